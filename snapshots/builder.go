@@ -1,0 +1,218 @@
+package snapshots
+
+import (
+	"errors"
+	"strings"
+)
+
+// Builder writes a Trace. It is for one goroutine at a time, while any number read the Trace.
+//
+// Insert the input's lines and call EndInput. Then, for each step, Insert and Erase lines and call
+// EndStep. Every method copies the strings that it keeps, except [Step.Dump].
+type Builder struct {
+	trace     *Trace
+	journal   journal
+	nameIDs   map[string]nameID
+	described map[string]bool
+}
+
+// NewBuilder starts an empty Trace.
+func NewBuilder(h Header) *Builder {
+	return resume(h, journal{names: []string{""}})
+}
+
+// resume returns a Builder of a new Trace that starts with j.
+func resume(h Header, j journal) *Builder {
+	b := &Builder{
+		trace:     &Trace{header: h, journal: j},
+		journal:   j,
+		nameIDs:   make(map[string]nameID, len(j.names)),
+		described: make(map[string]bool, len(j.summaries)),
+	}
+	for id, name := range j.names {
+		b.nameIDs[name] = nameID(id)
+	}
+	for _, s := range j.summaries {
+		b.described[s.name] = true
+	}
+	return b
+}
+
+// Trace returns the Trace being written, which grows a whole step at a time.
+func (b *Builder) Trace() *Trace { return b.trace }
+
+// Steps returns how many steps have ended, so the next has the index Steps()+1.
+func (b *Builder) Steps() int { return b.journal.lastStep() }
+
+// Insert puts a line directly after another, living or erased, or at the very start if after is 0.
+func (b *Builder) Insert(after LineID, l Line) LineID {
+	j := &b.journal
+	if after < 0 || int(after) > len(j.lines) {
+		panic("snapshots: Insert after a line that does not exist")
+	}
+	j.lines = append(reserve(j.lines, 1), lineRecord{
+		textEnd:     j.text.add(l.Text),
+		locationEnd: j.locations.add(l.Loc.Text),
+		after:       after,
+		op:          l.Op,
+		birth:       int32(len(j.steps)),
+		line:        l.Loc.Line,
+		column:      l.Loc.Column,
+		flags:       l.Flags,
+	})
+	return LineID(len(j.lines))
+}
+
+// Erase ends a line's life with the current step.
+func (b *Builder) Erase(id LineID) {
+	j := &b.journal
+	if id < 1 || int(id) > len(j.lines) {
+		panic("snapshots: Erase of a line that does not exist")
+	}
+	j.erased = append(reserve(j.erased, 1), id)
+}
+
+// Line returns a line that was inserted, even in the current step.
+func (b *Builder) Line(id LineID) Line { return b.journal.line(id) }
+
+// EndInput closes snapshot 0, which holds so many ops.
+func (b *Builder) EndInput(ops int) { b.record(Step{Ops: ops}) }
+
+// BeginPass starts the pass to which the following steps belong. Its text is the name with any
+// options, as a pipeline spells it.
+func (b *Builder) BeginPass(name, text string) {
+	j := &b.journal
+	j.passes = append(j.passes, Pass{Name: strings.Clone(name), Text: strings.Clone(text), First: j.lastStep() + 1})
+	if j.endsOnStep() {
+		b.publish()
+	}
+}
+
+// EndStep closes a step, made of the lines inserted and erased since the last, and shows it to readers.
+func (b *Builder) EndStep(s Step) {
+	if len(b.journal.steps) == 0 {
+		panic("snapshots: EndStep before EndInput")
+	}
+	if len(b.journal.passes) == 0 {
+		b.BeginPass("", "")
+	}
+	b.record(s)
+}
+
+func (b *Builder) record(s Step) {
+	j := &b.journal
+	j.events = append(reserve(j.events, len(s.Events)), s.Events...)
+	for _, n := range s.Notes {
+		j.notes = append(j.notes, noteRecord{kind: b.intern(n.Kind), dataEnd: j.noteData.add(n.Data)})
+	}
+	j.steps = append(reserve(j.steps, 1), stepRecord{
+		valueEnd:  j.values.add(s.Value),
+		linesEnd:  int32(len(j.lines)),
+		erasedEnd: int32(len(j.erased)),
+		eventsEnd: int32(len(j.events)),
+		notesEnd:  int32(len(j.notes)),
+		kind:      b.intern(string(s.Kind)),
+		name:      b.intern(s.Name),
+		op:        b.intern(s.Op),
+		function:  b.intern(s.Func),
+		group:     b.intern(s.Group),
+		opID:      s.OpID,
+		pass:      int32(max(len(j.passes)-1, 0)),
+		parent:    int32(b.parent(s)),
+		ops:       int32(s.Ops),
+		dump:      b.keepDump(s.Dump),
+	})
+	b.publish()
+}
+
+// parent drops a link that does not point backwards, so that following parents always ends.
+func (b *Builder) parent(s Step) int {
+	if s.Parent < 0 || s.Parent >= len(b.journal.steps) {
+		return 0
+	}
+	return s.Parent
+}
+
+func (b *Builder) intern(name string) nameID {
+	if name == "" {
+		return 0
+	}
+	id, ok := b.nameIDs[name]
+	if !ok {
+		name = strings.Clone(name)
+		id = nameID(len(b.journal.names))
+		b.journal.names = append(b.journal.names, name)
+		b.nameIDs[name] = id
+	}
+	return id
+}
+
+// keepDump stores a dump once however many passes in a row leave it alone.
+func (b *Builder) keepDump(dump string) int32 {
+	j := &b.journal
+	if dump == "" {
+		return 0
+	}
+	if len(j.dumps) == 0 || j.dumps[len(j.dumps)-1] != dump {
+		j.dumps = append(j.dumps, dump)
+	}
+	return int32(len(j.dumps))
+}
+
+// Describe gives the steps of a name their one-sentence summary. The first call for a name counts.
+func (b *Builder) Describe(name, text string) {
+	if text == "" || b.described[name] {
+		return
+	}
+	name = strings.Clone(name)
+	b.described[name] = true
+	b.journal.summaries = append(b.journal.summaries, summary{name, strings.Clone(text)})
+}
+
+// Warn records a caveat about the whole Trace, such as that its log was cut short.
+func (b *Builder) Warn(message string) {
+	b.journal.warnings = append(b.journal.warnings, strings.Clone(message))
+}
+
+// Finish ends the run, as a failure if err is not nil. Lines of a step that never ended are dropped.
+func (b *Builder) Finish(err error) {
+	j := &b.journal
+	if !j.endsOnStep() {
+		passes := j.passes
+		*j = j.prefix(j.lastStep())
+		j.passes = passes
+	}
+	if len(j.steps) == 0 {
+		b.EndInput(0)
+	}
+	var failure *Failure
+	if errors.As(err, &failure) {
+		failure = &Failure{Message: err.Error(), Line: failure.Line, Column: failure.Column}
+	} else if err != nil {
+		failure = &Failure{Message: err.Error()}
+	}
+	b.trace.update(func(t *Trace) { t.journal, t.done, t.failure = *j, true, failure })
+}
+
+// Reopen lets a finished Trace grow again, or renames the pipeline of one that is growing. The
+// pipeline is the whole of it, with the passes still to come.
+func (b *Builder) Reopen(pipeline string) {
+	b.trace.update(func(t *Trace) { t.header.Pipeline, t.done, t.failure = pipeline, false, nil })
+}
+
+func (b *Builder) publish() {
+	t := b.trace
+	t.mu.Lock()
+	t.journal = b.journal
+	t.wake()
+	t.mu.Unlock()
+}
+
+// endsOnStep reports whether no step is half written.
+func (j *journal) endsOnStep() bool {
+	var last stepRecord
+	if len(j.steps) > 0 {
+		last = j.steps[len(j.steps)-1]
+	}
+	return int(last.linesEnd) == len(j.lines) && int(last.erasedEnd) == len(j.erased)
+}

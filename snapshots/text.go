@@ -1,0 +1,170 @@
+package snapshots
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+)
+
+// Text returns snapshot n.
+func (t *Trace) Text(n int) string { return t.text(n, false) }
+
+// TextWithLocations returns snapshot n with each op's location.
+func (t *Trace) TextWithLocations(n int) string { return t.text(n, true) }
+
+func (t *Trace) text(n int, locations bool) string {
+	var b strings.Builder
+	_ = t.WriteText(&b, n, locations) // a strings.Builder cannot fail
+	return b.String()
+}
+
+// Dump returns the exact text that another compiler printed for snapshot n, which may be only the
+// function that the pass ran on. It returns "" if the snapshot is not from a dump.
+func (t *Trace) Dump(n int) string {
+	if h := t.Header(); n <= 0 && h.Inferred {
+		return h.Source
+	}
+	return t.Step(n).Dump
+}
+
+// WriteText writes snapshot n, with each op's location if asked.
+func (t *Trace) WriteText(out io.Writer, n int, locations bool) error {
+	w, step := t.weaveAt(n)
+	h := t.Header()
+	// The lines of a dump already hold whatever locations it was printed with.
+	locations = locations && !h.Inferred
+	file := quote(h.Name)
+	b := bufio.NewWriterSize(out, 64<<10)
+	var c cursor
+	for _, s := range w.strands {
+		if !s.aliveAt(step) || s.flags&LocationOnly != 0 && !locations {
+			continue
+		}
+		line := appendIndented(b.AvailableBuffer(), c.advance(s.flags), w.lineText(s.id))
+		if locations && s.flags&Tail != 0 {
+			line = appendLocation(line, file, w.line(s.id).Loc)
+		}
+		if _, err := b.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return b.Flush()
+}
+
+func appendIndented(b []byte, depth int, text string) []byte {
+	if text == "" {
+		return b
+	}
+	for range depth {
+		b = append(b, "  "...)
+	}
+	return append(b, text...)
+}
+
+func appendLocation(b []byte, file string, loc Location) []byte {
+	switch {
+	case loc.Text != "":
+		return fmt.Appendf(b, " loc(%s)", loc.Text)
+	case loc.Line > 0:
+		return fmt.Appendf(b, " loc(%s:%d:%d)", file, loc.Line, loc.Column)
+	default:
+		return append(b, " loc(unknown)"...)
+	}
+}
+
+// quote spells s as an MLIR string, whose escapes are not Go's.
+func quote(s string) string {
+	b := []byte{'"'}
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			b = fmt.Appendf(b, `\%02X`, c)
+		} else {
+			b = append(b, c)
+		}
+	}
+	return string(append(b, '"'))
+}
+
+// Lines yields the lines of snapshot n in the order of [Trace.TextWithLocations].
+func (t *Trace) Lines(n int) iter.Seq2[LineID, Line] {
+	return func(yield func(LineID, Line) bool) {
+		w, step := t.weaveAt(n)
+		for _, s := range w.strands {
+			if s.aliveAt(step) && !yield(s.id, w.line(s.id)) {
+				return
+			}
+		}
+	}
+}
+
+// Rows returns at most limit rows of snapshot n after skipping offset, and how many lines it has in all.
+func (t *Trace) Rows(n, offset, limit int) (rows []Row, total int) {
+	w, step := t.weaveAt(n)
+	var c cursor
+	for _, s := range w.strands {
+		if !s.shownAt(step) {
+			continue
+		}
+		depth := c.advance(s.flags)
+		if c.line > offset && len(rows) < limit {
+			rows = append(rows, w.row(place{s, c.line, c.line, depth}, Context))
+		}
+	}
+	return rows, c.line
+}
+
+// Search returns the first rows of snapshot n that contain query, at most limit, and how many do.
+func (t *Trace) Search(n int, query string, limit int) (rows []Row, total int) {
+	return t.find(n, limit, func(w *weave, id LineID) bool { return strings.Contains(w.lineText(id), query) })
+}
+
+// Locate returns the first row of an op in snapshot n, if it is there.
+func (t *Trace) Locate(n int, op OpID) (Row, bool) {
+	rows, _ := t.find(n, 1, func(w *weave, id LineID) bool { return op != 0 && w.lines[id-1].op == op })
+	if len(rows) == 0 {
+		return Row{}, false
+	}
+	return rows[0], true
+}
+
+func (t *Trace) find(n, limit int, matches func(*weave, LineID) bool) (rows []Row, total int) {
+	w, step := t.weaveAt(n)
+	var c cursor
+	for _, s := range w.strands {
+		if !s.shownAt(step) {
+			continue
+		}
+		depth := c.advance(s.flags)
+		if matches(w, s.id) {
+			if total++; total <= limit {
+				rows = append(rows, w.row(place{s, c.line, c.line, depth}, Context))
+			}
+		}
+	}
+	return rows, total
+}
+
+// SearchSteps returns, in order, the steps that add or remove a line containing query.
+func (t *Trace) SearchSteps(query string) []int {
+	w, last := t.weaveAt(immortal)
+	hit := make([]bool, last+1)
+	for _, s := range w.strands {
+		if s.flags&LocationOnly != 0 || !strings.Contains(w.lineText(s.id), query) {
+			continue
+		}
+		for _, n := range [...]int32{s.birth, s.death} {
+			if n <= last {
+				hit[n] = true
+			}
+		}
+	}
+	var steps []int
+	for n := 1; n < len(hit); n++ {
+		if hit[n] {
+			steps = append(steps, n)
+		}
+	}
+	return steps
+}
