@@ -1,0 +1,145 @@
+// Package store keeps sessions, shares and presentations in SQLite or PostgreSQL.
+//
+// It knows rows and bytes, not traces. A write is durable when it returns, and
+// whole or absent after a crash. Start reading at [Open] and [Record].
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/pressly/goose/v3"
+)
+
+var (
+	// ErrNotFound reports that nothing has the given id.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict reports that a record was changed or deleted since it was read.
+	ErrConflict = errors.New("changed by another request")
+	// ErrUnavailable wraps every fault of the database itself, such as a full disk or a lost connection.
+	ErrUnavailable = errors.New("the database is unavailable")
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// A Store is an open database. It is safe for concurrent use.
+type Store struct {
+	reader, writer *sql.DB
+	backend        backend
+	watchers       *watchers
+}
+
+// backend is what differs between the two databases.
+type backend interface {
+	// intact fails if what is written now would not be there after a restart.
+	intact() error
+	// announce wakes the topic's watchers in other processes, if tx commits.
+	announce(ctx context.Context, tx *sql.Tx, topic string) error
+	close()
+}
+
+// Open opens a postgres:// URL or the path of a SQLite file, and brings its schema up to date.
+func Open(ctx context.Context, location string) (*Store, error) {
+	open := openSQLite
+	if strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://") {
+		open = openPostgres
+	}
+	s, err := open(ctx, location)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the database: %w", err)
+	}
+	return s, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...goose.ProviderOption) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, db, files, options...)
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	current, known, err := provider.GetVersions(ctx)
+	if err == nil && current > known {
+		return fmt.Errorf("its schema has version %d, and this release knows only up to %d", current, known)
+	}
+	return err
+}
+
+// Close releases the database.
+func (s *Store) Close() error {
+	s.backend.close()
+	return errors.Join(s.reader.Close(), s.writer.Close())
+}
+
+// Ping fails if the database cannot be used.
+func (s *Store) Ping(ctx context.Context) error {
+	return classify(errors.Join(s.backend.intact(), s.reader.PingContext(ctx)))
+}
+
+// Expire deletes the unshared sessions and the presentations that were last used before the given time.
+func (s *Store) Expire(ctx context.Context, before time.Time) error {
+	return s.write(ctx, "", func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM sessions WHERE shared = FALSE AND used < $1`, before.UnixMilli()); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM presentations WHERE used < $1`, before.UnixMilli())
+		return err
+	})
+}
+
+// write runs change in a transaction, and then wakes those who watch the topic, if there is one.
+func (s *Store) write(ctx context.Context, topic string, change func(*sql.Tx) error) error {
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return classify(err)
+	}
+	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
+	if err := change(tx); err != nil {
+		return classify(err)
+	}
+	if topic != "" {
+		if err := s.backend.announce(ctx, tx, topic); err != nil {
+			return classify(err)
+		}
+	}
+	if err := tx.Commit(); err != nil {
+		return classify(err)
+	}
+	s.watchers.wake(topic)
+	return classify(s.backend.intact())
+}
+
+// changeOne runs a statement, and returns ifNone if it met no row.
+func changeOne(ctx context.Context, tx *sql.Tx, ifNone error, statement string, args ...any) error {
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	n, err := result.RowsAffected()
+	if err == nil && n == 0 {
+		return ifNone
+	}
+	return err
+}
+
+func classify(err error) error {
+	switch {
+	case err == nil, errors.Is(err, ErrNotFound), errors.Is(err, ErrConflict), errors.Is(err, context.Canceled):
+		return err
+	case errors.Is(err, sql.ErrNoRows):
+		return ErrNotFound
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
