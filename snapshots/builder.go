@@ -78,6 +78,13 @@ func (b *Builder) Line(id LineID) Line { return b.journal.line(id) }
 // EndInput closes snapshot 0, which holds so many ops.
 func (b *Builder) EndInput(ops int) { b.record(Step{Ops: ops}) }
 
+// EndDumpedInput is EndInput for a Trace made from another compiler's dumps, of which this is the
+// first. It marks the Trace as inferred.
+func (b *Builder) EndDumpedInput(ops int, dump string) {
+	b.trace.update(func(t *Trace) { t.header.Inferred = true })
+	b.record(Step{Ops: ops, Dump: dump})
+}
+
 // BeginPass starts the pass to which the following steps belong. Its text is the name with any
 // options, as a pipeline spells it.
 func (b *Builder) BeginPass(name, text string) {

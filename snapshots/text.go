@@ -22,12 +22,7 @@ func (t *Trace) text(n int, locations bool) string {
 
 // Dump returns the exact text that another compiler printed for snapshot n, which may be only the
 // function that the pass ran on. It returns "" if the snapshot is not from a dump.
-func (t *Trace) Dump(n int) string {
-	if h := t.Header(); n <= 0 && h.Inferred {
-		return h.Source
-	}
-	return t.Step(n).Dump
-}
+func (t *Trace) Dump(n int) string { return t.Step(n).Dump }
 
 // WriteText writes snapshot n, with each op's location if asked.
 func (t *Trace) WriteText(out io.Writer, n int, locations bool) error {

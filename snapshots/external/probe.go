@@ -1,0 +1,196 @@
+package external
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// passRun is one execution of a pass, as the compiler's profile of actions tells it.
+type passRun struct {
+	begun       int       // how many passes, adaptors included, had begun once this one had
+	attempts    []attempt // that are not inside another
+	end         int       // how many attempts had begun in all when it ended
+	indivisible bool      // it is a conversion, which rolls back if cut short, or runs other passes
+}
+
+// attempt is one try of a pattern on an op.
+type attempt struct {
+	pattern string
+	number  int // how many attempts had begun before it
+}
+
+// parseProfile returns the passes in the order in which they end, which is that of their dumps.
+func parseProfile(profile []byte) ([]passRun, error) {
+	var events []struct {
+		Name  string
+		Phase string `json:"ph"`
+		Args  struct{ Desc string }
+	}
+	if err := json.Unmarshal(profile, &events); err != nil {
+		return nil, fmt.Errorf("its profile of actions does not parse: %w", err)
+	}
+	type frame struct {
+		passRun
+		adaptor  bool
+		patterns int // that are under way
+	}
+	var runs []passRun
+	stack := []frame{{}}
+	passes, attempts := 0, 0
+	for _, e := range events {
+		top, begins := &stack[len(stack)-1], e.Phase == "B"
+		switch {
+		case e.Name == "pass-execution" && begins:
+			passes++
+			top.indivisible = true
+			stack = append(stack, frame{passRun: passRun{begun: passes}, adaptor: strings.Contains(e.Args.Desc, "OpToOpPassAdaptor")})
+		case e.Name == "pass-execution" && len(stack) > 1:
+			if top.end = attempts; !top.adaptor {
+				runs = append(runs, top.passRun)
+			}
+			stack = stack[:len(stack)-1]
+		case e.Name == "apply-pattern" && begins:
+			if top.patterns == 0 {
+				_, name, _ := strings.Cut(e.Args.Desc, "pattern: ")
+				top.attempts = append(top.attempts, attempt{patternName(name), attempts})
+			}
+			top.patterns++
+			attempts++
+		case e.Name == "apply-pattern":
+			top.patterns--
+		case e.Name == "apply-conversion":
+			top.indivisible = true
+		}
+	}
+	return runs, nil
+}
+
+// prober finds the attempts that changed the IR. A debug counter makes the compiler skip all
+// attempts after the first K; where two values of K give the same IR, none between them did anything.
+type prober struct {
+	*job
+	dumps []*dump
+	runs  []passRun
+	slots chan struct{} // one for each compiler that may run at once
+
+	progressMu  sync.Mutex
+	done, total int
+}
+
+func newProber(ctx context.Context, j *job, dumps []*dump) (*prober, error) {
+	p := &prober{job: j, dumps: dumps, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	profile := j.runPasses(ctx, "--profile-actions-to=-", "-o", "output.mlir")
+	var err error
+	if p.runs, err = parseProfile(profile.stdout); err != nil {
+		if profile.err != nil {
+			err = profile.err
+		}
+		return nil, fmt.Errorf("%s does not report its patterns: %w", j.Name(), err)
+	}
+	if len(p.runs) != len(dumps) {
+		return nil, fmt.Errorf("%s profiled %d passes but dumped %d", j.Name(), len(p.runs), len(dumps))
+	}
+	for i, run := range p.runs {
+		if p.wanted(i) {
+			p.total += len(run.attempts)
+		}
+	}
+	return p, nil
+}
+
+func (p *prober) wanted(pass int) bool {
+	return len(p.runs[pass].attempts) > 0 && !p.runs[pass].indivisible && !p.dumps[pass].failed && p.Probe(pass)
+}
+
+func (p *prober) settle(attempts int) {
+	p.progressMu.Lock()
+	defer p.progressMu.Unlock()
+	if p.done += attempts; p.Progress != nil {
+		p.Progress(p.done, p.total)
+	}
+}
+
+// patterns returns a dump for each change within a pass, or none if the pass is not to be probed.
+func (p *prober) patterns(ctx context.Context, pass int) ([]*dump, error) {
+	if !p.wanted(pass) {
+		return nil, nil
+	}
+	attempts := len(p.runs[pass].attempts)
+	first, err := p.cutShort(ctx, pass, 0)
+	if err != nil {
+		return nil, err
+	}
+	last, err := p.cutShort(ctx, pass, attempts)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.bisect(ctx, pass, 0, attempts, first, last)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return append([]*dump{{kind: snapshots.KindFold, name: cleanUpName, text: first}}, found...), nil
+}
+
+// bisect returns the changes made by the attempts from low up to high, given the IR at both ends.
+func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after string) ([]*dump, error) {
+	if before == after {
+		p.settle(high - low)
+		return nil, nil
+	}
+	if high-low == 1 {
+		p.settle(1)
+		return []*dump{{kind: snapshots.KindPatternAndCleanUp, name: p.runs[pass].attempts[low].pattern, text: after}}, nil
+	}
+	middle := (low + high) / 2
+	between, err := p.cutShort(ctx, pass, middle)
+	if err != nil {
+		return nil, err
+	}
+	var left, right []*dump
+	halves, ctx := errgroup.WithContext(ctx)
+	halves.Go(func() (err error) {
+		left, err = p.bisect(ctx, pass, low, middle, before, between)
+		return err
+	})
+	halves.Go(func() (err error) {
+		right, err = p.bisect(ctx, pass, middle, high, between, after)
+		return err
+	})
+	err = halves.Wait()
+	return slices.Concat(left, right), err
+}
+
+// cutShort returns the IR that a pass leaves if it may make only so many attempts.
+func (p *prober) cutShort(ctx context.Context, pass, attempts int) (string, error) {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+	run := p.runs[pass]
+	count := run.end
+	if attempts < len(run.attempts) {
+		count = run.attempts[attempts].number
+	}
+	r := p.runPasses(ctx, printAfterAll, fmt.Sprintf(
+		"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count=%d,pass-execution-skip=0,pass-execution-count=%d", count, run.begun))
+	if !r.exited {
+		return "", r.err
+	}
+	dumps, _ := r.dumps()
+	if pass >= len(dumps) || dumps[pass].failed || dumps[pass].truncated || dumps[pass].name != p.dumps[pass].name {
+		return "", errors.New("it fails when it is cut short")
+	}
+	return dumps[pass].text, nil
+}

@@ -1,0 +1,89 @@
+package external
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// result is what one run of the compiler printed, and how it ended.
+type result struct {
+	stdout, stderr []byte
+	err            error // nil if it exited with status 0
+	exited         bool  // it ended by itself, if perhaps badly
+}
+
+// boundedBuffer stops the run once it is full.
+type boundedBuffer struct {
+	data     []byte
+	limit    int
+	overflow func()
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	room := b.limit - len(b.data)
+	if len(p) > room {
+		b.overflow()
+	}
+	b.data = append(b.data, p[:min(len(p), room)]...)
+	return len(p), nil
+}
+
+// run starts the compiler with no shell, in a directory of its own, with input on its stdin.
+// Neither the directory nor any process that the compiler started outlasts the call.
+func (c *Compiler) run(ctx context.Context, input string, args ...string) result {
+	scratch, err := os.MkdirTemp("", "explorer-compiler-")
+	if err != nil {
+		return result{err: err}
+	}
+	defer os.RemoveAll(scratch)
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ctx, stopTimer := context.WithTimeoutCause(ctx, c.options.Timeout,
+		fmt.Errorf("%s did not finish within the limit of %v, and was stopped", c.Name(), c.options.Timeout))
+	defer stopTimer()
+	overflow := func() {
+		stop(fmt.Errorf("%s printed more than the limit of %d bytes, and was stopped", c.Name(), c.options.MaxOutput))
+	}
+	stdout := boundedBuffer{limit: c.options.MaxOutput, overflow: overflow}
+	stderr := stdout
+
+	cmd := exec.CommandContext(ctx, c.path, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = scratch, strings.NewReader(input), &stdout, &stderr
+	cmd.WaitDelay = time.Second // for a child that keeps the pipes open
+	err = runAsGroup(cmd)
+
+	r := result{stdout: stdout.data, stderr: stderr.data}
+	var exit *exec.ExitError
+	switch {
+	case ctx.Err() != nil:
+		r.err = context.Cause(ctx)
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		r.exited = true
+	case !errors.As(err, &exit):
+		r.err = fmt.Errorf("cannot run %s: %w", c.Name(), err)
+	case exit.Exited():
+		r.exited, r.err = true, fmt.Errorf("%s failed (%w)", c.Name(), err)
+	default:
+		r.exited, r.err = true, fmt.Errorf("%s crashed (%w)", c.Name(), err)
+	}
+	return r
+}
+
+// dumps splits what the run wrote to stderr. It also returns the text after the last dump.
+func (r result) dumps() (dumps []*dump, rest string) {
+	reader := logReader{emit: func(d *dump) error {
+		dumps = append(dumps, d)
+		return nil
+	}}
+	if err := reader.read(bytes.NewReader(r.stderr)); err != nil {
+		return dumps, err.Error()
+	}
+	return dumps, reader.takeOutput()
+}
