@@ -26,6 +26,8 @@ type Rewriter struct {
 	listeners []Listener
 	options   Options
 	step      Step
+	folding   Folding     // reused by each attempt to fold
+	constants []*ir.State // the constant op, or nil, for each result of folding
 	ctx       context.Context
 	done      <-chan struct{}
 }
