@@ -1,0 +1,1 @@
+"use strict";(()=>{var c="irexplorer.";function r(o,e){try{let t=localStorage.getItem(c+o);return t===null?e:JSON.parse(t)}catch{return e}}var n=r("theme","");n&&(document.documentElement.dataset.theme=n);document.documentElement.classList.add("scripted");})();

@@ -1,0 +1,218 @@
+// The first page: edits a module and a pipeline, and starts a session with them.
+import { count, debounce, find, make, on, report } from "../dom";
+import { acceptDrops, openFile } from "../files";
+import { Problem, post, request, root } from "../http";
+import { bindCommands } from "../keys";
+import { fetchCatalogue, type PassInfo } from "../passes";
+import { recall, remember } from "../storage";
+import { offeredPipelines, type Part, parts } from "./lit";
+import { PipelineEditor } from "./pipeline";
+import { SourceEditor } from "./source";
+
+interface Draft {
+  name: string;
+  source: string;
+  pipeline: string;
+}
+
+/** Longer texts are checked only when they are run, and are too long for the browser's storage. */
+const longestChecked = 1 << 20;
+
+const main = find("main");
+const problem = find("#problem");
+const runButton = find<HTMLButtonElement>("#run");
+const partChoice = find<HTMLSelectElement>("#part");
+const offers = find<HTMLSelectElement>("#offers");
+const compiler = find<HTMLSelectElement>("#compiler");
+const fileInput = find<HTMLInputElement>("#file");
+
+let name = "";
+let known: PassInfo[] = [];
+let fileParts: Part[] = [];
+/** Whether the user has changed what the page opened with. Only then does it replace their stored draft. */
+let touched = false;
+
+const settle = debounce(350, () => {
+  readFile();
+  keepDraft();
+  check().catch(() => {}); // Run reports a server that is away.
+});
+const changed = (): void => {
+  touched = true;
+  settle();
+};
+const source = new SourceEditor(find("#source"), "", changed);
+const pipeline = new PipelineEditor(() => known, changed);
+
+function load(draft: Draft): void {
+  name = draft.name || "input.mlir";
+  find("#files").replaceChildren(make("span", "file", name));
+  source.text = draft.source;
+  pipeline.text = draft.pipeline;
+  readFile(false);
+}
+
+function keepDraft(): boolean {
+  return !touched || remember<Draft>("draft", { name, source: source.text, pipeline: pipeline.text });
+}
+
+/** Offers the parts and pipelines of a lit test or a crash reproducer, and takes up a pipeline that is new. */
+function readFile(adopt = true): void {
+  const { text } = source;
+  const chosen = partChoice.selectedIndex;
+  fileParts = parts(text);
+  partChoice.replaceChildren(...fileParts.map((part) => new Option(part.title)));
+  partChoice.selectedIndex = chosen >= 0 && chosen < fileParts.length ? chosen : 0;
+  partChoice.hidden = fileParts.length < 2;
+
+  const offered = offeredPipelines(text);
+  if (adopt && offered[0] && offered[0] !== offers.options[1]?.value) pipeline.text = offered[0];
+  offers.replaceChildren(
+    new Option("Use a pipeline from the file…", ""),
+    ...offered.map((text) => new Option(text, text)),
+  );
+  offers.hidden = offered.length === 0;
+}
+
+function currentPart(): Part {
+  return fileParts[partChoice.selectedIndex] ?? { text: source.text, line: 1, title: "" };
+}
+
+function showProblem(error: unknown, jump: boolean): void {
+  const located = error instanceof Problem && error.field === "source" && error.line > 0;
+  const message = error instanceof Error ? error.message : String(error);
+  problem.hidden = false;
+  if (located) {
+    const line = error.line + currentPart().line - 1;
+    const place = make("a", "", `Line ${line}, column ${error.column}`);
+    place.href = "#";
+    place.addEventListener("click", (event) => {
+      event.preventDefault();
+      source.markError(line, error.column, message, true);
+    });
+    problem.replaceChildren(place, `: ${message}`);
+    source.markError(line, error.column, message, jump);
+  } else {
+    problem.replaceChildren(
+      error instanceof Problem && error.field === "pipeline" ? `In the passes: ${message}` : message,
+    );
+    source.clearError();
+  }
+}
+
+/** Marks errors in place while the user types. Another compiler's dialects are left for it to judge. */
+async function check(): Promise<void> {
+  const { text } = currentPart();
+  let failure: unknown;
+  if (text.trim() && text.length <= longestChecked && !compiler.value) {
+    await request(`${root}api/v1/parse`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ source: text, pipeline: pipeline.text }),
+    }).catch((error: unknown) => {
+      failure = error;
+    });
+  }
+  if (text !== currentPart().text) return;
+  if (failure instanceof Problem && failure.field) {
+    showProblem(failure, false);
+  } else if (!failure) {
+    problem.hidden = true;
+    source.clearError();
+  }
+}
+
+async function start(url: string, body: object): Promise<void> {
+  runButton.disabled = true;
+  runButton.prepend(make("span", "spinner"));
+  try {
+    const session = await post<{ id: string }>(url, body);
+    touched = false;
+    location.assign(`${root}sessions/${session.id}`);
+  } finally {
+    runButton.disabled = false;
+    find(".spinner", runButton).remove();
+  }
+}
+
+function run(): void {
+  if (runButton.disabled) return;
+  readFile();
+  keepDraft();
+  const input = { source: currentPart().text, pipeline: pipeline.text };
+  const { forkOf } = main.dataset;
+  const started = forkOf
+    ? start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") })
+    : start(`${root}api/v1/sessions`, { ...input, name, compiler: compiler.value });
+  started.catch((error: unknown) => showProblem(error, true));
+}
+
+function open(file: File): Promise<void> {
+  return openFile(file, async (fileName, text) => {
+    // A long log is for reading in the debugger, and would only choke the editor.
+    if (text.length > longestChecked && text.includes("IR Dump ")) {
+      return start(`${root}api/v1/sessions`, { name: fileName, source: text, pipeline: "" });
+    }
+    load({ name: fileName, source: text, pipeline: offeredPipelines(text)[0] ?? pipeline.text });
+  });
+}
+
+async function loadPasses(): Promise<void> {
+  const catalogue = await fetchCatalogue(compiler.value || (compiler.hidden ? (main.dataset.compiler ?? "") : ""));
+  known = catalogue.passes;
+  if (compiler.hidden && catalogue.compilers?.length) {
+    compiler.append(...catalogue.compilers.map((choice) => new Option(choice, choice)));
+    compiler.value = main.dataset.compiler ?? "";
+    compiler.hidden = false;
+  }
+}
+
+async function loadFirstDraft(): Promise<void> {
+  const stored = "chosen" in main.dataset ? undefined : recall<Draft | undefined>("draft", undefined);
+  const { name = "", pipeline = "", source = "" } = main.dataset;
+  load(stored ?? { name, pipeline, source: await (await request(source)).text() });
+  touched = false;
+  main.dataset.ready = "";
+}
+
+on("click", "[data-example]", (button) => {
+  const { example, pipeline } = button.dataset;
+  keepDraft();
+  request(`${root}examples/${example}.mlir`)
+    .then(async (text) =>
+      start(`${root}api/v1/sessions`, { name: `${example}.mlir`, source: await text.text(), pipeline }),
+    )
+    .catch(report);
+});
+partChoice.addEventListener("change", () => {
+  source.goTo(currentPart().line);
+  settle();
+});
+offers.addEventListener("change", () => {
+  if (offers.value) pipeline.text = offers.value;
+  offers.value = "";
+});
+compiler.addEventListener("change", () => {
+  loadPasses().catch(report);
+  settle();
+});
+fileInput.addEventListener("change", () => {
+  const file = fileInput.files?.[0];
+  if (file) open(file).catch(report);
+  fileInput.value = "";
+});
+addEventListener("beforeunload", (event) => {
+  if (!keepDraft()) event.preventDefault();
+});
+
+acceptDrops(open);
+bindCommands({
+  Editor: [
+    { name: "run", keys: ["Mod+Enter"], label: "Run", run },
+    { name: "open", keys: ["Mod+o"], label: "Open a file", run: () => fileInput.click() },
+    { keys: ["p"], label: "Go to the passes", run: () => pipeline.focus() },
+    { keys: ["e"], label: "Go to the text", run: () => source.focus() },
+  ],
+});
+loadFirstDraft().catch(report);
+loadPasses().catch(report);

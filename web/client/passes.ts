@@ -1,0 +1,149 @@
+import { find, make } from "./dom";
+import { request, root } from "./http";
+
+export interface PassOption {
+  name: string;
+  summary: string;
+  default?: string;
+}
+
+export interface PassInfo {
+  name: string;
+  summary: string;
+  options?: PassOption[];
+}
+
+/** Fetches the passes of a compiler, or with "" those built in, and the compilers that the server has. */
+export async function fetchCatalogue(compiler: string): Promise<{ passes: PassInfo[]; compilers?: string[] }> {
+  return (await request(`${root}api/v1/passes?compiler=${encodeURIComponent(compiler)}`)).json();
+}
+
+interface Suggestion {
+  label: string;
+  summary: string;
+  /** The whole field once this is chosen. */
+  text: string;
+  /** Whether choosing it leaves nothing more to type. */
+  complete: boolean;
+}
+
+/** Splits a pipeline at the commas that stand outside all brackets. */
+export function splitPipeline(pipeline: string): string[] {
+  const passes = [""];
+  let depth = 0;
+  for (const character of pipeline) {
+    if ("({".includes(character)) depth++;
+    if (")}".includes(character)) depth--;
+    if (character === "," && depth === 0) passes.push("");
+    else passes[passes.length - 1] += character;
+  }
+  return passes.map((pass) => pass.trim()).filter(Boolean);
+}
+
+/** Completes the word at the end of the text: an option inside a pass's braces, and otherwise a pass. */
+function suggest(passes: PassInfo[], text: string): Suggestion[] {
+  const [, head = "", word = ""] = /^(.*?)([\w-]*)$/.exec(text) ?? [];
+  const inBraces = /([\w-]+)\{[^}]*$/.exec(head);
+  if (inBraces) {
+    if (head.endsWith("=")) return [];
+    const options = passes.find((pass) => pass.name === inBraces[1])?.options ?? [];
+    return options
+      .filter((option) => option.name.includes(word))
+      .map((option) => ({
+        label: option.default ? `${option.name}=${option.default}` : option.name,
+        summary: option.summary,
+        text: `${head}${option.name}=`,
+        complete: false,
+      }));
+  }
+  if (/[})]$/.test(head) || /(^|\s)-/.test(text)) return [];
+  const rank = (pass: PassInfo) => Number(pass.name === word) + Number(pass.name.startsWith(word));
+  return passes
+    .filter((pass) => pass.name.includes(word) || pass.summary.toLowerCase().includes(word.toLowerCase()))
+    .sort((a, b) => rank(b) - rank(a) || Number(b.name.includes(word)) - Number(a.name.includes(word)))
+    .map((pass) => ({
+      label: pass.name,
+      summary: pass.summary,
+      text: head + pass.name,
+      complete: !head.includes("("),
+    }));
+}
+
+/** The field in which a pass is typed, with passes and their options completed and described. */
+export class PassField {
+  readonly input: HTMLInputElement;
+  private readonly list: HTMLElement;
+  private suggestions: Suggestion[] = [];
+  private active = 0;
+
+  constructor(
+    field: HTMLElement,
+    private readonly passes: () => PassInfo[],
+    private readonly chosen: (text: string) => void,
+  ) {
+    this.input = find("input", field);
+    this.list = find("[role=listbox]", field);
+    this.input.addEventListener("input", () => this.update());
+    this.input.addEventListener("focus", () => this.update());
+    this.input.addEventListener("click", () => this.update());
+    this.input.addEventListener("blur", () => this.show([]));
+    this.input.addEventListener("keydown", (event) => this.press(event));
+  }
+
+  /** Lists what completes the text. */
+  update(): void {
+    this.show(suggest(this.passes(), this.input.value));
+  }
+
+  private show(suggestions: Suggestion[]): void {
+    this.suggestions = suggestions;
+    this.list.hidden = suggestions.length === 0;
+    this.input.ariaExpanded = String(suggestions.length > 0);
+    this.list.replaceChildren(
+      ...suggestions.map((suggestion, index) => {
+        const option = make("li", "", make("code", "", suggestion.label), make("span", "", suggestion.summary));
+        option.role = "option";
+        option.id = `${this.list.id}-${index}`;
+        option.addEventListener("mousedown", (event) => {
+          event.preventDefault();
+          this.accept(suggestion.text, suggestion.complete);
+        });
+        return option;
+      }),
+    );
+    this.activate(0);
+  }
+
+  private activate(index: number): void {
+    this.list.children[this.active]?.removeAttribute("aria-selected");
+    this.active = (index + this.suggestions.length) % Math.max(this.suggestions.length, 1);
+    const option = this.list.children[this.active];
+    option?.setAttribute("aria-selected", "true");
+    option?.scrollIntoView({ block: "nearest" });
+    this.input.setAttribute("aria-activedescendant", option?.id ?? "");
+  }
+
+  private accept(text: string, complete: boolean): void {
+    this.input.value = text;
+    if (!complete) {
+      this.update();
+    } else if (text.trim()) {
+      this.show([]);
+      this.chosen(/\{[^}]*$/.test(text) ? `${text.trim()}}` : text.trim());
+    }
+  }
+
+  private press(event: KeyboardEvent): void {
+    const suggestion = this.suggestions[this.active];
+    if (event.ctrlKey || event.metaKey) return;
+    if (event.key === "ArrowDown" && !suggestion) this.update();
+    else if (event.key === "ArrowDown") this.activate(this.active + 1);
+    else if (event.key === "ArrowUp") this.activate(this.active - 1);
+    else if (event.key === "Enter") this.accept(suggestion?.text ?? this.input.value, suggestion?.complete ?? true);
+    else if (event.key === "Tab" && suggestion && this.input.value && suggestion.text !== this.input.value)
+      this.accept(suggestion.text, false);
+    else if (event.key === "Escape" && suggestion && !this.input.closest("dialog")) this.show([]);
+    else return;
+    event.preventDefault();
+  }
+}

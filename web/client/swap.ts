@@ -1,0 +1,16 @@
+/** Puts each element of a fragment in the place of the page's element with the same id, and keeps the focus. */
+export function swap(parts: ParentNode): void {
+  const focused = document.activeElement;
+  for (const part of Array.from(parts.children)) {
+    const old = document.getElementById(part.id);
+    if (old && !old.isEqualNode(part)) old.replaceWith(part);
+  }
+  if (focused && !focused.isConnected) {
+    (document.getElementById(focused.id) ?? document.getElementById("view"))?.focus({ preventScroll: true });
+  }
+}
+
+/** Clicks an element if the page has it just now, as a key does on the user's behalf. */
+export function press(selector: string): void {
+  document.querySelector<HTMLElement>(selector)?.click();
+}

@@ -1,0 +1,122 @@
+import { all, copy, find, report, toast } from "../dom";
+import { post, request, root } from "../http";
+import { fetchCatalogue, PassField, type PassInfo } from "../passes";
+import type { Session } from "./session";
+import type { Stage } from "./stage";
+
+/** Shows in a dialog why its request failed, or with no error clears that. */
+function complain(dialog: HTMLElement, error?: unknown): void {
+  const notice = find(".notice.error", dialog);
+  notice.hidden = error === undefined;
+  notice.textContent = error instanceof Error ? error.message : "";
+}
+
+/** Sets up the dialog that adds a pass, and returns the function that opens it. */
+export function addPassDialog(stage: Stage, session: Session): () => void {
+  const dialog = find<HTMLDialogElement>("#add-pass");
+  let passes: PassInfo[] = [];
+  const field = new PassField(
+    find(".pass-field", dialog),
+    () => passes,
+    (pipeline) => {
+      const here = find<HTMLInputElement>("[value=here]", dialog).checked;
+      const step = here ? stage.step : stage.last;
+      session.change(here ? { pipeline, step } : { pipeline }, { step: step + 1 }).then(
+        () => dialog.close(),
+        (error: unknown) => complain(dialog, error),
+      );
+    },
+  );
+  return async () => {
+    complain(dialog);
+    find("fieldset", dialog).hidden = stage.step === stage.last;
+    find<HTMLInputElement>("[value=end]", dialog).checked = true;
+    field.input.value = "";
+    dialog.showModal();
+    field.input.focus();
+    if (passes.length > 0) return;
+    try {
+      passes = (await fetchCatalogue(document.body.dataset.compiler ?? "")).passes;
+      field.update();
+    } catch (error) {
+      complain(dialog, error);
+    }
+  };
+}
+
+/** Sets up the dialog that takes a step or a range of steps, and returns the function that opens it. */
+export function goToDialog(stage: Stage): () => void {
+  const dialog = find<HTMLDialogElement>("#go-to");
+  const input = find<HTMLInputElement>("input", dialog);
+  find("form", dialog).addEventListener("submit", (event) => {
+    event.preventDefault();
+    const [first = "", second] = input.value.match(/\d+/g) ?? [];
+    stage.state.apply(second ? { step: second, from: first } : { step: first });
+    dialog.close();
+  });
+  return () => {
+    input.value = "";
+    dialog.showModal();
+  };
+}
+
+interface Share {
+  id: string;
+  url: string;
+  markdown: string;
+}
+
+export async function deleteShare(id: string): Promise<boolean> {
+  if (!confirm("Delete this link? It will stop working for everyone who has it.")) return false;
+  await request(`${root}api/v1/shares/${id}`, { method: "DELETE" });
+  return true;
+}
+
+/** Sets up the Share dialog, and returns the function that makes a link and opens it. */
+export function shareDialog(stage: Stage, session: Session): () => void {
+  const dialog = find<HTMLDialogElement>("#share");
+  const link = find<HTMLInputElement>("#share-link");
+  /** The links made on this page, by view, so that opening the dialog twice makes one link. */
+  const made = new Map<string, Share>();
+  const key = () => `${stage.last} ${stage.state.query}`;
+  const show = (share?: Share): void => {
+    link.value = share?.url ?? "";
+    for (const button of all<HTMLButtonElement>("#copy-link, #copy-markdown, #delete-share")) button.disabled = !share;
+  };
+  const withShare = (id: string, action: (share: Share) => Promise<void>): void =>
+    find(id).addEventListener("click", () => {
+      const share = made.get(key());
+      if (share) action(share).catch(report);
+    });
+
+  link.addEventListener("focus", () => link.select());
+  withShare("#copy-link", (share) => copy(share.url, "Link").then(() => dialog.close()));
+  withShare("#copy-markdown", (share) => copy(share.markdown, "Markdown").then(() => dialog.close()));
+  withShare("#delete-share", async (share) => {
+    if (!(await deleteShare(share.id))) return;
+    made.delete(key());
+    dialog.close();
+    toast("Link deleted");
+  });
+
+  return async () => {
+    const wanted = key();
+    complain(dialog);
+    show();
+    find<HTMLAnchorElement>("#share-file").search = `step=${stage.step}`;
+    dialog.showModal();
+    // The id of the session that this one is compared with is the key to it, and so stays out of the link.
+    const view = new URLSearchParams(stage.state.query);
+    view.delete("with");
+    view.delete("view", "compare");
+    try {
+      const share =
+        made.get(wanted) ?? (await post<Share>(`${session.api}/share`, { step: stage.step, view: `${view}` }));
+      made.set(wanted, share);
+      show(share);
+      find("#copy-link").focus();
+    } catch (error) {
+      complain(dialog, error);
+    }
+  };
+}

@@ -1,0 +1,46 @@
+import { Graph, layout } from "@dagrejs/dagre";
+import { all, find } from "../dom";
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** A curve that starts and ends at the outer points and is pulled towards those between. */
+function curve([first, ...rest]: Point[]): string {
+  const segments = rest.map((point, index) => {
+    const next = rest[index + 1];
+    if (!next) return `L${point.x},${point.y}`;
+    return `Q${point.x},${point.y} ${(point.x + next.x) / 2},${(point.y + next.y) / 2}`;
+  });
+  return `M${first?.x},${first?.y} ${segments.join(" ")}`;
+}
+
+/** Places the blocks and routes the edges that the server rendered into a `.graph`. */
+export function layOutGraph(container: HTMLElement): void {
+  container.classList.add("placed");
+  const blocks = all("[data-block]", container);
+  const edges = all<SVGPathElement>("path[data-from]", container);
+  const graph = new Graph({ multigraph: true }).setGraph({ ranksep: 36, nodesep: 28, marginx: 20, marginy: 16 });
+  const key = (edge: SVGPathElement, index: number) => ({
+    v: edge.dataset.from ?? "",
+    w: edge.dataset.to ?? "",
+    name: String(index),
+  });
+  for (const block of blocks) {
+    graph.setNode(block.dataset.block ?? "", { width: block.offsetWidth, height: block.offsetHeight });
+  }
+  for (const [index, edge] of edges.entries()) graph.setEdge(key(edge, index), {});
+  layout(graph);
+
+  for (const block of blocks) {
+    const { x, y, width, height } = graph.node(block.dataset.block ?? "");
+    block.style.translate = `${Math.round(x - width / 2)}px ${Math.round(y - height / 2)}px`;
+  }
+  for (const [index, edge] of edges.entries()) edge.setAttribute("d", curve(graph.edge(key(edge, index)).points));
+  for (const sized of [container, find<SVGElement>("svg", container)]) {
+    sized.style.width = `${graph.graph().width}px`;
+    sized.style.height = `${graph.graph().height}px`;
+  }
+  container.querySelector(".block.changed")?.scrollIntoView({ block: "center", inline: "center" });
+}

@@ -1,0 +1,140 @@
+// The debugger's page. The server renders all that it shows; this wires keys and clicks to the state in the address.
+import { all, copy, count, find, on, report } from "../dom";
+import { acceptDrops, openFile } from "../files";
+import { post, root } from "../http";
+import { bindCommands, type Command } from "../keys";
+import { press } from "../swap";
+import { lightUpUses } from "../uses";
+import { addPassDialog, deleteShare, goToDialog, shareDialog } from "./dialogs";
+import { resizablePanes } from "./panes";
+import { bindFilter, bindSearch, nextMatch } from "./search";
+import { Selection } from "./selection";
+import { Session } from "./session";
+import { Stage } from "./stage";
+import { Transport } from "./transport";
+import { navigableTree } from "./tree";
+
+resizablePanes();
+const stage = new Stage();
+const session = new Session(stage);
+const transport = new Transport(stage, session);
+const selection = new Selection(stage);
+const { state } = stage;
+
+on("click", "[data-set]", (link, event) => {
+  if (event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  // With Shift, a step in the list is the other end of a diff.
+  const other = event.shiftKey && link.dataset.step ? count(link, "step") : stage.step;
+  if (other === stage.step) state.apply(link.dataset.set ?? "");
+  else state.apply({ step: Math.max(other, stage.step), from: Math.min(other, stage.step) });
+});
+on("click", "[data-without]", (button) => session.rerunWithout(button.dataset.without ?? "").catch(report));
+on("click", "[data-apply]", (button) => {
+  const apply = { line: count(button, "at"), pattern: button.dataset.apply ?? "" };
+  session.change({ step: stage.step, apply }, { step: stage.step + 1 }).catch(report);
+});
+on("click", "[data-copy]", (button) => copy(button.dataset.copy ?? "", "Command line").catch(report));
+on("click", ".menu > *", (item) => item.parentElement?.hidePopover());
+on("submit", "#view form", (form: HTMLFormElement, event) => {
+  event.preventDefault();
+  state.apply(new URLSearchParams(Array.from(new FormData(form), ([key, value]) => [key, String(value)])).toString());
+});
+
+acceptDrops((file) =>
+  openFile(file, async (name, source) => {
+    const created = await post<{ id: string }>(`${root}api/v1/sessions`, { name, source, pipeline: "" });
+    location.assign(`${root}sessions/${created.id}`);
+  }),
+);
+bindFilter(stage);
+bindSearch(stage);
+navigableTree();
+lightUpUses();
+
+/** A command that does what a click on something in the page does. */
+function clicking(keys: string[], label: string, selector: string): Command {
+  return { keys, label, run: () => stage.whenPainted(() => press(selector)) };
+}
+
+function focusing(keys: string[], label: string, selector: string): Command {
+  return { keys, label, run: () => stage.whenPainted(() => document.querySelector<HTMLElement>(selector)?.focus()) };
+}
+
+function moving(keys: string[], label: string, direction: 1 | -1, extend: boolean): Command {
+  return { keys, label, run: () => selection.move(direction, extend) };
+}
+
+async function deleteThisShare(): Promise<void> {
+  if (await deleteShare(session.id)) location.assign(root);
+}
+
+const openAddPass = addPassDialog(stage, session);
+
+bindCommands({
+  Steps: [
+    { keys: ["ArrowRight", "l"], label: "Next step", run: () => transport.step(1) },
+    { keys: ["ArrowLeft", "h"], label: "Previous step", run: () => transport.step(-1) },
+    clicking(["Shift+ArrowRight", "]"], "Next pass", "#next-pass"),
+    clicking(["Shift+ArrowLeft", "["], "Previous pass", "#previous-pass"),
+    { keys: ["Home"], label: "The input", run: () => transport.goTo(0) },
+    { keys: ["End"], label: "The last step", run: () => transport.goTo(stage.last) },
+    { name: "play", keys: [" "], label: "Play or pause", run: () => transport.togglePlay() },
+    { keys: ["g"], label: "Go to a step, or diff any two", run: goToDialog(stage) },
+    focusing(["/"], "Filter the steps", "#filter"),
+    focusing(["L"], "Go to the list of steps", "#steps"),
+  ],
+  Breakpoints: [
+    clicking(["b"], "Break on this pattern", "#break-here"),
+    clicking(["B"], "Break on the selected line", '[id^="break-line:"]'),
+    { name: "next-hit", keys: ["c"], label: "Run on to the next hit", run: () => transport.runToBreakpoint("forward") },
+    {
+      name: "previous-hit",
+      keys: ["C"],
+      label: "Run back to the last hit",
+      run: () => transport.runToBreakpoint("backward"),
+    },
+  ],
+  Views: [
+    ...all("#tabs a").map((tab, index) => clicking([String(index + 1)], tab.textContent ?? "", `#${tab.id}`)),
+    clicking(["v"], "Unified or split; dominators", "#options .segments a:not([aria-current])"),
+    clicking(["d"], "Diff of the whole pass", "#whole-pass"),
+    clicking(["u"], "Unfold unchanged lines", "#view a.gap"),
+    focusing(["f"], "Search the IR", "#search"),
+    { keys: ["n"], label: "Next match", run: () => nextMatch(stage, 1) },
+    { keys: ["N"], label: "Previous match", run: () => nextMatch(stage, -1) },
+  ],
+  Ops: [
+    moving(["ArrowDown", "j"], "Select the line below", 1, false),
+    moving(["ArrowUp", "k"], "Select the line above", -1, false),
+    moving(["Shift+ArrowDown"], "Select more lines below", 1, true),
+    moving(["Shift+ArrowUp"], "Select more lines above", -1, true),
+    { keys: ["Enter"], label: "Go to the step that erased it", run: () => selection.followToEnd().catch(report) },
+    focusing(["i"], "Go to its history", ".history a"),
+    clicking(["a"], "Apply the first matching pattern", "[data-apply]"),
+    { keys: ["Escape"], label: "Clear the selection", run: () => state.apply({ op: "", lines: "" }) },
+  ],
+  "What if": [
+    {
+      name: "add-pass",
+      keys: ["p"],
+      label: "Add a pass",
+      run: () => find(".bar").querySelector("[data-command=add-pass]") && openAddPass(),
+    },
+    clicking(["x"], "Rerun without this pattern", "#without"),
+    clicking(["e"], "Edit and fork here", "#edit-here"),
+    clicking(["E"], "Edit the input", "#edit-input"),
+    {
+      name: "fork",
+      keys: ["F"],
+      label: "Fork and explore",
+      run: () => session.change({ fork: true }, Object.fromEntries(new URLSearchParams(state.query))).catch(report),
+    },
+    { name: "cancel", keys: ["X"], label: "Cancel the run", run: () => session.cancel().catch(report) },
+  ],
+  Page: [
+    { name: "share", keys: ["s"], label: "Share", run: shareDialog(stage, session) },
+    clicking(["o"], "Export", "[popovertarget=export]"),
+  ],
+});
+on("click", "[data-command=delete]", () => deleteThisShare().catch(report));

@@ -1,0 +1,83 @@
+import { find, report } from "../dom";
+import { coalesce, post, request, root } from "../http";
+import type { Stage } from "./stage";
+
+/** What the API takes to extend or fork a session. */
+export interface Change {
+  step?: number;
+  pipeline?: string;
+  apply?: { line: number; pattern: string };
+  disabled?: string[];
+  fork?: boolean;
+}
+
+interface Status {
+  id: string;
+  state: "running" | "done" | "failed";
+  steps: number;
+  disabled?: string[];
+}
+
+/** The session behind the page: hears of its steps as they are recorded, and asks for more. */
+export class Session {
+  readonly id = document.body.dataset.id ?? "";
+  readonly api = `${root}api/v1/sessions/${this.id}`;
+  private seen = "";
+  private failures = 0;
+  private readonly showProgress = coalesce(async () => {
+    await this.stage.showProgress();
+    await new Promise((resume) => setTimeout(resume, 150)); // leaves the server time for the run itself
+  }, report);
+
+  constructor(private readonly stage: Stage) {
+    this.seen = `${find("#progress").dataset.state} ${stage.last}`;
+    if (!("shared" in document.body.dataset)) this.connect();
+  }
+
+  /** Extends or forks the session, and opens the result with the given parameters. */
+  async change(change: Change, view: Record<string, string | number>): Promise<void> {
+    const result = await post<Status>(`${this.api}/continue`, change);
+    if (result.id === this.id) {
+      this.stage.state.apply(view);
+      this.showProgress();
+    } else {
+      const query = new URLSearchParams(Object.entries(view).map(([key, value]) => [key, String(value)]));
+      location.assign(`${root}sessions/${result.id}?${query}`);
+    }
+  }
+
+  /** Replays the run without one more pattern, and opens the comparison of the two. */
+  async rerunWithout(pattern: string): Promise<void> {
+    const status: Status = await (await request(this.api)).json();
+    const disabled = [...(status.disabled ?? []), pattern];
+    await this.change({ disabled }, { step: this.stage.step, view: "compare", with: this.id });
+  }
+
+  async cancel(): Promise<void> {
+    await request(`${this.api}/cancel`, { method: "POST" });
+  }
+
+  private connect(): void {
+    const address = new URL(`${this.api}/socket?steps=false`, location.href);
+    address.protocol = address.protocol.replace("http", "ws");
+    const socket = new WebSocket(address);
+    socket.addEventListener("message", (event) => {
+      const message: { type: string; session?: Status } = JSON.parse(event.data);
+      if (message.type === "status" && message.session) this.heard(message.session);
+    });
+    socket.addEventListener("close", () => {
+      // The first drop is passed over in silence: leaving the page causes one too.
+      find("#disconnected").hidden = this.failures === 0;
+      setTimeout(() => this.connect(), Math.min(250 * 2 ** this.failures++, 5000));
+    });
+  }
+
+  private heard(status: Status): void {
+    if (this.failures > 0) this.stage.refresh();
+    this.failures = 0;
+    find("#disconnected").hidden = true;
+    const news = `${status.state} ${status.steps}`;
+    if (news !== this.seen) this.showProgress();
+    this.seen = news;
+  }
+}

@@ -1,0 +1,140 @@
+import { all, count, debounce, find, report } from "../dom";
+import { coalesce, fragment } from "../http";
+import { swap } from "../swap";
+import { layOutGraph } from "./graph";
+import { ViewState } from "./state";
+import { VirtualList } from "./virtual";
+
+/** The parameters that decide which lines the stage lists. While they stay, so does its scroll position. */
+const listingKeys = ["step", "from", "view", "layout", "with", "q", "hit", "overlay"];
+
+/** Keeps the page in step with the state, by fetching the parts that the server renders for it. */
+export class Stage {
+  readonly state = new ViewState((before) => this.changed(before));
+  readonly steps = new VirtualList(find("#steps"), () => this.url("steps"));
+  private code: VirtualList | undefined;
+  private painted = new URLSearchParams(this.state.query);
+  private waiting: (() => void)[] = [];
+  private readonly paint = coalesce(() => this.load(), report);
+  /** Parts that cost the server a parse are fetched only once the user pauses. */
+  private readonly loadSlowParts = debounce(120, () => {
+    for (const part of all("[data-load]")) this.loadPart(part).catch(report);
+  });
+
+  constructor() {
+    this.arrange(true);
+    this.steps.reveal();
+  }
+
+  /** The step that the user asked for, which may be ahead of the one that is painted. */
+  get step(): number {
+    return Math.min(Number(this.state.get("step") || 1), this.last);
+  }
+
+  get last(): number {
+    return count(find("#heading"), "last");
+  }
+
+  url(part: string): string {
+    return `${location.pathname}/${part}?${this.state.query}`;
+  }
+
+  /** Runs an action that reads the page once the page shows the current state, so that keys may be typed ahead. */
+  whenPainted(action: () => void): void {
+    if (this.busy) this.waiting.push(action);
+    else action();
+  }
+
+  get busy(): boolean {
+    return document.body.classList.contains("loading");
+  }
+
+  refresh(): void {
+    document.body.classList.add("loading");
+    this.paint();
+  }
+
+  /** Shows how far the run has come. */
+  async showProgress(): Promise<void> {
+    const { query } = this.state;
+    const parts = await fragment(this.url("progress"));
+    const stale = this.busy || query !== this.state.query;
+    const stepArrived = count(find("#heading", parts), "step") !== count(find("#heading"), "step");
+    const finished = find("#progress", parts).hidden;
+    if (stale || stepArrived) for (const part of all("#heading, #moves, #pipeline", parts)) part.remove();
+    swap(parts);
+    this.placeScrubber();
+    this.steps.refresh(stepArrived);
+    if (stepArrived) this.painted = new URLSearchParams({ step: "none" });
+    if (stepArrived || finished) this.refresh();
+  }
+
+  private changed(before: URLSearchParams): void {
+    if (this.state.differs(before, "step", "filter", "open", "shut")) {
+      this.steps.refresh(this.state.differs(before, "step", "filter"));
+    }
+    for (const [id, key] of [
+      ["filter", "filter"],
+      ["search", "q"],
+    ] as const) {
+      const field = find<HTMLInputElement>(`#${id}`);
+      if (field !== document.activeElement) field.value = this.state.get(key);
+    }
+    this.refresh();
+  }
+
+  private async load(): Promise<void> {
+    const { query } = this.state;
+    const sameListing = !this.state.differs(this.painted, ...listingKeys);
+    const around = sameListing && this.code ? `&around=${this.code.middle}` : "";
+    try {
+      const parts = await fragment(this.url("stage") + around);
+      const { scrollTop, scrollLeft } = find("#view");
+      swap(parts);
+      this.painted = new URLSearchParams(query);
+      this.arrange(!sameListing);
+      if (sameListing) find("#view").scrollTo(scrollLeft, scrollTop);
+    } catch (error) {
+      this.waiting = [];
+      throw error;
+    } finally {
+      if (query === this.state.query) document.body.classList.remove("loading");
+    }
+    while (!this.busy && this.waiting.length > 0) this.waiting.shift()?.();
+  }
+
+  /** Does for a newly placed stage what markup cannot. */
+  private arrange(scroll: boolean): void {
+    const view = find("#view");
+    document.title = find("#heading").dataset.title ?? "";
+    this.placeScrubber();
+    find("#pipeline").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const graph = view.querySelector<HTMLElement>(".graph:not(.placed)");
+    if (graph) layOutGraph(graph);
+
+    this.code = view.querySelector(".canvas") ? new VirtualList(view, () => this.url("rows")) : undefined;
+    if (scroll && this.code) {
+      this.code.reveal();
+    } else if (scroll) {
+      const rows = view.querySelector<HTMLElement>(":scope > .window");
+      const focus = rows?.children[count(rows, "focus")];
+      if (focus instanceof HTMLElement && focus.offsetTop > view.clientHeight * 0.7) {
+        view.scrollTop = focus.offsetTop - view.clientHeight / 3;
+      }
+    }
+    this.loadSlowParts();
+  }
+
+  private placeScrubber(): void {
+    const scrubber = find<HTMLInputElement>("#scrub");
+    scrubber.max = String(this.last);
+    scrubber.value = String(this.step);
+  }
+
+  private async loadPart(placeholder: HTMLElement): Promise<void> {
+    const name = placeholder.dataset.load ?? "";
+    delete placeholder.dataset.load;
+    const parts = await fragment(this.url(name));
+    if (placeholder.isConnected) swap(parts);
+  }
+}

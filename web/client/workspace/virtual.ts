@@ -1,0 +1,94 @@
+import { clamp, count, find, report } from "../dom";
+import { coalesce, fragment } from "../http";
+
+/** Browsers cap an element's height, Firefox at about 17 million pixels. Longer lists scroll faster than they draw. */
+const tallest = 8_000_000;
+
+/**
+ * A list of equally tall rows of which the page holds only those near the viewport.
+ *
+ * The scroller holds a `.canvas` as tall as the whole list, and that holds one `.window` of rows from the server,
+ * which says where it starts (`data-offset`), how many rows there are (`data-total`) and which to show (`data-focus`).
+ */
+export class VirtualList {
+  private rowHeight = 20;
+  private revealWanted = false;
+  private readonly fetch = coalesce(() => this.load(), report);
+
+  constructor(
+    private readonly scroller: HTMLElement,
+    private readonly url: () => string,
+  ) {
+    scroller.onscroll = () => this.scrolled();
+    this.place();
+  }
+
+  private get window(): HTMLElement {
+    return find(".window", this.scroller);
+  }
+
+  private get visibleRows(): number {
+    return Math.ceil(this.scroller.clientHeight / this.rowHeight);
+  }
+
+  /** How many pixels of list pass for each pixel that is scrolled. */
+  private get speed(): number {
+    const height = count(this.window, "total") * this.rowHeight;
+    const viewport = this.scroller.clientHeight;
+    return height > tallest ? (height - viewport) / (tallest - viewport) : 1;
+  }
+
+  /** The row at the top of the viewport. */
+  private get top(): number {
+    return Math.floor((this.scroller.scrollTop * this.speed) / this.rowHeight);
+  }
+
+  /** The row in the middle of the viewport. */
+  get middle(): number {
+    return this.top + (this.visibleRows >> 1);
+  }
+
+  /** Fetches the rows again: those around the current one if `reveal` is set, and otherwise those in view. */
+  refresh(reveal = false): void {
+    this.revealWanted ||= reveal;
+    this.fetch();
+  }
+
+  /** Scrolls to the row that the server pointed at, unless it is in view. */
+  reveal(): void {
+    const row = count(this.window, "focus");
+    if (row < this.top + 1 || row > this.top + this.visibleRows - 3) {
+      this.scroller.scrollTop = ((row - this.visibleRows / 3) * this.rowHeight) / this.speed;
+    }
+    this.scrolled();
+  }
+
+  private async load(): Promise<void> {
+    const reveal = this.revealWanted;
+    this.revealWanted = false;
+    const rows = await fragment(reveal ? this.url() : `${this.url()}&around=${this.middle}`);
+    if (!this.scroller.isConnected) return;
+    this.window.replaceWith(rows);
+    this.place();
+    if (reveal) this.reveal();
+    this.scroller.dispatchEvent(new Event("rows"));
+  }
+
+  private place(): void {
+    const rows = this.window;
+    this.rowHeight = rows.firstElementChild?.getBoundingClientRect().height || this.rowHeight;
+    find(".canvas", this.scroller).style.height = `${Math.min(count(rows, "total") * this.rowHeight, tallest)}px`;
+    const skipped = this.scroller.scrollTop * (this.speed - 1);
+    rows.style.top = `${count(rows, "offset") * this.rowHeight - skipped}px`;
+  }
+
+  private scrolled(): void {
+    if (this.speed > 1) this.place();
+    const rows = this.window;
+    const offset = count(rows, "offset");
+    const total = count(rows, "total");
+    const first = clamp(this.top - 10, 0, total);
+    const last = clamp(this.top + this.visibleRows + 10, 0, total);
+    if (first < offset || last > offset + rows.childElementCount) this.fetch();
+  }
+}
