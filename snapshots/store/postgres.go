@@ -3,9 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -82,6 +84,12 @@ func (l *postgresListener) listen(ctx context.Context) {
 		}
 		l.watchers.wake(notification.Payload)
 	}
+}
+
+func postgresIsFull(err error) bool {
+	const diskFull = "53100"
+	fault, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && fault.Code == diskFull
 }
 
 func (*postgresListener) intact() error { return nil }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A Record is a session or a share, without its source and trace.
+// A Record is a session or a share, without its trace.
 type Record struct {
 	ID       string
 	Owner    string
@@ -29,14 +29,11 @@ func scanRecord(scan func(...any) error, more ...any) (Record, error) {
 	return r, classify(err)
 }
 
-// Insert adds a record with its source and trace.
-func (s *Store) Insert(ctx context.Context, r Record, source, trace []byte) error {
+// Insert adds a record with its trace.
+func (s *Store) Insert(ctx context.Context, r Record, trace []byte) error {
 	return s.write(ctx, "", func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO sessions (`+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 			r.ID, r.Owner, r.Root, r.Shared, r.Version, r.Stopping, r.Created.UnixMilli(), r.Used.UnixMilli(), r.Details); err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `INSERT INTO sources (id, data) VALUES ($1, $2)`, r.ID, source); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO traces (id, data) VALUES ($1, $2)`, r.ID, trace)
@@ -74,7 +71,7 @@ func (s *Store) SetStopping(ctx context.Context, id string, stopping bool) error
 	})
 }
 
-// Delete removes a record with its source and trace.
+// Delete removes a record with its trace.
 func (s *Store) Delete(ctx context.Context, id string) error {
 	return s.write(ctx, id, func(tx *sql.Tx) error {
 		return changeOne(ctx, tx, ErrNotFound, `DELETE FROM sessions WHERE id = $1`, id)
@@ -91,13 +88,6 @@ func (s *Store) Load(ctx context.Context, id string) (r Record, trace []byte, er
 	row := s.reader.QueryRowContext(ctx, `SELECT `+recordColumns+`, data FROM sessions JOIN traces USING (id) WHERE id = $1`, id)
 	r, err = scanRecord(row.Scan, &trace)
 	return r, trace, err
-}
-
-// Source returns the text that a session began with.
-func (s *Store) Source(ctx context.Context, id string) ([]byte, error) {
-	var source []byte
-	err := s.reader.QueryRowContext(ctx, `SELECT data FROM sources WHERE id = $1`, id).Scan(&source)
-	return source, classify(err)
 }
 
 // ByOwner returns an owner's newest records, newest first.

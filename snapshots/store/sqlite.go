@@ -3,13 +3,15 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // Registers the driver.
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // The write-ahead log lets readers go on beside a writer; FULL makes a commit survive a power cut.
@@ -79,3 +81,8 @@ func (f *sqliteFile) intact() error {
 func (*sqliteFile) announce(context.Context, *sql.Tx, string) error { return nil }
 
 func (*sqliteFile) close() {}
+
+func sqliteIsFull(err error) bool {
+	fault, ok := errors.AsType[*sqlite.Error](err)
+	return ok && fault.Code() == sqlite3.SQLITE_FULL
+}

@@ -24,6 +24,8 @@ var (
 	ErrConflict = errors.New("changed by another request")
 	// ErrUnavailable wraps every fault of the database itself, such as a full disk or a lost connection.
 	ErrUnavailable = errors.New("the database is unavailable")
+	// ErrDiskFull is the one such fault that users are told of. It wraps ErrUnavailable.
+	ErrDiskFull = fmt.Errorf("%w: its disk is full", ErrUnavailable)
 )
 
 //go:embed migrations/*.sql
@@ -140,6 +142,8 @@ func classify(err error) error {
 		return err
 	case errors.Is(err, sql.ErrNoRows):
 		return ErrNotFound
+	case sqliteIsFull(err), postgresIsFull(err):
+		return ErrDiskFull
 	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }

@@ -66,22 +66,20 @@ func TestRecordSurvivesReopening(t *testing.T) {
 	onBoth(t, func(t *testing.T, location string) {
 		ctx, want, binary := t.Context(), record("a", "ann", 0), []byte("\x00\xff 007")
 		first := open(t, location)
-		must(t, first.Insert(ctx, want, binary, []byte("1.50")))
+		must(t, first.Insert(ctx, want, binary))
 		must(t, first.Close())
 
 		s := open(t, location)
 		got, trace, err := s.Load(ctx, "a")
 		must(t, err)
-		source, err := s.Source(ctx, "a")
-		must(t, err)
-		if got != want || string(trace) != "1.50" || !bytes.Equal(source, binary) {
-			t.Errorf("got %+v, trace %q, source %q", got, trace, source)
+		if got != want || !bytes.Equal(trace, binary) {
+			t.Errorf("got %+v, trace %q", got, trace)
 		}
 
 		must(t, s.Delete(ctx, "a"))
 		_, err = s.Get(ctx, "a")
 		wantError(t, err, ErrNotFound)
-		_, err = s.Source(ctx, "a")
+		_, _, err = s.Load(ctx, "a")
 		wantError(t, err, ErrNotFound)
 		wantError(t, s.Delete(ctx, "a"), ErrNotFound)
 	})
@@ -90,7 +88,7 @@ func TestRecordSurvivesReopening(t *testing.T) {
 func TestUpdateNeedsTheCurrentVersion(t *testing.T) {
 	onBoth(t, func(t *testing.T, location string) {
 		ctx, s, r := t.Context(), open(t, location), record("a", "ann", 0)
-		must(t, s.Insert(ctx, r, nil, []byte("first")))
+		must(t, s.Insert(ctx, r, []byte("first")))
 		must(t, s.Update(ctx, r, []byte("second")))
 		wantError(t, s.Update(ctx, r, []byte("stale")), ErrConflict)
 		r.Version, r.Details = 2, "{}"
@@ -103,7 +101,7 @@ func TestUpdateNeedsTheCurrentVersion(t *testing.T) {
 
 		share := record("b", "ann", 0)
 		share.Shared = true
-		must(t, s.Insert(ctx, share, nil, []byte("frozen")))
+		must(t, s.Insert(ctx, share, []byte("frozen")))
 		wantError(t, s.Update(ctx, share, []byte("thawed")), ErrConflict)
 	})
 }
@@ -114,7 +112,7 @@ func TestListsAndExpiry(t *testing.T) {
 		share := record("share", "ann", 0)
 		share.Shared, share.Root = true, "share"
 		for _, r := range []Record{share, record("old", "ann", 1), record("touched", "ann", 2), record("new", "ann", 9), record("other", "bob", 9)} {
-			must(t, s.Insert(ctx, r, nil, []byte("trace")))
+			must(t, s.Insert(ctx, r, []byte("trace")))
 		}
 		expect := func(want ...string) func([]Record, error) {
 			return func(records []Record, err error) {
@@ -190,22 +188,20 @@ func TestReplicasStartTogetherAndHearEachOther(t *testing.T) {
 
 func TestFullDiskLosesNothing(t *testing.T) {
 	ctx, s, r := t.Context(), open(t, sqlitePath(t)), record("kept", "ann", 0)
-	must(t, s.Insert(ctx, r, nil, []byte("whole")))
+	must(t, s.Insert(ctx, r, []byte("whole")))
 	// SQLite reports its page limit exactly as it reports a full disk.
 	_, err := s.writer.ExecContext(ctx, `PRAGMA max_page_count = 64`)
 	must(t, err)
 	large := make([]byte, 1<<20)
-	for _, err := range []error{s.Insert(ctx, record("refused", "ann", 0), nil, large), s.Update(ctx, r, large)} {
-		if !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "disk is full") {
-			t.Errorf("got error %v", err)
-		}
+	for _, err := range []error{s.Insert(ctx, record("refused", "ann", 0), large), s.Update(ctx, r, large)} {
+		wantError(t, err, ErrDiskFull)
 	}
 	_, err = s.Get(ctx, "refused")
 	wantError(t, err, ErrNotFound)
 	if got, trace, err := s.Load(ctx, "kept"); got != r || string(trace) != "whole" {
 		t.Errorf("got %+v, %q, %v", got, trace, err)
 	}
-	must(t, s.Insert(ctx, record("small", "ann", 0), nil, []byte("fits")))
+	must(t, s.Insert(ctx, record("small", "ann", 0), []byte("fits")))
 }
 
 func TestRemovedFileAcknowledgesNothing(t *testing.T) {
@@ -214,7 +210,7 @@ func TestRemovedFileAcknowledgesNothing(t *testing.T) {
 	if err := os.Remove(path); err != nil {
 		t.Skipf("this system does not remove open files: %v", err)
 	}
-	wantError(t, s.Insert(t.Context(), record("a", "ann", 0), nil, []byte("trace")), ErrUnavailable)
+	wantError(t, s.Insert(t.Context(), record("a", "ann", 0), []byte("trace")), ErrUnavailable)
 	wantError(t, s.Ping(t.Context()), ErrUnavailable)
 }
 

@@ -16,11 +16,7 @@ CREATE INDEX sessions_by_owner ON sessions (owner, created);
 CREATE INDEX sessions_by_root ON sessions (root);
 CREATE INDEX sessions_by_use ON sessions (shared, used);
 
--- Large values have tables of their own, because SQLite writes a whole row to change one column.
-CREATE TABLE sources (
-    id   TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
-    data BYTEA
-);
+-- A trace has a table of its own, because SQLite writes a whole row to change one column.
 CREATE TABLE traces (
     id   TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
     data BYTEA NOT NULL

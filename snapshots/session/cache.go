@@ -1,0 +1,112 @@
+package session
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// cache holds the sessions that are in memory. Any that is not running can go: the store has it too.
+type cache struct {
+	budget int
+
+	mu       sync.Mutex
+	sessions map[string]*Session
+}
+
+type cacheEntry struct {
+	session *Session
+	size    int
+	viewed  time.Time
+	running bool
+}
+
+func (s *Session) entry() cacheEntry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := cacheEntry{session: s, size: s.trace.Size(), viewed: s.viewed, running: s.stop != nil}
+	if e.running || s.idle != nil {
+		e.size += irBytesPerSourceByte * len(s.trace.Header().Source)
+	}
+	return e
+}
+
+// irBytesPerSourceByte is a rough allowance for the parsed module that a recorder holds.
+const irBytesPerSourceByte = 8
+
+func (s *Session) markViewed() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.viewed = time.Now()
+}
+
+func (c *cache) get(id string) *Session {
+	c.mu.Lock()
+	s := c.sessions[id]
+	c.mu.Unlock()
+	if s != nil {
+		s.markViewed()
+	}
+	return s
+}
+
+// put adds s and returns it, unless the cache has a better copy to return.
+func (c *cache) put(s *Session) *Session {
+	c.mu.Lock()
+	if old := c.sessions[s.id]; old != nil && !s.runsHere() && (old.runsHere() || versionOf(old) >= versionOf(s)) {
+		s = old
+	}
+	s.markViewed()
+	c.sessions[s.id] = s
+	c.mu.Unlock()
+	c.trim(time.Time{})
+	return s
+}
+
+func (c *cache) drop(s *Session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions[s.id] == s {
+		delete(c.sessions, s.id)
+	}
+}
+
+func (c *cache) measure() (entries []cacheEntry, size int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.sessions {
+		e := s.entry()
+		entries = append(entries, e)
+		size += e.size
+	}
+	return entries, size
+}
+
+// trim evicts the sessions last viewed before a time, and then the least recently viewed until the
+// rest fit the budget. If the runs alone exceed it, it returns the largest of them.
+func (c *cache) trim(before time.Time) (largest *Session) {
+	entries, size := c.measure()
+	slices.SortFunc(entries, func(a, b cacheEntry) int { return a.viewed.Compare(b.viewed) })
+	var worst cacheEntry
+	for _, e := range entries {
+		switch {
+		case e.running && e.size > worst.size:
+			worst = e
+		case !e.running && (size > c.budget || e.viewed.Before(before)):
+			c.evict(e.session)
+			size -= e.size
+		}
+	}
+	if size > c.budget {
+		return worst.session
+	}
+	return nil
+}
+
+func (c *cache) evict(s *Session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions[s.id] == s && !s.runsHere() {
+		delete(c.sessions, s.id)
+	}
+}

@@ -1,0 +1,232 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/store"
+)
+
+const (
+	progressInterval = 50 * time.Millisecond
+	// A run shows in the store at each heartbeat that it is alive. After a lease of silence any
+	// replica may take it over; should the first be alive after all, its next write conflicts.
+	heartbeat = time.Second
+	lease     = 10 * time.Second
+	// A run that brings down its server must not bring down every replica in turn.
+	maxRestarts = 2
+	// Storing the steps so far takes at most one part in this many of a run's time.
+	checkpointShare = 10
+	saveTimeout     = 30 * time.Second
+)
+
+// A run carries out actions on a session in the background, and keeps the store up to date.
+type run struct {
+	*Manager
+	session   *Session
+	recording *recording
+	actions   []action
+	release   func() // gives up its place in the queue
+
+	savedSteps     int
+	lastBeat       time.Time
+	nextCheckpoint time.Time
+}
+
+// launch starts a run of a session that the store already shows as running.
+func (m *Manager) launch(s *Session, r *recording, actions []action, release func()) {
+	m.closing.RLock()
+	defer m.closing.RUnlock()
+	if m.lifetime.Err() != nil {
+		release() // The next server resumes it.
+		return
+	}
+	ctx, stop := context.WithCancelCause(m.lifetime)
+	s.mu.Lock()
+	s.stop, s.details.Queued = stop, len(m.workers) == cap(m.workers)
+	s.mu.Unlock()
+	m.cache.put(s)
+	job := &run{Manager: m, session: s, recording: r, actions: actions, release: release, savedSteps: s.Trace().Len(), lastBeat: time.Now()}
+	m.tasks.Go(func() {
+		defer stop(nil)
+		job.finish(job.supervise(ctx))
+	})
+}
+
+// interrupt stops the session's run, and reports whether this process had one.
+func (s *Session) interrupt(cause error) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stop != nil {
+		s.stop(cause)
+	}
+	return s.stop != nil
+}
+
+func (r *run) supervise(ctx context.Context) error {
+	s := r.session
+	written, stopWatching := r.store.Watch(s.id)
+	defer stopWatching()
+	result := make(chan error, 1)
+	go func() {
+		result <- r.work(ctx, r.recording, r.actions, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.details.Queued = false
+		})
+	}()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-result:
+			return err
+		case <-written:
+			r.heed(ctx)
+		case <-ticker.C:
+			r.showProgress()
+			if largest := r.cache.trim(time.Time{}); largest != nil {
+				largest.interrupt(r.memoryLimit())
+			}
+			if time.Since(r.lastBeat) >= heartbeat {
+				r.beat(ctx)
+				r.heed(ctx)
+			}
+		}
+	}
+}
+
+// showProgress shows the run's own trace once it has caught up with what was there: the stored steps of a
+// resumed run, or an empty stand-in.
+func (r *run) showProgress() {
+	s, trace := r.session, r.recording.builder.Trace()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if status := trace.Status(); status.HasInput && status.Steps >= s.trace.Len() {
+		s.trace = trace
+	}
+}
+
+// heed stops the run if another replica has cancelled, deleted or taken over its session.
+func (r *run) heed(ctx context.Context) {
+	record, err := r.store.Get(ctx, r.session.id)
+	if errors.Is(err, ErrNotFound) || err == nil && (record.Stopping || record.Version != versionOf(r.session)) {
+		r.session.interrupt(errCancelled)
+	}
+}
+
+func (r *run) beat(ctx context.Context) {
+	// A write that is cut off may or may not have happened, which would leave the version unknown.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
+	defer cancel()
+	r.lastBeat = time.Now()
+	trace := r.session.Trace()
+	if trace.Len() == r.savedSteps || r.lastBeat.Before(r.nextCheckpoint) {
+		r.warn("cannot renew a run's lease", r.store.Touch(ctx, r.session.id, r.lastBeat))
+		return
+	}
+	r.savedSteps = trace.Len()
+	version, d := r.session.stored()
+	r.warn("cannot store a run's progress", r.update(ctx, r.session, version, d, trace, time.Now()))
+	r.nextCheckpoint = r.lastBeat.Add(checkpointShare * time.Since(r.lastBeat))
+}
+
+// finish stores the outcome before it shows it, so that what a client has seen done survives a crash.
+func (r *run) finish(outcome error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.lifetime), saveTimeout)
+	defer cancel()
+	s, used := r.session, time.Now()
+	version, d := s.stored()
+	d.Queued = false
+	switch {
+	case errors.Is(outcome, errShutdown):
+		used, d.Restarts = used.Add(-lease), 0 // The lease ends now, through no fault of the run's.
+		r.recording.builder.Finish(nil)
+	case outcome != nil:
+		d.State, d.Error = Failed, outcome.Error()
+		r.recording.builder.Finish(outcome)
+	default:
+		d.State, d.Restarts = Done, 0
+		r.recording.builder.Finish(nil)
+		s.mu.Lock()
+		s.trace = r.recording.builder.Trace()
+		s.mu.Unlock()
+	}
+	r.showProgress()
+	err := r.update(ctx, s, version, d, s.Trace(), used)
+	r.release()
+
+	s.mu.Lock()
+	s.stop = nil
+	if err != nil {
+		s.details.State, s.details.Queued, s.details.Error = Failed, false, unsaved(err)
+	} else if outcome == nil && !r.recording.isOutside() {
+		s.idle = r.recording
+	}
+	s.mu.Unlock()
+	if errors.Is(err, ErrConflict) {
+		r.cache.drop(s)
+		return
+	}
+	r.warn("cannot store a finished run", err)
+}
+
+// unsaved tells users that a run could not be stored. The database's own words are for the log.
+func unsaved(err error) string {
+	if errors.Is(err, ErrDiskFull) {
+		return "the steps could not be stored, because the server's disk is full"
+	}
+	return "the steps could not be stored, because the server's database is unavailable"
+}
+
+// update stores new details, and the trace unless it is nil, and then shows the details in s.
+// It fails with ErrConflict if the session has changed since the given version.
+func (m *Manager) update(ctx context.Context, s *Session, version int64, d details, trace *snapshots.Trace, used time.Time) error {
+	var data []byte
+	if trace != nil {
+		d.Steps = trace.Len()
+		var err error
+		if data, err = encodeTrace(trace); err != nil {
+			return err
+		}
+	}
+	d.Updated = time.Now().UTC()
+	if err := m.store.Update(ctx, store.Record{ID: s.id, Version: version, Used: used, Details: d.encode()}, data); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d.Queued = d.Queued && s.details.Queued
+	s.version, s.details = version+1, d
+	return nil
+}
+
+// resume takes over a run whose server has gone. Text holds no worklist, so the run starts again
+// from the input; the steps are the same on every run. If that cannot be now, the next Get tries again.
+func (m *Manager) resume(ctx context.Context, s *Session, record store.Record) {
+	release, err := m.admit()
+	if err != nil {
+		return
+	}
+	ctx = context.WithoutCancel(ctx)
+	_, d := s.stored()
+	var r *recording
+	switch d.Restarts++; {
+	case record.Stopping:
+		err = errCancelled
+	case d.Restarts > maxRestarts:
+		err = errors.New("the server stopped each time that it tried this run")
+	default:
+		r, err = m.beginAgain(s)
+	}
+	if err != nil {
+		d.State, d.Queued, d.Error = Failed, false, err.Error()
+	}
+	if err := m.update(ctx, s, record.Version, d, nil, time.Now()); err != nil || r == nil {
+		release()
+		return
+	}
+	m.launch(s, r, d.Actions, release)
+}

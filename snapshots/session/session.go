@@ -1,0 +1,159 @@
+// Package session runs, extends and forks pipelines, within budgets.
+//
+// A [Session] is an input, a pipeline and its Trace; a share is a frozen copy of
+// one. The store holds the truth and a [Manager]'s memory is a cache of it, so
+// any replica can serve any session. Start with manager.go, then change.go for
+// forks and run.go for the life of a run. Only engine.go knows of the passes.
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/store"
+)
+
+// State tells how far a session's run has come.
+type State string
+
+// The states of a session. One that waits in the queue is Running.
+const (
+	Running State = "running"
+	Done    State = "done"
+	Failed  State = "failed"
+)
+
+// Info describes a session or a share. Its JSON form is both stored and served.
+type Info struct {
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	Pipeline string   `json:"pipeline"`
+	Disabled []string `json:"disabled,omitempty"` // patterns that may not apply
+	Compiler string   `json:"compiler,omitempty"` // "" for the built-in passes
+	Probe    []int    `json:"probe,omitempty"`    // the passes of that compiler that are opened into patterns
+
+	State  State  `json:"state"`
+	Queued bool   `json:"queued"`
+	Error  string `json:"error,omitempty"`
+	Steps  int    `json:"steps"`
+
+	Parent     string `json:"parent,omitempty"`
+	ParentStep int    `json:"parentStep"`
+	Origin     string `json:"origin,omitempty"` // how it was forked, in a sentence
+
+	Shared bool   `json:"shared"`
+	Step   int    `json:"step"`           // at which a share opens
+	View   string `json:"view,omitempty"` // what else the sender of a share saw
+
+	Created time.Time `json:"created"`
+	Updated time.Time `json:"updated"`
+}
+
+// details is what the store keeps of a session beside its trace.
+type details struct {
+	Info
+	// Actions lead from the input to the last step. A trace that was made elsewhere has none.
+	Actions   []action `json:"actions,omitempty"`
+	Restarts  int      `json:"restarts,omitempty"`
+	KeyDigest string   `json:"keyDigest,omitempty"` // of the key that deletes a share
+}
+
+// An action runs a pipeline, or else applies one of its patterns to the op on a line of the input.
+type action struct {
+	Pipeline string `json:"pipeline"`
+	Pattern  string `json:"pattern,omitempty"`
+	Line     int    `json:"line,omitempty"`
+}
+
+func (d details) encode() string {
+	data, err := json.Marshal(d)
+	if err != nil {
+		panic(err) // Strings, numbers and the present time always encode.
+	}
+	return string(data)
+}
+
+func decodeDetails(r store.Record) (details, error) {
+	var d details
+	if err := json.Unmarshal([]byte(r.Details), &d); err != nil {
+		return d, fmt.Errorf("a stored session is damaged: %w", err)
+	}
+	return d, nil
+}
+
+// A Session is safe for concurrent use. Hold it for one request only: Manager.Get has the newest.
+type Session struct {
+	id, owner, root string
+	shared          bool
+
+	mu      sync.Mutex
+	version int64
+	details details
+	trace   *snapshots.Trace
+	viewed  time.Time
+	idle    *recording              // ready to be extended; nil during a run, or if it came from the store
+	stop    context.CancelCauseFunc // set while this process runs it
+}
+
+// Info describes the session as it is now.
+func (s *Session) Info() Info {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	info := s.details.Info
+	info.Steps = s.trace.Len()
+	return info
+}
+
+// Trace returns the steps so far. It always has snapshot 0, which is empty until a log or a compiler gives it.
+func (s *Session) Trace() *snapshots.Trace {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.trace
+}
+
+// Source returns the text that the session began with.
+func (s *Session) Source() string { return s.Trace().Header().Source }
+
+// OwnedBy reports whether owner may change or delete the session. One that a script made has no
+// owner and belongs to whoever knows its id; that is not so for a share, whose id is handed around.
+func (s *Session) OwnedBy(owner string) bool {
+	if s.owner == "" {
+		return !s.shared
+	}
+	return s.owner == owner
+}
+
+func (s *Session) runsHere() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stop != nil
+}
+
+func (s *Session) stored() (int64, details) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.version, s.details
+}
+
+const idLength = 26
+
+// NewID returns 130 random bits, in a form fit for a URL or a cookie.
+func NewID() string { return strings.ToLower(rand.Text()[:idLength]) }
+
+// IsID reports whether text could have come from [NewID].
+func IsID(text string) bool {
+	return len(text) == idLength && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
+func digest(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,116 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+)
+
+// A problem is an error as RFC 9457 writes it.
+type problem struct {
+	Status int    `json:"status"`
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Field  string `json:"field,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+}
+
+func (p problem) Error() string { return p.Detail }
+
+func newProblem(status int, format string, args ...any) problem {
+	return problem{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
+}
+
+// problemOf tells an error to the user. What may name the server's files or hosts is left to the log.
+func problemOf(err error) problem {
+	if p, ok := errors.AsType[problem](err); ok {
+		return p
+	}
+	if input, ok := errors.AsType[*session.InputError](err); ok {
+		p := newProblem(http.StatusUnprocessableEntity, "%s", input.Message)
+		p.Field, p.Line, p.Column = input.Field, input.Line, input.Column
+		return p
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return newProblem(http.StatusRequestEntityTooLarge, "the request is larger than the limit of %d bytes", tooLarge.Limit)
+	}
+	switch {
+	case errors.Is(err, session.ErrNotFound):
+		return newProblem(http.StatusNotFound, "there is nothing here: it may have been deleted, or have expired")
+	case errors.Is(err, session.ErrForbidden):
+		return newProblem(http.StatusForbidden, "%v", err)
+	case errors.Is(err, session.ErrConflict), errors.Is(err, session.ErrRunning):
+		return newProblem(http.StatusConflict, "%v", err)
+	case errors.Is(err, snapshots.ErrTooLarge):
+		return newProblem(http.StatusRequestEntityTooLarge, "%v", err)
+	case errors.Is(err, session.ErrBusy), errors.Is(err, context.Canceled):
+		return newProblem(http.StatusServiceUnavailable, "%v", err)
+	case errors.Is(err, session.ErrDiskFull):
+		return newProblem(http.StatusInsufficientStorage, "the server's disk is full, so nothing was stored")
+	case errors.Is(err, session.ErrUnavailable):
+		return newProblem(http.StatusServiceUnavailable, "the server's database is unavailable, so this could not be done; its log tells why")
+	}
+	return newProblem(http.StatusInternalServerError, "the server failed; its log tells why")
+}
+
+// report is problemOf, and logs the faults that are the server's own.
+func (s *Server) report(r *http.Request, err error) problem {
+	p := problemOf(err)
+	if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
+		s.log.Error("a request failed", "method", r.Method, "route", routeOf(r), "error", err)
+	}
+	return p
+}
+
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	p := s.report(r, err)
+	if p.Status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "2")
+	}
+	writeAs(w, "application/problem+json", p.Status, p)
+}
+
+// shielded turns a panic into an error.
+func shielded(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return do()
+}
+
+func (s *Server) recoverPanic(next http.Handler) http.Handler {
+	return s.endpoint(func(w http.ResponseWriter, r *http.Request) error {
+		return shielded(func() error {
+			next.ServeHTTP(w, r)
+			return nil
+		})
+	})
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	writeAs(w, "application/json", status, body)
+}
+
+func writeAs(w http.ResponseWriter, contentType string, status int, body any) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // It fails only if the client has gone.
+}
+
+const plainText = "text/plain; charset=utf-8"
+
+func writeText(w http.ResponseWriter, text string) {
+	w.Header().Set("Content-Type", plainText)
+	_, _ = io.WriteString(w, text) // It fails only if the client has gone.
+}

@@ -1,0 +1,97 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"nhooyr.io/websocket"
+	"nhooyr.io/websocket/wsjson"
+)
+
+const (
+	// A client that takes no message for this long is dropped. It can reconnect and resume.
+	slowClientTimeout = 10 * time.Second
+	pingInterval      = 30 * time.Second
+)
+
+// A socket is a WebSocket that carries JSON.
+type socket struct {
+	conn *websocket.Conn
+}
+
+type errorMessage struct {
+	Type    string  `json:"type"`
+	Problem problem `json:"problem"`
+}
+
+// send closes the socket if it fails, which ends the context of its stream.
+func (c socket) send(ctx context.Context, message any) {
+	ctx, cancel := context.WithTimeout(ctx, slowClientTimeout)
+	defer cancel()
+	if err := wsjson.Write(ctx, c.conn, message); err != nil {
+		_ = c.conn.CloseNow() // It fails only if the socket is closed already.
+	}
+}
+
+func (c socket) keepAlive(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pingInterval):
+		}
+		// The answer is read between commands, so it may be late with no fault of the client's.
+		// A peer that has gone is found by TCP, and this write keeps proxies from hanging up.
+		answer, cancel := context.WithTimeout(ctx, time.Hour)
+		_ = c.conn.Ping(answer)
+		cancel()
+	}
+}
+
+// A conversation is the two halves of what a socket does. The error of either is sent to the client;
+// that of stream also closes the socket.
+type conversation struct {
+	readLimit int64
+	stream    func(context.Context, socket) error
+	command   func(context.Context, socket, io.Reader) error
+}
+
+// converse upgrades a request, and returns when the client, the stream or the server has finished.
+func (s *Server) converse(w http.ResponseWriter, r *http.Request, talk conversation) {
+	// The guard has checked the Origin already, and knows of proxies as this library does not.
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return // Accept has answered.
+	}
+	s.metrics.sockets.Inc()
+	defer s.metrics.sockets.Dec()
+	conn.SetReadLimit(talk.readLimit)
+	c := socket{conn}
+
+	ctx, cancel := context.WithCancel(s.lifetime)
+	tell := func(err error) {
+		if err != nil && ctx.Err() == nil {
+			c.send(ctx, errorMessage{"error", s.report(r, err)})
+		}
+	}
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer cancel()
+	helpers.Go(func() { c.keepAlive(ctx) })
+	helpers.Go(func() {
+		defer cancel()
+		for {
+			_, message, err := conn.Read(ctx)
+			if err != nil {
+				return
+			}
+			tell(shielded(func() error { return talk.command(ctx, c, bytes.NewReader(message)) }))
+		}
+	})
+	tell(talk.stream(ctx, c))
+	_ = conn.Close(websocket.StatusGoingAway, "") // It fails only if the client has gone first.
+}
