@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -76,7 +77,7 @@ func parseProfile(profile []byte) ([]passRun, error) {
 }
 
 // prober finds the attempts that changed the IR. A debug counter makes the compiler skip all
-// attempts after the first K; where two values of K give the same IR, none between them did anything.
+// attempts after the first K; where two values of K have one outcome, none between them did anything.
 type prober struct {
 	*job
 	dumps []*dump
@@ -138,18 +139,18 @@ func (p *prober) patterns(ctx context.Context, pass int) ([]*dump, error) {
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	return append([]*dump{{kind: snapshots.KindFold, name: cleanUpName, text: first}}, found...), nil
+	return append([]*dump{{kind: snapshots.KindFold, name: cleanUpName, text: first.text}}, found...), nil
 }
 
-// bisect returns the changes made by the attempts from low up to high, given the IR at both ends.
-func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after string) ([]*dump, error) {
+// bisect returns the changes made by the attempts from low up to high, given the outcomes at both ends.
+func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after outcome) ([]*dump, error) {
 	if before == after {
 		p.settle(high - low)
 		return nil, nil
 	}
 	if high-low == 1 {
 		p.settle(1)
-		return []*dump{{kind: snapshots.KindPatternAndCleanUp, name: p.runs[pass].attempts[low].pattern, text: after}}, nil
+		return []*dump{{kind: snapshots.KindPatternAndCleanUp, name: p.runs[pass].attempts[low].pattern, text: after.text}}, nil
 	}
 	middle := (low + high) / 2
 	between, err := p.cutShort(ctx, pass, middle)
@@ -170,27 +171,41 @@ func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after 
 	return slices.Concat(left, right), err
 }
 
-// cutShort returns the IR that a pass leaves if it may make only so many attempts.
-func (p *prober) cutShort(ctx context.Context, pass, attempts int) (string, error) {
+// outcome is what comes of a pass that is cut short.
+type outcome struct {
+	text string
+	// met is how many attempts the counter saw, skipped or not. It gives away a pattern whose work
+	// folds would have done in its place, leaving the same text.
+	met string
+}
+
+var attemptsMet = regexp.MustCompile(`(?m)^apply-pattern *: \{(\d+),`)
+
+// cutShort runs the pipeline up to a pass, which may make only so many attempts.
+func (p *prober) cutShort(ctx context.Context, pass, attempts int) (outcome, error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return "", context.Cause(ctx)
+		return outcome{}, context.Cause(ctx)
 	}
 	run := p.runs[pass]
 	count := run.end
 	if attempts < len(run.attempts) {
 		count = run.attempts[attempts].number
 	}
-	r := p.runPasses(ctx, printAfterAll, fmt.Sprintf(
+	r := p.runPasses(ctx, printAfterAll, "--mlir-print-debug-counter", fmt.Sprintf(
 		"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count=%d,pass-execution-skip=0,pass-execution-count=%d", count, run.begun))
 	if !r.exited {
-		return "", r.err
+		return outcome{}, r.err
 	}
-	dumps, _ := r.dumps()
+	dumps, rest := r.dumps()
 	if pass >= len(dumps) || dumps[pass].failed || dumps[pass].truncated || dumps[pass].name != p.dumps[pass].name {
-		return "", errors.New("it fails when it is cut short")
+		return outcome{}, errors.New("it fails when it is cut short")
 	}
-	return dumps[pass].text, nil
+	o := outcome{text: dumps[pass].text}
+	if m := attemptsMet.FindStringSubmatch(rest); m != nil {
+		o.met = m[1]
+	}
+	return o, nil
 }

@@ -114,9 +114,14 @@ func (m *Module) parse(dump string) ([]*line, map[string]alias) {
 		p.leave()
 	}
 	p.bindFree()
-	for _, l := range lines {
+	for i, l := range lines {
 		if l.flags&snapshots.Head != 0 {
 			l.last.flags |= snapshots.Tail
+		}
+		if l.flags&snapshots.Label != 0 && i+1 < len(lines) { // labels are all alike but for what follows
+			for key := range keyShape {
+				l.keys[key] = mix(l.keys[key], lines[i+1].keys[keyShape])
+			}
 		}
 	}
 	return lines, p.aliases

@@ -1,0 +1,107 @@
+package snapshots
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func stored(t testing.TB, tr *Trace) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	if err := tr.Write(&file); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func loaded(t testing.TB, file []byte) *Trace {
+	t.Helper()
+	tr, err := Read(bytes.NewReader(file), DefaultMaxSize)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tr
+}
+
+func roundTrip(t testing.TB, tr *Trace) *Trace { return loaded(t, stored(t, tr)) }
+
+func TestRoundTrip(t *testing.T) {
+	checkSample(t, roundTrip(t, sample()))
+	equal(t, "a trace with no input yet", roundTrip(t, NewBuilder(Header{}).Trace()).Text(0), "")
+}
+
+// The fixture is never written again: every release must open it.
+func TestOpensVersion1(t *testing.T) {
+	tr, err := Open("testdata/v1.trace")
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkSample(t, tr)
+}
+
+func TestDamagedFiles(t *testing.T) {
+	file := stored(t, sample())
+	read := func(file []byte, limit int) error {
+		tr, err := Read(bytes.NewReader(file), limit)
+		if err == nil {
+			checkSample(t, tr) // some bits of a zstd frame mean nothing
+		}
+		return err
+	}
+	for n := 1; n < len(file); n++ {
+		if err := read(file[:n], DefaultMaxSize); !errors.Is(err, ErrCorrupt) {
+			t.Errorf("cut to %d bytes: %v", n, err)
+		}
+		flipped := slices.Clone(file)
+		flipped[n] ^= 4
+		_ = read(flipped, DefaultMaxSize)
+	}
+	if err := read([]byte("module {}\n"), DefaultMaxSize); !errors.Is(err, ErrNotTrace) {
+		t.Errorf("MLIR: %v", err)
+	}
+	if err := read(file, 100); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("past the limit: %v", err)
+	}
+	file[len(magic)]++
+	if err := read(file, DefaultMaxSize); err == nil || !strings.Contains(err.Error(), "format version 2") {
+		t.Errorf("a newer version: %v", err)
+	}
+}
+
+// FuzzDecode works on the unpacked body, since the checksum would turn nearly every mutation of a
+// file away. Whatever is accepted must be safe to view, fork and store.
+func FuzzDecode(f *testing.F) {
+	tr := sample()
+	f.Add(slices.Concat(encode(tr.header, &tr.journal, tr.failure)...))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		tr, err := decode(body, 1<<20)
+		if err != nil {
+			return
+		}
+		tr.Passes()
+		tr.SearchSteps("a")
+		for n := range tr.Len() + 1 {
+			tr.TextWithLocations(n)
+			tr.Unified(n-1, n, 1)
+			tr.History(tr.Step(n).OpID)
+			fork := tr.Fork(n, "")
+			fork.EndStep(Step{})
+			Divergence(tr, fork.Trace())
+			if _, err := decode(slices.Concat(encode(tr.header, &fork.journal, nil)...), 1<<21); err != nil {
+				t.Fatalf("a fork at step %d does not open: %v", n, err)
+			}
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(stored(f, sample()))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if tr, err := Read(bytes.NewReader(file), 1<<20); err == nil {
+			equal(t, "text", roundTrip(t, tr).Text(tr.Len()), tr.Text(tr.Len()))
+		}
+	})
+}
