@@ -20,8 +20,7 @@ export function addPassDialog(stage: Stage, session: Session): () => void {
     () => passes,
     (pipeline) => {
       const here = find<HTMLInputElement>("[value=here]", dialog).checked;
-      const step = here ? stage.step : stage.last;
-      session.change(here ? { pipeline, step } : { pipeline }, { step: step + 1 }).then(
+      session.goOn(here ? { pipeline, step: stage.step } : { pipeline }).then(
         () => dialog.close(),
         (error: unknown) => complain(dialog, error),
       );

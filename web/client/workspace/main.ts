@@ -32,8 +32,9 @@ on("click", "[data-set]", (link, event) => {
 on("click", "[data-without]", (button) => session.rerunWithout(button.dataset.without ?? "").catch(report));
 on("click", "[data-apply]", (button) => {
   const apply = { line: count(button, "at"), pattern: button.dataset.apply ?? "" };
-  session.change({ step: stage.step, apply }, { step: stage.step + 1 }).catch(report);
+  session.goOn({ step: stage.step, apply, pipeline: button.dataset.pass }).catch(report);
 });
+on("click", "#probe", (button) => session.probe(count(button, "pass")).catch(report));
 on("click", "[data-copy]", (button) => copy(button.dataset.copy ?? "", "Command line").catch(report));
 on("click", ".menu > *", (item) => item.parentElement?.hidePopover());
 on("submit", "#view form", (form: HTMLFormElement, event) => {
@@ -86,7 +87,7 @@ bindCommands({
   ],
   Breakpoints: [
     clicking(["b"], "Break on this pattern", "#break-here"),
-    clicking(["B"], "Break on the selected line", '[id^="break-line:"]'),
+    clicking(["B"], "Break on the selected line", '[id^="break-inputLine:"]'),
     { name: "next-hit", keys: ["c"], label: "Run on to the next hit", run: () => transport.runToBreakpoint("forward") },
     {
       name: "previous-hit",
@@ -121,6 +122,7 @@ bindCommands({
       label: "Add a pass",
       run: () => find(".bar").querySelector("[data-command=add-pass]") && openAddPass(),
     },
+    clicking(["P"], "Find the patterns in another compiler's pass", "#probe"),
     clicking(["x"], "Rerun without this pattern", "#without"),
     clicking(["e"], "Edit and fork here", "#edit-here"),
     clicking(["E"], "Edit the input", "#edit-input"),
@@ -128,7 +130,7 @@ bindCommands({
       name: "fork",
       keys: ["F"],
       label: "Fork and explore",
-      run: () => session.change({ fork: true }, Object.fromEntries(new URLSearchParams(state.query))).catch(report),
+      run: () => session.copy().catch(report),
     },
     { name: "cancel", keys: ["X"], label: "Cancel the run", run: () => session.cancel().catch(report) },
   ],

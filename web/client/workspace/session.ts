@@ -7,8 +7,6 @@ export interface Change {
   step?: number;
   pipeline?: string;
   apply?: { line: number; pattern: string };
-  disabled?: string[];
-  fork?: boolean;
 }
 
 interface Status {
@@ -16,6 +14,10 @@ interface Status {
   state: "running" | "done" | "failed";
   steps: number;
   disabled?: string[];
+}
+
+function open(session: Status, query: string): void {
+  location.assign(`${root}sessions/${session.id}?${query}`);
 }
 
 /** The session behind the page: hears of its steps as they are recorded, and asks for more. */
@@ -34,23 +36,33 @@ export class Session {
     if (!("shared" in document.body.dataset)) this.connect();
   }
 
-  /** Extends or forks the session, and opens the result with the given parameters. */
-  async change(change: Change, view: Record<string, string | number>): Promise<void> {
+  /** Extends or forks the session, and goes to the first step that is new. */
+  async goOn(change: Change): Promise<void> {
+    const firstNew = this.stage.last + 1;
     const result = await post<Status>(`${this.api}/continue`, change);
     if (result.id === this.id) {
-      this.stage.state.apply(view);
+      this.stage.state.apply({ step: firstNew });
       this.showProgress();
     } else {
-      const query = new URLSearchParams(Object.entries(view).map(([key, value]) => [key, String(value)]));
-      location.assign(`${root}sessions/${result.id}?${query}`);
+      open(result, "");
     }
   }
 
   /** Replays the run without one more pattern, and opens the comparison of the two. */
   async rerunWithout(pattern: string): Promise<void> {
     const status: Status = await (await request(this.api)).json();
-    const disabled = [...(status.disabled ?? []), pattern];
-    await this.change({ disabled }, { step: this.stage.step, view: "compare", with: this.id });
+    const fork = await post<Status>(`${this.api}/continue`, { disabled: [...(status.disabled ?? []), pattern] });
+    open(fork, `step=${this.stage.step}&view=compare&with=${this.id}`);
+  }
+
+  /** Has another compiler run again, stopping after each pattern of one more pass. */
+  async probe(pass: number): Promise<void> {
+    open(await post<Status>(`${this.api}/continue`, { probe: [pass] }), `step=${this.stage.step}`);
+  }
+
+  /** Opens the same view in a session of the user's own. */
+  async copy(): Promise<void> {
+    open(await post<Status>(`${location.pathname}/copy`, {}), this.stage.state.query);
   }
 
   async cancel(): Promise<void> {

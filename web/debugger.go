@@ -1,0 +1,135 @@
+package web
+
+import (
+	"cmp"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/go-chi/chi/v5"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/views"
+)
+
+// debugger serves the page of a session or a share, and the fragments of it that the client asks for.
+// Unlike the API, the fragments may change with any release.
+type debugger struct {
+	*Server
+	outlines *lru.Cache[outlineKey, *views.Outline]
+}
+
+// An outline follows a Trace as it grows. A run that another replica takes over grows in the same way.
+type outlineKey struct{ id, filter string }
+
+const keptOutlines = 64
+
+func newDebugger(s *Server) *debugger {
+	outlines, _ := lru.New[outlineKey, *views.Outline](keptOutlines) // only a size below 1 is refused
+	return &debugger{Server: s, outlines: outlines}
+}
+
+func (d *debugger) routes(r chi.Router) {
+	r.Get("/", d.page(d.open(d.whole)))
+	r.Get("/stage", d.fragment((*views.Workspace).Stage))
+	r.Get("/progress", d.fragment((*views.Workspace).Progress))
+	r.Get("/steps", d.fragment((*views.Workspace).Steps))
+	r.Get("/rows", d.fragment((*views.Workspace).Rows))
+	r.Get("/fate", d.endpoint(d.open(fate)))
+	r.Get("/export.html", d.page(d.open(exportPage)))
+	r.Post("/copy", d.endpoint(d.open(d.copy)))
+}
+
+// A visit is a request with the session that it is about, and that session as the request's query sees it.
+type visit struct {
+	*http.Request
+	session   *session.Session
+	workspace *views.Workspace
+}
+
+func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		found, err := d.sessions.Get(r.Context(), chi.URLParam(r, "id"))
+		if err != nil {
+			return err
+		}
+		info, query := found.Info(), r.URL.Query()
+		if len(query) == 0 && info.Shared {
+			query, _ = url.ParseQuery(info.View) // what does not parse is left out
+			query.Set("step", strconv.Itoa(info.Step))
+		}
+		workspace := &views.Workspace{
+			Site: d.site(), Info: info, Trace: found.Trace(), State: views.ParseState(query, info.Steps),
+			Outline: d.outline(info.ID, query.Get("filter")), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
+		}
+		if other, err := d.sessions.Get(r.Context(), query.Get("with")); err == nil {
+			workspace.Other = &views.Run{Info: other.Info(), Trace: other.Trace()}
+			if query.Get("view") == "compare" {
+				workspace.Here, workspace.Other.Step, workspace.Diverged = session.Divergence(found, other)
+			}
+		}
+		return handle(w, visit{r, found, workspace})
+	}
+}
+
+func (d *debugger) outline(id, filter string) *views.Outline {
+	key := outlineKey{id, filter}
+	outline, ok := d.outlines.Get(key)
+	if !ok {
+		outline = views.NewOutline(filter)
+		d.outlines.Add(key, outline)
+	}
+	return outline
+}
+
+func (d *debugger) fragment(part func(*views.Workspace) templ.Component) http.HandlerFunc {
+	return d.endpoint(d.open(func(w http.ResponseWriter, v visit) error { return render(w, v.Request, part(v.workspace)) }))
+}
+
+func (d *debugger) whole(w http.ResponseWriter, v visit) error {
+	ws := v.workspace
+	if ws.Info.Shared {
+		allowEmbedding(w)
+		ws.URL = d.absoluteURL(v.Request, "/s/"+ws.Info.ID)
+	}
+	// Without the database there is no list of forks, but what is in memory can still be read.
+	ws.Forks, _ = d.sessions.Family(v.Context(), owner(v.Request), ws.Info.ID)
+	return render(w, v.Request, ws.Page())
+}
+
+// fate tells which step erased the selected op.
+func fate(w http.ResponseWriter, v visit) error {
+	step, _ := views.Fate(v.workspace.Trace, v.workspace.State.Op)
+	writeJSON(w, http.StatusOK, map[string]int{"step": step})
+	return nil
+}
+
+// copy gives the visitor a session of their own with the very same steps.
+func (d *debugger) copy(w http.ResponseWriter, v visit) error {
+	if v.workspace.Info.State == session.Running {
+		return session.ErrRunning
+	}
+	created, err := d.sessions.Adopt(v.Context(), owner(v.Request), v.workspace.Info.Name, v.workspace.Trace)
+	if err == nil {
+		d.writeCreated(w, v.Request, created)
+	}
+	return err
+}
+
+// download has the response saved under the input's name, with the step and another extension.
+func download(w http.ResponseWriter, v visit, extension string) {
+	name := path.Base(cmp.Or(v.workspace.Info.Name, "input"))
+	name = strings.TrimSuffix(name, path.Ext(name)) + "-step-" + strconv.Itoa(v.workspace.State.Step) + extension
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+func exportPage(w http.ResponseWriter, v visit) error {
+	download(w, v, ".html")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	return views.Export(v.Context(), w, v.workspace.Trace, v.workspace.State.Step)
+}

@@ -1,0 +1,91 @@
+package views
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/static"
+)
+
+// OfflineSteps is how many steps an exported page holds. Of a longer Trace it holds those around its first step, and says so.
+const OfflineSteps = 1000
+
+// offlinePage is a Workspace with every step rendered ahead, and its script and stylesheet inside it.
+type offlinePage struct {
+	*Workspace
+	first, last   int
+	script, style string
+}
+
+// Export writes a page that steps through a Trace with no server and no network. It opens at the given step.
+func Export(ctx context.Context, out io.Writer, t *snapshots.Trace, step int) error {
+	script, err := static.Files.ReadFile("offline.js")
+	if err != nil {
+		return err
+	}
+	style, err := static.Files.ReadFile("style.css")
+	if err != nil {
+		return err
+	}
+	w := &Workspace{Info: session.Info{Name: t.Header().Name, State: session.Done}, Trace: t, Outline: NewOutline(""), offline: true}
+	if failure := t.Status().Failure; failure != nil {
+		w.Info.State, w.Info.Error = session.Failed, failure.Message
+	}
+	w = w.at(step)
+	first := max(0, min(w.State.Step-OfflineSteps/2, t.Len()-OfflineSteps))
+	return offlinePage{w, first, min(first+OfflineSteps, t.Len()), string(script), string(style)}.page().Render(ctx, out)
+}
+
+// at returns the workspace as it is at a step.
+func (w Workspace) at(step int) *Workspace {
+	w.State = ParseState(url.Values{"step": {strconv.Itoa(step)}}, w.Trace.Len())
+	return &w
+}
+
+// policy lets the page run its own script and style and reach nothing.
+func (p offlinePage) policy() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return base64.StdEncoding.EncodeToString(sum[:])
+	}
+	return fmt.Sprintf("default-src 'none'; script-src 'sha256-%s'; style-src 'sha256-%s'", hash(p.script), hash(p.style))
+}
+
+// tree returns the rows of the page's steps, each below the name of its pass.
+func (p offlinePage) tree() window[branch] {
+	var rows []branch
+	if p.first == 0 {
+		rows = append(rows, branch{level: 1})
+	}
+	passes, pass := p.Trace.Passes(), -1
+	for step := range p.Trace.Steps(max(p.first, 1), p.last) {
+		level := 1
+		if step.Kind != snapshots.KindPass {
+			level = 2
+			if step.Pass != pass {
+				pass = step.Pass
+				group := node{kind: passNode, index: int32(pass), steps: int32(passes[pass].Last - passes[pass].First + 1)}
+				rows = append(rows, branch{node: group, id: int32(len(rows)), level: 1})
+			}
+		}
+		rows = append(rows, branch{node: node{index: int32(step.Index)}, id: int32(len(rows)), level: level})
+	}
+	return window[branch]{rows: rows, total: len(rows)}
+}
+
+// offlineRows bounds one step's diff in an exported page.
+const offlineRows = 3000
+
+func (w *Workspace) offlineSheet() *sheet {
+	l := w.diffListing(false)
+	sh := &sheet{window: window[entry]{rows: l.slice(0, offlineRows), total: l.length()}}
+	_, sh.changed = l.firstChange()
+	return sh
+}

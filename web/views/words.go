@@ -1,0 +1,150 @@
+package views
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// grouped spells a count with commas between its thousands.
+func grouped(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func plural(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
+		return grouped(n) + " " + noun + "es"
+	}
+	return grouped(n) + " " + noun + "s"
+}
+
+func ago(then time.Time) string {
+	switch age := time.Since(then); {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return plural(int(age.Minutes()), "minute") + " ago"
+	case age < 24*time.Hour:
+		return plural(int(age.Hours()), "hour") + " ago"
+	default:
+		return plural(int(age.Hours()/24), "day") + " ago"
+	}
+}
+
+// opLabel shortens an op's first line to its results and name.
+func opLabel(line string) string {
+	length := 0
+	for _, t := range tokenize(shorten(line)) {
+		if length += len(t.text); t.class == "op" {
+			if symbol, _, _ := strings.Cut(line[length:], "("); strings.HasPrefix(symbol, " @") {
+				length += len(symbol)
+			}
+			break
+		}
+	}
+	return line[:min(length, len(line))]
+}
+
+// subject names what a step was about, as briefly as tells it from its neighbours.
+func subject(step snapshots.Step) string {
+	if step.Value != "" {
+		return step.Value
+	}
+	return step.Op
+}
+
+// tone is the class that colours a step's dot.
+func tone(step snapshots.Step) string {
+	switch {
+	case step.Kind == snapshots.KindFailure:
+		return "failed"
+	case step.Kind.TidyUp(), !step.Changed:
+		return "tidy"
+	case step.Kind == snapshots.KindFold:
+		return "fold"
+	case step.Kind == snapshots.KindPattern, step.Kind == snapshots.KindPatternAndCleanUp:
+		return "pattern"
+	}
+	return "other"
+}
+
+// eventCounts sums up a step's events, as in "2 ops inserted".
+func eventCounts(events []snapshots.Event) []string {
+	var counts [snapshots.BlockArgumentsChanged + 1]int
+	for _, e := range events {
+		counts[e.Kind]++
+	}
+	var parts []string
+	for kind, n := range counts {
+		if n > 0 {
+			noun, verb, _ := strings.Cut(snapshots.EventKind(kind).String(), " ")
+			if snapshots.EventKind(kind) == snapshots.BlockArgumentsChanged {
+				verb = "with new arguments"
+			}
+			parts = append(parts, plural(n, noun)+" "+verb)
+		}
+	}
+	return parts
+}
+
+// A phrase is part of a sentence: plain words, or a name from the IR.
+type phrase struct {
+	text string
+	code bool
+}
+
+// phrases picks out of a sentence the names of values, blocks and symbols, and what stands in backticks.
+func phrases(sentence string) []phrase {
+	var parts []phrase
+	for {
+		i := strings.IndexAny(sentence, "`%^@")
+		if i < 0 {
+			return append(parts, phrase{text: sentence})
+		}
+		parts = append(parts, phrase{text: sentence[:i]})
+		if quoted, rest, closed := strings.Cut(sentence[i+1:], "`"); sentence[i] == '`' && closed {
+			parts, sentence = append(parts, phrase{quoted, true}), rest
+			continue
+		}
+		name := strings.TrimRight(sentence[i:i+1+run(sentence[i+1:], isWordByte)], ".")
+		parts, sentence = append(parts, phrase{name, len(name) > 1}), sentence[i+len(name):]
+	}
+}
+
+func noteOf(step snapshots.Step, kind string) string {
+	for _, note := range step.Notes {
+		if note.Kind == kind {
+			return note.Data
+		}
+	}
+	return ""
+}
+
+// commandLine is the shell command that runs the session's passes on its input.
+func (w *Workspace) commandLine() string {
+	var passes []string
+	for _, pass := range w.Trace.Passes() {
+		passes = append(passes, pass.Text)
+	}
+	program := "explorer opt"
+	if w.Info.Compiler != "" {
+		program = shellWord(w.Info.Compiler)
+	}
+	return program + " --pass-pipeline=" + shellWord("builtin.module("+strings.Join(passes, ",")+")") + " " + shellWord(w.name())
+}
+
+func shellWord(word string) string {
+	if run(word, func(c byte) bool { return isNameByte(c) && c != '$' || c == '/' }) == len(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,291 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+)
+
+// Workspace is a session or a share as one request sees it. Its methods are the debugger's page and its parts.
+type Workspace struct {
+	Site    Site
+	Info    session.Info
+	Trace   *snapshots.Trace
+	Outline *Outline // of Trace, under the state's filter
+	State   State
+
+	Mine      bool           // it was made in this browser
+	URL       string         // the page's absolute address
+	LocalOnly bool           // links open on this machine only
+	Forks     []session.Info // the tree that the session is in, oldest first
+
+	Other    *Run // what the compare view compares with
+	Diverged bool // the two differ, first at the step Here and at Other.Step
+	Here     int
+
+	offline bool // rendered for a file, with no server behind it
+}
+
+// Run is another session's side of a comparison.
+type Run struct {
+	Info  session.Info
+	Trace *snapshots.Trace
+	Step  int
+}
+
+// SessionPath is where a session or a share is shown.
+func (site Site) SessionPath(info session.Info) string {
+	if info.Shared {
+		return site.Root + "s/" + info.ID
+	}
+	return site.Root + "sessions/" + info.ID
+}
+
+func (w *Workspace) path() string { return w.Site.SessionPath(w.Info) }
+
+func (w *Workspace) api() string { return w.Site.Root + "api/v1/sessions/" + w.Info.ID }
+
+func (w *Workspace) step() snapshots.Step { return w.Trace.Step(w.State.Step) }
+
+func (w *Workspace) name() string { return cmp.Or(w.Info.Name, "input.mlir") }
+
+func (w *Workspace) inferred() bool { return w.Trace.Header().Inferred }
+
+// builtIn reports whether the built-in engine recorded the Trace, and so can be asked about its patterns.
+func (w *Workspace) builtIn() bool { return !w.inferred() && w.Info.Compiler == "" }
+
+// extendable reports whether there is an engine to run more passes.
+func (w *Workspace) extendable() bool { return w.builtIn() || w.Info.Compiler != "" }
+
+func (w *Workspace) running() bool { return w.Info.State == session.Running }
+
+func (w *Workspace) editorPath(step int) string {
+	return w.Site.Root + "?" + url.Values{"session": {w.Info.ID}, "step": {strconv.Itoa(step)}}.Encode()
+}
+
+// wholePass returns the pass whose steps are exactly those that the diff spans.
+func (w *Workspace) wholePass() (snapshots.Pass, bool) {
+	for _, pass := range w.Trace.Passes() {
+		if w.State.ranged() && pass.First-1 == w.State.From && pass.Last == w.State.Step {
+			return pass, true
+		}
+	}
+	return snapshots.Pass{}, false
+}
+
+// headline says what the stage shows: its name, where it stands in the run, and a sentence about it.
+func (w *Workspace) headline() (title, position, sentence string) {
+	s, step, last := w.State, w.step(), w.Trace.Len()
+	if pass, ok := w.wholePass(); ok {
+		return pass.Name, fmt.Sprintf("steps %d to %d of %s", pass.First, pass.Last, grouped(last)), "All that this pass changed, as one diff."
+	}
+	switch {
+	case s.ranged():
+		return fmt.Sprintf("From step %d to step %d", s.From, s.Step), "of " + grouped(last), "All that differs between these two snapshots."
+	case s.Step > 0:
+		position = fmt.Sprintf("step %s of %s", grouped(s.Step), grouped(last))
+		if step.Name != step.PassName {
+			position += " · " + step.PassName
+		}
+		return step.Name, position, cmp.Or(w.Trace.Summary(step.Name), plainSummary(step))
+	case last > 0:
+		sentence = "The module before any pass. Press → for the first step."
+	case w.running():
+		sentence = "Waiting for the first step."
+	case w.Info.State == session.Failed:
+		sentence = "The run stopped before its first step."
+	case len(w.Trace.Passes()) == 0:
+		sentence = "No pass has run yet. Add one with + Pass."
+	default:
+		sentence = "The passes changed nothing. Select an op to learn why it stayed."
+	}
+	return "Input", plural(step.Ops, "op"), sentence
+}
+
+func plainSummary(step snapshots.Step) string {
+	switch {
+	case step.Kind == snapshots.KindFailure:
+		return "The pass failed here."
+	case step.Kind == snapshots.KindPass && !step.Changed:
+		return "This pass changed nothing."
+	case step.Kind == snapshots.KindPass:
+		return "All that this pass changed."
+	case step.Kind == snapshots.KindPatternAndCleanUp:
+		return "The pattern's change, together with the folds and removals of dead ops around it."
+	case step.Op != "":
+		return "Applied to `" + step.Op + "`."
+	}
+	return ""
+}
+
+func (w *Workspace) title() string {
+	title, _, _ := w.headline()
+	if w.State.Step > 0 && !w.State.ranged() {
+		title += ", step " + strconv.Itoa(w.State.Step)
+	}
+	return title + " · " + w.name()
+}
+
+// preview is what a chat or a review shows beside the link: the step's sentence and its first changed lines.
+func (w *Workspace) preview() string {
+	_, _, sentence := w.headline()
+	lines := []string{sentence}
+	for _, row := range w.Trace.Diff(w.State.From, w.State.Step, 0) {
+		if isChange(row.Kind) && len(lines) <= 4 {
+			lines = append(lines, fmt.Sprintf("%s %.120s", sign(row.Kind), row.Text))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+type tab struct{ view, label string }
+
+func (w *Workspace) tabs() []tab {
+	tabs := []tab{{viewDiff, "Diff"}, {viewModule, "Module"}, {viewInput, "Input"}, {viewGraph, "Control flow"}}
+	tabs = append(tabs, tab{viewEvents, "Events"}, tab{viewPatterns, "Patterns"})
+	if w.Other != nil {
+		tabs = append(tabs, tab{viewCompare, "Compare"})
+	}
+	return tabs
+}
+
+// passAt returns the pass that made the current snapshot.
+func (w *Workspace) passAt() (snapshots.Pass, bool) {
+	if w.State.Step == 0 {
+		return snapshots.Pass{}, false
+	}
+	return w.Trace.Passes()[w.step().Pass], true
+}
+
+func acrossPass(pass snapshots.Pass) patch {
+	return toStep(pass.Last).and("from", strconv.Itoa(pass.First-1))
+}
+
+// nextPass leads to the whole diff of the nearest pass that ends in a direction, +1 or -1, from here.
+func (w *Workspace) nextPass(direction int) patch {
+	passes := slices.Clone(w.Trace.Passes())
+	if direction < 0 {
+		slices.Reverse(passes)
+	}
+	for _, pass := range passes {
+		changes := pass.Last > pass.First || pass.Last == pass.First && w.Trace.Step(pass.Last).Changed
+		if changes && (pass.Last-w.State.Step)*direction > 0 {
+			return acrossPass(pass)
+		}
+	}
+	if direction < 0 && w.State.Step > 0 {
+		return toStep(0)
+	}
+	return nil
+}
+
+// nextStep leads to the nearest step in a direction that the list shows.
+func (w *Workspace) nextStep(direction int) patch {
+	if step, ok := w.Outline.neighbour(w.Trace, w.State.Step, direction); ok {
+		return toStep(step)
+	}
+	return nil
+}
+
+// A bar is a column of the timeline, which is 100 high and has one unit of width for each step.
+type bar struct {
+	x, width, height float64
+	class            string
+}
+
+const timelineBars = 200
+
+func (w *Workspace) bars() []bar {
+	last := w.Trace.Len()
+	count := min(last+1, timelineBars)
+	pitch := float64(last) / float64(max(count-1, 1))
+	bars, tallest := make([]bar, count), 1.0
+	for i := range bars {
+		step := w.Trace.Step(int(float64(i)*pitch + 0.5))
+		bars[i] = bar{x: (float64(i) - 0.46) * pitch, width: 0.92 * pitch, height: float64(step.Ops), class: "pass-" + strconv.Itoa(step.Pass%4)}
+		tallest = max(tallest, bars[i].height)
+	}
+	bars[0].class = "input"
+	for i := range bars {
+		bars[i].height = max(100*bars[i].height/tallest, 4)
+	}
+	return bars
+}
+
+func decimal(x float64) string { return strconv.FormatFloat(x, 'f', 2, 64) }
+
+func describeBreakpoint(breakpoint string) string {
+	switch kind, value, _ := strings.Cut(breakpoint, ":"); kind {
+	case "inputLine":
+		return "Input line " + value
+	case "op":
+		return "Any " + value
+	default:
+		return value
+	}
+}
+
+type forkNode struct {
+	session.Info
+	children []forkNode
+}
+
+// forksOf returns the forks of a session, or with "" those whose parent is not in the tree.
+func (w *Workspace) forksOf(parent string) []forkNode {
+	var forks []forkNode
+	for _, fork := range w.Forks {
+		known := slices.ContainsFunc(w.Forks, func(other session.Info) bool { return other.ID == fork.Parent })
+		if known && fork.Parent == parent || !known && parent == "" {
+			forks = append(forks, forkNode{fork, w.forksOf(fork.ID)})
+		}
+	}
+	return forks
+}
+
+// forkLabel is the first sentence of how a session was forked.
+func forkLabel(info session.Info) string {
+	sentence, _, _ := strings.Cut(info.Origin, ". ")
+	return cmp.Or(strings.TrimSuffix(sentence, "."), "Original run")
+}
+
+// A tally is how often the steps of one name occur.
+type tally struct {
+	first snapshots.Step
+	count int
+	ops   int // how many ops they added, less those they removed
+}
+
+func (w *Workspace) tallies() []tally {
+	var tallies []tally
+	index := map[string]int{}
+	ops := w.Trace.Step(0).Ops
+	for step := range w.Trace.Steps(1, w.Trace.Len()) {
+		i, seen := index[step.Name]
+		if !seen {
+			i, index[step.Name] = len(tallies), len(tallies)
+			tallies = append(tallies, tally{first: step})
+		}
+		tallies[i].count++
+		tallies[i].ops += step.Ops - ops
+		ops = step.Ops
+	}
+	slices.SortStableFunc(tallies, func(a, b tally) int { return b.count - a.count })
+	return tallies
+}
+
+// opTexts returns the first line of the ops that the current step's events name, as far as the diff shows them.
+func (w *Workspace) opTexts() map[snapshots.OpID]string {
+	texts := map[snapshots.OpID]string{}
+	for _, row := range w.Trace.Diff(w.State.Step-1, w.State.Step, contextLines) {
+		if row.Flags&snapshots.Head != 0 {
+			texts[row.Op] = row.Text
+		}
+	}
+	return texts
+}
