@@ -2,6 +2,7 @@ package external
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -127,11 +128,11 @@ func (p *prober) patterns(ctx context.Context, pass int) ([]*dump, error) {
 		return nil, nil
 	}
 	attempts := len(p.runs[pass].attempts)
-	first, err := p.cutShort(ctx, pass, 0)
+	first, err := p.outcome(ctx, pass, 0)
 	if err != nil {
 		return nil, err
 	}
-	last, err := p.cutShort(ctx, pass, attempts)
+	last, err := p.outcome(ctx, pass, attempts)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +140,11 @@ func (p *prober) patterns(ctx context.Context, pass int) ([]*dump, error) {
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	return append([]*dump{{kind: snapshots.KindFold, name: cleanUpName, text: first.text}}, found...), nil
+	text, _, err := p.cutShort(ctx, pass, 0)
+	if err != nil {
+		return nil, err
+	}
+	return append([]*dump{{kind: snapshots.KindFold, name: cleanUpName, text: text}}, found...), nil
 }
 
 // bisect returns the changes made by the attempts from low up to high, given the outcomes at both ends.
@@ -149,11 +154,12 @@ func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after 
 		return nil, nil
 	}
 	if high-low == 1 {
+		text, _, err := p.cutShort(ctx, pass, high)
 		p.settle(1)
-		return []*dump{{kind: snapshots.KindPatternAndCleanUp, name: p.runs[pass].attempts[low].pattern, text: after.text}}, nil
+		return []*dump{{kind: snapshots.KindPatternAndCleanUp, name: p.runs[pass].attempts[low].pattern, text: text}}, err
 	}
 	middle := (low + high) / 2
-	between, err := p.cutShort(ctx, pass, middle)
+	between, err := p.outcome(ctx, pass, middle)
 	if err != nil {
 		return nil, err
 	}
@@ -171,41 +177,39 @@ func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after 
 	return slices.Concat(left, right), err
 }
 
-// outcome is what comes of a pass that is cut short.
-type outcome struct {
-	text string
-	// met is how many attempts the counter saw, skipped or not. It gives away a pattern whose work
-	// folds would have done in its place, leaving the same text.
-	met string
+// outcome is a digest of what comes of a pass that is cut short. Folds may do a skipped pattern's
+// work and reach the same text, so it also covers locations and how many attempts the counter met.
+type outcome [sha256.Size]byte
+
+var counterReport = regexp.MustCompile(`(?m)^apply-pattern *: \{\d+`)
+
+func (p *prober) outcome(ctx context.Context, pass, attempts int) (outcome, error) {
+	text, rest, err := p.cutShort(ctx, pass, attempts, "--mlir-print-debuginfo", "--mlir-print-debug-counter")
+	return sha256.Sum256(fmt.Append(nil, text, counterReport.FindAllString(rest, -1))), err
 }
 
-var attemptsMet = regexp.MustCompile(`(?m)^apply-pattern *: \{(\d+),`)
-
-// cutShort runs the pipeline up to a pass, which may make only so many attempts.
-func (p *prober) cutShort(ctx context.Context, pass, attempts int) (outcome, error) {
+// cutShort runs the pipeline up to a pass, which may make only so many attempts. It returns that
+// pass's dump, and what the compiler printed last.
+func (p *prober) cutShort(ctx context.Context, pass, attempts int, flags ...string) (text, rest string, err error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return outcome{}, context.Cause(ctx)
+		return "", "", context.Cause(ctx)
 	}
 	run := p.runs[pass]
 	count := run.end
 	if attempts < len(run.attempts) {
 		count = run.attempts[attempts].number
 	}
-	r := p.runPasses(ctx, printAfterAll, "--mlir-print-debug-counter", fmt.Sprintf(
-		"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count=%d,pass-execution-skip=0,pass-execution-count=%d", count, run.begun))
+	counters := fmt.Sprintf("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count=%d,pass-execution-skip=0,pass-execution-count=%d", count, run.begun)
+	r := p.runPasses(ctx, append(flags, printAfterAll, counters)...)
 	if !r.exited {
-		return outcome{}, r.err
+		return "", "", r.err
 	}
 	dumps, rest := r.dumps()
 	if pass >= len(dumps) || dumps[pass].failed || dumps[pass].truncated || dumps[pass].name != p.dumps[pass].name {
-		return outcome{}, errors.New("it fails when it is cut short")
+		return "", "", errors.New("it fails when it is cut short")
 	}
-	o := outcome{text: dumps[pass].text}
-	if m := attemptsMet.FindStringSubmatch(rest); m != nil {
-		o.met = m[1]
-	}
-	return o, nil
+	return dumps[pass].text, rest, nil
 }
