@@ -38,6 +38,13 @@ func (l line) key() string {
 
 func (l line) indented() string { return strings.Repeat("  ", l.Depth) + l.Text }
 
+// deepestHang is the last depth for which the stylesheet indents the rest of a wrapped line.
+const deepestHang = 8
+
+func (l line) depth() int {
+	return min(l.Depth+run(l.Text, func(c byte) bool { return c == ' ' })/2, deepestHang)
+}
+
 func (l line) indentedCounterpart() string {
 	if l.counterpart == "" {
 		return ""

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -56,10 +57,21 @@ func opLabel(line string) string {
 
 // subject names what a step was about, as briefly as tells it from its neighbours.
 func subject(step snapshots.Step) string {
-	if step.Value != "" {
-		return step.Value
+	if step.Kind == snapshots.KindPass {
+		return step.Func
 	}
-	return step.Op
+	return cmp.Or(step.Value, step.Op)
+}
+
+// noun is what a sentence calls the thing that took a step.
+func noun(step snapshots.Step) string {
+	switch step.Kind {
+	case snapshots.KindPattern, snapshots.KindPatternAndCleanUp:
+		return "pattern"
+	case snapshots.KindFold, snapshots.KindPass:
+		return string(step.Kind)
+	}
+	return "kind of step"
 }
 
 // tone is the class that colours a step's dot.

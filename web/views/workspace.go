@@ -193,32 +193,35 @@ func (w *Workspace) nextStep(direction int) patch {
 	return nil
 }
 
-// A bar is a column of the timeline, which is 100 high and has one unit of width for each step.
+// A bar is a column of the timeline.
 type bar struct {
-	x, width, height float64
-	class            string
+	height int // in hundredths of the tallest
+	class  string
 }
 
-const timelineBars = 200
+const (
+	mostBars = 160
+	// mostTints is the number of passes past which a colour for each is only noise.
+	mostTints = 12
+)
 
 func (w *Workspace) bars() []bar {
-	last := w.Trace.Len()
-	count := min(last+1, timelineBars)
-	pitch := float64(last) / float64(max(count-1, 1))
-	bars, tallest := make([]bar, count), 1.0
+	last, tinted := w.Trace.Len(), len(w.Trace.Passes()) <= mostTints
+	bars, tallest := make([]bar, min(last+1, mostBars)), 1
 	for i := range bars {
-		step := w.Trace.Step(int(float64(i)*pitch + 0.5))
-		bars[i] = bar{x: (float64(i) - 0.46) * pitch, width: 0.92 * pitch, height: float64(step.Ops), class: "pass-" + strconv.Itoa(step.Pass%4)}
-		tallest = max(tallest, bars[i].height)
+		step := w.Trace.Step(i * last / max(len(bars)-1, 1))
+		bars[i], tallest = bar{step.Ops, "pass-0"}, max(tallest, step.Ops)
+		if !step.Changed {
+			bars[i].class = "idle"
+		} else if tinted {
+			bars[i].class = "pass-" + strconv.Itoa(step.Pass%4)
+		}
 	}
-	bars[0].class = "input"
 	for i := range bars {
-		bars[i].height = max(100*bars[i].height/tallest, 4)
+		bars[i].height = max(100*bars[i].height/tallest, 6)
 	}
 	return bars
 }
-
-func decimal(x float64) string { return strconv.FormatFloat(x, 'f', 2, 64) }
 
 func describeBreakpoint(breakpoint string) string {
 	switch kind, value, _ := strings.Cut(breakpoint, ":"); kind {

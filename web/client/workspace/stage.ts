@@ -127,6 +127,7 @@ export class Stage {
 
   private placeScrubber(): void {
     const scrubber = find<HTMLInputElement>("#scrub");
+    scrubber.style.setProperty("--bars", String(find("#timeline").childElementCount));
     scrubber.max = String(this.last);
     scrubber.value = String(this.step);
   }

@@ -21,7 +21,7 @@ type Family struct {
 func Families() []Family {
 	return []Family{
 		{"Folding and patterns", []Example{
-			{"constants", "canonicalize", "Constants fold away", "Thirteen ops become four, one fold or pattern at a time."},
+			{"constants", "canonicalize", "Constants fold away", "Twelve ops become four, one fold or pattern at a time."},
 			{"branches", "canonicalize,cse", "A branch that is never taken", "Blocks die and merge, and a repeated sum is shared."},
 		}},
 		{"Hoisting", []Example{

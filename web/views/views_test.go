@@ -1,0 +1,248 @@
+package views
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/a-h/templ"
+	"pgregory.net/rapid"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+)
+
+// A scribe writes a Trace of one function by hand. Each line of its body is an op, named by its text.
+type scribe struct {
+	*snapshots.Builder
+	lines map[string]snapshots.LineID
+	ops   snapshots.OpID
+}
+
+func newScribe(header snapshots.Header, body ...string) *scribe {
+	s := &scribe{Builder: snapshots.NewBuilder(header), lines: map[string]snapshots.LineID{}, ops: 1}
+	last := s.Insert(0, snapshots.Line{Text: "func.func @f() {", Op: 1, Flags: snapshots.Head | snapshots.Opens})
+	for _, text := range body {
+		last = s.put(last, text)
+	}
+	s.Insert(last, snapshots.Line{Text: "}", Op: 1, Flags: snapshots.Closes | snapshots.Tail})
+	s.EndInput(len(body) + 1)
+	return s
+}
+
+func (s *scribe) put(after snapshots.LineID, text string) snapshots.LineID {
+	s.ops++
+	l := snapshots.Line{Text: text, Op: s.ops, Flags: snapshots.Head | snapshots.Tail}
+	if strings.HasPrefix(text, "^") {
+		l.Op, l.Flags = 1, snapshots.Label
+	}
+	s.lines[text] = s.Insert(after, l)
+	return s.lines[text]
+}
+
+// rewrite puts some lines in the place of another.
+func (s *scribe) rewrite(old string, texts ...string) {
+	after := s.lines[old]
+	s.Erase(after)
+	for _, text := range texts {
+		after = s.put(after, text)
+	}
+}
+
+func workspaceOf(t *snapshots.Trace, query string) *Workspace {
+	values, _ := url.ParseQuery(query)
+	return &Workspace{Trace: t, Outline: NewOutline(values.Get("filter")), State: ParseState(values, t.Len()), Info: session.Info{State: session.Done}}
+}
+
+func rendered(t *testing.T, component templ.Component) string {
+	t.Helper()
+	var page strings.Builder
+	if err := component.Render(t.Context(), &page); err != nil {
+		t.Fatal(err)
+	}
+	return page.String()
+}
+
+func TestChangesAreMarkedWithinTheLine(t *testing.T) {
+	tags := regexp.MustCompile(`</?span[^>]*>`)
+	for _, c := range []struct{ line, other, want string }{
+		{"%b = arith.addi %x, %c3 : i32", "%b = arith.addi %a, %c2 : i32", "%b = arith.addi [%x], [%c3] : i32"},
+		{"cf.br ^bb1(%v : i32)", "cf.br ^bb1", "cf.br ^bb1[(%v : i32)]"},
+		{"gpu.yield %e : vector<2xf32>", "gpu.yield %e : vector<64xf32>", "gpu.yield %e : [vector<2xf32>]"},
+		{`"t.op"() {s = "né"}`, `"t.op"() {s = "nè"}`, `"t.op"() {s = ["né"]}`},
+		{"return", "return", "return"},
+	} {
+		marked := strings.NewReplacer("<mark>", "[", "</mark>", "]").Replace(rendered(t, colored(c.line, c.other, "")))
+		if got := html.UnescapeString(tags.ReplaceAllString(marked, "")); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestColouringKeepsEveryCharacter(t *testing.T) {
+	tags := regexp.MustCompile(`</?(span|mark)[^>]*>`)
+	text := rapid.StringOfN(rapid.RuneFrom([]rune(`%^@#!"\<>&-. /e1xif(é`)), 0, 30, -1)
+	rapid.Check(t, func(r *rapid.T) {
+		line := text.Draw(r, "line")
+		bare := tags.ReplaceAllString(rendered(t, colored(line, text.Draw(r, "other"), text.Draw(r, "search"))), "")
+		if strings.Contains(bare, "<") || html.UnescapeString(bare) != line {
+			r.Fatalf("it became %q", bare)
+		}
+	})
+}
+
+// Whatever is folded, split or windowed, a listing must hold the two snapshots and nothing else.
+func TestListingHoldsBothSnapshots(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		body := make([]string, rapid.IntRange(1, 120).Draw(r, "lines"))
+		for i := range body {
+			body[i] = fmt.Sprintf("%%v%d = t.op%d", i, i%3)
+		}
+		s := newScribe(snapshots.Header{}, body...)
+		s.BeginPass("p", "p")
+		for _, old := range rapid.SliceOfDistinct(rapid.SampledFrom(body), rapid.ID).Draw(r, "changed") {
+			s.rewrite(old, []string{"%n = t.op1 " + old, old + " again"}[rapid.IntRange(0, 2).Draw(r, "kept"):]...)
+		}
+		s.EndStep(snapshots.Step{Name: "Rewrite"})
+
+		w := workspaceOf(s.Trace(), "layout="+rapid.SampledFrom([]string{"", "split"}).Draw(r, "layout"))
+		l, size := w.diffListing(true), rapid.IntRange(1, 40).Draw(r, "window")
+		var before, after strings.Builder
+		for offset := 0; offset < l.length(); offset += size {
+			for _, e := range l.slice(offset, size) {
+				if !l.split {
+					e.left = e.right
+				}
+				if e.left.Old > 0 {
+					before.WriteString(e.left.indented() + "\n")
+				}
+				if e.right.New > 0 {
+					after.WriteString(e.right.indented() + "\n")
+				}
+			}
+		}
+		if before.String() != s.Trace().Text(0) || after.String() != s.Trace().Text(1) {
+			r.Fatalf("the listing leads from\n%s\nto\n%s", &before, &after)
+		}
+	})
+}
+
+func TestGapsUnfoldTowardsTheChange(t *testing.T) {
+	body := make([]string, 200)
+	for i := range body {
+		body[i] = fmt.Sprintf("%%v%d = t.op", i)
+	}
+	s := newScribe(snapshots.Header{}, body...)
+	s.BeginPass("p", "p")
+	s.rewrite(body[99])
+	s.EndStep(snapshots.Step{Name: "Erase"})
+	for query, want := range map[string][]int{"": {95, 96}, "expand=1": {55, 96}, "expand=1&expand=1&expand=1&expand=106": {56}} {
+		var gaps []int
+		for _, e := range workspaceOf(s.Trace(), query).sheet().rows {
+			if e.hidden > 0 {
+				gaps = append(gaps, e.hidden)
+			}
+		}
+		if !slices.Equal(gaps, want) {
+			t.Errorf("with %q the gaps hide %v lines, want %v", query, gaps, want)
+		}
+	}
+}
+
+func TestOutline(t *testing.T) {
+	s := newScribe(snapshots.Header{}, "%x = t.op")
+	s.BeginPass("idle", "idle")
+	s.BeginPass("busy", "busy")
+	for _, step := range []snapshots.Step{
+		{Name: "Dead", Kind: snapshots.KindDead}, {Name: "Dead", Kind: snapshots.KindDead}, {Name: "Dead", Kind: snapshots.KindDead},
+		{Name: "Cause", Kind: snapshots.KindPattern}, {Name: "Effect", Kind: snapshots.KindDead, Parent: 4},
+		{Name: "Forward", Kind: snapshots.KindPromote, Group: "n"},
+	} {
+		step.Func = "@f"
+		s.EndStep(step)
+	}
+	s.Finish(nil)
+
+	for query, want := range map[string]string{
+		"step=4":           "Input idle busy .@f ..3 tidy-up steps ..*Cause ..slot n ...Forward",
+		"step=5":           "Input idle busy .@f ..3 tidy-up steps ..Cause ...*Effect ..slot n ...Forward",
+		"step=5&shut=2":    "Input idle *busy",
+		"step=0&filter=ff": "*Input busy .@f ..Effect",
+	} {
+		w := workspaceOf(s.Trace(), query)
+		var rows []string
+		for _, b := range w.Outline.window(w.Trace, w.State, 100).rows {
+			name := "Input"
+			if b.kind != stepNode {
+				name = w.groupName(b, w.Trace.Passes())
+			} else if b.index > 0 {
+				name = w.Trace.Step(int(b.index)).Name
+			}
+			if b.selected {
+				name = "*" + name
+			}
+			rows = append(rows, strings.Repeat(".", b.level-1)+name)
+		}
+		if got := strings.Join(rows, " "); got != want {
+			t.Errorf("with %s\n got %s\nwant %s", query, got, want)
+		}
+	}
+}
+
+func TestGraphOfAnIrreducibleLoop(t *testing.T) {
+	s := newScribe(snapshots.Header{},
+		"cf.cond_br %c, ^a, ^b", "^a:", "cf.br ^b", "^b:", "%x = t.op", "cf.cond_br %c, ^a, ^exit", "^lost:", "cf.br ^exit", "^exit:", "return")
+	s.BeginPass("p", "p")
+	s.rewrite("%x = t.op")
+	s.EndStep(snapshots.Step{Name: "Erase"})
+
+	g := workspaceOf(s.Trace(), "").flowGraph()
+	var got []string
+	for i, b := range g.blocks {
+		got = append(got, fmt.Sprint(g.blockName(i), b.successors, b.dominator, b.changed))
+	}
+	want := []string{"entry[1 2] -1 false", "^a[2] 0 false", "^b[1 4] 0 true", "^lost[4] -1 false", "^exit[] 2 false"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const markup = `"'></script></template><img src=x>`
+	s := newScribe(snapshots.Header{Name: markup, Source: markup, Pipeline: markup}, markup, "^"+markup)
+	s.BeginPass(markup, markup)
+	s.Describe(markup, markup)
+	s.Warn(markup)
+	s.rewrite(markup, "%x = t.op "+markup)
+	notes := []snapshots.Note{{Kind: snapshots.NoteOutput, Data: markup}, {Kind: snapshots.NoteDiagnostics, Data: markup}}
+	s.EndStep(snapshots.Step{
+		Kind: markup, Name: markup, Op: markup, Value: markup, Func: markup, Group: markup, Notes: notes,
+		Events: []snapshots.Event{{Kind: snapshots.OpReplaced, Op: 2, Other: s.ops}},
+	})
+	s.Finish(errors.New(markup))
+	info := session.Info{ID: "a", Name: markup, Pipeline: markup, Compiler: markup, Origin: markup, Error: markup, State: session.Failed, Shared: true}
+
+	var export strings.Builder
+	if err := Export(t.Context(), &export, s.Trace(), 1); err != nil {
+		t.Fatal(err)
+	}
+	pages := map[string]string{
+		"export": export.String(),
+		"home":   rendered(t, Home{Recent: []session.Info{info}, Draft: Draft{Name: markup, Pipeline: markup}}.Page()),
+	}
+	for _, view := range []string{viewDiff, viewModule, viewInput, viewGraph, viewEvents, viewPatterns, viewCompare} {
+		w := workspaceOf(s.Trace(), url.Values{"view": {view}, "op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
+		w.Info, w.Forks, w.Other, w.Diverged = info, []session.Info{info, {ID: "b"}}, &Run{info, s.Trace(), 1}, true
+		pages["view "+view] = rendered(t, w.Page())
+	}
+	for name, page := range pages {
+		if strings.Contains(page, "<img") || !strings.Contains(page, "&lt;img") {
+			t.Errorf("the %s page does not show markup as text", name)
+		}
+	}
+}
