@@ -1,0 +1,313 @@
+openapi: 3.1.0
+info:
+  title: IR Explorer
+  version: "1"
+  description: Runs MLIR passes step by step. api.md has examples and the WebSocket messages.
+servers:
+  - url: /api/v1
+security:
+  - {}
+  - token: []
+paths:
+  /passes:
+    get:
+      summary: List the passes and the compilers
+      parameters:
+        - { name: compiler, in: query, schema: { type: string }, description: List this compiler's passes and not the built-in ones }
+      responses:
+        "200": { description: The catalog, content: { application/json: { schema: { $ref: "#/components/schemas/Catalog" } } } }
+        default: &problem { $ref: "#/components/responses/Problem" }
+  /parse:
+    post:
+      summary: Check a source and a pipeline without making a session
+      requestBody: &input { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/Input" } } } }
+      responses: &nothing
+        "204": { description: Done }
+        default: *problem
+  /traces:
+    post:
+      summary: Make a session of a trace file
+      parameters:
+        - &name { name: name, in: query, schema: { type: string }, description: The input's file name }
+      requestBody: &traceFile { required: true, content: { application/octet-stream: {} } }
+      responses: &created
+        "201": &session { $ref: "#/components/responses/Session" }
+        default: *problem
+  /sessions:
+    post:
+      summary: Make a session and start its run
+      requestBody: *input
+      responses: *created
+    get:
+      summary: List this browser's 50 newest sessions and shares
+      responses: &sessions
+        "200":
+          description: Sessions
+          content: { application/json: { schema: { properties: { sessions: { type: array, items: { $ref: "#/components/schemas/Session" } } } } } }
+        default: *problem
+  /sessions/{id}:
+    parameters: &byId
+      - &id { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Describe a session or a share
+      responses: { "200": *session, default: *problem }
+    delete:
+      summary: Delete a session; its forks and shares stay
+      responses: *nothing
+  /sessions/{id}/source:
+    parameters: *byId
+    get:
+      summary: The input as it was given
+      responses: &text
+        "200": { description: Text, content: { text/plain: {} } }
+        default: *problem
+  /sessions/{id}/trace:
+    parameters: *byId
+    get:
+      summary: The steps so far as a trace file
+      responses:
+        "200": { description: The file, content: { application/octet-stream: {} } }
+        default: *problem
+  /sessions/{id}/continue:
+    parameters: *byId
+    post:
+      summary: Extend a session (200) or fork it (201)
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/Change" } } } }
+      responses: { "200": *session, "201": *session, default: *problem }
+  /sessions/{id}/cancel:
+    parameters: *byId
+    post:
+      summary: Stop the run and keep its steps
+      responses: *nothing
+  /sessions/{id}/forks:
+    parameters: *byId
+    get:
+      summary: List the tree of forks, oldest first
+      responses: *sessions
+  /sessions/{id}/compare/{other}:
+    parameters: [*id, { name: other, in: path, required: true, schema: { type: string } }]
+    get:
+      summary: Find the first steps at which two sessions differ
+      responses:
+        "200":
+          description: Those steps, and the diff between the two last snapshots
+          content: { application/json: { schema: { properties: { diverged: &boolean { type: boolean }, step: &integer { type: integer }, otherStep: *integer, diff: &string { type: string } } } } }
+        default: *problem
+  /sessions/{id}/socket:
+    parameters: *byId
+    get:
+      summary: A WebSocket that streams steps and takes commands
+      parameters:
+        - { name: from, in: query, schema: *integer, description: How many steps the client has already }
+        - { name: steps, in: query, schema: { type: boolean, default: true }, description: If false only the status is sent }
+      responses: &socket
+        "101": { description: The socket is open }
+        default: *problem
+  /sessions/{id}/steps:
+    parameters: *byId
+    get:
+      summary: List the steps that pass every filter
+      parameters:
+        - { name: offset, in: query, schema: *integer }
+        - { name: limit, in: query, schema: { type: integer, default: 1000 }, description: At most 100000 are returned }
+        - { name: pass, in: query, schema: *string }
+        - { name: kind, in: query, schema: *string }
+        - { name: name, in: query, schema: *string }
+        - { name: op, in: query, schema: *string }
+        - { name: value, in: query, schema: *string }
+        - { name: q, in: query, schema: *string, description: Text in the step's name or in a line that it changes }
+      responses:
+        "200":
+          description: One page, and how many steps pass in all
+          content: { application/json: { schema: { properties: { steps: { type: array, items: { $ref: "#/components/schemas/Step" } }, total: *integer } } } }
+        default: *problem
+  /sessions/{id}/steps/{n}:
+    parameters: &byStep [*id, { name: n, in: path, required: true, schema: { type: string, pattern: "^([0-9]+|last)$" } }]
+    get:
+      summary: One step, with its pattern's summary
+      responses:
+        "200": { description: The step, content: { application/json: { schema: { $ref: "#/components/schemas/Step" } } } }
+        default: *problem
+  /sessions/{id}/steps/{n}/ir:
+    parameters: *byStep
+    get:
+      summary: The module after a step; 0 is the input
+      parameters:
+        - { name: locations, in: query, schema: *boolean }
+      responses: *text
+  /sessions/{id}/steps/{n}/diff:
+    parameters: *byStep
+    get:
+      summary: A unified diff
+      parameters:
+        - { name: from, in: query, schema: *integer, description: By default the step before }
+        - { name: context, in: query, schema: { type: integer, default: 3 } }
+      responses: *text
+  /sessions/{id}/patterns:
+    parameters: *byId
+    get:
+      summary: Count the steps by name, most frequent first
+      responses:
+        "200":
+          description: The counts
+          content: { application/json: { schema: { properties: { patterns: { type: array, items: { properties: { name: *string, kind: *string, count: *integer, first: *integer } } } } } } }
+        default: *problem
+  /sessions/{id}/timeline:
+    parameters: *byId
+    get:
+      summary: The number of ops at evenly spaced steps, and each pass's steps
+      parameters:
+        - { name: points, in: query, schema: { type: integer, default: 200, minimum: 2, maximum: 10000 } }
+      responses:
+        "200":
+          description: The timeline
+          content:
+            application/json:
+              schema:
+                properties:
+                  points: { type: array, items: { properties: { step: *integer, ops: *integer } } }
+                  passes: { type: array, items: { properties: { name: *string, text: *string, first: *integer, last: *integer } } }
+        default: *problem
+  /sessions/{id}/history:
+    parameters: *byId
+    get:
+      summary: The life of an op, named by its id or by a line of a step
+      parameters:
+        - { name: op, in: query, schema: *integer }
+        - { name: step, in: query, schema: *integer }
+        - { name: line, in: query, schema: *integer }
+      responses:
+        "200":
+          description: The history
+          content:
+            application/json:
+              schema:
+                properties:
+                  op: *integer
+                  inputLine: *integer
+                  changes: { type: array, items: { properties: { step: *integer, kind: *string, other: *integer, text: *string } } }
+                  ancestors: { type: array, items: { properties: { op: *integer, step: *integer, text: *string } } }
+        default: *problem
+  /sessions/{id}/next:
+    parameters: *byId
+    get:
+      summary: The nearest step that meets any of some breakpoints
+      parameters:
+        - { name: from, in: query, schema: *integer }
+        - { name: direction, in: query, schema: { enum: [forward, backward] } }
+        - { name: name, in: query, schema: &strings { type: array, items: *string }, description: A pattern }
+        - { name: op, in: query, schema: *strings, description: A kind of op }
+        - { name: opId, in: query, schema: &integers { type: array, items: *integer }, description: One op }
+        - { name: line, in: query, schema: *integers, description: The op on a line of snapshot 0 }
+        - { name: inputLine, in: query, schema: *integers, description: The op on a line of the source }
+      responses:
+        "200": { description: The step or null, content: { application/json: { schema: { properties: { step: { type: [integer, "null"] } } } } } }
+        default: *problem
+  /sessions/{id}/share:
+    parameters: *byId
+    post:
+      summary: Freeze a copy behind a permanent link
+      requestBody: { content: { application/json: { schema: { properties: { step: *integer, view: *string } } } } }
+      responses: &shared
+        "201":
+          description: The share is stored
+          content: { application/json: { schema: { properties: { id: *string, url: *string, markdown: *string, localOnly: *boolean, deleteKey: *string } } } }
+        default: *problem
+  /shares:
+    post:
+      summary: Share a trace file
+      parameters: [*name, { name: step, in: query, schema: { type: integer, default: 1 } }]
+      requestBody: *traceFile
+      responses: *shared
+  /shares/{id}:
+    parameters: *byId
+    delete:
+      summary: Delete a share, from the browser that made it or with its key
+      parameters:
+        - { name: Delete-Key, in: header, schema: *string }
+      responses: *nothing
+  /presentations:
+    post:
+      summary: Begin a presentation
+      responses:
+        "201": { description: The followers' link and the presenter's secret, content: { application/json: { schema: { properties: { id: *string, url: *string, secret: *string } } } } }
+        default: *problem
+  /presentations/{id}/socket:
+    parameters: *byId
+    get:
+      summary: A WebSocket that carries the presenter's view
+      responses: *socket
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer }
+  responses:
+    Session:
+      description: A session
+      content: { application/json: { schema: { $ref: "#/components/schemas/Session" } } }
+    Problem:
+      description: An error
+      content:
+        application/problem+json:
+          schema: { properties: { status: *integer, title: *string, detail: *string, field: *string, line: *integer, column: *integer } }
+  schemas:
+    Input:
+      properties: { source: *string, pipeline: *string, name: *string, disabled: *strings, compiler: *string, probe: *integers }
+    Change:
+      properties:
+        step: *integer
+        pipeline: *string
+        source: *string
+        apply: { properties: { line: *integer, pattern: *string } }
+        disabled: *strings
+        probe: *integers
+        fork: *boolean
+    Session:
+      properties:
+        id: *string
+        url: *string
+        name: *string
+        pipeline: *string
+        disabled: *strings
+        compiler: *string
+        probe: *integers
+        state: { enum: [running, done, failed] }
+        queued: *boolean
+        error: *string
+        steps: *integer
+        parent: *string
+        parentStep: *integer
+        origin: *string
+        shared: *boolean
+        step: *integer
+        view: *string
+        mine: *boolean
+        created: { type: string, format: date-time }
+        updated: { type: string, format: date-time }
+    Step:
+      properties:
+        index: *integer
+        pass: *string
+        passIndex: *integer
+        kind: *string
+        name: *string
+        summary: *string
+        op: *string
+        opId: *integer
+        value: *string
+        func: *string
+        group: *string
+        parent: *integer
+        ops: *integer
+        changed: *boolean
+        events: { type: array, items: { properties: { kind: *string, op: *integer, other: *integer } } }
+        notes: { type: array, items: { properties: { kind: *string, data: *string } } }
+    Catalog:
+      properties:
+        compilers: *strings
+        passes:
+          type: array
+          items:
+            properties:
+              name: *string
+              summary: *string
+              options: { type: array, items: { properties: { name: *string, default: *string, summary: *string, choices: *strings } } }

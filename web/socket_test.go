@@ -1,0 +1,127 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"nhooyr.io/websocket"
+	"nhooyr.io/websocket/wsjson"
+
+	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+type socketClient struct {
+	tb   testing.TB
+	conn *websocket.Conn
+}
+
+type anyMessage struct {
+	Type, View string
+	Steps      []snapshots.Step
+	Session    sessionJSON
+	Problem    problem
+}
+
+func (c apiClient) dial(path string) socketClient {
+	c.tb.Helper()
+	conn, _, err := websocket.Dial(c.tb.Context(), c.url+path, &websocket.DialOptions{HTTPHeader: c.header}) //nolint:bodyclose // The connection owns it.
+	noError(c.tb, err)
+	conn.SetReadLimit(-1)
+	c.tb.Cleanup(func() { _ = conn.CloseNow() })
+	return socketClient{c.tb, conn}
+}
+
+func (c socketClient) say(message jsonObject) {
+	c.tb.Helper()
+	noError(c.tb, wsjson.Write(c.tb.Context(), c.conn, message))
+}
+
+func (c socketClient) next() (message anyMessage) {
+	c.tb.Helper()
+	ctx, cancel := context.WithTimeout(c.tb.Context(), time.Minute)
+	defer cancel()
+	noError(c.tb, wsjson.Read(ctx, c.conn, &message))
+	return message
+}
+
+func TestSocketResumesAndReportsDeletion(t *testing.T) {
+	c, _ := startAPI(t, apiSetup{})
+	path := c.created("POST /api/v1/traces", countdownTrace(t, 1200, "toy.op"))
+	socket := c.dial(path + "/socket?from=100")
+	have, message := 100, socket.next()
+	for ; message.Type == "steps"; message = socket.next() {
+		for _, step := range message.Steps {
+			if have++; step.Index != have {
+				t.Fatalf("got step %d, want %d", step.Index, have)
+			}
+		}
+	}
+	if have != 1200 || message.Session.Steps != 1200 {
+		t.Fatalf("after %d steps came %+v", have, message)
+	}
+	socket.say(jsonObject{"type": "dance"})
+	if got := socket.next(); got.Problem.Status != http.StatusBadRequest {
+		t.Errorf("got %+v", got)
+	}
+	c.expect("DELETE "+path, nil, http.StatusNoContent)
+	if got := socket.next(); got.Problem.Status != http.StatusNotFound {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// newTalk returns the path of a new presentation's socket, and its secret.
+func (c apiClient) newTalk() (path, secret string) {
+	talk := replyAs[map[string]string](c.tb, c.expect("POST /api/v1/presentations", nil, http.StatusCreated))
+	return "/api/v1/presentations/" + talk["id"] + "/socket", talk["secret"]
+}
+
+func TestFollowersFollowAndCannotSteer(t *testing.T) {
+	check := func(t *testing.T, stage, hall apiClient) {
+		path, secret := stage.newTalk()
+		presenter, follower := stage.dial(path), hall.dial(path)
+		presenter.say(jsonObject{"type": "present", "secret": secret, "view": "step=3"})
+		if got := follower.next(); got.View != "step=3" {
+			t.Errorf("got %+v", got)
+		}
+		follower.say(jsonObject{"type": "present", "secret": "guess", "view": "step=9"})
+		if got := follower.next(); got.Problem.Status != http.StatusForbidden {
+			t.Errorf("got %+v", got)
+		}
+		if got := hall.dial(path).next(); got.View != "step=3" {
+			t.Errorf("a latecomer got %+v", got)
+		}
+	}
+	t.Run("one server", func(t *testing.T) {
+		c, _ := startAPI(t, apiSetup{})
+		check(t, c, c)
+	})
+	t.Run("two replicas", func(t *testing.T) {
+		setup := apiSetup{database: testenv.Postgres(t)}
+		stage, _ := startAPI(t, setup)
+		hall, _ := startAPI(t, setup)
+		check(t, stage, hall)
+	})
+}
+
+// BenchmarkFollowers times one move of a presenter, until the last of 200 followers has it.
+func BenchmarkFollowers(b *testing.B) {
+	c, _ := startAPI(b, apiSetup{})
+	path, secret := c.newTalk()
+	sockets := make([]socketClient, 201)
+	for i := range sockets {
+		sockets[i] = c.dial(path)
+	}
+	for step := 0; b.Loop(); step++ {
+		view := fmt.Sprint("step=", step)
+		sockets[0].say(jsonObject{"type": "present", "secret": secret, "view": view})
+		for _, socket := range sockets {
+			if got := socket.next(); got.View != view {
+				b.Fatalf("got %+v, want %s", got, view)
+			}
+		}
+	}
+}
