@@ -12,6 +12,8 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/yuin/goldmark"
 
+	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -141,4 +143,25 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 	if len(served) == 0 || !slices.Equal(served, described) {
 		t.Errorf("served:\n%s\n\ndescribed:\n%s", strings.Join(served, "\n"), strings.Join(described, "\n"))
 	}
+}
+
+func TestAPIRunsAnotherCompiler(t *testing.T) {
+	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{})
+	noError(t, err)
+	c, _ := startAPI(t, apiSetup{limits: session.Config{Compilers: []*external.Compiler{compiler}}})
+	c.expect("GET /api/v1/passes?compiler="+compiler.Name(), nil, http.StatusOK, `"name":"convert-scf-to-cf"`)
+	const source = `func.func @f(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %a = arith.addi %x, %one : i32
+  %b = arith.addi %a, %one : i32
+  return %b : i32
+}`
+	path := c.created("POST /api/v1/sessions", jsonObject{"source": source, "pipeline": "canonicalize", "compiler": compiler.Name()})
+	c.expect("GET "+path+"/steps/last/ir", nil, http.StatusOK, "arith.constant 2 : i32")
+	opened := c.created("POST "+path+"/continue", jsonObject{"probe": []int{0}})
+	c.expect("GET "+opened+"/patterns", nil, http.StatusOK, "AddIAddConstant")
+	lowered := c.created("POST "+path+"/continue", jsonObject{"pipeline": "convert-arith-to-llvm"})
+	c.expect("GET "+lowered+"/steps/last/ir", nil, http.StatusOK, "llvm.add")
+	broken := c.created("POST /api/v1/sessions", jsonObject{"source": "}", "pipeline": "cse", "compiler": compiler.Name()})
+	c.expect("GET "+broken, nil, http.StatusOK, `"state":"failed"`, "error:")
 }
