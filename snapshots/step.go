@@ -171,7 +171,7 @@ type Pass struct {
 }
 
 // Failure is why a run stopped early. Pass one to [Builder.Finish] to keep a position.
-type Failure struct {
+type Failure struct { //nolint:errname // it is also plain data, in Status
 	Message      string
 	Line, Column int // in the input, or 0
 }

@@ -250,8 +250,8 @@ func (p *parser) scan(l *line) {
 		p.tokens = append(p.tokens, token{start: int32(start), end: int32(end)})
 	}
 	l.tokens = p.tokens[first:len(p.tokens):len(p.tokens)]
-	p.shape = append(shape, l.text[copied:]...)
-	l.keys[keyShape] = maphash.Bytes(p.seed, p.shape)
+	shape = append(shape, l.text[copied:]...)
+	l.keys[keyShape], p.shape = maphash.Bytes(p.seed, shape), shape
 }
 
 // names yields the extent of each name with a sigil that is outside a string.
