@@ -107,6 +107,12 @@ func TestOnlyRealChangesShow(t *testing.T) {
 			[]string{"removed my.a"},
 		},
 		{
+			"aliases again inside the module",
+			"#map = #my.m<1>\nmodule {\n#map = #my.m<1>\n  my.a #map\n  my.b\n}\n",
+			"#map = #my.m<1>\nmodule {\n#map = #my.m<1>\n  my.b\n}\n",
+			[]string{"removed my.a #map"},
+		},
+		{
 			"loop in its function",
 			module(function("f", "%0 = my.a; my.for %i {;   %1 = my.b %0;   %2 = my.c %0;   my.use %2; }")),
 			"my.for %i {\n  %1 = my.c %0\n  my.use %1\n}\n",

@@ -184,7 +184,8 @@ func (l *logReader) isIR(line string) bool {
 		if strings.HasPrefix(code, "}") {
 			l.section = opened
 		}
-		return code == "" || strings.IndexByte(" \t^}", code[0]) >= 0
+		// Some compilers print a nested module as if it stood alone, aliases and all.
+		return code == "" || strings.IndexByte(" \t^}", code[0]) >= 0 || infer.DefinesAlias(code)
 	case closedOp, afterGap:
 		switch {
 		case blank:

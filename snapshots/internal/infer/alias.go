@@ -36,6 +36,9 @@ func (m *Module) readAliases(lines []*line) map[string]alias {
 		if len(meaning) > maxMeaning {
 			meaning = fmt.Sprintf("#%x", maphash.String(m.seed, meaning))
 		}
+		if aliases[name].meaning == meaning {
+			continue
+		}
 		// Two aliases of one meaning still need a name each.
 		identity := fmt.Sprint(name[:1], meaning, " ", seen[meaning])
 		seen[meaning]++

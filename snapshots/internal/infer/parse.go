@@ -180,6 +180,9 @@ func (p *parser) nest(l *line) {
 	case s.opener != nil && first == '^' && l.indent <= s.opener.indent:
 		l.flags |= snapshots.Label
 		l.head, s.previous = s.opener.head, nil
+	case DefinesAlias(l.text):
+		l.flags |= snapshots.Head
+		l.head, s.previous = l, nil
 	case s.previous != nil && l.text != "{-#" && (l.indent > s.previous.indent || strings.IndexByte("{])>", first) >= 0):
 		l.head = s.previous
 	default:
