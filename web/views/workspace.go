@@ -211,7 +211,7 @@ func (w *Workspace) bars() []bar {
 	for i := range bars {
 		step := w.Trace.Step(i * last / max(len(bars)-1, 1))
 		bars[i], tallest = bar{step.Ops, "pass-0"}, max(tallest, step.Ops)
-		if !step.Changed {
+		if !step.Changed || step.Index == 0 {
 			bars[i].class = "idle"
 		} else if tinted {
 			bars[i].class = "pass-" + strconv.Itoa(step.Pass%4)

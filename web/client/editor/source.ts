@@ -7,6 +7,13 @@ import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers, pl
 import { clamp, find } from "../dom";
 import { mlir } from "./mlir";
 
+/** Left to itself, Chromium gives text that replaces a selection an inline style, which the page's policy forbids. */
+function typeOverSelection(event: InputEvent, view: EditorView): boolean {
+  if (event.inputType !== "insertText" || !event.data || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 /** A CodeMirror editor for MLIR. Tab is left to the browser, so that the keyboard is never trapped in it. */
 export class SourceEditor {
   private readonly view: EditorView;
@@ -47,7 +54,10 @@ export class SourceEditor {
         EditorView.cspNonce.of(find<HTMLScriptElement>("script[nonce]").nonce ?? ""),
         EditorView.contentAttributes.of({ "aria-label": "MLIR source", tabindex: "0" }),
         EditorView.updateListener.of((update) => update.docChanged && this.changed()),
-        EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+        EditorView.domEventHandlers({
+          drop: (event) => Boolean(event.dataTransfer?.files.length),
+          beforeinput: typeOverSelection,
+        }),
         lineNumbers(),
         history(),
         drawSelection(),

@@ -122,7 +122,7 @@ bindCommands({
       label: "Add a pass",
       run: () => find(".bar").querySelector("[data-command=add-pass]") && openAddPass(),
     },
-    clicking(["P"], "Find the patterns in another compiler's pass", "#probe"),
+    clicking(["P"], "Open a compiler's pass into patterns", "#probe"),
     clicking(["x"], "Rerun without this pattern", "#without"),
     clicking(["e"], "Edit and fork here", "#edit-here"),
     clicking(["E"], "Edit the input", "#edit-input"),
