@@ -204,7 +204,11 @@ func (m *Manager) Get(ctx context.Context, id string) (*Session, error) {
 	switch silence := time.Since(record.Used); {
 	case s.Info().State == Running:
 		if silence >= lease && !s.runsHere() {
-			m.resume(ctx, s, record)
+			// Many viewers may notice at once, and one parse of the input is enough.
+			_, _, _ = m.loads.Do("resume "+id, func() (any, error) {
+				m.resume(ctx, s, record)
+				return nil, nil
+			})
 		}
 	case !s.shared && silence > min(time.Hour, m.config.Expiry/10):
 		m.warn("cannot postpone a session's expiry", m.store.Touch(ctx, id, time.Now()))
