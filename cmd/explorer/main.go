@@ -1,0 +1,62 @@
+// Explorer shows what MLIR passes do, one change at a time. Run `explorer --help` for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses, apart from 0.
+const (
+	exitFault = 1 // in the input, or a failed check
+	exitUsage = 2
+)
+
+// A usageError is a fault in the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported ends a command that has printed its own diagnostics.
+var errReported = errors.New("the errors have been reported")
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "explorer",
+		Short:         "See what an MLIR pass does, one change at a time",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(
+		optCommand(),
+	)
+	return root
+}
+
+func run(args []string) int {
+	root := rootCommand()
+	started := false // Until a command runs, an error is cobra's, about flags or arguments.
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(context.Background())
+	_, wrongUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case wrongUsage || !started:
+		cmd.PrintErrf("explorer: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	case !errors.Is(err, errReported):
+		cmd.PrintErrln("explorer:", err)
+	}
+	return exitFault
+}

@@ -1,0 +1,127 @@
+// Package lit reads the conventions of MLIR's test files: parts, RUN lines and expected diagnostics.
+package lit
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+)
+
+// Marker is the line between the parts of a file.
+const Marker = "// -----"
+
+// A Part is one input within a file.
+type Part struct {
+	Text      string
+	FirstLine int
+}
+
+// Split cuts a file at its markers.
+func Split(text string) []Part {
+	var parts []Part
+	start, offset, first, line := 0, 0, 1, 1
+	for each := range strings.Lines(text) {
+		if line++; strings.TrimSpace(each) == Marker {
+			parts = append(parts, Part{text[start:offset], first})
+			start, first = offset+len(each), line
+		}
+		offset += len(each)
+	}
+	return append(parts, Part{text[start:], first})
+}
+
+type expectation struct {
+	severity     ir.Severity
+	line, origin int // 0 for a diagnostic with no place; where the comment is
+	text         string
+	pattern      *regexp.Regexp
+	met          bool
+}
+
+// Verify compares diagnostics with a part's expected-error, -warning, -remark and -note comments. It returns an error
+// for each diagnostic that is unexpected and each expectation that is unmet.
+func Verify(part Part, seen []*ir.Diagnostic) (mismatches []*ir.Diagnostic) {
+	expected := expectations(part)
+	var check func(d *ir.Diagnostic)
+	check = func(d *ir.Diagnostic) {
+		severity, matched := d.Severity, false
+		if severity == "" {
+			severity = ir.Error
+		}
+		for _, e := range expected[d.Line] {
+			if !matched && e.severity == severity && e.pattern != nil && e.pattern.MatchString(d.Message) {
+				e.met, matched = true, true
+			}
+		}
+		if !matched {
+			mismatches = append(mismatches, &ir.Diagnostic{
+				File: d.File, Line: d.Line, Column: d.Column, Message: "unexpected " + string(severity) + ": " + d.Message,
+			})
+		}
+		for _, note := range d.Notes {
+			check(note)
+		}
+	}
+	for _, d := range seen {
+		check(d)
+	}
+	for _, e := range expected[everyLine] {
+		if !e.met {
+			mismatches = append(mismatches, &ir.Diagnostic{
+				Line: e.origin, Column: 1, Message: "expected " + string(e.severity) + " \"" + e.text + "\" was not produced",
+			})
+		}
+	}
+	return mismatches
+}
+
+// everyLine is the key under which expectations lists them all, in order.
+const everyLine = -1
+
+func expectations(part Part) map[int][]*expectation {
+	comment := regexp.MustCompile(`expected-(error|note|remark|warning)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}\s*$`)
+	var all, below []*expectation
+	line, lastPlain := part.FirstLine-1, 0
+	for text := range strings.Lines(part.Text) {
+		line++
+		m := comment.FindStringSubmatch(text)
+		if m == nil {
+			for _, e := range below {
+				e.line = line
+			}
+			below, lastPlain = nil, line
+			continue
+		}
+		offset, _ := strconv.Atoi(m[3]) // 0 unless it is a number.
+		e := &expectation{severity: ir.Severity(m[1]), line: line + offset, origin: line, text: m[4], pattern: compile(m[4], m[2] != "")}
+		switch all = append(all, e); m[3] {
+		case "above":
+			e.line = lastPlain
+		case "below":
+			below = append(below, e)
+		case "unknown":
+			e.line = 0
+		}
+	}
+	byLine := map[int][]*expectation{}
+	for _, e := range all {
+		byLine[max(e.line, 0)] = append(byLine[max(e.line, 0)], e)
+	}
+	byLine[everyLine] = all
+	return byLine
+}
+
+// compile matches text literally, except for {{expressions}} if they are allowed. A faulty one gives nil.
+func compile(text string, withExpressions bool) *regexp.Regexp {
+	var source strings.Builder
+	for withExpressions && strings.Contains(text, "{{") {
+		var literal, expression string
+		literal, text, _ = strings.Cut(text, "{{")
+		expression, text, _ = strings.Cut(text, "}}")
+		source.WriteString(regexp.QuoteMeta(literal) + "(?:" + expression + ")")
+	}
+	pattern, _ := regexp.Compile(source.String() + regexp.QuoteMeta(text))
+	return pattern
+}

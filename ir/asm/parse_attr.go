@@ -1,0 +1,298 @@
+package asm
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/apint"
+)
+
+// Attr reads an attribute.
+func (p *Parser) Attr() ir.Attr { return p.AttrOfType(nil) }
+
+// AttrOfType reads an attribute that is written without its type t. If t is nil, a type may follow a colon.
+func (p *Parser) AttrOfType(t ir.Type) ir.Attr {
+	switch p.tok.kind {
+	case tokInteger, tokFloat:
+		return p.numberAttr(t)
+	case tokString:
+		text := p.StringLiteral()
+		if t = p.optionalType(t); t == ir.None {
+			t = nil
+		}
+		return ir.StringAttr{Value: text, Type: t}
+	case tokHash:
+		return p.dialectAttr(t)
+	case tokSymbol:
+		return p.symbolRef()
+	}
+	p.enter()
+	defer p.leave()
+	switch p.tok.text {
+	case "-":
+		return p.numberAttr(t)
+	case "[":
+		var elems []ir.Attr
+		p.List("[", "]", func() { elems = append(elems, p.Attr()) })
+		return ir.Array(elems...)
+	case "{":
+		return ir.Dict(p.Dict()...)
+	}
+	if read := keywordAttr(p.tok.text); read != nil {
+		start := p.Pos()
+		p.advance()
+		return read(p, start, t)
+	}
+	if !p.AtType() {
+		p.Missing("an attribute")
+	}
+	return ir.TypeAttr{Type: p.Type()}
+}
+
+// An attrReader reads what follows the keyword at start. The type is as for AttrOfType.
+type attrReader func(p *Parser, start Pos, t ir.Type) ir.Attr
+
+func keywordAttr(keyword string) attrReader {
+	switch keyword {
+	case "true":
+		return func(*Parser, Pos, ir.Type) ir.Attr { return ir.True }
+	case "false":
+		return func(*Parser, Pos, ir.Type) ir.Attr { return ir.False }
+	case "unit":
+		return func(*Parser, Pos, ir.Type) ir.Attr { return ir.Unit }
+	case "loc":
+		return (*Parser).locAttr
+	case "affine_map":
+		return (*Parser).mapAttr
+	case "affine_set":
+		return (*Parser).setAttr
+	case "dense":
+		return (*Parser).denseAttr
+	case "dense_resource":
+		return (*Parser).resourceAttr
+	case "sparse":
+		return (*Parser).sparseAttr
+	case "array":
+		return (*Parser).denseArrayAttr
+	case "strided":
+		return (*Parser).stridedAttr
+	case "distinct":
+		return (*Parser).distinctAttr
+	}
+	return nil
+}
+
+// AtAttr reports whether an attribute comes next.
+func (p *Parser) AtAttr() bool {
+	switch p.tok.kind {
+	case tokInteger, tokFloat, tokString, tokHash, tokSymbol:
+		return true
+	}
+	return p.At("-") || p.At("[") || p.At("{") || keywordAttr(p.tok.text) != nil || p.AtType()
+}
+
+// AttrOf reads an attribute that must be a T, which the description names.
+func AttrOf[T ir.Attr](p *Parser, description string) T {
+	pos := p.Pos()
+	a := p.Attr()
+	if !ir.Is[T](a) {
+		fail(pos, "expected %s, found %v", description, a)
+	}
+	return a.(T)
+}
+
+func (p *Parser) optionalType(known ir.Type) ir.Type {
+	if known == nil && p.Accept(":") {
+		return p.Type()
+	}
+	return known
+}
+
+// Dict reads {name = value, flag}.
+func (p *Parser) Dict() []ir.NamedAttr {
+	var entries []ir.NamedAttr
+	seen := map[string]bool{}
+	p.List("{", "}", func() {
+		pos := p.Pos()
+		if p.tok.kind != tokWord && !p.AtString() {
+			p.Missing("an attribute's name")
+		}
+		name, value := p.KeywordOrString(), ir.Unit
+		if name == "" {
+			fail(pos, "an attribute's name cannot be empty")
+		}
+		if seen[name] {
+			fail(pos, "'%s' is in this dictionary twice", name)
+		}
+		if seen[name] = true; p.Accept("=") {
+			value = p.Attr()
+		}
+		entries = append(entries, ir.Named(name, value))
+	})
+	return entries
+}
+
+// OptionalDict reads a dictionary if one comes next.
+func (p *Parser) OptionalDict() []ir.NamedAttr {
+	if !p.At("{") {
+		return nil
+	}
+	return p.Dict()
+}
+
+func (p *Parser) symbolRef() ir.Attr {
+	ref := ir.SymbolRef{Name: p.SymbolName()}
+	if before := p.lexer; p.Accept(":") {
+		if !p.Accept(":") {
+			p.lexer = before
+			return ref
+		}
+		p.enter()
+		ref.Nested = p.symbolRef()
+		p.leave()
+	}
+	return ref
+}
+
+// A number is a literal whose type is not yet known.
+type number struct {
+	token
+	negative bool
+}
+
+func (p *Parser) number() number {
+	n := number{negative: p.Accept("-")}
+	if n.token = p.tok; n.kind != tokInteger && n.kind != tokFloat {
+		p.Missing("a number")
+	}
+	p.advance()
+	return n
+}
+
+func (p *Parser) numberAttr(t ir.Type) ir.Attr {
+	n := p.number()
+	if t = p.optionalType(t); t == nil && n.kind == tokFloat {
+		t = ir.F64
+	}
+	return n.as(cmp.Or(t, ir.I64))
+}
+
+func (n number) as(t ir.Type) ir.Attr {
+	if f, ok := t.(*ir.FloatType); ok {
+		return ir.FloatAttr{Value: n.float(f)}
+	}
+	if n.kind == tokFloat || !ir.IsScalar(t) {
+		fail(n.pos, "%s is no value of type %v", n.text, t)
+	}
+	return ir.IntAttr{Type: t, Value: n.integer(t)}
+}
+
+// magnitude returns the literal as an unsigned integer of a width, if it fits.
+func (n number) magnitude(width int) (apint.Int, bool) {
+	if small, ok := parseUint(n.text); ok {
+		return apint.FromUint64(width, small), width >= 64 || small>>width == 0
+	}
+	digits, base := splitBase(n.text)
+	if digits = strings.TrimLeft(digits, "0"); len(digits) > width/3+1 {
+		return apint.Int{}, false
+	}
+	large, _ := new(big.Int).SetString(digits, base)
+	return apint.FromBig(width, large), large.BitLen() <= width
+}
+
+func (n number) integer(t ir.Type) apint.Int {
+	sign := ir.Signed
+	if i, ok := t.(*ir.IntType); ok {
+		sign = i.Sign
+	}
+	if n.negative && sign == ir.Unsigned {
+		fail(n.pos, "%v has no negative values", t)
+	}
+	value, fits := n.magnitude(ir.BitWidth(t))
+	if fits && n.negative {
+		value = value.Neg()
+		fits = value.IsNegative()
+	} else if fits && sign == ir.Signed {
+		fits = !value.IsNegative()
+	}
+	if !fits {
+		fail(n.pos, "this integer is out of range for %v", t)
+	}
+	return value
+}
+
+func (n number) float(t *ir.FloatType) apfloat.Float {
+	if n.kind == tokFloat {
+		sign := ""
+		if n.negative {
+			sign = "-"
+		}
+		value, err := apfloat.Parse(t.Format, sign+n.text)
+		if err != nil {
+			fail(n.pos, "%v", err)
+		}
+		return value
+	}
+	bits, fits := n.magnitude(t.Format.Width())
+	switch {
+	case !strings.HasPrefix(n.text, "0x"):
+		fail(n.pos, "a value of type %v needs a decimal point: write %s.0", t, n.text)
+	case n.negative:
+		fail(n.pos, "the bits of a float cannot have a minus sign")
+	case !fits:
+		fail(n.pos, "these are too many bits for %v", t)
+	}
+	return apfloat.FromBits(t.Format, bits)
+}
+
+func (p *Parser) stridedAttr(Pos, ir.Type) ir.Attr {
+	stride := func() int64 {
+		if p.Accept("?") {
+			return ir.Dynamic
+		}
+		pos, negative := p.Pos(), p.Accept("-")
+		n, ok := parseUint(p.tok.text)
+		if p.tok.kind != tokInteger || !ok || n > math.MaxInt64 {
+			fail(pos, "expected a 64-bit integer or '?', found %s", p.found())
+		}
+		if p.advance(); negative {
+			return -int64(n)
+		}
+		return int64(n)
+	}
+	var strides []int64
+	var offset int64
+	p.Expect("<")
+	p.List("[", "]", func() { strides = append(strides, stride()) })
+	if p.Accept(",") {
+		p.Expect("offset", ":")
+		offset = stride()
+	}
+	p.Expect(">")
+	return ir.Strided(offset, strides)
+}
+
+func (p *Parser) distinctAttr(start Pos, t ir.Type) ir.Attr {
+	p.Expect("[")
+	id, ok := parseUint(p.take(tokInteger, "a number"))
+	if !ok {
+		fail(start, "the number of a distinct attribute must fit 64 bits")
+	}
+	p.Expect("]", "<")
+	referenced := ir.Unit
+	if !p.At(">") {
+		referenced = p.AttrOfType(t)
+	}
+	p.Expect(">")
+	if p.distinct[id] == nil {
+		p.distinct[id] = &ir.DistinctAttr{Referenced: referenced}
+	}
+	if earlier := p.distinct[id].Referenced; earlier != referenced {
+		fail(start, "distinct[%d] referred to %v before", id, earlier)
+	}
+	return p.distinct[id]
+}

@@ -1,0 +1,18 @@
+// Package all assembles the built-in dialects.
+package all
+
+import (
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
+	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
+)
+
+// Dialects returns the registry of every built-in dialect.
+var Dialects = sync.OnceValue(func() *ir.Registry {
+	return ir.NewRegistry(
+		builtin.Dialect(),
+		funcs.Dialect(),
+	)
+})

@@ -1,0 +1,85 @@
+// Package builtin is the dialect of modules and of casts between types that a conversion has yet to reconcile.
+package builtin
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// Module is builtin.module.
+var Module = &ir.OpDef{
+	Name:    "builtin.module",
+	Summary: "A container of functions, globals and other symbols.",
+	Attrs: []ir.AttrSpec{
+		{Name: ir.SymbolNameAttr, Kind: ir.SymbolNameKind, Optional: true},
+		{Name: ir.VisibilityAttr, Kind: ir.StringKind, Optional: true},
+	},
+	Regions: []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
+	Traits: ir.IsolatedFromAbove | ir.SymbolTable | ir.Symbol | ir.SingleBlock | ir.NoTerminator | ir.GraphRegions |
+		ir.AffineScope,
+	DefaultDialect: "builtin",
+	Format:         "($sym_name^)? attr-dict-with-keyword $body",
+	Verify:         verifyModule,
+}
+
+var conversionCast = &ir.OpDef{
+	Name:     "builtin.unrealized_conversion_cast",
+	Summary:  "A cast with no meaning of its own, left by a partial conversion.",
+	Operands: []ir.ValueSpec{ir.Variadic("inputs", ir.AnyType)},
+	Results:  []ir.ValueSpec{ir.Variadic("outputs", ir.AnyType)},
+	Traits:   ir.Pure,
+	Format:   "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+	Verify: func(op *ir.Op) error {
+		if op.NumResults() == 0 {
+			return errors.New("needs at least one result")
+		}
+		return nil
+	},
+}
+
+// Dialect returns the builtin dialect.
+var Dialect = sync.OnceValue(func() *ir.Dialect {
+	d := &ir.Dialect{Name: "builtin"}
+	d.Add(Module)
+	d.Add(conversionCast, rewrite.Folds(castThatChangesNothing))
+	return d
+})
+
+func verifyModule(op *ir.Op) error {
+	if op.Body().NumArgs() > 0 {
+		return errors.New("cannot have block arguments")
+	}
+	for _, a := range op.DiscardableAttrs() {
+		if !strings.Contains(a.Name, ".") {
+			return fmt.Errorf("can only have attributes with a dialect's prefix, not '%s'", a.Name)
+		}
+	}
+	return nil
+}
+
+var castThatChangesNothing = rewrite.Fold{
+	Name:    "FoldConversionCast",
+	Summary: "A cast to the same types, or one that undoes another, gives the original values.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		originals := op.Operands()
+		if len(originals) > 0 && !slices.Equal(op.OperandTypes(), op.ResultTypes()) {
+			if inner := originals[0].DefinedBy(op.Def()); inner != nil && slices.Equal(inner.Results(), originals) {
+				originals = inner.Operands()
+			}
+		}
+		if !slices.Equal(ir.TypesOf(originals), op.ResultTypes()) || slices.Contains(originals, op.Result(0)) {
+			return f.Decline("the cast changes the types, and undoes no other cast")
+		}
+		results := make([]rewrite.Folded, len(originals))
+		for i, v := range originals {
+			results[i].Value = v
+		}
+		return f.Results(results...)
+	},
+}

@@ -1,0 +1,21 @@
+// Package passes is the table of all built-in passes.
+package passes
+
+import (
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
+	"github.com/irexplorer/irexplorer/passes/canonicalize"
+	"github.com/irexplorer/irexplorer/passes/cse"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// Registry returns every built-in pass, in the order that lists show them.
+var Registry = sync.OnceValue(func() *pass.Registry {
+	return pass.NewRegistry(all.Dialects(),
+		canonicalize.Pass,
+		canonicalize.Fold,
+		canonicalize.SingleFold,
+		cse.Pass,
+	)
+})
