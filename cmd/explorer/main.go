@@ -38,6 +38,11 @@ func rootCommand() *cobra.Command {
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(
 		optCommand(),
+		importCommand(),
+		stepsCommand(),
+		showCommand(),
+		diffCommand(),
+		pluginCommand(),
 	)
 	return root
 }

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+func diffCommand() *cobra.Command {
+	step, from := stepFlag{last: true}, stepFlag{}
+	var context int
+	cmd := &cobra.Command{
+		Use:   "diff TRACE --step N [--from M]",
+		Short: "Print what a step changed, as a unified diff",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			trace, err := openTrace(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			after, err := step.in(trace)
+			if err != nil {
+				return err
+			}
+			before := max(after-1, 0)
+			if cmd.Flags().Changed("from") {
+				if before, err = from.in(trace); err != nil {
+					return err
+				}
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), trace.Unified(before, after, context))
+			return err
+		},
+	}
+	cmd.Flags().Var(&step, "step", "the step")
+	cmd.Flags().Var(&from, "from", "the step to compare with, if not the one before; 0 is the input")
+	cmd.Flags().IntVarP(&context, "unified", "U", 3, "lines of context; -1 for all")
+	return cmd
+}

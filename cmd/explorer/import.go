@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/external"
+)
+
+func importCommand() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "import LOG|DIR -o TRACE",
+		Short: "Make a trace from the IR dumps of any MLIR compiler",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if output == "" {
+				return usagef("name the trace to write with -o")
+			}
+			b := snapshots.NewBuilder(snapshots.Header{Name: args[0]})
+			err := importDumps(cmd, b, args[0])
+			if err != nil {
+				err = fmt.Errorf("cannot import %s: %w", args[0], err)
+			}
+			return saveTrace(cmd, b, output, err)
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the trace file to write")
+	return cmd
+}
+
+func importDumps(cmd *cobra.Command, b *snapshots.Builder, path string) error {
+	if path == "-" {
+		return external.Import(cmd.Context(), b, cmd.InOrStdin())
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return external.ImportDir(cmd.Context(), b, os.DirFS(path))
+	}
+	read, report := 0, progressReporter(cmd, "importing")
+	return external.Import(cmd.Context(), b, io.TeeReader(f, writerFunc(func(p []byte) {
+		read += len(p)
+		report(read, int(info.Size()))
+	})))
+}
+
+// writerFunc is a writer that only looks at what passes.
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(p)
+	return len(p), nil
+}
+
+// progressReporter returns a function that prints a line every two seconds, so a quick job prints none.
+func progressReporter(cmd *cobra.Command, doing string) func(done, total int) {
+	last := time.Now()
+	return func(done, total int) {
+		if total > 0 && time.Since(last) >= 2*time.Second {
+			last = time.Now()
+			cmd.PrintErrf("%s: %d%%\n", doing, 100*done/total)
+		}
+	}
+}

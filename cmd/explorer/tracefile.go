@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// openTrace reads a TRACE argument, which may be "-".
+func openTrace(cmd *cobra.Command, path string) (*snapshots.Trace, error) {
+	if path == "-" {
+		return snapshots.Read(cmd.InOrStdin(), snapshots.DefaultMaxSize)
+	}
+	trace, err := snapshots.Open(path)
+	if errors.Is(err, snapshots.ErrNotTrace) {
+		err = fmt.Errorf("%w: make one with `explorer trace` or `explorer import`", err)
+	}
+	return trace, err
+}
+
+// saveTrace finishes a trace and writes it to a path, which may be "-". A run that failed keeps its
+// steps so far; one that failed before it had an input writes nothing.
+func saveTrace(cmd *cobra.Command, b *snapshots.Builder, path string, runErr error) error {
+	trace := b.Trace()
+	if !trace.Status().HasInput {
+		return runErr
+	}
+	b.Finish(runErr)
+	printWarnings(cmd, trace)
+	if path == "-" {
+		return errors.Join(runErr, trace.Write(cmd.OutOrStdout()))
+	}
+	return errors.Join(runErr, trace.WriteFile(path))
+}
+
+func printWarnings(cmd *cobra.Command, trace *snapshots.Trace) {
+	for _, warning := range trace.Status().Warnings {
+		cmd.PrintErrln("warning:", warning)
+	}
+}
+
+// stepFlag is the value of a flag that takes a step's number or "last".
+type stepFlag struct {
+	index int
+	last  bool
+}
+
+func (f *stepFlag) Type() string { return "N|last" }
+
+func (f *stepFlag) String() string {
+	if f.last {
+		return "last"
+	}
+	return strconv.Itoa(f.index)
+}
+
+func (f *stepFlag) Set(text string) error {
+	index, err := strconv.Atoi(text)
+	if text != "last" && (err != nil || index < 0) {
+		return errors.New(`want a step's number, 0 for the input, or "last"`)
+	}
+	*f = stepFlag{index: index, last: text == "last"}
+	return nil
+}
+
+// in returns the step that the flag names in a trace.
+func (f *stepFlag) in(trace *snapshots.Trace) (int, error) {
+	if f.last {
+		return trace.Len(), nil
+	}
+	if f.index > trace.Len() {
+		return 0, fmt.Errorf("there is no step %d: the last is %d", f.index, trace.Len())
+	}
+	return f.index, nil
+}
