@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -37,21 +38,38 @@ func rootCommand() *cobra.Command {
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(
+		serveCommand(),
 		optCommand(),
 		importCommand(),
 		stepsCommand(),
 		showCommand(),
 		diffCommand(),
+		shareCommand(),
 		pluginCommand(),
 	)
 	return root
+}
+
+// withDefaultCommand puts "serve" before arguments that name no command. A bare word that is no file
+// is left for cobra, as a misspelt command.
+func withDefaultCommand(root *cobra.Command, args []string) []string {
+	if len(args) > 0 {
+		first := args[0]
+		if cmd, _, _ := root.Find(args[:1]); cmd != root || first == "help" || first == "--help" || first == "-h" {
+			return args
+		}
+		if _, err := os.Stat(first); err != nil && !strings.HasPrefix(first, "-") && !strings.ContainsAny(first, `./\`) {
+			return args
+		}
+	}
+	return append([]string{"serve"}, args...)
 }
 
 func run(args []string) int {
 	root := rootCommand()
 	started := false // Until a command runs, an error is cobra's, about flags or arguments.
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	root.SetArgs(args)
+	root.SetArgs(withDefaultCommand(root, args))
 	cmd, err := root.ExecuteContextC(context.Background())
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
