@@ -42,6 +42,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions/{id}/steps/{n}", s.stepEndpoint(apiStep))
 	r.Get("/sessions/{id}/steps/{n}/ir", s.stepEndpoint(apiSnapshot))
 	r.Get("/sessions/{id}/steps/{n}/diff", s.stepEndpoint(apiDiff))
+	r.Get("/sessions/{id}/why", s.sessionEndpoint(s.apiWhy))
 	r.Get("/sessions/{id}/patterns", s.traceEndpoint(apiPatterns))
 	r.Get("/sessions/{id}/timeline", s.traceEndpoint(apiTimeline))
 	r.Get("/sessions/{id}/history", s.traceEndpoint(apiHistory))

@@ -228,3 +228,16 @@ func apiNextHit(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 	writeJSON(w, http.StatusOK, map[string]*int{"step": hit})
 	return nil
 }
+
+func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.Session) error {
+	q := queryReader{request: r}
+	step, line := q.number("step", 0, 0, found.Info().Steps), q.number("line", 0, 1, math.MaxInt32)
+	if q.err != nil {
+		return q.err
+	}
+	attempts, err := s.sessions.Why(r.Context(), found, step, line)
+	if err == nil {
+		writeJSON(w, http.StatusOK, map[string][]session.Attempt{"attempts": orEmpty(attempts)})
+	}
+	return err
+}

@@ -40,6 +40,8 @@ func (d *debugger) routes(r chi.Router) {
 	r.Get("/progress", d.fragment((*views.Workspace).Progress))
 	r.Get("/steps", d.fragment((*views.Workspace).Steps))
 	r.Get("/rows", d.fragment((*views.Workspace).Rows))
+	r.Get("/why", d.endpoint(d.open(d.why)))
+	r.Get("/test.mlir", d.page(d.open(d.exportTest)))
 	r.Get("/fate", d.endpoint(d.open(fate)))
 	r.Get("/export.html", d.page(d.open(exportPage)))
 	r.Post("/copy", d.endpoint(d.open(d.copy)))
@@ -102,6 +104,20 @@ func (d *debugger) whole(w http.ResponseWriter, v visit) error {
 	return render(w, v.Request, ws.Page())
 }
 
+func (d *debugger) why(w http.ResponseWriter, v visit) error {
+	step, row, _ := v.workspace.Selected()
+	attempts, err := d.sessions.Why(v.Context(), v.session, step, row.New)
+	return render(w, v.Request, v.workspace.Why(step, row.New, attempts, d.trouble(v, err)))
+}
+
+// trouble words an error for a part of the page that shows it in place of its content.
+func (d *debugger) trouble(v visit, err error) string {
+	if err == nil {
+		return ""
+	}
+	return d.report(v.Request, err).Detail
+}
+
 // fate tells which step erased the selected op.
 func fate(w http.ResponseWriter, v visit) error {
 	step, _ := views.Fate(v.workspace.Trace, v.workspace.State.Op)
@@ -132,4 +148,13 @@ func exportPage(w http.ResponseWriter, v visit) error {
 	download(w, v, ".html")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	return views.Export(v.Context(), w, v.workspace.Trace, v.workspace.State.Step)
+}
+
+func (d *debugger) exportTest(w http.ResponseWriter, v visit) error {
+	test, err := d.sessions.LitTest(v.Context(), v.session, v.workspace.State.Step)
+	if err == nil {
+		download(w, v, "-test.mlir")
+		writeText(w, test)
+	}
+	return err
 }

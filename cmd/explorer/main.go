@@ -44,6 +44,7 @@ func rootCommand() *cobra.Command {
 		stepsCommand(),
 		showCommand(),
 		diffCommand(),
+		exportCommand(),
 		shareCommand(),
 		pluginCommand(),
 	)

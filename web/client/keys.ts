@@ -33,7 +33,8 @@ function chord(event: KeyboardEvent): string {
 function belongsToTarget(event: KeyboardEvent, key: string): boolean {
   if (!(event.target instanceof Element)) return false;
   if (document.querySelector("dialog[open]")) return true;
-  if (key.startsWith("Mod+")) return false;
+  // A dialog that has just closed keeps the focus until the next frame.
+  if (key.startsWith("Mod+") || event.target.closest("dialog")) return false;
   if (event.target.closest("input:not([type=range]), textarea, select, [contenteditable], [popover]")) return true;
   return (key === " " || key === "Enter") && event.target.closest("a, button, summary") !== null;
 }

@@ -90,8 +90,9 @@ export class PassField {
     this.input.addEventListener("keydown", (event) => this.press(event));
   }
 
-  /** Lists what completes the text. */
+  /** Lists what completes the text, if the user is in the field. */
   update(): void {
+    if (document.activeElement !== this.input) return;
     this.show(suggest(this.passes(), this.input.value));
   }
 

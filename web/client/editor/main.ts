@@ -41,13 +41,20 @@ const changed = (): void => {
   touched = true;
   settle();
 };
-const source = new SourceEditor(find("#source"), "", changed);
+const source = new SourceEditor(find("#source"), "", (replaced) => {
+  if (replaced) rename("");
+  changed();
+});
 const pipeline = new PipelineEditor(() => known, changed);
 
-function load(draft: Draft): void {
-  name = draft.name || "input.mlir";
+function rename(to: string): void {
+  name = to || "input.mlir";
   find("#files").replaceChildren(make("span", "file", name));
+}
+
+function load(draft: Draft): void {
   source.text = draft.source;
+  rename(draft.name);
   pipeline.text = draft.pipeline;
   readFile(false);
 }
@@ -160,6 +167,7 @@ function open(file: File): Promise<void> {
 async function loadPasses(): Promise<void> {
   const catalogue = await fetchCatalogue(compiler.value || (compiler.hidden ? (main.dataset.compiler ?? "") : ""));
   known = catalogue.passes;
+  pipeline.field.update();
   if (compiler.hidden && catalogue.compilers?.length) {
     compiler.append(...catalogue.compilers.map((choice) => new Option(choice, choice)));
     compiler.value = main.dataset.compiler ?? "";
@@ -193,6 +201,7 @@ offers.addEventListener("change", () => {
   offers.value = "";
 });
 compiler.addEventListener("change", () => {
+  known = [];
   loadPasses().catch(report);
   settle();
 });

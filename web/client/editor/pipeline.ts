@@ -4,7 +4,7 @@ import { PassField, type PassInfo, splitPipeline } from "../passes";
 /** The passes to run, as chips before a field in which the next is typed. */
 export class PipelineEditor {
   private passes: string[] = [];
-  private readonly field: PassField;
+  readonly field: PassField;
   /** Where the pass being typed goes, if it was taken out of the middle to be edited. */
   private editing: number | undefined;
 

@@ -21,7 +21,8 @@ export class SourceEditor {
   constructor(
     parent: HTMLElement,
     text: string,
-    private readonly changed: () => void,
+    /** Hears of each change, and whether it left nothing of the old text. */
+    private readonly changed: (replaced: boolean) => void,
   ) {
     this.view = new EditorView({ parent, state: this.newState(text) });
   }
@@ -53,7 +54,13 @@ export class SourceEditor {
       extensions: [
         EditorView.cspNonce.of(find<HTMLScriptElement>("script[nonce]").nonce ?? ""),
         EditorView.contentAttributes.of({ "aria-label": "MLIR source", tabindex: "0" }),
-        EditorView.updateListener.of((update) => update.docChanged && this.changed()),
+        EditorView.updateListener.of(({ docChanged, changes }) => {
+          let kept = 0;
+          changes.iterGaps((_old, _new, length) => {
+            kept += length;
+          });
+          if (docChanged) this.changed(kept === 0);
+        }),
         EditorView.domEventHandlers({
           drop: (event) => Boolean(event.dataTransfer?.files.length),
           beforeinput: typeOverSelection,

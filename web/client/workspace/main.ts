@@ -32,7 +32,7 @@ on("click", "[data-set]", (link, event) => {
 on("click", "[data-without]", (button) => session.rerunWithout(button.dataset.without ?? "").catch(report));
 on("click", "[data-apply]", (button) => {
   const apply = { line: count(button, "at"), pattern: button.dataset.apply ?? "" };
-  session.goOn({ step: stage.step, apply, pipeline: button.dataset.pass }).catch(report);
+  session.goOn({ step: count(button, "step"), apply, pipeline: button.dataset.pass }).catch(report);
 });
 on("click", "#probe", (button) => session.probe(count(button, "pass")).catch(report));
 on("click", "[data-copy]", (button) => copy(button.dataset.copy ?? "", "Command line").catch(report));

@@ -1,0 +1,211 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// LitTest writes a step as a test for lit and FileCheck. A compiler cannot stop after one step, so the
+// test starts from the snapshot before it and checks all that its pass then does.
+func LitTest(ctx context.Context, trace *snapshots.Trace, n int) (string, error) {
+	if n < 1 || n > trace.Len() {
+		return "", invalid("step", "a test needs a step from 1 to %d", trace.Len())
+	}
+	step := trace.Step(n)
+	stage := trace.Passes()[step.Pass]
+	about := "Checks that " + step.Name + " applies"
+	if step.Op != "" {
+		about += " to " + step.Op
+	}
+
+	// Another compiler is not at hand, but the trace has what its whole pass did.
+	if trace.Header().Inferred {
+		return litFile("Checks what "+stage.Name+" does.", stage.Text, trace.Text(stage.First-1), checkLines(trace.Text(stage.Last), false)), nil
+	}
+	input := trace.Text(n - 1)
+	if step.Func != "" && !strings.HasPrefix(stage.Name, "transform") {
+		input = functionWithCallees(trace, n-1, step.Func)
+	}
+	output, err := optimize(ctx, input, stage.Text, nil)
+	if err != nil {
+		return "", invalid("step", "%s fails on the snapshot before step %d, so there is no result to check: %v", stage.Name, n, err)
+	}
+	if without, err := optimize(ctx, input, stage.Text, []string{step.Name}); err == nil && without == output {
+		about += ", though other rules of the pass reach the same result without it"
+	}
+	return litFile(about+".", upstreamSpelling(stage), input, checkLines(output, true)), nil
+}
+
+// LitTest is the function of that name, within the Manager's limits.
+func (m *Manager) LitTest(ctx context.Context, s *Session, step int) (test string, err error) {
+	err = m.query(ctx, func(ctx context.Context) error {
+		test, err = LitTest(ctx, s.Trace(), step)
+		return err
+	})
+	return test, err
+}
+
+// optimize returns what mlir-opt prints for an input.
+func optimize(ctx context.Context, input, text string, disabled []string) (string, error) {
+	pipeline, err := passes.Registry().Parse(text)
+	if err != nil {
+		return "", err
+	}
+	file, err := asm.Parse("snapshot", []byte(input), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
+	if err != nil {
+		return "", err
+	}
+	if err := pipeline.Run(ctx, file.Module, pass.Config{Disabled: disabled}); err != nil {
+		return "", err
+	}
+	return string(asm.Print(file, asm.PrintOptions{})), nil
+}
+
+// upstreamSpelling gives a pass the name and options that make mlir-opt do the same.
+func upstreamSpelling(stage snapshots.Pass) string {
+	switch {
+	case stage.Name == "fold":
+		return strings.Replace(stage.Text, "fold", "test-single-fold", 1)
+	case stage.Name == "warp-distribute" && !strings.Contains(stage.Text, "{"):
+		return strings.Replace(stage.Text, stage.Name, "test-vector-warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution}", 1)
+	case stage.Name == "warp-distribute":
+		return strings.Replace(stage.Text, stage.Name, "test-vector-warp-distribute", 1)
+	}
+	return stage.Text
+}
+
+var (
+	symbolName = regexp.MustCompile(`@(?:[\w$.]+|"(?:[^"\\]|\\.)*")`)
+	passText   = regexp.MustCompile(`^([\w-]+)(?:\{(.*)\})?$`)
+	// checkPiece finds what a CHECK line cannot hold as it stands: values, and FileCheck's own brackets.
+	checkPiece = regexp.MustCompile(`%[\w$.-]+|\[{2,}|\{{2,}`)
+	notInName  = regexp.MustCompile(`\W`)
+)
+
+// functionWithCallees returns a snapshot without the top-level symbols that a function does not need.
+func functionWithCallees(trace *snapshots.Trace, step int, function string) string {
+	type piece struct {
+		symbol string
+		text   strings.Builder
+	}
+	var pieces []*piece
+	bySymbol := map[string]*piece{}
+	rows, _ := trace.Rows(step, 0, math.MaxInt)
+	for _, row := range rows {
+		if topLevel := row.Depth == 1 && row.Flags&snapshots.Head != 0; topLevel || row.Depth == 0 || len(pieces) == 0 {
+			pieces = append(pieces, &piece{})
+			if name, _, _ := strings.Cut(row.Text, " "); topLevel && (strings.HasSuffix(name, "func") || strings.HasSuffix(name, "global")) {
+				pieces[len(pieces)-1].symbol = symbolName.FindString(row.Text)
+			}
+			bySymbol[pieces[len(pieces)-1].symbol] = pieces[len(pieces)-1]
+		}
+		pieces[len(pieces)-1].text.WriteString(strings.Repeat("  ", row.Depth) + row.Text + "\n")
+	}
+	if bySymbol[function] == nil {
+		return trace.Text(step)
+	}
+
+	needed := map[*piece]bool{}
+	for pending := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.symbol != "" && p.symbol != function }); len(pending) > 0; pending = pending[1:] {
+		if p := pending[0]; p != nil && !needed[p] {
+			needed[p] = true
+			for _, symbol := range symbolName.FindAllString(p.text.String(), -1) {
+				pending = append(pending, bySymbol[symbol])
+			}
+		}
+	}
+	var text strings.Builder
+	for _, p := range pieces {
+		if needed[p] {
+			text.WriteString(p.text.String())
+		}
+	}
+	return text.String()
+}
+
+// checkLines turns printed IR into directives, without their prefix, that match it whatever its values
+// are called. Unless the text is exactly what will be printed, labels and aliases may differ too.
+func checkLines(output string, exact bool) []string {
+	var checks []string
+	captured, adjacent := map[string]string{}, false
+	for line := range strings.Lines(output) {
+		line, _, _ = strings.Cut(strings.TrimRight(line, "\n"), "  // ") // a block's predecessors
+		if line == "" || !exact && strings.HasPrefix(line, "#") {
+			adjacent = false
+			continue
+		}
+		if first, _, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasSuffix(first, "func") {
+			clear(captured)
+		}
+		pattern := checkPiece.ReplaceAllStringFunc(line, func(piece string) string {
+			if piece[0] != '%' {
+				return "{{" + strings.Repeat(`\`+piece[:1], len(piece)) + "}}"
+			}
+			if !exact {
+				return "%{{.+}}"
+			}
+			if name, ok := captured[piece]; ok {
+				return "%[[" + name + "]]"
+			}
+			captured[piece] = captureName(piece)
+			return "%[[" + captured[piece] + ":[^ ,]+]]"
+		})
+		if !exact {
+			pattern = looseName.ReplaceAllString(pattern, "$1{{.+}}")
+		}
+		if adjacent {
+			checks = append(checks, "-NEXT: "+pattern)
+		} else {
+			checks = append(checks, ":      "+pattern)
+		}
+		adjacent = true
+	}
+	return checks
+}
+
+var looseName = regexp.MustCompile(`(\^|#(?:map|set|loc))\w*`)
+
+func captureName(value string) string {
+	name := strings.ToUpper(notInName.ReplaceAllString(value[1:], "m"))
+	if name[0] <= '9' {
+		return "V" + name
+	}
+	return name
+}
+
+// litFile puts a test together. END. keeps lit from reading commands out of the user's IR.
+func litFile(about, stage, input string, checks []string) string {
+	prefix, fileCheck := "CHECK", "FileCheck %s"
+	for strings.Contains(input+about+stage, prefix) {
+		prefix += "X"
+		fileCheck = "FileCheck %s --check-prefix=" + prefix
+	}
+	flag := "--pass-pipeline=" + litQuote("builtin.module("+stage+")")
+	if parts := passText.FindStringSubmatch(stage); parts != nil {
+		flag = "--" + parts[1]
+		if parts[2] != "" {
+			flag += "=" + litQuote(parts[2])
+		}
+	}
+	var test strings.Builder
+	fmt.Fprintf(&test, "// RUN: mlir-opt %%s --allow-unregistered-dialect %s | %s\n// END.\n\n// %s\n\n", flag, fileCheck, oneLine(about))
+	for _, check := range checks {
+		test.WriteString("// " + prefix + check + "\n")
+	}
+	return test.String() + "\n" + input
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func litQuote(word string) string {
+	return "'" + strings.NewReplacer("'", `'"'"'`, "%", "%%").Replace(oneLine(word)) + "'"
+}
