@@ -184,3 +184,13 @@ func (p *Parser) unknownCustomOp(name string) string {
 	}
 	return fmt.Sprintf("the dialect '%s' is not built in, so the custom syntax of '%s' cannot be read: %s%s", dialect, name, waysOn, hint)
 }
+
+// OpAt returns the first op that starts on a line of the text, or nil.
+func (f *File) OpAt(line int) *ir.Op {
+	for op := range f.Module.PreOrder() {
+		if int(op.Pos.Line) == line && line > 0 {
+			return op
+		}
+	}
+	return nil
+}

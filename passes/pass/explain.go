@@ -1,0 +1,84 @@
+package pass
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// An Attempt is the outcome of offering an op to one rule of a pass.
+type Attempt struct {
+	Pass    string `json:"pass"`
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Applies bool   `json:"applies"`
+	// Reason says why the rule does not apply.
+	Reason string `json:"reason,omitempty"`
+}
+
+// RulesFor returns everything that the stage could do to an op; see [Instance.Rules].
+func (s *Stage) RulesFor(op *ir.Op) []*rewrite.Pattern {
+	if s.Instance.Rules == nil || op.Parent() == nil {
+		return nil
+	}
+	return s.Instance.Rules(op)
+}
+
+// Explain tries every rule of the pipeline on op, and says which apply now and why the others do not. It works on
+// copies, and leaves op's module as it is.
+func (p *Pipeline) Explain(ctx context.Context, op *ir.Op) ([]Attempt, error) {
+	var attempts []Attempt
+	rw := rewrite.New(ctx, rewrite.Options{Explain: true})
+	err := rw.Run(func() error {
+		twin := twinOf(op)
+		for _, stage := range p.Stages {
+			for i := range stage.RulesFor(twin) {
+				rule := stage.RulesFor(twin)[i] // Asked again, since a rule may be made for the very op.
+				if slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Name == rule.Name && a.Pass == stage.Pass.Name }) {
+					continue
+				}
+				result := rw.Try(rule, twin)
+				if attempts = append(attempts, Attempt{stage.Pass.Name, rule.Name, rule.Summary, result.OK(), result.Reason()}); result.OK() {
+					twin = twinOf(op)
+				}
+			}
+		}
+		return nil
+	})
+	return attempts, err
+}
+
+// twinOf copies the module around op, with its names, and returns op's counterpart.
+func twinOf(op *ir.Op) (twin *ir.Op) {
+	root := op
+	for root.Parent() != nil {
+		root = root.Parent()
+	}
+	next, stop := iter.Pull(root.Clone(nil).PreOrder())
+	defer stop()
+	for original := range root.PreOrder() {
+		clone, _ := next()
+		if copyNames(original, clone); original == op {
+			twin = clone
+		}
+	}
+	return twin
+}
+
+func copyNames(original, clone *ir.Op) {
+	clone.Pos = original.Pos
+	for i := range original.NumResults() {
+		clone.Result(i).Name = original.Result(i).Name
+	}
+	for i, r := range original.Regions() {
+		for from, to := r.Entry(), clone.Region(i).Entry(); from != nil; from, to = from.Next(), to.Next() {
+			to.Name = from.Name
+			for arg := range from.NumArgs() {
+				to.Arg(arg).Name = from.Arg(arg).Name
+			}
+		}
+	}
+}

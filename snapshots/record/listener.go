@@ -1,0 +1,333 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// A listener records a pass on one op, usually a function. Events only mark what changed; the text is printed when the
+// step ends and the IR is valid again.
+type listener struct {
+	layout
+	joiner *joiner
+	pass   string
+	root   *ir.Op
+	index  int // of root among the ops that the pass runs on
+	// alone is set if no other listener is at work, so that each step is in the trace as soon as it ends.
+	alone bool
+
+	open []frame
+	// absorbed counts the open steps that are only part of another.
+	absorbed int
+	growth   int
+	replaced []replacement
+	// fresh has the ops and blocks that may have values with no name.
+	freshOps    []*ir.Op
+	freshBlocks []*ir.Block
+	// cause is the last step, counted from 1, that was no tidying up; function is where the last step was.
+	cause        int
+	function     *ir.Op
+	functionName string
+}
+
+type frame struct {
+	rewrite.Step
+	function *ir.Op
+	notes    []rewrite.Note
+	// number is the step's own, counted from 1, once it is logged.
+	number int
+}
+
+type replacement struct{ old, with *ir.Value }
+
+func (l *listener) event(kind snapshots.EventKind, op *ir.Op) {
+	l.events = append(l.events, event{kind: kind, op: l.shadow(op)})
+}
+
+func (l *listener) OpInserted(op *ir.Op) {
+	l.reprint(op)
+	l.event(snapshots.OpInserted, op)
+	l.growth++
+	l.freshOps = append(l.freshOps, op)
+	for _, r := range op.Regions() {
+		for b := range r.Blocks() {
+			l.freshBlocks = append(l.freshBlocks, b)
+		}
+	}
+	l.relabel(op.Block())
+}
+
+func (l *listener) OpMoved(op *ir.Op, from *ir.Block) {
+	l.reprint(op).adrift = true
+	l.event(snapshots.OpMoved, op)
+	l.relabel(from)
+	l.relabel(op.Block())
+}
+
+// relabel covers the generic form, which labels an entry block only while it is empty.
+func (l *listener) relabel(b *ir.Block) {
+	if b != nil && b.First() == b.Last() {
+		l.labels = append(l.labels, b)
+	}
+}
+
+func (l *listener) OpModified(op *ir.Op) { l.reprint(op) }
+
+func (l *listener) ValueReplaced(old, with *ir.Value) {
+	l.replaced = append(l.replaced, replacement{old, with})
+}
+
+func (l *listener) OpErasing(op *ir.Op) {
+	l.removeOp(l.shadow(op))
+	l.event(snapshots.OpErased, op)
+	l.growth--
+	l.relabel(op.Block())
+}
+
+func (l *listener) BlockInserted(b *ir.Block, from *ir.Region) {
+	l.freshBlocks = append(l.freshBlocks, b)
+	if from != nil && from.Parent() != nil {
+		l.reprint(from.Parent())
+	}
+	if b.Parent() != nil {
+		l.reprint(b.Parent())
+		l.event(snapshots.BlockInserted, b.Parent())
+	}
+}
+
+func (l *listener) BlockErasing(b *ir.Block) {
+	if s := blockShadowOf(b); s != nil {
+		l.remove(&s.begin)
+		l.remove(&s.end)
+	}
+	l.blockChanged(b, snapshots.BlockErased)
+}
+
+func (l *listener) BlockArgumentsChanged(b *ir.Block) {
+	l.freshBlocks, l.labels = append(l.freshBlocks, b), append(l.labels, b)
+	l.blockChanged(b, snapshots.BlockArgumentsChanged)
+}
+
+// blockChanged prints the op around a block again only for its entry, which its own syntax may show.
+func (l *listener) blockChanged(b *ir.Block, kind snapshots.EventKind) {
+	if b.Parent() == nil {
+		return
+	}
+	if l.event(kind, b.Parent()); b.IsEntry() {
+		l.reprint(b.Parent())
+	}
+}
+
+func (l *listener) pending() bool { return len(l.dirty)+len(l.changes)+len(l.labels) > 0 }
+
+func (l *listener) StepBegan(step *rewrite.Step) {
+	depth := len(l.open)
+	switch {
+	case depth > 0 && !l.open[depth-1].Nests:
+		l.absorbed++
+		return
+	case depth > 0:
+		l.flush()
+	case l.pending():
+		l.flushUnnamed()
+	}
+	function := step.Op
+	if l.root.Has(ir.FunctionLike) {
+		function = l.root
+	} else if function != nil && !function.Has(ir.FunctionLike) {
+		function = function.Enclosing(ir.FunctionLike)
+	}
+	l.open = append(l.open, frame{Step: *step, function: function})
+}
+
+func (l *listener) StepNoted(note rewrite.Note) {
+	if len(l.open) > 0 {
+		top := &l.open[len(l.open)-1]
+		top.notes = append(top.notes, note)
+	}
+}
+
+func (l *listener) StepEnded(rewrite.Result) error {
+	if l.absorbed > 0 {
+		l.absorbed--
+		return nil
+	}
+	l.flush()
+	if l.open = l.open[:len(l.open)-1]; len(l.steps) == 0 {
+		return nil
+	}
+	return l.joiner.offer(l.index, &l.log)
+}
+
+// flushUnnamed keeps the text right after a pass that changed the IR outside any step.
+func (l *listener) flushUnnamed() {
+	l.open = append(l.open, frame{Step: rewrite.Step{Kind: rewrite.Kind(snapshots.KindPass), Name: l.pass}})
+	l.flush()
+	l.open = l.open[:0]
+}
+
+// flush logs what the innermost open step has done so far, if that is anything.
+func (l *listener) flush() {
+	f := &l.open[len(l.open)-1]
+	kept := f.Nests && (f.number == 0 || len(f.notes) > 0)
+	if !kept && !l.pending() {
+		l.replaced = l.replaced[:0]
+		return
+	}
+	s := loggedStep{kind: snapshots.Kind(f.Kind), name: f.Name, summary: f.Summary, group: f.Group, growth: l.growth}
+	if f.Op != nil {
+		if s.op, s.opName = l.shadow(f.Op), f.Op.Name(); f.Op.NumResults() > 0 {
+			s.value = f.Op.Result(0).Name
+		}
+	}
+	eventsMark, editsMark := 0, len(l.edits)
+	if len(l.steps) > 0 {
+		eventsMark = l.steps[len(l.steps)-1].eventsEnd
+	}
+	l.inheritNames()
+	l.nameFresh(f.Group)
+	l.settle(l.root)
+	if l.commit(); len(l.edits) == editsMark && !kept && l.growth == 0 {
+		l.events = l.events[:eventsMark]
+		return
+	}
+	s.editsEnd, s.eventsEnd, l.growth = len(l.edits), len(l.events), 0
+	l.place(f, &s)
+	s.notes = l.takeNotes(f)
+	l.steps = append(l.steps, s)
+}
+
+// place gives a step its function and its parent.
+func (l *listener) place(f *frame, s *loggedStep) {
+	if f.function != l.function {
+		if l.function, l.functionName, l.cause = f.function, "", 0; f.function != nil {
+			l.functionName = "@" + f.function.SymbolName()
+		}
+	}
+	s.function = l.functionName
+	number := l.played + len(l.steps) + 1
+	switch {
+	case f.number != 0:
+		s.parent = f.number
+	case s.kind.TidyUp() && l.cause != 0:
+		s.parent = l.cause
+	case len(l.open) > 1:
+		s.parent = l.open[len(l.open)-2].number
+	}
+	if f.number == 0 {
+		f.number = number
+	}
+	if !s.kind.TidyUp() {
+		l.cause = number
+	}
+}
+
+func (l *listener) takeNotes(f *frame) (notes []snapshots.Note) {
+	if len(f.notes) == 0 {
+		return nil
+	}
+	context := rewrite.NoteContext{OpID: func(*ir.Op) int { return 0 }}
+	if l.alone {
+		context.Step = l.joiner.builder.Steps() + len(l.steps) + 1
+		context.OpID = func(op *ir.Op) int {
+			s, _ := op.Shadow.(*opShadow)
+			return int(l.joiner.id(s))
+		}
+	}
+	for _, note := range f.notes {
+		notes = append(notes, snapshots.Note{Kind: note.Kind, Data: note.Data(context)})
+	}
+	f.notes = nil
+	return notes
+}
+
+func isGone(v *ir.Value) bool {
+	if v.Op() != nil {
+		return v.Op().Erased()
+	}
+	return v.Block() == nil || v.Block().Erased()
+}
+
+// inheritNames passes the name of each value that is gone to the new value that replaces it, so that its users read
+// as before.
+func (l *listener) inheritNames() {
+	var last event
+	for _, r := range l.replaced {
+		if r.with.Name == "" && isGone(r.old) {
+			r.with.Name, r.old.Name = r.old.Name, ""
+		}
+		if r.old.Op() == nil || !r.old.Op().Erased() {
+			continue
+		}
+		e := event{kind: snapshots.OpReplaced, op: l.shadow(r.old.Op())}
+		if r.with.Op() != nil {
+			e.other = l.shadow(r.with.Op())
+		}
+		if e != last {
+			l.events, last = append(l.events, e), e
+		}
+	}
+	for _, r := range l.replaced {
+		if r.with.Name == "" && r.old.Name != "" && !isGone(r.with) {
+			l.namesAt(r.with.Block().Parent()).nameValue(r.with, r.old.Name)
+		}
+	}
+	l.replaced = l.replaced[:0]
+}
+
+// nameFresh names what is new and inherited no name. Block arguments take after the step's group, such as a variable.
+func (l *listener) nameFresh(group string) {
+	if group = strings.TrimPrefix(group, "%"); group != "" && len(l.freshBlocks) > 0 {
+		group = identifier(group)
+	}
+	for _, b := range l.freshBlocks {
+		if b.Erased() || b.Parent() == nil {
+			continue
+		}
+		names := l.namesAt(b.Parent())
+		if b.Name == "" {
+			names.nameBlock(b)
+		}
+		for i := range b.NumArgs() {
+			if b.Arg(i).Name == "" {
+				names.nameValue(b.Arg(i), group)
+			}
+		}
+	}
+	for _, op := range l.freshOps {
+		for i := 0; !op.Erased() && i < op.NumResults(); i++ {
+			if result := op.Result(i); result.Name == "" {
+				l.namesAt(op).nameValue(result, yieldedName(op, i))
+			}
+		}
+	}
+	l.freshOps, l.freshBlocks = l.freshOps[:0], l.freshBlocks[:0]
+}
+
+// yieldedName returns the name of the value that op's first region yields as result i, or "".
+func yieldedName(op *ir.Op, i int) string {
+	if len(op.Regions()) == 0 || op.Body() == nil {
+		return ""
+	}
+	if yield := op.Body().Last(); yield != nil && yield.NumOperands() == op.NumResults() {
+		return yield.Operand(i).Name
+	}
+	return ""
+}
+
+// namesAt returns the namespace in force at op.
+func (l *listener) namesAt(op *ir.Op) *namespace {
+	for {
+		s := l.shadow(op)
+		if s.names == nil && (op.Parent() == nil || op.Has(ir.FunctionLike) && s.adrift) {
+			s.names = newNamespace(0) // A function that a pass made.
+		}
+		if s.names != nil {
+			return s.names
+		}
+		op = op.Parent()
+	}
+}

@@ -1,0 +1,125 @@
+package record
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+)
+
+// A namespace keeps the names of one function unique, for all of a trace: a name never comes back on another value,
+// except on one that replaces it. Blocks share it, under their ^.
+type namespace struct {
+	// next has every name taken, with the suffix to try first when it is wanted again.
+	next map[string]int32
+	// temporaries counts the values that were named after nothing.
+	temporaries int
+}
+
+// claim returns the name wanted if that is free, and else one like it.
+func (n *namespace) claim(wanted string) string {
+	if _, taken := n.next[wanted]; !taken {
+		n.next[wanted] = 1
+		return wanted
+	}
+	stem := stemOf(wanted)
+	for {
+		suffix := max(n.next[stem], 1)
+		n.next[stem] = suffix + 1
+		if name := stem + "_" + strconv.Itoa(int(suffix)); n.next[name] == 0 {
+			n.next[name] = 1
+			return name
+		}
+	}
+}
+
+// stemOf drops a suffix like _2, and puts a letter before a number, since %5_1 does not parse.
+func stemOf(name string) string {
+	if cut := strings.LastIndexByte(name, '_'); cut > 1 && cut < len(name)-1 && strings.Trim(name[cut+1:], "0123456789") == "" {
+		name = name[:cut]
+	}
+	return withLetter(name)
+}
+
+func withLetter(name string) string {
+	if number, isBlock := strings.CutPrefix(name, "^"); isDigit(number[0]) && isBlock {
+		return "^bb" + number
+	}
+	if isDigit(name[0]) {
+		return "v" + name
+	}
+	return name
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// nameInput names the values and blocks within op, and op's results. The user's names come first, so that none is
+// taken by a name made up here.
+func (n *namespace) nameInput(op *ir.Op) {
+	var values []*ir.Value
+	var blocks []*ir.Block
+	keep := func(v *ir.Value) {
+		if v.Name == "" || n.next[v.Name] != 0 || strings.IndexByte(v.Name, '#') >= 0 {
+			values = append(values, v)
+		} else {
+			n.next[v.Name] = 1
+		}
+	}
+	for each := range op.PreOrder() {
+		for i := range each.NumResults() {
+			keep(each.Result(i))
+		}
+		for _, r := range each.Regions() {
+			for b := range r.Blocks() {
+				if label := "^" + b.Name; b.Name == "" || n.next[label] != 0 {
+					blocks = append(blocks, b)
+				} else {
+					n.next[label] = 1
+				}
+				for i := range b.NumArgs() {
+					keep(b.Arg(i))
+				}
+			}
+		}
+	}
+	for _, v := range values {
+		like := v.Name
+		if strings.IndexByte(like, '#') >= 0 {
+			like = withLetter(strings.Replace(like, "#", "_", 1))
+		}
+		n.nameValue(v, like)
+	}
+	for _, b := range blocks {
+		n.nameBlock(b)
+	}
+}
+
+// nameValue gives v a new name, like the one given or else after what it is.
+func (n *namespace) nameValue(v *ir.Value, like string) {
+	if like == "" && v.Op() != nil {
+		if like = asm.SuggestedName(v.Op(), v.Index()); like != "" {
+			like = asm.Identifier(like)
+		}
+	}
+	if like == "" {
+		like = "t" + strconv.Itoa(n.temporaries)
+		n.temporaries++
+	}
+	v.Name = n.claim(like)
+}
+
+func (n *namespace) nameBlock(b *ir.Block) {
+	like := "^" + b.Name
+	if b.Name == "" && b.IsEntry() {
+		like = "^bb0"
+	} else if b.Name == "" {
+		like = "^bb"
+	}
+	b.Name = n.claim(like)[1:]
+}
+
+func newNamespace(size int) *namespace { return &namespace{next: make(map[string]int32, size)} }
+
+// identifier makes a name of any text, keeping one that is a number recognizable.
+func identifier(text string) string { return asm.Identifier(withLetter(text)) }
