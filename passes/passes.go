@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/passes/canonicalize"
 	"github.com/irexplorer/irexplorer/passes/cse"
+	"github.com/irexplorer/irexplorer/passes/hoist"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
@@ -17,5 +18,6 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		canonicalize.Fold,
 		canonicalize.SingleFold,
 		cse.Pass,
+		hoist.Loops,
 	)
 })

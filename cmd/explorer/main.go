@@ -40,6 +40,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(),
 		optCommand(),
+		traceCommand(),
 		importCommand(),
 		stepsCommand(),
 		showCommand(),

@@ -29,7 +29,9 @@ func saveTrace(cmd *cobra.Command, b *snapshots.Builder, path string, runErr err
 	if !trace.Status().HasInput {
 		return runErr
 	}
-	b.Finish(runErr)
+	if !trace.Status().Done {
+		b.Finish(runErr)
+	}
 	printWarnings(cmd, trace)
 	if path == "-" {
 		return errors.Join(runErr, trace.Write(cmd.OutOrStdout()))

@@ -1,16 +1,84 @@
 package session
 
-import "github.com/irexplorer/irexplorer/snapshots"
+import (
+	"context"
+	"errors"
+	"strings"
 
-// noEngine serves logs and other compilers only, until the built-in recorder exists.
-type noEngine struct{}
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/record"
+)
 
-func newEngine(Config) engine { return noEngine{} }
+// builtin is the engine of the built-in passes.
+type builtin struct {
+	registry *pass.Registry
+	config   Config
+}
 
-func (noEngine) passes() []PassInfo { return []PassInfo{} }
+func newEngine(config Config) engine { return builtin{passes.Registry(), config} }
 
-func (noEngine) spell(pipeline string) (string, error) { return pipeline, nil }
+func (e builtin) passes() []PassInfo {
+	var infos []PassInfo
+	for _, p := range e.registry.All() {
+		info := PassInfo{Name: p.Name, Summary: p.Summary, Options: []OptionInfo{}}
+		for _, o := range p.Options {
+			info.Options = append(info.Options, OptionInfo{Name: o.Name, Default: o.Default, Summary: o.Summary, Choices: o.Choices})
+		}
+		infos = append(infos, info)
+	}
+	return infos
+}
 
-func (noEngine) parse(Input) (func(*snapshots.Builder) recorder, error) {
-	return nil, invalid("source", "the built-in passes cannot be recorded yet")
+func (e builtin) spell(text string) (string, error) {
+	pipeline, err := e.registry.Parse(text)
+	if err != nil {
+		return "", inputError("pipeline", err)
+	}
+	stages := make([]string, len(pipeline.Stages))
+	for i, stage := range pipeline.Stages {
+		stages[i] = stage.String()
+	}
+	return strings.Join(stages, ","), nil
+}
+
+func (e builtin) parse(in Input) (func(*snapshots.Builder) recorder, error) {
+	file, err := asm.Parse(in.Name, []byte(in.Source), asm.Config{Registry: e.registry.Dialects(), AllowUnregistered: true, MaxInput: e.config.MaxInput, MaxNesting: e.config.MaxDepth})
+	if err != nil {
+		return nil, inputError("source", err)
+	}
+	return func(b *snapshots.Builder) recorder {
+		return builtinRecorder{e.registry, record.New(file, b, record.Options{MaxSteps: e.config.MaxSteps, Disabled: in.Disabled})}
+	}, nil
+}
+
+func inputError(field string, err error) error {
+	d, ok := errors.AsType[*ir.Diagnostic](err)
+	if !ok {
+		return invalid(field, "%v", err)
+	}
+	fault := &InputError{Field: field, Line: d.Line, Column: d.Column, Message: d.Message}
+	for _, note := range d.Notes {
+		fault.Message += "\nnote: " + note.Message
+	}
+	return fault
+}
+
+type builtinRecorder struct {
+	registry *pass.Registry
+	recorder *record.Recorder
+}
+
+func (r builtinRecorder) perform(ctx context.Context, a action) error {
+	pipeline, err := r.registry.Parse(a.Pipeline)
+	if err != nil {
+		return err
+	}
+	if a.Pattern != "" {
+		return r.recorder.Apply(ctx, pipeline, a.Line, a.Pattern)
+	}
+	return r.recorder.Run(ctx, pipeline)
 }

@@ -1,0 +1,144 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+)
+
+// additionChain is a function that adds one to its argument so many times.
+func additionChain(length int) string {
+	var text strings.Builder
+	text.WriteString("func.func @chain(%v0: i32) -> i32 {\n  %one = arith.constant 1 : i32\n")
+	for i := range length {
+		fmt.Fprintf(&text, "  %%v%d = arith.addi %%v%d, %%one : i32\n", i+1, i)
+	}
+	fmt.Fprintf(&text, "  return %%v%d : i32\n}\n", length)
+	return text.String()
+}
+
+func TestAPILocatesFaults(t *testing.T) {
+	c, _ := startAPI(t, apiSetup{})
+	for _, route := range []string{"POST /api/v1/sessions", "POST /api/v1/parse"} {
+		c.expect(route, jsonObject{"source": "func.func @f() {\n  return %x : i32\n}"}, http.StatusUnprocessableEntity, `"field":"source","line":2`)
+		c.expect(route, jsonObject{"source": additionChain(1), "pipeline": "cse,csf"}, http.StatusUnprocessableEntity, `"field":"pipeline"`, "csf")
+	}
+	c.expect("GET /api/v1/passes", nil, http.StatusOK, `"name":"canonicalize"`, `"name":"top-down"`)
+}
+
+func TestAPIGoesOnInEveryWay(t *testing.T) {
+	c, _ := startAPI(t, apiSetup{})
+	root := c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(2), "pipeline": "--cse"})
+	goOn, folded := "POST "+root+"/continue", "arith.constant 2 : i32"
+	c.expect(goOn, jsonObject{"pipeline": "builtin.module(func.func(canonicalize))"}, http.StatusOK, `"pipeline":"cse,func.func(canonicalize)"`)
+	c.awaitEnd(root)
+	c.expect("GET "+root+"/steps/last/ir", nil, http.StatusOK, folded)
+
+	without := c.created(goOn, jsonObject{"disabled": []string{"AddIAddConstant"}})
+	c.expect("GET "+without+"/steps?name=AddIAddConstant", nil, http.StatusOK, `"total":0`)
+	c.expect("GET "+root+"/compare/"+path.Base(without), nil, http.StatusOK, `"diverged":true,"step":1`)
+
+	again := c.created(goOn, jsonObject{"step": 0, "pipeline": "canonicalize"})
+	c.expect("GET "+again+"/steps/last/ir", nil, http.StatusOK, folded)
+
+	byHand := c.created(goOn, jsonObject{"step": 0, "apply": jsonObject{"line": 5, "pattern": "AddIAddConstant"}})
+	c.expect("GET "+byHand+"/steps/1/ir", nil, http.StatusOK, folded)
+	c.expect(goOn, jsonObject{"step": 0, "apply": jsonObject{"line": 4, "pattern": "AddIAddConstant"}}, http.StatusUnprocessableEntity, `"field":"apply"`)
+
+	edited := c.created(goOn, jsonObject{"step": 0, "source": additionChain(3), "pipeline": "canonicalize"})
+	c.expect("GET "+edited+"/steps/last/ir", nil, http.StatusOK, "arith.constant 3 : i32")
+	c.expect("GET "+edited+"/forks", nil, http.StatusOK, path.Base(root), path.Base(without), path.Base(byHand))
+}
+
+func TestSocketStreamsAnAddedPass(t *testing.T) {
+	c, _ := startAPI(t, apiSetup{})
+	socket := c.dial(c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(300)}) + "/socket")
+	socket.next()
+	socket.say(jsonObject{"type": "continue", "pipeline": "canonicalize"})
+	steps, message := 0, socket.next()
+	for ; message.Type == "steps" || message.Session.State == session.Running; message = socket.next() {
+		steps += len(message.Steps)
+	}
+	if message.Session.State != session.Done || steps < 299 || steps != message.Session.Steps {
+		t.Errorf("after %d steps came %+v", steps, message)
+	}
+}
+
+func TestSessionContinuesAfterItsReplicaIsKilled(t *testing.T) {
+	serveIfChild(t)
+	setup := apiSetup{database: testenv.Postgres(t)}
+	first, kill := startChild(t, setup.database)
+	second, _ := startAPI(t, setup)
+	made := first.created("POST /api/v1/sessions", jsonObject{"source": additionChain(2), "pipeline": "cse"})
+	kill()
+	second.expect("POST "+made+"/continue", jsonObject{"pipeline": "canonicalize"}, http.StatusOK)
+	second.awaitEnd(made)
+	second.expect("GET "+made+"/steps/last/ir", nil, http.StatusOK, "arith.constant 2 : i32")
+}
+
+// BenchmarkViewers has 200 viewers step ten times a second beside two large runs that never let up.
+// An iteration is one second of that; use -benchtime=30x.
+func BenchmarkViewers(b *testing.B) {
+	const viewers, pace = 200, 10
+	c, server := startAPI(b, apiSetup{limits: session.Config{Idle: 2 * time.Second}})
+	large := jsonObject{"source": additionChain(100_000), "pipeline": "canonicalize"}
+	heapMiB := func() float64 {
+		for server.sessions.Usage().Sessions > 0 {
+			time.Sleep(10 * time.Millisecond)
+		}
+		c.client.CloseIdleConnections()
+		runtime.GC()
+		runtime.GC() // The second empties the pools.
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc) / (1 << 20)
+	}
+	viewed := c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(2000), "pipeline": "canonicalize"})
+	before := heapMiB()
+
+	var runs, viewing sync.WaitGroup
+	over := make(chan struct{})
+	for range 2 {
+		runs.Go(func() {
+			for {
+				select {
+				case <-over:
+					return
+				default:
+					if info := c.awaitEnd(c.created("POST /api/v1/sessions", large)); info.State != session.Done {
+						b.Error(info.Error)
+					}
+				}
+			}
+		})
+	}
+	latencies, start := make([]time.Duration, viewers*pace*b.N), time.Now()
+	for viewer := range viewers {
+		viewing.Go(func() {
+			// Latency counts from when a step was due, so a stalled server is charged for the steps that it held up.
+			for i := viewer; i < len(latencies); i += viewers {
+				due := start.Add(time.Duration(i) * time.Second / (viewers * pace))
+				time.Sleep(time.Until(due))
+				c.expect(fmt.Sprintf("GET %s/steps/%d/diff", viewed, 1+(viewer*9+i/viewers)%1999), nil, http.StatusOK)
+				latencies[i] = time.Since(due)
+			}
+		})
+	}
+	viewing.Wait()
+	close(over)
+	runs.Wait()
+	slices.Sort(latencies)
+	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(latencies[len(latencies)*99/100].Seconds()*1000, "p99-ms")
+	b.ReportMetric(before, "heap-before-MiB")
+	b.ReportMetric(heapMiB(), "heap-after-MiB")
+}
