@@ -188,6 +188,22 @@ paths:
                   changes: { type: array, items: { properties: { step: *integer, kind: *string, other: *integer, text: *string } } }
                   ancestors: { type: array, items: { properties: { op: *integer, step: *integer, text: *string } } }
         default: *problem
+  /sessions/{id}/why:
+    parameters: *byId
+    get:
+      summary: What each rule of the session's passes says of the op on a line of a step
+      parameters:
+        - { name: step, in: query, schema: *integer }
+        - { name: line, in: query, schema: *integer }
+      responses:
+        "200":
+          description: The rules, in the order that the passes try them
+          content:
+            application/json:
+              schema:
+                properties:
+                  attempts: { type: array, items: { properties: { pass: *string, name: *string, summary: *string, applies: *boolean, reason: *string } } }
+        default: *problem
   /sessions/{id}/next:
     parameters: *byId
     get:
@@ -251,7 +267,14 @@ components:
           schema: { properties: { status: *integer, title: *string, detail: *string, field: *string, line: *integer, column: *integer } }
   schemas:
     Input:
-      properties: { source: *string, pipeline: *string, name: *string, disabled: *strings, compiler: *string, probe: *integers }
+      properties:
+        source: *string
+        pipeline: *string
+        name: *string
+        disabled: *strings
+        compiler: *string
+        probe: *integers
+        libraries: { type: array, description: Modules of transform sequences, items: { properties: { name: *string, source: *string } } }
     Change:
       properties:
         step: *integer

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -237,7 +238,7 @@ func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.S
 	}
 	attempts, err := s.sessions.Why(r.Context(), found, step, line)
 	if err == nil {
-		writeJSON(w, http.StatusOK, map[string][]session.Attempt{"attempts": orEmpty(attempts)})
+		writeJSON(w, http.StatusOK, map[string][]pass.Attempt{"attempts": orEmpty(attempts)})
 	}
 	return err
 }

@@ -127,10 +127,7 @@ func fate(w http.ResponseWriter, v visit) error {
 
 // copy gives the visitor a session of their own with the very same steps.
 func (d *debugger) copy(w http.ResponseWriter, v visit) error {
-	if v.workspace.Info.State == session.Running {
-		return session.ErrRunning
-	}
-	created, err := d.sessions.Adopt(v.Context(), owner(v.Request), v.workspace.Info.Name, v.workspace.Trace)
+	created, err := d.sessions.Copy(v.Context(), owner(v.Request), v.session)
 	if err == nil {
 		d.writeCreated(w, v.Request, created)
 	}

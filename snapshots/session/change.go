@@ -94,7 +94,7 @@ func (m *Manager) create(ctx context.Context, s *Session, in Input, actions []ac
 	}
 	d := &s.details
 	d.Name, d.Pipeline, d.Disabled, d.Compiler, d.Probe = in.Name, r.builder.Trace().Header().Pipeline, in.Disabled, in.Compiler, in.Probe
-	d.Actions = actions
+	d.Actions, d.Libraries = actions, in.Libraries
 	if actions[0].Pattern != "" {
 		if err := m.work(ctx, r, actions[:1], func() {}); err != nil {
 			return nil, invalid("apply", "%v", err)
@@ -185,7 +185,7 @@ func newFork(owner string, parent *Session, step int, origin string) *Session {
 // fork starts a session whose input is a step's text.
 func (m *Manager) fork(ctx context.Context, owner string, parent *Session, step int, c Change) (*Session, error) {
 	info, trace := parent.Info(), parent.Trace()
-	in := Input{Name: info.Name, Pipeline: c.Pipeline, Disabled: info.Disabled, Compiler: info.Compiler}
+	in := Input{Name: info.Name, Pipeline: c.Pipeline, Disabled: info.Disabled, Compiler: info.Compiler, Libraries: parent.Libraries()}
 	var actions []action
 	origin := fmt.Sprintf("Forked at step %d.", step)
 	switch inferred := trace.Header().Inferred; {
@@ -245,7 +245,7 @@ func (m *Manager) actionByHand(trace *snapshots.Trace, step int, c Change) (acti
 // rerun repeats a session from its input, without some patterns or with some passes opened.
 func (m *Manager) rerun(ctx context.Context, owner string, parent *Session, c Change) (*Session, error) {
 	_, d := parent.stored()
-	in := Input{Name: d.Name, Source: parent.Source(), Pipeline: cmp.Or(c.Pipeline, d.Pipeline), Disabled: c.Disabled, Compiler: d.Compiler, Probe: c.Probe}
+	in := Input{Name: d.Name, Source: parent.Source(), Pipeline: cmp.Or(c.Pipeline, d.Pipeline), Disabled: c.Disabled, Compiler: d.Compiler, Probe: c.Probe, Libraries: d.Libraries}
 	if c.Disabled != nil && parent.Trace().Header().Inferred {
 		return nil, errOutsidePatterns("disabled")
 	}

@@ -22,6 +22,8 @@ type Config struct {
 	Idle     time.Duration // after which a session that nobody views leaves memory
 	Expiry   time.Duration // after which an unshared session that nobody views is deleted
 
+	// Libraries are given to every transform script, after its session's own.
+	Libraries []Library
 	// Compilers may be chosen in place of the built-in passes. Whoever can use one can read and write files.
 	Compilers []*external.Compiler
 	Log       *slog.Logger
@@ -56,6 +58,7 @@ func (c Config) withDefaults() Config {
 		Idle:     cmp.Or(c.Idle, d.Idle),
 		Expiry:   cmp.Or(c.Expiry, d.Expiry),
 
+		Libraries: c.Libraries,
 		Compilers: c.Compilers,
 		Log:       cmp.Or(c.Log, d.Log),
 	}
@@ -63,9 +66,10 @@ func (c Config) withDefaults() Config {
 
 // Limits on the small things that are stored with a session.
 const (
-	maxName     = 1 << 10
-	maxPipeline = 64 << 10
-	maxView     = 2 << 10
-	maxProbes   = 1000
-	maxRecent   = 50
+	maxName      = 1 << 10
+	maxPipeline  = 64 << 10
+	maxLibraries = 1 << 20
+	maxView      = 2 << 10
+	maxProbes    = 1000
+	maxRecent    = 50
 )

@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -45,13 +47,25 @@ func (e builtin) spell(text string) (string, error) {
 	return strings.Join(stages, ","), nil
 }
 
+func (c Config) parse(name, source string) (*asm.File, error) {
+	return asm.Parse(name, []byte(source), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true, MaxInput: c.MaxInput, MaxNesting: c.MaxDepth})
+}
+
 func (e builtin) parse(in Input) (func(*snapshots.Builder) recorder, error) {
-	file, err := asm.Parse(in.Name, []byte(in.Source), asm.Config{Registry: e.registry.Dialects(), AllowUnregistered: true, MaxInput: e.config.MaxInput, MaxNesting: e.config.MaxDepth})
+	file, err := e.config.parse(in.Name, in.Source)
 	if err != nil {
 		return nil, inputError("source", err)
 	}
+	options := record.Options{MaxSteps: e.config.MaxSteps, Disabled: in.Disabled, Shared: &pass.Shared{}}
+	for i, library := range slices.Concat(in.Libraries, e.config.Libraries) {
+		parsed, err := e.config.parse(library.Name, library.Source)
+		if err != nil {
+			return nil, inputError(fmt.Sprintf("libraries[%d]", i), err)
+		}
+		options.Shared.Libraries = append(options.Shared.Libraries, parsed.Module)
+	}
 	return func(b *snapshots.Builder) recorder {
-		return builtinRecorder{e.registry, record.New(file, b, record.Options{MaxSteps: e.config.MaxSteps, Disabled: in.Disabled})}
+		return builtinRecorder{e.registry, record.New(file, b, options)}
 	}, nil
 }
 

@@ -60,7 +60,7 @@ func optimize(ctx context.Context, input, text string, disabled []string) (strin
 	if err != nil {
 		return "", err
 	}
-	file, err := asm.Parse("snapshot", []byte(input), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
+	file, err := DefaultConfig().parse("snapshot", input)
 	if err != nil {
 		return "", err
 	}

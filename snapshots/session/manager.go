@@ -87,6 +87,14 @@ type Input struct {
 	Disabled []string `json:"disabled"` // patterns that may not apply
 	Compiler string   `json:"compiler"` // "" for the built-in passes
 	Probe    []int    `json:"probe"`    // the passes of that compiler, counted from 0, to open into patterns
+
+	Libraries []Library `json:"libraries"`
+}
+
+// A Library is a module of transform sequences, which the input's script may include or start from.
+type Library struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
 }
 
 const defaultName = "input.mlir"
@@ -132,6 +140,17 @@ func (m *Manager) ReadTrace(r io.Reader) (*snapshots.Trace, error) {
 func (m *Manager) Adopt(ctx context.Context, owner, name string, trace *snapshots.Trace) (*Session, error) {
 	s := newSession(owner, Info{})
 	return s, m.insertFinished(ctx, s, name, trace)
+}
+
+// Copy makes a session of the owner's with the very steps of a share or another finished session.
+func (m *Manager) Copy(ctx context.Context, owner string, original *Session) (*Session, error) {
+	_, d := original.stored()
+	if d.State == Running {
+		return nil, ErrRunning
+	}
+	s := newSession(owner, Info{Disabled: d.Disabled, Compiler: d.Compiler, Probe: d.Probe})
+	s.details.Actions, s.details.Libraries = d.Actions, d.Libraries
+	return s, m.insertFinished(ctx, s, d.Name, original.Trace())
 }
 
 func newSession(owner string, info Info) *Session {

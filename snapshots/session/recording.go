@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"runtime/debug"
 	"strings"
@@ -31,7 +32,9 @@ type recording struct {
 
 func (m *Manager) parse(in Input) (func(*snapshots.Builder) recorder, error) {
 	in.Name = cmp.Or(in.Name, defaultName)
+	libraries, _ := json.Marshal(in.Libraries) // as they are stored; strings always encode
 	err := cmp.Or(
+		checkLength("libraries", string(libraries), maxLibraries),
 		checkLength("name", in.Name, maxName),
 		checkLength("source", in.Source, m.config.MaxInput),
 		checkLength("disabled", strings.Join(in.Disabled, ","), maxPipeline),
@@ -107,7 +110,7 @@ func (m *Manager) begin(in Input) (*recording, error) {
 // beginAgain is begin for the input of an existing session.
 func (m *Manager) beginAgain(s *Session) (*recording, error) {
 	info := s.Info()
-	return m.begin(Input{Name: info.Name, Source: s.Source(), Pipeline: info.Pipeline, Disabled: info.Disabled, Compiler: info.Compiler, Probe: info.Probe})
+	return m.begin(Input{Name: info.Name, Source: s.Source(), Pipeline: info.Pipeline, Disabled: info.Disabled, Compiler: info.Compiler, Probe: info.Probe, Libraries: s.Libraries()})
 }
 
 // perform carries out actions until one fails. A panic costs this session, not the server.

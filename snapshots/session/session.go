@@ -61,9 +61,10 @@ type Info struct {
 type details struct {
 	Info
 	// Actions lead from the input to the last step. A trace that was made elsewhere has none.
-	Actions   []action `json:"actions,omitempty"`
-	Restarts  int      `json:"restarts,omitempty"`
-	KeyDigest string   `json:"keyDigest,omitempty"` // of the key that deletes a share
+	Actions   []action  `json:"actions,omitempty"`
+	Libraries []Library `json:"libraries,omitempty"`
+	Restarts  int       `json:"restarts,omitempty"`
+	KeyDigest string    `json:"keyDigest,omitempty"` // of the key that deletes a share
 }
 
 // An action runs a pipeline, or else applies one of its patterns to the op on a line of the input.
@@ -121,6 +122,12 @@ func (s *Session) Trace() *snapshots.Trace {
 
 // Source returns the text that the session began with.
 func (s *Session) Source() string { return s.Trace().Header().Source }
+
+// Libraries returns the transform libraries that the session began with.
+func (s *Session) Libraries() []Library {
+	_, d := s.stored()
+	return d.Libraries
+}
 
 // OwnedBy reports whether owner may change or delete the session. One that a script made has no
 // owner and belongs to whoever knows its id; that is not so for a share, whose id is handed around.

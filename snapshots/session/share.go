@@ -18,7 +18,7 @@ func (m *Manager) Share(ctx context.Context, owner, id string, step int, view st
 	_, d := s.stored()
 	// The share does not name its session: that id would let readers see later work.
 	share = newSession(owner, Info{Shared: true, Step: step, View: view, Disabled: d.Disabled, Compiler: d.Compiler})
-	share.details.Actions = d.Actions
+	share.details.Actions, share.details.Libraries = d.Actions, d.Libraries
 	return m.publish(ctx, share, d.Name, s.Trace())
 }
 

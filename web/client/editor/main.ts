@@ -8,10 +8,10 @@ import { recall, remember } from "../storage";
 import { offeredPipelines, type Part, parts } from "./lit";
 import { PipelineEditor } from "./pipeline";
 import { SourceEditor } from "./source";
+import { type NamedText, Tabs } from "./tabs";
 
-interface Draft {
-  name: string;
-  source: string;
+interface Draft extends NamedText {
+  libraries?: NamedText[];
   pipeline: string;
 }
 
@@ -26,7 +26,6 @@ const offers = find<HTMLSelectElement>("#offers");
 const compiler = find<HTMLSelectElement>("#compiler");
 const fileInput = find<HTMLInputElement>("#file");
 
-let name = "";
 let known: PassInfo[] = [];
 let fileParts: Part[] = [];
 /** Whether the user has changed what the page opened with. Only then does it replace their stored draft. */
@@ -41,31 +40,26 @@ const changed = (): void => {
   touched = true;
   settle();
 };
-const source = new SourceEditor(find("#source"), "", (replaced) => {
-  if (replaced) rename("");
+const source = new SourceEditor(find("#source"), (replaced) => {
+  if (replaced) tabs.rename("");
   changed();
 });
+const tabs = new Tabs(source, changed);
 const pipeline = new PipelineEditor(() => known, changed);
 
-function rename(to: string): void {
-  name = to || "input.mlir";
-  find("#files").replaceChildren(make("span", "file", name));
-}
-
 function load(draft: Draft): void {
-  source.text = draft.source;
-  rename(draft.name);
+  tabs.load(draft, draft.libraries ?? []);
   pipeline.text = draft.pipeline;
   readFile(false);
 }
 
 function keepDraft(): boolean {
-  return !touched || remember<Draft>("draft", { name, source: source.text, pipeline: pipeline.text });
+  return !touched || remember<Draft>("draft", { ...tabs.input, pipeline: pipeline.text, libraries: tabs.libraries });
 }
 
 /** Offers the parts and pipelines of a lit test or a crash reproducer, and takes up a pipeline that is new. */
 function readFile(adopt = true): void {
-  const { text } = source;
+  const text = tabs.input.source;
   const chosen = partChoice.selectedIndex;
   fileParts = parts(text);
   partChoice.replaceChildren(...fileParts.map((part) => new Option(part.title)));
@@ -79,32 +73,42 @@ function readFile(adopt = true): void {
     ...offered.map((text) => new Option(text, text)),
   );
   offers.hidden = offered.length === 0;
+  find("#add-library").hidden = !pipeline.text.includes("transform") || Boolean(main.dataset.forkOf);
 }
 
 function currentPart(): Part {
-  return fileParts[partChoice.selectedIndex] ?? { text: source.text, line: 1, title: "" };
+  return fileParts[partChoice.selectedIndex] ?? { text: tabs.input.source, line: 1, title: "" };
+}
+
+/** The tab that a problem is about: 0 for the input, or a library's. */
+function tabOf({ field }: Problem): number | undefined {
+  const library = /^libraries\[(\d+)]$/.exec(field);
+  return library ? Number(library[1]) + 1 : field === "source" ? 0 : undefined;
 }
 
 function showProblem(error: unknown, jump: boolean): void {
-  const located = error instanceof Problem && error.field === "source" && error.line > 0;
-  const message = error instanceof Error ? error.message : String(error);
+  const fault = error instanceof Problem ? error : new Problem(String(error));
+  const tab = tabOf(fault);
   problem.hidden = false;
-  if (located) {
-    const line = error.line + currentPart().line - 1;
-    const place = make("a", "", `Line ${line}, column ${error.column}`);
-    place.href = "#";
-    place.addEventListener("click", (event) => {
-      event.preventDefault();
-      source.markError(line, error.column, message, true);
-    });
-    problem.replaceChildren(place, `: ${message}`);
-    source.markError(line, error.column, message, jump);
-  } else {
-    problem.replaceChildren(
-      error instanceof Problem && error.field === "pipeline" ? `In the passes: ${message}` : message,
-    );
-    source.clearError();
+  source.clearError();
+  if (tab === undefined || fault.line === 0) {
+    problem.replaceChildren(fault.field === "pipeline" ? `In the passes: ${fault.message}` : fault.message);
+    return;
   }
+  const line = fault.line + (tab === 0 ? currentPart().line - 1 : 0);
+  const mark = (go: boolean): void => {
+    if (go) tabs.show(tab);
+    if (tabs.current === tab) source.markError(line, fault.column, fault.message, go);
+  };
+  const file = tab > 0 ? `${tabs.libraries[tab - 1]?.name}: ` : "";
+  const place = make("a", "", `${file}Line ${line}, column ${fault.column}`);
+  place.href = "#";
+  place.addEventListener("click", (event) => {
+    event.preventDefault();
+    mark(true);
+  });
+  problem.replaceChildren(place, `: ${fault.message}`);
+  mark(jump);
 }
 
 /** Marks errors in place while the user types. Another compiler's dialects are left for it to judge. */
@@ -115,7 +119,7 @@ async function check(): Promise<void> {
     await request(`${root}api/v1/parse`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ source: text, pipeline: pipeline.text }),
+      body: JSON.stringify({ source: text, pipeline: pipeline.text, libraries: tabs.libraries }),
     }).catch((error: unknown) => {
       failure = error;
     });
@@ -150,7 +154,12 @@ function run(): void {
   const { forkOf } = main.dataset;
   const started = forkOf
     ? start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") })
-    : start(`${root}api/v1/sessions`, { ...input, name, compiler: compiler.value });
+    : start(`${root}api/v1/sessions`, {
+        ...input,
+        name: tabs.input.name,
+        compiler: compiler.value,
+        libraries: tabs.libraries,
+      });
   started.catch((error: unknown) => showProblem(error, true));
 }
 
@@ -160,7 +169,16 @@ function open(file: File): Promise<void> {
     if (text.length > longestChecked && text.includes("IR Dump ")) {
       return start(`${root}api/v1/sessions`, { name: fileName, source: text, pipeline: "" });
     }
-    load({ name: fileName, source: text, pipeline: offeredPipelines(text)[0] ?? pipeline.text });
+    if (tabs.current > 0) {
+      source.text = text;
+      return tabs.rename(fileName);
+    }
+    load({
+      libraries: tabs.libraries,
+      name: fileName,
+      source: text,
+      pipeline: offeredPipelines(text)[0] ?? pipeline.text,
+    });
   });
 }
 
@@ -178,7 +196,8 @@ async function loadPasses(): Promise<void> {
 async function loadFirstDraft(): Promise<void> {
   const stored = "chosen" in main.dataset ? undefined : recall<Draft | undefined>("draft", undefined);
   const { name = "", pipeline = "", source = "" } = main.dataset;
-  load(stored ?? { name, pipeline, source: await (await request(source)).text() });
+  const libraries = JSON.parse(main.dataset.libraries ?? "null") ?? [];
+  load(stored ?? { name, pipeline, libraries, source: await (await request(source)).text() });
   touched = false;
   main.dataset.ready = "";
 }
@@ -193,6 +212,7 @@ on("click", "[data-example]", (button) => {
     .catch(report);
 });
 partChoice.addEventListener("change", () => {
+  tabs.show(0);
   source.goTo(currentPart().line);
   settle();
 });

@@ -20,15 +20,10 @@ export class SourceEditor {
 
   constructor(
     parent: HTMLElement,
-    text: string,
     /** Hears of each change, and whether it left nothing of the old text. */
     private readonly changed: (replaced: boolean) => void,
   ) {
-    this.view = new EditorView({ parent, state: this.newState(text) });
-  }
-
-  get text(): string {
-    return this.view.state.doc.toString();
+    this.view = new EditorView({ parent, state: this.newState("") });
   }
 
   /** Replaces the text in a way that Undo takes back. */
