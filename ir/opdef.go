@@ -208,6 +208,9 @@ func SameType(names ...string) []TypeRule {
 // UnregisteredOp returns a definition that carries ops of that name in generic form.
 func UnregisteredOp(name string) *OpDef { return &OpDef{Name: name, Traits: Unregistered} }
 
+// String returns the name, for a message.
+func (d *OpDef) String() string { return d.Name }
+
 // Dialect returns the dialect that the op was added to, or nil if it is not registered.
 func (d *OpDef) Dialect() *Dialect { return d.dialect }
 

@@ -5,14 +5,18 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
+	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 )
 
 // Dialects returns the registry of every built-in dialect.
 var Dialects = sync.OnceValue(func() *ir.Registry {
 	return ir.NewRegistry(
 		builtin.Dialect(),
+		arith.Dialect(),
+		ub.Dialect(),
 		funcs.Dialect(),
 	)
 })

@@ -1,0 +1,165 @@
+// Package arith is the dialect of integer and floating-point arithmetic, on scalars and element by element.
+//
+// Each file holds a family of ops: their declarations, then a function that attaches each one's meaning, folds and
+// patterns, then those rules. Start with additive.go.
+package arith
+
+import (
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+// Dialect returns the arith dialect.
+var Dialect = sync.OnceValue(func() *ir.Dialect {
+	d := &ir.Dialect{Name: "arith", Materialize: Materialize, Enums: []*ir.Enum{Overflow, FastMath}}
+	for _, add := range [...]func(*ir.Dialect){
+		addConstant, addAdditive, addExtended, addDivisions, addBitwise, addFloats, addIntCasts, addFloatCasts,
+		addComparisons, addSelect,
+	} {
+		add(d)
+	}
+	return d
+})
+
+// The flags of [Overflow].
+const (
+	NoSignedWrap   = 1
+	NoUnsignedWrap = 2
+)
+
+// Overflow is #arith.overflow: the ways of wrapping around that make a result poison.
+var Overflow = &ir.Enum{Name: "arith.overflow", Separator: ", ", Cases: ir.Cases("none", "nsw", "nuw")}
+
+// Some flags of [FastMath].
+const (
+	noNaNs        = 2
+	noSignedZeros = 8
+	allowContract = 32
+)
+
+// FastMath is #arith.fastmath: the liberties that may be taken with a floating-point op.
+var FastMath = &ir.Enum{Name: "arith.fastmath", Separator: ",", Cases: []ir.EnumCase{
+	{Keyword: "none"}, {Keyword: "fast", Value: 127}, {Keyword: "reassoc", Value: 1}, {Keyword: "nnan", Value: noNaNs},
+	{Keyword: "ninf", Value: 4}, {Keyword: "nsz", Value: noSignedZeros}, {Keyword: "arcp", Value: 16},
+	{Keyword: "contract", Value: allowContract}, {Keyword: "afn", Value: 64},
+}}
+
+const (
+	overflowAttr = "overflowFlags"
+	exactAttr    = "isExact"
+	fastMathAttr = "fastmath"
+)
+
+// An option is an attribute that the syntax shows after the operands.
+type option struct {
+	spec   ir.AttrSpec
+	format string
+}
+
+var (
+	withOverflow = option{
+		ir.AttrSpec{Name: overflowAttr, Kind: Overflow.Kind(), Default: Overflow.Attr(0)}, "(`overflow` `` $overflowFlags^)? ",
+	}
+	withExact    = option{ir.AttrSpec{Name: exactAttr, Kind: ir.UnitKind, Optional: true}, "(`exact` $isExact^)? "}
+	withFastMath = option{
+		ir.AttrSpec{Name: fastMathAttr, Kind: FastMath.Kind(), Default: FastMath.Attr(0)}, "(`fastmath` `` $fastmath^)? ",
+	}
+
+	intLike   = ir.Like(ir.SignlessIntOrIndex)
+	floatLike = ir.Like(ir.AnyFloat)
+	boolLike  = ir.Like(ir.BoolOnly)
+)
+
+// declare completes an elementwise op, whose syntax is its operands, its options and then types.
+func declare(def *ir.OpDef, operands, types string, options []option) *ir.OpDef {
+	def.Name, def.Format = "arith."+def.Name, operands+" "
+	def.Traits |= ir.Pure | ir.Elementwise
+	for _, o := range options {
+		def.Attrs, def.Format = append(def.Attrs, o.spec), def.Format+o.format
+	}
+	def.Format += "attr-dict `:` " + types
+	return def
+}
+
+func binary(name, summary string, kind ir.TypeKind, traits ir.Trait, options ...option) *ir.OpDef {
+	return declare(&ir.OpDef{
+		Name: name, Summary: summary, Traits: traits | ir.SameOperandAndResultTypes,
+		Operands: []ir.ValueSpec{ir.One("lhs", kind), ir.One("rhs", kind)},
+		Results:  []ir.ValueSpec{ir.One("result", kind)},
+	}, "$lhs `,` $rhs", "type($result)", options)
+}
+
+func boolsLike(t ir.Type) ir.Type { return ir.WithElem(t, ir.I1) }
+
+func widthOf(t ir.Type) int { return ir.BitWidth(ir.ElemOf(t)) }
+
+func flagsOf(op *ir.Op) uint64 { return Overflow.Value(op.Attr(overflowAttr)) }
+
+func hasFastMath(op *ir.Op, flags uint64) bool {
+	return FastMath.Value(op.Attr(fastMathAttr))&flags == flags
+}
+
+// Binary makes an op of two operands whose result has their type.
+func Binary(rw *rewrite.Rewriter, def *ir.OpDef, lhs, rhs *ir.Value, attrs ...ir.NamedAttr) *ir.Value {
+	return rw.Value(def, lhs.Type(), []*ir.Value{lhs, rhs}, attrs...)
+}
+
+// Cast makes an op that converts v to type t.
+func Cast(rw *rewrite.Rewriter, def *ir.OpDef, v *ir.Value, t ir.Type, attrs ...ir.NamedAttr) *ir.Value {
+	return rw.Value(def, t, []*ir.Value{v}, attrs...)
+}
+
+// absorb gives new ops the locations of op and of the ops that a pattern merges into it.
+func absorb(rw *rewrite.Rewriter, op *ir.Op, merged ...*ir.Op) {
+	locs := append(make([]ir.Loc, 0, 4), op.Loc())
+	for _, other := range merged {
+		locs = append(locs, other.Loc())
+	}
+	rw.Loc = ir.Fuse(nil, locs...)
+}
+
+// otherOperand returns the operand of a binary op, which may be nil, that goes with v, or nil if v is neither.
+func otherOperand(op *ir.Op, v *ir.Value) *ir.Value {
+	switch {
+	case op == nil:
+		return nil
+	case op.Operand(1) == v:
+		return op.Operand(0)
+	case op.Operand(0) == v:
+		return op.Operand(1)
+	}
+	return nil
+}
+
+// foldToInt folds the result to a number, in every element.
+func foldToInt(f *rewrite.Folding, op *ir.Op, n int64) rewrite.Result {
+	constant := scalar.FillInt(op.Type(), n)
+	if constant == nil {
+		return f.Decline("no constant can have the type %v", op.Type())
+	}
+	return f.Constant(constant)
+}
+
+// sameOperands folds an op that has one value on both sides.
+func sameOperands(summary string, fold func(*rewrite.Folding, *ir.Op) rewrite.Result) rewrite.Fold {
+	return rewrite.Fold{Name: "FoldSameOperands", Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if op.Operand(0) != op.Operand(1) {
+			return f.Decline("%v and %v are different values", op.Operand(0), op.Operand(1))
+		}
+		return fold(f, op)
+	}}
+}
+
+var (
+	selfCancels = sameOperands("A value cancels itself, which leaves 0.", func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		return foldToInt(f, op, 0)
+	})
+	selfIsExtreme = sameOperands("The larger or smaller of a value and itself is that value.",
+		func(f *rewrite.Folding, op *ir.Op) rewrite.Result { return f.Value(op.Operand(0)) })
+)
+
+// notFrom is the reason to decline when a value is not the result of some kind of op.
+const notFrom = "%v does not come from %v"

@@ -1,0 +1,132 @@
+package arith
+
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+const roundingAttr = "roundingmode"
+
+var (
+	roundingModes = &ir.Enum{
+		Name: "arith.rounding_mode", Storage: ir.I32,
+		Cases: ir.Cases("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"),
+	}
+	withRounding = option{ir.AttrSpec{Name: roundingAttr, Kind: roundingModes.Kind(), Optional: true}, "($roundingmode^)? "}
+	// On a cast, fastmath<none> differs from no flags at all.
+	maybeFastMath = option{ir.AttrSpec{Name: fastMathAttr, Kind: FastMath.Kind(), Optional: true}, withFastMath.format}
+)
+
+// The casts to and from floats.
+var (
+	ExtF   = cast("extf", "Converts a float to a wider format.", floatLike, floatLike, widens, maybeFastMath)
+	TruncF = cast("truncf", "Rounds a float to a narrower format.", floatLike, floatLike, narrows, withRounding, maybeFastMath)
+	UIToFP = cast("uitofp", "Converts an unsigned integer to the nearest float.", fixedIntLike, floatLike, nil)
+	SIToFP = cast("sitofp", "Converts a signed integer to the nearest float.", fixedIntLike, floatLike, nil)
+	FPToUI = cast("fptoui", "Converts a float to an unsigned integer, rounding towards zero.", floatLike, fixedIntLike, nil)
+	FPToSI = cast("fptosi", "Converts a float to a signed integer, rounding towards zero.", floatLike, fixedIntLike, nil)
+
+	scalingExtF   = scaling(cast("scaling_extf", "Widens a float and multiplies it by a scale.", floatLike, floatLike, widens, maybeFastMath))
+	scalingTruncF = scaling(cast("scaling_truncf", "Divides a float by a scale and narrows it.", floatLike, floatLike, narrows, withRounding, maybeFastMath))
+)
+
+// scaling gives a cast a second operand.
+func scaling(def *ir.OpDef) *ir.OpDef {
+	def.Operands = append(def.Operands, ir.One("scale", floatLike))
+	def.Traits &^= ir.SameOperandAndResultShapes
+	def.Format = strings.NewReplacer("type($in)", "type($in) `,` type($scale)", "$in ", "$in `,` $scale ").Replace(def.Format)
+	return def
+}
+
+func addFloatCasts(d *ir.Dialect) {
+	exact, constants := scalar.FoldConstantsUnless(rounds), rewrite.Folds(scalar.FoldConstants)
+	d.Add(ExtF, scalar.Means(convertFloat), rewrite.Folds(extendTruncated, exact))
+	d.Add(TruncF, scalar.Means(convertFloat), rewrite.Folds(truncateExtendedFloat, exact),
+		rewrite.Patterns(convertDirectly("TruncFSIToFPToSIToFP", SIToFP), convertDirectly("TruncFUIToFPToUIToFP", UIToFP)))
+	d.Add(UIToFP, scalar.Means(intToFloat(false)), constants)
+	d.Add(SIToFP, scalar.Means(intToFloat(true)), constants)
+	d.Add(FPToUI, scalar.Means(floatToInt(false)), constants)
+	d.Add(FPToSI, scalar.Means(floatToInt(true)), constants)
+	d.Add(scalingExtF)
+	d.Add(scalingTruncF)
+}
+
+func formatOf(t ir.Type) apfloat.Format { return ir.ElemOf(t).(*ir.FloatType).Format }
+
+func convertFloat(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+	x, _ := scalar.Float(in[0]).Convert(formatOf(op.Type()), apfloat.Rounding(op.IntAttr(roundingAttr)))
+	return ir.FloatAttr{Value: x}, nil
+}
+
+func rounds(op *ir.Op, in []ir.Attr, _ ir.Attr) string {
+	if _, exact := scalar.Float(in[0]).Convert(formatOf(op.Type()), apfloat.NearestEven); !exact {
+		return "the constant would have to be rounded"
+	}
+	return ""
+}
+
+func intToFloat(signed bool) scalar.Func {
+	return func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+		return ir.FloatAttr{Value: apfloat.FromInt(formatOf(op.Type()), scalar.Int(in[0]), signed)}, nil
+	}
+}
+
+var outOfRange = &scalar.Fault{Reason: "the number does not fit the integer type"}
+
+func floatToInt(signed bool) scalar.Func {
+	return func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+		n, fits := scalar.Float(in[0]).Int(widthOf(op.Type()), signed)
+		if !fits {
+			return nil, outOfRange
+		}
+		return scalar.IntResult(op, n), nil
+	}
+}
+
+var extendTruncated = rewrite.Fold{
+	Name:    "FoldExtOfTrunc",
+	Summary: "With fastmath<contract> on both, narrowing and widening again may be skipped.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		inner := op.Operand(0).DefinedBy(TruncF)
+		switch {
+		case inner == nil || inner.Operand(0).Type() != op.Type():
+			return f.Decline("%v was not narrowed from %v", op.Operand(0), op.Type())
+		case !hasFastMath(op, allowContract) || !hasFastMath(inner, allowContract):
+			return f.Decline("the narrowing rounds, and the two casts do not both have fastmath<contract>")
+		}
+		return f.Value(inner.Operand(0))
+	},
+}
+
+var truncateExtendedFloat = rewrite.Fold{
+	Name:    "FoldTruncOfExt",
+	Summary: "The widening loses nothing, so the narrowing can start from the original.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		inner := op.Operand(0).DefinedBy(ExtF)
+		if inner == nil {
+			return f.Decline(notFrom, op.Operand(0), ExtF)
+		}
+		from, via := formatOf(inner.Operand(0).Type()), formatOf(inner.Type())
+		if from.Precision() > via.Precision() || from.MaxExponent() > via.MaxExponent() || from.MinExponent() < via.MinExponent() {
+			return f.Decline("%v cannot hold every value of %v", via, from)
+		}
+		return skipExtension(f, op, inner.Operand(0))
+	},
+}
+
+func convertDirectly(name string, convert *ir.OpDef) rewrite.Pattern {
+	return castOfCast(name, "An integer is converted straight to the narrow float.", convert,
+		func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
+			if op.Attr(roundingAttr) != nil {
+				return rw.Decline("it has a rounding mode of its own")
+			}
+			if via := formatOf(op.Operand(0).Type()); widthOf(source.Type()) > via.Precision() {
+				return rw.Decline("%v may be rounded to %v first, and rounding twice can give another result", source, via)
+			}
+			return rw.Replace(op, Cast(rw, convert, source, op.Type()))
+		})
+}

@@ -1,0 +1,254 @@
+package arith
+
+import (
+	"math"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+// A Predicate is a comparison of integers.
+type Predicate uint64
+
+// The predicates.
+const (
+	EQ Predicate = iota
+	NE
+	SLT
+	SLE
+	SGT
+	SGE
+	ULT
+	ULE
+	UGT
+	UGE
+)
+
+// Inverse returns the predicate that holds exactly when p does not.
+func (p Predicate) Inverse() Predicate {
+	return [...]Predicate{NE, EQ, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT}[p]
+}
+
+// Swapped returns the predicate that means the same with the operands exchanged.
+func (p Predicate) Swapped() Predicate {
+	return [...]Predicate{EQ, NE, SGT, SGE, SLT, SLE, UGT, UGE, ULT, ULE}[p]
+}
+
+// The outcomes of comparing two numbers. A predicate is the set of those for which it holds.
+const (
+	less = 1 << iota
+	equal
+	greater
+	unordered
+)
+
+var (
+	signedOutcomes = []int{equal, less | greater, less, less | equal, greater, greater | equal}
+	floatOutcomes  = [...]int{
+		0, equal, greater, greater | equal, less, less | equal, less | greater, less | equal | greater,
+		unordered | equal, unordered | greater, unordered | greater | equal, unordered | less, unordered | less | equal,
+		unordered | less | greater, unordered, unordered | less | equal | greater,
+	}
+)
+
+// Holds compares two integers.
+func (p Predicate) Holds(x, y apint.Int) bool {
+	if p >= ULT {
+		return signedOutcomes[p-ULT+SLT]&(less<<(1+x.CompareUnsigned(y))) != 0
+	}
+	return signedOutcomes[p]&(less<<(1+x.CompareSigned(y))) != 0
+}
+
+const predicateAttr = "predicate"
+
+// The predicates of the two comparisons.
+var (
+	IntPredicates = &ir.Enum{
+		Name: "arith.cmpi_predicate", Storage: ir.I64,
+		Cases: ir.Cases("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"),
+	}
+	floatPredicates = &ir.Enum{
+		Name: "arith.cmpf_predicate", Storage: ir.I64,
+		Cases: ir.Cases("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
+	}
+)
+
+// The comparisons.
+var (
+	CmpI = comparison("cmpi", "Compares integers.", intLike, IntPredicates)
+	CmpF = comparison("cmpf", "Compares floats.", floatLike, floatPredicates, withFastMath)
+)
+
+func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, options ...option) *ir.OpDef {
+	return declare(&ir.OpDef{
+		Name: name, Summary: summary, Traits: ir.SameOperandTypes,
+		Operands:  []ir.ValueSpec{ir.One("lhs", kind), ir.One("rhs", kind)},
+		Results:   []ir.ValueSpec{ir.One("result", boolLike)},
+		Attrs:     []ir.AttrSpec{{Name: predicateAttr, Kind: predicates.Kind()}},
+		TypeRules: []ir.TypeRule{{From: "lhs", To: "result", Derive: boolsLike}},
+	}, "$predicate `,` $lhs `,` $rhs", "type($lhs)", options)
+}
+
+// PredicateOf returns the predicate of an arith.cmpi.
+func PredicateOf(op *ir.Op) Predicate { return Predicate(op.IntAttr(predicateAttr)) }
+
+// Compare makes an arith.cmpi.
+func Compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
+	return rw.Value(CmpI, boolsLike(lhs.Type()), []*ir.Value{lhs, rhs}, ir.Named(predicateAttr, IntPredicates.Attr(uint64(p))))
+}
+
+func addComparisons(d *ir.Dialect) {
+	d.Add(CmpI,
+		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+			return ir.Bool(PredicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
+		}),
+		rewrite.Folds(compareWithSelf, compareTruth, constantToTheRight, scalar.FoldConstants),
+		rewrite.Patterns(compareNarrow("CmpIExtSI", ExtSI), compareNarrow("CmpIExtUI", ExtUI)))
+	d.Add(CmpF, scalar.Means(compareFloats), rewrite.Folds(compareKnownFloats), rewrite.Patterns(compareAsIntegers))
+}
+
+func compareFloats(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+	outcome := unordered
+	if order, ordered := scalar.Float(in[0]).Compare(scalar.Float(in[1])); ordered {
+		outcome = less << (1 + order)
+	}
+	return ir.Bool(floatOutcomes[op.IntAttr(predicateAttr)]&outcome != 0), nil
+}
+
+var compareWithSelf = sameOperands("A value equals itself, which decides the comparison.", func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+	if PredicateOf(op).Holds(apint.Int{}, apint.Int{}) {
+		return foldToInt(f, op, 1)
+	}
+	return foldToInt(f, op, 0)
+})
+
+var compareTruth = rewrite.Fold{
+	Name:    "FoldTestOfBoolean",
+	Summary: "Asking whether a boolean is true gives that boolean.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		v, p := op.Operand(0), PredicateOf(op)
+		nonzero := p == NE && scalar.Zero.Is(f.Constants[1])
+		if source := v.Op(); nonzero && (source.Is(ExtSI) || source.Is(ExtUI)) {
+			v = source.Operand(0)
+		}
+		switch {
+		case ir.ElemOf(v.Type()) != ir.I1:
+			return f.Decline("%v is not a boolean", v)
+		case nonzero, p == EQ && scalar.One.Is(f.Constants[1]):
+			return f.Value(v)
+		}
+		return f.Decline("it asks neither for 'ne false' nor for 'eq true'")
+	},
+}
+
+var constantToTheRight = rewrite.Fold{
+	Name:    "FoldConstantToTheRight",
+	Summary: "The constant moves to the right, where other rules look for it, and the predicate turns round.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if f.Constants[0] == nil || f.Constants[1] != nil {
+			return f.Decline("the left operand is not the only constant")
+		}
+		return f.InPlace(func() {
+			op.SetAttr(predicateAttr, IntPredicates.Attr(uint64(PredicateOf(op).Swapped())))
+			op.SetOperands([]*ir.Value{op.Operand(1), op.Operand(0)})
+		})
+	},
+}
+
+func compareNarrow(name string, extend *ir.OpDef) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "Extended values are equal exactly if the originals are.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			if PredicateOf(op) > NE {
+				return rw.Decline("the predicate is neither eq nor ne")
+			}
+			x, y, declined := beforeBoth(rw, op, extend)
+			if x == nil {
+				return declined
+			}
+			return rw.Replace(op, Compare(rw, PredicateOf(op), x, y))
+		},
+	}
+}
+
+var compareKnownFloats = rewrite.Fold{
+	Name:    scalar.FoldConstants.Name,
+	Summary: "Both operands are known, or one is NaN, which alone decides the comparison.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		in := f.Constants
+		for _, a := range f.Constants {
+			if x, ok := a.(ir.FloatAttr); ok && x.Value.IsNaN() {
+				in = []ir.Attr{a, a}
+			}
+		}
+		if i := slices.IndexFunc(in, func(a ir.Attr) bool { return !ir.Is[ir.FloatAttr](a) }); i >= 0 {
+			return f.Decline("%v is not a scalar constant", op.Operand(i))
+		}
+		out, _ := compareFloats(op, in)
+		return f.Constant(out)
+	},
+}
+
+var compareAsIntegers = rewrite.Pattern{
+	Name:    "CmpFIntToFPConst",
+	Summary: "An integer that was converted only to be compared with a constant is compared as an integer.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		convert := op.Operand(0).Op()
+		bound, known := ir.ConstantOf(op.Operand(1)).(ir.FloatAttr)
+		switch {
+		case !convert.Is(SIToFP) && !convert.Is(UIToFP):
+			return rw.Decline("%v is not a converted integer", op.Operand(0))
+		case !known || bound.Value.IsNaN():
+			return rw.Decline("%v is not a constant number", op.Operand(1))
+		case convertedInexactlyNear(bound.Value, convert):
+			return rw.Decline("the conversion rounds integers as large as %v", op.Operand(1))
+		}
+		holds := floatOutcomes[op.IntAttr(predicateAttr)] &^ unordered
+		return rw.Replace(op, compareWithFloat(rw, convert.Operand(0), convert.Is(SIToFP), bound.Value, holds))
+	},
+}
+
+// convertedInexactlyNear reports whether rounding in the conversion could move an integer onto or across bound.
+func convertedInexactlyNear(bound apfloat.Float, convert *ir.Op) bool {
+	bits, format := widthOf(convert.Operand(0).Type()), bound.Format()
+	if convert.Is(SIToFP) {
+		bits--
+	}
+	if bits > format.MaxExponent() && (bound.IsInf() || !format.HasInf()) {
+		return true
+	}
+	exponent := math.Ilogb(bound.Float64())
+	return widthOf(convert.Operand(0).Type()) > format.Precision() && format.Precision() <= exponent && exponent <= bits
+}
+
+// compareWithFloat makes the test of whether comparing x with bound has one of the outcomes in holds.
+func compareWithFloat(rw *rewrite.Rewriter, x *ir.Value, signed bool, bound apfloat.Float, holds int) *ir.Value {
+	n, fits := bound.Int(widthOf(x.Type()), signed)
+	// An integer equal to n is on this side of the bound.
+	side := less
+	if bound.IsNegative() {
+		side = greater
+	}
+	switch whole := bound.RoundToIntegral(apfloat.TowardZero) == bound; {
+	case !fits, !whole && !signed && side == greater:
+		return Const(rw, ir.Bool(holds&side != 0))
+	case !whole && holds&side != 0:
+		holds |= equal
+	case !whole:
+		holds &^= equal
+	}
+	at := slices.Index(signedOutcomes, holds)
+	if at < 0 {
+		return Const(rw, ir.Bool(holds != 0))
+	}
+	p := Predicate(at)
+	if !signed && p >= SLT {
+		p += ULT - SLT
+	}
+	return Compare(rw, p, x, Const(rw, ir.IntAttr{Type: x.Type(), Value: n}))
+}

@@ -1,0 +1,90 @@
+package arith
+
+import (
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+var (
+	addUIExtended = extended("addui_extended", "Adds unsigned integers, and gives the carry too.", "sum", ir.One("overflow", boolLike),
+		"type($sum) `,` type($overflow)", ir.TypeRule{From: "sum", To: "overflow", Derive: boolsLike})
+	mulSIExtended = extendedProduct("mulsi_extended", "Gives both halves of a signed product.")
+	mulUIExtended = extendedProduct("mului_extended", "Gives both halves of an unsigned product.")
+)
+
+func extended(name, summary, first string, second ir.ValueSpec, types string, rule ir.TypeRule) *ir.OpDef {
+	return declare(&ir.OpDef{
+		Name: name, Summary: summary, Traits: ir.Commutative,
+		Operands:  []ir.ValueSpec{ir.One("lhs", intLike), ir.One("rhs", intLike)},
+		Results:   []ir.ValueSpec{ir.One(first, intLike), second},
+		TypeRules: append(ir.SameType("lhs", "rhs", first), rule),
+	}, "$lhs `,` $rhs", types, nil)
+}
+
+func extendedProduct(name, summary string) *ir.OpDef {
+	return extended(name, summary, "low", ir.One("high", intLike), "type($lhs)", ir.TypeRule{From: "lhs", To: "high"})
+}
+
+func addExtended(d *ir.Dialect) {
+	carry := func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+		return ir.Bool(scalar.Int(in[0]).AddOverflowsUnsigned(scalar.Int(in[1]))), nil
+	}
+	low, halves := scalar.Ints(apint.Int.Mul), asm.NamedResults("low", "high")
+	d.Add(addUIExtended, scalar.Means(scalar.Ints(apint.Int.Add), carry), asm.NamedResults("sum", "overflow"),
+		rewrite.Folds(nothingCarried(scalar.Zero, 0), scalar.FoldConstants),
+		rewrite.Patterns(firstResultOnly("AddUIExtendedToAddI", AddI)))
+	d.Add(mulSIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighSigned)), halves,
+		rewrite.Folds(nothingCarried(scalar.Zero, 1), scalar.FoldConstants),
+		rewrite.Patterns(firstResultOnly("MulSIExtendedToMulI", MulI), signedTimesOne))
+	d.Add(mulUIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighUnsigned)), halves,
+		rewrite.Folds(nothingCarried(scalar.Zero, 1), nothingCarried(scalar.One, 0), scalar.FoldConstants),
+		rewrite.Patterns(firstResultOnly("MulUIExtendedToMulI", MulI)))
+}
+
+// nothingCarried folds an op whose right operand is s to one of its operands, and 0.
+func nothingCarried(s *scalar.Special, operand int) rewrite.Fold {
+	return rewrite.Fold{
+		Name:    "FoldNothingCarried",
+		Summary: "With " + s.Description + " on the right, the first result is an operand and the second is 0.",
+		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+			if !s.Is(f.Constants[1]) {
+				return f.Decline("%v is not %v", op.Operand(1), s)
+			}
+			return f.Results(rewrite.Folded{Value: op.Operand(operand)}, rewrite.Folded{Constant: scalar.FillInt(op.Result(1).Type(), 0)})
+		},
+	}
+}
+
+func firstResultOnly(name string, plain *ir.OpDef) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "Nothing uses the second result, so the ordinary op will do.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			if !op.Result(1).Unused() {
+				return rw.Decline("%v is used", op.Result(1))
+			}
+			return rw.Replace(op, Binary(rw, plain, op.Operand(0), op.Operand(1)), nil)
+		},
+	}
+}
+
+var signedTimesOne = rewrite.Pattern{
+	Name:    "MulSIExtendedRHSOne",
+	Summary: "Times 1, the low half is the operand and the high half its sign.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		x := op.Operand(0)
+		switch {
+		case !scalar.One.Is(ir.ConstantOf(op.Operand(1))):
+			return rw.Decline("%v is not 1", op.Operand(1))
+		case widthOf(x.Type()) == 1:
+			return rw.Decline("as a signed i1, true is -1 and not 1")
+		case ir.ElemOf(x.Type()) == ir.Index:
+			return rw.Decline("a sign cannot be extended to an index")
+		}
+		negative := Compare(rw, SLT, x, Const(rw, scalar.FillInt(x.Type(), 0)))
+		return rw.Replace(op, x, Cast(rw, ExtSI, negative, x.Type()))
+	},
+}
