@@ -261,6 +261,18 @@ func (p *Printer) Region(r *ir.Region, style RegionStyle) {
 	p.Str("}")
 }
 
+// RegionOfOneOp writes { op } for a region whose terminator only yields its first op's results. In a snapshot, where
+// every op has a line, it writes the region in full.
+func (p *Printer) RegionOfOneOp(r *ir.Region) {
+	if p.shallow != nil {
+		p.Region(r, RegionStyle{})
+		return
+	}
+	p.Str("{ ")
+	p.opWithoutResults(r.Entry().First())
+	p.Str(" }")
+}
+
 func (p *Printer) label(b *ir.Block) {
 	if p.Successor(b); b.NumArgs() > 0 {
 		p.Str("(")
@@ -298,17 +310,20 @@ func (p *Printer) op(op *ir.Op) {
 		}
 		p.Str(" = ")
 	}
+	if p.opWithoutResults(op); p.options.Locations {
+		p.Str(" loc(")
+		p.aliases.printTrailing(&p.Text, op.Loc())
+		p.Str(")")
+	}
+}
+
+func (p *Printer) opWithoutResults(op *ir.Op) {
 	if def := op.Def(); p.options.Generic || !hasSyntax(def) {
 		p.generic(op)
 	} else if p.opName(op); def.Format != "" {
 		formatOf(def).print(p, op)
 	} else {
 		customSyntax.Of(def).print(p, op)
-	}
-	if p.options.Locations {
-		p.Str(" loc(")
-		p.aliases.printTrailing(&p.Text, op.Loc())
-		p.Str(")")
 	}
 }
 
