@@ -8,7 +8,9 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 )
 
 // Dialects returns the registry of every built-in dialect.
@@ -18,5 +20,7 @@ var Dialects = sync.OnceValue(func() *ir.Registry {
 		arith.Dialect(),
 		ub.Dialect(),
 		funcs.Dialect(),
+		vector.Dialect(),
+		gpu.Dialect(),
 	)
 })

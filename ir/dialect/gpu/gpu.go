@@ -1,0 +1,148 @@
+// Package gpu is the part of the gpu dialect that a kernel's lanes and threads use: their numbers, shuffles, barriers
+// and warp regions. Its other ops are carried in generic form.
+package gpu
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// The dialect's enums.
+var (
+	Dimensions    = &ir.Enum{Name: "gpu.dim", Spaced: true, Cases: ir.Cases("x", "y", "z")}
+	ShuffleModes  = &ir.Enum{Name: "gpu.shuffle_mode", Spaced: true, Cases: ir.Cases("xor", "down", "up", "idx")}
+	addressSpaces = &ir.Enum{Name: "gpu.address_space", Cases: []ir.EnumCase{
+		{Keyword: "global", Value: 1}, {Keyword: "workgroup", Value: 2}, {Keyword: "private", Value: 3},
+	}}
+)
+
+// The values of [ShuffleModes].
+const (
+	ShuffleXor = iota
+	ShuffleDown
+	ShuffleUp
+	ShuffleIdx
+)
+
+// Dialect returns the gpu dialect.
+var Dialect = sync.OnceValue(func() *ir.Dialect {
+	d := &ir.Dialect{Name: "gpu", Partial: true, Enums: []*ir.Enum{Dimensions, ShuffleModes, addressSpaces}}
+	for _, def := range []*ir.OpDef{
+		ThreadID,
+		gridIndex("gpu.block_id", "The number of the thread's block within the grid."),
+		gridIndex("gpu.block_dim", "The number of threads in a block."),
+		gridIndex("gpu.grid_dim", "The number of blocks in the grid."),
+		gridIndex("gpu.global_id", "The number of the thread within the grid."),
+		gridIndex("gpu.cluster_id", "The number of the thread's cluster within the grid."),
+		gridIndex("gpu.cluster_dim", "The number of clusters in the grid."),
+		gridIndex("gpu.cluster_block_id", "The number of the thread's block within its cluster."),
+		gridIndex("gpu.cluster_dim_blocks", "The number of blocks in a cluster."),
+	} {
+		d.Add(def, asm.ResultNames(nameAfterDimension))
+	}
+	d.Add(LaneID)
+	d.Add(subgroupIndex("gpu.subgroup_id", "The number of the thread's warp within its block."))
+	d.Add(subgroupIndex("gpu.num_subgroups", "The number of warps in a block."))
+	d.Add(subgroupIndex("gpu.subgroup_size", "The number of lanes in a warp."))
+	d.Add(Shuffle, asm.NamedResults("shuffleResult", "valid"))
+	d.Add(Rotate, asm.NamedResults("rotateResult", "valid"))
+	d.Add(Barrier, rewrite.Patterns(eraseRepeatedBarrier))
+	registerWarp(d)
+	return d
+})
+
+var (
+	upperBound  = ir.AttrSpec{Name: "upper_bound", Kind: ir.IntKind(ir.Index), Optional: true}
+	indexResult = []ir.ValueSpec{ir.One("result", ir.IndexOnly)}
+	number      = ir.AnyOf(ir.SignlessInt, ir.AnyFloat)
+	exchanged   = ir.AnyOf(number, ir.AnyVector.Of(number).Where("and that has one fixed dimension", func(t ir.Type) bool {
+		return ir.DimsOf(t).Rank() == 1 && t.(*ir.VectorType).Scalable == nil
+	}))
+	exchangeResults = []ir.ValueSpec{ir.One("result", exchanged), ir.One("valid", ir.BoolOnly)}
+)
+
+// ThreadID is gpu.thread_id.
+var ThreadID = gridIndex("gpu.thread_id", "The number of the thread within its block.")
+
+func gridIndex(name, summary string) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary, Results: indexResult, Traits: ir.Pure,
+		Attrs:  []ir.AttrSpec{{Name: "dimension", Kind: Dimensions.Kind()}, upperBound},
+		Format: "$dimension (`upper_bound` $upper_bound^)? attr-dict",
+	}
+}
+
+func nameAfterDimension(op *ir.Op) []string {
+	dimension, _ := Dimensions.Keywords(Dimensions.Value(op.Attr("dimension")))
+	return []string{strings.TrimPrefix(op.Name(), "gpu.") + "_" + dimension}
+}
+
+func subgroupIndex(name, summary string) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary, Results: indexResult, Traits: ir.Pure, Attrs: []ir.AttrSpec{upperBound},
+		Format: "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)",
+	}
+}
+
+// LaneID is gpu.lane_id.
+var LaneID = &ir.OpDef{
+	Name:    "gpu.lane_id",
+	Summary: "The number of the thread within its warp.",
+	Results: indexResult,
+	Attrs:   []ir.AttrSpec{upperBound},
+	Traits:  ir.Pure,
+	Format:  "(`upper_bound` $upper_bound^)? attr-dict",
+}
+
+// Shuffle is gpu.shuffle.
+var Shuffle = &ir.OpDef{
+	Name:      "gpu.shuffle",
+	Summary:   "Each lane receives the value of another lane of its warp.",
+	Operands:  []ir.ValueSpec{ir.One("value", exchanged), ir.One("offset", ir.Exactly(ir.I32)), ir.One("width", ir.Exactly(ir.I32))},
+	Results:   exchangeResults,
+	Attrs:     []ir.AttrSpec{{Name: "mode", Kind: ShuffleModes.Kind()}},
+	Traits:    ir.Pure,
+	TypeRules: ir.SameType("value", "result"),
+	Format:    "$mode $value `,` $offset `,` $width attr-dict `:` type($value)",
+}
+
+// Rotate is gpu.rotate.
+var Rotate = &ir.OpDef{
+	Name:      "gpu.rotate",
+	Summary:   "Each lane receives the value of the lane a fixed distance ahead, going round.",
+	Operands:  []ir.ValueSpec{ir.One("value", exchanged)},
+	Results:   exchangeResults,
+	Attrs:     []ir.AttrSpec{{Name: "offset", Kind: ir.IntKind(ir.I32)}, {Name: "width", Kind: ir.IntKind(ir.I32)}},
+	Traits:    ir.Pure,
+	TypeRules: ir.SameType("value", "result"),
+	Format:    "$value `,` $offset `,` $width attr-dict `:` type($value)",
+	Verify: func(op *ir.Op) error {
+		if offset, width := op.IntAttr("offset"), op.IntAttr("width"); offset < 0 || offset >= width || width&(width-1) != 0 {
+			return fmt.Errorf("needs a width that is a power of two and an offset below it, not %d and %d", width, offset)
+		}
+		return nil
+	},
+}
+
+// Barrier is gpu.barrier.
+var Barrier = &ir.OpDef{
+	Name:    "gpu.barrier",
+	Summary: "Waits for all threads of the block, and makes their writes visible.",
+	Format:  "attr-dict",
+}
+
+var eraseRepeatedBarrier = rewrite.Pattern{
+	Name:    "EraseRedundantGpuBarrierOps",
+	Summary: "Of two barriers in a row, one is enough.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if !op.Next().Is(Barrier) {
+			return rw.Decline("the next op is not a barrier")
+		}
+		return rw.Erase(op)
+	},
+}

@@ -1,0 +1,214 @@
+package vector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+)
+
+// PoisonIndex is the position, or the entry of a shuffle's mask, that gives poison.
+const PoisonIndex = -1
+
+var (
+	dynamicPosition = ir.Variadic("dynamic_position", ir.IndexOnly)
+	staticPosition  = []ir.AttrSpec{{Name: "static_position", Kind: int64List}}
+	scalableRow     = oneDimensional.Where("that is scalable", isScalable)
+	scalablePos     = []ir.AttrSpec{{Name: "pos", Kind: ir.IntKind(ir.I64)}}
+)
+
+// Extract is vector.extract.
+var Extract = &ir.OpDef{
+	Name:     "vector.extract",
+	Summary:  "The element, or the smaller vector, at a position.",
+	Operands: []ir.ValueSpec{ir.One("source", ir.AnyVector), dynamicPosition},
+	Results:  []ir.ValueSpec{ir.One("result", ir.AnyType)},
+	Attrs:    staticPosition,
+	Traits:   ir.Pure,
+	Format:   "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) `from` type($source)",
+	Verify: func(op *ir.Op) error {
+		source := typeOf(op.Operand(0))
+		if err := verifyPosition(op, source); err != nil {
+			return err
+		}
+		// A vector of one element and that element may stand for each other here.
+		single := ir.Type(ir.Vector([]int64{1}, source.Elem))
+		want := partAt(op, source)
+		if want == single && op.Type() == source.Elem || want == source.Elem && op.Type() == single {
+			return nil
+		}
+		return expectResult(op, want)
+	},
+}
+
+// Insert is vector.insert.
+var Insert = &ir.OpDef{
+	Name:      "vector.insert",
+	Summary:   "A vector with the element, or the smaller vector, at a position replaced.",
+	Operands:  []ir.ValueSpec{ir.One("valueToStore", ir.AnyType), ir.One("dest", ir.AnyVector), dynamicPosition},
+	Results:   []ir.ValueSpec{ir.One("result", ir.AnyVector)},
+	Attrs:     staticPosition,
+	Traits:    ir.Pure,
+	TypeRules: ir.SameType("dest", "result"),
+	Format: "$valueToStore `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict " +
+		"`:` type($valueToStore) `into` type($dest)",
+	Verify: func(op *ir.Op) error {
+		dest := typeOf(op.Operand(1))
+		if err := verifyPosition(op, dest); err != nil {
+			return err
+		}
+		if got, want := op.Operand(0).Type(), partAt(op, dest); got != want {
+			return fmt.Errorf("needs %v for this position, not %v", want, got)
+		}
+		return nil
+	},
+}
+
+// FromElements is vector.from_elements.
+var FromElements = &ir.OpDef{
+	Name:     "vector.from_elements",
+	Summary:  "A vector made of scalars, in row-major order.",
+	Operands: []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
+	Results:  []ir.ValueSpec{ir.One("dest", fixedVector)},
+	Traits:   ir.Pure,
+	// The number of elements is checked apart, so that a huge type costs nothing.
+	TypeRules: []ir.TypeRule{{From: "dest", To: "elements", Derive: ir.ElemOf}},
+	Format:    "$elements attr-dict `:` type($dest)",
+	Verify:    func(op *ir.Op) error { return verifyCount(op.NumOperands(), typeOf(op.Result(0))) },
+}
+
+// maxElementResults bounds the results that a short text can ask of vector.to_elements.
+const maxElementResults = 1 << 16
+
+// ToElements is vector.to_elements.
+var ToElements = &ir.OpDef{
+	Name:    "vector.to_elements",
+	Summary: "The scalars of a vector, in row-major order.",
+	Operands: []ir.ValueSpec{ir.One("source", ir.AnyVector.Where("of at most 65536 elements", func(t ir.Type) bool {
+		return ir.DimsOf(t).NumElements() <= maxElementResults
+	}))},
+	Results: []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
+	Traits:  ir.Pure,
+	TypeRules: []ir.TypeRule{{From: "source", To: "elements", DeriveAll: func(t ir.Type) []ir.Type {
+		return slices.Repeat([]ir.Type{ir.ElemOf(t)}, int(ir.DimsOf(t).NumElements()))
+	}}},
+	Format: "$source attr-dict `:` type($source)",
+}
+
+var scalableInsert = &ir.OpDef{
+	Name:      "vector.scalable.insert",
+	Summary:   "A scalable vector with a run of elements replaced.",
+	Operands:  []ir.ValueSpec{ir.One("valueToStore", oneDimensional), ir.One("dest", scalableRow)},
+	Results:   []ir.ValueSpec{ir.One("result", scalableRow)},
+	Attrs:     scalablePos,
+	Traits:    ir.Pure,
+	TypeRules: ir.SameType("dest", "result"),
+	Format:    "$valueToStore `,` $dest `[` $pos `]` attr-dict `:` type($valueToStore) `into` type($dest)",
+	Verify: func(op *ir.Op) error {
+		return cmp.Or(sameElements(op, "valueToStore", "dest"), verifyRunStart(op, op.Operand(0)))
+	},
+}
+
+var scalableExtract = &ir.OpDef{
+	Name:     "vector.scalable.extract",
+	Summary:  "A run of elements of a scalable vector.",
+	Operands: []ir.ValueSpec{ir.One("source", scalableRow)},
+	Results:  []ir.ValueSpec{ir.One("result", oneDimensional)},
+	Attrs:    scalablePos,
+	Traits:   ir.Pure,
+	Format:   "$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)",
+	Verify: func(op *ir.Op) error {
+		return cmp.Or(sameElements(op, "source", "result"), verifyRunStart(op, op.Result(0)))
+	},
+}
+
+func registerElements(d *ir.Dialect) {
+	d.Add(Extract, positionSyntax)
+	d.Add(Insert, positionSyntax)
+	d.Add(FromElements)
+	d.Add(ToElements)
+	d.Add(scalableInsert)
+	d.Add(scalableExtract)
+}
+
+// An Index is one entry of a position: Value, or Static if that is nil.
+type Index struct {
+	Static int64
+	Value  *ir.Value
+}
+
+// PositionOf returns the position of a vector.extract or vector.insert.
+func PositionOf(op *ir.Op) []Index {
+	static, dynamic := op.IntsAttr("static_position"), op.Group("dynamic_position")
+	position := make([]Index, len(static))
+	for i, n := range static {
+		if position[i].Static = n; n == ir.Dynamic {
+			position[i].Value, dynamic = dynamic[0], dynamic[1:]
+		}
+	}
+	return position
+}
+
+func splitPosition(position []Index) (static ir.NamedAttr, dynamic []*ir.Value) {
+	ns := make([]int64, len(position))
+	for i, index := range position {
+		if ns[i] = index.Static; index.Value != nil {
+			ns[i], dynamic = ir.Dynamic, append(dynamic, index.Value)
+		}
+	}
+	return ir.Named("static_position", ir.DenseInts(ir.I64, ns)), dynamic
+}
+
+// ExtractAt describes the vector.extract of source at a position.
+func ExtractAt(source *ir.Value, position ...Index) *ir.State {
+	static, dynamic := splitPosition(position)
+	t := vectorOrScalar(dimsOf(source.Type())[len(position):], typeOf(source).Elem)
+	return &ir.State{Def: Extract, Operands: append([]*ir.Value{source}, dynamic...), Types: []ir.Type{t}, Attrs: []ir.NamedAttr{static}}
+}
+
+// InsertAt describes the vector.insert of part into dest at a position.
+func InsertAt(part, dest *ir.Value, position ...Index) *ir.State {
+	static, dynamic := splitPosition(position)
+	return &ir.State{
+		Def: Insert, Operands: append([]*ir.Value{part, dest}, dynamic...), Types: []ir.Type{dest.Type()}, Attrs: []ir.NamedAttr{static},
+	}
+}
+
+// partAt returns the type of what lies at op's position in whole.
+func partAt(op *ir.Op, whole *ir.VectorType) ir.Type {
+	return vectorOrScalar(dimsOf(whole)[len(op.IntsAttr("static_position")):], whole.Elem)
+}
+
+func verifyPosition(op *ir.Op, whole *ir.VectorType) error {
+	static, dynamic := op.IntsAttr("static_position"), len(op.Group("dynamic_position"))
+	if len(static) > whole.Rank() {
+		return fmt.Errorf("has a position of %d indices, but %v has %d dimensions", len(static), whole, whole.Rank())
+	}
+	for i, n := range static {
+		if n == ir.Dynamic {
+			dynamic--
+		} else if n < PoisonIndex || n >= whole.Shape[i] {
+			return fmt.Errorf("has index %d in a dimension of size %d; only -1, for poison, may lie outside", n, whole.Shape[i])
+		}
+	}
+	if dynamic != 0 {
+		return errors.New("needs one operand for each dynamic index of its position")
+	}
+	return nil
+}
+
+func verifyCount(n int, t *ir.VectorType) error {
+	if int64(n) != t.NumElements() {
+		return fmt.Errorf("has %d elements, but %v needs %d", n, t, t.NumElements())
+	}
+	return nil
+}
+
+func verifyRunStart(op *ir.Op, run *ir.Value) error {
+	if pos, n := op.IntAttr("pos"), typeOf(run).Shape[0]; pos%n != 0 {
+		return fmt.Errorf("has position %d, which is no multiple of the %d elements that it moves", pos, n)
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package vector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+)
+
+var anyMask = []ir.ValueSpec{ir.One("result", ir.AnyVector.Of(ir.BoolOnly))}
+
+// ConstantMask is vector.constant_mask.
+var ConstantMask = &ir.OpDef{
+	Name:    "vector.constant_mask",
+	Summary: "A mask that is set in a leading box of known size.",
+	Results: anyMask,
+	Attrs:   []ir.AttrSpec{{Name: "mask_dim_sizes", Kind: int64List}},
+	Traits:  ir.Pure,
+	Format:  "$mask_dim_sizes attr-dict `:` type($result)",
+	Verify: func(op *ir.Op) error {
+		sizes, dims := op.IntsAttr("mask_dim_sizes"), maskDims(op.Type())
+		if len(sizes) != len(dims) {
+			return fmt.Errorf("needs %d sizes for %v, not %d", len(dims), op.Type(), len(sizes))
+		}
+		for i, size := range sizes {
+			switch d := dims[i]; {
+			case size < 0 || size > d.size:
+				return fmt.Errorf("sets %d elements of a dimension of size %d", size, d.size)
+			case d.scalable && size != 0 && size != d.size:
+				return errors.New("must set all or none of a scalable dimension")
+			case size != 0 && slices.Contains(sizes, 0):
+				return errors.New("has a size of 0, so all of its sizes must be 0")
+			}
+		}
+		return nil
+	},
+}
+
+// CreateMask is vector.create_mask.
+var CreateMask = &ir.OpDef{
+	Name:     "vector.create_mask",
+	Summary:  "A mask that is set in a leading box whose size is known at run time.",
+	Operands: []ir.ValueSpec{ir.Variadic("sizes", ir.IndexOnly)},
+	Results:  anyMask,
+	Traits:   ir.Pure,
+	Format:   "$sizes attr-dict `:` type($result)",
+	Verify: func(op *ir.Op) error {
+		if want := len(maskDims(op.Type())); op.NumOperands() != want {
+			return fmt.Errorf("needs %d sizes for %v, not %d", want, op.Type(), op.NumOperands())
+		}
+		return nil
+	},
+}
+
+// maskDims returns the dimensions that a mask needs a size for; one with none counts as one of size 1.
+func maskDims(t ir.Type) []dim {
+	if rankOf(t) == 0 {
+		return []dim{unitDim}
+	}
+	return dimsOf(t)
+}
+
+// Mask is vector.mask.
+var Mask = &ir.OpDef{
+	Name:          "vector.mask",
+	Summary:       "Runs one op on only the elements whose mask is set.",
+	Operands:      []ir.ValueSpec{ir.One("mask", maskVector), ir.Optional("passthru", ir.AnyType)},
+	Results:       []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
+	Regions:       []ir.RegionSpec{{Name: "maskRegion", MinBlocks: 1, MaxBlocks: 1}},
+	Traits:        ir.RecursiveEffects | ir.SingleBlock,
+	Terminator:    "vector.yield",
+	VerifyRegions: verifyMask,
+}
+
+// Yield is vector.yield.
+var Yield = &ir.OpDef{
+	Name:     "vector.yield",
+	Summary:  "Gives the results of a vector.mask.",
+	Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
+	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
+	Format:   "attr-dict ($operands^ `:` type($operands))?",
+}
+
+func registerMasks(d *ir.Dialect) {
+	d.Add(ConstantMask)
+	d.Add(CreateMask)
+	d.Add(Mask, asm.Custom(parseMask, printMask))
+	d.Add(Yield)
+}
+
+// expectedMask gives the type of mask that an op takes from a vector.mask. Ops without it cannot be masked.
+var expectedMask = ir.NewHook[func(*ir.Op) ir.Type]()
+
+func maskedBy(maskType func(*ir.Op) ir.Type) ir.Attachment { return expectedMask.Attach(maskType) }
+
+// MaskAround returns the mask of the vector.mask that holds op, or nil.
+func MaskAround(op *ir.Op) *ir.Value {
+	if parent := op.Parent(); parent.Is(Mask) {
+		return parent.Operand(0)
+	}
+	return nil
+}
+
+func verifyMask(op *ir.Op) error {
+	masked, yield := op.Body().First(), op.Body().Last()
+	passthru := op.Named("passthru")
+	switch {
+	case op.Body().NumArgs() > 0:
+		return errors.New("must have a region without arguments")
+	case masked != yield && masked.Next() != yield:
+		return errors.New("can mask only one op")
+	case !slices.Equal(yield.OperandTypes(), op.ResultTypes()):
+		return fmt.Errorf("has results %v, but yields %v", op.ResultTypes(), yield.OperandTypes())
+	case passthru != nil && (op.NumResults() != 1 || op.Type() != passthru.Type()):
+		return errors.New("has a passthru value, so it needs one result, of the same type")
+	case masked == yield:
+		return nil
+	case expectedMask.Of(masked.Def()) == nil:
+		return fmt.Errorf("cannot mask %s", masked.Name())
+	case !slices.Equal(masked.Results(), yield.Operands()):
+		return errors.New("must yield the results of the op that it masks, and nothing else")
+	case passthru != nil && !masked.Is(Gather):
+		return fmt.Errorf("cannot give %s a passthru value", masked.Name())
+	}
+	if got, want := op.Operand(0).Type(), expectedMask.Of(masked.Def())(masked); got != want {
+		return fmt.Errorf("needs a mask of type %v for %s, not %v", want, masked.Name(), got)
+	}
+	return nil
+}
+
+func parseMask(p *asm.OpParser) {
+	p.AddOperands("mask", p.Operand())
+	hasPassthru := p.Accept(",")
+	if hasPassthru {
+		p.AddOperands("passthru", p.Operand())
+	}
+	region := p.Region()
+	if b := region.Entry(); b != nil && b.First() != nil && b.First() == b.Last() && !b.First().Is(Yield) {
+		b.Append(ir.NewOp(&ir.State{Def: Yield, Loc: b.First().Loc(), Operands: b.First().Results()}))
+	}
+	p.EnsureTerminator(region)
+	p.AttrDict()
+	p.Expect(":")
+	p.AddTypes("mask", p.Type())
+	results := p.ArrowTypes()
+	if p.AddTypes("results", results...); hasPassthru {
+		if len(results) == 0 {
+			p.FailAt(p.Start(), "'vector.mask' has a passthru value, so it needs a result")
+		}
+		p.AddTypes("passthru", results[0])
+	}
+}
+
+func printMask(p *asm.Printer, op *ir.Op) {
+	p.Str(" ")
+	p.Values(op.Operands())
+	p.Str(" ")
+	p.RegionOfOneOp(op.Region(0))
+	p.AttrDict(op)
+	p.Str(" : ")
+	p.Type(op.Operand(0).Type())
+	p.ArrowTypes(op.ResultTypes())
+}

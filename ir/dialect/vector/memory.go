@@ -1,0 +1,155 @@
+package vector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+)
+
+var (
+	alignment = ir.AttrSpec{Name: "alignment", Optional: true, Kind: ir.IntKind(ir.I64).Where("that is a power of two", func(a ir.Attr) bool {
+		n := a.(ir.IntAttr).Int64()
+		return n > 0 && n&(n-1) == 0
+	})}
+	plainAccessAttrs = []ir.AttrSpec{{Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.False}, alignment}
+	fixedMask        = maskVector.Where("and that is not scalable", func(t ir.Type) bool { return !isScalable(t) })
+	offsetVector     = ir.One("offsets", nonZeroRank.Of(ir.AnyOf(ir.AnyInt, ir.IndexOnly)))
+	readBase         = ir.One("base", ir.RankedMemRef).With(ir.Reads)
+	writtenBase      = ir.One("base", ir.RankedMemRef).With(ir.Writes)
+)
+
+// Load is vector.load.
+var Load = &ir.OpDef{
+	Name:     "vector.load",
+	Summary:  "Reads a box of a memref into a vector.",
+	Operands: []ir.ValueSpec{readBase, indices},
+	Results:  anyResult,
+	Attrs:    plainAccessAttrs,
+	Format:   "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
+	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Result(0))) },
+}
+
+// Store is vector.store.
+var Store = &ir.OpDef{
+	Name:     "vector.store",
+	Summary:  "Writes a vector to a box of a memref.",
+	Operands: []ir.ValueSpec{ir.One("valueToStore", ir.AnyVector), writtenBase, indices},
+	Attrs:    plainAccessAttrs,
+	Format:   "$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)",
+	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Operand(0))) },
+}
+
+// The ops that read or write where a mask is set.
+var (
+	MaskedLoad    = maskedLoad("vector.maskedload", "Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
+	ExpandLoad    = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.", fixedMask)
+	MaskedStore   = maskedStore("vector.maskedstore", "Writes the elements whose mask is set.", maskVector)
+	CompressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.", fixedMask)
+)
+
+func maskedLoad(name, summary string, mask ir.TypeKind) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary,
+		Operands:  []ir.ValueSpec{readBase, indices, ir.One("mask", mask), ir.One("pass_thru", nonZeroRank)},
+		Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
+		Attrs:     []ir.AttrSpec{alignment},
+		TypeRules: ir.SameType("result", "pass_thru"),
+		Format: "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` " +
+			"type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+		Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "result", "mask") },
+	}
+}
+
+func maskedStore(name, summary string, mask ir.TypeKind) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary,
+		Operands: []ir.ValueSpec{writtenBase, indices, ir.One("mask", mask), ir.One("valueToStore", nonZeroRank)},
+		Attrs:    []ir.AttrSpec{alignment},
+		Format:   "$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)",
+		Verify:   func(op *ir.Op) error { return verifyMaskedAccess(op, "valueToStore", "mask") },
+	}
+}
+
+// Gather is vector.gather.
+var Gather = &ir.OpDef{
+	Name:      "vector.gather",
+	Summary:   "Reads each element whose mask is set from its own offset.",
+	Operands:  []ir.ValueSpec{transferBase.With(ir.Reads), indices, offsetVector, ir.One("mask", maskVector), ir.One("pass_thru", nonZeroRank)},
+	Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
+	Attrs:     []ir.AttrSpec{alignment},
+	TypeRules: ir.SameType("result", "pass_thru"),
+	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $pass_thru attr-dict `:` " +
+		"type($base) `,` type($offsets) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+	Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "result", "mask", "offsets") },
+}
+
+// Scatter is vector.scatter.
+var Scatter = &ir.OpDef{
+	Name:     "vector.scatter",
+	Summary:  "Writes each element whose mask is set to its own offset.",
+	Operands: []ir.ValueSpec{transferBase.With(ir.Writes), indices, offsetVector, ir.One("mask", maskVector), ir.One("valueToStore", nonZeroRank)},
+	Results:  []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)},
+	Attrs:    []ir.AttrSpec{alignment},
+	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $valueToStore attr-dict `:` " +
+		"type($base) `,` type($offsets) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
+	Verify: func(op *ir.Op) error {
+		return cmp.Or(verifyMaskedAccess(op, "valueToStore", "mask", "offsets"), verifyUpdatedTensor(op))
+	},
+}
+
+func registerMemory(d *ir.Dialect) {
+	d.Add(Load)
+	d.Add(Store)
+	d.Add(MaskedLoad)
+	d.Add(MaskedStore)
+	d.Add(ExpandLoad)
+	d.Add(CompressStore)
+	d.Add(Gather, maskedBy(resultMask))
+	d.Add(Scatter)
+}
+
+func verifyIndexCount(op *ir.Op) error {
+	if got, want := len(op.Group("indices")), ir.DimsOf(op.Named("base").Type()).Rank(); got != want {
+		return fmt.Errorf("needs %d indices, not %d", want, got)
+	}
+	return nil
+}
+
+func verifyPlainAccess(op *ir.Op, t *ir.VectorType) error {
+	base := op.Named("base").Type().(*ir.MemRefType)
+	switch {
+	case (isScalable(t) || t.NumElements() > 1) && !hasContiguousRows(base):
+		return errors.New("needs a memref whose last dimension has stride 1")
+	case base.Rank() < t.Rank():
+		return fmt.Errorf("cannot move %v to or from %v, which has fewer dimensions", t, base)
+	case base.Elem != t.Elem && base.Elem != ir.Type(t):
+		return fmt.Errorf("needs a memref of %v or of %v, not of %v", t.Elem, t, base.Elem)
+	}
+	return verifyIndexCount(op)
+}
+
+// verifyMaskedAccess checks the vector that op moves against the base, and against the others that go with it.
+func verifyMaskedAccess(op *ir.Op, moved string, others ...string) error {
+	t := typeOf(op.Named(moved))
+	for _, name := range others {
+		if other := typeOf(op.Named(name)); !slices.Equal(other.Shape, t.Shape) {
+			return fmt.Errorf("needs '%s' of the same shape as %v, not %v", name, t, other)
+		}
+	}
+	return cmp.Or(sameElements(op, "base", moved), verifyIndexCount(op))
+}
+
+func hasContiguousRows(t *ir.MemRefType) bool {
+	strides, _, ok := stridesOf(t)
+	return ok && (len(strides) == 0 || strides[len(strides)-1] == 1)
+}
+
+// isContiguous reports whether a memref of static shape is laid out as if it had no layout.
+func isContiguous(t *ir.MemRefType) bool {
+	strides, offset, ok := stridesOf(t)
+	want, _, _ := stridesOf(ir.MemRef(t.Shape, t.Elem, nil, nil))
+	return ok && offset == 0 && slices.Equal(strides, want)
+}

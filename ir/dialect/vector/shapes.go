@@ -1,0 +1,235 @@
+package vector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+)
+
+const castFormat = "$source attr-dict `:` type($source) `to` type($result)"
+
+var (
+	anySource = []ir.ValueSpec{ir.One("source", ir.AnyVector)}
+	anyResult = []ir.ValueSpec{ir.One("result", ir.AnyVector)}
+)
+
+// Broadcast is vector.broadcast.
+var Broadcast = &ir.OpDef{
+	Name:     "vector.broadcast",
+	Summary:  "Repeats a scalar or a vector along new leading dimensions and along those of size 1.",
+	Operands: []ir.ValueSpec{ir.One("source", ir.AnyType)},
+	Results:  anyResult,
+	Traits:   ir.Pure,
+	Format:   castFormat,
+	Verify: func(op *ir.Op) error {
+		if from := op.Operand(0).Type(); !CanBroadcast(from, op.Type()) {
+			return fmt.Errorf("cannot stretch %v to %v: the elements must agree, and each trailing dimension be the same or 1", from, op.Type())
+		}
+		return nil
+	},
+}
+
+// CanBroadcast reports whether vector.broadcast can make to of from.
+func CanBroadcast(from, to ir.Type) bool {
+	target, ok := to.(*ir.VectorType)
+	if !ok || !isVector(from) {
+		return ok && from == target.Elem
+	}
+	have, want := dimsOf(from), dimsOf(to)
+	return ir.ElemOf(from) == target.Elem && len(have) <= len(want) &&
+		slices.EqualFunc(have, want[len(want)-len(have):], func(a, b dim) bool { return a == b || a == unitDim })
+}
+
+// ShapeCast is vector.shape_cast.
+var ShapeCast = &ir.OpDef{
+	Name:     "vector.shape_cast",
+	Summary:  "The same elements, in the same order, in another shape.",
+	Operands: anySource,
+	Results:  anyResult,
+	Traits:   ir.Pure,
+	Format:   castFormat,
+	Verify: func(op *ir.Op) error {
+		from, to := typeOf(op.Operand(0)), typeOf(op.Result(0))
+		switch {
+		case from.NumElements() != to.NumElements():
+			return fmt.Errorf("has %d elements in its source, but %d in its result", from.NumElements(), to.NumElements())
+		case countScalable(from) != countScalable(to):
+			return fmt.Errorf("has %d scalable dimensions in its source, but %d in its result", countScalable(from), countScalable(to))
+		}
+		return sameElements(op, "source", "result")
+	},
+}
+
+func countScalable(t *ir.VectorType) int {
+	return len(slices.DeleteFunc(dimsOf(t), func(d dim) bool { return !d.scalable }))
+}
+
+// BitCast is vector.bitcast.
+var BitCast = &ir.OpDef{
+	Name:     "vector.bitcast",
+	Summary:  "The same bits, cut into other elements along the last dimension.",
+	Operands: anySource,
+	Results:  anyResult,
+	Traits:   ir.Pure,
+	Format:   castFormat,
+	Verify: func(op *ir.Op) error {
+		from, to := typeOf(op.Operand(0)), typeOf(op.Result(0))
+		outer := max(from.Rank()-1, 0)
+		if from.Rank() != to.Rank() || !slices.Equal(from.Shape[:outer], to.Shape[:outer]) {
+			return errors.New("may change the size of the last dimension only")
+		}
+		if rowBits(from) != rowBits(to) {
+			return fmt.Errorf("has rows of %d bits in its source, but of %d in its result", rowBits(from), rowBits(to))
+		}
+		return nil
+	},
+}
+
+// rowBits is the number of bits in the last dimension of a vector, or in a scalar. An element whose width only a data
+// layout knows, such as a pointer, counts as 64.
+func rowBits(t ir.Type) int64 {
+	bits := int64(64)
+	if elem := ir.ElemOf(t); ir.IsScalar(elem) {
+		bits = int64(ir.BitWidth(elem))
+	}
+	if shape := shapeOf(t); len(shape) > 0 {
+		return bits * shape[len(shape)-1]
+	}
+	return bits
+}
+
+// Transpose is vector.transpose.
+var Transpose = &ir.OpDef{
+	Name:     "vector.transpose",
+	Summary:  "Reorders the dimensions of a vector.",
+	Operands: []ir.ValueSpec{ir.One("vector", ir.AnyVector)},
+	Results:  anyResult,
+	Attrs:    []ir.AttrSpec{{Name: "permutation", Kind: int64List}},
+	Traits:   ir.Pure,
+	Format:   "$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)",
+	Verify: func(op *ir.Op) error {
+		source, order := typeOf(op.Operand(0)), op.IntsAttr("permutation")
+		if len(order) != source.Rank() || !isPermutation(order) {
+			return fmt.Errorf("must name each of the %d dimensions of %v once, not %v", source.Rank(), source, order)
+		}
+		return expectResult(op, vectorOf(permuted(dimsOf(source), order), source.Elem))
+	},
+}
+
+// Shuffle is vector.shuffle.
+var Shuffle = &ir.OpDef{
+	Name:     "vector.shuffle",
+	Summary:  "Picks rows from two vectors, numbered as if they were joined.",
+	Operands: []ir.ValueSpec{ir.One("v1", fixedVector), ir.One("v2", fixedVector)},
+	Results:  []ir.ValueSpec{ir.One("vector", nonZeroRank)},
+	Attrs:    []ir.AttrSpec{{Name: "mask", Kind: int64List}},
+	Traits:   ir.Pure,
+	Format:   "operands $mask attr-dict `:` type(operands)",
+	Infer: func(s *ir.State) ([]ir.Type, error) {
+		mask := ir.IntsOf(ir.Dict(s.Attrs...).Get("mask"))
+		if len(mask) == 0 || !isVector(s.Operands[0].Type()) {
+			return nil, errors.New("needs two vectors and a mask that is not empty")
+		}
+		return []ir.Type{shuffledType(typeOf(s.Operands[0]), len(mask))}, nil
+	},
+	Verify: func(op *ir.Op) error {
+		a, b, mask := typeOf(op.Operand(0)), typeOf(op.Operand(1)), op.IntsAttr("mask")
+		if a.Rank() != b.Rank() || shuffledType(a, 1) != shuffledType(b, 1) {
+			return fmt.Errorf("needs vectors that differ in their first dimension only, not %v and %v", a, b)
+		}
+		if len(mask) == 0 {
+			return errors.New("needs a mask that is not empty")
+		}
+		for _, row := range mask {
+			if rows := rowsOf(a) + rowsOf(b); row < PoisonIndex || row >= rows {
+				return fmt.Errorf("picks row %d of %d", row, rows)
+			}
+		}
+		return expectResult(op, shuffledType(a, len(mask)))
+	},
+}
+
+func shuffledType(t *ir.VectorType, rows int) *ir.VectorType {
+	return ir.Vector(append([]int64{int64(rows)}, t.Shape[min(1, t.Rank()):]...), t.Elem)
+}
+
+func rowsOf(t *ir.VectorType) int64 {
+	if t.Rank() == 0 {
+		return 1
+	}
+	return t.Shape[0]
+}
+
+// Interleave is vector.interleave.
+var Interleave = &ir.OpDef{
+	Name:     "vector.interleave",
+	Summary:  "Takes elements from two vectors in turn, along the last dimension.",
+	Operands: []ir.ValueSpec{ir.One("lhs", ir.AnyVector), ir.One("rhs", ir.AnyVector)},
+	Results:  []ir.ValueSpec{ir.One("result", nonZeroRank)},
+	Traits:   ir.Pure | ir.SameOperandTypes,
+	Format:   "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)",
+	Verify:   func(op *ir.Op) error { return expectResult(op, doubled(op.Operand(0).Type())) },
+}
+
+// Deinterleave is vector.deinterleave.
+var Deinterleave = &ir.OpDef{
+	Name:      "vector.deinterleave",
+	Summary:   "Splits the last dimension into its even and its odd elements.",
+	Operands:  []ir.ValueSpec{ir.One("source", nonZeroRank)},
+	Results:   []ir.ValueSpec{ir.One("res1", nonZeroRank), ir.One("res2", nonZeroRank)},
+	Traits:    ir.Pure,
+	TypeRules: ir.SameType("res1", "res2"),
+	Format:    "$source attr-dict `:` type($source) `->` type($res1)",
+	Verify: func(op *ir.Op) error {
+		if source := op.Operand(0).Type(); doubled(op.Type()) != source {
+			return fmt.Errorf("must halve the last dimension of %v, which %v does not", source, op.Type())
+		}
+		return nil
+	},
+}
+
+func doubled(t ir.Type) ir.Type {
+	dims := dimsOf(t)
+	if len(dims) == 0 {
+		dims = []dim{unitDim}
+	}
+	dims[len(dims)-1].size *= 2
+	return vectorOf(dims, ir.ElemOf(t))
+}
+
+var typeCast = &ir.OpDef{
+	Name:     "vector.type_cast",
+	Summary:  "Views a memref of scalars as a memref of vectors.",
+	Operands: []ir.ValueSpec{ir.One("memref", ir.AnyMemRef.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() }))},
+	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
+	Traits:   ir.Pure,
+	Format:   "$memref attr-dict `:` type($memref) `to` type($result)",
+	Verify: func(op *ir.Op) error {
+		from, to := op.Operand(0).Type().(*ir.MemRefType), op.Type().(*ir.MemRefType)
+		switch {
+		case !isContiguous(from) || to.Layout != nil:
+			return errors.New("needs memrefs with the identity layout")
+		case from.Space != to.Space:
+			return errors.New("must keep the memory space")
+		case ir.ElemOf(from.Elem) != ir.ElemOf(to.Elem):
+			return errors.New("must keep the scalar type")
+		case !slices.Equal(slices.Concat(from.Shape, shapeOf(from.Elem)), slices.Concat(to.Shape, shapeOf(to.Elem))):
+			return errors.New("must keep the dimensions of the memref and its vectors, taken together")
+		}
+		return nil
+	},
+}
+
+func registerShapes(d *ir.Dialect) {
+	d.Add(Broadcast)
+	d.Add(ShapeCast)
+	d.Add(BitCast)
+	d.Add(Transpose)
+	d.Add(Shuffle)
+	d.Add(Interleave)
+	d.Add(Deinterleave, asm.NamedResults("res1", "res2"))
+	d.Add(typeCast)
+}
