@@ -7,8 +7,10 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
+	"github.com/irexplorer/irexplorer/ir/dialect/cf"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/dialect/scf"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 )
@@ -17,6 +19,8 @@ import (
 var Dialects = sync.OnceValue(func() *ir.Registry {
 	return ir.NewRegistry(
 		builtin.Dialect(),
+		scf.Dialect(),
+		cf.Dialect(),
 		arith.Dialect(),
 		ub.Dialect(),
 		funcs.Dialect(),

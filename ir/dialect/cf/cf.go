@@ -1,0 +1,160 @@
+// Package cf is the dialect of unstructured control flow: branches between the blocks of a region.
+package cf
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// Br is cf.br.
+var Br = &ir.OpDef{
+	Name:           "cf.br",
+	Summary:        "Goes on in another block.",
+	Operands:       []ir.ValueSpec{ir.Variadic("destOperands", ir.AnyType)},
+	Successors:     []ir.SuccessorSpec{{Name: "dest", Operands: "destOperands"}},
+	Traits:         ir.Pure | ir.Terminator,
+	Format:         "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
+	TakenSuccessor: func(*ir.Op, []ir.Attr) int { return 0 },
+}
+
+// Assert is cf.assert.
+var Assert = &ir.OpDef{
+	Name:     "cf.assert",
+	Summary:  "Stops the program with a message unless a condition holds.",
+	Operands: []ir.ValueSpec{ir.One("arg", ir.BoolOnly)},
+	Attrs:    []ir.AttrSpec{{Name: "msg", Kind: ir.StringKind}},
+	Format:   "$arg `,` $msg attr-dict",
+	Effects:  func(*ir.Op) ([]ir.Effect, bool) { return []ir.Effect{{Kind: ir.Writes}}, true },
+}
+
+// Dialect returns the cf dialect.
+var Dialect = sync.OnceValue(func() *ir.Dialect {
+	d := &ir.Dialect{Name: "cf"}
+	d.Add(Assert, rewrite.Patterns(assertTrue))
+	d.Add(Br, rewrite.Patterns(mergeSuccessor, passThrough("SimplifyPassThroughBr")))
+	addConditional(d)
+	addSwitch(d)
+	return d
+})
+
+// Jump makes a cf.br.
+func Jump(rw *rewrite.Rewriter, to *ir.Block, operands ...*ir.Value) *ir.Op {
+	return rw.Create(&ir.State{Def: Br, Operands: operands, Successors: []*ir.Block{to}})
+}
+
+// take replaces a branch by a jump to one of its successors.
+func take(rw *rewrite.Rewriter, op *ir.Op, successor int) rewrite.Result {
+	Jump(rw, op.Successor(successor), op.SuccessorOperands(successor)...)
+	return rw.Erase(op)
+}
+
+var assertTrue = rewrite.Pattern{
+	Name:    "EraseTrueAssert",
+	Summary: "An assertion of something known to be true can never fail.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if ir.ConstantOf(op.Operand(0)) != ir.True {
+			return rw.Decline("%v is not known to be true", op.Operand(0))
+		}
+		return rw.Erase(op)
+	},
+}
+
+var mergeSuccessor = rewrite.Pattern{
+	Name:    "SimplifyBrToBlockWithSinglePred",
+	Summary: "Only this branch leads to the block, so the two blocks become one.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		from, to, operands := op.Block(), op.Successor(0), op.Operands()
+		switch {
+		case to.SinglePredecessor() == nil:
+			return rw.Decline("other branches lead to %v too", to)
+		case to == from, slices.ContainsFunc(operands, func(v *ir.Value) bool { return v.Block() == to }):
+			return rw.Decline("%v is part of a loop that nothing enters", to)
+		}
+		rw.Erase(op)
+		rw.InlineBlock(to, from, nil, operands...)
+		return rewrite.Applied
+	},
+}
+
+// onlyJumps reports whether b holds nothing but a cf.br.
+func onlyJumps(b *ir.Block) bool { return b.First().Is(Br) }
+
+// skippable reports whether b only hands its arguments on, and is not on the way to an endless loop of such blocks.
+func skippable(b *ir.Block) bool {
+	if !onlyJumps(b) {
+		return false
+	}
+	for _, arg := range b.Args() {
+		if slices.ContainsFunc(arg.Users(), func(user *ir.Op) bool { return user != b.First() }) {
+			return false
+		}
+	}
+	for seen := map[*ir.Block]bool{}; onlyJumps(b); b = b.First().Successor(0) {
+		if seen[b] {
+			return false
+		}
+		seen[b] = true
+	}
+	return true
+}
+
+func passThrough(name string) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "A successor does nothing but branch on, so this branch goes straight there.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			if !slices.ContainsFunc(op.Successors(), skippable) {
+				return rw.Decline("no successor merely branches on to a block that does something")
+			}
+			rw.Modify(op, func() {
+				for i, b := range op.Successors() {
+					if !skippable(b) {
+						continue
+					}
+					var passed ir.Mapping
+					passed.MapAll(b.Args(), op.SuccessorOperands(i))
+					operands := b.First().Operands()
+					for j, v := range operands {
+						operands[j] = passed.Lookup(v)
+					}
+					op.SetSuccessor(i, b.First().Successor(0))
+					op.SetSuccessorOperands(i, operands)
+				}
+			})
+			return rewrite.Applied
+		},
+	}
+}
+
+// earlierTest returns the only edge into op's block, if it leaves an op of the same kind on the same value.
+func earlierTest(op *ir.Op) *ir.Edge {
+	if op.Block().SinglePredecessor() == nil {
+		return nil
+	}
+	for edge := range op.Block().Edges() {
+		if from := edge.From(); from != op && from.Is(op.Def()) && from.Operand(0) == op.Operand(0) {
+			return edge
+		}
+	}
+	return nil
+}
+
+const noEarlierTest = "this block is not reached only from another such branch on %v"
+
+// knownSuccessor replaces a branch on a constant.
+func knownSuccessor(name string) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "The branch tests a constant, so it always goes the same way.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			taken := op.Def().TakenSuccessor(op, []ir.Attr{ir.ConstantOf(op.Operand(0))})
+			if taken < 0 {
+				return rw.Decline("%v is not a constant", op.Operand(0))
+			}
+			return take(rw, op, taken)
+		},
+	}
+}

@@ -1,0 +1,148 @@
+package scf
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// A flowGraph tells which operands may reach each input of an op: a result, or an argument of one of its regions.
+type flowGraph struct {
+	inputs  []*ir.Value
+	sources map[*ir.Value][]*ir.Use // in the same order of senders for the inputs of one block, and for all results
+}
+
+func flowOf(op *ir.Op) *flowGraph {
+	g := &flowGraph{sources: map[*ir.Value][]*ir.Use{}}
+	add := func(from *ir.Op) {
+		for _, transfer := range ir.RegionFlow.Of(op.Def())(op, from, nil) {
+			for i, target := range transfer.Targets {
+				if g.sources[target] == nil {
+					g.inputs = append(g.inputs, target)
+				}
+				g.sources[target] = append(g.sources[target], transfer.Sources[i])
+			}
+		}
+	}
+	add(op)
+	for _, r := range op.Regions() {
+		for b := range r.Blocks() {
+			if b.Last().Is(Yield) || b.Last().Is(Condition) {
+				add(b.Last())
+			}
+		}
+	}
+	return g
+}
+
+// onlyOrigin returns the one value that reaches input, however often it is handed on, or nil if there are several.
+func (g *flowGraph) onlyOrigin(input *ir.Value) (origin *ir.Value) {
+	for seen, i := []*ir.Value{input}, 0; i < len(seen); i++ {
+		for _, source := range g.sources[seen[i]] {
+			switch v := source.Value(); {
+			case g.sources[v] == nil && origin != nil && v != origin:
+				return nil
+			case g.sources[v] == nil:
+				origin = v
+			case !slices.Contains(seen, v):
+				seen = append(seen, v)
+			}
+		}
+	}
+	return origin
+}
+
+func outcome(rw *rewrite.Rewriter, changed bool, otherwise string) rewrite.Result {
+	if !changed {
+		return rw.Decline("%s", otherwise)
+	}
+	return rewrite.Applied
+}
+
+var flowPatterns = rewrite.Patterns(forwardInvariants, shareDuplicates, dropDeadInputs)
+
+var forwardInvariants = rewrite.Pattern{
+	Name:    "MakeRegionBranchOpSuccessorInputsDead",
+	Summary: "A result or region argument can only ever be one value from outside, so its users take that value.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		g, changed := flowOf(op), false
+		for _, input := range g.inputs {
+			if origin := g.onlyOrigin(input); origin != nil && !input.Unused() && !op.Defines(origin) {
+				rw.ReplaceUses(input, origin)
+				changed = true
+			}
+		}
+		return outcome(rw, changed, "no result or region argument that is used is always one value from outside")
+	},
+}
+
+var shareDuplicates = rewrite.Pattern{
+	Name:    "RemoveDuplicateSuccessorInputUses",
+	Summary: "Two results, or two arguments of a region, always get the same value, so the first serves for both.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		g, changed := flowOf(op), false
+		sameValue := func(a, b *ir.Use) bool { return a.Owner() == b.Owner() && a.Value() == b.Value() }
+		for i, input := range g.inputs {
+			at := slices.IndexFunc(g.inputs[:i], func(earlier *ir.Value) bool {
+				return earlier.Block() == input.Block() && slices.EqualFunc(g.sources[earlier], g.sources[input], sameValue)
+			})
+			if at >= 0 && !input.Unused() {
+				rw.ReplaceUses(input, g.inputs[at])
+				changed = true
+			}
+		}
+		return outcome(rw, changed, "no result or region argument that is used always equals an earlier one")
+	},
+}
+
+var dropDeadInputs = rewrite.Pattern{
+	Name:    "RemoveDeadRegionBranchOpSuccessorInputs",
+	Summary: "Results and region arguments that nothing uses go, with the operands that feed them.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		g, needed := flowOf(op), map[*ir.Use]bool{}
+		for _, input := range g.inputs {
+			for _, source := range g.sources[input] {
+				needed[source] = needed[source] || !input.Unused()
+			}
+		}
+		// An operand may feed an argument and a result, which then stay or go together.
+		dead := func(v *ir.Value) bool {
+			return g.sources[v] != nil && !slices.ContainsFunc(g.sources[v], func(u *ir.Use) bool { return needed[u] })
+		}
+		if !slices.ContainsFunc(g.inputs, dead) {
+			return rw.Decline("every value that it hands on is used")
+		}
+		var senders []*ir.Op
+		for _, input := range g.inputs {
+			for _, source := range g.sources[input] {
+				if dead(input) && !slices.Contains(senders, source.Owner()) {
+					senders = append(senders, source.Owner())
+				}
+			}
+		}
+		gone := map[*ir.Value]bool{}
+		for _, input := range g.inputs {
+			gone[input] = dead(input)
+		}
+		for _, sender := range senders {
+			var kept []*ir.Value
+			for _, use := range usesFrom(sender, 0) {
+				if need, handedOn := needed[use]; need || !handedOn {
+					kept = append(kept, use.Value())
+				}
+			}
+			setOperands(rw, sender, kept)
+		}
+		isGone := func(v *ir.Value) bool { return gone[v] }
+		for _, r := range op.Regions() {
+			if !r.Empty() {
+				rw.EraseArgs(r.Entry(), isGone)
+			}
+		}
+		if slices.ContainsFunc(op.Results(), isGone) {
+			keepResults(rw, op, isGone)
+		}
+		return rewrite.Applied
+	},
+}

@@ -1,0 +1,137 @@
+package scf
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var constantControls = rewrite.Pattern{
+	Name:    "ForallOpControlOperandsFolder",
+	Summary: "Bounds and steps that are constants are written into the op.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		dims := dimensionsOf(op)
+		for i := range dims {
+			for j, c := range dims[i] {
+				if n, known := c.constant(); known && n != ir.Dynamic {
+					dims[i][j] = control{number: n}
+				}
+			}
+		}
+		if slices.Equal(dims, dimensionsOf(op)) {
+			return rw.Decline("no operand among its bounds and steps is a constant")
+		}
+		setDimensions(rw, op, dims)
+		return rewrite.Applied
+	},
+}
+
+// writesTo returns the ops of the loop's terminator that write to a shared output.
+func writesTo(shared *ir.Value) []*ir.Op {
+	return slices.DeleteFunc(slices.Collect(shared.Block().Last().Body().Ops()), func(write *ir.Op) bool { return write.Operand(1) != shared })
+}
+
+var dropUnwrittenOutputs = rewrite.Pattern{
+	Name:    "ForallOpIterArgsFolder",
+	Summary: "A shared output that no thread writes, or whose result nothing uses, is no longer shared.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		shared, outputs := sharedArgs(op), op.Group("outputs")
+		dropped := make([]bool, len(shared))
+		for i, arg := range shared {
+			dropped[i] = op.Result(i).Unused() || len(writesTo(arg)) == 0
+		}
+		if !slices.Contains(dropped, true) {
+			return rw.Decline("every shared output is written, and its result used")
+		}
+		for i, arg := range shared {
+			if !dropped[i] {
+				continue
+			}
+			for _, write := range writesTo(arg) {
+				rw.Erase(write)
+			}
+			rw.ReplaceUses(arg, outputs[i])
+			rw.ReplaceUses(op.Result(i), outputs[i])
+			rw.EraseArgs(op.Body(), func(other *ir.Value) bool { return other == arg })
+		}
+		rw.Modify(op, func() { op.SetGroup("outputs", without(outputs, dropped)...) })
+		keepResults(rw, op, func(v *ir.Value) bool { return dropped[v.Index()] })
+		return rewrite.Applied
+	},
+}
+
+var dropTrivialThreads = rewrite.Pattern{
+	Name:    "ForallOpSingleOrZeroIterationDimsFolder",
+	Summary: trivialDimsSummary,
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if mapping, ok := op.Attr(mappingAttr).(*ir.ArrayAttr); ok && len(mapping.Elems) > 0 {
+			return rw.Decline("its dimensions are mapped to hardware")
+		}
+		dims := dimensionsOf(op)
+		once := make([]bool, len(dims))
+		for i, d := range dims {
+			count, known := d.trips()
+			if known && count == 0 {
+				return rw.Replace(op, op.Group("outputs")...)
+			}
+			once[i] = known && count == 1
+		}
+		single := !slices.Contains(once, false)
+		if !single && !slices.Contains(once, true) {
+			return rw.Decline("no dimension is known to have at most one iteration")
+		}
+		if write := op.Body().Last().Body().First(); single && write != nil && sequentialForm(write) == nil {
+			return rw.Decline("%v has no form for a single thread", write)
+		}
+		for i, d := range dims {
+			if once[i] {
+				rw.ReplaceUses(op.Body().Arg(i), d[0].materialize(rw))
+			}
+		}
+		rw.EraseArgs(op.Body(), func(arg *ir.Value) bool { return arg.Index() < len(once) && once[arg.Index()] })
+		if setDimensions(rw, op, without(dims, once)); single {
+			return runOneThread(rw, op)
+		}
+		return rewrite.Applied
+	},
+}
+
+// sequentialForm returns the op that does what a write of scf.forall.in_parallel does, and gives the new tensor.
+func sequentialForm(write *ir.Op) *ir.OpDef {
+	for _, def := range write.Def().Dialect().Ops() {
+		if def.Name == "tensor.insert_slice" {
+			return def
+		}
+	}
+	return nil
+}
+
+// runOneThread replaces an scf.forall with no dimensions by its body.
+func runOneThread(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	end, outputs := op.Body().Last(), op.Group("outputs")
+	results := slices.Clone(outputs)
+	rw.Before(end)
+	for write := range end.Body().Ops() {
+		state, i := write.State(), write.Operand(1).Index()
+		state.Def, state.Operands[1], state.Types = sequentialForm(write), results[i], []ir.Type{results[i].Type()}
+		results[i] = rw.Create(state).Result(0)
+	}
+	inline(rw, op.Body(), op, outputs...)
+	return rw.Replace(op, results...)
+}
+
+var constantThreadIndex = rewrite.Pattern{
+	Name:    "ForallOpReplaceConstantInductionVar",
+	Summary: "In a dimension with one iteration, the induction variable is the lower bound.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		changed := false
+		for i, d := range dimensionsOf(op) {
+			if count, known := d.trips(); known && count == 1 && !op.Body().Arg(i).Unused() {
+				rw.ReplaceUses(op.Body().Arg(i), d[0].materialize(rw))
+				changed = true
+			}
+		}
+		return outcome(rw, changed, "no induction variable that is used has just one value")
+	},
+}

@@ -1,0 +1,232 @@
+package scf
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var parallelControls = [...]string{"lowerBound", "upperBound", "step"}
+
+// Parallel is scf.parallel.
+var Parallel = &ir.OpDef{
+	Name:    "scf.parallel",
+	Summary: "Runs its body for each point of a grid, in any order, and reduces values over them.",
+	Operands: []ir.ValueSpec{
+		ir.Variadic("lowerBound", ir.IndexOnly), ir.Variadic("upperBound", ir.IndexOnly), ir.Variadic("step", ir.IndexOnly),
+		ir.Variadic("initVals", ir.AnyType),
+	},
+	Results:    anyResults,
+	Regions:    []ir.RegionSpec{oneBlock("region")},
+	Traits:     ir.RecursiveEffects | ir.SingleBlock | ir.AllocationScope | ir.SegmentedOperands,
+	Terminator: "scf.reduce",
+	Verify:     verifyParallel,
+}
+
+// Reduce is scf.reduce.
+var Reduce = &ir.OpDef{
+	Name:     "scf.reduce",
+	Summary:  "Ends the body of an scf.parallel, with a value for each result and a region that combines two of them.",
+	Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
+	Regions:  []ir.RegionSpec{{Name: "reductions", MinBlocks: 1, MaxBlocks: 1, Variadic: true}},
+	Traits:   ir.Terminator | ir.RecursiveEffects,
+	Parents:  []string{"scf.parallel"},
+	Format:   "(`(` $operands^ `:` type($operands) `)`)? $reductions attr-dict",
+	Verify: func(op *ir.Op) error {
+		if len(op.Regions()) != op.NumOperands() {
+			return fmt.Errorf("has %d regions for %d values", len(op.Regions()), op.NumOperands())
+		}
+		for i, v := range op.Operands() {
+			body := op.Region(i).Entry()
+			if !slices.Equal(ir.TypesOf(body.Args()), []ir.Type{v.Type(), v.Type()}) || !body.Last().Is(reduceReturn) {
+				return fmt.Errorf("needs region %d to take two values of type %v and end with scf.reduce.return", i, v.Type())
+			}
+		}
+		return nil
+	},
+}
+
+var reduceReturn = &ir.OpDef{
+	Name:     "scf.reduce.return",
+	Summary:  "Ends a region of an scf.reduce with the combined value.",
+	Operands: []ir.ValueSpec{ir.One("result", ir.AnyType)},
+	Traits:   ir.Pure | ir.Terminator,
+	Parents:  []string{"scf.reduce"},
+	Format:   "$result attr-dict `:` type($result)",
+	Verify: func(op *ir.Op) error {
+		return sameTypes("a value", op.Operands(), "combines values", op.Block().Args()[:1])
+	},
+}
+
+func addParallel(d *ir.Dialect) {
+	d.Add(Parallel, asm.Custom(parseParallel, printParallel), ir.LoopOf.Attach(gridLoop), rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
+	d.Add(Reduce)
+	d.Add(reduceReturn)
+}
+
+func gridLoop(op *ir.Op) ir.Loop { return ir.Loop{Bodies: op.Regions()} }
+
+func verifyParallel(op *ir.Op) error {
+	steps := op.Group("step")
+	if len(steps) == 0 || len(op.Group("lowerBound")) != len(steps) || len(op.Group("upperBound")) != len(steps) {
+		return errors.New("needs equally many lower bounds, upper bounds and steps, and at least one")
+	}
+	for _, step := range steps {
+		if n, known := ir.ConstantInt(step); known && n <= 0 {
+			return fmt.Errorf("needs steps above 0, not %d", n)
+		}
+	}
+	if !op.Body().Last().Is(Reduce) {
+		return errors.New("needs its body to end with scf.reduce")
+	}
+	if err := cmp.Or(
+		sameTypes("induction variables", op.Body().Args(), "steps", steps),
+		sameTypes("initial values", op.Group("initVals"), "results", op.Results()),
+	); err != nil {
+		return err
+	}
+	reduced := yielded(op.Region(0))
+	err := sameTypes("reduced values", reduced, "results", op.Results())
+	if err != nil && len(reduced) == op.NumResults() {
+		return op.Body().Last().Errorf("reduces values of types %v, but its loop has results of types %v", ir.TypesOf(reduced), op.ResultTypes())
+	}
+	return err
+}
+
+// parseInductionVariables reads (%i, %j).
+func parseInductionVariables(p *asm.OpParser) (args []asm.Argument) {
+	p.List("(", ")", func() {
+		arg := p.Argument()
+		arg.Type = ir.Index
+		args = append(args, arg)
+	})
+	return args
+}
+
+func parseParallel(p *asm.OpParser) {
+	args := parseInductionVariables(p)
+	for i, keyword := range [...]string{"=", "to", "step"} {
+		p.Expect(keyword)
+		start, operands := p.Pos(), p.OperandList("(", ")")
+		if len(operands) != len(args) {
+			p.FailAt(start, "expected %d values, one for each induction variable", len(args))
+		}
+		p.AddOperands(parallelControls[i], operands...)
+	}
+	if p.Accept("init") {
+		p.AddOperands("initVals", p.OperandList("(", ")")...)
+	}
+	types := p.ArrowTypes()
+	p.AddTypes("initVals", types...)
+	p.AddTypes("results", types...)
+	p.EnsureTerminator(p.Region(args...))
+	p.AttrDict()
+}
+
+func printList(p *asm.Printer, before string, values []*ir.Value) {
+	p.Str(before + "(")
+	p.Values(values)
+	p.Str(")")
+}
+
+func printParallel(p *asm.Printer, op *ir.Op) {
+	printList(p, " ", op.Body().Args())
+	for i, keyword := range [...]string{" = ", " to ", " step "} {
+		printList(p, keyword, op.Group(parallelControls[i]))
+	}
+	if op.NumResults() > 0 {
+		printList(p, " init ", op.Group("initVals"))
+	}
+	p.ArrowTypes(op.ResultTypes())
+	p.Str(" ")
+	p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
+	p.AttrDict(op)
+}
+
+const trivialDimsSummary = "A dimension with one iteration goes, and one with none takes the whole loop with it."
+
+var dropTrivialDims = rewrite.Pattern{
+	Name:    "ParallelOpSingleOrZeroIterationDimsFolder",
+	Summary: trivialDimsSummary,
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		lower, upper, step, body := op.Group("lowerBound"), op.Group("upperBound"), op.Group("step"), op.Body()
+		once := make([]bool, len(step))
+		for i := range once {
+			count, known := trips(lower[i], upper[i], step[i], true)
+			if known && count == 0 {
+				return rw.Replace(op, op.Group("initVals")...)
+			}
+			once[i] = known && count == 1
+		}
+		switch {
+		case !slices.Contains(once, true):
+			return rw.Decline("no dimension is known to have at most one iteration")
+		case !slices.Contains(once, false):
+			return runOnce(rw, op)
+		}
+		for i, arg := range body.Args() {
+			if once[i] {
+				rw.ReplaceUses(arg, lower[i])
+			}
+		}
+		rw.EraseArgs(body, func(arg *ir.Value) bool { return once[arg.Index()] })
+		rw.Modify(op, func() {
+			for _, name := range parallelControls {
+				op.SetGroup(name, without(op.Group(name), once)...)
+			}
+		})
+		return rewrite.Applied
+	},
+}
+
+func without[T any](items []T, dropped []bool) (kept []T) {
+	for i, item := range items {
+		if !dropped[i] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// runOnce replaces an scf.parallel by its body, and by each reduction of the initial value with the body's.
+func runOnce(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	reduce, results := op.Body().Last(), op.Group("initVals")
+	rw.InlineBlock(op.Body(), op.Block(), op, op.Group("lowerBound")...)
+	for i, init := range results {
+		results[i] = inline(rw, reduce.Region(i).Entry(), op, init, reduce.Operand(i))[0]
+	}
+	rw.Erase(reduce)
+	return rw.Replace(op, results...)
+}
+
+var mergeNestedGrids = rewrite.Pattern{
+	Name:    "MergeNestedParallelLoops",
+	Summary: "A parallel loop that holds only another becomes one, with the dimensions of both.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		body := op.Body()
+		inner := body.First()
+		switch {
+		case !inner.Is(Parallel) || inner.Next() != body.Last():
+			return rw.Decline("its body does not hold just one scf.parallel")
+		case op.NumResults()+inner.NumResults() > 0:
+			return rw.Decline("one of the loops reduces values")
+		case slices.ContainsFunc(inner.Operands(), op.Defines):
+			return rw.Decline("the inner loop's bounds depend on the outer induction variables")
+		}
+		rw.Modify(op, func() {
+			for _, name := range parallelControls {
+				op.SetGroup(name, append(op.Group(name), inner.Group(name)...)...)
+			}
+		})
+		var args []*ir.Value
+		for _, arg := range inner.Body().Args() {
+			args = append(args, rw.AddArg(body, arg.Type(), arg.Loc()))
+		}
+		return replaceByRegion(rw, inner, inner.Region(0), args...)
+	},
+}
