@@ -1,0 +1,175 @@
+package affine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+)
+
+const address = "$memref `` custom<Subscripts>($map, $inputs) "
+
+var (
+	buffer      = ir.One("memref", ir.RankedMemRef)
+	inputsSpec  = ir.Variadic("inputs", ir.IndexOnly)
+	elementRule = []ir.TypeRule{shapes.ElementRule("memref", "value")}
+)
+
+// Load is affine.load.
+var Load = &ir.OpDef{
+	Name:      "affine.load",
+	Summary:   "Reads the element at affine indices.",
+	Operands:  []ir.ValueSpec{buffer.With(ir.Reads), inputsSpec},
+	Results:   []ir.ValueSpec{ir.One("value", ir.AnyType)},
+	Attrs:     []ir.AttrSpec{mapSpec},
+	TypeRules: elementRule,
+	Format:    address + "attr-dict `:` type($memref)",
+	Verify:    verifyAccess,
+}
+
+// Store is affine.store.
+var Store = &ir.OpDef{
+	Name:      "affine.store",
+	Summary:   "Writes the element at affine indices.",
+	Operands:  []ir.ValueSpec{ir.One("value", ir.AnyType), buffer.With(ir.Writes), inputsSpec},
+	Attrs:     []ir.AttrSpec{mapSpec},
+	TypeRules: elementRule,
+	Format:    "$value `,` " + address + "attr-dict `:` type($memref)",
+	Verify:    verifyAccess,
+}
+
+// VectorLoad is affine.vector_load.
+var VectorLoad = &ir.OpDef{
+	Name:     "affine.vector_load",
+	Summary:  "Reads a vector that starts at affine indices.",
+	Operands: Load.Operands,
+	Results:  []ir.ValueSpec{ir.One("value", ir.AnyVector)},
+	Attrs:    []ir.AttrSpec{mapSpec},
+	Format:   address + "attr-dict `:` type($memref) `,` type($value)",
+	Verify:   verifyVectorAccess,
+}
+
+// VectorStore is affine.vector_store.
+var VectorStore = &ir.OpDef{
+	Name:     "affine.vector_store",
+	Summary:  "Writes a vector that starts at affine indices.",
+	Operands: []ir.ValueSpec{ir.One("value", ir.AnyVector), buffer.With(ir.Writes), inputsSpec},
+	Attrs:    []ir.AttrSpec{mapSpec},
+	Format:   "$value `,` " + address + "attr-dict `:` type($memref) `,` type($value)",
+	Verify:   verifyVectorAccess,
+}
+
+// Prefetch is affine.prefetch.
+var Prefetch = &ir.OpDef{
+	Name:     "affine.prefetch",
+	Summary:  "Hints that the element at affine indices will be needed soon.",
+	Operands: []ir.ValueSpec{buffer, inputsSpec},
+	Attrs:    append(access.PrefetchAttrs(), mapSpec),
+	Format:   address + access.PrefetchFormat,
+	Verify:   verifyAccess,
+}
+
+func verifyAccess(op *ir.Op) error { return verifyAddress(op, op.Named("memref"), applicationOf(op)) }
+
+func verifyAddress(op *ir.Op, memref *ir.Value, a application) error {
+	if dims := shapes.Of(memref); !ir.RankedMemRef.Allows(memref.Type()) || a.NumResults() != dims.Rank() {
+		return fmt.Errorf("needs a subscript for each dimension of %v, but has %d", memref.Type(), a.NumResults())
+	}
+	return verifyInputs(op, a.operands, a.NumDims(), a.NumInputs())
+}
+
+func verifyVectorAccess(op *ir.Op) error {
+	if shapes.Of(op.Named("value")).Elem != shapes.Of(op.Named("memref")).Elem {
+		return errors.New("needs a vector of the memref's element type")
+	}
+	return verifyAccess(op)
+}
+
+// A transfer's operands are, for each of its maps, a memref and the map's inputs; then counts of type index.
+var (
+	dmaStart = transfer("affine.dma_start", "Starts copying elements in the background.", []int{1, 3}, "src_map", "dst_map", "tag_map")
+	dmaWait  = transfer("affine.dma_wait", "Waits for a copy in the background to finish.", []int{1}, "tag_map")
+)
+
+type transferOp struct {
+	*ir.OpDef
+	maps []string
+}
+
+func transfer(name, summary string, counts []int, maps ...string) transferOp {
+	t := transferOp{&ir.OpDef{Name: name, Summary: summary, Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)}}, maps}
+	t.Verify = func(op *ir.Op) error {
+		rest := op.Operands()
+		for _, name := range maps {
+			m, ok := op.Attr(name).(ir.MapAttr)
+			if !ok || len(rest) <= m.Map.NumInputs() {
+				return fmt.Errorf("needs the map '%s', a memref and the map's operands", name)
+			}
+			if err := verifyAddress(op, rest[0], application{m.Map, rest[1:][:m.Map.NumInputs()]}); err != nil {
+				return err
+			}
+			rest = rest[1+m.Map.NumInputs():]
+		}
+		if !slices.Contains(counts, len(rest)) || slices.ContainsFunc(rest, func(v *ir.Value) bool { return v.Type() != ir.Index }) {
+			return errors.New("needs a number of elements after its addresses, of type index")
+		}
+		return nil
+	}
+	return t
+}
+
+func (t transferOp) parse(p *asm.OpParser) {
+	var inputs []int
+	for _, name := range t.maps {
+		p.AddOperands("operands", p.Operand())
+		m, operands := p.AffineMapOfValues("[", "]")
+		p.SetAttr(name, ir.MapAttr{Map: m})
+		p.AddOperands("operands", operands...)
+		inputs = append(inputs, len(operands))
+		p.Expect(",")
+	}
+	counts := p.Operands()
+	p.AddOperands("operands", counts...)
+	p.AttrDict()
+	p.Expect(":")
+	for i, n := range inputs {
+		if i > 0 {
+			p.Expect(",")
+		}
+		p.AddTypes("operands", p.Type())
+		p.AddTypes("operands", slices.Repeat([]ir.Type{ir.Index}, n)...)
+	}
+	p.AddTypes("operands", slices.Repeat([]ir.Type{ir.Index}, len(counts))...)
+}
+
+func (t transferOp) print(p *asm.Printer, op *ir.Op) {
+	rest := op.Operands()
+	var types []ir.Type
+	p.Str(" ")
+	for _, name := range t.maps {
+		m := mapOf(op, name)
+		p.Value(rest[0])
+		p.Str("[")
+		p.AffineMapOfValues(m, rest[1:])
+		p.Str("], ")
+		types, rest = append(types, rest[0].Type()), rest[1+m.NumInputs():]
+	}
+	p.Values(rest)
+	p.AttrDict(op, t.maps...)
+	p.Str(" : ")
+	p.Types(types)
+}
+
+func registerAccesses(d *ir.Dialect) {
+	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore} {
+		d.Add(def, subscripts)
+	}
+	d.Add(Prefetch, subscripts, access.PrefetchSyntax)
+	for _, t := range []transferOp{dmaStart, dmaWait} {
+		d.Add(t.OpDef, asm.Custom(t.parse, t.print))
+	}
+}

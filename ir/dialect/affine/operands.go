@@ -1,0 +1,185 @@
+package affine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+)
+
+// scopeOf returns the region around op that belongs to a function or another affine scope, or nil.
+func scopeOf(op *ir.Op) *ir.Region {
+	for ; op.Parent() != nil; op = op.Parent() {
+		if op.Parent().Has(ir.AffineScope) {
+			return op.ParentRegion()
+		}
+	}
+	return nil
+}
+
+func isTopLevel(v *ir.Value) bool {
+	return v.Block() != nil && v.Block().Parent() != nil && v.Block().Parent().Has(ir.AffineScope)
+}
+
+func isInductionVariable(v *ir.Value) bool {
+	if v.Op() != nil || v.Block() == nil || v.Block().Parent() == nil {
+		return false
+	}
+	loop := v.Block().Parent().Name()
+	return loop == "affine.for" && v.Index() == 0 || loop == "affine.parallel"
+}
+
+func isDimOp(op *ir.Op) bool { return op.Name() == "memref.dim" || op.Name() == "tensor.dim" }
+
+// A judge says which values are fixed throughout a scope, and so may be symbols, and which may be dimensions.
+type judge struct {
+	scope         *ir.Region
+	symbols, dims map[*ir.Value]bool // what is known so far
+}
+
+func judgeAt(op *ir.Op) *judge { return &judge{scope: scopeOf(op)} }
+
+// judgeOf judges a value where it is defined.
+func judgeOf(v *ir.Value) *judge {
+	if v.Op() != nil {
+		return judgeAt(v.Op())
+	}
+	if isTopLevel(v) {
+		return &judge{scope: v.Region()}
+	}
+	return &judge{}
+}
+
+// all reports whether a test holds for every operand of v's op. It remembers, as such ops form a graph and not a tree.
+func all(known *map[*ir.Value]bool, v *ir.Value, test func(*ir.Value) bool) bool {
+	if holds, ok := (*known)[v]; ok {
+		return holds
+	}
+	if *known == nil {
+		*known = map[*ir.Value]bool{}
+	}
+	(*known)[v] = false
+	holds := !slices.ContainsFunc(v.Op().Operands(), func(operand *ir.Value) bool { return !test(operand) })
+	(*known)[v] = holds
+	return holds
+}
+
+func (j *judge) isSymbol(v *ir.Value) bool {
+	if v.Type() != ir.Index {
+		return false
+	}
+	for r := j.scope; r != nil; r = r.Parent().ParentRegion() {
+		if v.Region() == r {
+			return true
+		}
+		if r.Parent().Has(ir.IsolatedFromAbove) {
+			break
+		}
+	}
+	op := v.Op()
+	switch {
+	case op == nil:
+		return false
+	case isDimOp(op) && op.NumOperands() == 2:
+		return j.isFixedSize(op.Operand(0), op.Operand(1))
+	}
+	return ir.IsPure(op) && all(&j.symbols, v, j.isSymbol)
+}
+
+// isFixedSize reports whether a dimension of a memref or tensor is the same throughout the scope.
+func (j *judge) isFixedSize(shaped, dim *ir.Value) bool {
+	n, constant := ir.ConstantInt(dim)
+	dims, maker := ir.DimsOf(shaped.Type()), shaped.Op()
+	switch {
+	case isTopLevel(shaped):
+		return true
+	case maker == nil || !constant || dims == nil || n < 0 || n >= int64(dims.Rank()):
+		return false
+	case maker.Name() == "memref.cast":
+		return j.isFixedSize(maker.Operand(0), dim)
+	case !slices.Contains([]string{"memref.alloc", "memref.view", "memref.subview"}, maker.Name()):
+		return false
+	}
+	sizes, position := maker.Group("sizes"), (&ir.Shaped{Shape: dims.Shape[:n]}).NumDynamic()
+	return dims.Shape[n] != ir.Dynamic || position < len(sizes) && j.isSymbol(sizes[position])
+}
+
+func (j *judge) isDim(v *ir.Value) bool {
+	switch op := v.Op(); {
+	case v.Type() != ir.Index:
+		return false
+	case isInductionVariable(v) || j.isSymbol(v):
+		return true
+	case op == nil:
+		return false
+	default:
+		computed := []string{"affine.apply", "affine.delinearize_index", "affine.linearize_index"}
+		return slices.Contains(computed, op.Name()) && all(&j.dims, v, j.isDim)
+	}
+}
+
+// verifyInputs checks the operands of a map or set that has so many dimensions and inputs in all.
+func verifyInputs(op *ir.Op, operands []*ir.Value, dims, inputs int) error {
+	if len(operands) != inputs {
+		return fmt.Errorf("needs %d operands for its map or set, but has %d", inputs, len(operands))
+	}
+	j := judgeAt(op)
+	for i, v := range operands {
+		if i < dims && !j.isDim(v) {
+			return fmt.Errorf("cannot use %v as a dimension: it is no induction variable, symbol or affine function of those", v)
+		}
+		if i >= dims && !j.isSymbol(v) {
+			return fmt.Errorf("cannot use %v as a symbol: it may change within the function", v)
+		}
+	}
+	return nil
+}
+
+// parseInputs reads (dims)[symbols] into an operand group.
+func parseInputs(p *asm.OpParser, group string, dims, symbols int) {
+	operands := p.OperandList("(", ")")
+	given := len(operands)
+	if p.At("[") {
+		operands = append(operands, p.OperandList("[", "]")...)
+	}
+	if given != dims || len(operands) != dims+symbols {
+		p.FailAt(p.Start(), "expected %d dimensions and %d symbols, found %d and %d", dims, symbols, given, len(operands)-given)
+	}
+	p.AddOperands(group, operands...)
+	p.AddTypes(group, slices.Repeat([]ir.Type{ir.Index}, len(operands))...)
+}
+
+func printInputs(p *asm.Printer, operands []*ir.Value, dims int) {
+	p.Str("(")
+	p.Values(operands[:dims])
+	if p.Str(")"); len(operands) > dims {
+		p.Str("[")
+		p.Values(operands[dims:])
+		p.Str("]")
+	}
+}
+
+// appliedMap is the directive custom<Applied>($map, $operands): #map(dims)[symbols].
+var appliedMap = asm.Directive("Applied",
+	func(p *asm.OpParser, args []string) {
+		m := p.DeclaredAttr(args[0]).(ir.MapAttr).Map
+		parseInputs(p, args[1], m.NumDims(), m.NumSymbols())
+	},
+	func(p *asm.Printer, op *ir.Op, args []string) {
+		p.Attr(op.Attr(args[0]))
+		printInputs(p, op.Group(args[1]), mapOf(op, args[0]).NumDims())
+	})
+
+// subscripts is the directive custom<Subscripts>($map, $operands): [%i + 1, symbol(%n)].
+var subscripts = asm.Directive("Subscripts",
+	func(p *asm.OpParser, args []string) {
+		m, operands := p.AffineMapOfValues("[", "]")
+		p.SetAttr(args[0], ir.MapAttr{Map: m})
+		p.AddOperands(args[1], operands...)
+	},
+	func(p *asm.Printer, op *ir.Op, args []string) {
+		p.Str("[")
+		p.AffineMapOfValues(mapOf(op, args[0]), op.Group(args[1]))
+		p.Str("]")
+	})

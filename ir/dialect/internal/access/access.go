@@ -1,0 +1,53 @@
+// Package access has what the memory accesses of the memref and affine dialects share.
+package access
+
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+)
+
+// Reduction is how an atomic update, or a parallel loop, combines values.
+var Reduction = &ir.Enum{Name: "arith.atomic_rmw_kind", Storage: ir.I64, Cases: ir.Cases(
+	"addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf", "mins", "minu",
+	"mulf", "muli", "ori", "xori",
+)}
+
+// Combines reports whether a [Reduction] works on values of a type.
+func Combines(reduction ir.Attr, t ir.Type) bool {
+	keyword, _ := Reduction.Keywords(Reduction.Value(reduction))
+	if strings.HasSuffix(keyword, "f") {
+		return ir.Is[*ir.FloatType](t)
+	}
+	return keyword == "assign" || ir.Is[*ir.IntType](t)
+}
+
+// PrefetchAttrs declares the attributes of a prefetch.
+func PrefetchAttrs() []ir.AttrSpec {
+	locality := ir.IntKind(ir.I32).Where("from 0 to 3", func(a ir.Attr) bool { return a.(ir.IntAttr).Value.Uint64() <= 3 })
+	return []ir.AttrSpec{{Name: "isWrite", Kind: ir.BoolKind}, {Name: "localityHint", Kind: locality}, {Name: "isDataCache", Kind: ir.BoolKind}}
+}
+
+// PrefetchFormat is the syntax that follows a prefetch's address. It needs [PrefetchSyntax] attached.
+const PrefetchFormat = "`,` custom<Hints>($isWrite, $localityHint, $isDataCache) attr-dict `:` type($memref)"
+
+// PrefetchSyntax reads and prints "read, locality<3>, data".
+var PrefetchSyntax = asm.Directive("Hints",
+	func(p *asm.OpParser, _ []string) {
+		either := func(attr, no, yes string) {
+			if !p.At(no) && !p.At(yes) {
+				p.Fail("expected '%s' or '%s'", no, yes)
+			}
+			p.SetAttr(attr, ir.Bool(p.Keyword() == yes))
+		}
+		either("isWrite", "read", "write")
+		p.Expect(",", "locality", "<")
+		p.DeclaredAttr("localityHint")
+		p.Expect(">", ",")
+		either("isDataCache", "instr", "data")
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		p.Printf("%v, locality<%v>, %v", [...]string{"read", "write"}[op.IntAttr("isWrite")], op.IntAttr("localityHint"),
+			[...]string{"instr", "data"}[op.IntAttr("isDataCache")])
+	})

@@ -1,0 +1,200 @@
+package memref
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+)
+
+func isPowerOfTwo(a ir.Attr) bool {
+	n := a.(ir.IntAttr).Int64()
+	return n > 0 && bits.OnesCount64(uint64(n)) == 1
+}
+
+var alignment = ir.AttrSpec{Name: "alignment", Kind: ir.IntKind(ir.I64).Where("that is a power of two", isPowerOfTwo), Optional: true}
+
+// The ops that make buffers.
+var (
+	Alloc  = allocation("memref.alloc", "A new buffer on the heap.")
+	Alloca = allocation("memref.alloca", "A new buffer on the stack, which lives until its scope ends.")
+)
+
+func allocation(name, summary string) *ir.OpDef {
+	return &ir.OpDef{
+		Name:     name,
+		Summary:  summary,
+		Operands: []ir.ValueSpec{ir.Variadic("sizes", ir.IndexOnly), ir.Variadic("symbols", ir.IndexOnly)},
+		Results:  []ir.ValueSpec{ir.One("memref", ir.RankedMemRef).With(ir.Allocates)},
+		Attrs:    []ir.AttrSpec{alignment},
+		Traits:   ir.SegmentedOperands,
+		Format:   "`(` $sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($memref)",
+		Verify: func(op *ir.Op) error {
+			if name == "memref.alloca" && op.Enclosing(ir.AllocationScope) == nil {
+				return errors.New("needs a function or another allocation scope around it")
+			}
+			if got, want := len(op.Group("symbols")), layoutSymbols(typeOf(op.Result(0))); got != want {
+				return fmt.Errorf("needs a value for each of the layout's %d symbols, but has %d", want, got)
+			}
+			return shapes.VerifyDynamicSizes(op, "sizes")
+		},
+	}
+}
+
+func layoutSymbols(t *ir.MemRefType) int {
+	switch layout := t.Layout.(type) {
+	case ir.MapAttr:
+		return layout.Map.NumSymbols()
+	case *ir.StridedLayout:
+		return (&ir.Shaped{Shape: append(slices.Clone(layout.Strides), layout.Offset)}).NumDynamic()
+	}
+	return 0
+}
+
+var plainRow = ir.RankedMemRef.Where("of rank 1 with no layout", func(t ir.Type) bool {
+	return t.(*ir.MemRefType).Rank() == 1 && t.(*ir.MemRefType).Layout == nil
+})
+
+var realloc = &ir.OpDef{
+	Name:     "memref.realloc",
+	Summary:  "A buffer of another size with the same contents, in place of the old.",
+	Operands: []ir.ValueSpec{ir.One("source", plainRow).With(ir.Frees), ir.Optional("size", ir.IndexOnly)},
+	Results:  []ir.ValueSpec{ir.One("result", plainRow).With(ir.Allocates)},
+	Attrs:    []ir.AttrSpec{alignment},
+	Format:   "$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)",
+	Verify: func(op *ir.Op) error {
+		return errors.Join(verifySameSpace(op), shapes.VerifySameElement(op), shapes.VerifyDynamicSizes(op, "size"))
+	},
+}
+
+func verifySameSpace(op *ir.Op) error {
+	if typeOf(op.Operand(0)).Space != typeOf(op.Result(0)).Space {
+		return errors.New("cannot change the memory space")
+	}
+	return nil
+}
+
+// Dealloc is memref.dealloc.
+var Dealloc = &ir.OpDef{
+	Name:     "memref.dealloc",
+	Summary:  "Frees a buffer on the heap.",
+	Operands: []ir.ValueSpec{ir.One("memref", ir.AnyMemRef).With(ir.Frees)},
+	Format:   "$memref attr-dict `:` type($memref)",
+}
+
+var allocaScope = &ir.OpDef{
+	Name:       "memref.alloca_scope",
+	Summary:    "A region whose stack buffers are freed when it ends.",
+	Results:    []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
+	Regions:    []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
+	Traits:     ir.AllocationScope | ir.RecursiveEffects,
+	Terminator: "memref.alloca_scope.return",
+	Format:     "(`->` ` ` `(` type($results)^ `)`)? $body attr-dict",
+	Verify: func(op *ir.Op) error {
+		if op.Body().NumArgs() > 0 {
+			return errors.New("cannot have block arguments")
+		}
+		return nil
+	},
+}
+
+var allocaScopeReturn = &ir.OpDef{
+	Name:     "memref.alloca_scope.return",
+	Summary:  "Ends an alloca_scope with its results.",
+	Operands: []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
+	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
+	Parents:  []string{"memref.alloca_scope"},
+	Format:   "attr-dict ($results^ `:` type($results))?",
+}
+
+func allocaScopeFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
+	if from == op {
+		return []ir.Transfer{{To: op.Region(0)}}
+	}
+	return []ir.Transfer{{Sources: from.UsesIn(0, from.NumOperands()), Targets: op.Results()}}
+}
+
+var staticMemRef = ir.AnyMemRef.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() })
+
+// Global is memref.global. Its "initial_value" is missing for a declaration, and [ir.Unit] if it is uninitialized.
+var Global = &ir.OpDef{
+	Name:    "memref.global",
+	Summary: "A buffer that lives as long as the program.",
+	Attrs: []ir.AttrSpec{
+		{Name: ir.SymbolNameAttr, Kind: ir.SymbolNameKind},
+		{Name: ir.VisibilityAttr, Kind: ir.StringKind, Optional: true},
+		{Name: "type", Kind: ir.TypeAttrKind.Where("of a static memref", func(a ir.Attr) bool { return staticMemRef.Allows(a.(ir.TypeAttr).Type) })},
+		{Name: "initial_value", Optional: true},
+		{Name: "constant", Kind: ir.UnitKind, Optional: true},
+		alignment,
+	},
+	Traits: ir.Symbol,
+	Format: "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) attr-dict",
+	Verify: func(op *ir.Op) error {
+		value, t := op.Attr("initial_value"), ir.DimsOf(op.TypeAttr("type"))
+		if value == nil || value == ir.Unit {
+			return nil
+		}
+		if given := ir.DimsOf(ir.TypeOf(value)); given == nil || given.Elem != t.Elem || !slices.Equal(given.Shape, t.Shape) {
+			return fmt.Errorf("needs initial elements of type %v", ir.Tensor(t.Shape, t.Elem, nil))
+		}
+		return nil
+	},
+}
+
+var globalContents = asm.Directive("Contents",
+	func(p *asm.OpParser, _ []string) {
+		t := ir.DimsOf(p.DeclaredAttr("type").(ir.TypeAttr).Type)
+		if !p.Accept("=") {
+			return
+		}
+		if p.Accept("uninitialized") {
+			p.SetAttr("initial_value", ir.Unit)
+		} else {
+			p.SetAttr("initial_value", p.AttrOfType(ir.Tensor(t.Shape, t.Elem, nil)))
+		}
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		p.Type(op.TypeAttr("type"))
+		if value := op.Attr("initial_value"); value == ir.Unit {
+			p.Str(" = uninitialized")
+		} else if value != nil {
+			p.Str(" = ")
+			p.AttrWithoutType(value)
+		}
+	})
+
+// GetGlobal is memref.get_global.
+var GetGlobal = &ir.OpDef{
+	Name:    "memref.get_global",
+	Summary: "The buffer of a global.",
+	Results: []ir.ValueSpec{ir.One("result", staticMemRef)},
+	Attrs:   []ir.AttrSpec{{Name: "name", Kind: ir.FlatSymbolKind}},
+	Traits:  ir.Pure,
+	Format:  "$name `:` type($result) attr-dict",
+	VerifySymbols: func(op *ir.Op) error {
+		global := ir.LookupSymbol(op, op.Attr("name").(ir.SymbolRef))
+		if !global.Is(Global) {
+			return fmt.Errorf("refers to %v, which is no memref.global in this module", op.Attr("name"))
+		}
+		if t := global.TypeAttr("type"); t != op.Type() {
+			return fmt.Errorf("has the type %v, but the global has %v", op.Type(), t)
+		}
+		return nil
+	},
+}
+
+func registerAllocations(d *ir.Dialect) {
+	d.Add(Alloc, asm.NamedResults("alloc"))
+	d.Add(Alloca, asm.NamedResults("alloca"))
+	d.Add(realloc)
+	d.Add(Dealloc)
+	d.Add(allocaScope, ir.RegionFlow.Attach(allocaScopeFlow))
+	d.Add(allocaScopeReturn)
+	d.Add(Global, globalContents)
+	d.Add(GetGlobal)
+}

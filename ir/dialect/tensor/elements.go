@@ -1,0 +1,173 @@
+package tensor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+)
+
+func verifySizes(op *ir.Op) error { return shapes.VerifyDynamicSizes(op, "sizes") }
+
+var empty = &ir.OpDef{
+	Name:     "tensor.empty",
+	Summary:  "A tensor that has a shape and no contents.",
+	Operands: []ir.ValueSpec{dynamicSizes},
+	Results:  rankedResult,
+	Traits:   ir.Pure,
+	Format:   "`(` $sizes `)` attr-dict `:` type($result)",
+	Verify:   verifySizes,
+}
+
+var splat = &ir.OpDef{
+	Name:      "tensor.splat",
+	Summary:   "A tensor whose elements are all one value.",
+	Operands:  []ir.ValueSpec{ir.One("value", ir.AnyType), dynamicSizes},
+	Results:   rankedResult,
+	Traits:    ir.Pure,
+	TypeRules: []ir.TypeRule{shapes.ElementRule("result", "value")},
+	Format:    "$value (`[` $sizes^ `]`)? attr-dict `:` type($result)",
+	Verify:    verifySizes,
+}
+
+var fromElements = &ir.OpDef{
+	Name:      "tensor.from_elements",
+	Summary:   "A tensor of the given values.",
+	Operands:  []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
+	Results:   []ir.ValueSpec{ir.One("result", ir.AnyTensor.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() }))},
+	Traits:    ir.Pure,
+	TypeRules: []ir.TypeRule{shapes.ElementRule("result", "elements")},
+	Format:    "$elements attr-dict `:` type($result)",
+	Verify: func(op *ir.Op) error {
+		if want := typeOf(op.Result(0)).NumElements(); int64(op.NumOperands()) != want {
+			return fmt.Errorf("needs %d elements, but has %d", want, op.NumOperands())
+		}
+		return nil
+	},
+}
+
+var generate = &ir.OpDef{
+	Name:          "tensor.generate",
+	Summary:       "A tensor whose elements a region computes from their indices.",
+	Operands:      []ir.ValueSpec{dynamicSizes},
+	Results:       rankedResult,
+	Regions:       []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
+	Traits:        ir.RecursiveEffects,
+	Terminator:    "tensor.yield",
+	Format:        "$sizes $body attr-dict `:` type($result)",
+	Verify:        verifySizes,
+	VerifyRegions: verifyElementRegion,
+}
+
+// verifyElementRegion checks a region that takes an element's indices and yields the element.
+func verifyElementRegion(op *ir.Op) error {
+	t := typeOf(op.Result(0))
+	if !slices.Equal(ir.TypesOf(op.Body().Args()), slices.Repeat([]ir.Type{ir.Index}, t.Rank())) {
+		return fmt.Errorf("needs %d block arguments of type index", t.Rank())
+	}
+	if op.Body().Last().Operand(0).Type() != t.Elem {
+		return fmt.Errorf("needs its region to yield a value of type %v", t.Elem)
+	}
+	return nil
+}
+
+var yield = &ir.OpDef{
+	Name:     "tensor.yield",
+	Summary:  "Ends a region with the element that it computed.",
+	Operands: []ir.ValueSpec{ir.One("value", ir.AnyType)},
+	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
+	Parents:  []string{"tensor.generate", "tensor.pad"},
+	Format:   "$value attr-dict `:` type($value)",
+}
+
+// Extract is tensor.extract.
+var Extract = &ir.OpDef{
+	Name:      "tensor.extract",
+	Summary:   "One element.",
+	Operands:  []ir.ValueSpec{sourceTensor, shapes.Indices},
+	Results:   []ir.ValueSpec{ir.One("value", ir.AnyType)},
+	Traits:    ir.Pure,
+	TypeRules: []ir.TypeRule{shapes.ElementRule("source", "value")},
+	Format:    "$source `[` $indices `]` attr-dict `:` type($source)",
+	Verify:    shapes.VerifyIndices("source"),
+}
+
+var insert = &ir.OpDef{
+	Name:      "tensor.insert",
+	Summary:   "A copy with one element replaced.",
+	Operands:  []ir.ValueSpec{ir.One("value", ir.AnyType), destTensor, shapes.Indices},
+	Results:   rankedResult,
+	Traits:    ir.Pure,
+	TypeRules: []ir.TypeRule{likeDest, shapes.ElementRule("dest", "value")},
+	Format:    "$value `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
+	Verify:    shapes.VerifyIndices("dest"),
+}
+
+var (
+	coordinates = ir.One("coordinates", ir.RankedTensor.Of(ir.SignlessIntOrIndex))
+	unique      = ir.AttrSpec{Name: "unique", Kind: ir.UnitKind, Optional: true}
+)
+
+var gather = &ir.OpDef{
+	Name:     "tensor.gather",
+	Summary:  "The elements or slices at a list of coordinates.",
+	Operands: []ir.ValueSpec{sourceTensor, coordinates},
+	Results:  rankedResult,
+	Attrs:    []ir.AttrSpec{{Name: "gather_dims", Kind: ir.DenseArrayKind(ir.I64)}, unique},
+	Traits:   ir.Pure,
+	Format: "$source `[` $coordinates `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? attr-dict " +
+		"`:` functional-type(operands, results)",
+	Verify: func(op *ir.Op) error { return verifyGather(op, "gather_dims", op.Operand(0), op.Result(0)) },
+}
+
+var scatter = &ir.OpDef{
+	Name:     "tensor.scatter",
+	Summary:  "A copy with the elements or slices at a list of coordinates replaced.",
+	Operands: []ir.ValueSpec{sourceTensor, destTensor, coordinates},
+	Results:  rankedResult,
+	Attrs:    []ir.AttrSpec{{Name: "scatter_dims", Kind: ir.DenseArrayKind(ir.I64)}, unique},
+	Traits:   ir.Pure,
+	Format: "$source `into` $dest `[` $coordinates `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? attr-dict " +
+		"`:` functional-type(operands, results)",
+	Verify: func(op *ir.Op) error {
+		if op.Attr("unique") == nil {
+			return errors.New("needs its coordinates to be marked 'unique'")
+		}
+		return verifyGather(op, "scatter_dims", op.Operand(1), op.Operand(0))
+	},
+}
+
+func verifyGather(op *ir.Op, attr string, whole, parts *ir.Value) error {
+	dims, t, positions := op.IntsAttr(attr), typeOf(whole), typeOf(op.Named("coordinates")).Shape
+	if len(dims) == 0 || len(positions) == 0 || positions[len(positions)-1] != int64(len(dims)) {
+		return fmt.Errorf("needs as many '%s' as the last dimension of the coordinates has elements", attr)
+	}
+	full, picked := slices.Clone(t.Shape), make([]bool, t.Rank())
+	for i, dim := range dims {
+		if dim < 0 || dim >= int64(t.Rank()) || i > 0 && dim <= dims[i-1] {
+			return fmt.Errorf("needs '%s' to be rising dimensions of %v", attr, t)
+		}
+		full[dim], picked[dim] = 1, true
+	}
+	batch := positions[:len(positions)-1]
+	want, reduced := t.With(slices.Concat(batch, full), t.Elem), t.With(slices.Concat(batch, shapes.Without(full, picked)), t.Elem)
+	if got := parts.Type(); got != want && got != reduced {
+		return fmt.Errorf("needs the gathered part to be %v or %v, not %v", want, reduced, got)
+	}
+	return nil
+}
+
+func registerElements(d *ir.Dialect) {
+	d.Add(empty)
+	d.Add(splat, asm.NamedResults("splat"))
+	d.Add(fromElements, asm.NamedResults("from_elements"))
+	d.Add(generate, asm.NamedResults("generated"))
+	d.Add(yield)
+	d.Add(Extract, asm.NamedResults("extracted"))
+	d.Add(insert, asm.NamedResults("inserted"))
+	d.Add(gather, asm.NamedResults("gather"))
+	d.Add(scatter, asm.NamedResults("scatter"))
+}

@@ -1,0 +1,46 @@
+package tensor
+
+import (
+	"errors"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+)
+
+// Cast is tensor.cast.
+var Cast = shapes.Cast("tensor.cast", "The same tensor, with more or less of its shape in its type.", ir.AnyTensor, canCast)
+
+func canCast(from, to ir.Type) bool { return ir.ElemOf(from) == ir.ElemOf(to) && ir.CompatibleShapes(from, to) }
+
+var bitcast = shapes.Cast("tensor.bitcast", "The same bits, as elements of another type.",
+	ir.AnyTensor.Of(ir.AnyOf(ir.AnyInt, ir.AnyFloat)), func(from, to ir.Type) bool {
+		return ir.BitWidth(ir.ElemOf(from)) == ir.BitWidth(ir.ElemOf(to)) && ir.CompatibleShapes(from, to)
+	})
+
+var (
+	// Dim is tensor.dim.
+	Dim           = shapes.Dim("tensor.dim", ir.AnyTensor)
+	rank          = shapes.Rank("tensor.rank", ir.AnyTensor)
+	reshape       = shapes.Reshape("tensor.reshape", ir.AnyTensor, verifySameCount)
+	expandShape   = shapes.ExpandShape("tensor.expand_shape", ir.RankedTensor, verifySameCount)
+	collapseShape = shapes.CollapseShape("tensor.collapse_shape", ir.RankedTensor, verifySameCount)
+)
+
+func verifySameCount(op *ir.Op) error {
+	if from, to := typeOf(op.Operand(0)), typeOf(op.Result(0)); from.IsStatic() && to.IsStatic() && from.NumElements() != to.NumElements() {
+		return errors.New("cannot change the number of elements")
+	}
+	return nil
+}
+
+func registerShapes(d *ir.Dialect) {
+	d.Add(Cast, asm.NamedResults("cast"))
+	d.Add(bitcast)
+	d.Add(Dim, asm.NamedResults("dim"))
+	d.Add(rank, asm.NamedResults("rank"))
+	d.Add(reshape, asm.NamedResults("reshape"))
+	d.Add(expandShape, mixed.Syntax, asm.NamedResults("expanded"))
+	d.Add(collapseShape, asm.NamedResults("collapsed"))
+}
