@@ -39,7 +39,7 @@ func (p *Parser) AffineMapOfValues(open, close string) (affine.Map, []Operand) {
 	return affine.NewMap(len(operands.Dims), len(operands.Symbols), results...), append(operands.Dims, operands.Symbols...)
 }
 
-// affineHeader reads <(dims)[symbols].
+// affineHeader reads (dims)[symbols].
 func (p *Parser) affineHeader() *affineParser {
 	a := &affineParser{Parser: p, named: map[string]affine.Expr{}}
 	declare := func(count *int, expr func(int) affine.Expr) func() {
@@ -51,7 +51,6 @@ func (p *Parser) affineHeader() *affineParser {
 			*count++
 		}
 	}
-	p.Expect("<")
 	p.List("(", ")", declare(&a.dims, affine.Dim))
 	if p.At("[") {
 		p.List("[", "]", declare(&a.symbols, affine.Symbol))
@@ -60,15 +59,23 @@ func (p *Parser) affineHeader() *affineParser {
 }
 
 func (p *Parser) mapAttr(Pos, ir.Type) ir.Attr {
+	p.Expect("<")
+	m := p.AffineMap()
+	p.Expect(">")
+	return ir.MapAttr{Map: m}
+}
+
+// AffineMap reads (dims)[symbols] -> (results).
+func (p *Parser) AffineMap() affine.Map {
 	a := p.affineHeader()
 	var results []affine.Expr
 	p.Expect("->")
 	p.List("(", ")", func() { results = append(results, a.sum()) })
-	p.Expect(">")
-	return ir.MapAttr{Map: affine.NewMap(a.dims, a.symbols, results...)}
+	return affine.NewMap(a.dims, a.symbols, results...)
 }
 
 func (p *Parser) setAttr(Pos, ir.Type) ir.Attr {
+	p.Expect("<")
 	a := p.affineHeader()
 	var constraints []affine.Expr
 	var isEquality []bool

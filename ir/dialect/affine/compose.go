@@ -14,7 +14,9 @@ type application struct {
 	operands []*ir.Value
 }
 
-func (a application) equal(b application) bool { return a.Map == b.Map && slices.Equal(a.operands, b.operands) }
+func (a application) equal(b application) bool {
+	return a.Map == b.Map && slices.Equal(a.operands, b.operands)
+}
 
 // inputs gathers the operands of a new map.
 type inputs struct{ dims, symbols []*ir.Value }

@@ -50,7 +50,9 @@ var Yield = &ir.OpDef{
 }
 
 // boundOf returns the "lower" or "upper" bound of a loop.
-func boundOf(op *ir.Op, side string) application { return application{mapOf(op, side+"BoundMap"), op.Group(side)} }
+func boundOf(op *ir.Op, side string) application {
+	return application{mapOf(op, side+"BoundMap"), op.Group(side)}
+}
 
 func verifyFor(op *ir.Op) error {
 	if !slices.Equal(ir.TypesOf(op.Body().Args()), append([]ir.Type{ir.Index}, op.ResultTypes()...)) {

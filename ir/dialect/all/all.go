@@ -5,12 +5,15 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
 	"github.com/irexplorer/irexplorer/ir/dialect/cf"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
+	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 )
@@ -19,6 +22,9 @@ import (
 var Dialects = sync.OnceValue(func() *ir.Registry {
 	return ir.NewRegistry(
 		builtin.Dialect(),
+		tensor.Dialect(),
+		memref.Dialect(),
+		affine.Dialect(),
 		scf.Dialect(),
 		cf.Dialect(),
 		arith.Dialect(),

@@ -133,7 +133,9 @@ var transpose = &ir.OpDef{
 
 var bareMap = asm.Directive("BareMap",
 	func(p *asm.OpParser, args []string) { p.SetAttr(args[0], ir.MapAttr{Map: p.AffineMap()}) },
-	func(p *asm.Printer, op *ir.Op, args []string) { p.Buf = op.Attr(args[0]).(ir.MapAttr).Map.Append(p.Buf) })
+	func(p *asm.Printer, op *ir.Op, args []string) {
+		p.Buf = op.Attr(args[0]).(ir.MapAttr).Map.Append(p.Buf)
+	})
 
 var assumeAlignment = &ir.OpDef{
 	Name:     "memref.assume_alignment",

@@ -12,7 +12,9 @@ import (
 // Cast is tensor.cast.
 var Cast = shapes.Cast("tensor.cast", "The same tensor, with more or less of its shape in its type.", ir.AnyTensor, canCast)
 
-func canCast(from, to ir.Type) bool { return ir.ElemOf(from) == ir.ElemOf(to) && ir.CompatibleShapes(from, to) }
+func canCast(from, to ir.Type) bool {
+	return ir.ElemOf(from) == ir.ElemOf(to) && ir.CompatibleShapes(from, to)
+}
 
 var bitcast = shapes.Cast("tensor.bitcast", "The same bits, as elements of another type.",
 	ir.AnyTensor.Of(ir.AnyOf(ir.AnyInt, ir.AnyFloat)), func(from, to ir.Type) bool {

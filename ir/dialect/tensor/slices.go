@@ -20,7 +20,9 @@ var ExtractSlice = &ir.OpDef{
 	Attrs:    mixed.SliceAttrs(),
 	Traits:   ir.Pure | ir.SegmentedOperands,
 	Format:   "$source " + mixed.SliceFormat + "attr-dict `:` type($source) `to` type($result)",
-	Verify:   func(op *ir.Op) error { return shapes.VerifySliceOf(op, shapes.Of(op.Operand(0)), shapes.Of(op.Result(0))) },
+	Verify: func(op *ir.Op) error {
+		return shapes.VerifySliceOf(op, shapes.Of(op.Operand(0)), shapes.Of(op.Result(0)))
+	},
 }
 
 const insertionFormat = "$source `into` $dest " + mixed.SliceFormat + "attr-dict `:` type($source) `into` type($dest)"

@@ -80,10 +80,14 @@ func (l List) Values() []*ir.Value {
 }
 
 // Attr returns the numbers as an attribute.
-func (l List) Attr(name string) ir.NamedAttr { return ir.Named(name, ir.DenseInts(ir.I64, l.Statics())) }
+func (l List) Attr(name string) ir.NamedAttr {
+	return ir.Named(name, ir.DenseInts(ir.I64, l.Statics()))
+}
 
 // All reports whether every entry is known to be n.
-func (l List) All(n int64) bool { return !slices.ContainsFunc(l, func(x Index) bool { return !x.Is(n) }) }
+func (l List) All(n int64) bool {
+	return !slices.ContainsFunc(l, func(x Index) bool { return !x.Is(n) })
+}
 
 // Equal reports whether two lists are known to be the same.
 func (l List) Equal(other List) bool { return slices.EqualFunc(l, other, Index.Equal) }

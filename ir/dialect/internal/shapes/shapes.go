@@ -36,7 +36,9 @@ func Compatible(a, b int64) bool { return a == b || a == ir.Dynamic || b == ir.D
 func Of(v *ir.Value) *ir.Shaped { return ir.DimsOf(v.Type()) }
 
 // ElementRule gives group to the element type of group from.
-func ElementRule(from, to string) ir.TypeRule { return ir.TypeRule{From: from, To: to, Derive: ir.ElemOf} }
+func ElementRule(from, to string) ir.TypeRule {
+	return ir.TypeRule{From: from, To: to, Derive: ir.ElemOf}
+}
 
 // Indices declares the indices of an access.
 var Indices = ir.Variadic("indices", ir.IndexOnly)
