@@ -36,7 +36,7 @@ func newDebugger(s *Server) *debugger {
 
 func (d *debugger) routes(r chi.Router) {
 	r.Get("/", d.page(d.open(d.whole)))
-	r.Get("/stage", d.fragment((*views.Workspace).Stage))
+	r.Get("/stage", d.endpoint(d.open(d.stage)))
 	r.Get("/progress", d.fragment((*views.Workspace).Progress))
 	r.Get("/steps", d.fragment((*views.Workspace).Steps))
 	r.Get("/rows", d.fragment((*views.Workspace).Rows))
@@ -101,7 +101,23 @@ func (d *debugger) whole(w http.ResponseWriter, v visit) error {
 	}
 	// Without the database there is no list of forks, but what is in memory can still be read.
 	ws.Forks, _ = d.sessions.Family(v.Context(), owner(v.Request), ws.Info.ID)
+	d.consultEngine(v)
 	return render(w, v.Request, ws.Page())
+}
+
+func (d *debugger) stage(w http.ResponseWriter, v visit) error {
+	d.consultEngine(v)
+	return render(w, v.Request, v.workspace.Stage())
+}
+
+// consultEngine gets the open view what the Trace alone does not hold.
+func (d *debugger) consultEngine(v visit) {
+	ws := v.workspace
+	var err error
+	if ws.State.ShowsLanes() {
+		ws.Lanes, err = d.sessions.Lanes(v.Context(), v.session, ws.State.From, ws.State.Step, ws.State.Op)
+	}
+	ws.Trouble = d.trouble(v, err)
 }
 
 func (d *debugger) why(w http.ResponseWriter, v visit) error {

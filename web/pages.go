@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -69,6 +70,10 @@ func serveAssets() http.HandlerFunc {
 	})
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-cache")
+		if path.Ext(r.URL.Path) == ".svg" {
+			// Chromium asks for the icon whenever the address changes, which is at every step.
+			w.Header().Set("Cache-Control", "max-age=86400")
+		}
 		w.Header().Set("ETag", version())
 		http.ServeFileFS(w, r, static.Files, chi.URLParam(r, "name"))
 	}

@@ -15,7 +15,6 @@ const (
 	shortestGap  = 4   // fewer unchanged lines than this are shown
 	unfoldLines  = 40  // revealed at each end of a gap by one click
 	longListing  = 600 // rows past which a listing is virtual
-	windowRows   = 160
 )
 
 // A line is a row of IR with what the view says about it.

@@ -185,6 +185,9 @@ type window[Row any] struct {
 	focus  int // the row to scroll to
 }
 
+// windowSize is how many rows the client asked for.
+func (s State) windowSize() int { return min(s.number("rows", 80), longListing) }
+
 // windowStart centres so many rows on the one that the client is at, or else on the focus.
 func (s State) windowStart(focus, size, total int) int {
 	return max(0, min(s.number("around", focus)-size/2, total-size))

@@ -40,7 +40,7 @@ func cut(l listing, s State, focus string) *sheet {
 
 	size := sh.total
 	if sh.virtual = sh.total > longListing; sh.virtual {
-		size = windowRows
+		size = s.windowSize()
 	}
 	sh.offset = s.windowStart(sh.focus, size, sh.total)
 	sh.rows = l.slice(sh.offset, size)
@@ -58,7 +58,7 @@ func (w *Workspace) diffListing(whole bool) listing {
 // sheet returns the code of the open view, or nil if it has none.
 func (w *Workspace) sheet() *sheet {
 	switch w.State.view() {
-	case viewDiff:
+	case viewDiff, viewLanes:
 		return cut(w.diffListing(false), w.State, "")
 	case viewModule:
 		return w.moduleSheet()
@@ -134,7 +134,7 @@ func (w *Workspace) inputSheet() *sheet {
 
 // Fate returns the step that erased an op, if one did.
 func Fate(t *snapshots.Trace, op snapshots.OpID) (step int, erased bool) {
-	changes := t.History(op).Changes
+	changes := historyOf(t, op).Changes
 	i := slices.IndexFunc(changes, func(c snapshots.Change) bool { return c.Kind == snapshots.ChangeErased })
 	if i < 0 {
 		return 0, false

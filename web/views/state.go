@@ -47,6 +47,9 @@ func (s State) get(key string) string { return s.query.Get(key) }
 
 func (s State) view() string { return s.get("view") }
 
+// ShowsLanes reports whether the open view needs Workspace.Lanes.
+func (s State) ShowsLanes() bool { return s.view() == viewLanes }
+
 func (s State) split() bool { return s.get("layout") == "split" }
 
 // ranged reports whether the diff is of something other than one step.
@@ -93,6 +96,7 @@ func (s State) link(p patch) templ.OrderedAttributes {
 	maps.Copy(query, s.query)
 	query.Set("step", strconv.Itoa(s.Step))
 	query.Del("around")
+	query.Del("rows")
 	if _, moves := p["step"]; moves {
 		for _, key := range []string{"from", "lines", "expand", "hit"} {
 			query.Del(key)

@@ -33,7 +33,7 @@ func (w *Workspace) Steps() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = w.stepWindow(w.Outline.window(w.Trace, w.State, windowRows)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = w.stepWindow(w.Outline.window(w.Trace, w.State, w.State.windowSize())).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

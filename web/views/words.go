@@ -71,7 +71,7 @@ func noun(step snapshots.Step) string {
 	case snapshots.KindFold, snapshots.KindPass:
 		return string(step.Kind)
 	}
-	return "kind of step"
+	return "rule"
 }
 
 // tone is the class that colours a step's dot.

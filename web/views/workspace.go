@@ -25,6 +25,9 @@ type Workspace struct {
 	LocalOnly bool           // links open on this machine only
 	Forks     []session.Info // the tree that the session is in, oldest first
 
+	Lanes   session.Lanes // for the view of that name
+	Trouble string        // why the engine could not give the open view its data
+
 	Other    *Run // what the compare view compares with
 	Diverged bool // the two differ, first at the step Here and at Other.Step
 	Here     int
@@ -149,6 +152,12 @@ type tab struct{ view, label string }
 func (w *Workspace) tabs() []tab {
 	tabs := []tab{{viewDiff, "Diff"}, {viewModule, "Module"}, {viewInput, "Input"}, {viewGraph, "Control flow"}}
 	tabs = append(tabs, tab{viewEvents, "Events"}, tab{viewPatterns, "Patterns"})
+	if w.hasWarp() {
+		tabs = append(tabs, tab{viewLanes, "Lanes"})
+	}
+	if w.hasScript() {
+		tabs = append(tabs, tab{viewScript, "Script"})
+	}
 	if w.Other != nil {
 		tabs = append(tabs, tab{viewCompare, "Compare"})
 	}

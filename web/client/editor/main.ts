@@ -133,13 +133,13 @@ async function check(): Promise<void> {
   }
 }
 
-async function start(url: string, body: object): Promise<void> {
+async function start(url: string, body: object, view = ""): Promise<void> {
   runButton.disabled = true;
   runButton.prepend(make("span", "spinner"));
   try {
     const session = await post<{ id: string }>(url, body);
     touched = false;
-    location.assign(`${root}sessions/${session.id}`);
+    location.assign(`${root}sessions/${session.id}${view && `?view=${view}`}`);
   } finally {
     runButton.disabled = false;
     find(".spinner", runButton).remove();
@@ -203,11 +203,11 @@ async function loadFirstDraft(): Promise<void> {
 }
 
 on("click", "[data-example]", (button) => {
-  const { example, pipeline } = button.dataset;
+  const { example, pipeline, view } = button.dataset;
   keepDraft();
   request(`${root}examples/${example}.mlir`)
     .then(async (text) =>
-      start(`${root}api/v1/sessions`, { name: `${example}.mlir`, source: await text.text(), pipeline }),
+      start(`${root}api/v1/sessions`, { name: `${example}.mlir`, source: await text.text(), pipeline }, view),
     )
     .catch(report);
 });

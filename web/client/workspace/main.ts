@@ -6,6 +6,7 @@ import { bindCommands, type Command } from "../keys";
 import { press } from "../swap";
 import { lightUpUses } from "../uses";
 import { addPassDialog, deleteShare, goToDialog, shareDialog } from "./dialogs";
+import { lightUpLanes } from "./lanes";
 import { resizablePanes } from "./panes";
 import { bindFilter, bindSearch, nextMatch } from "./search";
 import { Selection } from "./selection";
@@ -52,6 +53,7 @@ bindFilter(stage);
 bindSearch(stage);
 navigableTree();
 lightUpUses();
+lightUpLanes();
 
 /** A command that does what a click on something in the page does. */
 function clicking(keys: string[], label: string, selector: string): Command {

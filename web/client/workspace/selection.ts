@@ -25,6 +25,7 @@ export class Selection {
     const at = lines.findIndex((line) => (end ? line.dataset.line === end : line.matches(".selected")));
     const next = at < 0 ? (lines.find((line) => line.matches(".added, .removed")) ?? lines[0]) : lines[at + direction];
     if (!next) return;
+    next.style.scrollMarginBottom = `${document.querySelector(".dock")?.clientHeight ?? 0}px`;
     next.scrollIntoView({ block: "nearest" });
     this.select(next, extend);
   }

@@ -8,12 +8,22 @@ import { VirtualList } from "./virtual";
 /** The parameters that decide which lines the stage lists. While they stay, so does its scroll position. */
 const listingKeys = ["step", "from", "view", "layout", "with", "q", "hit", "overlay"];
 
+/** Scrolls a listing that is wholly on the page to the row that the server pointed at, unless that is well in view. */
+function showFocus(scroller: HTMLElement): void {
+  const rows = scroller.querySelector<HTMLElement>(":scope > .window");
+  const focus = rows?.children[count(rows, "focus")];
+  const height = scroller.clientHeight - (scroller.querySelector(".dock")?.clientHeight ?? 0);
+  if (focus instanceof HTMLElement && focus.offsetTop > height * 0.7) scroller.scrollTop = focus.offsetTop - height / 4;
+}
+
 /** Keeps the page in step with the state, by fetching the parts that the server renders for it. */
 export class Stage {
   readonly state = new ViewState((before) => this.changed(before));
   readonly steps = new VirtualList(find("#steps"), () => this.url("steps"));
   private code: VirtualList | undefined;
   private painted = new URLSearchParams(this.state.query);
+  /** The list of steps follows once the diff is on screen, so that it never holds the diff up. */
+  private listLags = false;
   private waiting: (() => void)[] = [];
   private readonly paint = coalesce(() => this.load(), report);
   /** Parts that cost the server a parse are fetched only once the user pauses. */
@@ -70,9 +80,8 @@ export class Stage {
   }
 
   private changed(before: URLSearchParams): void {
-    if (this.state.differs(before, "step", "filter", "open", "shut")) {
-      this.steps.refresh(this.state.differs(before, "step", "filter"));
-    }
+    if (this.state.differs(before, "filter", "open", "shut")) this.steps.refresh(this.state.differs(before, "filter"));
+    if (this.state.differs(before, "step")) this.listLags = true;
     for (const [id, key] of [
       ["filter", "filter"],
       ["search", "q"],
@@ -86,7 +95,7 @@ export class Stage {
   private async load(): Promise<void> {
     const { query } = this.state;
     const sameListing = !this.state.differs(this.painted, ...listingKeys);
-    const around = sameListing && this.code ? `&around=${this.code.middle}` : "";
+    const around = sameListing && this.code ? this.code.viewport : "";
     try {
       const parts = await fragment(this.url("stage") + around);
       const { scrollTop, scrollLeft } = find("#view");
@@ -94,6 +103,8 @@ export class Stage {
       this.painted = new URLSearchParams(query);
       this.arrange(!sameListing);
       if (sameListing) find("#view").scrollTo(scrollLeft, scrollTop);
+      if (this.listLags) requestAnimationFrame(() => setTimeout(() => this.steps.refresh(true)));
+      this.listLags = false;
     } catch (error) {
       this.waiting = [];
       throw error;
@@ -113,15 +124,9 @@ export class Stage {
     if (graph) layOutGraph(graph);
 
     this.code = view.querySelector(".canvas") ? new VirtualList(view, () => this.url("rows")) : undefined;
-    if (scroll && this.code) {
-      this.code.reveal();
-    } else if (scroll) {
-      const rows = view.querySelector<HTMLElement>(":scope > .window");
-      const focus = rows?.children[count(rows, "focus")];
-      if (focus instanceof HTMLElement && focus.offsetTop > view.clientHeight * 0.7) {
-        view.scrollTop = focus.offsetTop - view.clientHeight / 3;
-      }
-    }
+    if (scroll && this.code) this.code.reveal();
+    else if (scroll) showFocus(view);
+    for (const column of all(".columns > section", view)) showFocus(column);
     this.loadSlowParts();
   }
 

@@ -28,7 +28,7 @@ export class VirtualList {
   }
 
   private get visibleRows(): number {
-    return Math.ceil(this.scroller.clientHeight / this.rowHeight);
+    return Math.min(Math.ceil(this.scroller.clientHeight / this.rowHeight), 250);
   }
 
   /** How many pixels of list pass for each pixel that is scrolled. */
@@ -43,9 +43,13 @@ export class VirtualList {
     return Math.floor((this.scroller.scrollTop * this.speed) / this.rowHeight);
   }
 
-  /** The row in the middle of the viewport. */
-  get middle(): number {
-    return this.top + (this.visibleRows >> 1);
+  private get size(): string {
+    return `&rows=${2 * this.visibleRows + 30}`;
+  }
+
+  /** The parameters that ask the server for the rows around those in view. */
+  get viewport(): string {
+    return `${this.size}&around=${this.top + (this.visibleRows >> 1)}`;
   }
 
   /** Fetches the rows again: those around the current one if `reveal` is set, and otherwise those in view. */
@@ -66,12 +70,30 @@ export class VirtualList {
   private async load(): Promise<void> {
     const reveal = this.revealWanted;
     this.revealWanted = false;
-    const rows = await fragment(reveal ? this.url() : `${this.url()}&around=${this.middle}`);
+    const rows = await fragment(this.url() + (reveal ? this.size : this.viewport));
     if (!this.scroller.isConnected) return;
-    this.window.replaceWith(rows);
+    this.adopt(find(".window", rows));
     this.place();
     if (reveal) this.reveal();
     this.scroller.dispatchEvent(new Event("rows"));
+  }
+
+  /** Takes in new rows, keeping those on the page that are the same, which then need no new layout. */
+  private adopt(fresh: HTMLElement): void {
+    const shown = this.window;
+    Object.assign(shown.dataset, fresh.dataset);
+    const old = new Map(Array.from(shown.children, (row) => [row.id, row]));
+    const rows = Array.from(fresh.children, (row) => {
+      const same = row.id ? old.get(row.id) : undefined;
+      return same?.isEqualNode(row) ? same : row;
+    });
+    const kept = new Set(rows);
+    for (const row of Array.from(shown.children)) if (!kept.has(row)) row.remove();
+    let next = shown.firstElementChild;
+    for (const row of rows) {
+      if (row === next) next = row.nextElementSibling;
+      else shown.insertBefore(row, next);
+    }
   }
 
   private place(): void {

@@ -1,0 +1,79 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots/external"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+)
+
+const matmul = `func.func @product(%a: memref<4x8xf32>, %b: memref<8x4xf32>, %c: memref<4x4xf32>) {
+  linalg.matmul ins(%a, %b : memref<4x8xf32>, memref<8x4xf32>) outs(%c : memref<4x4xf32>)
+  return
+}
+`
+
+func TestStepAndShareAnotherCompiler(t *testing.T) {
+	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{})
+	must(t, err)
+	s := (&server{t: t, token: "for-this-test", config: session.Config{Compilers: []*external.Compiler{compiler}}}).start()
+	b := openBrowser(t)
+	b.visit(s.url("/?token=" + s.token))
+	b.waitFor("#compiler")
+	b.do(chromedp.Focus(chromedp.CSS("#compiler")))
+	b.press(kb.ArrowDown)
+	b.write(matmul)
+	b.click("#pass-field input", "")
+	b.press(kb.Backspace + "convert-linalg-to-loops" + kb.Enter + "convert-scf-to-c")
+	b.sees("#pass-field [aria-selected]", "convert-scf-to-cf")
+	b.press(kb.Enter + "canonicalize" + kb.Enter)
+	b.click("#run", "")
+	b.waitForRun()
+	b.sees("#heading", "matches inferred")
+	b.sees(".line.removed", "linalg.matmul")
+	b.sees(".line.added", "scf.for")
+
+	b.press(kb.End + "P")
+	b.sees("#forks [aria-current]", "opened")
+	b.waitForRun()
+	b.sees("#steps .group", "canonicalize")
+	b.press("g2" + kb.Enter + "4")
+	b.waitFor(".graph.placed")
+	b.screenshot("graph")
+	b.visit(b.share())
+	b.atStep(2)
+	b.sees(".block.changed", "cf.cond_br")
+}
+
+const dumps = `// -----// IR Dump Before Tidy (tidy) //----- //
+toy.func @main() {
+  %0 = toy.one : !toy.int
+  %1 = toy.one : !toy.int
+  %2 = toy.add %1, %1 : !toy.int
+  toy.print %2 : !toy.int
+}
+
+// -----// IR Dump After Tidy (tidy) //----- //
+toy.func @main() {
+  %0 = toy.one : !toy.int
+  %1 = toy.add %0, %0 : !toy.int
+  toy.print %1 : !toy.int
+}
+`
+
+func TestPasteALog(t *testing.T) {
+	s, b := serve(t), openBrowser(t)
+	b.visit(s.url("/"))
+	b.write(dumps)
+	b.click("#run", "")
+	b.waitForRun()
+	b.sees("#step-name", "Tidy")
+	b.sees(".line.removed", "toy.one")
+	if b.count(".line.removed")-b.count(".line.added") != 1 {
+		t.Errorf("erasing one op shows as\n%s", b.text("#view"))
+	}
+}

@@ -1,0 +1,97 @@
+package views
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// A handle is a value of a transform script, as the interpreter notes it on a step.
+type handle struct {
+	Name       string           `json:"name"`
+	Type       string           `json:"type"`
+	Ops        []snapshots.OpID `json:"ops"`
+	Values     []string         `json:"values"`
+	Params     []string         `json:"params"`
+	ConsumedAt int              `json:"consumedAt"` // the step that invalidated it, or 0
+}
+
+// A scriptScene is a transform script beside its payload, at one step.
+type scriptScene struct {
+	script, payload *sheet
+	handles         []handle
+	texts           map[snapshots.OpID]string // the first line of each op
+}
+
+func (w *Workspace) hasScript() bool {
+	return strings.Contains(w.Info.Pipeline, "transform-interpreter")
+}
+
+// scriptStep returns the step of the transform op that is running: this one, or one that it is nested in.
+func (w *Workspace) scriptStep() snapshots.Step {
+	step := w.step()
+	if step.Kind == snapshots.KindFailure {
+		step = w.Trace.Step(step.Index - 1)
+	}
+	for step.Index > 0 && step.Kind != snapshots.KindTransform {
+		step = w.Trace.Step(step.Parent)
+	}
+	return step
+}
+
+func (w *Workspace) scriptScene() scriptScene {
+	running := w.scriptStep()
+	scene := scriptScene{texts: map[snapshots.OpID]string{}}
+	_ = json.Unmarshal([]byte(noteOf(running, "handles")), &scene.handles) // without the note there are none to show
+
+	var script, payload []snapshots.Row
+	depth := -1 // of the transform op that the rows are in
+	for _, row := range w.Trace.Diff(w.State.From, w.State.Step, -1) {
+		head := row.Flags&snapshots.Head != 0
+		if head {
+			scene.texts[row.Op] = row.Text
+		}
+		if depth < 0 && head && strings.HasPrefix(opName(row.Text), "transform.") {
+			depth = row.Depth
+		}
+		if depth < 0 {
+			payload = append(payload, row)
+			continue
+		}
+		ends := row.Depth == depth && row.Flags&snapshots.Tail != 0
+		row.Depth -= depth
+		if script = append(script, row); ends {
+			depth = -1
+		}
+	}
+
+	var lit []snapshots.OpID
+	for _, h := range scene.handles {
+		if h.Name == w.State.get("handle") {
+			lit = h.Ops
+		}
+	}
+	scene.script, scene.payload = w.column(script, []snapshots.OpID{running.OpID}), w.column(payload, lit)
+	return scene
+}
+
+// column is a sheet of rows with some ops pointed at. A long one is cut to the rows around those, or around its first change.
+func (w *Workspace) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet {
+	pointed := map[snapshots.OpID]bool{}
+	for _, op := range ops {
+		pointed[op] = op != 0
+	}
+	focus := slices.IndexFunc(rows, func(row snapshots.Row) bool { return pointed[row.Op] })
+	if focus < 0 {
+		focus = slices.IndexFunc(rows, func(row snapshots.Row) bool { return isChange(row.Kind) })
+	}
+	sh := &sheet{pointed: pointed}
+	sh.total, sh.offset = len(rows), max(0, min(focus-longListing/2, len(rows)-longListing))
+	sh.focus = max(focus-sh.offset, 0)
+	for _, l := range pairLines(rows[sh.offset:min(sh.offset+longListing, len(rows))]) {
+		sh.rows = append(sh.rows, entry{right: l, selected: l.key() == w.State.get("lines")})
+	}
+	return sh
+}
