@@ -60,13 +60,13 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 		if err != nil {
 			return err
 		}
-		info, query := found.Info(), r.URL.Query()
+		info, trace, query := found.Info(), found.Trace(), r.URL.Query()
 		if len(query) == 0 && info.Shared {
 			query, _ = url.ParseQuery(info.View) // what does not parse is left out
 			query.Set("step", strconv.Itoa(info.Step))
 		}
 		workspace := &views.Workspace{
-			Site: d.site(), Info: info, Trace: found.Trace(), State: views.ParseState(query, info.Steps),
+			Site: d.site(), Info: info, Trace: trace, State: views.ParseState(query, trace.Len()),
 			Outline: d.outline(info.ID, query.Get("filter")), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
 		}
 		if other, err := d.sessions.Get(r.Context(), query.Get("with")); err == nil {
@@ -110,6 +110,9 @@ func (d *debugger) stage(w http.ResponseWriter, v visit) error {
 	return render(w, v.Request, v.workspace.Stage())
 }
 
+// quickToParse is the number of ops up to which the stage waits for the patterns' answers. Past it they follow.
+const quickToParse = 500
+
 // consultEngine gets the open view what the Trace alone does not hold.
 func (d *debugger) consultEngine(v visit) {
 	ws := v.workspace
@@ -118,12 +121,23 @@ func (d *debugger) consultEngine(v visit) {
 		ws.Lanes, err = d.sessions.Lanes(v.Context(), v.session, ws.State.From, ws.State.Step, ws.State.Op)
 	}
 	ws.Trouble = d.trouble(v, err)
+	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse {
+		ws.Answers = d.askPatterns(v)
+	}
 }
 
 func (d *debugger) why(w http.ResponseWriter, v visit) error {
-	step, row, _ := v.workspace.Selected()
-	attempts, err := d.sessions.Why(v.Context(), v.session, step, row.New)
-	return render(w, v.Request, v.workspace.Why(step, row.New, attempts, d.trouble(v, err)))
+	v.workspace.Answers = d.askPatterns(v)
+	return render(w, v.Request, v.workspace.Why())
+}
+
+func (d *debugger) askPatterns(v visit) *views.Answers {
+	step, line, ok := v.workspace.Selected()
+	if !ok {
+		return nil
+	}
+	attempts, err := d.sessions.Why(v.Context(), v.session, step, line)
+	return &views.Answers{Attempts: attempts, Trouble: d.trouble(v, err)}
 }
 
 // trouble words an error for a part of the page that shows it in place of its content.

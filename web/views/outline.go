@@ -19,9 +19,13 @@ const (
 	quietNode // a run of steps that only tidy up, or of passes that change nothing
 )
 
+// deepestNode bounds the tree, whatever chain of causes a trace claims.
+const deepestNode = 16
+
 // A node is a step or a group of them. Nodes name each other by index; 0 is the root, and so also "none".
 type node struct {
 	kind                      nodeKind
+	depth                     uint8
 	busy                      bool  // some child is more than tidying up
 	index                     int32 // of the step, of a group's first step, or of the pass
 	steps                     int32 // how many are below it
@@ -50,12 +54,16 @@ type openGroup struct {
 // NewOutline starts an empty tree. The filter is part of the name of a pattern, op, value or
 // function, or "name:" and a pattern's exact name.
 func NewOutline(filter string) *Outline {
-	return &Outline{filter: strings.TrimSpace(filter), nodes: make([]node, 1), nodeOf: make([]int32, 1)}
+	return &Outline{filter: strings.TrimSpace(filter)}
 }
 
 // update takes in the steps that are new. The caller holds the lock.
 func (o *Outline) update(t *snapshots.Trace) {
 	status, passes := t.Status(), t.Passes()
+	// A run that is taken over after a crash starts again from its input.
+	if len(o.nodeOf) > status.Steps+1 || o.passes > len(passes) || o.nodes == nil {
+		o.nodes, o.nodeOf, o.passes = make([]node, 1), make([]int32, 1), 0
+	}
 	if len(o.nodeOf) <= status.Steps {
 		keeps := o.matcher(t)
 		for step := range t.Steps(len(o.nodeOf), status.Steps) {
@@ -115,7 +123,9 @@ func (o *Outline) place(step snapshots.Step, pass snapshots.Pass) int32 {
 
 	var parent int32
 	if o.filter == "" && step.Parent >= pass.First {
-		parent = o.nodeOf[step.Parent]
+		if parent = o.nodeOf[step.Parent]; o.nodes[parent].depth == deepestNode {
+			parent = o.nodes[parent].parent
+		}
 	}
 	if parent == 0 {
 		parent = o.groupFor(step)
@@ -156,7 +166,7 @@ func (o *Outline) groupFor(step snapshots.Step) int32 {
 
 func (o *Outline) add(parent int32, kind nodeKind, index int) int32 {
 	id := int32(len(o.nodes))
-	o.nodes = append(o.nodes, node{kind: kind, index: int32(index), parent: parent})
+	o.nodes = append(o.nodes, node{kind: kind, depth: o.nodes[parent].depth + 1, index: int32(index), parent: parent})
 	if above := &o.nodes[parent]; above.first == 0 {
 		above.first = id
 	} else {

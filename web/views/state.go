@@ -101,6 +101,9 @@ func (s State) link(p patch) templ.OrderedAttributes {
 		for _, key := range []string{"from", "lines", "expand", "hit"} {
 			query.Del(key)
 		}
+		if view := s.view(); view == viewInput || view == viewPatterns || view == viewCompare {
+			query.Del("view") // these look the same at every step
+		}
 	}
 	for key, values := range p {
 		query[key] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "" })

@@ -26,6 +26,7 @@ type Workspace struct {
 	Forks     []session.Info // the tree that the session is in, oldest first
 
 	Lanes   session.Lanes // for the view of that name
+	Answers *Answers      // about the selected op
 	Trouble string        // why the engine could not give the open view its data
 
 	Other    *Run // what the compare view compares with
@@ -226,6 +227,7 @@ func (w *Workspace) bars() []bar {
 			bars[i].class = "pass-" + strconv.Itoa(step.Pass%4)
 		}
 	}
+	bars[w.State.Step*(len(bars)-1)/max(last, 1)].class += " current"
 	for i := range bars {
 		bars[i].height = max(100*bars[i].height/tallest, 6)
 	}

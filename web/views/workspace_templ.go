@@ -1832,7 +1832,7 @@ func (w *Workspace) dialogs() templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 136, "<p class=\"muted\">The link is permanent and read-only. It opens at the step, view and lines that you see now.</p><div class=\"link-row\"><input id=\"share-link\" class=\"field\" readonly aria-label=\"Link\" placeholder=\"Making the link…\"> <button id=\"copy-link\" class=\"button primary\" autofocus>Copy link</button></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 136, "<p class=\"muted\">The link is permanent and read-only. It holds the input and every step, and opens at the step, view and lines that you see now.</p><div class=\"link-row\"><input id=\"share-link\" class=\"field\" readonly aria-label=\"Link\" placeholder=\"Making the link…\"> <button id=\"copy-link\" class=\"button primary\" autofocus>Copy link</button></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,6 +1,9 @@
 /** Parameters that describe one step's diff, and so lose their meaning at another step. */
 const transient = ["from", "lines", "expand", "hit"];
 
+/** Views that look the same at every step, and so give way to the diff when the user steps. */
+const timeless = ["input", "patterns", "compare"];
+
 /** Changes that follow each other faster than this make one entry in the browser's history. */
 const burst = 500;
 
@@ -43,6 +46,7 @@ export class ViewState {
       typeof patch === "string" ? patch : Object.entries(patch).map(([key, value]) => [key, String(value)]),
     );
     const next = new URLSearchParams(this.params);
+    if (changes.has("step") && timeless.includes(this.get("view"))) next.delete("view");
     for (const key of [...(changes.has("step") ? transient : []), ...changes.keys()]) next.delete(key);
     for (const [key, value] of changes) if (value) next.append(key, value);
     next.sort();
