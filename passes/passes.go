@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/cse"
 	"github.com/irexplorer/irexplorer/passes/hoist"
 	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/passes/sccp"
 )
 
 // Registry returns every built-in pass, in the order that lists show them.
@@ -18,6 +19,8 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		canonicalize.Fold,
 		canonicalize.SingleFold,
 		cse.Pass,
+		sccp.Pass,
+		sccp.SymbolDCE,
 		hoist.Loops,
 	)
 })

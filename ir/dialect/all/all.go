@@ -11,6 +11,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/cf"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/dialect/index"
+	"github.com/irexplorer/irexplorer/ir/dialect/maths"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
@@ -22,6 +24,8 @@ import (
 var Dialects = sync.OnceValue(func() *ir.Registry {
 	return ir.NewRegistry(
 		builtin.Dialect(),
+		index.Dialect(),
+		maths.Dialect(),
 		tensor.Dialect(),
 		memref.Dialect(),
 		affine.Dialect(),

@@ -145,6 +145,10 @@ func (m merge) apply(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	}
 	// The new op has the same exact result as the old two, and so keeps their promise, only if its constant is exact.
 	flags := m.combine.kept(flagsOf(op)&flagsOf(inner), a, b)
+	if op.Is(SubI) && inner.Is(SubI) && m.side == 0 {
+		// If two subtractions in a row have an inexact unsigned constant, they always wrap: the result was poison anyway.
+		flags |= flagsOf(op) & flagsOf(inner) & NoUnsignedWrap
+	}
 	absorb(rw, op, inner)
 	lhs, rhs := inner.Operand(m.x), Const(rw, scalar.IntResult(op, m.combine.compute(a, b)))
 	if m.constantFirst {

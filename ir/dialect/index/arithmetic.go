@@ -1,0 +1,82 @@
+package index
+
+import (
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+var (
+	sub  = binary("sub", "Subtracts indices.", ir.Pure)
+	maxS = binary("maxs", "The larger of two signed indices.", ir.Pure|ir.Commutative)
+	maxU = binary("maxu", "The larger of two unsigned indices.", ir.Pure|ir.Commutative)
+	minS = binary("mins", "The smaller of two signed indices.", ir.Pure|ir.Commutative)
+	minU = binary("minu", "The smaller of two unsigned indices.", ir.Pure|ir.Commutative)
+)
+
+func binary(name, summary string, traits ir.Trait) *ir.OpDef {
+	return &ir.OpDef{
+		Name: "index." + name, Summary: summary, Traits: traits, Format: "$lhs `,` $rhs attr-dict",
+		Operands: []ir.ValueSpec{ir.One("lhs", ir.IndexOnly), ir.One("rhs", ir.IndexOnly)},
+		Results:  []ir.ValueSpec{ir.One("result", ir.IndexOnly)},
+	}
+}
+
+func addArithmetic(d *ir.Dialect) {
+	type operation = func(x, y apint.Int) apint.Int
+	associative := func(def *ir.OpDef, compute operation, folds ...rewrite.Fold) {
+		d.Add(def, scalar.Means(scalar.Ints(compute)), rewrite.Folds(foldConstants), rewrite.Folds(folds...), rewrite.Patterns(gatherConstants))
+	}
+	const commutes = ir.Pure | ir.Commutative
+	associative(binary("add", "Adds indices.", commutes), apint.Int.Add, scalar.Zero.Identity())
+	associative(binary("mul", "Multiplies indices.", commutes), apint.Int.Mul, scalar.One.Identity(), scalar.Zero.Absorbs())
+	associative(binary("and", "Keeps the bits that are set in both indices.", commutes), apint.Int.And)
+	associative(binary("or", "Keeps the bits that are set in either index.", commutes), apint.Int.Or)
+	associative(binary("xor", "Keeps the bits in which two indices differ.", commutes), apint.Int.Xor)
+	associative(maxS, apint.Int.MaxSigned)
+	associative(maxU, apint.Int.MaxUnsigned)
+	associative(minS, apint.Int.MinSigned)
+	associative(minU, apint.Int.MinUnsigned)
+	d.Add(sub, scalar.Means(scalar.Ints(apint.Int.Sub)), rewrite.Folds(foldConstants, scalar.Zero.Identity()))
+
+	divide := func(name, summary string, compute operation, overflows bool) {
+		def := binary(name, summary, ir.NoEffects)
+		def.Trap = func(*ir.Op) string { return "it divides, and so may trap" }
+		d.Add(def, scalar.Means(scalar.Division(compute, overflows)), rewrite.Folds(foldConstants))
+	}
+	divide("divs", "Divides signed indices, rounding towards zero.", apint.Int.DivSigned, true)
+	divide("divu", "Divides unsigned indices, rounding down.", apint.Int.DivUnsigned, false)
+	divide("ceildivs", "Divides signed indices, rounding up.", apint.Int.CeilDivSigned, true)
+	divide("ceildivu", "Divides unsigned indices, rounding up.", apint.Int.CeilDivUnsigned, false)
+	divide("floordivs", "Divides signed indices, rounding down.", apint.Int.FloorDivSigned, true)
+	divide("rems", "The remainder of a signed division of indices.", apint.Int.RemSigned, false)
+	divide("remu", "The remainder of an unsigned division of indices.", apint.Int.RemUnsigned, false)
+
+	shift := func(name, summary string, compute func(apint.Int, int) apint.Int) {
+		d.Add(binary(name, summary, ir.Pure), scalar.Means(scalar.Shift(compute)), rewrite.Folds(foldConstants))
+	}
+	shift("shl", "Shifts an index left.", apint.Int.ShiftLeft)
+	shift("shrs", "Shifts an index right, filling with its sign.", apint.Int.ShiftRightSigned)
+	shift("shru", "Shifts an index right, filling with zeros.", apint.Int.ShiftRightUnsigned)
+}
+
+var gatherConstants = rewrite.Pattern{
+	Name:    "IndexGatherConstants",
+	Summary: "Two constants applied one after the other are combined first.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		inner := op.Operand(0).DefinedBy(op.Def())
+		switch {
+		case ir.ConstantOf(op.Operand(1)) == nil:
+			return rw.Decline("%v is not a constant", op.Operand(1))
+		case inner == nil || ir.ConstantOf(inner.Operand(1)) == nil:
+			return rw.Decline("%v is not the same op with a constant", op.Operand(0))
+		}
+		folded := rw.Evaluate(op, []ir.Attr{ir.ConstantOf(inner.Operand(1)), ir.ConstantOf(op.Operand(1))})
+		if folded == nil || !ir.Is[ir.IntAttr](folded[0].Constant) {
+			return rw.Decline("the two constants do not combine to one number at every width of index")
+		}
+		combined := rw.Create(materialize(folded[0].Constant, ir.Index)).Result(0)
+		return rw.Replace(op, rw.Value(op.Def(), ir.Index, []*ir.Value{inner.Operand(0), combined}))
+	},
+}

@@ -1,0 +1,84 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+var predicates = &ir.Enum{Name: "index.cmp_predicate", Spaced: true, Cases: arith.IntPredicates.Cases}
+
+func predicateOf(op *ir.Op) arith.Predicate { return arith.Predicate(op.IntAttr("pred")) }
+
+func addComparison(d *ir.Dialect) {
+	def := binary("cmp", "Compares indices.", ir.Pure)
+	def.Results[0].Type = ir.BoolOnly
+	def.Attrs = []ir.AttrSpec{{Name: "pred", Kind: predicates.Kind()}}
+	def.Format = "$pred `(` $lhs `,` $rhs `)` attr-dict"
+	d.Add(def, rewrite.Folds(foldConstants, compareBounded, compareWithSelf), rewrite.Patterns(compareDifference),
+		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+			return ir.Bool(predicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
+		}))
+}
+
+var compareWithSelf = rewrite.Fold{
+	Name:    "FoldSameOperands",
+	Summary: "A value equals itself, which decides the comparison.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if op.Operand(0) != op.Operand(1) {
+			return f.Decline("%v and %v are different values", op.Operand(0), op.Operand(1))
+		}
+		return f.Constant(ir.Bool(predicateOf(op).Holds(apint.Int{}, apint.Int{})))
+	},
+}
+
+var compareBounded = rewrite.Fold{
+	Name:    "FoldComparisonOfBound",
+	Summary: "A minimum or maximum with a constant lies in a range, and the comparison has one answer for all of it.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		extreme := op.Operand(0).Op()
+		if !slices.ContainsFunc([]*ir.OpDef{maxS, maxU, minS, minU}, extreme.Is) {
+			return f.Decline("%v is not a minimum or maximum", op.Operand(0))
+		}
+		bound, other := ir.ConstantOf(extreme.Operand(1)), f.Constants[1]
+		if !ir.Is[ir.IntAttr](bound) || !ir.Is[ir.IntAttr](other) {
+			return f.Decline("%v and %v are not both constants", extreme.Operand(1), op.Operand(1))
+		}
+		answers := map[ir.Attr]bool{}
+		for _, width := range [...]int{narrowWidth, 64} {
+			b, c := scalar.Int(bound).Truncate(width), scalar.Int(other).Truncate(width)
+			// The answer can change only at c and where the numbers wrap around.
+			for _, x := range [...]apint.Int{b, c, apint.New(width, 0), apint.New(width, -1), apint.MinSigned(width), apint.MaxSigned(width)} {
+				reached, _ := scalar.Eval(extreme, 0, []ir.Attr{scalar.IntResult(extreme, x), scalar.IntResult(extreme, b)})
+				answers[ir.Bool(predicateOf(op).Holds(scalar.Int(reached), c))] = true
+			}
+		}
+		if len(answers) > 1 {
+			return f.Decline("%v can lie on either side of %v", op.Operand(0), op.Operand(1))
+		}
+		return f.Constant(ir.Bool(answers[ir.True]))
+	},
+}
+
+var compareDifference = rewrite.Pattern{
+	Name:    "IndexCmpOfSub",
+	Summary: "A difference is 0 exactly if its operands are equal.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		for side := range 2 {
+			difference := op.Operand(side).DefinedBy(sub)
+			if difference == nil || !scalar.Zero.Is(ir.ConstantOf(op.Operand(1-side))) {
+				continue
+			}
+			if predicateOf(op) > arith.NE {
+				return rw.Decline("the difference may wrap around, so its sign does not tell which operand is larger")
+			}
+			operands := []*ir.Value{difference.Operand(side), difference.Operand(1 - side)}
+			return rw.Replace(op, rw.Value(op.Def(), ir.I1, operands, op.Attrs()...))
+		}
+		return rw.Decline("it does not compare an index.sub with 0")
+	},
+}

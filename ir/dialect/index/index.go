@@ -1,0 +1,98 @@
+// Package index is the dialect of arithmetic on the index type, whose width the target decides.
+//
+// Ops run at 64 bits, and fold only to what they would give at 32 bits too.
+package index
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+// Dialect returns the index dialect.
+var Dialect = sync.OnceValue(func() *ir.Dialect {
+	d := &ir.Dialect{Name: "index", Materialize: materialize, Enums: []*ir.Enum{predicates}}
+	d.Add(constant, asm.ResultNames(func(op *ir.Op) []string { return []string{fmt.Sprintf("idx%d", op.IntAttr("value"))} }))
+	d.Add(boolConstant, asm.ResultNames(func(op *ir.Op) []string { return []string{op.Attr("value").String()} }))
+	d.Add(&ir.OpDef{
+		Name: "index.sizeof", Summary: "The number of bits in an index.",
+		Results: []ir.ValueSpec{ir.One("result", ir.IndexOnly)}, Traits: ir.Pure, Format: "attr-dict",
+	}, scalar.Means(func(*ir.Op, []ir.Attr) (ir.Attr, *scalar.Fault) { return ir.IntOf(ir.Index, 64), nil }))
+	addArithmetic(d)
+	addCasts(d)
+	addComparison(d)
+	return d
+})
+
+var (
+	constant     = constantOf("index.constant", "An index.", ir.Index)
+	boolConstant = constantOf("index.bool.constant", "True or false.", ir.I1)
+)
+
+func constantOf(name, summary string, t ir.Type) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary, Traits: ir.Pure, Format: "attr-dict $value",
+		Results:  []ir.ValueSpec{ir.One("result", ir.Exactly(t))},
+		Attrs:    []ir.AttrSpec{{Name: "value", Kind: ir.IntKind(t)}},
+		Constant: func(op *ir.Op) ir.Attr { return op.Attr("value") },
+	}
+}
+
+func materialize(value ir.Attr, t ir.Type) *ir.State {
+	if !ir.Is[ir.IntAttr](value) || ir.TypeOf(value) != t || t != ir.Index && t != ir.I1 {
+		return nil
+	}
+	def := constant
+	if t == ir.I1 {
+		def = boolConstant
+	}
+	return &ir.State{Def: def, Types: []ir.Type{t}, Attrs: []ir.NamedAttr{ir.Named("value", value)}}
+}
+
+const narrowWidth = 32
+
+// narrow returns what a constant is where an index has 32 bits.
+func narrow(a ir.Attr) ir.Attr {
+	if n, ok := a.(ir.IntAttr); ok && n.Type == ir.Index {
+		n.Value = n.Value.Truncate(narrowWidth)
+		return n
+	}
+	return a
+}
+
+var foldConstants = scalar.FoldConstantsUnless(func(op *ir.Op, in []ir.Attr, out ir.Attr) string {
+	narrowed := make([]ir.Attr, len(in))
+	for i, a := range in {
+		narrowed[i] = narrow(a)
+	}
+	if other, _ := scalar.Eval(op, 0, narrowed); narrow(other) != narrow(out) {
+		return "the result would be another where an index has 32 bits"
+	}
+	return ""
+})
+
+func addCasts(d *ir.Dialect) {
+	add := func(name, summary string, resize func(apint.Int, int) apint.Int) {
+		kind := ir.AnyOf(ir.AnyInt, ir.IndexOnly)
+		d.Add(&ir.OpDef{
+			Name: name, Summary: summary, Traits: ir.Pure,
+			Operands: []ir.ValueSpec{ir.One("input", kind)},
+			Results:  []ir.ValueSpec{ir.One("output", kind)},
+			Format:   "$input attr-dict `:` type($input) `to` type($output)",
+			Verify: func(op *ir.Op) error {
+				if (op.Operand(0).Type() == ir.Index) == (op.Type() == ir.Index) {
+					return errors.New("needs index on exactly one side")
+				}
+				return nil
+			},
+		}, scalar.Means(scalar.Resize(resize)), rewrite.Folds(foldConstants))
+	}
+	add("index.casts", "Converts between index and a signed integer.", apint.Int.SignExtend)
+	add("index.castu", "Converts between index and an unsigned integer.", apint.Int.ZeroExtend)
+}
