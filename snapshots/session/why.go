@@ -36,6 +36,13 @@ func (m *Manager) Why(ctx context.Context, s *Session, step, line int) ([]pass.A
 		}
 		return err
 	})
+	// Several passes erase dead ops; the first one's answer does for all.
+	seen := map[string]bool{}
+	attempts = slices.DeleteFunc(attempts, func(a pass.Attempt) bool {
+		repeated := seen[a.Name]
+		seen[a.Name] = true
+		return repeated
+	})
 	for i, a := range attempts {
 		if slices.Contains(s.Info().Disabled, a.Name) {
 			attempts[i].Applies, attempts[i].Reason = false, "it is disabled in this run"

@@ -160,3 +160,13 @@ func shellWord(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
+
+func signed(n int) string {
+	switch {
+	case n > 0:
+		return "+" + grouped(n)
+	case n < 0:
+		return "−" + grouped(-n)
+	}
+	return "0"
+}
