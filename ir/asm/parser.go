@@ -226,6 +226,13 @@ func (p *Parser) enter() {
 
 func (p *Parser) leave() { p.depth-- }
 
+// Nested counts a level of nesting while read runs, for a dialect's syntax that calls itself.
+func (p *Parser) Nested(read func()) {
+	p.enter()
+	read()
+	p.leave()
+}
+
 // DialectState returns a value that lives as long as this parse and that only the given dialect uses, such as the
 // named types that it has met.
 func DialectState[T any](p *Parser, d *ir.Dialect) *T {
