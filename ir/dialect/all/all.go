@@ -9,9 +9,11 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
 	"github.com/irexplorer/irexplorer/ir/dialect/cf"
+	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/index"
+	"github.com/irexplorer/irexplorer/ir/dialect/llvm"
 	"github.com/irexplorer/irexplorer/ir/dialect/maths"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
@@ -34,6 +36,8 @@ var Dialects = sync.OnceValue(func() *ir.Registry {
 		arith.Dialect(),
 		ub.Dialect(),
 		funcs.Dialect(),
+		dlti.Dialect(),
+		llvm.Dialect(),
 		vector.Dialect(),
 		gpu.Dialect(),
 	)

@@ -1,0 +1,154 @@
+package llvm
+
+import (
+	"fmt"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var constantOp = &ir.OpDef{
+	Name: "llvm.mlir.constant", Summary: "A constant number, string or aggregate.",
+	Results: values(anyType, "res"), Attrs: required(ir.AnyAttr, "value"), Traits: ir.Pure,
+	Format:   "`(` $value `)` attr-dict `:` type($res)",
+	Constant: func(op *ir.Op) ir.Attr { return op.Attr("value") },
+	Verify:   func(op *ir.Op) error { return verifyConstant(op.Attr("value"), op.Type()) },
+}
+
+var (
+	undefOp  = markerOp(undefined, "A value whose bits are not known.")
+	poisonOp = markerOp(poison, "A value that spoils whatever is computed from it.")
+	zeroOp   = markerOp(zero, "A value whose bits are all zero, such as the null pointer.")
+)
+
+func markerOp(value marker, summary string) *ir.OpDef {
+	return &ir.OpDef{
+		Name: "llvm.mlir." + value.name, Summary: summary, Results: values(anyType, "res"), Traits: ir.Pure,
+		Format: "attr-dict `:` type($res)", Constant: func(*ir.Op) ir.Attr { return value },
+	}
+}
+
+var addressOfOp = &ir.OpDef{
+	Name: "llvm.mlir.addressof", Summary: "The address of a global or a function.",
+	Results: values(anyPointer, "res"), Attrs: required(ir.FlatSymbolKind, "global_name"), Traits: ir.Pure,
+	Format:   "$global_name attr-dict `:` type($res)",
+	Constant: func(op *ir.Op) ir.Attr { return op.Attr("global_name") },
+	VerifySymbols: func(op *ir.Op) error {
+		target, err := lookup(op, op.Attr("global_name"), globalOp, funcOp, aliasOp, ifuncOp)
+		if space := op.Type().(PointerType).Space; target.Is(globalOp) && target.IntAttr("addr_space") != int64(space) {
+			return fmt.Errorf("points into address space %d, but the global is in %d", space, target.IntAttr("addr_space"))
+		}
+		return err
+	},
+}
+
+func registerConstants(d *ir.Dialect) {
+	for _, def := range []*ir.OpDef{constantOp, undefOp, poisonOp, zeroOp, addressOfOp} {
+		d.Add(def)
+	}
+	d.Add(&ir.OpDef{
+		Name: "llvm.mlir.none", Summary: "The empty token.",
+		Results: values(ir.Exactly(tokenType), "res"), Traits: ir.Pure, Format: "attr-dict `:` type($res)",
+	})
+	d.Add(&ir.OpDef{
+		Name: "llvm.dso_local_equivalent", Summary: "The address of a function like the given one, in this linkage unit.",
+		Results: values(anyPointer, "res"), Attrs: required(ir.FlatSymbolKind, "function_name"), Traits: ir.Pure,
+		Format: "$function_name attr-dict `:` type($res)",
+		VerifySymbols: func(op *ir.Op) error {
+			_, err := lookup(op, op.Attr("function_name"), funcOp, aliasOp)
+			return err
+		},
+	})
+}
+
+func verifyConstant(value ir.Attr, t ir.Type) error {
+	fits := false
+	switch value := value.(type) {
+	case ir.StringAttr:
+		fits = t == stringType(value)
+	case ir.IntAttr:
+		fits = ir.Is[*ir.IntType](t)
+	case ir.FloatAttr: // LLVM holds the floats that it lacks as integers.
+		fits = isFloat(t) || t == ir.Int(value.Value.Format().Width())
+	case *ir.ArrayAttr:
+		if int64(len(value.Elems)) != numMembers(t) || !isAggregate(t) {
+			break
+		}
+		for i, elem := range value.Elems {
+			if ir.Is[marker](elem) {
+				continue
+			}
+			if err := verifyConstant(elem, memberAt(t, int64(i))); err != nil {
+				return err
+			}
+		}
+		fits = true
+	default:
+		shaped, ok := ir.TypeOf(value).(ir.ShapedType)
+		fits = ok && (ir.Is[ArrayType](t) || ir.Is[*ir.VectorType](t)) && shaped.Dims().NumElements() == numScalars(t)
+	}
+	if !fits {
+		return fmt.Errorf("cannot make a %v of %v", t, value)
+	}
+	return nil
+}
+
+func stringType(s ir.StringAttr) ir.Type { return ArrayType{Len: int64(len(s.Value)), Elem: ir.I8} }
+
+// numScalars counts the elements of nested arrays and vectors.
+func numScalars(t ir.Type) int64 {
+	switch t := t.(type) {
+	case ArrayType:
+		return t.Len * numScalars(t.Elem)
+	case *ir.VectorType:
+		return t.NumElements()
+	}
+	return 1
+}
+
+func materialize(value ir.Attr, t ir.Type) *ir.State {
+	s := &ir.State{Types: []ir.Type{t}}
+	switch {
+	case !isCompatible(t):
+		return nil
+	case value == undefined:
+		s.Def = undefOp
+	case value == poison:
+		s.Def = poisonOp
+	case value == zero:
+		s.Def = zeroOp
+	case ir.FlatSymbolKind.Allows(value) && anyPointer.Allows(t):
+		s.Def, s.Attrs = addressOfOp, []ir.NamedAttr{ir.Named("global_name", value)}
+	case ir.TypeOf(value) == t && verifyConstant(value, t) == nil:
+		s.Def, s.Attrs = constantOp, []ir.NamedAttr{ir.Named("value", value)}
+	default:
+		return nil
+	}
+	return s
+}
+
+// integerIn returns a constant as a number of integer type t. The attribute of llvm.mlir.constant may have another width.
+func integerIn(constant ir.Attr, t ir.Type) (apint.Int, bool) {
+	n, isNumber := constant.(ir.IntAttr)
+	integer, isInt := t.(*ir.IntType)
+	switch {
+	case !isNumber || !isInt:
+		return apint.Int{}, false
+	case n.Value.Width() >= integer.Width:
+		return n.Value.Truncate(integer.Width), true
+	case n.Type == ir.I1 || n.Int64() >= 0 && n.Value.FitsUint64():
+		return n.Value.ZeroExtend(integer.Width), true
+	}
+	return n.Value.SignExtend(integer.Width), true
+}
+
+// knownInteger returns the number that v is, if it is a constant.
+func knownInteger(v *ir.Value) (apint.Int, bool) { return integerIn(ir.ConstantOf(v), v.Type()) }
+
+func intAttr(n apint.Int) ir.Attr { return ir.IntAttr{Type: ir.Int(n.Width()), Value: n} }
+
+// createInteger makes a constant.
+func createInteger(rw *rewrite.Rewriter, n apint.Int) *ir.Value {
+	return rw.Value(constantOp, ir.Int(n.Width()), nil, ir.Named("value", intAttr(n)))
+}

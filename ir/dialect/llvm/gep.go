@@ -1,0 +1,170 @@
+package llvm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+const (
+	indicesAttr = "rawConstantIndices"
+	// dynamicIndex stands in indicesAttr for the next of the operands.
+	dynamicIndex = math.MinInt32
+	// Indices in the attribute have 29 bits.
+	minIndex, maxIndex = -1 << 28, 1<<28 - 1
+)
+
+var gepOp = &ir.OpDef{
+	Name: "llvm.getelementptr", Summary: "The address of an element or field.",
+	Operands: []ir.ValueSpec{ir.One("base", pointers), ir.Variadic("dynamicIndices", integers)},
+	Results:  values(pointers, "res"), Traits: ir.Pure,
+	Attrs: slices.Concat(required(int32List, indicesAttr), required(ir.TypeAttrKind, "elem_type"), defaulted(noWrap, "noWrapFlags")),
+	Format: "($noWrapFlags^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict " +
+		"`:` functional-type(operands, results) `,` $elem_type",
+	Verify: verifyGEP,
+}
+
+// A gepIndex is a value, or else a number.
+type gepIndex struct {
+	value  *ir.Value
+	number int64
+}
+
+func indicesOf(gep *ir.Op) []gepIndex {
+	raw, next := gep.IntsAttr(indicesAttr), 1
+	indices := make([]gepIndex, len(raw))
+	for i, n := range raw {
+		if indices[i].number = n; n == dynamicIndex {
+			indices[i].value = gep.Operand(next)
+			next++
+		}
+	}
+	return indices
+}
+
+func parseIndices(p *asm.OpParser, args []string) {
+	var raw []int64
+	for more := !p.At("]"); more; more = p.Accept(",") {
+		if p.AtOperand() {
+			p.AddOperands(args[0], p.Operand())
+			raw = append(raw, dynamicIndex)
+			continue
+		}
+		pos, n := p.Pos(), p.Int()
+		if n <= dynamicIndex || n > math.MaxInt32 {
+			p.FailAt(pos, "an index written in place must fit 32 bits")
+		}
+		raw = append(raw, n)
+	}
+	p.SetAttr(indicesAttr, ir.DenseInts(ir.I32, raw))
+}
+
+func printIndices(p *asm.Printer, op *ir.Op, _ []string) {
+	indices := indicesOf(op)
+	p.List(len(indices), func(i int) {
+		if indices[i].value != nil {
+			p.Value(indices[i].value)
+		} else {
+			p.Int(indices[i].number)
+		}
+	})
+}
+
+func verifyGEP(op *ir.Op) error {
+	t, dynamic := op.TypeAttr("elem_type"), 0
+	for i, n := range op.IntsAttr(indicesAttr) {
+		if n == dynamicIndex {
+			dynamic++
+		}
+		if i == 0 {
+			continue
+		}
+		switch outer := t.(type) {
+		case ArrayType:
+			t = outer.Elem
+		case *ir.VectorType:
+			t = outer.Elem
+		case *StructType:
+			if t = memberAt(outer, n); t == nil {
+				return fmt.Errorf("needs the number of a field of %v for index %d", outer, i)
+			}
+		default:
+			return fmt.Errorf("cannot go into %v with index %d", t, i)
+		}
+	}
+	if dynamic != op.NumOperands()-1 {
+		return fmt.Errorf("has %d indices as operands, but '%s' has places for %d", op.NumOperands()-1, indicesAttr, dynamic)
+	}
+	if keywordOf(op, "noWrapFlags") == "inbounds_flag" {
+		return errors.New("cannot have 'inbounds_flag' alone; write 'inbounds'")
+	}
+	return nil
+}
+
+// offsetOf returns how many bytes a getelementptr adds, if its indices are written in place and none is negative.
+func offsetOf(l dlti.Layout, gep *ir.Op) (offset int64, ok bool) {
+	var t ir.Type = ArrayType{Len: 1, Elem: gep.TypeAttr("elem_type")}
+	for _, n := range gep.IntsAttr(indicesAttr) {
+		member, ok := memberSpan(l, t, n)
+		if offset += member.offset; !ok || offset > dlti.MaxSize {
+			return 0, false
+		}
+		if array, ok := t.(ArrayType); ok {
+			t = array.Elem
+		} else {
+			t = memberAt(t, n)
+		}
+	}
+	return offset, true
+}
+
+var gepOfZero = rewrite.Fold{
+	Name: "GEPZeroOffset", Summary: "The address of element 0 is the pointer itself.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		raw := op.IntsAttr(indicesAttr)
+		if len(raw) != 1 {
+			return f.Decline("it does not have exactly one index")
+		}
+		isZero := raw[0] == 0
+		if raw[0] == dynamicIndex {
+			n, known := integerIn(f.Constants[1], op.Operand(1).Type())
+			isZero = known && n.IsZero()
+		}
+		if !isZero {
+			return f.Decline("its index is not known to be 0")
+		}
+		return f.Value(op.Operand(0))
+	},
+}
+
+var gepConstantIndices = rewrite.Fold{
+	Name: "GEPConstantIndices", Summary: "An index that is a constant is written in place.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		raw, operands, next := slices.Clone(op.IntsAttr(indicesAttr)), []*ir.Value{op.Operand(0)}, 0
+		for i := range raw {
+			if raw[i] != dynamicIndex {
+				continue
+			}
+			next++
+			n, known := integerIn(f.Constants[next], op.Operand(next).Type())
+			if known && n.FitsInt64() && n.Int64() >= minIndex && n.Int64() <= maxIndex {
+				raw[i] = n.Int64()
+			} else {
+				operands = append(operands, op.Operand(next))
+			}
+		}
+		if len(operands) == op.NumOperands() {
+			return f.Decline("no index operand is a small constant")
+		}
+		return f.InPlace(func() {
+			op.SetOperands(operands)
+			op.SetAttr(indicesAttr, ir.DenseInts(ir.I32, raw))
+		})
+	},
+}

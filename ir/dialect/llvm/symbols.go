@@ -1,0 +1,304 @@
+package llvm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+)
+
+var functionTypeKind = ir.TypeAttrKind.Where("of an !llvm.func", func(a ir.Attr) bool {
+	return ir.Is[*functionType](a.(ir.TypeAttr).Type)
+})
+
+// withLinking declares what every symbol tells the linker.
+var withLinking = slices.Concat(defaulted(linkage, "linkage"), defaulted(visibility, "visibility_"),
+	optional(unnamedAddr.Kind(), "unnamed_addr"), flags("dso_local"))
+
+var (
+	withName      = required(ir.SymbolNameKind, ir.SymbolNameAttr)
+	withPlacement = slices.Concat(withAlign, optional(ir.StringKind, "section"), optional(ir.SymbolRefKind, "comdat"))
+)
+
+var funcOp = &ir.OpDef{
+	Name: "llvm.func", Summary: "A function, or the declaration of one.",
+	Attrs: funclike.Attrs(functionTypeKind, slices.Concat(
+		withLinking, withPlacement, defaulted(convention, "CConv"),
+		flags(`convergent no_inline always_inline inline_hint no_unwind will_return optimize_none arm_streaming
+			arm_locally_streaming arm_streaming_compatible arm_new_za arm_in_za arm_out_za arm_inout_za arm_preserves_za`),
+		optional(ir.StringKind, `garbageCollector target_cpu tune_cpu reciprocal_estimates prefer_vector_width fp_contract
+			denormal_fp_math denormal_fp_math_f32 instrument_function_entry instrument_function_exit`),
+		optional(ir.BoolKind, "no_infs_fp_math no_nans_fp_math no_signed_zeros_fp_math"),
+		optional(int32List, "work_group_size_hint reqd_work_group_size"), optional(int32Kind, "intel_reqd_sub_group_size"),
+		optional(ir.FlatSymbolKind, "personality"), optional(anyArray, "passthrough"), optional(int64Kind, "function_entry_count"),
+		optional(framePointer.Kind(), "frame_pointer"), optional(unwindTable.Kind(), "uwtable_kind"),
+		optional(recordKind("memory_effects"), "memory_effects"), optional(recordKind("target_features"), "target_features"),
+		optional(recordKind("vscale_range"), "vscale_range"), optional(recordKind("vec_type_hint"), "vec_type_hint"),
+	)...),
+	Regions: []ir.RegionSpec{{Name: "body"}},
+	Traits:  ir.IsolatedFromAbove | ir.Symbol | ir.FunctionLike | ir.AllocationScope | ir.AffineScope,
+	Verify: func(op *ir.Op) error {
+		switch link := keywordOf(op, "linkage"); {
+		case link == "common":
+			return errors.New("cannot have 'common' linkage")
+		case op.Body() == nil && link != "external" && link != "extern_weak":
+			return errors.New("has no body, so it needs 'external' or 'extern_weak' linkage")
+		case op.Attr("no_inline") != nil && op.Attr("always_inline") != nil:
+			return errors.New("cannot be both no_inline and always_inline")
+		}
+		return funclike.Verify(op, signatureOf(op).params, signatureOf(op).results())
+	},
+	VerifySymbols: verifyComdat,
+}
+
+var globalOp = &ir.OpDef{
+	Name: "llvm.mlir.global", Summary: "A global variable or constant.",
+	Attrs: slices.Concat(withName, withLinking, withPlacement, required(ir.TypeAttrKind, "global_type"),
+		flags("constant thread_local_ externally_initialized"), optional(ir.AnyAttr, "value"),
+		[]ir.AttrSpec{{Name: "addr_space", Kind: int32Kind, Default: ir.IntOf(ir.I32, 0)}},
+		optional(anyArray, "dbg_exprs target_specific_attrs")),
+	Regions: []ir.RegionSpec{{Name: "initializer", MaxBlocks: 1}}, Traits: ir.IsolatedFromAbove | ir.Symbol,
+	Verify: func(op *ir.Op) error {
+		t := op.TypeAttr("global_type")
+		switch text, isText := op.Attr("value").(ir.StringAttr); {
+		case !isCompatible(t) || !isStorable(t) && !ir.Is[*functionType](t):
+			return fmt.Errorf("cannot hold a %v", t)
+		case isText && t != stringType(text):
+			return fmt.Errorf("holds a string, so its type must be %v", stringType(text))
+		case keywordOf(op, "linkage") == "appending" && !ir.Is[ArrayType](t):
+			return errors.New("has 'appending' linkage, so it must be an array")
+		case op.Body() != nil && op.Attr("value") != nil:
+			return errors.New("cannot have both a value and a region that computes one")
+		}
+		return nil
+	},
+	VerifyRegions: func(op *ir.Op) error { return verifyInitializer(op, ir.Exactly(op.TypeAttr("global_type"))) },
+	VerifySymbols: verifyComdat,
+}
+
+var aliasOp = &ir.OpDef{
+	Name: "llvm.mlir.alias", Summary: "Another name for an address.",
+	Attrs:   slices.Concat(withName, withLinking, required(ir.TypeAttrKind, "alias_type"), flags("thread_local_")),
+	Regions: []ir.RegionSpec{{Name: "initializer", MinBlocks: 1, MaxBlocks: 1}}, Traits: ir.IsolatedFromAbove | ir.Symbol,
+	Format:        "`` custom<Linking>($linkage, $visibility_, $unnamed_addr, $thread_local_) $sym_name attr-dict `:` $alias_type $initializer",
+	VerifyRegions: func(op *ir.Op) error { return verifyInitializer(op, anyPointer) },
+}
+
+var ifuncOp = &ir.OpDef{
+	Name: "llvm.mlir.ifunc", Summary: "A function whose address another function picks when the program is loaded.",
+	Attrs: slices.Concat(withName, withLinking, required(ir.TypeAttrKind, "i_func_type resolver_type"),
+		required(ir.FlatSymbolKind, "resolver"), []ir.AttrSpec{{Name: "address_space", Kind: int32Kind, Default: ir.IntOf(ir.I32, 0)}}),
+	Traits: ir.Symbol,
+	Format: "`` custom<Linking>($linkage, $visibility_, $unnamed_addr) $sym_name `:` $i_func_type `,` $resolver_type $resolver attr-dict",
+}
+
+var comdatSelectorOp = &ir.OpDef{
+	Name: "llvm.comdat_selector", Summary: "Says which of several definitions the linker keeps.",
+	Attrs: slices.Concat(withName, required(comdatKind.Kind(), "comdat")), Traits: ir.Symbol, Format: "$sym_name $comdat attr-dict",
+}
+
+func registerSymbols(d *ir.Dialect) {
+	linking := asm.Directive("Linking", parseLinking, printLinking)
+	d.Add(funcOp, asm.Custom(parseFunc, printFunc))
+	d.Add(globalOp, asm.Custom(parseGlobal, printGlobal))
+	d.Add(aliasOp, linking)
+	d.Add(ifuncOp, linking)
+	d.Add(comdatSelectorOp)
+	d.Add(&ir.OpDef{
+		Name: "llvm.comdat", Summary: "Holds comdat selectors.", Attrs: withName,
+		Regions: []ir.RegionSpec{{Name: "body", MinBlocks: 1, MaxBlocks: 1}},
+		Traits:  ir.Symbol | ir.SymbolTable | ir.NoTerminator | ir.SingleBlock, Format: "$sym_name $body attr-dict",
+	})
+	d.Add(functionList("ctors", "Lists the functions that run when the program starts."))
+	d.Add(functionList("dtors", "Lists the functions that run when the program ends."))
+	d.Add(&ir.OpDef{
+		Name: "llvm.module_flags", Summary: "Facts about the whole module, for the back end and the linker.",
+		Attrs: required(ir.ArrayKind(recordKind("mlir.module_flag")), "flags"), Format: "$flags attr-dict",
+	})
+	d.Add(&ir.OpDef{
+		Name: "llvm.linker_options", Summary: "Options for the linker.",
+		Attrs: required(ir.ArrayKind(ir.StringKind), "options"), Format: "$options attr-dict",
+	})
+}
+
+func functionList(name, summary string) *ir.OpDef {
+	return &ir.OpDef{
+		Name: "llvm.mlir.global_" + name, Summary: summary,
+		Attrs: slices.Concat(required(ir.ArrayKind(ir.FlatSymbolKind), name), required(ir.ArrayKind(int32Kind), "priorities"),
+			required(anyArray, "data")),
+		Format: "`" + name + "` `=` $" + name + " `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
+		VerifySymbols: func(op *ir.Op) error {
+			functions := op.Attr(name).(*ir.ArrayAttr).Elems
+			if len(op.IntsAttr("priorities")) != len(functions) || len(op.Attr("data").(*ir.ArrayAttr).Elems) != len(functions) {
+				return errors.New("needs a priority and data for each function")
+			}
+			for _, ref := range functions {
+				if _, err := lookup(op, ref, funcOp); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func signatureOf(function *ir.Op) *functionType {
+	return function.TypeAttr(funclike.TypeAttr).(*functionType)
+}
+
+// lookup resolves a reference to a symbol, which must be of one of the given kinds.
+func lookup(from *ir.Op, ref ir.Attr, kinds ...*ir.OpDef) (*ir.Op, error) {
+	target := ir.LookupSymbol(from, ref.(ir.SymbolRef))
+	if !slices.ContainsFunc(kinds, target.Is) {
+		names := make([]string, len(kinds))
+		for i, def := range kinds {
+			names[i] = def.Name
+		}
+		return nil, fmt.Errorf("refers to %v, which is no %s in this module", ref, strings.Join(names, " or "))
+	}
+	return target, nil
+}
+
+func verifyComdat(op *ir.Op) (err error) {
+	if ref := op.Attr("comdat"); ref != nil {
+		_, err = lookup(op, ref, comdatSelectorOp)
+	}
+	return err
+}
+
+func verifyInitializer(op *ir.Op, result ir.TypeKind) error {
+	if op.Body() == nil {
+		return nil
+	}
+	if last := op.Body().Last(); !last.Is(returnOp) || last.NumOperands() == 0 || !result.Allows(last.Operand(0).Type()) {
+		return fmt.Errorf("needs a region that ends by returning %s", result.Name)
+	}
+	for inner := range op.Body().Ops() {
+		if !ir.IsEffectFree(inner) {
+			return inner.Errorf("may touch memory, so it cannot be in an initializer")
+		}
+	}
+	return nil
+}
+
+func parseLinking(p *asm.OpParser, _ []string) {
+	parseKeyword(p, "linkage")
+	parseKeyword(p, "visibility_")
+	threadLocal := p.Def().AttrSpec("thread_local_") != nil
+	if threadLocal {
+		parseFlag(p, "thread_local", "thread_local_")
+	}
+	if parseKeyword(p, "unnamed_addr"); threadLocal { // mlir-opt reads it after unnamed_addr, but prints it before.
+		parseFlag(p, "thread_local", "thread_local_")
+	}
+}
+
+func printLinking(p *asm.Printer, op *ir.Op, _ []string) {
+	p.Str(" " + keywordOf(op, "linkage"))
+	printKeywords(p, op, "visibility_")
+	printFlag(p, op, "thread_local", "thread_local_")
+	printKeywords(p, op, "unnamed_addr")
+}
+
+func parseComdat(p *asm.OpParser) {
+	if p.Accept("comdat") {
+		p.Expect("(")
+		p.DeclaredAttr("comdat")
+		p.Expect(")")
+	}
+}
+
+func printComdat(p *asm.Printer, op *ir.Op) {
+	if ref := op.Attr("comdat"); ref != nil {
+		p.Printf(" comdat(%v)", ref)
+	}
+}
+
+func parseFunc(p *asm.OpParser) {
+	parseLinking(p, nil)
+	parseKeyword(p, "CConv")
+	p.DeclaredAttr(ir.SymbolNameAttr)
+	pos, s := p.Pos(), funclike.ParseSignature(p, true)
+	t := &functionType{result: voidType, params: s.Inputs, variadic: s.Variadic}
+	if len(s.Results) > 1 {
+		p.FailAt(pos, "an llvm.func has at most one result")
+	} else if len(s.Results) == 1 {
+		t.result = s.Results[0]
+	}
+	for _, part := range slices.Concat(s.Inputs, t.results()) {
+		if !isCompatible(part) || !isParameter(part) {
+			p.FailAt(pos, "an llvm.func cannot take or return a %v", part)
+		}
+	}
+	p.SetAttr(funclike.TypeAttr, ir.TypeAttr{Type: ir.Unique(t)})
+	if p.Accept("vscale_range") {
+		p.Expect("(")
+		least := p.Int()
+		p.Expect(",")
+		most := p.Int()
+		p.Expect(")")
+		p.SetAttr("vscale_range", ir.Unique(&record{shape: vscaleRange, values: []ir.Attr{ir.IntOf(ir.I32, least), ir.IntOf(ir.I32, most)}}))
+	}
+	parseComdat(p)
+	funclike.ParseBody(p, s)
+}
+
+func printFunc(p *asm.Printer, op *ir.Op) {
+	printKeywords(p, op, "linkage", "visibility_", "unnamed_addr", "CConv")
+	p.Str(" ")
+	p.Symbol(op.SymbolName())
+	t := signatureOf(op)
+	funclike.PrintSignature(p, op, funclike.Signature{Inputs: t.params, Results: t.results(), Variadic: t.variadic})
+	if r, ok := op.Attr("vscale_range").(*record); ok {
+		p.Printf(" vscale_range(%v, %v)", r.values[0].(ir.IntAttr).Int64(), r.values[1].(ir.IntAttr).Int64())
+	}
+	printComdat(p, op)
+	funclike.PrintBody(p, op, "linkage", "visibility_", "unnamed_addr", "CConv", "vscale_range", "comdat")
+}
+
+func parseGlobal(p *asm.OpParser) {
+	parseLinking(p, nil)
+	parseFlag(p, "constant", "constant")
+	p.DeclaredAttr(ir.SymbolNameAttr)
+	if p.Expect("("); !p.At(")") {
+		p.SetAttr("value", p.Attr())
+	}
+	p.Expect(")")
+	parseComdat(p)
+	p.AttrDict()
+	if text, ok := p.AttrNamed("value").(ir.StringAttr); ok && !p.At(":") {
+		p.SetAttr("global_type", ir.TypeAttr{Type: stringType(text)})
+		return
+	}
+	p.Expect(":")
+	if p.DeclaredAttr("global_type"); p.At("{") {
+		p.Region()
+	}
+}
+
+func printGlobal(p *asm.Printer, op *ir.Op) {
+	printLinking(p, op, nil)
+	printFlag(p, op, "constant", "constant")
+	p.Str(" ")
+	p.Symbol(op.SymbolName())
+	if p.Str("("); op.Attr("value") != nil {
+		p.Attr(op.Attr("value"))
+	}
+	p.Str(")")
+	printComdat(p, op)
+	// The address space is shown even where it is the default.
+	shown := []string{ir.SymbolNameAttr, "linkage", "visibility_", "unnamed_addr", "thread_local_", "constant", "value", "comdat", "global_type"}
+	p.Str(" ")
+	p.Dict(slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return slices.Contains(shown, a.Name) }))
+	if !ir.Is[ir.StringAttr](op.Attr("value")) {
+		p.Printf(" : %v", op.TypeAttr("global_type"))
+	}
+	if op.Body() != nil {
+		p.Str(" ")
+		p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
+	}
+}

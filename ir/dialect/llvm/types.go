@@ -1,0 +1,265 @@
+package llvm
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+)
+
+// A dialectType is one of this dialect's types, which leave out their !llvm. prefix within each other.
+type dialectType interface {
+	ir.Type
+	printBare(w *ir.Text)
+}
+
+// PointerType is !llvm.ptr<Space>.
+type PointerType struct {
+	ir.TypeBase
+	Space uint32
+}
+
+// ArrayType is !llvm.array<Len x Elem>.
+type ArrayType struct {
+	ir.TypeBase
+	Len  int64
+	Elem ir.Type
+}
+
+// StructType is !llvm.struct<"Name", packed (Fields...)>.
+type StructType struct {
+	ir.TypeBase
+	Name          string
+	Named, Packed bool
+	Fields        []ir.Type
+	body          structBody
+}
+
+// structBody says whether a struct lists its fields.
+type structBody uint8
+
+const (
+	listedBody structBody = iota
+	opaqueBody
+	// enclosingBody is that of a named struct where it is mentioned within itself. So types have no cycles.
+	enclosingBody
+)
+
+// functionType is !llvm.func<result (params...)>.
+type functionType struct {
+	ir.TypeBase
+	result   ir.Type
+	params   []ir.Type
+	variadic bool
+}
+
+// targetType is !llvm.target<"name", types..., numbers...>, whose meaning only a back end knows.
+type targetType struct {
+	ir.TypeBase
+	name    string
+	types   []ir.Type
+	numbers []int64
+}
+
+// keywordType is a type without parameters.
+type keywordType struct {
+	ir.TypeBase
+	keyword string
+}
+
+var (
+	pointer   ir.Type = PointerType{}
+	voidType  ir.Type = keywordType{keyword: "void"}
+	tokenType ir.Type = keywordType{keyword: "token"}
+	ppcFloat  ir.Type = keywordType{keyword: "ppc_fp128"}
+)
+
+func literalStruct(fields ...ir.Type) ir.Type { return ir.Unique(&StructType{Fields: fields}) }
+
+func (t *functionType) results() []ir.Type {
+	if t.result == voidType {
+		return nil
+	}
+	return []ir.Type{t.result}
+}
+
+// isCompatible reports whether LLVM has such a type. Those of dialects that are not built in get the benefit of the doubt.
+func isCompatible(t ir.Type) bool {
+	switch t := t.(type) {
+	case *ir.IntType:
+		return t.Sign == ir.Signless
+	case *ir.VectorType:
+		return t.Rank() == 1 && isCompatible(t.Elem)
+	case PointerType, dialectType, ir.OpaqueType:
+		return true
+	}
+	return isFloat(t)
+}
+
+func isFloat(t ir.Type) bool {
+	f, ok := t.(*ir.FloatType)
+	return ok && f.Format.Width() >= 16 && f.Format != apfloat.TF32 || t == ppcFloat
+}
+
+func isAggregate(t ir.Type) bool { return ir.Is[*StructType](t) || ir.Is[ArrayType](t) }
+
+// isStorable reports whether a type can be that of a field or of a value in memory.
+func isStorable(t ir.Type) bool {
+	switch t := t.(type) {
+	case keywordType:
+		return t == ppcFloat || t.keyword == "x86_amx"
+	case *functionType:
+		return false
+	}
+	return true
+}
+
+// scalarOf returns the element type of a vector, and any other type as it is.
+func scalarOf(t ir.Type) ir.Type {
+	if v, ok := t.(*ir.VectorType); ok {
+		return v.Elem
+	}
+	return t
+}
+
+// withScalar returns a type of t's shape with other elements.
+func withScalar(t, scalar ir.Type) ir.Type {
+	if v, ok := t.(*ir.VectorType); ok {
+		return v.With(v.Shape, scalar)
+	}
+	return scalar
+}
+
+// numMembers counts the fields of a struct or the elements of an array. It is 0 for any other type.
+func numMembers(t ir.Type) int64 {
+	switch t := t.(type) {
+	case ArrayType:
+		return t.Len
+	case *StructType:
+		return int64(len(t.Fields))
+	}
+	return 0
+}
+
+// memberAt follows a path into an aggregate. It returns nil if that leads outside.
+func memberAt(t ir.Type, path ...int64) ir.Type {
+	for _, i := range path {
+		if i < 0 || i >= numMembers(t) {
+			return nil
+		}
+		if array, ok := t.(ArrayType); ok {
+			t = array.Elem
+		} else {
+			t = t.(*StructType).Fields[i]
+		}
+	}
+	return t
+}
+
+func orVector(scalar ir.TypeKind) ir.TypeKind {
+	return ir.TypeKind{Name: scalar.Name + " or a 1-D vector of them", Accepts: func(t ir.Type) bool {
+		if v, ok := t.(*ir.VectorType); ok {
+			return v.Rank() == 1 && scalar.Allows(v.Elem)
+		}
+		return scalar.Allows(t)
+	}}
+}
+
+var (
+	anyType    = ir.TypeKind{Name: "a type that LLVM has", Accepts: isCompatible}
+	anyPointer = ir.TypeOfKind[PointerType]("an !llvm.ptr")
+	anyVector  = anyType.Where("and a vector", func(t ir.Type) bool { return ir.Is[*ir.VectorType](t) })
+	aggregate  = ir.TypeKind{Name: "an !llvm.struct or !llvm.array", Accepts: isAggregate}
+	loadable   = ir.TypeKind{Name: "a type that LLVM has, with a size", Accepts: func(t ir.Type) bool {
+		s, isStruct := t.(*StructType)
+		return isCompatible(t) && isStorable(t) && (!isStruct || s.body == listedBody)
+	}}
+	integers = orVector(ir.SignlessInt)
+	booleans = orVector(ir.BoolOnly)
+	floats   = orVector(ir.TypeKind{Name: "a float", Accepts: isFloat})
+	pointers = orVector(anyPointer)
+)
+
+// Footprint implements [dlti.Sized]. An address space with no entry of its own is like space 0.
+func (t PointerType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+	for _, key := range []ir.Type{t, pointer} {
+		size, hasSize := l.Entry(key, 0)
+		if align, hasAlign := l.Entry(key, 1); hasSize && hasAlign {
+			return dlti.Footprint{Bits: size, Align: align / 8}, true
+		}
+	}
+	return dlti.Footprint{Bits: 64, Align: 8}, true
+}
+
+// Footprint implements [dlti.Sized].
+func (t ArrayType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+	if elem, ok := l.Of(t.Elem); ok {
+		return elem.Repeat(t.Len)
+	}
+	return dlti.Footprint{}, false
+}
+
+// Footprint implements [dlti.Sized].
+func (t *StructType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+	_, whole, ok := t.arrange(l)
+	return whole, ok
+}
+
+// A span is a run of bytes within an aggregate.
+type span struct{ offset, size int64 }
+
+// arrange places the fields.
+func (t *StructType) arrange(l dlti.Layout) (fields []span, whole dlti.Footprint, ok bool) {
+	end, align := int64(0), int64(1)
+	for _, field := range t.Fields {
+		f, ok := l.Of(field)
+		if !ok || end > dlti.MaxSize {
+			return nil, whole, false
+		}
+		if !t.Packed {
+			end, align = dlti.AlignUp(end, f.Align), max(align, f.Align)
+		}
+		fields, end = append(fields, span{end, f.Size()}), end+f.Stride()
+	}
+	return fields, dlti.Footprint{Bits: 8 * dlti.AlignUp(end, align), Align: align}, t.body == listedBody
+}
+
+// memberSpan returns the bytes that member i of an aggregate takes. An array's index may be past its end.
+func memberSpan(l dlti.Layout, t ir.Type, i int64) (span, bool) {
+	switch t := t.(type) {
+	case ArrayType:
+		if elem, ok := l.Of(t.Elem); ok {
+			before, ok := elem.Repeat(i)
+			return span{before.Size(), elem.Size()}, ok
+		}
+	case *StructType:
+		if fields, _, ok := t.arrange(l); ok && i >= 0 && i < int64(len(fields)) {
+			return fields[i], true
+		}
+	}
+	return span{}, false
+}
+
+// sizeOf returns the number of bytes that an access of a type touches.
+func sizeOf(l dlti.Layout, t ir.Type) (int64, bool) {
+	f, ok := l.Of(t)
+	return f.Size(), ok
+}
+
+// sameBody reports whether two mentions of a named struct agree. Named structs within them are checked on their own.
+func (t *StructType) sameBody(other *StructType) bool {
+	return t.body == other.body && t.Packed == other.Packed && slices.EqualFunc(t.Fields, other.Fields, sameByName)
+}
+
+func sameByName(a, b ir.Type) bool {
+	switch a := a.(type) {
+	case ArrayType:
+		b, ok := b.(ArrayType)
+		return ok && a.Len == b.Len && sameByName(a.Elem, b.Elem)
+	case *StructType:
+		b, ok := b.(*StructType)
+		return ok && a.Named == b.Named && a.Name == b.Name && (a.Named || a.sameBody(b))
+	}
+	return a == b
+}
