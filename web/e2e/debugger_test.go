@@ -143,3 +143,27 @@ func TestTheAddressHoldsTheView(t *testing.T) {
 	evaluate[bool](b, "history.back(), true")
 	b.sees("#heading", "From step 2 to step 5")
 }
+
+func TestTreePanesAndPlayByKeyboard(t *testing.T) {
+	_, b := openSession(t, example(t, "constants"))
+	b.press("L" + kb.Enter)
+	b.sees("#steps [aria-expanded=true][aria-selected=true]", "FoldConstants")
+	b.sees("#steps", "EraseDeadOp")
+	b.press(kb.ArrowDown)
+	b.sees("#step-name", "EraseDeadOp")
+
+	const width = `document.querySelector("#steps-pane").offsetWidth`
+	before := evaluate[int](b, width)
+	b.do(chromedp.Focus(chromedp.CSS(".splitter")))
+	b.press(kb.ArrowRight + "t")
+	b.do(chromedp.Reload())
+	b.waitUntil(`document.documentElement.dataset.theme === "dark"`)
+	if after := evaluate[int](b, width); after <= before {
+		t.Errorf("the pane went from %d to %d pixels", before, after)
+	}
+
+	b.press(" ")
+	b.atStep(4)
+	b.press(" ")
+	b.waitFor("body:not(.playing)")
+}

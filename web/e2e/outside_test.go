@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -17,15 +20,21 @@ const matmul = `func.func @product(%a: memref<4x8xf32>, %b: memref<8x4xf32>, %c:
 }
 `
 
-func TestStepAndShareAnotherCompiler(t *testing.T) {
-	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{})
+// editWithCompiler opens the editor of a server that has a compiler, and chooses it.
+func editWithCompiler(t *testing.T, path string) (*server, *browser) {
+	compiler, err := external.NewCompiler(path, external.Options{})
 	must(t, err)
-	s := (&server{t: t, token: "for-this-test", config: session.Config{Compilers: []*external.Compiler{compiler}}}).start()
+	s := (&server{t: t, token: "for-this-test", config: session.Config{Workers: 1, Compilers: []*external.Compiler{compiler}}}).start()
 	b := openBrowser(t)
 	b.visit(s.url("/?token=" + s.token))
 	b.waitFor("#compiler")
 	b.do(chromedp.Focus(chromedp.CSS("#compiler")))
 	b.press(kb.ArrowDown)
+	return s, b
+}
+
+func TestStepAndShareAnotherCompiler(t *testing.T) {
+	_, b := editWithCompiler(t, testenv.Program(t, "mlir-opt-22"))
 	b.write(matmul)
 	b.click("#pass-field input", "")
 	b.press(kb.Backspace + "convert-linalg-to-loops" + kb.Enter + "convert-scf-to-c")
@@ -76,4 +85,30 @@ func TestPasteALog(t *testing.T) {
 	if b.count(".line.removed")-b.count(".line.added") != 1 {
 		t.Errorf("erasing one op shows as\n%s", b.text("#view"))
 	}
+}
+
+// A compiler that never exits holds the server's only worker, so the second run begins after its page has loaded.
+func TestCancelARunAndWatchTheNextArrive(t *testing.T) {
+	stuck := filepath.Join(t.TempDir(), "stuck-opt")
+	must(t, os.WriteFile(stuck, fmt.Appendf(nil, `#!/bin/sh
+case "$*" in *--help*) exec '%s' "$@";; esac
+exec sleep 60
+`, testenv.Program(t, "mlir-opt-22")), 0o755))
+	s, b := editWithCompiler(t, stuck)
+	b.click("#run", "")
+	b.sees("#progress", "so far")
+	b.screenshot("running")
+
+	second := openBrowser(t)
+	second.visit(s.url("/?token=" + s.token))
+	second.click("[data-example=constants]", "")
+	second.sees("#progress", "Waiting for a turn")
+	second.atStep(0)
+
+	b.press("X")
+	b.sees("#heading .notice", "cancelled")
+	b.screenshot("cancelled")
+	second.atStep(1)
+	second.sees("#steps", "AddIAddConstant")
+	second.waitForRun()
 }

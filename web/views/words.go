@@ -150,6 +150,11 @@ func (w *Workspace) commandLine() string {
 	program := "explorer opt"
 	if w.Info.Compiler != "" {
 		program = shellWord(w.Info.Compiler)
+	} else if len(w.Info.Disabled) > 0 {
+		program = "explorer trace -o run.trace"
+		for _, name := range w.Info.Disabled {
+			program += " --without=" + shellWord(name)
+		}
 	}
 	return program + " --pass-pipeline=" + shellWord("builtin.module("+strings.Join(passes, ",")+")") + " " + shellWord(w.name())
 }

@@ -109,6 +109,9 @@ func (w *Workspace) headline() (title, position, sentence string) {
 	default:
 		sentence = "The passes changed nothing. Select an op to learn why it stayed."
 	}
+	if step.Ops == 0 {
+		return "Input", "", sentence // another compiler has yet to print it
+	}
 	return "Input", plural(step.Ops, "op"), sentence
 }
 

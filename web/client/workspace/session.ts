@@ -12,6 +12,7 @@ export interface Change {
 interface Status {
   id: string;
   state: "running" | "done" | "failed";
+  queued: boolean;
   steps: number;
   disabled?: string[];
 }
@@ -32,7 +33,8 @@ export class Session {
   }, report);
 
   constructor(private readonly stage: Stage) {
-    this.seen = `${find("#progress").dataset.state} ${stage.last}`;
+    const { state, queued } = find("#progress").dataset;
+    this.seen = `${state} ${queued} ${stage.last}`;
     if (!("shared" in document.body.dataset)) this.connect();
   }
 
@@ -88,7 +90,7 @@ export class Session {
     if (this.failures > 0) this.stage.refresh();
     this.failures = 0;
     find("#disconnected").hidden = true;
-    const news = `${status.state} ${status.steps}`;
+    const news = `${status.state} ${status.queued} ${status.steps}`;
     if (news !== this.seen) this.showProgress();
     this.seen = news;
   }
