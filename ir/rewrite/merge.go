@@ -149,7 +149,7 @@ func (rw *Rewriter) mergeCluster(cluster []*ir.Block) bool {
 		return false
 	}
 	differing := differences(cluster)
-	cannotPass := func(b *ir.Block) bool { return !onlyBranchesLeadTo(b) || slices.Contains(leader.Successors(), b) }
+	cannotPass := func(b *ir.Block) bool { return !onlyBranchesLeadTo(b) }
 	if len(differing) > 0 && slices.ContainsFunc(cluster, cannotPass) {
 		return false
 	}

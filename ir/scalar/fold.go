@@ -55,6 +55,9 @@ func FoldConstantsUnless(veto func(op *ir.Op, in []ir.Attr, out ir.Attr) string)
 		Name:    "FoldConstants",
 		Summary: "The operands are known, so the result is computed now.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+			if !HasMeaning(op.Def()) {
+				return f.Decline("it does not compute its result from operands")
+			}
 			if op.NumResults() == 1 && slices.ContainsFunc(f.Constants, ub.IsPoison) {
 				return f.Constant(ub.PoisonAttr{})
 			}

@@ -112,11 +112,16 @@ func Cast(rw *rewrite.Rewriter, def *ir.OpDef, v *ir.Value, t ir.Type, attrs ...
 	return rw.Value(def, t, []*ir.Value{v}, attrs...)
 }
 
+// maxFused bounds a location, which would otherwise grow with each link of a chain that is merged into one op.
+const maxFused = 16
+
 // absorb gives new ops the locations of op and of the ops that a pattern merges into it.
 func absorb(rw *rewrite.Rewriter, op *ir.Op, merged ...*ir.Op) {
 	locs := append(make([]ir.Loc, 0, 4), op.Loc())
 	for _, other := range merged {
-		locs = append(locs, other.Loc())
+		if fused, ok := other.Loc().(*ir.FusedLoc); !ok || len(fused.Locs) < maxFused {
+			locs = append(locs, other.Loc())
+		}
 	}
 	rw.Loc = ir.Fuse(nil, locs...)
 }

@@ -3,7 +3,6 @@ package arith
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
@@ -37,8 +36,8 @@ func cast(name, summary string, from, to ir.TypeKind, check func(from, to ir.Typ
 		Results:  []ir.ValueSpec{ir.One("out", to)},
 		Verify: func(op *ir.Op) error {
 			in, out := op.Operand(0).Type(), op.Type()
-			if ir.Is[*ir.TensorType](in) && !slices.Equal(ir.DimsOf(in).Shape, ir.DimsOf(out).Shape) {
-				return fmt.Errorf("cannot change the dimensions of %v to those of %v", in, out)
+			if ir.Is[*ir.TensorType](in) && ir.WithElem(in, ir.ElemOf(out)) != out {
+				return fmt.Errorf("may change only the element type, so it cannot make %v of %v", out, in)
 			}
 			if check == nil {
 				return nil

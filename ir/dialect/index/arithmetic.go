@@ -26,7 +26,7 @@ func binary(name, summary string, traits ir.Trait) *ir.OpDef {
 func addArithmetic(d *ir.Dialect) {
 	type operation = func(x, y apint.Int) apint.Int
 	associative := func(def *ir.OpDef, compute operation, folds ...rewrite.Fold) {
-		d.Add(def, scalar.Means(scalar.Ints(compute)), rewrite.Folds(foldConstants), rewrite.Folds(folds...), rewrite.Patterns(gatherConstants))
+		d.Add(def, scalar.Means(scalar.Ints(compute)), rewrite.Folds(folds...), rewrite.Patterns(gatherConstants))
 	}
 	const commutes = ir.Pure | ir.Commutative
 	associative(binary("add", "Adds indices.", commutes), apint.Int.Add, scalar.Zero.Identity())
@@ -38,12 +38,12 @@ func addArithmetic(d *ir.Dialect) {
 	associative(maxU, apint.Int.MaxUnsigned)
 	associative(minS, apint.Int.MinSigned)
 	associative(minU, apint.Int.MinUnsigned)
-	d.Add(sub, scalar.Means(scalar.Ints(apint.Int.Sub)), rewrite.Folds(foldConstants, scalar.Zero.Identity()))
+	d.Add(sub, scalar.Means(scalar.Ints(apint.Int.Sub)), rewrite.Folds(scalar.Zero.Identity()))
 
 	divide := func(name, summary string, compute operation, overflows bool) {
 		def := binary(name, summary, ir.NoEffects)
 		def.Trap = func(*ir.Op) string { return "it divides, and so may trap" }
-		d.Add(def, scalar.Means(scalar.Division(compute, overflows)), rewrite.Folds(foldConstants))
+		d.Add(def, scalar.Means(scalar.Division(compute, overflows)))
 	}
 	divide("divs", "Divides signed indices, rounding towards zero.", apint.Int.DivSigned, true)
 	divide("divu", "Divides unsigned indices, rounding down.", apint.Int.DivUnsigned, false)
@@ -54,7 +54,7 @@ func addArithmetic(d *ir.Dialect) {
 	divide("remu", "The remainder of an unsigned division of indices.", apint.Int.RemUnsigned, false)
 
 	shift := func(name, summary string, compute func(apint.Int, int) apint.Int) {
-		d.Add(binary(name, summary, ir.Pure), scalar.Means(scalar.Shift(compute)), rewrite.Folds(foldConstants))
+		d.Add(binary(name, summary, ir.Pure), scalar.Means(scalar.Shift(compute)))
 	}
 	shift("shl", "Shifts an index left.", apint.Int.ShiftLeft)
 	shift("shrs", "Shifts an index right, filling with its sign.", apint.Int.ShiftRightSigned)

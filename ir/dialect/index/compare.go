@@ -19,7 +19,7 @@ func addComparison(d *ir.Dialect) {
 	def.Results[0].Type = ir.BoolOnly
 	def.Attrs = []ir.AttrSpec{{Name: "pred", Kind: predicates.Kind()}}
 	def.Format = "$pred `(` $lhs `,` $rhs `)` attr-dict"
-	d.Add(def, rewrite.Folds(foldConstants, compareBounded, compareWithSelf), rewrite.Patterns(compareDifference),
+	d.Add(def, rewrite.Folds(compareBounded, compareWithSelf), rewrite.Patterns(compareDifference),
 		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 			return ir.Bool(predicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
 		}))

@@ -18,6 +18,7 @@ import (
 // Dialect returns the index dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "index", Materialize: materialize, Enums: []*ir.Enum{predicates}}
+	rewrite.DialectFolding.AttachTo(d, &rewrite.FoldInterface{Fallback: &foldConstants})
 	d.Add(constant, asm.ResultNames(func(op *ir.Op) []string { return []string{fmt.Sprintf("idx%d", op.IntAttr("value"))} }))
 	d.Add(boolConstant, asm.ResultNames(func(op *ir.Op) []string { return []string{op.Attr("value").String()} }))
 	d.Add(&ir.OpDef{
@@ -66,12 +67,17 @@ func narrow(a ir.Attr) ir.Attr {
 	return a
 }
 
+// foldConstants serves every op of the dialect alike, and so is its fallback.
 var foldConstants = scalar.FoldConstantsUnless(func(op *ir.Op, in []ir.Attr, out ir.Attr) string {
+	if len(in) == 0 {
+		return "the target decides its value"
+	}
 	narrowed := make([]ir.Attr, len(in))
 	for i, a := range in {
 		narrowed[i] = narrow(a)
 	}
-	if other, _ := scalar.Eval(op, 0, narrowed); narrow(other) != narrow(out) {
+	// Where a division overflows, any result is right.
+	if other, fault := scalar.Eval(op, 0, narrowed); narrow(other) != narrow(out) && fault != scalar.DivisionOverflow {
 		return "the result would be another where an index has 32 bits"
 	}
 	return ""
@@ -91,7 +97,7 @@ func addCasts(d *ir.Dialect) {
 				}
 				return nil
 			},
-		}, scalar.Means(scalar.Resize(resize)), rewrite.Folds(foldConstants))
+		}, scalar.Means(scalar.Resize(resize)))
 	}
 	add("index.casts", "Converts between index and a signed integer.", apint.Int.SignExtend)
 	add("index.castu", "Converts between index and an unsigned integer.", apint.Int.ZeroExtend)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/scalar"
 )
@@ -53,7 +54,7 @@ func addFunctions(d *ir.Dialect) {
 	sincos := retyped(floatOp("sincos", "The sine and the cosine.", "operand"),
 		"$operand "+fastMathFormat+" `:` type($operand)", ir.SameType("operand", "sin", "cos")...)
 	sincos.Results = []ir.ValueSpec{ir.One("sin", floatLike), ir.One("cos", floatLike)}
-	d.Add(sincos, scalar.Means(unary(math.Sin), unary(math.Cos)))
+	d.Add(sincos, asm.NamedResults("sin", "cos"), scalar.Means(unary(math.Sin), unary(math.Cos)))
 
 	fpowi := retyped(floatOp("fpowi", "Raises a float to a signed integer power.", "lhs", "rhs"),
 		"$lhs `,` $rhs "+fastMathFormat+" `:` type($lhs) `,` type($rhs)", ir.SameType("lhs", "result")...)

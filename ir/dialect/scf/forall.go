@@ -121,6 +121,11 @@ func (c control) constant() (int64, bool) {
 	return ir.ConstantInt(c.value)
 }
 
+func (c control) is(n int64) bool {
+	value, known := c.constant()
+	return known && value == n
+}
+
 func (c control) materialize(rw *rewrite.Rewriter) *ir.Value {
 	if c.value == nil {
 		return arith.ConstIndex(rw, c.number)
@@ -211,7 +216,7 @@ func printForall(p *asm.Printer, op *ir.Op) {
 	dims := dimensionsOf(op)
 	printList(p, " ", op.Body().Args()[:len(dims)])
 	keywords := [...]string{" = (", " to (", " step ("}
-	if !slices.ContainsFunc(dims, func(d dimension) bool { return d[0] != control{} || d[2] != control{number: 1} }) {
+	if !slices.ContainsFunc(dims, func(d dimension) bool { return !d[0].is(0) || !d[2].is(1) }) {
 		keywords = [...]string{"", " in (", ""}
 	}
 	for i, keyword := range keywords {

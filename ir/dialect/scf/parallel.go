@@ -90,12 +90,14 @@ func verifyParallel(op *ir.Op) error {
 	); err != nil {
 		return err
 	}
-	reduced := yielded(op.Region(0))
-	err := sameTypes("reduced values", reduced, "results", op.Results())
-	if err != nil && len(reduced) == op.NumResults() {
-		return op.Body().Last().Errorf("reduces values of types %v, but its loop has results of types %v", ir.TypesOf(reduced), op.ResultTypes())
+	reduce := op.Body().Last()
+	if len(reduce.Regions()) != op.NumResults() {
+		return fmt.Errorf("has %d results, but %d reductions", op.NumResults(), len(reduce.Regions()))
 	}
-	return err
+	if !slices.Equal(reduce.OperandTypes(), op.ResultTypes()) {
+		return reduce.Errorf("reduces values of types %v, but its loop has results of types %v", reduce.OperandTypes(), op.ResultTypes())
+	}
+	return nil
 }
 
 // parseInductionVariables reads (%i, %j).

@@ -129,6 +129,8 @@ func verifyYields(op *ir.Op) error {
 				if err := sameTypes("yielded values", last.Operands(), "results", op.Results()); err != nil {
 					return err
 				}
+			} else if op.Def().Terminator != "" {
+				return fmt.Errorf("needs region %d to end with scf.yield", r.Index())
 			}
 		}
 	}
