@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/hoist"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/passes/sccp"
+	"github.com/irexplorer/irexplorer/passes/warp"
 )
 
 // Registry returns every built-in pass, in the order that lists show them.
@@ -22,5 +23,7 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		sccp.Pass,
 		sccp.SymbolDCE,
 		hoist.Loops,
+		warp.Pass,
+		warp.TestPass,
 	)
 })

@@ -2,11 +2,11 @@ package vector
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 )
 
 // PoisonIndex is the position, or the entry of a shuffle's mask, that gives poison.
@@ -125,8 +125,8 @@ var scalableExtract = &ir.OpDef{
 }
 
 func registerElements(d *ir.Dialect) {
-	d.Add(Extract, positionSyntax)
-	d.Add(Insert, positionSyntax)
+	d.Add(Extract, mixed.Syntax)
+	d.Add(Insert, mixed.Syntax)
 	d.Add(FromElements)
 	d.Add(ToElements)
 	d.Add(scalableInsert)
@@ -134,31 +134,13 @@ func registerElements(d *ir.Dialect) {
 }
 
 // An Index is one entry of a position: Value, or Static if that is nil.
-type Index struct {
-	Static int64
-	Value  *ir.Value
-}
+type Index = mixed.Index
 
 // PositionOf returns the position of a vector.extract or vector.insert.
-func PositionOf(op *ir.Op) []Index {
-	static, dynamic := op.IntsAttr("static_position"), op.Group("dynamic_position")
-	position := make([]Index, len(static))
-	for i, n := range static {
-		if position[i].Static = n; n == ir.Dynamic {
-			position[i].Value, dynamic = dynamic[0], dynamic[1:]
-		}
-	}
-	return position
-}
+func PositionOf(op *ir.Op) []Index { return mixed.Of(op, "dynamic_position", "static_position") }
 
-func splitPosition(position []Index) (static ir.NamedAttr, dynamic []*ir.Value) {
-	ns := make([]int64, len(position))
-	for i, index := range position {
-		if ns[i] = index.Static; index.Value != nil {
-			ns[i], dynamic = ir.Dynamic, append(dynamic, index.Value)
-		}
-	}
-	return ir.Named("static_position", ir.DenseInts(ir.I64, ns)), dynamic
+func splitPosition(position mixed.List) (static ir.NamedAttr, dynamic []*ir.Value) {
+	return position.Attr("static_position"), position.Values()
 }
 
 // ExtractAt describes the vector.extract of source at a position.
@@ -182,21 +164,16 @@ func partAt(op *ir.Op, whole *ir.VectorType) ir.Type {
 }
 
 func verifyPosition(op *ir.Op, whole *ir.VectorType) error {
-	static, dynamic := op.IntsAttr("static_position"), len(op.Group("dynamic_position"))
+	static := op.IntsAttr("static_position")
 	if len(static) > whole.Rank() {
 		return fmt.Errorf("has a position of %d indices, but %v has %d dimensions", len(static), whole, whole.Rank())
 	}
 	for i, n := range static {
-		if n == ir.Dynamic {
-			dynamic--
-		} else if n < PoisonIndex || n >= whole.Shape[i] {
+		if n != ir.Dynamic && (n < PoisonIndex || n >= whole.Shape[i]) {
 			return fmt.Errorf("has index %d in a dimension of size %d; only -1, for poison, may lie outside", n, whole.Shape[i])
 		}
 	}
-	if dynamic != 0 {
-		return errors.New("needs one operand for each dynamic index of its position")
-	}
-	return nil
+	return mixed.Verify(op, "dynamic_position", "static_position")
 }
 
 func verifyCount(n int, t *ir.VectorType) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 )
 
 var (
@@ -143,13 +144,13 @@ func verifyMaskedAccess(op *ir.Op, moved string, others ...string) error {
 }
 
 func hasContiguousRows(t *ir.MemRefType) bool {
-	strides, _, ok := stridesOf(t)
+	strides, _, ok := memref.StridesOf(t)
 	return ok && (len(strides) == 0 || strides[len(strides)-1] == 1)
 }
 
 // isContiguous reports whether a memref of static shape is laid out as if it had no layout.
 func isContiguous(t *ir.MemRefType) bool {
-	strides, offset, ok := stridesOf(t)
-	want, _, _ := stridesOf(ir.MemRef(t.Shape, t.Elem, nil, nil))
+	strides, offset, ok := memref.StridesOf(t)
+	want, _, _ := memref.StridesOf(ir.MemRef(t.Shape, t.Elem, nil, nil))
 	return ok && offset == 0 && slices.Equal(strides, want)
 }

@@ -1,0 +1,52 @@
+package warp
+
+import (
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var hoistUniform = &rewrite.Pattern{
+	Name:    "HoistUniform",
+	Summary: "A scalar op that needs nothing from the region gives every lane the same result, so it moves to before it.",
+	Kind:    rewrite.KindHoist,
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		warp := op.Parent()
+		for i := range op.NumResults() {
+			if v := op.Result(i); ir.Is[*ir.VectorType](v.Type()) {
+				return rw.Decline("%v is a vector, which is better dealt out than computed by every lane", v)
+			}
+		}
+		for i := range op.NumOperands() {
+			if v := op.Operand(i); warp.Defines(v) {
+				return rw.Decline("%v is defined inside the region", v)
+			}
+		}
+		switch {
+		case len(op.Regions()) > 0:
+			return rw.Decline("it holds a region")
+		case !ir.IsEffectFree(op):
+			return rw.Decline("it may touch memory, which every lane would then do")
+		}
+		rw.MoveBefore(op, warp)
+		return rewrite.Applied
+	},
+}
+
+func hoistFromAll(rw *rewrite.Rewriter, function *ir.Op) {
+	for op := range function.PostOrder() {
+		if op.Is(gpu.Warp) {
+			hoistFrom(rw, op)
+		}
+	}
+}
+
+func hoistFrom(rw *rewrite.Rewriter, warp *ir.Op) {
+	loc := rw.Loc
+	for op := range warp.Body().Ops() {
+		if !op.Is(gpu.Yield) {
+			rw.Try(hoistUniform, op)
+		}
+	}
+	rw.Loc = loc
+}

@@ -1,0 +1,186 @@
+package warp
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// A region is the warp op that a pattern was offered. Its methods are the helpers that all patterns share.
+type region struct {
+	*run
+	rw *rewrite.Rewriter
+	op *ir.Op
+}
+
+// A share is a value of the region, with the type of what each lane receives of it.
+type share struct {
+	value *ir.Value
+	typ   ir.Type
+}
+
+// copies returns the shares that give every lane the whole of each value.
+func copies(values ...*ir.Value) []share {
+	shares := make([]share, len(values))
+	for i, v := range values {
+		shares[i] = share{v, v.Type()}
+	}
+	return shares
+}
+
+func (r region) decline(format string, args ...any) rewrite.Result {
+	return r.rw.Decline(format, args...)
+}
+
+func (r region) lane() *ir.Value { return r.op.Operand(0) }
+
+func (r region) lanes() int64 { return r.op.IntAttr("warp_size") }
+
+func (r region) yield() *ir.Op { return r.op.Body().Last() }
+
+func (r region) returned(i int) share { return share{r.yield().Operand(i), r.op.Result(i).Type()} }
+
+// layout describes result i.
+func (r region) layout(i int) layout {
+	return layoutOf(r.yield().Operand(i).Type(), r.op.Result(i).Type(), r.lanes())
+}
+
+// liveResult returns the first result, from a position on, that has a use and whose yielded value comes from an op that
+// passes a filter. It is -1 if there is none.
+func (r region) liveResult(from int, passes func(*ir.Op) bool) int {
+	yield := r.yield()
+	for i := from; i < yield.NumOperands(); i++ {
+		if def := yield.Operand(i).Op(); def != nil && !r.op.Result(i).Unused() && passes(def) {
+			return i
+		}
+	}
+	return -1
+}
+
+// withReturns moves the region to a new warp op with other results, and leaves the insertion point after that. The old
+// op stays, empty, until its results are replaced.
+func (r region) withReturns(returns []share) *ir.Op {
+	state, values := &ir.State{Def: gpu.Warp, Loc: r.op.Loc(), Operands: r.op.Operands(), Attrs: r.op.Attrs()}, make([]*ir.Value, len(returns))
+	state.Types = make([]ir.Type, len(returns))
+	for i, s := range returns {
+		values[i], state.Types[i] = s.value, s.typ
+	}
+	yield := r.yield()
+	r.rw.Before(r.op)
+	moved := r.rw.Create(state)
+	r.rw.MoveRegion(r.op.Region(0), moved.Region(0), nil)
+	r.rw.Modify(yield, func() { yield.SetOperands(values) })
+	return moved
+}
+
+// withMoreReturns is withReturns for the results that there are, less those that are leaving, and more. It returns the
+// index of each of those; a value that is yielded already, at the same type, is not yielded again. The uses of the
+// results that stay move to the new op.
+func (r region) withMoreReturns(leaving []int, more []share) (moved *ir.Op, indices []int) {
+	returns := make([]share, 0, r.op.NumResults()+len(more))
+	old := make([]*ir.Value, 0, cap(returns))
+	r.order.follow(r.op.Body())
+	for i := range r.op.NumResults() {
+		if r.order.rank(r.returned(i)); !slices.Contains(leaving, i) {
+			returns, old = append(returns, r.returned(i)), append(old, r.op.Result(i))
+		}
+	}
+	for _, s := range more {
+		if !slices.Contains(returns, s) {
+			at := r.order.place(s, returns)
+			returns, old = slices.Insert(returns, at, s), slices.Insert(old, at, nil)
+		}
+	}
+	moved = r.withReturns(returns)
+	for i, result := range old {
+		if result != nil {
+			r.rw.ReplaceUses(result, moved.Result(i))
+		}
+	}
+	for _, s := range more {
+		indices = append(indices, slices.Index(returns, s))
+	}
+	return moved, indices
+}
+
+// takeOut has the region yield what an op needs instead of some results, and calls build, just after the warp op, to
+// make their replacements from the lanes' shares.
+func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
+	dropped := make([]*ir.Value, len(leaving))
+	for i, result := range leaving {
+		dropped[i] = r.yield().Operand(result)
+	}
+	moved, indices := r.withMoreReturns(leaving, needs)
+	shares := make([]*ir.Value, len(indices))
+	for i, index := range indices {
+		shares[i] = moved.Result(index)
+	}
+	for i, v := range build(shares) {
+		r.rw.ReplaceUses(r.op.Result(leaving[i]), v)
+	}
+	r.rw.Erase(r.op)
+	r.eraseUnused(dropped...)
+	return rewrite.Applied
+}
+
+// sink is takeOut for the op that defines one result.
+func (r region) sink(result int, needs []share, build func(shares []*ir.Value) *ir.Value) rewrite.Result {
+	r.rw.Loc = r.yield().Operand(result).Loc()
+	return r.takeOut([]int{result}, needs, func(shares []*ir.Value) []*ir.Value { return []*ir.Value{build(shares)} })
+}
+
+// sinkCopy is sink for an op that each lane can run as it is, on its shares of the operands.
+func (r region) sinkCopy(result int, op *ir.Op, operands []share) rewrite.Result {
+	return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
+		return r.rw.Value(op.Def(), r.op.Result(result).Type(), shares, op.Attrs()...)
+	})
+}
+
+// eraseUnused erases the ops that define values, last first, where nothing needs them any more.
+func (r region) eraseUnused(values ...*ir.Value) {
+	for _, v := range slices.Backward(values) {
+		if op := v.Op(); op != nil && !op.Erased() && ir.IsTriviallyDead(op) {
+			r.rw.Erase(op)
+		}
+	}
+}
+
+// A yieldOrder remembers where values stood among a region's results.
+//
+// mlir-opt keeps a result that has lost its uses until no elementwise op is left to take out, and gives it back to an
+// op that needs the value again. That decides the order of its output, and makes it quadratic. Here such a result goes
+// at once, and returns to the same place.
+type yieldOrder struct {
+	body  *ir.Block
+	ranks map[share]int
+}
+
+// follow turns to a region, forgetting any other.
+func (o *yieldOrder) follow(body *ir.Block) {
+	if o.body != body {
+		o.body, o.ranks = body, map[share]int{}
+	}
+}
+
+func (o *yieldOrder) forget() { o.body = nil }
+
+func (o *yieldOrder) rank(s share) int {
+	rank, known := o.ranks[s]
+	if !known {
+		rank = len(o.ranks)
+		o.ranks[s] = rank
+	}
+	return rank
+}
+
+// place returns where s belongs among returns.
+func (o *yieldOrder) place(s share, returns []share) int {
+	if rank := o.rank(s); rank < len(o.ranks)-1 {
+		if i := slices.IndexFunc(returns, func(other share) bool { return o.ranks[other] > rank }); i >= 0 {
+			return i
+		}
+	}
+	return len(returns)
+}

@@ -1,0 +1,55 @@
+package warp
+
+import (
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var dropDeadResults = rule{
+	name:    "WarpOpDeadResult",
+	summary: "The region stops yielding what nothing uses, and yields each other value once.",
+	whole: func(r region) rewrite.Result {
+		r.order.forget()
+		var returns []share
+		var dropped []*ir.Value
+		index := map[share]int{}
+		for i := range r.op.NumResults() {
+			s := r.returned(i)
+			if _, repeated := index[s]; repeated || r.op.Result(i).Unused() {
+				dropped = append(dropped, s.value)
+			} else {
+				index[s], returns = len(returns), append(returns, s)
+			}
+		}
+		if dropped == nil {
+			return r.decline("every result has a use, and none repeats another")
+		}
+		yielded := r.yield().Operands()
+		moved := r.withReturns(returns)
+		for i, result := range r.op.Results() {
+			if !result.Unused() {
+				r.rw.ReplaceUses(result, moved.Result(index[share{yielded[i], result.Type()}]))
+			}
+		}
+		r.rw.Erase(r.op)
+		r.eraseUnused(dropped...)
+		return rewrite.Applied
+	},
+}
+
+var forwardOperand = rule{
+	name:    "WarpOpForwardOperand",
+	summary: "A value that only passes through the region is used directly.",
+	whole: func(r region) rewrite.Result {
+		for i := range r.op.NumResults() {
+			source := r.yield().Operand(i)
+			if source.Op() == nil && source.Block() == r.op.Body() {
+				source = r.op.Operand(1 + source.Index())
+			}
+			if result := r.op.Result(i); !result.Unused() && !r.op.Defines(source) && source.Type() == result.Type() {
+				return r.takeOut([]int{i}, nil, func([]*ir.Value) []*ir.Value { return []*ir.Value{source} })
+			}
+		}
+		return r.decline("no result that has a use is a value from outside, at the type that it has there")
+	},
+}

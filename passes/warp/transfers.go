@@ -1,0 +1,208 @@
+package warp
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	affineops "github.com/irexplorer/irexplorer/ir/dialect/affine"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/dialect/vector"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+const (
+	nestedElementsReason = "the elements of %v are not those of the vector"
+	permutedMaskReason   = "its mask has other dimensions than its vector, or has them in another order"
+)
+
+var sinkRead = rule{
+	name:       "WarpOpTransferRead",
+	summary:    "Each lane reads its own elements, from indices advanced by where they start.",
+	noun:       "a vector.transfer_read",
+	takes:      is(vector.TransferRead),
+	persistent: true,
+	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
+		read, cut := vector.Transfer{Op: op}, r.layout(result)
+		switch {
+		case !read.Vector().HasOneUse():
+			return r.decline("%v has another use, so the memory would be read twice", read.Vector())
+		case r.op.Defines(read.Base()):
+			return r.decline("%v is defined inside the region", read.Base())
+		case read.Mask() != nil && !maskMatchesVector(read):
+			return r.decline(permutedMaskReason)
+		case !cut.uniform() && read.VectorType().Scalable != nil:
+			return r.decline(scalableReason, read.Vector())
+		case !cut.uniform() && ir.ElemOf(read.Base().Type()) != read.VectorType().Elem:
+			return r.decline(nestedElementsReason, read.Base())
+		}
+		if writer := r.writerAfter(read); writer != nil {
+			return r.decline("%v may change %v before the region ends, and a read after that would see the new contents", writer, read.Base())
+		}
+		operands := copies(op.Operands()[1:]...)
+		if read.Mask() != nil {
+			operands[len(operands)-1] = shareOf(read.Mask(), cut.part)
+		}
+		return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
+			if !cut.uniform() {
+				coordinates, scratch := r.laneCoordinates(cut)
+				r.advanceAll(shares, read, cut, cut.sharedDims(), coordinates)
+				r.eraseUnused(scratch...)
+			}
+			return r.rw.Value(vector.TransferRead, r.op.Result(result).Type(), append([]*ir.Value{read.Base()}, shares...), op.Attrs()...)
+		})
+	},
+}
+
+func maskMatchesVector(t vector.Transfer) bool {
+	along := t.BaseDims()
+	return len(along) > 0 && slices.IsSorted(along) && along[0] != vector.Broadcasted
+}
+
+// advanceAll moves a transfer's indices to where the lane's elements start along some dimensions of the vector.
+func (r region) advanceAll(indices []*ir.Value, t vector.Transfer, cut layout, dims []int, coordinates []*ir.Value) {
+	along := t.BaseDims()
+	for _, d := range dims {
+		if along[d] != vector.Broadcasted {
+			indices[along[d]] = r.advance(indices[along[d]], coordinates[d], cut.part[d])
+		}
+	}
+}
+
+// writerAfter returns an op that may change what read reads, between it and the end of the region, or nil.
+func (r region) writerAfter(read vector.Transfer) *ir.Op {
+	if !ir.Is[*ir.MemRefType](read.Base().Type()) {
+		return nil
+	}
+	// A read from outside the region may be yielded too. All that holds the region then counts, as it may be a loop.
+	end := read.Block().Ancestor(r.yield())
+	if end == nil {
+		return r.op
+	}
+	for op := read.Next(); op != end.Next(); op = op.Next() {
+		for inner := range op.PreOrder() {
+			if mayWrite(inner, read.Base()) {
+				return inner
+			}
+		}
+	}
+	return nil
+}
+
+// mayWrite reports whether op itself may change memory. An op of no known dialect is taken to touch only its operands.
+func mayWrite(op *ir.Op, memory *ir.Value) bool {
+	if op.Has(ir.Unregistered) {
+		return slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool { return ir.Is[*ir.MemRefType](v.Type()) && mayOverlap(v, memory) })
+	}
+	effects, known := ir.OwnEffects(op)
+	return !known || !op.Is(vector.Print) && slices.ContainsFunc(effects, func(e ir.Effect) bool {
+		return e.Kind&(ir.Writes|ir.Frees) != 0 && (e.On == nil || mayOverlap(e.On, memory))
+	})
+}
+
+// mayOverlap is false only for a fresh allocation and another, or an argument of the function.
+func mayOverlap(a, b *ir.Value) bool {
+	isParameter := func(v *ir.Value) bool {
+		return v.Op() == nil && v.Block().IsEntry() && v.Block().Parent().Has(ir.FunctionLike)
+	}
+	apart := isFresh(a) && (isFresh(b) || isParameter(b)) || isFresh(b) && isParameter(a)
+	return a == b || !apart
+}
+
+func isFresh(v *ir.Value) bool {
+	if v.Op() == nil {
+		return false
+	}
+	effects, _ := ir.OwnEffects(v.Op())
+	return slices.Equal(effects, []ir.Effect{{Kind: ir.Allocates, On: v}})
+}
+
+var sinkWrite = rule{
+	name:    "WarpOpTransferWrite",
+	summary: "Each lane writes its own elements; a write too small to share gets a region of its own.",
+	noun:    "a vector.transfer_write",
+	takes:   is(vector.TransferWrite),
+	last: func(r region, op *ir.Op) rewrite.Result {
+		write := vector.Transfer{Op: op}
+		if op.NumResults() > 0 {
+			return r.decline("it updates a tensor, of which the lanes would each get a different version")
+		}
+		for _, v := range append(write.Indices(), write.Base()) {
+			if r.op.Defines(v) {
+				return r.decline("%v, which says where to write, is defined inside the region", v)
+			}
+		}
+		r.rw.Loc = op.Loc()
+		shared := r.shareWrite(write)
+		if shared.OK() || write.Mask() != nil || write.VectorType().NumElements() > r.maxWriteElements {
+			return shared
+		}
+		return r.isolateWrite(write)
+	},
+}
+
+func (r region) shareWrite(write vector.Transfer) rewrite.Result {
+	written, dealt := r.deal(write.Vector())
+	dims := r.Dims(write.Vector())
+	switch {
+	case !dealt.OK():
+		return dealt
+	case len(dims) == 0:
+		return r.decline("%v has no dimension to share out", write.Vector())
+	case ir.ElemOf(write.Base().Type()) != write.VectorType().Elem:
+		return r.decline(nestedElementsReason, write.Base())
+	case write.Mask() != nil && !write.Map().IsMinorIdentity():
+		return r.decline(permutedMaskReason)
+	}
+	cut, needs := layoutOf(write.VectorType(), written.typ, r.lanes()), []share{written}
+	if write.Mask() != nil {
+		needs = append(needs, shareOf(write.Mask(), cut.part))
+	}
+	return r.takeOut(nil, needs, func(shares []*ir.Value) []*ir.Value {
+		coordinates, indices := slices.Repeat([]*ir.Value{r.lane()}, len(cut.whole)), write.Indices()
+		if len(dims) > 1 {
+			coordinates = r.delinearizedLane(cut)
+		}
+		r.advanceAll(indices, write, cut, dims, coordinates)
+		r.rw.Modify(write.Op, func() { write.SetOperands(slices.Concat(shares[:1], []*ir.Value{write.Base()}, indices, shares[1:])) })
+		r.rw.MoveBefore(write.Op, r.op)
+		return nil
+	})
+}
+
+// delinearizedLane is [region.laneCoordinates] as one op, which is how mlir-opt spells it for a write.
+func (r region) delinearizedLane(cut layout) []*ir.Value {
+	basis := make([]int64, len(cut.whole))
+	for d := range basis {
+		basis[d] = cut.parts(d)
+	}
+	return r.rw.Create(&ir.State{
+		Def: affineops.DelinearizeIndex, Operands: []*ir.Value{r.lane()}, Types: slices.Repeat([]ir.Type{ir.Index}, len(basis)),
+		Attrs: []ir.NamedAttr{ir.Named("static_basis", ir.DenseInts(ir.I64, basis))},
+	}).Results()
+}
+
+// isolateWrite moves a write to a region of its own, so that the ops before it can leave theirs.
+func (r region) isolateWrite(write vector.Transfer) rewrite.Result {
+	other := write.Prev()
+	for other.Is(vector.TransferWrite) {
+		other = other.Prev()
+	}
+	if other == nil {
+		return r.decline("it is too small to share among %d lanes, and its region holds only writes already", r.lanes())
+	}
+	return r.takeOut(nil, copies(write.Vector()), func(shares []*ir.Value) []*ir.Value {
+		body := r.rw.CreateBlock(r.newWarp(nil, nil).Region(0))
+		r.terminate(gpu.Yield)
+		r.rw.SetOperand(write.Op, 0, shares[0])
+		r.rw.MoveBefore(write.Op, body.Last())
+		return nil
+	})
+}
+
+// newWarp makes a warp op over the same lanes, with an empty region.
+func (r region) newWarp(args []*ir.Value, results []ir.Type) *ir.Op {
+	return r.rw.Create(&ir.State{
+		Def: gpu.Warp, Operands: append([]*ir.Value{r.lane()}, args...), Types: results,
+		Attrs: []ir.NamedAttr{ir.Named("warp_size", r.op.Attr("warp_size"))},
+	})
+}

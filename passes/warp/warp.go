@@ -1,0 +1,142 @@
+// Package warp turns code that lane 0 runs alone on whole vectors into code that all lanes of a warp run on their
+// shares, by taking one op after another out of a gpu.warp_execute_on_lane_0.
+//
+// Start with region.go, the base of every pattern, and then elementwise.go.
+package warp
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// Pass is --warp-distribute.
+var Pass = NewPass("warp-distribute", GPU)
+
+// TestPass is --test-vector-warp-distribute, mlir-opt's spelling, which does nothing unless an option asks.
+var TestPass = func() *pass.Pass {
+	p := NewPass("test-vector-warp-distribute", GPU)
+	p.Hidden = true
+	p.New = func(s pass.Settings) (*pass.Instance, error) { return read(s, GPU).instance(), nil }
+	return p
+}()
+
+// NewPass returns warp distribution for a target.
+func NewPass(name string, target Target) *pass.Pass {
+	return &pass.Pass{
+		Name:    name,
+		Summary: "Takes ops out of regions that lane 0 runs alone, so that every lane works on its share of each vector.",
+		Options: []pass.Option{
+			{Name: "hoist-uniform", Default: "false", Summary: "Move scalar ops that need nothing from the region to before it."},
+			{Name: "distribute-transfer-write", Default: "false", Summary: "Have each lane do its share of a write that ends the region."},
+			{Name: "max-transfer-write-elements", Default: "1", Summary: "The most elements of a write that cannot be shared and so gets a region of its own."},
+			{Name: "propagate-distribution", Default: "false", Summary: "Take the ops whose results the region yields out of it."},
+			{Name: "rewrite-warp-ops-to-scf-if", Default: "false", Summary: "Lower what is left to scf.if, shared memory and barriers."},
+		},
+		Patterns: func(*ir.Registry) []*rewrite.Pattern {
+			all := &config{Target: target, writes: true, propagate: true}
+			r := &run{config: all}
+			return slices.Concat([]*rewrite.Pattern{hoistUniform}, r.patterns(all.rules()...), r.patterns(&lowerToIf))
+		},
+		New: func(s pass.Settings) (*pass.Instance, error) {
+			c := read(s, target)
+			if !c.hoist && !c.writes && !c.propagate && !c.lower {
+				c.hoist, c.writes, c.propagate = true, true, true
+			}
+			return c.instance(), nil
+		},
+	}
+}
+
+// config is one use of the pass.
+type config struct {
+	Target
+	hoist, writes, propagate, lower bool
+	maxWriteElements                int64
+}
+
+func read(s pass.Settings, target Target) *config {
+	return &config{
+		Target: target, hoist: s.Bool("hoist-uniform"), writes: s.Bool("distribute-transfer-write"),
+		propagate: s.Bool("propagate-distribution"), lower: s.Bool("rewrite-warp-ops-to-scf-if"),
+		maxWriteElements: int64(s.Int("max-transfer-write-elements")),
+	}
+}
+
+func (c *config) instance() *pass.Instance {
+	if c.writes && c.propagate {
+		c.maxWriteElements = 2 // As in mlir-opt, whatever the option says.
+	}
+	// The lowering adds globals to the module.
+	return &pass.Instance{Run: c.run, Local: !c.lower, Rules: c.rulesFor}
+}
+
+// rules returns the rules that take ops out of a region, in the order to try them.
+func (c *config) rules() []*rule {
+	var rules []*rule
+	if c.writes {
+		rules = append(rules, &sinkWrite)
+	}
+	if c.propagate {
+		rules = append(rules,
+			&sinkElementwise, &dropDeadResults, &sinkBroadcast, &sinkShapeCast, &sinkExtract, &forwardOperand, &sinkConstant,
+			&sinkInsertScalar, &sinkInsert, &sinkCreateMask, &sinkConstantMask, &sinkExtractSlice, &sinkInsertSlice, &sinkStep,
+			&sinkExtractScalar, &sinkFor, &sinkIf, &sinkReduction, &sinkRead)
+	}
+	return rules
+}
+
+// A run is what the patterns remember while they work on one op.
+type run struct {
+	*config
+	order   yieldOrder
+	symbols Symbols
+}
+
+func (c *config) run(env *pass.Env, root *ir.Op) error {
+	r := &run{config: c}
+	var drivers []*rewrite.Greedy
+	if rules := c.rules(); len(rules) > 0 {
+		drivers = append(drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(rules...)...)})
+	}
+	if c.lower {
+		drivers = append(drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(&lowerToIf)...)})
+	}
+	for _, function := range functionsIn(root) {
+		if c.hoist {
+			hoistFromAll(env.Rewriter, function)
+		}
+		for _, driver := range drivers {
+			if _, err := driver.Run(env.Rewriter, function); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func functionsIn(root *ir.Op) (functions []*ir.Op) {
+	root.Walk(func(op *ir.Op) bool {
+		if op.Is(funcs.Func) {
+			functions = append(functions, op)
+		}
+		return !op.Has(ir.FunctionLike)
+	})
+	return functions
+}
+
+// patterns returns rules as patterns on warp ops.
+func (r *run) patterns(rules ...*rule) []*rewrite.Pattern {
+	patterns := make([]*rewrite.Pattern, len(rules))
+	for i, rule := range rules {
+		patterns[i] = &rewrite.Pattern{
+			Name: rule.name, Summary: rule.summary, Root: gpu.Warp,
+			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result { return rule.try(region{r, rw, op}) },
+		}
+	}
+	return patterns
+}
