@@ -46,18 +46,30 @@ func HasMeaning(def *ir.OpDef) bool { return meanings.Of(def) != nil }
 // the result is, or why running the op is undefined behaviour.
 func Eval(op *ir.Op, result int, in []ir.Attr) (ir.Attr, *Fault) {
 	if slices.ContainsFunc(in, ub.IsPoison) {
-		if mayTrap := !op.Has(ir.Speculatable); mayTrap && ub.IsPoison(in[len(in)-1]) {
-			return ub.PoisonAttr{}, poisonDivisor
-		} else if mayTrap && Is(in[len(in)-1], apint.Int.IsZero) {
-			return ub.PoisonAttr{}, DivisionByZero
-		}
-		return ub.PoisonAttr{}, poisonOperand
+		return ub.PoisonAttr{}, faultOfPoison(op, in)
 	}
 	out, fault := meanings.Of(op.Def())[result](op, in)
 	if fault != nil {
 		return ub.PoisonAttr{}, fault
 	}
 	return out, nil
+}
+
+// faultOfPoison is the fault of an op with a poison operand. A division is undefined if it could be for any value
+// in that operand's place.
+func faultOfPoison(op *ir.Op, in []ir.Attr) *Fault {
+	if op.Def().Trap == nil || len(in) != 2 {
+		return poisonOperand
+	}
+	divisor, known := in[1].(ir.IntAttr)
+	if !known {
+		return poisonDivisor
+	}
+	worst := ir.IntAttr{Type: divisor.Type, Value: apint.MinSigned(divisor.Value.Width())}
+	if _, fault := meanings.Of(op.Def())[0](op, []ir.Attr{worst, divisor}); fault != nil && fault.Undefined {
+		return fault
+	}
+	return poisonOperand
 }
 
 // Int returns the number in an integer element.
