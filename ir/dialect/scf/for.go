@@ -143,7 +143,9 @@ func trips(lower, upper, step *ir.Value, signed bool) (int, bool) {
 // tripsOver is trips for the distance between the bounds. Either number may be nil, for unknown.
 func tripsOver(span, step *big.Int) (int, bool) {
 	switch {
-	case span == nil, step != nil && step.Sign() <= 0:
+	case step != nil && step.Sign() == 0:
+		return 0, true // The behaviour is undefined, so this is as good as any.
+	case span == nil, step != nil && step.Sign() < 0:
 		return 0, false
 	case span.Sign() <= 0:
 		return 0, true

@@ -143,9 +143,6 @@ func (d dimension) trips() (int, bool) {
 	if !knowsLower || !knowsUpper || !knowsStep {
 		return 0, d[0] == d[1]
 	}
-	if step == 0 {
-		return 0, true
-	}
 	return tripsOver(new(big.Int).Sub(big.NewInt(upper), big.NewInt(lower)), big.NewInt(step))
 }
 
