@@ -8,8 +8,10 @@ import (
 	"github.com/irexplorer/irexplorer/passes/canonicalize"
 	"github.com/irexplorer/irexplorer/passes/cse"
 	"github.com/irexplorer/irexplorer/passes/hoist"
+	"github.com/irexplorer/irexplorer/passes/mem2reg"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/passes/sccp"
+	"github.com/irexplorer/irexplorer/passes/sroa"
 	"github.com/irexplorer/irexplorer/passes/warp"
 )
 
@@ -20,6 +22,8 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		canonicalize.Fold,
 		canonicalize.SingleFold,
 		cse.Pass,
+		mem2reg.Pass,
+		sroa.Pass,
 		sccp.Pass,
 		sccp.SymbolDCE,
 		hoist.Loops,

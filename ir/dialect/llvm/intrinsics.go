@@ -74,12 +74,7 @@ var (
 )
 
 func registerIntrinsics(d *ir.Dialect) {
-	d.Add(dbgDeclareOp)
-	d.Add(dbgValueOp)
-	for _, def := range []*ir.OpDef{memcpyOp, memcpyInlineOp, memmoveOp} {
-		d.Add(def)
-	}
-	for _, def := range []*ir.OpDef{memsetOp, memsetInlineOp} {
+	for _, def := range []*ir.OpDef{dbgDeclareOp, dbgValueOp, memcpyOp, memcpyInlineOp, memmoveOp, memsetOp, memsetInlineOp} {
 		d.Add(def)
 	}
 	registerNumericIntrinsics(d)
@@ -180,19 +175,19 @@ func registerMemoryMarkers(d *ir.Dialect) {
 	address, size := values(anyPointer, "ptr"), required(int64Kind, "size")
 	addIntrinsics(d, "lifetime.start lifetime.end", &intrinsics{
 		Summary: "Marks where a stack slot starts or stops being in use.", Operands: address, Format: pointerSyntax,
-	}) //marker
+	}, removable)
 	addIntrinsics(d, "invariant.start", &intrinsics{
 		Summary: "Promises that memory does not change from here on.", Operands: address, Results: values(ir.Exactly(pointer), "res"),
 		Attrs: size, Format: "$size `,` " + pointerSyntax,
-	}) //marker
+	}, removable)
 	addIntrinsics(d, "invariant.end", &intrinsics{
 		Summary: "Ends the promise that memory does not change.", Operands: slices.Concat(values(ir.Exactly(pointer), "start"), address),
 		Attrs: size, Format: "$start `,` $size `,` " + pointerSyntax,
-	}) //marker
+	}, removable)
 	addIntrinsics(d, "launder.invariant.group strip.invariant.group", &intrinsics{
 		Summary: "The same address, free of earlier promises about what it holds.", Operands: address, Results: values(anyPointer, "res"),
 		Traits: ir.SameOperandAndResultTypes, Format: pointerSyntax,
-	}) //marker
+	}, removable)
 	addIntrinsics(d, "stacksave", &intrinsics{Summary: "The present top of the stack.", Results: anyResult, Format: "attr-dict `:` type($res)"})
 	addIntrinsics(d, "stackrestore", &intrinsics{Summary: "Frees the stack down to a saved top.", Operands: address, Format: pointerSyntax})
 	addIntrinsics(d, "vastart vaend", &intrinsics{Summary: "Starts or ends a walk over variable arguments.", Operands: address, Format: pointerSyntax})

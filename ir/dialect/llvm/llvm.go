@@ -29,6 +29,8 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerCalls(d)
 	registerSymbols(d)
 	registerIntrinsics(d)
+	attachPromotion()
+	attachSplitting()
 	return d
 })
 

@@ -15,6 +15,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerAccesses(d)
 	registerTransfers(d)
 	registerViews(d)
+	attachSlots()
 	return d
 })
 
