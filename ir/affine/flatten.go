@@ -67,10 +67,10 @@ func (f *flattener) flatten(e Expr) linear {
 	if c, ok := e.Constant(); ok {
 		return linear{c}
 	}
-	switch kind := e.Kind(); {
-	case kind == KindDim:
+	switch e.Kind() {
+	case KindDim:
 		return unit(1 + e.Position())
-	case kind == KindSymbol:
+	case KindSymbol:
 		return unit(1 + f.dims + e.Position())
 	}
 	lhs, rhs := f.flatten(e.LHS()), f.flatten(e.RHS())

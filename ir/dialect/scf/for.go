@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -187,7 +188,7 @@ var trivialLoop = rewrite.Pattern{
 
 // refiningSource returns the operand of a tensor.cast that only forgets sizes, if v is one, and nil otherwise.
 func refiningSource(v *ir.Value) *ir.Value {
-	if v.Op() == nil || v.Op().Name() != "tensor.cast" {
+	if !v.Op().Is(tensor.Cast) {
 		return nil
 	}
 	source := v.Op().Operand(0)
@@ -204,8 +205,8 @@ func refiningSource(v *ir.Value) *ir.Value {
 }
 
 // retype gives v another type, and its users a cast back to the old one, made at the insertion point.
-func retype(rw *rewrite.Rewriter, cast *ir.OpDef, v *ir.Value, t ir.Type) {
-	back := arith.Cast(rw, cast, v, v.Type())
+func retype(rw *rewrite.Rewriter, v *ir.Value, t ir.Type) {
+	back := arith.Cast(rw, tensor.Cast, v, v.Type())
 	rw.ReplaceUsesIf(v, back, func(use *ir.Use) bool { return use.Owner() != back.Op() })
 	rw.SetType(v, t)
 }
@@ -219,14 +220,14 @@ var carryUncast = rewrite.Pattern{
 			if source == nil || !op.Result(i).HasOneUse() {
 				continue
 			}
-			cast, end := init.Op().Def(), op.Body().Last()
+			end := op.Body().Last()
 			rw.SetOperand(op, forControls+i, source)
 			rw.AtStart(op.Body())
-			retype(rw, cast, op.Body().Arg(1+i), source.Type())
+			retype(rw, op.Body().Arg(1+i), source.Type())
 			rw.Before(end)
-			rw.SetOperand(end, i, arith.Cast(rw, cast, end.Operand(i), source.Type()))
+			rw.SetOperand(end, i, arith.Cast(rw, tensor.Cast, end.Operand(i), source.Type()))
 			rw.After(op)
-			retype(rw, cast, op.Result(i), source.Type())
+			retype(rw, op.Result(i), source.Type())
 			return rewrite.Applied
 		}
 		return rw.Decline("no initial value whose result has one use is a tensor.cast that forgets sizes")

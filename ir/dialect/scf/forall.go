@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -48,7 +49,7 @@ var InParallel = &ir.OpDef{
 	Parents: []string{"scf.forall"},
 	VerifyRegions: func(op *ir.Op) error {
 		for write := range op.Body().Ops() {
-			if write.Name() != "tensor.parallel_insert_slice" {
+			if !write.Is(tensor.ParallelInsertSlice) {
 				return fmt.Errorf("may hold only tensor.parallel_insert_slice, not %s", write.Name())
 			}
 			if !slices.Contains(sharedArgs(op.Parent()), write.Operand(1)) {
@@ -61,7 +62,7 @@ var InParallel = &ir.OpDef{
 
 func addForall(d *ir.Dialect) {
 	d.Add(Forall, asm.Custom(parseForall, printForall), ir.LoopOf.Attach(gridLoop),
-		rewrite.Patterns(constantControls, dropUnwrittenOutputs, dropTrivialThreads, constantThreadIndex))
+		rewrite.Patterns(dimOfResult, shareUncast, constantControls, dropUnwrittenOutputs, dropTrivialThreads, constantThreadIndex))
 	d.Add(InParallel, asm.Custom(func(p *asm.OpParser) {
 		ensureBlock(p.Region())
 		p.AttrDict()

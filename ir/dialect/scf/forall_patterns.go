@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -81,9 +82,6 @@ var dropTrivialThreads = rewrite.Pattern{
 		if !single && !slices.Contains(once, true) {
 			return rw.Decline("no dimension is known to have at most one iteration")
 		}
-		if write := op.Body().Last().Body().First(); single && write != nil && sequentialForm(write) == nil {
-			return rw.Decline("%v has no form for a single thread", write)
-		}
 		for i, d := range dims {
 			if once[i] {
 				rw.ReplaceUses(op.Body().Arg(i), d[0].materialize(rw))
@@ -97,16 +95,6 @@ var dropTrivialThreads = rewrite.Pattern{
 	},
 }
 
-// sequentialForm returns the op that does what a write of scf.forall.in_parallel does, and gives the new tensor.
-func sequentialForm(write *ir.Op) *ir.OpDef {
-	for _, def := range write.Def().Dialect().Ops() {
-		if def.Name == "tensor.insert_slice" {
-			return def
-		}
-	}
-	return nil
-}
-
 // runOneThread replaces an scf.forall with no dimensions by its body.
 func runOneThread(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	end, outputs := op.Body().Last(), op.Group("outputs")
@@ -114,7 +102,7 @@ func runOneThread(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	rw.Before(end)
 	for write := range end.Body().Ops() {
 		state, i := write.State(), write.Operand(1).Index()
-		state.Def, state.Operands[1], state.Types = sequentialForm(write), results[i], []ir.Type{results[i].Type()}
+		state.Def, state.Operands[1], state.Types = tensor.InsertSlice, results[i], []ir.Type{results[i].Type()}
 		results[i] = rw.Create(state).Result(0)
 	}
 	inline(rw, op.Body(), op, outputs...)
@@ -133,5 +121,45 @@ var constantThreadIndex = rewrite.Pattern{
 			}
 		}
 		return outcome(rw, changed, "no induction variable that is used has just one value")
+	},
+}
+
+var dimOfResult = rewrite.Pattern{
+	Name: "DimOfForallOp", Root: tensor.Dim,
+	Summary: "A result of an scf.forall has the sizes of its shared output.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		result := op.Operand(0)
+		if !result.Op().Is(Forall) {
+			return rw.Decline("%v is not a result of scf.forall", result)
+		}
+		rw.SetOperand(op, 0, result.Op().Group("outputs")[result.Index()])
+		return rewrite.Applied
+	},
+}
+
+var shareUncast = rewrite.Pattern{
+	Name:    "FoldTensorCastOfOutputIntoForallOp",
+	Summary: "A tensor that is cast to a vaguer type for the loop is shared in its own type, and cast inside.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		outputs, changed := op.Group("outputs"), false
+		for i, arg := range sharedArgs(op) {
+			source := refiningSource(outputs[i])
+			if source == nil {
+				continue
+			}
+			outputs[i], changed = source, true
+			writes := writesTo(arg)
+			rw.AtStart(op.Body())
+			retype(rw, arg, source.Type())
+			for _, write := range writes {
+				rw.SetOperand(write, 1, arg)
+			}
+			rw.After(op)
+			retype(rw, op.Result(i), source.Type())
+		}
+		if changed {
+			rw.Modify(op, func() { op.SetGroup("outputs", outputs...) })
+		}
+		return outcome(rw, changed, "no shared output is a tensor.cast that forgets sizes")
 	},
 }

@@ -47,12 +47,6 @@ func oneBlock(name string) ir.RegionSpec {
 	return ir.RegionSpec{Name: name, MinBlocks: 1, MaxBlocks: 1}
 }
 
-func yield(rw *rewrite.Rewriter, b *ir.Block, values []*ir.Value) {
-	defer rw.SetPoint(rw.Point())
-	rw.AtEnd(b)
-	rw.Create(&ir.State{Def: Yield, Operands: values})
-}
-
 // yielded returns the operands of the terminator of a region that is empty or has one block.
 func yielded(r *ir.Region) []*ir.Value {
 	if r.Empty() {
