@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -193,13 +194,8 @@ func refiningSource(v *ir.Value) *ir.Value {
 	}
 	source := v.Op().Operand(0)
 	from, to := source.Type().(*ir.TensorType), v.Type().(*ir.TensorType)
-	if from == to || from.Unranked || to.Unranked || from.Encoding != to.Encoding {
+	if from == to || from.Unranked || to.Unranked || from.Encoding != to.Encoding || !shapes.KeepsStatic(to.Shape, from.Shape) {
 		return nil
-	}
-	for i, size := range from.Shape {
-		if size == ir.Dynamic && to.Shape[i] != ir.Dynamic {
-			return nil
-		}
 	}
 	return source
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -86,9 +87,11 @@ func sharedArgs(op *ir.Op) []*ir.Value { return op.Body().Args()[rankOf(op):] }
 func verifyForall(op *ir.Op) error {
 	rank := rankOf(op)
 	for _, names := range forallControls {
-		static := op.IntsAttr(names.static)
-		if len(static) != rank || (&ir.Shaped{Shape: static}).NumDynamic() != len(op.Group(names.dynamic)) {
-			return fmt.Errorf("needs %d entries in '%s', and an operand for each that is dynamic", rank, names.static)
+		if len(op.IntsAttr(names.static)) != rank {
+			return fmt.Errorf("needs %d entries in '%s'", rank, names.static)
+		}
+		if err := mixed.Verify(op, names.dynamic, names.static); err != nil {
+			return err
 		}
 	}
 	want := append(slices.Repeat([]ir.Type{ir.Index}, rank), ir.TypesOf(op.Group("outputs"))...)
@@ -109,38 +112,20 @@ func verifyForall(op *ir.Op) error {
 	return sameTypes("shared outputs", op.Group("outputs"), "results", op.Results())
 }
 
-// A control is a bound or a step: a value, or else a number.
-type control struct {
-	value  *ir.Value
-	number int64
-}
-
-func (c control) constant() (int64, bool) {
-	if c.value == nil {
-		return c.number, true
+func materialize(rw *rewrite.Rewriter, x mixed.Index) *ir.Value {
+	if x.Value == nil {
+		return arith.ConstIndex(rw, x.Static)
 	}
-	return ir.ConstantInt(c.value)
-}
-
-func (c control) is(n int64) bool {
-	value, known := c.constant()
-	return known && value == n
-}
-
-func (c control) materialize(rw *rewrite.Rewriter) *ir.Value {
-	if c.value == nil {
-		return arith.ConstIndex(rw, c.number)
-	}
-	return c.value
+	return x.Value
 }
 
 // A dimension is a lower bound, an upper bound and a step.
-type dimension [3]control
+type dimension [3]mixed.Index
 
 func (d dimension) trips() (int, bool) {
-	lower, knowsLower := d[0].constant()
-	upper, knowsUpper := d[1].constant()
-	step, knowsStep := d[2].constant()
+	lower, knowsLower := d[0].Constant()
+	upper, knowsUpper := d[1].Constant()
+	step, knowsStep := d[2].Constant()
 	if !knowsLower || !knowsUpper || !knowsStep {
 		return 0, d[0] == d[1]
 	}
@@ -150,11 +135,8 @@ func (d dimension) trips() (int, bool) {
 func dimensionsOf(op *ir.Op) []dimension {
 	dims := make([]dimension, rankOf(op))
 	for i, names := range forallControls {
-		values := op.Group(names.dynamic)
-		for j, n := range op.IntsAttr(names.static) {
-			if dims[j][i].number = n; n == ir.Dynamic {
-				dims[j][i].value, values = values[0], values[1:]
-			}
+		for j, x := range mixed.Of(op, names.dynamic, names.static) {
+			dims[j][i] = x
 		}
 	}
 	return dims
@@ -163,15 +145,12 @@ func dimensionsOf(op *ir.Op) []dimension {
 func setDimensions(rw *rewrite.Rewriter, op *ir.Op, dims []dimension) {
 	rw.Modify(op, func() {
 		for i, names := range forallControls {
-			var numbers []int64
-			var values []*ir.Value
-			for _, d := range dims {
-				if numbers = append(numbers, d[i].number); d[i].value != nil {
-					values = append(values, d[i].value)
-				}
+			list := make(mixed.List, len(dims))
+			for j, d := range dims {
+				list[j] = d[i]
 			}
-			op.SetAttr(names.static, ir.DenseInts(ir.I64, numbers))
-			op.SetGroup(names.dynamic, values...)
+			op.SetAttr(names.static, ir.DenseInts(ir.I64, list.Statics()))
+			op.SetGroup(names.dynamic, list.Values()...)
 		}
 	})
 }
@@ -214,7 +193,7 @@ func printForall(p *asm.Printer, op *ir.Op) {
 	dims := dimensionsOf(op)
 	printList(p, " ", op.Body().Args()[:len(dims)])
 	keywords := [...]string{" = (", " to (", " step ("}
-	if !slices.ContainsFunc(dims, func(d dimension) bool { return !d[0].is(0) || !d[2].is(1) }) {
+	if !slices.ContainsFunc(dims, func(d dimension) bool { return !d[0].Is(0) || !d[2].Is(1) }) {
 		keywords = [...]string{"", " in (", ""}
 	}
 	for i, keyword := range keywords {
@@ -223,10 +202,10 @@ func printForall(p *asm.Printer, op *ir.Op) {
 		}
 		p.Str(keyword)
 		p.List(len(dims), func(j int) {
-			if c := dims[j][i]; c.value != nil {
-				p.Value(c.value)
+			if c := dims[j][i]; c.Value != nil {
+				p.Value(c.Value)
 			} else {
-				p.Int(c.number)
+				p.Int(c.Static)
 			}
 		})
 		p.Str(")")

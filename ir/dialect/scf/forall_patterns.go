@@ -1,9 +1,12 @@
 package scf
 
 import (
+	"math"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -14,11 +17,7 @@ var constantControls = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		dims := dimensionsOf(op)
 		for i := range dims {
-			for j, c := range dims[i] {
-				if n, known := c.constant(); known && n != ir.Dynamic {
-					dims[i][j] = control{number: n}
-				}
-			}
+			dims[i] = dimension(mixed.List(dims[i][:]).Folded(math.MinInt64))
 		}
 		if slices.Equal(dims, dimensionsOf(op)) {
 			return rw.Decline("no operand among its bounds and steps is a constant")
@@ -56,7 +55,7 @@ var dropUnwrittenOutputs = rewrite.Pattern{
 			rw.ReplaceUses(op.Result(i), outputs[i])
 			rw.EraseArgs(op.Body(), func(other *ir.Value) bool { return other == arg })
 		}
-		rw.Modify(op, func() { op.SetGroup("outputs", without(outputs, dropped)...) })
+		rw.Modify(op, func() { op.SetGroup("outputs", shapes.Without(outputs, dropped)...) })
 		keepResults(rw, op, func(v *ir.Value) bool { return dropped[v.Index()] })
 		return rewrite.Applied
 	},
@@ -84,11 +83,11 @@ var dropTrivialThreads = rewrite.Pattern{
 		}
 		for i, d := range dims {
 			if once[i] {
-				rw.ReplaceUses(op.Body().Arg(i), d[0].materialize(rw))
+				rw.ReplaceUses(op.Body().Arg(i), materialize(rw, d[0]))
 			}
 		}
 		rw.EraseArgs(op.Body(), func(arg *ir.Value) bool { return arg.Index() < len(once) && once[arg.Index()] })
-		if setDimensions(rw, op, without(dims, once)); single {
+		if setDimensions(rw, op, shapes.Without(dims, once)); single {
 			return runOneThread(rw, op)
 		}
 		return rewrite.Applied
@@ -116,7 +115,7 @@ var constantThreadIndex = rewrite.Pattern{
 		changed := false
 		for i, d := range dimensionsOf(op) {
 			if count, known := d.trips(); known && count == 1 && !op.Body().Arg(i).Unused() {
-				rw.ReplaceUses(op.Body().Arg(i), d[0].materialize(rw))
+				rw.ReplaceUses(op.Body().Arg(i), materialize(rw, d[0]))
 				changed = true
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -179,20 +180,11 @@ var dropTrivialDims = rewrite.Pattern{
 		rw.EraseArgs(body, func(arg *ir.Value) bool { return once[arg.Index()] })
 		rw.Modify(op, func() {
 			for _, name := range parallelControls {
-				op.SetGroup(name, without(op.Group(name), once)...)
+				op.SetGroup(name, shapes.Without(op.Group(name), once)...)
 			}
 		})
 		return rewrite.Applied
 	},
-}
-
-func without[T any](items []T, dropped []bool) (kept []T) {
-	for i, item := range items {
-		if !dropped[i] {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 // runOnce replaces an scf.parallel by its body, and by each reduction of the initial value with the body's.
