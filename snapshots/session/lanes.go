@@ -2,15 +2,15 @@ package session
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
-
-const warpOp = "gpu.warp_execute_on_lane_0"
 
 // Spread tells how the lanes of a warp hold a value.
 type Spread string
@@ -55,15 +55,16 @@ type Lanes struct {
 const mostHoldings = 6
 
 // Lanes describes the results of an op in two snapshots. Where the op is absent, or is 0, it
-// describes instead the values that only that snapshot has.
+// describes instead the values that the later snapshot gained, and what those were before.
 func (m *Manager) Lanes(ctx context.Context, s *Session, from, to int, op snapshots.OpID) (lanes Lanes, err error) {
 	err = m.query(ctx, func(ctx context.Context) error {
 		w := warpReader{ctx: ctx, config: m.config, trace: s.Trace(), parsed: map[int]*asm.File{}}
-		rows := w.trace.Diff(from, to, 0)
-		before, after := w.subjects(from, op, rows, true), w.subjects(to, op, rows, false)
-		if op == 0 || len(before) > mostHoldings {
-			gone := without(before, after)
-			before, after = gone, without(after, before)
+		before, after := w.resultsOf(from, op), w.resultsOf(to, op)
+		if len(after) == 0 {
+			after = w.newcomers(from, to)
+		}
+		if len(before) == 0 && from != to {
+			before = w.forerunners(from, after)
 		}
 		lanes.Shuffles = butterfly(after)
 		lanes.Before, lanes.After = w.describe(from, before), w.describe(to, after)
@@ -111,18 +112,8 @@ func functionName(v *ir.Value) string {
 	return ""
 }
 
-// subjects returns the results of the selected op, or else of the ops on one side of a diff.
-func (w *warpReader) subjects(step int, selected snapshots.OpID, diff []snapshots.Row, old bool) (values []*ir.Value) {
-	lines := map[int]bool{}
-	if row, ok := w.trace.Locate(step, selected); ok {
-		lines[row.New] = true
-		diff = nil
-	}
-	for _, row := range diff {
-		if old && row.New == 0 || !old && row.Old == 0 {
-			lines[row.Old+row.New] = true
-		}
-	}
+// resultsOn returns the results of the ops that start on some lines of a snapshot.
+func (w *warpReader) resultsOn(step int, lines map[int]bool) (values []*ir.Value) {
 	if module := w.function(step, ""); module != nil {
 		for op := range module.PreOrder() {
 			if lines[int(op.Pos.Line)] {
@@ -133,26 +124,64 @@ func (w *warpReader) subjects(step int, selected snapshots.OpID, diff []snapshot
 	return values
 }
 
-// without drops the values that the other side has too, defined by the same kind of op at the same depth.
-func without(values, others []*ir.Value) []*ir.Value {
-	type likeness struct {
-		name, op string
-		inside   bool
+func (w *warpReader) resultsOf(step int, op snapshots.OpID) []*ir.Value {
+	if row, ok := w.trace.Locate(step, op); ok {
+		return w.resultsOn(step, map[int]bool{row.New: true})
 	}
-	of := func(v *ir.Value) likeness { return likeness{v.Name, v.Op().Name(), inWarpRegion(v)} }
-	kept := map[likeness]bool{}
-	for _, v := range others {
-		kept[of(v)] = true
-	}
-	return slices.DeleteFunc(slices.Clone(values), func(v *ir.Value) bool { return kept[of(v)] })
+	return nil
 }
 
-// describe tells how values are held. Vectors say the most, so where there are many values, scalars give way.
-func (w *warpReader) describe(step int, values []*ir.Value) []Holding {
-	if len(values) > 3 {
-		last := values[len(values)-1]
-		values = slices.DeleteFunc(slices.Clone(values), func(v *ir.Value) bool { return shapeOf(v.Type()) == nil && v != last })
+// newcomers returns the most telling values on a diff's added lines: those whose op has left a warp
+// region, or else those that a region has begun to yield, or else all.
+func (w *warpReader) newcomers(from, to int) []*ir.Value {
+	added := map[int]bool{}
+	for _, row := range w.trace.Diff(from, to, 0) {
+		added[row.New] = row.Old == 0
 	}
+	values := w.resultsOn(to, added)
+	if len(values) == 0 {
+		return nil
+	}
+	earlier := map[string]*ir.Value{}
+	for v := range results(w.function(from, functionName(values[0]))) {
+		earlier[v.Name] = v
+	}
+	var left, yielded []*ir.Value
+	for _, v := range values {
+		switch was := earlier[v.Name]; {
+		case was != nil && isWarpResult(was) && !isWarpResult(v):
+			left = append(left, v)
+		case was == nil && isWarpResult(v):
+			yielded = append(yielded, v)
+		}
+	}
+	if len(left) > 0 {
+		return left
+	}
+	if len(yielded) > 0 {
+		return yielded
+	}
+	return values
+}
+
+// forerunners returns what some values were in an earlier snapshot, inside their warp region if they came from one.
+func (w *warpReader) forerunners(step int, values []*ir.Value) (earlier []*ir.Value) {
+	for _, v := range values[:min(len(values), mostHoldings)] {
+		function := w.function(step, functionName(v))
+		was := resultNamed(function, v.Name)
+		if was == nil && isWarpResult(v) {
+			was = resultNamed(function, yieldedAs(v).Name)
+		} else if was != nil && isWarpResult(was) && !isWarpResult(v) {
+			was = yieldedAs(was)
+		}
+		if was != nil {
+			earlier = append(earlier, was)
+		}
+	}
+	return earlier
+}
+
+func (w *warpReader) describe(step int, values []*ir.Value) []Holding {
 	var holdings []Holding
 	for _, v := range values[:min(len(values), mostHoldings)] {
 		h := w.holding(step, v)
@@ -161,6 +190,11 @@ func (w *warpReader) describe(step int, values []*ir.Value) []Holding {
 	}
 	return holdings
 }
+
+func isWarpResult(v *ir.Value) bool { return v.DefinedBy(gpu.Warp) != nil }
+
+// yieldedAs returns the value inside a warp op that becomes one of its results.
+func yieldedAs(result *ir.Value) *ir.Value { return result.Op().Body().Last().Operand(result.Index()) }
 
 func shapeOf(t ir.Type) []int64 {
 	if vector, ok := t.(*ir.VectorType); ok {
@@ -171,7 +205,7 @@ func shapeOf(t ir.Type) []int64 {
 
 func inWarpRegion(v *ir.Value) bool {
 	for op := v.Block().Parent(); op != nil; op = op.Parent() {
-		if op.Name() == warpOp {
+		if op.Is(gpu.Warp) {
 			return true
 		}
 	}
@@ -197,7 +231,7 @@ func (w *warpReader) holding(step int, v *ir.Value) Holding {
 // says; but it took the name of the warp op's result, so the snapshot before it was made does.
 func (w *warpReader) dealt(step int, v *ir.Value) (Holding, bool) {
 	for name, function := v.Name, functionName(v); v != nil && v.Op() != nil && !inWarpRegion(v); {
-		if v.Op().Name() == warpOp {
+		if isWarpResult(v) {
 			return resultHolding(v), true
 		}
 		id, _ := OpAt(w.trace, step, int(v.Op().Pos.Line))
@@ -212,20 +246,33 @@ func (w *warpReader) dealt(step int, v *ir.Value) (Holding, bool) {
 }
 
 func resultHolding(result *ir.Value) Holding {
-	yielded := result.Op().Body().Last().Operand(result.Index())
-	h := Holding{Spread: Distributed, Whole: shapeOf(yielded.Type()), Part: shapeOf(result.Type())}
+	h := Holding{Spread: Distributed, Whole: shapeOf(yieldedAs(result).Type()), Part: shapeOf(result.Type())}
 	if slices.Equal(h.Whole, h.Part) {
 		h.Spread = Uniform
 	}
 	return h
 }
 
-func resultNamed(function *ir.Op, name string) *ir.Value {
-	if function != nil {
+// results yields the results of all ops in a function, which may be nil.
+func results(function *ir.Op) iter.Seq[*ir.Value] {
+	return func(yield func(*ir.Value) bool) {
+		if function == nil {
+			return
+		}
 		for op := range function.PreOrder() {
-			if i := slices.IndexFunc(op.Results(), func(v *ir.Value) bool { return v.Name == name }); i >= 0 {
-				return op.Result(i)
+			for i := range op.NumResults() {
+				if !yield(op.Result(i)) {
+					return
+				}
 			}
+		}
+	}
+}
+
+func resultNamed(function *ir.Op, name string) *ir.Value {
+	for v := range results(function) {
+		if v.Name == name {
+			return v
 		}
 	}
 	return nil
@@ -235,7 +282,7 @@ func resultNamed(function *ir.Op, name string) *ir.Value {
 func (w *warpReader) warpOf(v *ir.Value) (size int, lane string) {
 	if function := w.function(0, functionName(v)); function != nil {
 		for op := range function.PreOrder() {
-			if op.Name() == warpOp {
+			if op.Is(gpu.Warp) {
 				return int(op.IntAttr("warp_size")), op.Operand(0).Name
 			}
 		}
@@ -253,18 +300,18 @@ func varies(v *ir.Value, lane string, seen map[*ir.Value]bool) bool {
 		return true
 	case op == nil: // Only a function's other arguments are known to be the same on all lanes.
 		return !v.Block().IsEntry() || !v.Block().Parent().Has(ir.Symbol)
-	case op.Name() == warpOp:
+	case op.Is(gpu.Warp):
 		return resultHolding(v).Spread == Distributed
 	}
 	seen[v] = true
-	return len(op.Regions()) > 0 || strings.HasPrefix(op.Name(), "gpu.") ||
+	return len(op.Regions()) > 0 || op.DialectName() == "gpu" ||
 		slices.ContainsFunc(op.Operands(), func(operand *ir.Value) bool { return varies(operand, lane, seen) })
 }
 
 // butterfly returns the offsets of the shuffles by which the last scalar among the values was reduced.
 func butterfly(values []*ir.Value) (offsets []int64) {
 	isShuffle := func(v *ir.Value) bool {
-		return v.Op() != nil && v.Op().Name() == "gpu.shuffle" && strings.Contains(ir.Sprint(v.Op().Attr("mode")), "xor")
+		return v.DefinedBy(gpu.Shuffle) != nil && strings.Contains(ir.Sprint(v.Op().Attr("mode")), "xor")
 	}
 	for _, v := range slices.Backward(values) {
 		for v.Op() != nil {

@@ -52,10 +52,10 @@ func markChanges(line, other []token) {
 			j++
 		}
 	}
-	// A space between two changes joins them into one mark.
-	for i := 1; i < len(line)-1; i++ {
-		if line[i].text == " " && line[i-1].changed && line[i+1].changed {
-			line[i].changed = true
+	// A space joins two changes into one mark, but neither starts nor ends one.
+	for i := range line {
+		if line[i].text == " " {
+			line[i].changed = i > 0 && i < len(line)-1 && line[i-1].changed && line[i+1].changed
 		}
 	}
 }

@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+// owners returns the lane numbers that the Lanes view prints on a value's elements.
+func (b *browser) owners(side string) []int {
+	b.t.Helper()
+	return evaluate[[]int](b, script(`[...document.querySelectorAll(%s)].map((label) => Number(label.textContent))`, ".lanes ."+side+" text"))
+}
+
+func TestSoftmaxGoesFromLaneZeroToAllLanes(t *testing.T) {
+	s, b := serve(t), openBrowser(t)
+	b.visit(s.url("/"))
+	b.click("[data-example=softmax]", "")
+	b.waitForRun()
+	onLaneZero, inPairs := make([]int, 64), make([]int, 64)
+	for i := range inPairs {
+		inPairs[i] = i / 2
+	}
+
+	for _, pattern := range []string{"WarpOpElementwise", "WarpOpBroadcast", "WarpOpReduction", "WarpOpTransferRead"} {
+		b.pressUntil(kb.ArrowRight, "#step-name", pattern)
+		b.screenshot(pattern)
+		if pattern == "WarpOpReduction" {
+			b.sees(".lanes .before", "lane 0 only")
+			b.sees(".lanes .after", "uniform")
+			if rounds := b.text(".butterfly .offset"); rounds != "xor 1\nxor 2\nxor 4\nxor 8\nxor 16" {
+				t.Errorf("the butterfly's rounds are %q", rounds)
+			}
+		} else if before, after := b.owners("before"), b.owners("after"); !slices.Equal(before, onLaneZero) || !slices.Equal(after, inPairs) {
+			t.Errorf("%s moves the elements from lanes %v to %v", pattern, before, after)
+		}
+	}
+
+	// With the warp op gone, the text alone no longer says who holds what.
+	b.press(kb.End + "2")
+	b.click("#view .line", "arith.divf")
+	b.click("#tabs a", "Lanes")
+	b.sees(".lanes .after", "distributed")
+	if owners := b.owners("after"); !slices.Equal(owners, inPairs) {
+		t.Errorf("the result is on lanes %v", owners)
+	}
+	b.hover(".lanes .after .cell:nth-child(12)", "")
+	b.sees("#lane-readout", "[11] is on lane 5, in slot 1")
+	if lit := b.count(".after .same"); lit != 2 {
+		t.Errorf("%d elements light up with lane 5", lit)
+	}
+}
