@@ -265,7 +265,7 @@ func (p *Parser) AtAttrOfKind(kind *ir.AttrKind) bool {
 	case e != nil || kind.Mnemonic != "":
 		return p.At("<") || p.tok.kind == tokHash
 	case kind.Type == ir.None:
-		return p.AtString() || p.AtSymbol()
+		return p.AtString() && kind.Allows(ir.String("")) || p.AtSymbol() && kind.Allows(ir.SymbolRef{})
 	case kind.Type != nil:
 		return p.AtInt() || p.tok.kind == tokFloat || p.At("true") || p.At("false")
 	}

@@ -63,13 +63,14 @@ func (p *Parser) skipElement(l *literal) {
 
 // elementsType reads the type that follows a literal, unless it is known.
 func (p *Parser) elementsType(t ir.Type) ir.ShapedType {
+	pos := p.Pos()
 	if t == nil {
 		p.Expect(":")
-		t = p.Type()
+		pos, t = p.Pos(), p.Type()
 	}
 	shaped, ok := t.(ir.ShapedType)
 	if !ok || !shaped.Dims().IsStatic() {
-		p.Fail("elements need a type of static shape, not %v", t)
+		fail(pos, "elements need a type of static shape, not %v", t)
 	}
 	return shaped
 }

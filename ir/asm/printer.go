@@ -111,6 +111,11 @@ func (p *Printer) Argument(arg *ir.Value, attrs *ir.DictAttr) {
 		p.Str(" ")
 		p.Dict(attrs.Entries)
 	}
+	p.ArgumentLoc(arg)
+}
+
+// ArgumentLoc writes the location of an argument, if locations are printed.
+func (p *Printer) ArgumentLoc(arg *ir.Value) {
 	if p.options.Locations {
 		p.Str(" ")
 		p.aliases.visit(arg.Loc(), false) // It is defined before the module, though mlir-opt prints it in full here.

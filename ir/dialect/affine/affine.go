@@ -7,15 +7,19 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 )
 
 // Dialect returns the affine dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
-	d := &ir.Dialect{Name: "affine"}
+	d := &ir.Dialect{Name: "affine", Materialize: arith.Materialize}
 	registerIndexing(d)
 	registerAccesses(d)
 	registerLoops(d)
 	registerConditions(d)
+	attachMapRules()
+	attachControlRules()
+	attachBasisRules()
 	return d
 })
 

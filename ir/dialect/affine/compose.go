@@ -33,6 +33,19 @@ func (in *inputs) add(v *ir.Value, symbol, reuse bool) affine.Expr {
 	return expr(i)
 }
 
+// adopt adds the operands of a, and returns its results as expressions over them.
+func (in *inputs) adopt(a application, reuse bool) []affine.Expr {
+	exprs := make([]affine.Expr, len(a.operands))
+	for i, v := range a.operands {
+		exprs[i] = in.add(v, i >= a.NumDims(), reuse)
+	}
+	return slices.Clone(a.rebuilt(exprs, *in).Results())
+}
+
+func (in *inputs) apply(results []affine.Expr) application {
+	return application{affine.NewMap(len(in.dims), len(in.symbols), results...), slices.Concat(in.dims, in.symbols)}
+}
+
 // rebuilt returns a with each input replaced by an expression over other operands.
 func (a application) rebuilt(exprs []affine.Expr, in inputs) application {
 	m := a.Replace(exprs[:a.NumDims()], exprs[a.NumDims():], len(in.dims), len(in.symbols))
@@ -106,12 +119,7 @@ func (a application) composed() application {
 				exprs[j] = in.add(v, j >= a.NumDims(), false)
 			}
 		}
-		inner := applicationOf(a.operands[i].Op()).canonical()
-		innerExprs := make([]affine.Expr, len(inner.operands))
-		for j, v := range inner.operands {
-			innerExprs[j] = in.add(v, j >= inner.NumDims(), false)
-		}
-		exprs[i] = inner.rebuilt(innerExprs, in).Result(0)
+		exprs[i] = in.adopt(applicationOf(a.operands[i].Op()).canonical(), false)[0]
 		a = a.rebuilt(exprs, in)
 	}
 	a = a.canonical()

@@ -77,19 +77,11 @@ func TripCount(op *ir.Op) (int64, bool) {
 		return 0, false
 	}
 	var in inputs
-	over := func(a application) []affine.Expr {
-		exprs := make([]affine.Expr, len(a.operands))
-		for i, v := range a.operands {
-			exprs[i] = in.add(v, i >= a.NumDims(), true)
-		}
-		return a.rebuilt(exprs, in).Results()
-	}
-	start, distances := over(lower)[0], over(upper)
+	start, distances := in.adopt(lower, true)[0], in.adopt(upper, true)
 	for i, end := range distances {
 		distances[i] = end.Sub(start).CeilDiv(affine.Const(op.IntAttr("step")))
 	}
-	trips := application{affine.NewMap(len(in.dims), len(in.symbols), distances...), slices.Concat(in.dims, in.symbols)}
-	counts, ok := constantResults(trips.composed().Map)
+	counts, ok := constantResults(in.apply(distances).composed().Map)
 	if !ok {
 		return 0, false
 	}
@@ -192,6 +184,7 @@ var forSyntax = asm.Custom(
 	func(p *asm.Printer, op *ir.Op) {
 		p.Str(" ")
 		p.Value(op.Body().Arg(0))
+		p.ArgumentLoc(op.Body().Arg(0))
 		p.Str(" = ")
 		printBound(p, boundOf(op, "lower"), "max")
 		p.Str(" to ")

@@ -75,12 +75,15 @@ var DelinearizeIndex = &ir.OpDef{
 	},
 }
 
+// unitOrFalse is a flag that the generic form spells out when it is off.
+var unitOrFalse = ir.AttrKind{Name: "a unit attribute or false", Spelling: ir.AsFlag, Accepts: func(a ir.Attr) bool { return a == ir.Unit || a == ir.False }}
+
 var linearizeIndex = &ir.OpDef{
 	Name:     "affine.linearize_index",
 	Summary:  "Joins one index for each dimension into a position in a flat array.",
 	Operands: []ir.ValueSpec{ir.Variadic("indices", ir.IndexOnly), ir.Variadic("basis", ir.IndexOnly)},
 	Results:  []ir.ValueSpec{ir.One("linear", ir.IndexOnly)},
-	Attrs:    []ir.AttrSpec{basisSpec, {Name: "disjoint", Kind: ir.UnitKind, Optional: true}},
+	Attrs:    []ir.AttrSpec{basisSpec, {Name: "disjoint", Kind: unitOrFalse, Default: ir.False}},
 	Traits:   ir.Pure | ir.SegmentedOperands,
 	Format: "(`disjoint` $disjoint^)? ` ` `[` $indices `]` `by` custom<DynamicIndexList>($basis, $static_basis) attr-dict " +
 		"`:` type($linear)",

@@ -104,8 +104,12 @@ func droppedDims(full, reduced *ir.MemRefType) ([]bool, bool) {
 	return dropped, next < 0
 }
 
+func isIdentity(t *ir.MemRefType) bool {
+	return t.Layout == nil || t.Layout == ir.Strided(0, []int64{1})
+}
+
 func expandedType(source *ir.MemRefType, shape []int64, groups shapes.Groups) *ir.MemRefType {
-	if source.Layout == nil {
+	if isIdentity(source) {
 		return ir.MemRef(shape, source.Elem, nil, source.Space)
 	}
 	sourceStrides, offset, _ := StridesOf(source)
@@ -122,7 +126,7 @@ func expandedType(source *ir.MemRefType, shape []int64, groups shapes.Groups) *i
 // collapsedType reports false if the dimensions of a group are known not to be contiguous.
 func collapsedType(source *ir.MemRefType, groups shapes.Groups) (*ir.MemRefType, bool) {
 	shape := groups.Collapse(source.Shape)
-	if source.Layout == nil {
+	if isIdentity(source) {
 		return ir.MemRef(shape, source.Elem, nil, source.Space), true
 	}
 	sourceStrides, offset, _ := StridesOf(source)

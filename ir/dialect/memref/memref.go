@@ -6,16 +6,19 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 )
 
 // Dialect returns the memref dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
-	d := &ir.Dialect{Name: "memref"}
+	d := &ir.Dialect{Name: "memref", Materialize: arith.Materialize}
 	registerAllocations(d)
 	registerAccesses(d)
 	registerTransfers(d)
 	registerViews(d)
 	attachSlots()
+	attachBufferRules()
+	attachViewRules()
 	return d
 })
 

@@ -6,14 +6,19 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 )
 
 // Dialect returns the tensor dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
-	d := &ir.Dialect{Name: "tensor"}
+	d := &ir.Dialect{Name: "tensor", Materialize: arith.Materialize}
 	registerElements(d)
 	registerSlices(d)
 	registerShapes(d)
+	attachElementRules()
+	attachSliceRules()
+	attachPadRules()
+	attachShapeRules()
 	return d
 })
 

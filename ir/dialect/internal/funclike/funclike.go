@@ -142,7 +142,11 @@ func ParseVisibility(p *asm.OpParser) {
 
 // ParseBody reads the attribute dictionary and the body of a function, if they come next.
 func ParseBody(p *asm.OpParser, s Signature) {
-	if p.AttrDictWithKeyword(); p.At("{") {
+	visibility := p.AttrNamed(ir.VisibilityAttr)
+	if p.AttrDictWithKeyword(); p.AttrNamed(ir.VisibilityAttr) != visibility && p.Def().DefaultDialect == "func" {
+		p.FailAt(p.Start(), "a function's visibility is a keyword before its name, not an attribute")
+	}
+	if p.At("{") {
 		if pos := p.Pos(); p.Region(s.Args...).Empty() {
 			p.FailAt(pos, "a function's body cannot be empty; a declaration has no braces")
 		}

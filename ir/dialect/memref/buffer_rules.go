@@ -1,0 +1,188 @@
+package memref
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+func attachBufferRules() {
+	for _, def := range []*ir.OpDef{Alloc, Alloca} {
+		def.Attach(rewrite.Patterns(shapes.StaticSizes("SimplifyAllocConst", Cast), neverRead))
+	}
+	for _, def := range []*ir.OpDef{Load, Store, Dealloc, prefetch, atomicUpdate, dmaStart, dmaWait} {
+		def.Attach(rewrite.Folds(access.SkipCast))
+	}
+	Load.Attach(rewrite.Folds(LoadOfConstant))
+	realloc.Attach(rewrite.Patterns(neverRead))
+	allocaScope.Attach(rewrite.Patterns(inlineScope, hoistFromScope))
+	copyAll.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
+	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), access.SkipCast), rewrite.Patterns(dimOfReshape))
+	rank.Attach(rewrite.Folds(shapes.KnownRank))
+}
+
+func sizesOf(maker *ir.Op) mixed.List {
+	switch maker.Def() {
+	case Alloc, Alloca, byteView:
+		return shapes.Sizes(maker)
+	case SubView, reinterpret:
+		return shapes.SliceSizes(maker)
+	}
+	return nil
+}
+
+// LoadOfConstant folds a load, whose first operand is the buffer, from a constant global whose elements are all equal.
+var LoadOfConstant = rewrite.Fold{
+	Name:    "FoldLoadOfConstantGlobal",
+	Summary: "Every element of a constant global that is a splat is known.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if elements := ConstantContents(op.Operand(0)); elements != nil && elements.Splat() != nil {
+			return f.Constant(elements.Splat())
+		}
+		return f.Decline("%v is not a constant global whose elements are all equal", op.Operand(0))
+	},
+}
+
+// ConstantContents returns the elements of a buffer that is a constant global, or nil.
+func ConstantContents(buffer *ir.Value) *ir.DenseElements {
+	get := buffer.DefinedBy(GetGlobal)
+	if get == nil {
+		return nil
+	}
+	global := ir.LookupSymbol(get, get.Attr("name").(ir.SymbolRef))
+	if global == nil || global.Attr("constant") == nil {
+		return nil
+	}
+	elements, _ := global.Attr("initial_value").(*ir.DenseElements)
+	return elements
+}
+
+var neverRead = rewrite.Pattern{
+	Name:    "SimplifyDeadAlloc",
+	Summary: "A buffer that is only written and freed is not needed.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		users := op.Result(0).Users()
+		for _, user := range users {
+			if !user.Is(Dealloc) && (!user.Is(Store) || user.Operand(0) == op.Result(0)) {
+				return rw.Decline("%v uses the buffer", user)
+			}
+		}
+		for _, user := range users {
+			rw.Erase(user)
+		}
+		return rw.Erase(op)
+	},
+}
+
+// mayUseStack reports whether something within op may allocate on the stack of op's own scope.
+func mayUseStack(op *ir.Op) (may bool) {
+	op.Walk(func(inner *ir.Op) bool {
+		_, known := ir.OwnEffects(inner)
+		may = may || inner != op && (!known || inner.Is(Alloca) || inner.Name() == "llvm.alloca")
+		return inner == op || !inner.Has(ir.AllocationScope)
+	})
+	return may
+}
+
+// endsItsRegion reports whether only a terminator follows op in a region of one block.
+func endsItsRegion(op *ir.Op) bool {
+	return op.Next() != nil && op.Next().Has(ir.Terminator) && op.ParentRegion().HasOneBlock()
+}
+
+var inlineScope = rewrite.Pattern{
+	Name:    "AllocaScopeInliner",
+	Summary: "A scope that allocates nothing, or ends where the scope around it does, is not needed.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if mayUseStack(op) && (!op.Parent().Has(ir.AllocationScope) || !endsItsRegion(op)) {
+			return rw.Decline("it may allocate, and that memory would live longer without it")
+		}
+		end := op.Body().Last()
+		results := end.Operands()
+		rw.Erase(end)
+		rw.InlineBlock(op.Body(), op.Block(), op)
+		return rw.Replace(op, results...)
+	},
+}
+
+var hoistFromScope = rewrite.Pattern{
+	Name:    "AllocaScopeHoister",
+	Summary: "Stack buffers move out of a scope to the one around it, if both end together.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		outer := op
+		for ; outer.Parent() != nil && endsItsRegion(outer) && !outer.Parent().Has(ir.AllocationScope); outer = outer.Parent() {
+		}
+		if outer == op || outer.Parent() == nil || !endsItsRegion(outer) {
+			return rw.Decline("it does not lie, through other ops, at the very end of an allocation scope")
+		}
+		var movable []*ir.Op
+		for inner := range op.PostOrder() {
+			if inner.Is(Alloca) && !slices.ContainsFunc(inner.Operands(), outer.Defines) {
+				movable = append(movable, inner)
+			}
+		}
+		if movable == nil {
+			return rw.Decline("it has no memref.alloca whose sizes are known outside")
+		}
+		for _, alloca := range movable {
+			rw.MoveBefore(alloca, outer)
+		}
+		return rewrite.Applied
+	},
+}
+
+var copyThroughCast = rewrite.Fold{
+	Name:    "FoldCopyOfCast",
+	Summary: "A copy can use the buffer behind a cast that only forgets.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		for i := range 2 {
+			if source := morePrecise(op.Operand(i)); source != nil && ir.CompatibleShapes(source.Type(), op.Operand(1-i).Type()) {
+				return f.InPlace(func() { op.SetOperand(i, source) })
+			}
+		}
+		return f.Decline("neither operand is a cast that only forgets sizes or strides")
+	},
+}
+
+var emptyCopy = rewrite.Pattern{
+	Name:    "FoldEmptyCopy",
+	Summary: "Copying no elements does nothing.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if !slices.Contains(typeOf(op.Operand(0)).Shape, 0) && !slices.Contains(typeOf(op.Operand(1)).Shape, 0) {
+			return rw.Decline("neither buffer is known to be empty")
+		}
+		return rw.Erase(op)
+	},
+}
+
+var selfCopy = rewrite.Pattern{
+	Name:    "FoldSelfCopy",
+	Summary: "Copying a buffer to itself does nothing.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if op.Operand(0) != op.Operand(1) {
+			return rw.Decline("the source and the target differ")
+		}
+		return rw.Erase(op)
+	},
+}
+
+var dimOfReshape = rewrite.Pattern{
+	Name:    "DimOfMemRefReshape",
+	Summary: "A size of a reshaped buffer is read from the shape, right after the reshape.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		maker := op.Operand(0).DefinedBy(reshape)
+		if maker == nil || !new(ir.Dominance).Available(op.Operand(1), maker) {
+			return rw.Decline("%v is not a reshape at which %v is known already", op.Operand(0), op.Operand(1))
+		}
+		rw.After(maker)
+		size := rw.Value(Load, typeOf(maker.Operand(1)).Elem, []*ir.Value{maker.Operand(1), op.Operand(1)})
+		if size.Type() != ir.Index {
+			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
+		}
+		return rw.Replace(op, size)
+	},
+}

@@ -1,0 +1,296 @@
+package memref
+
+import (
+	"math"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+func attachViewRules() {
+	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
+	Cast.Attach(rewrite.Folds(castOfCast, shapes.SameType))
+	spaceCast.Attach(rewrite.Folds(shapes.SameType, skipInner("FoldMemorySpaceCastChain", spaceCast)))
+	SubView.Attach(rewrite.Folds(sameWindow), rewrite.Patterns(staticWindow, windowOfCast, wholeWindow))
+	reinterpret.Attach(rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, SubView), reinterpretNothing),
+		rewrite.Patterns(reinterpretMetadata, staticReinterpret))
+	byteView.Attach(rewrite.Folds(sameBytes), rewrite.Patterns(shapes.StaticSizes("ViewOpShapeFolder", Cast), viewOfCast))
+	expandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), expandOfCast))
+	collapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), collapseOfCast))
+	transpose.Attach(rewrite.Folds(transposeChain))
+	assumeAlignment.Attach(rewrite.Folds(alignedAlready))
+	metadata.Attach(rewrite.Folds(access.SkipCast), rewrite.Patterns(knownMetadata))
+}
+
+// describe lists the sizes, strides and offset of a type, which is nil if it has no strides.
+func describe(t *ir.MemRefType) []int64 {
+	strides, offset, ok := StridesOf(t)
+	if !ok {
+		return nil
+	}
+	return slices.Concat(t.Shape, strides, []int64{offset})
+}
+
+// morePrecise returns the buffer behind v if v is a cast that only forgets, and nil otherwise.
+func morePrecise(v *ir.Value) *ir.Value {
+	cast := v.DefinedBy(Cast)
+	if cast == nil {
+		return nil
+	}
+	if from, to := describe(typeOf(cast.Operand(0))), describe(typeOf(v)); from == nil || to == nil || !shapes.KeepsStatic(to, from) {
+		return nil
+	}
+	return cast.Operand(0)
+}
+
+var castOfCast = rewrite.Fold{
+	Name:    "FoldCastOfCast",
+	Summary: "Two casts become one.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		inner := op.Operand(0).DefinedBy(Cast)
+		if inner == nil || typeOf(inner.Operand(0)).Unranked || !canCast(inner.Operand(0).Type(), op.Type()) {
+			return f.Decline("%v is not a cast of a ranked buffer that could be cast directly", op.Operand(0))
+		}
+		return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
+	},
+}
+
+// skipInner folds an op that would give the same result on what its operand was made from.
+func skipInner(name string, skipped ...*ir.OpDef) rewrite.Fold {
+	return rewrite.Fold{
+		Name:    name,
+		Summary: "An op that overrides all that the one before it did can start from that one's source.",
+		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+			inner := op.Operand(0).Op()
+			if inner == nil || !slices.Contains(skipped, inner.Def()) || inner.Is(SubView) && !mixed.SliceOf(inner).Offsets.All(0) {
+				return f.Decline("%v is not made by an op that this one overrides", op.Operand(0))
+			}
+			return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
+		},
+	}
+}
+
+var sameWindow = rewrite.Fold{
+	Name:    "FoldSubView",
+	Summary: "A subview of everything is the buffer itself.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		source, s := op.Operand(0), mixed.SliceOf(op)
+		inner := source.DefinedBy(SubView)
+		whole := s.IsWhole(typeOf(source).Shape) || inner != nil && s.Offsets.All(0) && s.Strides.All(1) && s.Sizes.Equal(mixed.SliceOf(inner).Sizes)
+		if !whole || source.Type() != op.Type() {
+			return f.Decline("it is not known to cover all of %v, with the same type", source)
+		}
+		return f.Value(source)
+	},
+}
+
+// rewindow replaces a subview by one of another source or slice, which drops the same dimensions.
+func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) rewrite.Result {
+	if err := s.Within(typeOf(source).Shape); err != nil {
+		return rw.Decline("the subview then %v", err)
+	}
+	dropped, _ := droppedDims(sliceType(typeOf(op.Operand(0)), mixed.SliceOf(op)), typeOf(op.Result(0)))
+	full := sliceType(typeOf(source), s)
+	strides, offset, _ := StridesOf(full)
+	t := withLayout(full, shapes.Without(full.Shape, dropped), offset, shapes.Without(strides, dropped))
+	if !canCast(t, op.Type()) {
+		return rw.Decline("%v could not be cast to the old type", t)
+	}
+	return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(SubView, t, source)).Results()))
+}
+
+var staticWindow = rewrite.Pattern{
+	Name:    "OpWithOffsetSizesAndStridesConstantArgumentFolder",
+	Summary: "Offsets, sizes and strides that are constants go into the op and its type.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		s, changed := mixed.SliceOf(op).Folded()
+		if !changed {
+			return rw.Decline("none of its operands is a constant that it can hold")
+		}
+		return rewindow(rw, op, op.Operand(0), s)
+	},
+}
+
+var windowOfCast = rewrite.Pattern{
+	Name:    "SubViewOpMemRefCastFolder",
+	Summary: "A subview looks through a cast that only forgets, and so gets a more precise type.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		source := morePrecise(op.Operand(0))
+		if source == nil {
+			return rw.Decline("%v is not a cast that only forgets", op.Operand(0))
+		}
+		return rewindow(rw, op, source, mixed.SliceOf(op))
+	},
+}
+
+var wholeWindow = rewrite.Pattern{
+	Name:    "TrivialSubViewOpFolder",
+	Summary: "A subview of everything is at most a cast.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		source := op.Operand(0)
+		if !mixed.SliceOf(op).IsWhole(typeOf(source).Shape) || !canCast(source.Type(), op.Type()) {
+			return rw.Decline("it is not known to cover all of %v, in the same rank", source)
+		}
+		return rw.Replace(op, shapes.CastTo(rw, Cast, source, op.Type()))
+	},
+}
+
+var reinterpretNothing = rewrite.Fold{
+	Name:    "FoldReinterpretCast",
+	Summary: "Giving a buffer the static offset, sizes and strides that it has does nothing.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if op.Operand(0).Type() != op.Type() || slices.Contains(describe(typeOf(op.Result(0))), ir.Dynamic) {
+			return f.Decline("the type changes, or is not fully static")
+		}
+		return f.Value(op.Operand(0))
+	},
+}
+
+// refined returns the sizes, strides and offset in list, with those that a type knows as numbers.
+func refined(list mixed.List, t *ir.MemRefType) mixed.List {
+	for i, n := range describe(t) {
+		if n != ir.Dynamic {
+			list[i] = mixed.Number(n)
+		}
+	}
+	return list
+}
+
+func metadataOf(op *ir.Op) []*ir.Value { return append(op.Results()[2:], op.Result(1)) }
+
+var reinterpretMetadata = rewrite.Pattern{
+	Name:    "ReinterpretCastOpExtractStridedMetadataFolder",
+	Summary: "A buffer that is rebuilt from its own offset, sizes and strides is that buffer.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		parts := op.Operand(0).DefinedBy(metadata)
+		if parts == nil {
+			return rw.Decline("%v is not the base of another buffer", op.Operand(0))
+		}
+		source, s := parts.Operand(0), mixed.SliceOf(op)
+		given := refined(slices.Concat(s.Sizes, s.Strides, s.Offsets), typeOf(op.Result(0)))
+		if given.Equal(refined(mixed.OfValues(metadataOf(parts)), typeOf(source))) {
+			return rw.Replace(op, shapes.CastTo(rw, Cast, source, op.Type()))
+		}
+		rw.SetOperand(op, 0, source)
+		return rewrite.Applied
+	},
+}
+
+var staticReinterpret = rewrite.Pattern{
+	Name:    "ReinterpretCastOpConstantFolder",
+	Summary: "An offset, sizes and strides that are constants go into the op and its type.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		s := mixed.SliceOf(op)
+		s = mixed.Slice{Offsets: s.Offsets.Folded(0), Sizes: s.Sizes.Folded(0), Strides: s.Strides.Folded(math.MinInt64)}
+		if len(slices.Concat(s.Offsets, s.Sizes, s.Strides).Values()) == op.NumOperands()-1 {
+			return rw.Decline("none of its operands is a constant that it can hold")
+		}
+		t := withLayout(typeOf(op.Result(0)), s.Sizes.Statics(), s.Offsets[0].Static, s.Strides.Statics())
+		return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(reinterpret, t, op.Operand(0))).Results()))
+	},
+}
+
+var knownMetadata = rewrite.Pattern{
+	Name:    "FoldStridedMetadata",
+	Summary: "The offset, sizes and strides that a buffer's type gives are constants.",
+	Kind:    rewrite.KindFold,
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		results, known := metadataOf(op), describe(typeOf(op.Operand(0)))
+		outcome := rw.Decline("the type of %v gives none of the results that are used", op.Operand(0))
+		for i := range results {
+			if i = (i + len(results) - 1) % len(results); known[i] != ir.Dynamic && !results[i].Unused() { // The offset comes first.
+				rw.ReplaceUses(results[i], mixed.Number(known[i]).Materialize(rw))
+				outcome = rewrite.Applied
+			}
+		}
+		return outcome
+	},
+}
+
+var sameBytes = rewrite.Fold{
+	Name:    "FoldView",
+	Summary: "A view of the same static type from the first byte is the buffer itself.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if op.Operand(0).Type() != op.Type() || !typeOf(op.Operand(0)).IsStatic() || !mixed.Dynamic(op.Operand(1)).Is(0) {
+			return f.Decline("it may start later or have another type")
+		}
+		return f.Value(op.Operand(0))
+	},
+}
+
+var viewOfCast = rewrite.Pattern{
+	Name:    "ViewOpMemrefCastFolder",
+	Summary: "A view looks through the cast of an allocation.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		cast := op.Operand(0).DefinedBy(Cast)
+		if cast == nil || cast.Operand(0).DefinedBy(Alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
+			return rw.Decline("%v is not a cast of a memref.alloc", op.Operand(0))
+		}
+		rw.SetOperand(op, 0, cast.Operand(0))
+		return rewrite.Applied
+	},
+}
+
+var collapseOfCast = rewrite.Pattern{
+	Name:    "CollapseShapeOpMemRefCastFolder",
+	Summary: "A collapse looks through a cast that only forgets.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if source := morePrecise(op.Operand(0)); source != nil {
+			groups := shapes.GroupsOf(op)
+			if t, ok := collapsedType(typeOf(source), groups); ok && canCast(t, op.Type()) {
+				return rw.Replace(op, shapes.CastTo(rw, Cast, rw.Value(collapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
+			}
+		}
+		return rw.Decline("%v is not a cast that only forgets, of a buffer that can be collapsed", op.Operand(0))
+	},
+}
+
+var expandOfCast = rewrite.Pattern{
+	Name:    "ExpandShapeOpMemRefCastFolder",
+	Summary: "An expansion looks through a cast that only forgets, if its constant sizes make up for that.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		source, groups, sizes := morePrecise(op.Operand(0)), shapes.GroupsOf(op), shapes.OutputShape(op).Folded(0)
+		if source == nil || !slices.Equal(groups.Collapse(sizes.Statics()), typeOf(source).Shape) {
+			return rw.Decline("%v is not a cast that only forgets what the output shape says again", op.Operand(0))
+		}
+		t := expandedType(typeOf(source), sizes.Statics(), groups)
+		if !canCast(t, op.Type()) {
+			return rw.Decline("%v could not be cast to the old type", t)
+		}
+		return rw.Replace(op, shapes.CastTo(rw, Cast, rw.Create(shapes.Expand(expandShape, source, t, groups, sizes)).Result(0), op.Type()))
+	},
+}
+
+var transposeChain = rewrite.Fold{
+	Name:    "FoldTranspose",
+	Summary: "A transpose that keeps the order does nothing, and two become one.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		order := op.Attr("permutation").(ir.MapAttr).Map
+		if order.IsIdentity() && op.Type() == op.Operand(0).Type() {
+			return f.Value(op.Operand(0))
+		}
+		inner := op.Operand(0).DefinedBy(transpose)
+		if inner == nil {
+			return f.Decline("it changes the order or the type, and %v is no transpose", op.Operand(0))
+		}
+		return f.InPlace(func() {
+			op.SetOperand(0, inner.Operand(0))
+			op.SetAttr("permutation", ir.MapAttr{Map: order.Compose(inner.Attr("permutation").(ir.MapAttr).Map)})
+		})
+	},
+}
+
+var alignedAlready = rewrite.Fold{
+	Name:    "FoldAssumeAlignment",
+	Summary: "Promising the same alignment twice adds nothing.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if inner := op.Operand(0).DefinedBy(assumeAlignment); inner == nil || inner.Attr("alignment") != op.Attr("alignment") {
+			return f.Decline("%v has no such promise yet", op.Operand(0))
+		}
+		return f.Value(op.Operand(0))
+	},
+}
