@@ -27,6 +27,8 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		sccp.Pass,
 		sccp.SymbolDCE,
 		hoist.Loops,
+		hoist.AffineLoops,
+		hoist.Subsets,
 		warp.Pass,
 		warp.TestPass,
 	)

@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 		stepsCommand(),
 		showCommand(),
 		diffCommand(),
+		whyCommand(),
 		exportCommand(),
 		shareCommand(),
 		pluginCommand(),

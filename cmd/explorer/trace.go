@@ -25,15 +25,12 @@ func traceCommand() *cobra.Command {
 			if *output == "" {
 				return usagef("say where the trace goes, with -o TRACE")
 			}
-			src, err := f.source(cmd)
+			run, err := startRecording(cmd, f)
 			if err != nil {
 				return err
 			}
-			b, _, err := recordSource(cmd, f, src, options)
-			if b == nil {
-				return err
-			}
-			return saveTrace(cmd, b, *output, err)
+			run.options = options
+			return saveTrace(cmd, run.builder, *output, run.record(cmd, f))
 		}
 	})
 	builtIn := cmd.RunE
@@ -46,19 +43,32 @@ func traceCommand() *cobra.Command {
 	return cmd
 }
 
-// recordSource records the flags' pipeline, and reports diagnostics. The Builder is nil if the input does not parse.
-func recordSource(cmd *cobra.Command, f *passFlags, src *source, options record.Options) (*snapshots.Builder, *asm.File, error) {
+// A recordingRun is an input on its way to a trace.
+type recordingRun struct {
+	source  *source
+	file    *asm.File
+	builder *snapshots.Builder
+	options record.Options
+}
+
+// startRecording reads and parses the input, and reports its faults.
+func startRecording(cmd *cobra.Command, f *passFlags) (*recordingRun, error) {
+	src, err := f.source(cmd)
+	if err != nil {
+		return nil, err
+	}
 	file, err := asm.Parse(src.name, src.data, f.parse)
 	if err != nil {
-		return nil, nil, src.fail(err)
+		return nil, src.fail(err)
 	}
-	text, err := asm.Decode(src.data)
-	if err != nil {
-		return nil, nil, err
-	}
-	b := snapshots.NewBuilder(snapshots.Header{Name: src.name, Source: text, Pipeline: f.pipeline.String(), Producer: "explorer"})
-	options.Report, options.Stdout, options.Shared = src.report, cmd.ErrOrStderr(), &pass.Shared{AllowFiles: true}
-	err = record.New(file, b, options).Run(cmd.Context(), &f.pipeline)
-	b.Finish(err)
-	return b, file, src.fail(err)
+	header := snapshots.Header{Name: src.name, Source: file.Text, Pipeline: f.pipeline.String(), Producer: "explorer"}
+	return &recordingRun{source: src, file: file, builder: snapshots.NewBuilder(header)}, nil
+}
+
+// record runs the flags' pipeline to the end of the trace, and reports its diagnostics.
+func (r *recordingRun) record(cmd *cobra.Command, f *passFlags) error {
+	r.options.Report, r.options.Stdout, r.options.Shared = r.source.report, cmd.ErrOrStderr(), &pass.Shared{AllowFiles: true}
+	err := record.New(r.file, r.builder, r.options).Run(cmd.Context(), &f.pipeline)
+	r.builder.Finish(err)
+	return r.source.fail(err)
 }

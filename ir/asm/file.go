@@ -38,7 +38,9 @@ type Config struct {
 
 // A File is a parsed module.
 type File struct {
-	Name     string
+	Name string
+	// Text is the input, decoded.
+	Text     string
 	Module   *ir.Op
 	Registry *ir.Registry
 
@@ -105,7 +107,7 @@ func (f *File) parse(data []byte, config Config) (err error) {
 		scopes: scopes{values: map[string]definition{}, forward: map[string][]forwardUse{}},
 	}
 	p.resumeAt(start)
-	f.Module = p.module()
+	f.Text, f.Module = text, p.module()
 	return nil
 }
 
