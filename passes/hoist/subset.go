@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	affineops "github.com/irexplorer/irexplorer/ir/dialect/affine"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 )
@@ -26,19 +27,33 @@ type position struct {
 	plus int64
 }
 
-func positionOf(v *ir.Value) position {
-	if n, ok := ir.ConstantInt(v); ok {
-		return position{plus: n}
+func positionOf(v *ir.Value) (p position) {
+	for {
+		if n, ok := ir.ConstantInt(v); ok {
+			return position{plus: p.plus + n}
+		}
+		n, ok := constantAdded(v.Op())
+		if !ok {
+			return position{v, p.plus}
+		}
+		v, p.plus = v.Op().Operand(0), p.plus+n
 	}
-	if apply := v.DefinedBy(affineops.Apply); apply != nil && apply.NumOperands() == 1 {
-		e := apply.Attr("map").(ir.MapAttr).Map.Result(0)
-		if e.Kind() == affine.KindAdd && !e.LHS().IsBinary() {
-			if n, ok := e.RHS().Constant(); ok {
-				return position{apply.Operand(0), n}
-			}
+}
+
+// constantAdded returns the number that op, which may be nil, adds to its first operand, if that is all it does.
+func constantAdded(op *ir.Op) (int64, bool) {
+	switch {
+	case op.Is(arith.AddI):
+		return ir.ConstantInt(op.Operand(1))
+	case op.Is(arith.SubI):
+		n, ok := ir.ConstantInt(op.Operand(1))
+		return -n, ok
+	case op.Is(affineops.Apply) && op.NumOperands() == 1:
+		if e := op.Attr("map").(ir.MapAttr).Map.Result(0); e.Kind() == affine.KindAdd && !e.LHS().IsBinary() {
+			return e.RHS().Constant()
 		}
 	}
-	return position{base: v}
+	return 0, false
 }
 
 func positionsOf(op *ir.Op, group string) (positions []position) {

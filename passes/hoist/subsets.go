@@ -30,9 +30,10 @@ func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
 	body := loop.Body() // It outlives the loops that hold it.
 	for i := 0; i < body.NumArgs(); i++ {
 		c, _ := chainFrom(body.Arg(i))
-		for _, s := range c.parts {
-			if s.inserted == nil {
-				rw.Try(hoistSubset, s.op)
+		for _, first := range c.parts { // A pair's turn comes with whichever of the two the chain meets first.
+			taken := slices.IndexFunc(c.parts, func(s subset) bool { return s.inserted == nil && s.equals(first) })
+			if taken >= 0 && c.parts[taken].op.Block() == body {
+				rw.Try(hoistSubset, c.parts[taken].op)
 			}
 		}
 	}
