@@ -21,7 +21,7 @@ type Slot struct {
 type Allocator struct {
 	// Slot returns the slot, or an objection to promoting it whatever its uses are.
 	Slot func(op *ir.Op) (s Slot, objection string)
-	// Default makes the value that the slot has before any store.
+	// Default makes one op, whose result is the value that the slot has before any store.
 	Default func(rw *rewrite.Rewriter, s Slot) *ir.Value
 }
 

@@ -65,7 +65,11 @@ func (p *promotion) promote() error {
 	for _, op := range p.others.Ops {
 		p.step(removeUse, op, func() { slot.Remove(p.rw, op) })
 	}
-	p.step(eraseSlot, p.allocation, func() { p.rw.Erase(p.allocation) })
+	p.step(eraseSlot, p.allocation, func() {
+		if p.rw.Erase(p.allocation); p.initial != nil && p.initial.Unused() {
+			p.rw.Erase(p.initial.Op())
+		}
+	})
 	return nil
 }
 

@@ -183,7 +183,7 @@ var extractOfInsert = rewrite.Fold{
 			if len(at) == len(position) {
 				return f.Value(insert.Operand(1))
 			}
-			if len(at) > len(position) || !insert.Operand(1).Op().Is(insertValueOp) {
+			if inner := insert.Operand(1); len(at) > len(position) || !inner.Op().Is(insertValueOp) && ir.ConstantOf(inner) == nil {
 				break
 			}
 			container, position = insert.Operand(1), position[shared:]

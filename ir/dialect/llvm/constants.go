@@ -43,8 +43,17 @@ var addressOfOp = &ir.OpDef{
 	},
 }
 
+var blockAddressKind = recordKind("blockaddress")
+
+var blockAddressOp = &ir.OpDef{
+	Name: "llvm.blockaddress", Summary: "The address of a tagged block.",
+	Results: values(anyPointer, "res"), Attrs: required(blockAddressKind, "block_addr"), Traits: ir.Pure,
+	Format:   "$block_addr attr-dict `:` type($res)",
+	Constant: func(op *ir.Op) ir.Attr { return op.Attr("block_addr") },
+}
+
 func registerConstants(d *ir.Dialect) {
-	for _, def := range []*ir.OpDef{constantOp, undefOp, poisonOp, zeroOp, addressOfOp} {
+	for _, def := range []*ir.OpDef{constantOp, undefOp, poisonOp, zeroOp, addressOfOp, blockAddressOp} {
 		d.Add(def)
 	}
 	d.Add(&ir.OpDef{
@@ -120,6 +129,8 @@ func materialize(value ir.Attr, t ir.Type) *ir.State {
 		s.Def = zeroOp
 	case ir.FlatSymbolKind.Allows(value) && anyPointer.Allows(t):
 		s.Def, s.Attrs = addressOfOp, []ir.NamedAttr{ir.Named("global_name", value)}
+	case blockAddressKind.Allows(value) && anyPointer.Allows(t):
+		s.Def, s.Attrs = blockAddressOp, []ir.NamedAttr{ir.Named("block_addr", value)}
 	case ir.TypeOf(value) == t && verifyConstant(value, t) == nil:
 		s.Def, s.Attrs = constantOp, []ir.NamedAttr{ir.Named("value", value)}
 	default:

@@ -105,11 +105,6 @@ func registerControl(d *ir.Dialect) {
 		Name: "llvm.blocktag", Summary: "Names its block, so that its address can be taken.",
 		Attrs: required(recordKind("blocktag"), "tag"), Format: "$tag attr-dict",
 	})
-	d.Add(&ir.OpDef{
-		Name: "llvm.blockaddress", Summary: "The address of a tagged block.",
-		Results: values(anyPointer, "res"), Attrs: required(recordKind("blockaddress"), "block_addr"), Traits: ir.Pure,
-		Format: "$block_addr attr-dict `:` type($res)",
-	})
 }
 
 func verifyWeights(op *ir.Op) error {

@@ -196,7 +196,7 @@ func stripped(kind ir.AttrKind) spelling {
 			return a
 		},
 		print: func(w *ir.Text, a ir.Attr) {
-			if r, ok := a.(*record); !ok || !r.shape.aliased || w.Names == nil || !w.Names.PrintAlias(w, a) {
+			if w.Names == nil || !w.Names.PrintAlias(w, a) {
 				a.(ir.DialectAttr).PrintBody(w)
 			}
 		},

@@ -167,14 +167,13 @@ func filledValue(rw *rewrite.Rewriter, op *ir.Op, s slot.Slot, _ *ir.Value) *ir.
 	value, width := op.Operand(1), ir.BitWidth(s.Type)
 	t := ir.Int(width)
 	switch n, known := knownInteger(value); {
-	case width == 8:
 	case known:
 		n = n.ZeroExtend(width)
 		for covered := 8; covered < width; covered *= 2 {
 			n = n.Or(n.ShiftLeft(covered))
 		}
 		value = createInteger(rw, n)
-	default:
+	case width > 8:
 		value = rw.Value(zextOp, t, []*ir.Value{value})
 		for covered := 8; covered < width; covered *= 2 {
 			shifted := rw.Value(shlOp, t, []*ir.Value{value, createInteger(rw, apint.New(width, int64(covered)))})
