@@ -16,8 +16,16 @@ type Folder struct {
 type constantKey struct {
 	home    *ir.Block
 	dialect *ir.Dialect
+	number  int64 // stands for value if that is a small integer, since it is much cheaper to hash
 	value   ir.Attr
 	t       ir.Type
+}
+
+func keyOf(home *ir.Block, dialect *ir.Dialect, value ir.Attr, t ir.Type) constantKey {
+	if n, ok := value.(ir.IntAttr); ok && n.Type == t && n.Value.FitsInt64() {
+		return constantKey{home: home, dialect: dialect, number: n.Value.Int64(), t: t}
+	}
+	return constantKey{home: home, dialect: dialect, value: value, t: t}
 }
 
 // NewFolder returns a Folder that holds no constant.
@@ -81,7 +89,7 @@ func (f *Folder) remake(constant *ir.Op) Outcome {
 		return Unchanged
 	}
 	step := hoistConstant
-	if f.lookup(constantKey{homeOf(constant.Block()), state.Def.Dialect(), value, constant.Type()}) != nil {
+	if f.lookup(keyOf(homeOf(constant.Block()), state.Def.Dialect(), value, constant.Type())) != nil {
 		step = mergeConstant
 	}
 	if !f.rw.Do(step.about(constant), func() { f.rw.Replace(constant, f.constantFor(constant, value, state)) }) {
@@ -108,7 +116,7 @@ func (f *Folder) InsertKnownConstant(op *ir.Op, value ir.Attr) Outcome {
 	if value == nil {
 		value = ir.ConstantOf(op.Result(0))
 	}
-	key := constantKey{homeOf(op.Block()), op.Def().Dialect(), value, op.Type()}
+	key := keyOf(homeOf(op.Block()), op.Def().Dialect(), value, op.Type())
 	existing := f.lookup(key)
 	if existing == nil {
 		outcome := f.hoist(op, key.home)
@@ -161,7 +169,7 @@ func (f *Folder) GetOrCreateConstant(b *ir.Block, d *ir.Dialect, value ir.Attr, 
 }
 
 func (f *Folder) getOrCreate(b *ir.Block, value ir.Attr, state *ir.State) *ir.Op {
-	key := constantKey{homeOf(b), state.Def.Dialect(), value, state.Types[0]}
+	key := keyOf(homeOf(b), state.Def.Dialect(), value, state.Types[0])
 	if existing := f.lookup(key); existing != nil {
 		f.dropLocation(existing)
 		return existing
@@ -221,7 +229,7 @@ var PlaceConstant = &Pattern{
 		}
 		f, home := NewFolder(rw), homeOf(op.Block())
 		for c := home.First(); c != op && c.Def().Constant != nil; c = c.Next() {
-			key := constantKey{home, c.Def().Dialect(), ir.ConstantOf(c.Result(0)), c.Type()}
+			key := keyOf(home, c.Def().Dialect(), ir.ConstantOf(c.Result(0)), c.Type())
 			f.constants[key], f.held[c] = c, key
 		}
 		if f.InsertKnownConstant(op, nil) == Unchanged {

@@ -109,7 +109,7 @@ func (g *Greedy) Rules(op *ir.Op) []*Pattern {
 // other stop it with an error that names them; the steps made so far stand.
 func (g *Greedy) Run(rw *Rewriter, op *ir.Op) (changed bool, err error) {
 	for _, r := range op.Regions() {
-		d := &driver{Greedy: g, rw: rw, work: worklist{scope: r}}
+		d := &driver{Greedy: g, rw: rw, folder: NewFolder(rw), work: worklist{scope: r}}
 		changedRegion, err := d.run()
 		if changed = changed || changedRegion; err != nil {
 			return changed, err
@@ -121,8 +121,9 @@ func (g *Greedy) Run(rw *Rewriter, op *ir.Op) (changed bool, err error) {
 // driver is a run of [Greedy] on one region.
 type driver struct {
 	*Greedy
-	rw   *Rewriter
-	work worklist
+	rw     *Rewriter
+	folder *Folder
+	work   worklist
 	// recent is a ring with the names of the last folds and patterns, of which there have been count.
 	recent [64]string
 	count  int
@@ -162,9 +163,9 @@ func (d *driver) run() (changed bool, err error) {
 
 func (d *driver) seed() {
 	d.work.clear()
-	folder := NewFolder(d.rw)
+	d.folder.Clear()
 	visit := func(op *ir.Op) bool {
-		if op.Def().Constant == nil || d.KeepConstants || folder.InsertKnownConstant(op, nil) != Replaced {
+		if op.Def().Constant == nil || d.KeepConstants || d.folder.InsertKnownConstant(op, nil) != Replaced {
 			d.work.push(op)
 		}
 		return true
