@@ -51,3 +51,16 @@ func TestSoftmaxGoesFromLaneZeroToAllLanes(t *testing.T) {
 		t.Errorf("%d elements light up with lane 5", lit)
 	}
 }
+
+func TestTheGraphShowsASlotsFrontier(t *testing.T) {
+	_, b := openSession(t, example(t, "gcd"))
+	b.press("4v")
+	b.waitFor(".graph.dominators.placed")
+	b.sees("#steps .group", "slot %a")
+	b.screenshot("graph")
+	if frontier := b.text(".block-head:has(.frontier) strong"); frontier != "^test" {
+		t.Errorf("the frontier is %q", frontier)
+	}
+	b.sees(".block:last-child .block-head", "idom ^test")
+	b.sees(".block:last-child .block-head", "holds %a")
+}

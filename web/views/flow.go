@@ -13,6 +13,7 @@ import (
 const (
 	mostBlocks     = 80 // drawn at once; of a larger function, those nearest the change
 	mostBlockLines = 9
+	fewBlocks      = 6
 )
 
 // A flowGraph is one function's blocks at one step. It is read from the text alone, so any dialect has one.
@@ -216,13 +217,22 @@ func (g *flowGraph) describeSlot(t *snapshots.Trace, step snapshots.Step) {
 		}
 		slices.Sort(b.facts)
 		if value := facts.Reaching[b.name]; value != "" {
-			b.facts = append(b.facts, "reached by "+value)
+			b.facts = append(b.facts, "holds "+value)
 		}
 	}
 }
 
+// brief reports whether blocks show only their new lines, so that the shape of a large graph can be seen.
+func (g flowGraph) brief(s State) bool {
+	return s.get("blocks") == "brief" || s.get("blocks") == "" && len(g.blocks) > fewBlocks
+}
+
 // excerpt returns a block's lines, with Folded rows in place of the dull ones if it is long.
-func (b block) excerpt() []snapshots.Row {
+func (b block) excerpt(brief bool) []snapshots.Row {
+	if brief {
+		added := slices.DeleteFunc(slices.Clone(b.lines), func(row snapshots.Row) bool { return row.Kind != snapshots.Added })
+		return added[:min(len(added), 2)]
+	}
 	if len(b.lines) <= mostBlockLines {
 		return b.lines
 	}

@@ -1,5 +1,5 @@
 import { Graph, layout } from "@dagrejs/dagre";
-import { all, find } from "../dom";
+import { all, clamp, find } from "../dom";
 
 interface Point {
   x: number;
@@ -21,7 +21,13 @@ export function layOutGraph(container: HTMLElement): void {
   container.classList.add("placed");
   const blocks = all("[data-block]", container);
   const edges = all<SVGPathElement>("path[data-from]", container);
-  const graph = new Graph({ multigraph: true }).setGraph({ ranksep: 36, nodesep: 28, marginx: 20, marginy: 16 });
+  const graph = new Graph({ multigraph: true }).setGraph({
+    ranksep: container.matches(".brief") ? 22 : 36,
+    nodesep: 24,
+    edgesep: 12,
+    marginx: 20,
+    marginy: 16,
+  });
   const key = (edge: SVGPathElement, index: number) => ({
     v: edge.dataset.from ?? "",
     w: edge.dataset.to ?? "",
@@ -42,5 +48,8 @@ export function layOutGraph(container: HTMLElement): void {
     sized.style.width = `${graph.graph().width}px`;
     sized.style.height = `${graph.graph().height}px`;
   }
+  // A graph that is a little too wide shrinks to fit, as far as its text stays legible.
+  const room = (container.parentElement?.clientWidth ?? 0) / (graph.graph().width ?? 1);
+  container.style.zoom = String(clamp(room, 0.78, 1));
   container.querySelector(".block.changed")?.scrollIntoView({ block: "center", inline: "center" });
 }

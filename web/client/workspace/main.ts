@@ -102,7 +102,7 @@ bindCommands({
     ...all("#tabs a").map((tab, index) => clicking([String(index + 1)], tab.textContent ?? "", `#${tab.id}`)),
     clicking(["v"], "Unified or split; dominators", "#options .segments a:not([aria-current])"),
     clicking(["d"], "Diff of the whole pass", "#whole-pass"),
-    clicking(["u"], "Unfold unchanged lines", "#view a.gap"),
+    clicking(["u"], "Unfold lines, or a graph's ops", "#view a.gap, #block-lines"),
     focusing(["f"], "Search the IR", "#search"),
     { keys: ["n"], label: "Next match", run: () => nextMatch(stage, 1) },
     { keys: ["N"], label: "Previous match", run: () => nextMatch(stage, -1) },

@@ -6,7 +6,7 @@ import { ViewState } from "./state";
 import { VirtualList } from "./virtual";
 
 /** The parameters that decide which lines the stage lists. While they stay, so does its scroll position. */
-const listingKeys = ["step", "from", "view", "layout", "with", "q", "hit", "overlay"];
+const listingKeys = ["step", "from", "view", "layout", "with", "q", "hit", "overlay", "blocks"];
 
 /** Scrolls a listing that is wholly on the page to the row that the server pointed at, unless that is well in view. */
 function showFocus(scroller: HTMLElement): void {
