@@ -190,11 +190,16 @@ func TypesOf(values []*Value) []Type {
 }
 
 // ConstantOf returns the attribute that v is known to be because a constant op defines it, and nil otherwise.
+// An attribute of another type than v's, as llvm.mlir.constant allows, does not count: rules may trust the type.
 func ConstantOf(v *Value) Attr {
 	if v.op == nil || v.op.def.Constant == nil {
 		return nil
 	}
-	return v.op.def.Constant(v.op)
+	value := v.op.def.Constant(v.op)
+	if t := TypeOf(value); t != nil && t != None && t != v.typ {
+		return nil
+	}
+	return value
 }
 
 // ConstantInt returns the number that v is, if it is a scalar integer constant that fits 64 bits.

@@ -83,7 +83,7 @@ func (f *Folder) TryToFold(op *ir.Op, maxIterations int) Outcome {
 }
 
 func (f *Folder) remake(constant *ir.Op) Outcome {
-	value := ir.ConstantOf(constant.Result(0))
+	value := constant.Def().Constant(constant)
 	state := describeConstant(constant.Def().Dialect(), value, constant.Type())
 	if state == nil {
 		return Unchanged
@@ -114,7 +114,7 @@ func (f *Folder) InsertKnownConstant(op *ir.Op, value ir.Attr) Outcome {
 		return f.hoist(op, op.Block())
 	}
 	if value == nil {
-		value = ir.ConstantOf(op.Result(0))
+		value = op.Def().Constant(op)
 	}
 	key := keyOf(homeOf(op.Block()), op.Def().Dialect(), value, op.Type())
 	existing := f.lookup(key)
@@ -229,7 +229,7 @@ var PlaceConstant = &Pattern{
 		}
 		f, home := NewFolder(rw), homeOf(op.Block())
 		for c := home.First(); c != op && c.Def().Constant != nil; c = c.Next() {
-			key := keyOf(home, c.Def().Dialect(), ir.ConstantOf(c.Result(0)), c.Type())
+			key := keyOf(home, c.Def().Dialect(), c.Def().Constant(c), c.Type())
 			f.constants[key], f.held[c] = c, key
 		}
 		if f.InsertKnownConstant(op, nil) == Unchanged {
