@@ -120,7 +120,7 @@ var extractOfExtract = rewrite.Fold{
 var extractOfConstant = rewrite.Fold{
 	Name: "ExtractValueOfConstant", Summary: "A member of a constant is a constant.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		value := f.Constants[0]
+		value := constantAt(f, op, 0)
 		for _, i := range op.IntsAttr("position") {
 			value = constantMember(value, i)
 		}
@@ -183,7 +183,7 @@ var extractOfInsert = rewrite.Fold{
 			if len(at) == len(position) {
 				return f.Value(insert.Operand(1))
 			}
-			if inner := insert.Operand(1); len(at) > len(position) || !inner.Op().Is(insertValueOp) && ir.ConstantOf(inner) == nil {
+			if inner := insert.Operand(1); len(at) > len(position) || !inner.Op().Is(insertValueOp) && constantOf(inner) == nil {
 				break
 			}
 			container, position = insert.Operand(1), position[shared:]

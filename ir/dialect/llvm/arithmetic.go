@@ -39,7 +39,7 @@ func binary(name, summary string, kind ir.TypeKind, m modifier, traits ir.Trait)
 func division(name, summary string, m modifier, signed bool) *ir.OpDef {
 	def := binary(name, summary, integers, m, 0)
 	def.Trap = func(op *ir.Op) string {
-		divisor := ir.ConstantOf(op.Operand(1))
+		divisor := constantOf(op.Operand(1))
 		if dense, ok := divisor.(*ir.DenseElements); ok {
 			divisor = dense.Splat()
 		}
@@ -123,8 +123,8 @@ func registerArithmetic(d *ir.Dialect) {
 }
 
 func constantPair(f *rewrite.Folding, op *ir.Op) (x, y apint.Int, ok bool) {
-	x, knownX := integerIn(f.Constants[0], op.Type())
-	y, knownY := integerIn(f.Constants[1], op.Type())
+	x, knownX := integerIn(constantAt(f, op, 0), op.Type())
+	y, knownY := integerIn(constantAt(f, op, 1), op.Type())
 	return x, y, knownX && knownY
 }
 

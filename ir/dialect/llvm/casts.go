@@ -76,7 +76,7 @@ func registerCasts(d *ir.Dialect) {
 var extendConstant = rewrite.Fold{
 	Name: "ZExtConstant", Summary: "A widened constant is a constant.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		n, ok := integerIn(f.Constants[0], op.Operand(0).Type())
+		n, ok := integerIn(constantAt(f, op, 0), op.Operand(0).Type())
 		if !ok {
 			return f.Decline("%v is not a constant integer", op.Operand(0))
 		}

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -154,8 +155,21 @@ func integerIn(constant ir.Attr, t ir.Type) (apint.Int, bool) {
 	return n.Value.SignExtend(integer.Width), true
 }
 
+// constantOf is [ir.ConstantOf], but also gives an attribute whose type is not v's.
+func constantOf(v *ir.Value) ir.Attr {
+	if op := v.DefinedBy(constantOp); op != nil {
+		return op.Attr("value")
+	}
+	return ir.ConstantOf(v)
+}
+
+// constantAt is [constantOf] for an operand of an op that is being folded.
+func constantAt(f *rewrite.Folding, op *ir.Op, i int) ir.Attr {
+	return cmp.Or(f.Constants[i], constantOf(op.Operand(i)))
+}
+
 // knownInteger returns the number that v is, if it is a constant.
-func knownInteger(v *ir.Value) (apint.Int, bool) { return integerIn(ir.ConstantOf(v), v.Type()) }
+func knownInteger(v *ir.Value) (apint.Int, bool) { return integerIn(constantOf(v), v.Type()) }
 
 func intAttr(n apint.Int) ir.Attr { return ir.IntAttr{Type: ir.Int(n.Width()), Value: n} }
 

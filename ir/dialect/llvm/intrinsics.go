@@ -227,8 +227,8 @@ func registerHints(d *ir.Dialect) {
 	})
 	addIntrinsics(d, "trap debugtrap", &intrinsics{Summary: "Stops the program.", Format: "attr-dict"})
 	addIntrinsics(d, "ubsantrap", &intrinsics{
-		Summary: "Stops the program on undefined behaviour.", Attrs: required(ir.IntKind(ir.I8), "failureKind"),
-		Format: "` ` `<` `{` `failureKind` `=` qualified($failureKind) `}` `>` attr-dict",
+		Summary: "Stops the program on undefined behaviour.", Attrs: required(ir.AttrKind{Name: "an i8", Accepts: ir.IntKind(ir.I8).Accepts}, "failureKind"),
+		Format: "` ` `<` `{` `failureKind` `=` $failureKind `}` `>` attr-dict",
 	})
 	addIntrinsics(d, "dbg.label", &intrinsics{
 		Summary: "Tells a debugger where a label is.", Attrs: required(recordKind("di_label"), "label"), Format: "$label attr-dict",

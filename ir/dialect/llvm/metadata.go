@@ -45,8 +45,10 @@ var anyInteger = ofKind(ir.AttrOfKind[ir.IntAttr]("an integer"))
 // vscaleRange stands apart since llvm.func has a syntax of its own for it.
 var vscaleRange = &shape{mnemonic: "vscale_range", fields: []field{{"minRange", true, anyInteger}, {"maxRange", true, anyInteger}}}
 
+func parseText(p *asm.Parser) ir.Attr { return ir.String(p.StringLiteral()) }
+
 func attrSyntax() map[string]func(*asm.Parser) ir.Attr {
-	text, unsigned := ofKind(ir.StringKind), integerOf(ir.IntWithSign(64, ir.Unsigned))
+	text, unsigned := spelling{parse: parseText, print: (*ir.Text).Attr}, integerOf(ir.IntWithSign(64, ir.Unsigned))
 	node := ir.AttrOfKind[*record]("a node of LLVM's metadata")
 	sc := &schema{
 		syntax: map[string]func(*asm.Parser) ir.Attr{"di_expression": parseExpression, "constant_range": parseRange},

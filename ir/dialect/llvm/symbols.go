@@ -188,13 +188,10 @@ func verifyInitializer(op *ir.Op, result ir.TypeKind) error {
 func parseLinking(p *asm.OpParser, _ []string) {
 	parseKeyword(p, "linkage")
 	parseKeyword(p, "visibility_")
-	threadLocal := p.Def().AttrSpec("thread_local_") != nil
-	if threadLocal {
+	if p.Def().AttrSpec("thread_local_") != nil {
 		parseFlag(p, "thread_local", "thread_local_")
 	}
-	if parseKeyword(p, "unnamed_addr"); threadLocal { // mlir-opt reads it after unnamed_addr, but prints it before.
-		parseFlag(p, "thread_local", "thread_local_")
-	}
+	parseKeyword(p, "unnamed_addr")
 }
 
 func printLinking(p *asm.Printer, op *ir.Op, _ []string) {
