@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,13 +59,23 @@ func printFate(out io.Writer, trace *snapshots.Trace, id snapshots.OpID) bool {
 		if verbs[change.Step] == nil {
 			steps = append(steps, change.Step)
 		}
-		verbs[change.Step] = append(verbs[change.Step], string(change.Kind))
+		verbs[change.Step] = slices.Compact(append(verbs[change.Step], verb(change.Kind)))
 	}
 	for _, n := range steps {
 		step := trace.Step(n)
 		fmt.Fprintf(out, "  step %d: %s by %s (%s). %s\n", n, strings.Join(verbs[n], " and "), step.Name, step.PassName, trace.Summary(step.Name))
 	}
 	return len(steps) > 0
+}
+
+func verb(kind snapshots.ChangeKind) string {
+	switch kind {
+	case snapshots.ChangeReplaces:
+		return "put in another op's place"
+	case snapshots.ChangeReplacedBy:
+		return "replaced"
+	}
+	return string(kind)
 }
 
 func printAttempts(out io.Writer, attempts []pass.Attempt, changed bool) {
