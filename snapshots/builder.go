@@ -47,29 +47,29 @@ func (b *Builder) Steps() int { return b.journal.lastStep() }
 // Insert puts a line directly after another, living or erased, or at the very start if after is 0.
 func (b *Builder) Insert(after LineID, l Line) LineID {
 	j := &b.journal
-	if after < 0 || int(after) > len(j.lines) {
+	if after < 0 || int(after) > j.lines.len() {
 		panic("snapshots: Insert after a line that does not exist")
 	}
-	j.lines = append(reserve(j.lines, 1), lineRecord{
-		textEnd:     j.text.add(l.Text),
-		locationEnd: j.locations.add(l.Loc.Text),
+	j.lines.add(lineRecord{
+		textEnd:     j.text.store(l.Text),
+		locationEnd: j.locations.store(l.Loc.Text),
 		after:       after,
 		op:          l.Op,
-		birth:       int32(len(j.steps)),
+		birth:       int32(j.steps.len()),
 		line:        l.Loc.Line,
 		column:      l.Loc.Column,
 		flags:       l.Flags,
 	})
-	return LineID(len(j.lines))
+	return LineID(j.lines.len())
 }
 
 // Erase ends a line's life with the current step.
 func (b *Builder) Erase(id LineID) {
 	j := &b.journal
-	if id < 1 || int(id) > len(j.lines) {
+	if id < 1 || int(id) > j.lines.len() {
 		panic("snapshots: Erase of a line that does not exist")
 	}
-	j.erased = append(reserve(j.erased, 1), id)
+	j.erased.add(id)
 }
 
 // Line returns a line that was inserted, even in the current step.
@@ -97,7 +97,7 @@ func (b *Builder) BeginPass(name, text string) {
 
 // EndStep closes a step, made of the lines inserted and erased since the last, and shows it to readers.
 func (b *Builder) EndStep(s Step) {
-	if len(b.journal.steps) == 0 {
+	if b.journal.steps.len() == 0 {
 		panic("snapshots: EndStep before EndInput")
 	}
 	if len(b.journal.passes) == 0 {
@@ -108,15 +108,15 @@ func (b *Builder) EndStep(s Step) {
 
 func (b *Builder) record(s Step) {
 	j := &b.journal
-	j.events = append(reserve(j.events, len(s.Events)), s.Events...)
+	j.events.add(s.Events...)
 	for _, n := range s.Notes {
-		j.notes = append(j.notes, noteRecord{kind: b.intern(n.Kind), dataEnd: j.noteData.add(n.Data)})
+		j.notes = append(j.notes, noteRecord{kind: b.intern(n.Kind), dataEnd: j.noteData.store(n.Data)})
 	}
-	j.steps = append(reserve(j.steps, 1), stepRecord{
-		valueEnd:  j.values.add(s.Value),
-		linesEnd:  int32(len(j.lines)),
-		erasedEnd: int32(len(j.erased)),
-		eventsEnd: int32(len(j.events)),
+	j.steps.add(stepRecord{
+		valueEnd:  j.values.store(s.Value),
+		linesEnd:  int32(j.lines.len()),
+		erasedEnd: int32(j.erased.len()),
+		eventsEnd: int32(j.events.len()),
 		notesEnd:  int32(len(j.notes)),
 		kind:      b.intern(string(s.Kind)),
 		name:      b.intern(s.Name),
@@ -134,7 +134,7 @@ func (b *Builder) record(s Step) {
 
 // parent drops a link that does not point backwards, so that following parents always ends.
 func (b *Builder) parent(s Step) int {
-	if s.Parent < 0 || s.Parent >= len(b.journal.steps) {
+	if s.Parent < 0 || s.Parent >= b.journal.steps.len() {
 		return 0
 	}
 	return s.Parent
@@ -189,7 +189,7 @@ func (b *Builder) Finish(err error) {
 		*j = j.prefix(j.lastStep())
 		j.passes = passes
 	}
-	if len(j.steps) == 0 {
+	if j.steps.len() == 0 {
 		b.EndInput(0)
 	}
 	var failure *Failure
@@ -218,8 +218,8 @@ func (b *Builder) publish() {
 // endsOnStep reports whether no step is half written.
 func (j *journal) endsOnStep() bool {
 	var last stepRecord
-	if len(j.steps) > 0 {
-		last = j.steps[len(j.steps)-1]
+	if j.steps.len() > 0 {
+		last = *j.steps.at(j.lastStep())
 	}
-	return int(last.linesEnd) == len(j.lines) && int(last.erasedEnd) == len(j.erased)
+	return int(last.linesEnd) == j.lines.len() && int(last.erasedEnd) == j.erased.len()
 }

@@ -58,8 +58,6 @@ func (d *decoder) take(lengths, col int) []byte {
 	return b
 }
 
-func stringView(b []byte) string { return arena(b).slice(0, len(b)) }
-
 func (d *decoder) string() string { return stringView(d.take(colMeta, colMeta)) }
 
 // table reads a count and makes that many elements, each of which has at least a byte in col.
@@ -89,8 +87,8 @@ func decode(body []byte, maxSize int) (*Trace, error) {
 
 	t := &Trace{done: true}
 	j := &t.journal
-	j.text, j.locations = columns[colText], columns[colLocations]
-	j.values, j.noteData = columns[colValues], columns[colNoteData]
+	j.text.list, j.locations.list = listOf(columns[colText]), listOf(columns[colLocations])
+	j.values.list, j.noteData.list = listOf(columns[colValues]), listOf(columns[colNoteData])
 	d.meta(t)
 	d.lines(j)
 	d.eventsAndNotes(j)
@@ -137,28 +135,28 @@ func (d *decoder) meta(t *Trace) {
 }
 
 func (d *decoder) lines(j *journal) {
-	j.lines = table[lineRecord](d, colFlags)
+	j.lines = listOf(table[lineRecord](d, colFlags))
 	var last lineRecord
-	for i := range j.lines {
+	for i, line := range j.lines.all() {
 		last = lineRecord{
-			textEnd:     d.end(colTextLength, last.textEnd, len(j.text), "length of a line"),
-			locationEnd: d.end(colLocationLength, last.locationEnd, len(j.locations), "length of a location"),
+			textEnd:     d.end(colTextLength, last.textEnd, j.text.len(), "length of a line"),
+			locationEnd: d.end(colLocationLength, last.locationEnd, j.locations.len(), "length of a location"),
 			after:       LineID(d.within(int(last.after)+d.int(colAfter), 0, i, "place of a line")),
 			op:          last.op + OpID(d.int(colLineOp)),
 			line:        last.line + d.int32(colPosition),
 			column:      d.int32(colPosition),
 			flags:       LineFlags(d.within(d.int(colFlags), 0, int(Moved)<<1-1, "flags of a line")),
 		}
-		j.lines[i] = last
+		*line = last
 	}
-	if last.textEnd != len(j.text) || last.locationEnd != len(j.locations) {
+	if last.textEnd != j.text.len() || last.locationEnd != j.locations.len() {
 		d.fail("text of the lines")
 	}
-	j.erased = table[LineID](d, colErased)
+	j.erased = listOf(table[LineID](d, colErased))
 	id := 0
-	for i := range j.erased {
-		id = d.within(id+d.int(colErased), 1, len(j.lines), "erased line")
-		j.erased[i] = LineID(id)
+	for _, erased := range j.erased.all() {
+		id = d.within(id+d.int(colErased), 1, j.lines.len(), "erased line")
+		*erased = LineID(id)
 	}
 }
 
@@ -167,36 +165,36 @@ func (d *decoder) name(j *journal, id int) nameID {
 }
 
 func (d *decoder) eventsAndNotes(j *journal) {
-	j.events = table[Event](d, colEventKind)
+	j.events = listOf(table[Event](d, colEventKind))
 	var event Event
-	for i := range j.events {
+	for _, e := range j.events.all() {
 		event = Event{
 			Kind:  EventKind(d.within(d.int(colEventKind), 0, len(eventNames)-1, "kind of event")),
 			Op:    event.Op + OpID(d.int(colEventOps)),
 			Other: OpID(d.int(colEventOps)),
 		}
-		j.events[i] = event
+		*e = event
 	}
 	j.notes = table[noteRecord](d, colNotes)
 	var note noteRecord
 	for i := range j.notes {
-		note = noteRecord{kind: d.name(j, d.int(colNotes)), dataEnd: d.end(colNotes, note.dataEnd, len(j.noteData), "length of a note")}
+		note = noteRecord{kind: d.name(j, d.int(colNotes)), dataEnd: d.end(colNotes, note.dataEnd, j.noteData.len(), "length of a note")}
 		j.notes[i] = note
 	}
 }
 
 func (d *decoder) steps(j *journal) {
-	j.steps = table[stepRecord](d, colStepSizes)
+	j.steps = listOf(table[stepRecord](d, colStepSizes))
 	share := func(start int32, total int) int32 {
 		return int32(d.end(colStepSizes, int(start), total, "size of a step"))
 	}
 	var last stepRecord
-	for i := range j.steps {
+	for i, step := range j.steps.all() {
 		last = stepRecord{
-			valueEnd:  d.end(colStepSizes, last.valueEnd, len(j.values), "length of a value"),
-			linesEnd:  share(last.linesEnd, len(j.lines)),
-			erasedEnd: share(last.erasedEnd, len(j.erased)),
-			eventsEnd: share(last.eventsEnd, len(j.events)),
+			valueEnd:  d.end(colStepSizes, last.valueEnd, j.values.len(), "length of a value"),
+			linesEnd:  share(last.linesEnd, j.lines.len()),
+			erasedEnd: share(last.erasedEnd, j.erased.len()),
+			eventsEnd: share(last.eventsEnd, j.events.len()),
 			notesEnd:  share(last.notesEnd, len(j.notes)),
 			kind:      d.name(j, d.int(colStepNames)),
 			name:      d.name(j, d.int(colStepNames)),
@@ -211,9 +209,9 @@ func (d *decoder) steps(j *journal) {
 		if last.parent < 0 || int(last.parent) >= max(i, 1) || last.ops < 0 {
 			d.fail("step")
 		}
-		j.steps[i] = last
+		*step = last
 	}
-	if len(j.steps) == 0 || !j.endsOnStep() || int(last.eventsEnd) != len(j.events) || int(last.notesEnd) != len(j.notes) {
+	if j.steps.len() == 0 || !j.endsOnStep() || int(last.eventsEnd) != j.events.len() || int(last.notesEnd) != len(j.notes) {
 		d.fail("number of steps")
 	}
 }
@@ -223,23 +221,22 @@ func (d *decoder) steps(j *journal) {
 func (d *decoder) link(j *journal) {
 	first := 1
 	for _, p := range j.passes {
-		first = d.within(p.First, first, len(j.steps), "start of a pass")
+		first = d.within(p.First, first, j.steps.len(), "start of a pass")
 	}
-	if len(j.steps) > 1 && (len(j.passes) == 0 || j.passes[0].First != 1) {
+	if j.steps.len() > 1 && (len(j.passes) == 0 || j.passes[0].First != 1) {
 		d.fail("first pass")
 	}
 	pass := 0
 	var before stepRecord
-	for n := range j.steps {
-		s := &j.steps[n]
+	for n, s := range j.steps.all() {
 		for pass+1 < len(j.passes) && j.passes[pass+1].First <= n {
 			pass++
 		}
 		s.pass = int32(pass)
 		for i := before.linesEnd; i < s.linesEnd; i++ {
-			j.lines[i].birth = int32(n)
+			j.lines.at(int(i)).birth = int32(n)
 		}
-		if erased := j.erased[before.erasedEnd:s.erasedEnd]; len(erased) > 0 && int32(slices.Max(erased)) > s.linesEnd {
+		if erased := j.erasedBy(n); len(erased) > 0 && int32(slices.Max(erased)) > s.linesEnd {
 			d.fail("erasure of a line before its birth")
 		}
 		before = *s

@@ -44,7 +44,7 @@ type place struct {
 func (w *weave) row(p place, kind RowKind) Row {
 	return Row{
 		Kind: kind, Old: p.old, New: p.new, Depth: p.depth,
-		Text: w.lineText(p.id), Op: w.lines[p.id-1].op, Flags: p.flags, Birth: int(p.birth),
+		Text: w.lineText(p.id), Op: w.record(p.id).op, Flags: p.flags, Birth: int(p.birth),
 	}
 }
 

@@ -2,7 +2,7 @@ package snapshots
 
 import (
 	"encoding/binary"
-	"unsafe"
+	"sync"
 )
 
 // The body of a file is these columns, each after its length. Like values stand together, and ids
@@ -50,25 +50,26 @@ func (c *column) strings(ss ...string) {
 	}
 }
 
-// bytesView lends a string's bytes to a writer, which must not change them.
-func bytesView(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
-
 // encode returns the body in parts, so that the long texts need not be copied.
 func encode(h Header, j *journal, failure *Failure) [][]byte {
-	if len(j.steps) == 0 {
-		j = &journal{names: []string{""}, steps: []stepRecord{{}}}
+	if j.steps.len() == 0 {
+		j = &journal{names: []string{""}, steps: listOf([]stepRecord{{}})}
 	}
 	var c [columnCount]column
 	encodeMeta(&c[colMeta], h, j, failure)
 	c[colSource] = bytesView(h.Source)
-	c[colText], c[colLocations] = column(j.text), column(j.locations)
-	c[colValues], c[colNoteData] = column(j.values), column(j.noteData)
-	encodeLines(&c, j)
+	var lines sync.WaitGroup
+	lines.Go(func() { encodeLines(&c, j) })
 	encodeSteps(&c, j)
+	lines.Wait()
 
+	arenas := map[int]*arena{colText: &j.text, colLocations: &j.locations, colValues: &j.values, colNoteData: &j.noteData}
 	var parts [][]byte
 	for i := range c {
 		content := [][]byte{c[i]}
+		if texts := arenas[i]; texts != nil {
+			content = texts.chunks()
+		}
 		if i == colDumps {
 			for _, dump := range j.dumps {
 				content = append(content, bytesView(dump))
@@ -109,7 +110,7 @@ func encodeMeta(c *column, h Header, j *journal, failure *Failure) {
 	for _, dump := range j.dumps {
 		c.int(len(dump))
 	}
-	for _, count := range [...]int{len(j.lines), len(j.erased), len(j.events), len(j.notes), len(j.steps)} {
+	for _, count := range [...]int{j.lines.len(), j.erased.len(), j.events.len(), len(j.notes), j.steps.len()} {
 		c.int(count)
 	}
 }
@@ -123,28 +124,32 @@ func flag(b bool) int {
 
 func encodeLines(c *[columnCount]column, j *journal) {
 	for _, i := range [...]int{colTextLength, colLocationLength, colAfter, colLineOp, colPosition, colFlags} {
-		c[i] = make(column, 0, 3*len(j.lines))
+		c[i] = make(column, 0, 3*j.lines.len())
 	}
 	var last lineRecord
-	for _, l := range j.lines {
+	for _, l := range j.lines.all() {
 		c[colTextLength].int(l.textEnd - last.textEnd)
 		c[colLocationLength].int(l.locationEnd - last.locationEnd)
 		c[colAfter].int(int(l.after - last.after))
 		c[colLineOp].int(int(l.op - last.op))
 		c[colPosition].ints(l.line-last.line, l.column)
 		c[colFlags].int(int(l.flags))
-		last = l
+		last = *l
 	}
 	var lastErased LineID
-	for _, id := range j.erased {
-		c[colErased].int(int(id - lastErased))
-		lastErased = id
+	for _, id := range j.erased.all() {
+		c[colErased].int(int(*id - lastErased))
+		lastErased = *id
 	}
 }
 
 func encodeSteps(c *[columnCount]column, j *journal) {
+	for _, i := range [...]int{colStepSizes, colStepNames, colStepOp, colStepCounts} {
+		c[i] = make(column, 0, 5*j.steps.len())
+	}
+	c[colEventKind], c[colEventOps] = make(column, 0, j.events.len()), make(column, 0, 4*j.events.len())
 	var lastOp OpID
-	for _, e := range j.events {
+	for _, e := range j.events.all() {
 		c[colEventKind].int(int(e.Kind))
 		c[colEventOps].ints(int32(e.Op-lastOp), int32(e.Other))
 		lastOp = e.Op
@@ -156,12 +161,12 @@ func encodeSteps(c *[columnCount]column, j *journal) {
 		dataEnd = n.dataEnd
 	}
 	var last stepRecord
-	for _, s := range j.steps {
+	for _, s := range j.steps.all() {
 		c[colStepSizes].int(s.valueEnd - last.valueEnd)
 		c[colStepSizes].ints(s.linesEnd-last.linesEnd, s.erasedEnd-last.erasedEnd, s.eventsEnd-last.eventsEnd, s.notesEnd-last.notesEnd)
 		c[colStepNames].ints(int32(s.kind), int32(s.name), int32(s.op), int32(s.function-last.function), int32(s.group))
 		c[colStepOp].ints(int32(s.opID-last.opID), s.parent-last.parent)
 		c[colStepCounts].ints(s.ops-last.ops, s.dump)
-		last = s
+		last = *s
 	}
 }

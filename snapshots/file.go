@@ -9,8 +9,11 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/irexplorer/irexplorer/internal/parallel"
 )
 
 // A file is the magic, a version, the unpacked size and one zstd stream. See docs/trace-format.md.
@@ -48,16 +51,45 @@ func (t *Trace) Write(w io.Writer) error {
 	if _, err := w.Write(binary.AppendUvarint(binary.AppendUvarint([]byte(magic), formatVersion), uint64(size))); err != nil {
 		return err
 	}
-	packer, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(window))
+	frames, err := pack(parts, len(j.dumps) > 0)
+	for i := 0; err == nil && i < len(frames); i++ {
+		_, err = w.Write(frames[i])
+	}
+	return err
+}
+
+// pack compresses parts side by side, into frames that read as one stream. Dumps repeat each other from far apart,
+// so they get long frames.
+func pack(parts [][]byte, hasDumps bool) ([][]byte, error) {
+	frameSize := 1 << 19
+	if hasDumps {
+		frameSize = 8 * window
+	}
+	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(min(frameSize, window)))
 	if err != nil {
-		return err
+		return nil, err
 	}
+	contents, room := [][][]byte{nil}, frameSize
 	for _, part := range parts {
-		if _, err := packer.Write(part); err != nil {
-			return errors.Join(err, packer.Close())
+		for len(part) > room {
+			contents[len(contents)-1] = append(contents[len(contents)-1], part[:room])
+			contents, part, room = append(contents, nil), part[room:], frameSize
 		}
+		contents[len(contents)-1], room = append(contents[len(contents)-1], part), room-len(part)
 	}
-	return packer.Close()
+	frames := make([][]byte, len(contents))
+	buffers := sync.Pool{New: func() any { return new([2][]byte) }}
+	return frames, parallel.Each(len(frames), func(i int) error {
+		buffer := buffers.Get().(*[2][]byte)
+		defer buffers.Put(buffer)
+		buffer[0] = buffer[0][:0]
+		for _, part := range contents[i] {
+			buffer[0] = append(buffer[0], part...)
+		}
+		buffer[1] = packer.EncodeAll(buffer[0], buffer[1][:0])
+		frames[i] = bytes.Clone(buffer[1])
+		return nil
+	})
 }
 
 // WriteFile stores the steps so far in a file.

@@ -53,7 +53,7 @@ func (t *Trace) History(op OpID) History {
 		return h
 	}
 	for i, id := range versions {
-		line := j.lines[id-1]
+		line := j.record(id)
 		c := Change{Step: int(line.birth), Kind: ChangeModified, Text: j.lineText(id)}
 		switch {
 		case i == 0:
@@ -66,10 +66,10 @@ func (t *Trace) History(op OpID) History {
 		h.Changes = append(h.Changes, c)
 	}
 	textAt := func(step int) string {
-		i, _ := slices.BinarySearchFunc(versions, step+1, func(id LineID, n int) int { return int(j.lines[id-1].birth) - n })
+		i, _ := slices.BinarySearchFunc(versions, step+1, func(id LineID, n int) int { return int(j.record(id).birth) - n })
 		return j.lineText(versions[max(i-1, 0)])
 	}
-	for i, e := range j.events {
+	for i, e := range j.events.all() {
 		if e.Kind != OpReplaced || e.Op != op && e.Other != op {
 			continue
 		}
@@ -81,18 +81,21 @@ func (t *Trace) History(op OpID) History {
 		h.Changes = append(h.Changes, c)
 	}
 	last := versions[len(versions)-1]
-	if i := slices.Index(j.erased, last); i >= 0 {
-		h.Changes = append(h.Changes, Change{Step: j.stepOf(i, erasedEnd), Kind: ChangeErased, Text: j.lineText(last)})
+	for i, id := range j.erased.all() {
+		if *id == last {
+			h.Changes = append(h.Changes, Change{Step: j.stepOf(i, erasedEnd), Kind: ChangeErased, Text: j.lineText(last)})
+			break
+		}
 	}
 	slices.SortStableFunc(h.Changes, func(a, b Change) int { return cmp.Compare(a.Step, b.Step) })
 
 	oldest := versions[0]
 	for id := j.ancestor(oldest); id != 0; id = j.ancestor(id) {
-		line := j.lines[id-1]
+		line := j.record(id)
 		h.Ancestors = append(h.Ancestors, Ancestor{Op: line.op, Step: int(line.birth), Text: j.lineText(id)})
 		oldest = id
 	}
-	h.InputLine = int(j.lines[oldest-1].line)
+	h.InputLine = int(j.record(oldest).line)
 	return h
 }
 
@@ -101,8 +104,8 @@ func (r *lineRecord) heads(op OpID) bool { return r.op == op && r.flags&Head != 
 // versions returns each first line that an op has had, oldest first.
 func (j *journal) versions(op OpID) []LineID {
 	var ids []LineID
-	for i := range j.lines {
-		if j.lines[i].heads(op) {
+	for i, line := range j.lines.all() {
+		if line.heads(op) {
 			ids = append(ids, LineID(i+1))
 		}
 	}
@@ -113,20 +116,20 @@ func (j *journal) versions(op OpID) []LineID {
 // made, or else of the op which that step was about; or 0. It only looks backwards, so following a
 // chain of ancestors to its end takes one scan in all.
 func (j *journal) ancestor(first LineID) LineID {
-	line := j.lines[first-1]
+	line := j.record(first)
 	if line.birth == 0 {
 		return 0
 	}
 	before, at := j.bounds(int(line.birth))
 	origin := at.opID
-	for _, e := range j.events[before.eventsEnd:at.eventsEnd] {
+	for _, e := range j.eventsOf(int(line.birth)) {
 		if e.Kind == OpReplaced && e.Other == line.op {
 			origin = e.Op
 			break
 		}
 	}
 	for id := LineID(before.linesEnd); id > 0; id-- {
-		if j.lines[id-1].heads(origin) && !j.supersedes(id) {
+		if j.record(id).heads(origin) && !j.supersedes(id) {
 			return id
 		}
 	}
@@ -135,18 +138,16 @@ func (j *journal) ancestor(first LineID) LineID {
 
 // supersedes reports whether the step that wrote an op's first line also erased an older version.
 func (j *journal) supersedes(id LineID) bool {
-	line := j.lines[id-1]
-	before, at := j.bounds(int(line.birth))
-	return slices.ContainsFunc(j.erased[before.erasedEnd:at.erasedEnd], func(old LineID) bool {
-		return old < id && j.lines[old-1].heads(line.op)
+	line := j.record(id)
+	return slices.ContainsFunc(j.erasedBy(int(line.birth)), func(old LineID) bool {
+		return old < id && j.record(old).heads(line.op)
 	})
 }
 
 // OpAtInputLine returns the first op that starts on a line of the input, or 0.
 func (t *Trace) OpAtInputLine(line int) OpID {
 	j := t.view()
-	for i := range j.lines {
-		r := &j.lines[i]
+	for _, r := range j.lines.all() {
 		if r.birth > 0 {
 			break
 		}

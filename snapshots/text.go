@@ -117,7 +117,7 @@ func (t *Trace) Search(n int, query string, limit int) (rows []Row, total int) {
 
 // Locate returns the first row of an op in snapshot n, if it is there.
 func (t *Trace) Locate(n int, op OpID) (Row, bool) {
-	rows, _ := t.find(n, 1, func(w *weave, id LineID) bool { return op != 0 && w.lines[id-1].op == op })
+	rows, _ := t.find(n, 1, func(w *weave, id LineID) bool { return op != 0 && w.record(id).op == op })
 	if len(rows) == 0 {
 		return Row{}, false
 	}

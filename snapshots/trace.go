@@ -71,7 +71,7 @@ func (t *Trace) Status() Status {
 
 func (t *Trace) status() Status {
 	j := &t.journal
-	return Status{Steps: j.lastStep(), HasInput: len(j.steps) > 0, Done: t.done, Failure: t.failure, Warnings: slices.Clip(j.warnings)}
+	return Status{Steps: j.lastStep(), HasInput: j.steps.len() > 0, Done: t.done, Failure: t.failure, Warnings: slices.Clip(j.warnings)}
 }
 
 // Watch returns the status, and a channel that is closed when the Trace next changes in any way.
@@ -102,7 +102,7 @@ func (t *Trace) Wait(ctx context.Context, n int) (Status, error) {
 // Step returns step n. Step 0 stands for the input, and has only Ops. Do not modify its Events.
 func (t *Trace) Step(n int) Step {
 	j := t.view()
-	if len(j.steps) == 0 {
+	if j.steps.len() == 0 {
 		return Step{}
 	}
 	return j.step(j.clamp(n))
@@ -147,10 +147,10 @@ func (t *Trace) Summary(name string) string {
 func (t *Trace) MaxOp() OpID {
 	j := t.view()
 	var highest OpID
-	for i := range j.lines {
-		highest = max(highest, j.lines[i].op)
+	for _, line := range j.lines.all() {
+		highest = max(highest, line.op)
 	}
-	for _, e := range j.events {
+	for _, e := range j.events.all() {
 		highest = max(highest, e.Op, e.Other)
 	}
 	return highest
@@ -159,18 +159,13 @@ func (t *Trace) MaxOp() OpID {
 // Size estimates the bytes of memory that the Trace takes once it has been viewed.
 func (t *Trace) Size() int {
 	j := t.view()
-	size := len(t.Header().Source) + cap(j.text) + cap(j.locations) + cap(j.values) + cap(j.noteData) +
-		bytesOf(j.lines) + bytesOf(j.erased) + bytesOf(j.steps) + bytesOf(j.events) + bytesOf(j.notes) +
-		len(j.lines)*int(unsafe.Sizeof(strand{}))
+	size := len(t.Header().Source) + j.text.bytes() + j.locations.bytes() + j.values.bytes() + j.noteData.bytes() +
+		j.lines.bytes() + j.erased.bytes() + j.steps.bytes() + j.events.bytes() + cap(j.notes)*int(unsafe.Sizeof(noteRecord{})) +
+		j.lines.len()*int(unsafe.Sizeof(strand{}))
 	for _, dump := range j.dumps {
 		size += len(dump)
 	}
 	return size
-}
-
-func bytesOf[E any](s []E) int {
-	var element E
-	return cap(s) * int(unsafe.Sizeof(element))
 }
 
 // Fork starts a new Trace that shares this one's steps up to n, with their line and op ids. The
@@ -216,12 +211,12 @@ func (j *journal) edits(n int) []edit {
 	var edits []edit
 	for id := LineID(before.linesEnd) + 1; id <= LineID(at.linesEnd); id++ {
 		e := edit{text: j.lineText(id)}
-		if after := j.lines[id-1].after; after != 0 {
+		if after := j.record(id).after; after != 0 {
 			e.after = j.lineText(after)
 		}
 		edits = append(edits, e)
 	}
-	for _, id := range j.erased[before.erasedEnd:at.erasedEnd] {
+	for _, id := range j.erasedBy(n) {
 		edits = append(edits, edit{erased: true, text: j.lineText(id)})
 	}
 	return edits

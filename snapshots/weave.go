@@ -29,7 +29,7 @@ func (t *Trace) weaveAt(n int) (*weave, int32) {
 	n = j.clamp(n)
 	t.weaveMu.Lock()
 	defer t.weaveMu.Unlock()
-	if t.weave == nil || len(t.weave.steps) < min(n+1, len(j.steps)) {
+	if t.weave == nil || t.weave.steps.len() < min(n+1, j.steps.len()) {
 		t.weave = newWeave(j)
 	}
 	return t.weave, int32(n)
@@ -40,23 +40,20 @@ func newWeave(j journal) *weave {
 		next  LineID
 		death int32
 	}
-	links := make([]link, len(j.lines)+1)
-	for i := range j.lines {
-		after := j.lines[i].after
+	links := make([]link, j.lines.len()+1)
+	for i, line := range j.lines.all() {
+		after := line.after
 		links[i+1] = link{next: links[after].next, death: immortal}
 		links[after].next = LineID(i + 1)
 	}
-	start := int32(0)
-	for n := range j.steps {
-		end := j.steps[n].erasedEnd
-		for _, id := range j.erased[start:end] {
+	for n := range j.steps.len() {
+		for _, id := range j.erasedBy(n) {
 			links[id].death = min(links[id].death, int32(n))
 		}
-		start = end
 	}
-	w := &weave{journal: j, strands: make([]strand, 0, len(j.lines))}
+	w := &weave{journal: j, strands: make([]strand, 0, j.lines.len())}
 	for id := links[0].next; id != 0; id = links[id].next {
-		if line := &j.lines[id-1]; line.birth < links[id].death {
+		if line := j.record(id); line.birth < links[id].death {
 			w.strands = append(w.strands, strand{id, line.birth, links[id].death, line.flags})
 		}
 	}

@@ -49,8 +49,8 @@ type File struct {
 
 // Decode returns a file's bytes as text, by its byte-order mark if it has one.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(text), err
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return text, err
 }
 
 // Parse reads and verifies a module. An error is an *[ir.Diagnostic].

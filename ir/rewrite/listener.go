@@ -27,6 +27,8 @@ type Listener interface {
 	StepBegan(step *Step)
 	// StepNoted adds a note to the open step.
 	StepNoted(note Note)
+	// StepConcerns names the op that the open step is about, in place of the one that it began with.
+	StepConcerns(op *ir.Op)
 	// StepEnded closes the innermost open step, after which the IR is valid. A pattern that changed nothing has
 	// declined; result has its reason if the rewriter explains. An error stops the pass.
 	StepEnded(result Result) error
@@ -44,5 +46,6 @@ func (Deaf) BlockInserted(*ir.Block, *ir.Region) {}
 func (Deaf) BlockErasing(*ir.Block)              {}
 func (Deaf) BlockArgumentsChanged(*ir.Block)     {}
 func (Deaf) StepBegan(*Step)                     {}
+func (Deaf) StepConcerns(*ir.Op)                 {}
 func (Deaf) StepNoted(Note)                      {}
 func (Deaf) StepEnded(Result) error              { return nil }

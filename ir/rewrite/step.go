@@ -88,6 +88,13 @@ func (rw *Rewriter) Do(step Step, change func()) bool {
 	return true
 }
 
+// Concerns says that the open step is about op, for a pattern that is offered one op and works on another.
+func (rw *Rewriter) Concerns(op *ir.Op) {
+	for _, l := range rw.listeners {
+		l.StepConcerns(op)
+	}
+}
+
 // Note attaches data to the open step.
 func (rw *Rewriter) Note(kind string, data func(NoteContext) string) {
 	for _, l := range rw.listeners {

@@ -51,12 +51,14 @@ type joiner struct {
 	builder  *snapshots.Builder
 	maxSteps int
 
-	mu sync.Mutex
-	// turn is the function whose log is being played; finished has the logs of later ones.
-	turn     atomic.Int64
-	finished map[int]*log
-	err      error
+	// turn is the function whose log is being played. Whoever has the turn owns the Builder and the fields from err on.
+	turn atomic.Int64
 
+	mu       sync.Mutex
+	finished map[int]*log // of functions that wait for their turn
+	spare    []*log
+
+	err      error
 	ops      int
 	lastOp   snapshots.OpID
 	lastLine snapshots.LineID
@@ -77,28 +79,34 @@ func (j *joiner) offer(i int, l *log) error {
 		}
 		return nil
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
 	j.play(l)
 	return j.err
 }
 
-// finish takes the rest of the log of function i, and reports whether it was played, and so may be used again.
-func (j *joiner) finish(i int, l *log) (played bool, err error) {
+// finish takes the rest of the log of function i, and leaves an empty one in its place. Other functions can finish
+// while this plays logs.
+func (j *joiner) finish(i int, l *log) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.turn.Load() != int64(i) {
-		waiting := *l
-		j.finished[i] = &waiting
-		return false, j.err
+	handed := &log{}
+	if n := len(j.spare); n > 0 {
+		handed, j.spare = j.spare[n-1], j.spare[:n-1]
 	}
-	for ; l != nil; l = j.finished[i] {
-		j.play(l)
+	if *handed, *l = *l, *handed; j.turn.Load() != int64(i) {
+		j.finished[i] = handed
+		return nil
+	}
+	for ; handed != nil; handed = j.finished[i] {
 		delete(j.finished, i)
+		j.mu.Unlock()
+		j.play(handed)
+		j.mu.Lock()
+		handed.played, j.spare = 0, append(j.spare, handed)
 		i++
 	}
+	err := j.err
 	j.turn.Store(int64(i))
-	return true, j.err
+	return err
 }
 
 // A limitError is a limit that the user can raise, and so no fault of the pass.

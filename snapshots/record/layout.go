@@ -171,7 +171,10 @@ func (l *layout) opLine(n *node, op *ir.Op, text []byte, flags snapshots.LineFla
 	}
 	if flags&snapshots.Tail != 0 {
 		at, inFile := op.Loc().(ir.FileLoc)
-		if !inFile || at != (ir.FileLoc{File: l.file, Line: uint32(op.Pos.Line), Column: uint32(op.Pos.Column)}) || at.Line == 0 {
+		place := ir.Position{Line: int32(at.Line), Column: int32(at.Column)}
+		if inFile && at.File == l.file && at.EndLine == 0 && place.Line > 0 && (place == op.Pos || op.Pos.Line == 0) {
+			ln.pos = place
+		} else {
 			location = l.printer.Loc(op.Loc())
 		}
 	}

@@ -150,13 +150,21 @@ func (l *listener) StepNoted(note rewrite.Note) {
 	}
 }
 
+func (l *listener) StepConcerns(op *ir.Op) {
+	if len(l.open) > 0 && l.absorbed == 0 {
+		l.open[len(l.open)-1].Op = op
+	}
+}
+
 func (l *listener) StepEnded(rewrite.Result) error {
 	if l.absorbed > 0 {
 		l.absorbed--
 		return nil
 	}
-	l.flush()
-	if l.open = l.open[:len(l.open)-1]; len(l.steps) == 0 {
+	if top := &l.open[len(l.open)-1]; top.Nests || l.pending() {
+		l.flush()
+	}
+	if l.open, l.replaced = l.open[:len(l.open)-1], l.replaced[:0]; len(l.steps) == 0 {
 		return nil
 	}
 	return l.joiner.offer(l.index, &l.log)

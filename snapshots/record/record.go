@@ -149,11 +149,7 @@ func (r *Recorder) listener(index int, root *ir.Op) *listener {
 
 // release hands a listener's steps to the joiner, and keeps its buffers for the next.
 func (r *Recorder) release(l *listener) error {
-	played, err := r.joiner.finish(l.index, &l.log)
-	if l.played = 0; !played {
-		l.log = log{text: make([]byte, 0, len(l.text)), edits: make([]edit, 0, len(l.edits)),
-			events: make([]event, 0, len(l.events)), steps: make([]loggedStep, 0, len(l.steps))}
-	}
+	err := r.joiner.finish(l.index, &l.log)
 	if len(l.open) == 0 {
 		r.spare.Put(l)
 	}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// postponeCollection tunes the garbage collector for a command that transforms one input and exits. Nearly all that
+// parsing allocates stays in use, so collecting during it only costs time: the first collection waits until the heap
+// has outgrown what an input of that size needs. Users who set the runtime's own variables keep their settings.
+func postponeCollection(inputBytes int) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	const (
+		baseHeap         = 64 << 20
+		heapPerByte      = 36
+		percentAfterward = 50
+	)
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(baseHeap + heapPerByte*int64(inputBytes))
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		debug.SetGCPercent(percentAfterward)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, struct{}{})
+}
