@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // PoisonIndex is the position, or the entry of a shuffle's mask, that gives poison.
@@ -125,10 +126,12 @@ var scalableExtract = &ir.OpDef{
 }
 
 func registerElements(d *ir.Dialect) {
-	d.Add(Extract, mixed.Syntax)
-	d.Add(Insert, mixed.Syntax)
-	d.Add(FromElements)
-	d.Add(ToElements)
+	d.Add(Extract, mixed.Syntax, extractFolds(), rewrite.Patterns(extractFromBroadcast, extractFromCreateMask, extractAllOfShapeCast, extractFromElements))
+	d.Add(Insert, mixed.Syntax,
+		rewrite.Folds(wholeVector, constantPosition(1), poisonPosition, insertConstant, insertOverInsert),
+		rewrite.Patterns(insertToBroadcast, ofRepeatedScalar("InsertSplatToSplat", 2), insertChainToElements))
+	d.Add(FromElements, rewrite.Folds(fromElementsOfVector, fromConstants), rewrite.Patterns(fromOneScalar, fromExtracts))
+	d.Add(ToElements, rewrite.Folds(toElementsOfScalars), rewrite.Patterns(toElementsOfBroadcast))
 	d.Add(scalableInsert)
 	d.Add(scalableExtract)
 }

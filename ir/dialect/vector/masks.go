@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var anyMask = []ir.ValueSpec{ir.One("result", ir.AnyVector.Of(ir.BoolOnly))}
@@ -84,9 +85,9 @@ var Yield = &ir.OpDef{
 }
 
 func registerMasks(d *ir.Dialect) {
-	d.Add(ConstantMask)
-	d.Add(CreateMask)
-	d.Add(Mask, asm.Custom(parseMask, printMask))
+	d.Add(ConstantMask, rewrite.Folds(uniformMask))
+	d.Add(CreateMask, rewrite.Patterns(knownBounds))
+	d.Add(Mask, asm.Custom(parseMask, printMask), rewrite.Patterns(maskNothing, maskAllSet))
 	d.Add(Yield)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var (
@@ -102,14 +103,14 @@ var Scatter = &ir.OpDef{
 }
 
 func registerMemory(d *ir.Dialect) {
-	d.Add(Load)
-	d.Add(Store)
-	d.Add(MaskedLoad)
-	d.Add(MaskedStore)
-	d.Add(ExpandLoad)
-	d.Add(CompressStore)
-	d.Add(Gather, maskedBy(resultMask))
-	d.Add(Scatter)
+	d.Add(Load, rewrite.Folds(baseOfCast))
+	d.Add(Store, rewrite.Folds(baseOfCast))
+	d.Add(MaskedLoad, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedLoadFolder", Load)))
+	d.Add(MaskedStore, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedStoreFolder", Store)))
+	d.Add(ExpandLoad, rewrite.Patterns(knownMask("ExpandLoadFolder", Load)))
+	d.Add(CompressStore, rewrite.Patterns(knownMask("CompressStoreFolder", Store)))
+	d.Add(Gather, maskedBy(resultMask), rewrite.Patterns(knownMask("GatherFolder", nil), consecutiveOffsets("FoldContiguousGather", MaskedLoad)))
+	d.Add(Scatter, rewrite.Patterns(knownMask("ScatterFolder", nil), consecutiveOffsets("FoldContiguousScatter", MaskedStore)))
 }
 
 func verifyIndexCount(op *ir.Op) error {

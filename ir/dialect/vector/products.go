@@ -9,6 +9,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var (
@@ -69,7 +71,8 @@ func registerProducts(d *ir.Dialect) {
 	d.Add(Contract, asm.Custom(parseContract, printContract), maskedBy(func(op *ir.Op) ir.Type {
 		space, _ := iterationSpace(op) // The op was verified.
 		return vectorOf(space, ir.I1)
-	}))
+	}), rewrite.Patterns(
+		addIntoContraction("CanonicalizeContractAdd<AddIOp>", arith.AddI), addIntoContraction("CanonicalizeContractAdd<AddFOp>", arith.AddF)))
 	d.Add(OuterProduct, asm.Custom(parseOuterProduct, printOuterProduct), maskedBy(resultMask))
 }
 

@@ -129,8 +129,8 @@ var Scan = &ir.OpDef{
 }
 
 func registerReductions(d *ir.Dialect) {
-	d.Add(Reduction, maskedBy(sourceMask))
-	d.Add(MultiReduction, maskedBy(sourceMask))
+	d.Add(Reduction, maskedBy(sourceMask), rewrite.Patterns(reduceOneElement))
+	d.Add(MultiReduction, maskedBy(sourceMask), rewrite.Patterns(reduceUnitDims))
 	d.Add(Scan, asm.NamedResults("dest", "accumulated_value"))
 }
 

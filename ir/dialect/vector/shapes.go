@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 const castFormat = "$source attr-dict `:` type($source) `to` type($result)"
@@ -224,11 +225,14 @@ var typeCast = &ir.OpDef{
 }
 
 func registerShapes(d *ir.Dialect) {
-	d.Add(Broadcast)
-	d.Add(ShapeCast)
-	d.Add(BitCast)
-	d.Add(Transpose)
-	d.Add(Shuffle)
+	d.Add(Broadcast, rewrite.Folds(sameType, broadcastOfShapeCast, broadcastNumber, splatSource, poisonSource), rewrite.Patterns(broadcastTwice))
+	d.Add(ShapeCast, rewrite.Folds(sameType, castTwice, shapeCastOfTranspose, shapeCastConstant, poisonSource),
+		rewrite.Patterns(shapeCastOfMask, shapeCastOfBroadcast))
+	d.Add(BitCast, rewrite.Folds(sameType, castTwice, bitCastSplat))
+	d.Add(Transpose, rewrite.Folds(splatSource, poisonSource, transposeNothing), rewrite.Patterns(
+		transposeOfMask, transposeOfShapeCast, transposeTwice, ofRepeatedScalar("FoldTransposeSplat", 1), transposeOfElements, transposeOfBroadcast))
+	d.Add(Shuffle, rewrite.Folds(shuffleOneOperand, shuffleConstants),
+		rewrite.Patterns(ofRepeatedScalar("ShuffleSplat", 2), shuffleToInterleave, shuffleToBroadcast))
 	d.Add(Interleave)
 	d.Add(Deinterleave, asm.NamedResults("res1", "res2"))
 	d.Add(typeCast)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // ExtractStridedSlice is vector.extract_strided_slice.
@@ -70,8 +71,10 @@ var InsertStridedSlice = &ir.OpDef{
 }
 
 func registerSlices(d *ir.Dialect) {
-	d.Add(ExtractStridedSlice)
-	d.Add(InsertStridedSlice)
+	d.Add(ExtractStridedSlice, rewrite.Folds(sameType, sliceOfInsertedSlices, splatSource, sliceOfConstant),
+		rewrite.Patterns(sliceOfCreateMask, sliceOfConstantMask, sliceOfBroadcast, sliceToExtract))
+	d.Add(InsertStridedSlice, rewrite.Folds(sameType),
+		rewrite.Patterns(ofRepeatedScalar("FoldInsertStridedSliceSplat", 2), insertOwnSlice, insertConstantSlice))
 }
 
 // verifyBox checks that a box of these dimensions lies within whole at op's offsets.

@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var (
@@ -58,8 +59,10 @@ var TransferWrite = &ir.OpDef{
 
 func registerTransfers(d *ir.Dialect) {
 	masked := maskedBy(func(op *ir.Op) ir.Type { return TransferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map()) })
-	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked)
-	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked)
+	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked,
+		rewrite.Folds(readAfterWrite, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(readToBroadcast))
+	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked,
+		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(writeAfterWrite, writeIntoSlice))
 }
 
 // A Transfer is a vector.transfer_read or a vector.transfer_write.

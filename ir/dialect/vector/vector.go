@@ -1,6 +1,6 @@
 // Package vector is the vector dialect: ops on whole multi-dimensional vectors, and their transfers to and from memory.
 //
-// Each file declares a family of ops; the file of the same name with "_folds" has their folds and patterns.
+// Each file declares a family of ops; those that end in _folds have their folds and patterns.
 package vector
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // Dialect returns the vector dialect.
@@ -22,7 +23,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerTransfers(d)
 	registerMemory(d)
 	registerMasks(d)
-	d.Add(Step)
+	d.Add(Step, rewrite.Patterns(compareSteps))
 	d.Add(VScale, asm.NamedResults("vscale"))
 	d.Add(Print)
 	return d

@@ -1,0 +1,114 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var toElementsOfScalars = rewrite.Fold{
+	Name:    "ToElementsOfScalars",
+	Summary: "The elements of a vector that was made of scalars are those scalars.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		source, scalar := op.Operand(0).DefinedBy(FromElements), repeatedScalar(op.Operand(0))
+		if source == nil && scalar == nil {
+			return f.Decline(notFrom, op.Operand(0), "vector.from_elements or a broadcast of a scalar")
+		}
+		results := make([]rewrite.Folded, op.NumResults())
+		for i := range results {
+			if results[i].Value = scalar; source != nil {
+				results[i].Value = source.Operand(i)
+			}
+		}
+		return f.Results(results...)
+	},
+}
+
+var toElementsOfBroadcast = rewrite.Pattern{
+	Name:    "ToElementsOfBroadcast",
+	Summary: "The elements of a broadcast are those of its source, repeated.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		broadcast := op.Operand(0).DefinedBy(Broadcast)
+		if broadcast == nil || !isVector(broadcast.Operand(0).Type()) {
+			return rw.Decline(notFrom, op.Operand(0), "broadcast of a vector")
+		}
+		scalars, shape := scalarsOf(rw, broadcast.Operand(0)), shapeOf(broadcast.Operand(0).Type())
+		var elements []*ir.Value
+		for position := range positions(shapeOf(broadcast.Type())) {
+			position = position[len(position)-len(shape):]
+			for d, size := range shape {
+				position[d] %= size
+			}
+			elements = append(elements, scalars[linear(position, shape)])
+		}
+		return rw.Replace(op, elements...)
+	},
+}
+
+var fromElementsOfVector = rewrite.Fold{
+	Name:    "FromElementsOfToElements",
+	Summary: "A vector made again of its own elements, in order, is that vector.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		split := op.Operand(0).DefinedBy(ToElements)
+		if split == nil || !slices.Equal(split.Results(), op.Operands()) {
+			return f.Decline("its operands are not the results of one vector.to_elements, in order")
+		}
+		return f.Value(split.Operand(0))
+	},
+}
+
+var fromConstants = rewrite.Fold{
+	Name:    "FromConstants",
+	Summary: "A vector made of constants is a constant.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		elements := make([]ir.Attr, op.NumOperands())
+		for i, a := range f.Constants {
+			if elements[i] = asElement(a, ir.ElemOf(op.Type())); elements[i] == nil {
+				return f.Decline("%v is not a constant number", op.Operand(i))
+			}
+		}
+		return f.Constant(constantOf(op.Type(), elements...))
+	},
+}
+
+var fromOneScalar = rewrite.Pattern{
+	Name:    "FromElementsAsBroadcast",
+	Summary: "A vector made of one scalar throughout is a broadcast.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if len(slices.Compact(op.Operands())) > 1 {
+			return rw.Decline("its operands are not all the same")
+		}
+		return become(rw, op, Broadcast, op.Operand(0))
+	},
+}
+
+var fromExtracts = rewrite.Pattern{
+	Name:    "FromElementsToShapeCast",
+	Summary: "A vector made of all elements of one part of another, in order, is that part in a new shape.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		first := op.Operand(0).DefinedBy(Extract)
+		if first == nil || isScalable(first.Operand(0).Type()) {
+			return rw.Decline(notFrom, op.Operand(0), "vector.extract from a vector of fixed size")
+		}
+		source, start := first.Operand(0), first.IntsAttr("static_position")
+		shape := shapeOf(source.Type())
+		for i, element := range op.Operands() {
+			extract := element.DefinedBy(Extract)
+			if extract == nil || extract.Operand(0) != source {
+				return rw.Decline("%v is not an element of %v", element, source)
+			}
+			if position, known := knownPosition(extract); !known || linear(position, shape) != linear(start, shape)+int64(i) {
+				return rw.Decline("%v is not known to be the next element of %v", element, source)
+			}
+		}
+		depth, count := len(shape), int64(1)
+		for depth > 0 && start[depth-1] == 0 && count < elementCount(op.Type()) {
+			depth, count = depth-1, count*shape[depth-1]
+		}
+		if count != elementCount(op.Type()) || count == 1 {
+			return rw.Decline("the elements are not one whole part of %v", source)
+		}
+		return become(rw, op, ShapeCast, rw.CreateOrFold(ExtractAt(source, numbers(start[:depth])...))[0])
+	},
+}

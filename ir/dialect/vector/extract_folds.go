@@ -1,0 +1,359 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+func extractFolds() ir.Attachment {
+	return rewrite.Folds(
+		wholeVector, poisonSource, constantPosition(0), poisonPosition, splatSource, extractConstant, extractOfExtract,
+		extractOfInserts, extractOfBroadcast, extractOfShuffle, extractOfShapeCast, extractOfSlice, extractOfInsertedSlices,
+		extractOfElements,
+	)
+}
+
+// knownPosition returns the position of an extract or insert if each index is a number within the vector, and the part
+// has the usual type.
+func knownPosition(op *ir.Op) ([]int64, bool) {
+	position := op.IntsAttr("static_position")
+	return position, !slices.ContainsFunc(position, func(n int64) bool { return n < 0 }) && isRegular(op)
+}
+
+// isRegular is false for an extract that swaps a vector of one element and that element.
+func isRegular(op *ir.Op) bool {
+	return !op.Is(Extract) || rankOf(op.Type())+len(op.IntsAttr("static_position")) == rankOf(op.Operand(0).Type())
+}
+
+func numbers(position []int64) []Index { return mixed.Join(position, nil) }
+
+// extractInstead has op extract from another source, in place.
+func extractInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value, position []Index) rewrite.Result {
+	if len(position) == 0 && source.Type() == op.Type() {
+		return f.Value(source)
+	}
+	return f.InPlace(func() {
+		static, dynamic := splitPosition(position)
+		op.SetOperands(append([]*ir.Value{source}, dynamic...))
+		op.SetAttr(static.Name, static.Value)
+	})
+}
+
+// throughSource is the fold of an extract at a known position whose source comes from one kind of op.
+func throughSource(name, summary string, def *ir.OpDef, fold func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result) rewrite.Fold {
+	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		source := op.Operand(0).DefinedBy(def)
+		if source == nil {
+			return f.Decline(notFrom, op.Operand(0), def.Name)
+		}
+		position, known := knownPosition(op)
+		if !known {
+			return f.Decline(notKnown)
+		}
+		return fold(f, op, source, position)
+	}}
+}
+
+var wholeVector = rewrite.Fold{
+	Name:    "EmptyPosition",
+	Summary: "An empty position stands for the whole vector.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if len(op.IntsAttr("static_position")) > 0 || op.Operand(0).Type() != op.Type() {
+			return f.Decline("it moves only part of the vector")
+		}
+		return f.Value(op.Operand(0))
+	},
+}
+
+// constantPosition is the fold for an op whose operand at that place is the whole vector, and is followed by indices.
+func constantPosition(whole int) rewrite.Fold {
+	return rewrite.Fold{
+		Name:    "ConstantPosition",
+		Summary: "An index that is a constant within the vector becomes part of the op.",
+		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+			position, constants, changed := PositionOf(op), f.Constants[whole+1:], false
+			for d, index := range position {
+				if index.Value == nil {
+					continue
+				}
+				if n, ok := constants[0].(ir.IntAttr); ok && n.Int64() >= PoisonIndex && n.Int64() < typeOf(op.Operand(whole)).Shape[d] {
+					position[d], changed = mixed.Number(n.Int64()), true
+				}
+				constants = constants[1:]
+			}
+			if !changed {
+				return f.Decline("no index is a constant within the vector")
+			}
+			return f.InPlace(func() {
+				static, dynamic := splitPosition(position)
+				op.SetGroup("dynamic_position", dynamic...)
+				op.SetAttr(static.Name, static.Value)
+			})
+		},
+	}
+}
+
+var poisonPosition = rewrite.Fold{
+	Name:    "PoisonIndex",
+	Summary: "The index -1 gives poison.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if !slices.Contains(op.IntsAttr("static_position"), PoisonIndex) {
+			return f.Decline("no index is -1")
+		}
+		return f.Constant(ub.PoisonAttr{})
+	},
+}
+
+var extractConstant = rewrite.Fold{
+	Name:    "ExtractFromConstant",
+	Summary: "A known part of a constant is a constant.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		source, constant := f.Constants[0].(*ir.DenseElements)
+		position, known := knownPosition(op)
+		switch {
+		case !constant:
+			return f.Decline(notConstant, op.Operand(0))
+		case !known:
+			return f.Decline(notKnown)
+		case source.Splat() != nil:
+			return f.Constant(constantOf(op.Type(), source.Splat()))
+		}
+		start, part := linear(position, shapeOf(source.Type)), make([]ir.Attr, elementCount(op.Type()))
+		for i := range part {
+			part[i] = source.At(int(start) + i)
+		}
+		return f.Constant(constantOf(op.Type(), part...))
+	},
+}
+
+var extractOfExtract = throughSource("ExtractFromExtract", "Two extracts in a row become one, with their positions joined.", Extract,
+	func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result {
+		outer, known := knownPosition(source)
+		if !known {
+			return f.Decline("the position of %v is not known", source)
+		}
+		return extractInstead(f, op, source.Operand(0), numbers(slices.Concat(outer, position)))
+	})
+
+var extractOfInserts = rewrite.Fold{
+	Name:    "ExtractFromInsertTransposeChain",
+	Summary: "An extract looks through transposes, and inserts at other places, to where its elements came from.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		source := op.Operand(0)
+		if source.DefinedBy(Insert) == nil && source.DefinedBy(Transpose) == nil {
+			return f.Decline(notFrom, source, "vector.insert or vector.transpose")
+		}
+		position, known := knownPosition(op)
+		if !known {
+			return f.Decline(notKnown)
+		}
+		// The dimensions that the result keeps are marked -1, -2 and so on, to follow them through transposes.
+		var kept []int64
+		for d := range rankOf(op.Type()) {
+			kept = append(kept, int64(-1-d))
+		}
+		source, position, blocker := traceElements(source, slices.Concat(position, kept))
+		depth := len(position) - len(kept)
+		switch {
+		case blocker != nil:
+			return f.Decline("%v may replace only some of the elements", blocker)
+		case !slices.Equal(position[depth:], kept):
+			return f.Decline("the elements are not one part of %v, in the same order", source)
+		}
+		return extractInstead(f, op, source, numbers(position[:depth]))
+	},
+}
+
+// traceElements follows the elements at a position, whose negative entries stand for whole dimensions, back through
+// transposes and inserts. If it meets an insert that may overlap them in part, it returns that.
+func traceElements(v *ir.Value, position []int64) (origin *ir.Value, at []int64, blocker *ir.Op) {
+	for seen := map[*ir.Value]bool{}; !seen[v]; {
+		op := v.Op()
+		if seen[v] = true; op.Is(Transpose) {
+			before := make([]int64, len(position))
+			for d, from := range op.IntsAttr("permutation") {
+				before[from] = position[d]
+			}
+			v, position = op.Operand(0), before
+			continue
+		}
+		if !op.Is(Insert) {
+			return v, position, nil
+		}
+		inserted, known := knownPosition(op)
+		switch head := position[:len(inserted)]; {
+		case known && slices.Equal(head, inserted):
+			return op.Operand(0), position[len(inserted):], nil
+		case !known || slices.EqualFunc(head, inserted, func(a, b int64) bool { return a < 0 || a == b }):
+			return v, position, op
+		}
+		v = op.Operand(1)
+	}
+	return v, position, v.Op() // A graph region may have a cycle.
+}
+
+var extractOfBroadcast = rewrite.Fold{
+	Name:    "ExtractFromBroadcast",
+	Summary: "A part of a broadcast that its source has too is taken from the source.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		broadcast := op.Operand(0).DefinedBy(Broadcast)
+		if broadcast == nil || !isRegular(op) {
+			return f.Decline(notFrom, op.Operand(0), Broadcast.Name)
+		}
+		source := broadcast.Operand(0)
+		if source.Type() == op.Type() {
+			return f.Value(source)
+		}
+		have, want := dimsOf(source.Type()), dimsOf(op.Type())
+		depth := len(have) - len(want)
+		if depth < 0 || !slices.Equal(have[depth:], want) {
+			return f.Decline("the part repeats elements of %v", source)
+		}
+		position := PositionOf(op)
+		position = position[len(position)-depth:]
+		for d := range position {
+			if have[d] == unitDim {
+				position[d] = Index{}
+			}
+		}
+		return extractInstead(f, op, source, position)
+	},
+}
+
+var extractOfShuffle = throughSource("ExtractFromShuffle", "An element of a shuffle is taken from the vector that it came from.", Shuffle,
+	func(f *rewrite.Folding, op, shuffle *ir.Op, position []int64) rewrite.Result {
+		first := typeOf(shuffle.Operand(0))
+		if first.Rank() != 1 || len(position) != 1 {
+			return f.Decline("%v does not shuffle single elements of rows", shuffle)
+		}
+		row := shuffle.IntsAttr("mask")[position[0]]
+		if row < first.Shape[0] {
+			return extractInstead(f, op, shuffle.Operand(0), numbers([]int64{row}))
+		}
+		return extractInstead(f, op, shuffle.Operand(1), numbers([]int64{row - first.Shape[0]}))
+	})
+
+var extractOfShapeCast = throughSource("ExtractFromShapeCast", "A part of a shape cast that its source has too is taken from the source.", ShapeCast,
+	func(f *rewrite.Folding, op, cast *ir.Op, position []int64) rewrite.Result {
+		source := cast.Operand(0)
+		have, want := dimsOf(source.Type()), dimsOf(op.Type())
+		depth := len(have) - len(want)
+		if depth < 0 || !slices.Equal(have[depth:], want) {
+			return f.Decline("%v does not end in the dimensions of the part", source)
+		}
+		if isScalable(vectorOf(have[:depth], ir.I1)) {
+			return f.Decline(scalableUnknown, source)
+		}
+		number := linear(position, shapeOf(cast.Type())[:len(position)])
+		return extractInstead(f, op, source, numbers(delinearized(number, shapeOf(source.Type())[:depth])))
+	})
+
+var extractOfSlice = throughSource("ExtractFromExtractStrided", "A part of a slice is taken from the slice's source, at a shifted position.", ExtractStridedSlice,
+	func(f *rewrite.Folding, op, slice *ir.Op, position []int64) rewrite.Result {
+		source, depth := slice.Operand(0), len(position)
+		if !slices.Equal(shapeOf(source.Type())[depth:], shapeOf(op.Type())) {
+			return f.Decline("%v cuts a dimension that the part keeps", slice)
+		}
+		return extractInstead(f, op, source, numbers(shifted(position, boxOf(slice).offsets, 1)))
+	})
+
+var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain", "A part that lies within an inserted slice is taken from that slice.", InsertStridedSlice,
+	func(f *rewrite.Folding, op, _ *ir.Op, position []int64) rewrite.Result {
+		kept := shapeOf(op.Type())
+		wanted := box{slices.Concat(position, make([]int64, len(kept))), slices.Concat(slices.Repeat([]int64{1}, len(position)), kept)}
+		insert := insertHolding(op.Operand(0), wanted)
+		if insert == nil || rankOf(insert.Operand(0).Type()) < len(kept) {
+			return f.Decline("no inserted slice holds all of the part")
+		}
+		lead := rankOf(insert.Type()) - rankOf(insert.Operand(0).Type())
+		return extractInstead(f, op, insert.Operand(0), numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
+	})
+
+var extractOfElements = throughSource("ExtractScalarFromFromElements", "An element of a vector made of scalars is that scalar.", FromElements,
+	func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result {
+		if isVector(op.Type()) {
+			return f.Decline("it extracts a vector")
+		}
+		return f.Value(source.Operand(int(linear(position, shapeOf(source.Type())))))
+	})
+
+var extractFromBroadcast = rewrite.Pattern{
+	Name:    "ExtractOpFromBroadcast",
+	Summary: "A part of a broadcast that holds all of its source is a smaller broadcast.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		broadcast := op.Operand(0).DefinedBy(Broadcast)
+		if broadcast == nil {
+			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
+		}
+		if !isRegular(op) || !CanBroadcast(broadcast.Operand(0).Type(), op.Type()) {
+			return rw.Decline("the part does not hold all of %v", broadcast.Operand(0))
+		}
+		return become(rw, op, Broadcast, broadcast.Operand(0))
+	},
+}
+
+var extractFromCreateMask = rewrite.Pattern{
+	Name:    "ExtractOpFromCreateMask",
+	Summary: "A part of a mask is a smaller mask if its position is within the bounds, and all false if not.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		mask := op.Operand(0).DefinedBy(CreateMask)
+		if mask == nil {
+			return rw.Decline(notFrom, op.Operand(0), CreateMask.Name)
+		}
+		if !isVector(op.Type()) || !isRegular(op) {
+			return rw.Decline("it extracts one element")
+		}
+		position, dims := op.IntsAttr("static_position"), dimsOf(mask.Type())
+		outside, unsure := maskValue(op.Operand(0)) == ir.False, false
+		for d, index := range position {
+			if bound, known := ir.ConstantInt(mask.Operand(d)); known && index != ir.Dynamic {
+				outside = outside || index >= bound
+			} else {
+				unsure = unsure || !known || bound < dims[d].size || dims[d].scalable
+			}
+		}
+		switch {
+		case outside:
+			return rw.Replace(op, arith.Const(rw, constantOf(op.Type(), ir.False)))
+		case unsure:
+			return rw.Decline("whether the position is within the mask's bounds is not known")
+		}
+		return become(rw, op, CreateMask, mask.Operands()[len(position):]...)
+	},
+}
+
+var extractAllOfShapeCast = rewrite.Pattern{
+	Name:    "ExtractFromShapeCastToShapeCast",
+	Summary: "Extracting all elements of a shape cast is one shape cast.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		cast := op.Operand(0).DefinedBy(ShapeCast)
+		if cast == nil {
+			return rw.Decline(notFrom, op.Operand(0), ShapeCast.Name)
+		}
+		if !canShapeCast(cast.Operand(0).Type(), op.Type()) {
+			return rw.Decline("the part is not a vector of all the elements")
+		}
+		return become(rw, op, ShapeCast, cast.Operand(0))
+	},
+}
+
+var extractFromElements = rewrite.Pattern{
+	Name:    "ExtractFromFromElements",
+	Summary: "A part of a vector made of scalars is made of some of them.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		source := op.Operand(0).DefinedBy(FromElements)
+		if source == nil {
+			return rw.Decline(notFrom, op.Operand(0), FromElements.Name)
+		}
+		position, known := knownPosition(op)
+		if !known || !isVector(op.Type()) {
+			return rw.Decline("it does not extract a vector at a known position")
+		}
+		return become(rw, op, FromElements, source.Operands()[linear(position, shapeOf(source.Type())):][:elementCount(op.Type())]...)
+	},
+}

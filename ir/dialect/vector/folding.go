@@ -1,0 +1,185 @@
+package vector
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// Reasons that several rules give.
+const (
+	notFrom         = "%v does not come from a %s"
+	notConstant     = "%v is not a constant"
+	notKnown        = "its position is not known"
+	scalableUnknown = "%v is scalable, so its size is not known"
+	withinMask      = "a vector.mask holds it"
+)
+
+// Constants of more elements than these are not rewritten: the first if the old one stays too, the second at all.
+const (
+	mostCopiedElements = 256
+	mostElements       = 1 << 20
+)
+
+var sameType = rewrite.Fold{
+	Name:    "SameType",
+	Summary: "An op that gives the type that it gets changes nothing.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if op.Operand(0).Type() != op.Type() {
+			return f.Decline("%v has another type than the result", op.Operand(0))
+		}
+		return f.Value(op.Operand(0))
+	},
+}
+
+var poisonSource = rewrite.Fold{
+	Name:    "PoisonSource",
+	Summary: "What is made of poison is poison.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if !ub.IsPoison(f.Constants[0]) {
+			return f.Decline("%v is not poison", op.Operand(0))
+		}
+		return f.Constant(f.Constants[0])
+	},
+}
+
+var splatSource = rewrite.Fold{
+	Name:    "SplatConstant",
+	Summary: "Rearranging a constant whose elements are all the same gives another such constant.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		element := splatOf(f.Constants[0])
+		if element == nil {
+			return f.Decline("%v is not a constant of equal elements", op.Operand(0))
+		}
+		return f.Constant(constantOf(op.Type(), element))
+	},
+}
+
+// splatOf returns the element of a constant whose elements are all the same, or nil.
+func splatOf(a ir.Attr) ir.Attr {
+	if elements, ok := a.(*ir.DenseElements); ok {
+		return elements.Splat()
+	}
+	return nil
+}
+
+// constantOf returns elements as a constant of a vector type, or the only one for a scalar type.
+func constantOf(t ir.Type, elements ...ir.Attr) ir.Attr {
+	if v, ok := t.(*ir.VectorType); ok {
+		return ir.Dense(v, elements...)
+	}
+	return elements[0]
+}
+
+// asElement returns a constant number as an element of type t, or nil. Some dialects keep a constant's bits in an
+// attribute of another type than their op's.
+func asElement(a ir.Attr, t ir.Type) ir.Attr {
+	integer := t == ir.Index || ir.Is[*ir.IntType](t)
+	switch n := a.(type) {
+	case ir.IntAttr:
+		if n.Type == t {
+			return n
+		} else if integer && n.Value.FitsInt64() {
+			return ir.IntOf(t, n.Int64())
+		}
+	case ir.FloatAttr:
+		if ir.TypeOf(n) == t {
+			return n
+		} else if integer && ir.BitWidth(t) == ir.BitWidth(ir.TypeOf(n)) {
+			return ir.IntAttr{Type: t, Value: n.Value.Bits()}
+		}
+	}
+	return nil
+}
+
+func elementsOf(a *ir.DenseElements) []ir.Attr {
+	elements := make([]ir.Attr, a.Len())
+	for i := range elements {
+		elements[i] = a.At(i)
+	}
+	return elements
+}
+
+// repeatedScalar returns the scalar that v is a broadcast of, or nil.
+func repeatedScalar(v *ir.Value) *ir.Value {
+	if op := v.DefinedBy(Broadcast); op != nil && !isVector(op.Operand(0).Type()) {
+		return op.Operand(0)
+	}
+	return nil
+}
+
+// ofRepeatedScalar is the pattern for an op that only rearranges its first operands, when they all repeat one scalar.
+func ofRepeatedScalar(name string, operands int) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "Rearranging copies of one scalar gives copies of that scalar.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			scalar := repeatedScalar(op.Operand(operands - 1))
+			for _, v := range op.Operands()[:operands] {
+				if scalar == nil || repeatedScalar(v) != scalar && v != scalar {
+					return rw.Decline("its operands are not broadcasts of one scalar")
+				}
+			}
+			if op.Operand(operands-1).Type() == op.Type() && op.Is(InsertStridedSlice) {
+				return rw.Replace(op, op.Operand(operands-1))
+			}
+			return become(rw, op, Broadcast, scalar)
+		},
+	}
+}
+
+// become replaces op by one of another kind that has the same result type and no attribute.
+func become(rw *rewrite.Rewriter, op *ir.Op, def *ir.OpDef, operands ...*ir.Value) rewrite.Result {
+	return rw.Replace(op, rw.Value(def, op.Type(), operands))
+}
+
+// readInstead changes op's first operand, in place.
+func readInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value) rewrite.Result {
+	return f.InPlace(func() { op.SetOperand(0, source) })
+}
+
+// linear returns the row-major number of the first element at a position, which may be shorter than the shape.
+func linear(position, shape []int64) (n int64) {
+	for d, size := range shape {
+		if n *= size; d < len(position) {
+			n += position[d]
+		}
+	}
+	return n
+}
+
+func delinearized(n int64, shape []int64) []int64 {
+	position := make([]int64, len(shape))
+	for d, size := range slices.Backward(shape) {
+		position[d], n = n%size, n/size
+	}
+	return position
+}
+
+// positions visits the positions of a shape in row-major order. The caller may change each.
+func positions(shape []int64) iter.Seq[[]int64] {
+	return func(yield func([]int64) bool) {
+		for n := range (&ir.Shaped{Shape: shape}).NumElements() {
+			if !yield(delinearized(n, shape)) {
+				return
+			}
+		}
+	}
+}
+
+func elementCount(t ir.Type) int64 {
+	if v, ok := t.(*ir.VectorType); ok {
+		return v.NumElements()
+	}
+	return 1
+}
+
+// canShapeCast reports whether a vector.shape_cast between the types is valid.
+func canShapeCast(from, to ir.Type) bool {
+	a, isVector := from.(*ir.VectorType)
+	b, isVectorToo := to.(*ir.VectorType)
+	return isVector && isVectorToo && a.NumElements() == b.NumElements() && countScalable(a) == countScalable(b)
+}

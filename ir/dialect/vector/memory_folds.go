@@ -1,0 +1,91 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/dialect/memref"
+	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var baseOfCast = rewrite.Fold{
+	Name:    "BaseOfCast",
+	Summary: "An access needs no cast of its memref, nor one that hides sizes of the tensor that it reads.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		cast := op.Named("base").Op()
+		if !cast.Is(memref.Cast) && (!cast.Is(tensor.Cast) || !op.Is(TransferRead)) {
+			return f.Decline(notFrom, op.Named("base"), "cast")
+		}
+		source := cast.Operand(0)
+		from, _ := source.Type().(*ir.MemRefType)
+		switch {
+		case shapes.Of(source).Unranked || from == nil && !shapes.KeepsStatic(shapes.Of(cast.Result(0)).Shape, shapes.Of(source).Shape):
+			return f.Decline("the type of %v says less than the cast", source)
+		case from != nil && (op.Is(Load) || op.Is(Store)) && !hasContiguousRows(from):
+			return f.Decline("only the cast says that the rows of %v are contiguous", source)
+		}
+		return f.InPlace(func() { op.SetGroup("base", source) })
+	},
+}
+
+// knownMask is the pattern for an access whose mask is all clear or, if it has a plain form, all set.
+func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "An access whose mask is all clear does nothing, and one of consecutive elements whose mask is all set needs none.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			base, vector := op.Operand(0), op.Operand(op.NumOperands()-1)
+			switch value := maskValue(op.Named("mask")); {
+			case MaskAround(op) != nil:
+				return rw.Decline(withinMask)
+			case value == ir.False && op.Is(Scatter):
+				return rw.Replace(op, base)
+			case value == ir.False:
+				return rw.Replace(op, vector)
+			case value == nil:
+				return rw.Decline("%v is not known to be all set or all clear", op.Named("mask"))
+			case plain == nil:
+				return rw.Decline("its mask is all set, but it has no form without one")
+			case verifyPlainAccess(op, typeOf(vector)) != nil || rankOf(vector.Type()) > 1 && (op.Is(ExpandLoad) || op.Is(CompressStore)):
+				return rw.Decline("%s cannot move the same elements of %v", plain.Name, base)
+			}
+			operands := append([]*ir.Value{base}, op.Group("indices")...)
+			if plain == Store {
+				operands = slices.Insert(operands, 0, vector)
+			}
+			return rw.Replace(op, rw.Create(&ir.State{Def: plain, Operands: operands, Types: op.ResultTypes()}).Results()...)
+		},
+	}
+}
+
+// consecutiveOffsets is the pattern that turns a gather or scatter into a masked access.
+func consecutiveOffsets(name string, masked *ir.OpDef) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "An access at the offsets 0, 1, 2 and so on is a masked access of consecutive elements.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			offsets := op.Named("offsets")
+			base, _ := op.Operand(0).Type().(*ir.MemRefType)
+			switch {
+			case MaskAround(op) != nil:
+				return rw.Decline(withinMask)
+			case base == nil || !hasContiguousRows(base):
+				return rw.Decline("%v is not a memref with contiguous rows", op.Operand(0))
+			case !isSteps(offsets):
+				return rw.Decline("%v is not known to be 0, 1, 2 and so on", offsets)
+			}
+			operands := slices.Delete(op.Operands(), op.NumOperands()-3, op.NumOperands()-2)
+			return rw.Replace(op, rw.Create(&ir.State{Def: masked, Operands: operands, Types: op.ResultTypes()}).Results()...)
+		},
+	}
+}
+
+func isSteps(v *ir.Value) bool {
+	if rankOf(v.Type()) != 1 || isScalable(v.Type()) {
+		return false
+	}
+	elements, constant := ir.ConstantOf(v).(*ir.DenseElements)
+	return v.DefinedBy(Step) != nil || constant && (elements.Splat() == nil || elements.Len() == 1) && countsUp(ir.IntsOf(elements), 0)
+}

@@ -1,0 +1,271 @@
+package vector
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+var broadcastOfShapeCast = rewrite.Fold{
+	Name:    "BroadcastOfShapeCast",
+	Summary: "A broadcast needs no shape cast that only adds or drops leading dimensions of size 1.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		cast := op.Operand(0).DefinedBy(ShapeCast)
+		if cast == nil {
+			return f.Decline(notFrom, op.Operand(0), ShapeCast.Name)
+		}
+		from, to := dimsOf(cast.Operand(0).Type()), dimsOf(cast.Type())
+		common := min(len(from), len(to))
+		if !slices.Equal(from[len(from)-common:], to[len(to)-common:]) || !CanBroadcast(cast.Operand(0).Type(), op.Type()) {
+			return f.Decline("%v changes more than the broadcast can", cast)
+		}
+		return readInstead(f, op, cast.Operand(0))
+	},
+}
+
+var broadcastNumber = rewrite.Fold{
+	Name:    "BroadcastOfConstant",
+	Summary: "A broadcast of a constant number is a constant.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		element := asElement(f.Constants[0], ir.ElemOf(op.Type()))
+		if element == nil {
+			return f.Decline("%v is not a constant number", op.Operand(0))
+		}
+		return f.Constant(constantOf(op.Type(), element))
+	},
+}
+
+var broadcastTwice = rewrite.Pattern{
+	Name:    "BroadcastFolder",
+	Summary: "Two broadcasts in a row become one.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		first := op.Operand(0).DefinedBy(Broadcast)
+		if first == nil {
+			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
+		}
+		return become(rw, op, Broadcast, first.Operand(0))
+	},
+}
+
+var castTwice = rewrite.Fold{
+	Name:    "CastOfCast",
+	Summary: "Two casts of one kind in a row become one.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		first := op.Operand(0).DefinedBy(op.Def())
+		if first == nil || first == op {
+			return f.Decline(notFrom, op.Operand(0), op.Name())
+		}
+		return readInstead(f, op, first.Operand(0))
+	},
+}
+
+var shapeCastOfTranspose = rewrite.Fold{
+	Name:    "ShapeCastOfTranspose",
+	Summary: "A shape cast needs no transpose that only moves dimensions of size 1.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		transpose := op.Operand(0).DefinedBy(Transpose)
+		if transpose == nil || !keepsOrder(transpose) {
+			return f.Decline(notFrom, op.Operand(0), "transpose that keeps the order of the elements")
+		}
+		return readInstead(f, op, transpose.Operand(0))
+	},
+}
+
+var shapeCastConstant = rewrite.Fold{
+	Name:    "ShapeCastOfConstant",
+	Summary: "A constant in another shape is a constant.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		source, constant := f.Constants[0].(*ir.DenseElements)
+		if !constant {
+			return f.Decline(notConstant, op.Operand(0))
+		}
+		return f.Constant(source.Reshape(typeOf(op.Result(0))))
+	},
+}
+
+var shapeCastOfMask = rewrite.Pattern{
+	Name:    "ShapeCastCreateMaskFolderTrailingOneDim",
+	Summary: "Dropping a mask's last dimensions, of size 1 and set, gives a mask with fewer bounds.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		mask := op.Operand(0).Op()
+		if !mask.Is(CreateMask) && !mask.Is(ConstantMask) {
+			return rw.Decline(notFrom, op.Operand(0), "vector.create_mask or vector.constant_mask")
+		}
+		dims := dimsOf(mask.Type())
+		rank := len(dims)
+		for rank > 1 && dims[rank-1] == unitDim {
+			rank--
+		}
+		if rank == 0 || !slices.Equal(dims[:rank], dimsOf(op.Type())) {
+			return rw.Decline("it does not just drop the last dimensions of size 1")
+		}
+		if mask.Is(ConstantMask) { // If a dropped size is 0, so are all.
+			return becomeConstantMask(rw, op, mask.IntsAttr("mask_dim_sizes")[:rank])
+		}
+		for _, bound := range mask.Operands()[rank:] {
+			if n, _ := ir.ConstantInt(bound); n != 1 {
+				return rw.Decline("%v, the bound of a dropped dimension, is not known to be 1", bound)
+			}
+		}
+		return become(rw, op, CreateMask, mask.Operands()[:rank]...)
+	},
+}
+
+var shapeCastOfBroadcast = rewrite.Pattern{
+	Name:    "ShapeCastBroadcastFolder",
+	Summary: "A broadcast and a shape cast become one of them, if that alone puts each element in the same place.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		broadcast := op.Operand(0).DefinedBy(Broadcast)
+		if broadcast == nil {
+			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
+		}
+		source := broadcast.Operand(0)
+		if canShapeCast(source.Type(), op.Type()) {
+			return become(rw, op, ShapeCast, source)
+		}
+		if !CanBroadcast(source.Type(), op.Type()) || !slices.Equal(stretches(source.Type(), broadcast.Type()), stretches(source.Type(), op.Type())) {
+			return rw.Decline("a broadcast of %v straight to %v would not give the same elements", source, op.Type())
+		}
+		return become(rw, op, Broadcast, source)
+	},
+}
+
+// A stretch is a run of dimensions along which a broadcast either repeats or goes through its source.
+type stretch struct {
+	repeats  bool
+	size     int64
+	scalable int
+}
+
+// stretches describes a broadcast whatever the shape of its result: two that agree in this give the same elements.
+func stretches(from, to ir.Type) (all []stretch) {
+	source, dims := dimsOf(from), dimsOf(to)
+	for i, d := range dims {
+		if d == unitDim {
+			continue
+		}
+		at := i - len(dims) + len(source)
+		if repeats := at < 0 || source[at] == unitDim; len(all) == 0 || all[len(all)-1].repeats != repeats {
+			all = append(all, stretch{repeats: repeats, size: 1})
+		}
+		last := &all[len(all)-1]
+		if last.size *= d.size; d.scalable {
+			last.scalable++
+		}
+	}
+	return all
+}
+
+var bitCastSplat = rewrite.Fold{
+	Name:    "BitCastOfSplat",
+	Summary: "Equal constant elements, joined into wider ones, give equal constant elements.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		element, to := splatOf(f.Constants[0]), typeOf(op.Result(0))
+		if element == nil {
+			return f.Decline("%v is not a constant of equal elements", op.Operand(0))
+		}
+		from := ir.TypeOf(element)
+		integers := ir.Is[*ir.IntType](from) && ir.Is[*ir.IntType](to.Elem)
+		if !integers && (from != ir.Type(ir.F16) || to.Elem != ir.Type(ir.F32)) {
+			return f.Decline("it casts neither between integers nor from f16 to f32")
+		}
+		narrow, wide := ir.BitWidth(from), ir.BitWidth(to.Elem)
+		if narrow == 0 || narrow >= wide || wide%narrow != 0 {
+			return f.Decline("an element of the result is not made of several of the source")
+		}
+		if narrow%8 == 0 {
+			return f.Constant(ir.DenseFromBytes(to, strings.Repeat(string(ir.AppendElement(nil, element)), wide/narrow)))
+		}
+		data, joined := ir.AppendElement(nil, element), make([]byte, ir.ElementBytes(to.Elem))
+		for bit := range wide {
+			joined[bit/8] |= data[bit%narrow/8] >> (bit % narrow % 8) & 1 << (bit % 8)
+		}
+		return f.Constant(ir.DenseFromBytes(to, string(joined)))
+	},
+}
+
+var shuffleOneOperand = rewrite.Fold{
+	Name:    "ShuffleIdentity",
+	Summary: "A shuffle that picks all rows of one operand, in order, is that operand.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		mask := op.IntsAttr("mask")
+		for i, first := range [...]int64{0, rowsOf(typeOf(op.Operand(0)))} {
+			if op.Operand(i).Type() == op.Type() && countsUp(mask, first) {
+				return f.Value(op.Operand(i))
+			}
+		}
+		return f.Decline("its mask does not pick one whole operand")
+	},
+}
+
+func countsUp(ns []int64, first int64) bool {
+	for i, n := range ns {
+		if n != first+int64(i) {
+			return false
+		}
+	}
+	return true
+}
+
+var shuffleConstants = rewrite.Fold{
+	Name:    "ShuffleOfConstants",
+	Summary: "A shuffle of constant rows is a constant; where it would be poison, any element will do.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		a, _ := f.Constants[0].(*ir.DenseElements)
+		b, _ := f.Constants[1].(*ir.DenseElements)
+		first := typeOf(op.Operand(0))
+		switch {
+		case a == nil && !ub.IsPoison(f.Constants[0]) || b == nil && !ub.IsPoison(f.Constants[1]):
+			return f.Decline("its operands are not both constants")
+		case a == nil && b == nil:
+			return f.Constant(ub.PoisonAttr{})
+		case first.Rank() != 1:
+			return f.Decline("%v is not a single row", op.Operand(0))
+		}
+		var elements []ir.Attr
+		for _, i := range op.IntsAttr("mask") {
+			from := a
+			if i >= first.Shape[0] {
+				from, i = b, i-first.Shape[0]
+			}
+			if from == nil || i == PoisonIndex {
+				from, i = cmp.Or(a, b), 0
+			}
+			elements = append(elements, from.At(int(i)))
+		}
+		return f.Constant(constantOf(op.Type(), elements...))
+	},
+}
+
+var shuffleToInterleave = rewrite.Pattern{
+	Name:    "ShuffleInterleave",
+	Summary: "A shuffle that takes elements from its operands in turn is an interleave.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		t := typeOf(op.Operand(0))
+		if t.Rank() > 1 || op.Operand(1).Type() != ir.Type(t) || doubled(t) != op.Type() {
+			return rw.Decline("it does not join two rows of one type")
+		}
+		for i, row := range op.IntsAttr("mask") {
+			if row != int64(i/2)+int64(i%2)*rowsOf(t) {
+				return rw.Decline("its mask does not alternate between the operands")
+			}
+		}
+		return become(rw, op, Interleave, op.Operands()...)
+	},
+}
+
+var shuffleToBroadcast = rewrite.Pattern{
+	Name:    "Canonicalize0DShuffleOp",
+	Summary: "A shuffle that picks one vector without dimensions is a broadcast of it.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		mask := op.IntsAttr("mask")
+		if rankOf(op.Operand(0).Type()) > 0 || len(mask) != 1 || mask[0] == PoisonIndex {
+			return rw.Decline("it does not pick just one vector without dimensions")
+		}
+		return become(rw, op, Broadcast, op.Operand(int(mask[0])))
+	},
+}

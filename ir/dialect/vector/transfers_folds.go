@@ -1,0 +1,231 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// unmasked reports whether neither the op nor a vector.mask around it has a mask.
+func (t Transfer) unmasked() bool { return t.Mask() == nil && MaskAround(t.Op) == nil }
+
+func (t Transfer) allInBounds() bool { return !slices.Contains(t.InBounds(), false) }
+
+// sameBox reports whether two transfers pair the same places with the same elements of their vectors.
+func (t Transfer) sameBox(other Transfer) bool {
+	return t.VectorType() == other.VectorType() && t.Map() == other.Map() && slices.Equal(t.Indices(), other.Indices())
+}
+
+// extent returns how far the box reaches along a dimension of the base.
+func (t Transfer) extent(baseDim int) dim {
+	if d := slices.Index(t.BaseDims(), baseDim); d >= 0 {
+		return dimsOf(t.VectorType())[d]
+	}
+	return unitDim
+}
+
+// plain reports whether an element of the vector is one of the base, so that extents count those.
+func (t Transfer) plain() bool { return ir.ElemOf(t.Base().Type()) == t.VectorType().Elem }
+
+// coversBase reports whether the box is exactly the whole base.
+func (t Transfer) coversBase() bool {
+	for d, index := range t.Indices() {
+		if !mixed.Dynamic(index).Is(0) || t.extent(d) != (dim{size: ir.DimsOf(t.Base().Type()).Shape[d]}) {
+			return false
+		}
+	}
+	return t.plain()
+}
+
+// apart reports whether constant indices show that two boxes in one base share no element.
+func (t Transfer) apart(other Transfer) bool {
+	others := other.Indices()
+	for d, index := range t.Indices() {
+		a, known := ir.ConstantInt(index)
+		b, knownToo := ir.ConstantInt(others[d])
+		lower := t.extent(d)
+		if b < a {
+			a, b, lower = b, a, other.extent(d)
+		}
+		if known && knownToo && !lower.scalable && b-a >= lower.size {
+			return t.plain() && other.plain()
+		}
+	}
+	return false
+}
+
+// earlierWrite returns the write whose result is the base. Its Op is nil if there is none.
+func (t Transfer) earlierWrite() Transfer { return Transfer{t.Base().DefinedBy(TransferWrite)} }
+
+// earlierWrites visits the chain of writes that made the base, last first, each with the transfer that it feeds.
+func (t Transfer) earlierWrites(yield func(user, write Transfer) bool) {
+	seen := map[Transfer]bool{} // A graph region may have a cycle.
+	for user, write := t, t.earlierWrite(); write.Op != nil && !seen[write] && yield(user, write); {
+		seen[write], user, write = true, write, write.earlierWrite()
+	}
+}
+
+var provenInBounds = rewrite.Fold{
+	Name:    "TransferInBounds",
+	Summary: "A dimension that constant indices and sizes keep within the base is marked as in bounds.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		t := Transfer{op}
+		flags := t.InBounds()
+		if !slices.Contains(flags, false) {
+			return f.Decline("every dimension is marked as in bounds already")
+		}
+		along, indices, shape := t.BaseDims(), t.Indices(), ir.DimsOf(t.Base().Type()).Shape
+		all := true
+		for i, d := range along {
+			if d != Broadcasted {
+				start, known := ir.ConstantInt(indices[d])
+				extent := t.extent(d)
+				flags[i] = flags[i] || known && start >= 0 && !extent.scalable && shape[d] != ir.Dynamic && start <= shape[d]-extent.size
+				all = all && flags[i]
+			}
+		}
+		for i, d := range along {
+			flags[i] = flags[i] || d == Broadcasted && all
+		}
+		if slices.Equal(flags, t.InBounds()) {
+			return f.Decline("no further dimension is known to stay within %v", t.Base())
+		}
+		return f.InPlace(func() { op.SetAttr("in_bounds", InBoundsAttr(flags).Value) })
+	},
+}
+
+var fullMask = rewrite.Fold{
+	Name:    "TransferFullMask",
+	Summary: "A transfer whose mask is all set needs none.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if mask := op.Named("mask"); mask == nil || maskValue(mask) != ir.True {
+			return f.Decline("it has no mask that is known to be all set")
+		}
+		return f.InPlace(func() { op.SetGroup("mask") })
+	},
+}
+
+var readAfterWrite = rewrite.Fold{
+	Name:    "ReadAfterWrite",
+	Summary: "Reading the box of a tensor that was just written gives the vector written.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		read := Transfer{op}
+		if MaskAround(op) != nil {
+			return f.Decline(withinMask)
+		}
+		for _, write := range read.earlierWrites {
+			// Where a mask is clear the read gives its padding, which may be just what was written.
+			padded := read.Mask() != nil && (write.Mask() == nil || write.Mask() == read.Mask()) &&
+				splatOf(ir.ConstantOf(write.Vector())) != nil && splatOf(ir.ConstantOf(write.Vector())) == ir.ConstantOf(op.Named("padding"))
+			if write.sameBox(read) && write.allInBounds() && (read.unmasked() && write.unmasked() || padded) {
+				return f.Value(write.Vector())
+			}
+			if !write.apart(read) {
+				return f.Decline("%v may write some of what it reads, or under another mask", write.Op)
+			}
+		}
+		return f.Decline("%v does not come from a write of the same box", read.Base())
+	},
+}
+
+var readToBroadcast = rewrite.Pattern{
+	Name:    "TransferReadAfterWriteToBroadcast",
+	Summary: "Reading what was just written to a tensor, in another arrangement, is a broadcast and a transpose.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		read := Transfer{op}
+		write := read.earlierWrite()
+		switch {
+		case write.Op == nil:
+			return rw.Decline(notFrom, read.Base(), TransferWrite.Name)
+		case !read.unmasked() || !write.unmasked() || !read.allInBounds() || !write.allInBounds():
+			return rw.Decline("the read or the write has a mask, or may be out of bounds")
+		case !slices.Equal(read.Indices(), write.Indices()) || !read.plain() || !write.plain() || read.VectorType().Rank() == 0:
+			return rw.Decline("it does not read from where %v wrote", write.Op)
+		}
+		readDims, writeDims := read.BaseDims(), write.BaseDims()
+		for d := range read.Indices() {
+			if read.extent(d) != write.extent(d) || slices.Contains(readDims, d) != slices.Contains(writeDims, d) {
+				return rw.Decline("it reads another box than %v wrote", write.Op)
+			}
+		}
+		order, stretched, next := make([]int64, len(readDims)), dimsOf(op.Type()), 0
+		for i, d := range readDims {
+			if d == Broadcasted {
+				order[i], next = int64(next), next+1
+			} else {
+				order[i] = int64(len(readDims) - len(writeDims) + slices.Index(writeDims, d))
+			}
+			stretched[order[i]] = dimsOf(op.Type())[i]
+		}
+		broadcast := rw.Value(Broadcast, vectorOf(stretched, read.VectorType().Elem), []*ir.Value{write.Vector()})
+		return rw.Replace(op, transposed(rw, broadcast, order))
+	},
+}
+
+var writeAfterRead = rewrite.Fold{
+	Name:    "WriteAfterRead",
+	Summary: "Writing back what was read from a tensor, or all of one tensor over another, gives the tensor that was read.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		write := Transfer{op}
+		read := Transfer{write.Vector().DefinedBy(TransferRead)}
+		switch {
+		case op.NumResults() == 0 || read.Op == nil:
+			return f.Decline("it does not write to a tensor what a vector.transfer_read gave")
+		case !read.unmasked() || !write.unmasked():
+			return f.Decline("the read or the write has a mask")
+		case read.Base() == write.Base() && read.sameBox(write), read.Map() == write.Map() && read.coversBase() && write.coversBase():
+			return f.Value(read.Base())
+		}
+		return f.Decline("it writes neither to where %v read, nor a whole tensor", read.Op)
+	},
+}
+
+var writeAfterWrite = rewrite.Pattern{
+	Name:    "FoldWaw",
+	Summary: "A write to a tensor hides an earlier one of the same box.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		write := Transfer{op}
+		if MaskAround(op) != nil {
+			return rw.Decline(withinMask)
+		}
+		for user, earlier := range write.earlierWrites {
+			if earlier.sameBox(write) && earlier.Mask() == write.Mask() {
+				rw.SetOperand(user.Op, 1, earlier.Base())
+				return rewrite.Applied
+			}
+			if !earlier.apart(write) || !earlier.Result(0).HasOneUse() {
+				return rw.Decline("%v may overlap it in part, or has another use", earlier.Op)
+			}
+		}
+		return rw.Decline("%v does not come from a write of the same box", write.Base())
+	},
+}
+
+var writeIntoSlice = rewrite.Pattern{
+	Name:    "SwapExtractSliceOfTransferWrite",
+	Summary: "A vector that reaches a slice by way of a scratch tensor is written straight into that slice.",
+	Root:    tensor.InsertSlice,
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		extract := op.Operand(0).DefinedBy(tensor.ExtractSlice)
+		if extract == nil || extract.Operand(0).DefinedBy(TransferWrite) == nil {
+			return rw.Decline(notFrom, op.Operand(0), "slice of what a vector.transfer_write gave")
+		}
+		write, from, to := Transfer{extract.Operand(0).Op()}, mixed.SliceOf(extract), mixed.SliceOf(op)
+		rank := write.VectorType().Rank()
+		switch {
+		case !extract.Result(0).HasOneUse() || !write.Result(0).HasOneUse():
+			return rw.Decline("%v or %v has another use", extract, write.Op)
+		case !from.Offsets.All(0) || !from.Strides.All(1) || !to.Strides.All(1) || !from.Sizes.Equal(to.Sizes):
+			return rw.Decline("the slices have strides or different sizes, or the first does not start at 0")
+		case ir.DimsOf(extract.Type()).Rank() != rank || len(from.Sizes) != rank || !write.unmasked() || !write.coversBase():
+			return rw.Decline("%v does not write a whole tensor of the slice's rank", write.Op)
+		}
+		slice := rw.Create(to.State(tensor.ExtractSlice, extract.Type(), op.Operand(1))).Result(0)
+		operands := append([]*ir.Value{write.Vector(), slice}, write.Indices()...)
+		rw.SetOperand(op, 0, rw.Value(TransferWrite, slice.Type(), operands, append(slices.Clip(write.Attrs()), InBoundsAttr(make([]bool, rank)))...))
+		return rewrite.Applied
+	},
+}
