@@ -73,8 +73,8 @@ func (p *promotion) liveIn() []node {
 			add(s.node)
 		}
 	}
-	for i := 0; i < len(live); i++ {
-		for _, from := range p.graph.blocks[live[i]].Predecessors() {
+	for done := 0; done != len(live); done++ {
+		for _, from := range p.graph.blocks[live[done]].Predecessors() {
 			if _, stores := slices.BinarySearch(storing, p.graph.nodeOf(from)); !stores {
 				add(p.graph.nodeOf(from))
 			}

@@ -108,9 +108,11 @@ func plan(allocation *ir.Op) (*split, *slot.Obstacle) {
 			return nil, obstacle
 		}
 	}
-	for i := 0; i < len(s.confined); i++ {
-		for use := range s.confined[i].ptr.Uses() {
-			if obstacle := s.admitWithin(use, s.confined[i].size); obstacle != nil {
+	for len(s.confined) > 0 {
+		next := s.confined[0]
+		s.confined = s.confined[1:]
+		for use := range next.ptr.Uses() {
+			if obstacle := s.admitWithin(use, next.size); obstacle != nil {
 				return nil, obstacle
 			}
 		}

@@ -158,7 +158,7 @@ func (sc *schema) aliasInfo() {
 	sc.aliased("tbaa_type_desc", "id:text! members:members!")
 	sc.aliased("tbaa_tag", "base_type:tbaa_type_desc! access_type:tbaa_type_desc! offset:signed! constant:flag")
 	sc.inline("dereferenceable", "bytes:number! mayBeNull:flag")
-	sc.add(shape{mnemonic: "mmra_tag", separator: ":"}, "prefix:text! suffix:text!")
+	sc.add(shape{mnemonic: "mmra_tag", aliased: true, separator: ":"}, "prefix:text! suffix:text!")
 }
 
 func (sc *schema) symbolFacts() {

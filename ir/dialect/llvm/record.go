@@ -271,13 +271,8 @@ func flagSet(cases []ir.EnumCase) spelling {
 			return ir.IntOf(ir.I64, int64(set))
 		},
 		print: func(w *ir.Text, a ir.Attr) {
-			set := e.Value(a)
-			names, _ := e.Keywords(set)
-			if set&(set-1) == 0 {
-				w.Str(names)
-			} else {
-				w.Quoted(names)
-			}
+			names, _ := e.Keywords(e.Value(a))
+			w.Keyword(names)
 		},
 	}
 }
