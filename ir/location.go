@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A Loc says where an op or block argument came from. It is also an attribute, printed as loc(...).
 type Loc interface {
 	Attr
@@ -53,12 +55,18 @@ func CallSite(callee, caller Loc) Loc { return Unique(&CallSiteLoc{Callee: calle
 // Fuse joins locations as MLIR does: unknown and repeated ones go, and fusions with the same metadata (which may be
 // nil) are flattened.
 func Fuse(metadata Attr, locs ...Loc) Loc {
-	var parts []Loc
-	seen := map[Loc]bool{}
+	const few = 16 // Searching so many is cheaper than hashing them.
+	parts := make([]Loc, 0, few)
+	var later map[Loc]bool
 	add := func(loc Loc) {
-		if !seen[loc] {
-			seen[loc] = true
-			parts = append(parts, loc)
+		if slices.Contains(parts[:min(len(parts), few)], loc) || len(parts) > few && later[loc] {
+			return
+		}
+		if parts = append(parts, loc); len(parts) > few {
+			if later == nil {
+				later = map[Loc]bool{}
+			}
+			later[loc] = true
 		}
 	}
 	for _, loc := range locs {

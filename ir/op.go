@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // An Op is one operation. Slices that its methods return are the caller's own unless they say otherwise.
@@ -21,8 +22,8 @@ type Op struct {
 	// Scratch belongs to the driver that is running, for the op's place in its worklist.
 	Scratch int32
 	erased  bool
-	// Shadow belongs to the recorder, which this package cannot name.
-	Shadow any
+	// Shadow belongs to the recorder. It is untyped because an interface would put most ops in a larger size class.
+	Shadow unsafe.Pointer
 }
 
 // nested holds what most ops lack.

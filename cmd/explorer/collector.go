@@ -16,10 +16,14 @@ func postponeCollection(inputBytes int) {
 	}
 	const (
 		baseHeap         = 64 << 20
+		smallInput       = 1 << 18
 		heapPerByte      = 36
 		percentAfterward = 50
 	)
 	debug.SetGCPercent(-1)
+	if inputBytes > smallInput {
+		preferHugePages(baseHeap + heapPerByte*min(inputBytes, baseHeap/2))
+	}
 	debug.SetMemoryLimit(baseHeap + heapPerByte*int64(inputBytes))
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		debug.SetGCPercent(percentAfterward)

@@ -17,6 +17,11 @@ type aliasTable struct {
 	paused, missed bool
 	// deferring is set while visiting an op's location, whose alias may follow the module.
 	deferring bool
+	// A listing table looks into nothing, and only lists the visits that the module's table is to make.
+	listing bool
+	listed  []aliasVisit
+	// hasDistinct is set once a distinct attribute is visited.
+	hasDistinct bool
 
 	entries   map[ir.Printable]*aliasEntry
 	order     []*aliasEntry // of those that get an alias
@@ -26,6 +31,11 @@ type aliasTable struct {
 
 	mu       sync.Mutex
 	distinct map[*ir.DistinctAttr]int
+}
+
+type aliasVisit struct {
+	value    ir.Printable
+	deferred bool
 }
 
 type aliasEntry struct {
@@ -65,7 +75,10 @@ func (t *aliasTable) PrintAlias(w *ir.Text, x ir.Printable) bool {
 			w.Str(e.name)
 		}
 		return e != nil
-	case t.paused:
+	case t.paused || t.listing:
+		if !t.paused {
+			t.visit(x, false)
+		}
 		t.missed = t.missed || aliasName(x) != ""
 		return aliasName(x) != ""
 	}
@@ -80,6 +93,13 @@ func (t *aliasTable) visit(x ir.Printable, deferred bool) *aliasEntry {
 		return nil
 	}
 	e := t.entries[x]
+	if t.listing {
+		if e == nil || e.deferred && !deferred {
+			t.entries[x], t.listed = &aliasEntry{deferred: deferred}, append(t.listed, aliasVisit{x, deferred})
+		}
+		t.missed = t.missed || aliasName(x) != ""
+		return nil
+	}
 	if e == nil {
 		e = t.add(x, deferred)
 	} else if !deferred {
@@ -157,6 +177,9 @@ func (t *aliasTable) printTrailing(w *ir.Text, loc ir.Loc) {
 func (t *aliasTable) DistinctID(a *ir.DistinctAttr) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if !t.named {
+		t.hasDistinct, t.missed = true, t.missed || !t.local
+	}
 	id, ok := t.distinct[a]
 	if !ok {
 		id = len(t.distinct)
@@ -185,7 +208,7 @@ func (t *aliasTable) name() bool {
 		counts[stem]++
 	}
 	t.named = true
-	return len(t.order) > 0 || t.missed || !t.local && len(t.distinct) > 0
+	return len(t.order) > 0 || t.missed
 }
 
 // print writes the definitions that come before the module, or those that come after.

@@ -28,11 +28,11 @@ type valueName struct {
 	member int32
 }
 
-func newNumbering(root *ir.Op, generic bool) *numbering {
-	n := &numbering{generic: generic, taken: map[string]bool{}}
+// number forgets all names, and gives new ones to root's results and all within it.
+func (n *numbering) number(root *ir.Op) {
+	n.names, n.counters, n.taken = n.names[:0], counters{}, map[string]bool{}
 	n.results(root, nil)
 	n.regionsOf([]*ir.Op{root})
-	return n
 }
 
 func (n *numbering) regionsOf(ops []*ir.Op) {
@@ -79,6 +79,9 @@ func next(counter *int32) int32 {
 
 func (n *numbering) add(v *ir.Value, text string, number, member int32) {
 	v.Scratch = int32(len(n.names))
+	if len(n.names) == cap(n.names) {
+		n.names = slices.Grow(n.names, len(n.names)) // Doubling copies less than append would.
+	}
 	n.names = append(n.names, valueName{v, text, number, member})
 }
 

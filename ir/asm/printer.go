@@ -8,48 +8,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/affine"
 )
 
-// PrintOptions are mlir-opt's printing flags.
-type PrintOptions struct {
-	// Generic prints every op in generic form, which suits IR that does not verify.
-	Generic bool
-	// Locations prints the location of each op and argument.
-	Locations bool
-	// LocalScope uses no aliases.
-	LocalScope bool
-}
-
-// Print returns a file's text as mlir-opt prints it, with values numbered afresh.
-func Print(file *File, options PrintOptions) []byte { return printOp(file, file.Module, options) }
-
-// PrintOp returns the text of one op, without aliases. Values from outside it keep the names that they have.
-func PrintOp(op *ir.Op, options PrintOptions) []byte {
-	options.LocalScope = true
-	return printOp(&File{}, op, options)
-}
-
-func printOp(file *File, op *ir.Op, options PrintOptions) []byte {
-	aliases := newAliasTable(options.LocalScope)
-	p := &Printer{options: options, numbering: newNumbering(op, options.Generic), aliases: aliases}
-	p.Names = aliases
-	// Aliases get their names once all are known, so the first printing is final only if it met none.
-	if p.op(op); aliases.name() {
-		p.Buf = p.Buf[:0]
-		clear(aliases.distinct)
-		aliases.print(&p.Text, false)
-		p.op(op)
-	}
-	p.Str("\n")
-	aliases.print(&p.Text, true)
-	if !options.LocalScope {
-		p.Str("\n")
-		before := len(p.Buf)
-		if file.printMetadata(&p.Text, aliases.resources); len(p.Buf) > before {
-			p.Str("\n")
-		}
-	}
-	return p.Buf
-}
-
 // A Printer writes ops. Hand-written syntax uses its exported methods, and those of [ir.Text].
 type Printer struct {
 	ir.Text
@@ -59,6 +17,8 @@ type Printer struct {
 	numbering *numbering
 	// shallow, if set, takes each region in place of its text.
 	shallow *LinePrinter
+	// batches, if set, are the text of the one region that this printer meets.
+	batches []batch
 	indent  int
 	types   []ir.Type // scratch
 }
@@ -245,6 +205,10 @@ func (p *Printer) Region(r *ir.Region, style RegionStyle) {
 	if p.Str("{"); p.shallow != nil {
 		p.shallow.holes = append(p.shallow.holes, Hole{len(p.Buf), r, style})
 		p.Str("}")
+		return
+	}
+	if p.batches != nil {
+		p.joinBatches()
 		return
 	}
 	for b := r.Entry(); b != nil; b = b.Next() {

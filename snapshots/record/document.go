@@ -69,7 +69,12 @@ type document struct {
 	log
 	changes []change
 	seed    maphash.Seed
+	// drain is set while the input is written. Its lines come in order, so they become edits at once, and drain
+	// is offered them now and then.
+	drain func()
 }
+
+const drainEvery = 1024
 
 func (d *document) touch(n *node) *change {
 	if n.change == 0 {
@@ -90,6 +95,13 @@ func (d *document) write(n *node, text, loc []byte, l line) bool {
 	if n.shown && n.hash == hash && (n.change == 0 || !d.touch(n).gone) {
 		d.text = d.text[:l.start]
 		return false
+	}
+	if d.drain != nil {
+		n.hash, n.shown, d.edits = hash, true, append(d.edits, edit{node: n, line: l, insert: true})
+		if len(d.edits)%drainEvery == 0 {
+			d.drain()
+		}
+		return true
 	}
 	c := d.touch(n)
 	n.hash, c.line, c.rewritten, c.gone = hash, l, true, false
@@ -166,14 +178,6 @@ func (d *document) commit() {
 				anchor = n
 			}
 		}
-	}
-	d.changes = d.changes[:0]
-}
-
-// commitInOrder is commit for lines that were written from first to last, and follow whatever the trace got last.
-func (d *document) commitInOrder() {
-	for i := range d.changes {
-		d.emit(d.changes[i].node, nil)
 	}
 	d.changes = d.changes[:0]
 }

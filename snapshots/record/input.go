@@ -32,8 +32,8 @@ func (r *Recorder) recordInput() {
 	} else {
 		j.ops = r.name(outer, module)
 	}
+	outer.drain = func() { j.play(&outer.log) }
 	outer.op(module, start)
-	outer.commitInOrder()
 	j.play(&outer.log)
 	for text := range strings.Lines(string(r.printer.Metadata())) {
 		j.lastLine = j.builder.Insert(j.lastLine, snapshots.Line{Text: strings.TrimSuffix(text, "\n")})
@@ -69,8 +69,9 @@ func (r *Recorder) recordFunctions(outer *listener, body *ir.Block) int {
 	_ = parallel.Each(len(ops), func(i int) error { // Nothing here fails: only steps have a limit.
 		l := r.listener(i, ops[i])
 		total.Add(int64(r.name(l, ops[i])))
+		l.drain = func() { _ = r.joiner.offer(i, &l.log) }
 		l.op(ops[i], marks[i])
-		l.commitInOrder()
+		l.drain = nil
 		return r.release(l)
 	})
 	return int(total.Load())

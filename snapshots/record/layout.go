@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -25,13 +26,13 @@ type layout struct {
 }
 
 func (l *layout) shadow(op *ir.Op) *opShadow {
-	s, ok := op.Shadow.(*opShadow)
-	if !ok {
+	s := (*opShadow)(op.Shadow)
+	if s == nil {
 		if len(l.spare) == 0 {
 			l.spare = make([]opShadow, 64)
 		}
 		s, l.spare = &l.spare[0], l.spare[1:]
-		s.adrift, op.Shadow = true, s
+		s.adrift, op.Shadow = true, unsafe.Pointer(s)
 	}
 	return s
 }

@@ -240,10 +240,7 @@ func (l *listener) takeNotes(f *frame) (notes []snapshots.Note) {
 	context := rewrite.NoteContext{OpID: func(*ir.Op) int { return 0 }}
 	if l.alone {
 		context.Step = l.joiner.builder.Steps() + len(l.steps) + 1
-		context.OpID = func(op *ir.Op) int {
-			s, _ := op.Shadow.(*opShadow)
-			return int(l.joiner.id(s))
-		}
+		context.OpID = func(op *ir.Op) int { return int(l.joiner.id((*opShadow)(op.Shadow))) }
 	}
 	for _, note := range f.notes {
 		notes = append(notes, snapshots.Note{Kind: note.Kind, Data: note.Data(context)})
