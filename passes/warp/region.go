@@ -62,45 +62,48 @@ func (r region) liveResult(from int, passes func(*ir.Op) bool) int {
 // withReturns moves the region to a new warp op with other results, and leaves the insertion point after that. The old
 // op stays, empty, until its results are replaced.
 func (r region) withReturns(returns []share) *ir.Op {
-	state, values := &ir.State{Def: gpu.Warp, Loc: r.op.Loc(), Operands: r.op.Operands(), Attrs: r.op.Attrs()}, make([]*ir.Value, len(returns))
-	state.Types = make([]ir.Type, len(returns))
-	for i, s := range returns {
-		values[i], state.Types[i] = s.value, s.typ
+	values, types := make([]*ir.Value, 0, fewResults), make([]ir.Type, 0, fewResults)
+	for _, s := range returns {
+		values, types = append(values, s.value), append(types, s.typ)
 	}
 	yield := r.yield()
 	r.rw.Before(r.op)
-	moved := r.rw.Create(state)
+	moved := r.rw.Create(&ir.State{Def: gpu.Warp, Loc: r.op.Loc(), Operands: r.op.Operands(), Types: types, Attrs: r.op.Attrs()})
 	r.rw.MoveRegion(r.op.Region(0), moved.Region(0), nil)
 	r.rw.Modify(yield, func() { yield.SetOperands(values) })
 	return moved
 }
 
+// fewResults is how many results a warp op can have before rebuilding it needs scratch space on the heap.
+const fewResults = 8
+
 // withMoreReturns is withReturns for the results that there are, less those that are leaving, and more. It returns the
 // index of each of those; a value that is yielded already, at the same type, is not yielded again. The uses of the
 // results that stay move to the new op.
 func (r region) withMoreReturns(leaving []int, more []share) (moved *ir.Op, indices []int) {
-	returns := make([]share, 0, r.op.NumResults()+len(more))
-	old := make([]*ir.Value, 0, cap(returns))
-	r.order.follow(r.op.Body())
+	returns, old := make([]share, 0, fewResults), make([]*ir.Value, 0, fewResults)
+	r.order.follow(r.op)
 	for i := range r.op.NumResults() {
-		if r.order.rank(r.returned(i)); !slices.Contains(leaving, i) {
+		if slices.Contains(leaving, i) {
+			r.order.remove(len(returns), r.returned(i))
+		} else {
 			returns, old = append(returns, r.returned(i)), append(old, r.op.Result(i))
 		}
 	}
 	for _, s := range more {
 		if !slices.Contains(returns, s) {
-			at := r.order.place(s, returns)
+			at := r.order.insert(s)
 			returns, old = slices.Insert(returns, at, s), slices.Insert(old, at, nil)
 		}
 	}
-	moved = r.withReturns(returns)
+	moved, indices = r.withReturns(returns), make([]int, len(more))
 	for i, result := range old {
 		if result != nil {
 			r.rw.ReplaceUses(result, moved.Result(i))
 		}
 	}
-	for _, s := range more {
-		indices = append(indices, slices.Index(returns, s))
+	for i, s := range more {
+		indices[i] = slices.Index(returns, s)
 	}
 	return moved, indices
 }
@@ -108,9 +111,9 @@ func (r region) withMoreReturns(leaving []int, more []share) (moved *ir.Op, indi
 // takeOut has the region yield what an op needs instead of some results, and calls build, just after the warp op, to
 // make their replacements from the lanes' shares.
 func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
-	dropped := make([]*ir.Value, len(leaving))
-	for i, result := range leaving {
-		dropped[i] = r.yield().Operand(result)
+	dropped := make([]*ir.Value, 0, fewResults)
+	for _, result := range leaving {
+		dropped = append(dropped, r.yield().Operand(result))
 	}
 	moved, indices := r.withMoreReturns(leaving, needs)
 	shares := make([]*ir.Value, len(indices))
@@ -148,42 +151,4 @@ func (r region) eraseUnused(values ...*ir.Value) {
 			r.rw.Erase(op)
 		}
 	}
-}
-
-// A yieldOrder remembers where values stood among a region's results.
-//
-// mlir-opt keeps a result that has lost its uses until no elementwise op is left to take out, and gives it back to an
-// op that needs the value again. That decides the order of its output, and makes it quadratic. Here such a result goes
-// at once, and returns to the same place.
-type yieldOrder struct {
-	body  *ir.Block
-	ranks map[share]int
-}
-
-// follow turns to a region, forgetting any other.
-func (o *yieldOrder) follow(body *ir.Block) {
-	if o.body != body {
-		o.body, o.ranks = body, map[share]int{}
-	}
-}
-
-func (o *yieldOrder) forget() { o.body = nil }
-
-func (o *yieldOrder) rank(s share) int {
-	rank, known := o.ranks[s]
-	if !known {
-		rank = len(o.ranks)
-		o.ranks[s] = rank
-	}
-	return rank
-}
-
-// place returns where s belongs among returns.
-func (o *yieldOrder) place(s share, returns []share) int {
-	if rank := o.rank(s); rank < len(o.ranks)-1 {
-		if i := slices.IndexFunc(returns, func(other share) bool { return o.ranks[other] > rank }); i >= 0 {
-			return i
-		}
-	}
-	return len(returns)
 }

@@ -64,6 +64,9 @@ var fromConstants = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		elements := make([]ir.Attr, op.NumOperands())
 		for i, a := range f.Constants {
+			if source := op.Operand(i).Op(); a == nil && source != nil && source.Def().Constant != nil {
+				a = source.Def().Constant(source) // It may be of another type.
+			}
 			if elements[i] = asElement(a, ir.ElemOf(op.Type())); elements[i] == nil {
 				return f.Decline("%v is not a constant number", op.Operand(i))
 			}

@@ -51,7 +51,7 @@ var insertOverInsert = rewrite.Fold{
 }
 
 var insertToBroadcast = rewrite.Pattern{
-	Name:    "InsertOpToBroadcast",
+	Name:    "InsertToBroadcast",
 	Summary: "Inserting a vector that fills the destination only adds dimensions of size 1.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if !canShapeCast(op.Operand(0).Type(), op.Type()) {

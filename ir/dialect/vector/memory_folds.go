@@ -14,20 +14,27 @@ var baseOfCast = rewrite.Fold{
 	Name:    "BaseOfCast",
 	Summary: "An access needs no cast of its memref, nor one that hides sizes of the tensor that it reads.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		cast := op.Named("base").Op()
-		if !cast.Is(memref.Cast) && (!cast.Is(tensor.Cast) || !op.Is(TransferRead)) {
-			return f.Decline(notFrom, op.Named("base"), "cast")
+		base := op.Named("base")
+		source := uncastTensor(base)
+		if cast := base.DefinedBy(memref.Cast); cast != nil && ir.RankedMemRef.Allows(cast.Operand(0).Type()) {
+			source = cast.Operand(0)
+		} else if source == nil || !op.Is(TransferRead) {
+			return f.Decline(notFrom, base, "cast that it can do without")
 		}
-		source := cast.Operand(0)
-		from, _ := source.Type().(*ir.MemRefType)
-		switch {
-		case shapes.Of(source).Unranked || from == nil && !shapes.KeepsStatic(shapes.Of(cast.Result(0)).Shape, shapes.Of(source).Shape):
-			return f.Decline("the type of %v says less than the cast", source)
-		case from != nil && (op.Is(Load) || op.Is(Store)) && !hasContiguousRows(from):
+		if (op.Is(Load) || op.Is(Store)) && !hasContiguousRows(source.Type().(*ir.MemRefType)) {
 			return f.Decline("only the cast says that the rows of %v are contiguous", source)
 		}
 		return f.InPlace(func() { op.SetGroup("base", source) })
 	},
+}
+
+// uncastTensor returns the source of a tensor.cast that only hides sizes, or nil.
+func uncastTensor(v *ir.Value) *ir.Value {
+	cast := v.DefinedBy(tensor.Cast)
+	if cast == nil || shapes.Of(cast.Operand(0)).Unranked || !shapes.KeepsStatic(shapes.Of(v).Shape, shapes.Of(cast.Operand(0)).Shape) {
+		return nil
+	}
+	return cast.Operand(0)
 }
 
 // knownMask is the pattern for an access whose mask is all clear or, if it has a plain form, all set.

@@ -72,7 +72,7 @@ var InsertStridedSlice = &ir.OpDef{
 
 func registerSlices(d *ir.Dialect) {
 	d.Add(ExtractStridedSlice, rewrite.Folds(sameType, sliceOfInsertedSlices, splatSource, sliceOfConstant),
-		rewrite.Patterns(sliceOfCreateMask, sliceOfConstantMask, sliceOfBroadcast, sliceToExtract))
+		rewrite.Patterns(sliceOfCreateMask, sliceOfConstantMask, sliceOfBroadcast, ofRepeatedScalar("StridedSliceSplat", 1), sliceToExtract))
 	d.Add(InsertStridedSlice, rewrite.Folds(sameType),
 		rewrite.Patterns(ofRepeatedScalar("FoldInsertStridedSliceSplat", 2), insertOwnSlice, insertConstantSlice))
 }

@@ -62,7 +62,7 @@ func registerTransfers(d *ir.Dialect) {
 	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked,
 		rewrite.Folds(readAfterWrite, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(readToBroadcast))
 	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked,
-		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(writeAfterWrite, writeIntoSlice))
+		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(writeAfterWrite, writeIntoCast, writeIntoSlice))
 }
 
 // A Transfer is a vector.transfer_read or a vector.transfer_write.

@@ -204,6 +204,20 @@ var writeAfterWrite = rewrite.Pattern{
 	},
 }
 
+var writeIntoCast = rewrite.Pattern{
+	Name:    "FoldTensorCastProducerOp",
+	Summary: "A write updates the tensor behind a cast that only hides sizes, and the cast moves after it.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		source := uncastTensor(op.Operand(1))
+		if source == nil || MaskAround(op) != nil {
+			return rw.Decline("it is not an unmasked write to a tensor.cast that only hides sizes")
+		}
+		state := op.State()
+		state.Operands[1], state.Types[0] = source, source.Type()
+		return become(rw, op, tensor.Cast, rw.Create(state).Result(0))
+	},
+}
+
 var writeIntoSlice = rewrite.Pattern{
 	Name:    "SwapExtractSliceOfTransferWrite",
 	Summary: "A vector that reaches a slice by way of a scratch tensor is written straight into that slice.",
