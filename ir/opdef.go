@@ -112,6 +112,8 @@ const (
 	AllocationScope
 	// AffineScope ops make the values defined directly in them affine symbols.
 	AffineScope
+	// Predicating ops change what the ops that they hold compute, as a mask does, so those equal no op outside.
+	Predicating
 	// Unregistered ops belong to no dialect that is built in, and nothing may be assumed of them.
 	Unregistered
 

@@ -246,7 +246,7 @@ func (c *formatCompiler) attrDict(withKeyword bool) element {
 	if withKeyword {
 		return element{parse: (*OpParser).AttrDictWithKeyword, print: func(p *Printer, op *ir.Op) { p.AttrDictWithKeyword(op, c.shown...) }}
 	}
-	return element{parse: (*OpParser).AttrDict, print: func(p *Printer, op *ir.Op) { p.AttrDict(op, c.shown...) }}
+	return element{parse: (*OpParser).checkedAttrDict, print: func(p *Printer, op *ir.Op) { p.AttrDict(op, c.shown...) }}
 }
 
 func (c *formatCompiler) optionalGroup() element {

@@ -123,6 +123,17 @@ func (o *OpParser) AttrDict() {
 	}
 }
 
+// checkedAttrDict is AttrDict that reports a declared attribute of the wrong kind at the dictionary.
+func (o *OpParser) checkedAttrDict() {
+	pos, before := o.Pos(), len(o.state.Attrs)
+	o.AttrDict()
+	for _, a := range o.state.Attrs[before:] {
+		if spec := o.Def().AttrSpec(a.Name); spec != nil && !spec.Kind.Allows(a.Value) {
+			fail(pos, "'%s' op attribute '%s' must be %s, not %v", o.Def().Name, a.Name, spec.Kind.Name, a.Value)
+		}
+	}
+}
+
 // AttrDictWithKeyword reads attributes {...}, if that comes next.
 func (o *OpParser) AttrDictWithKeyword() {
 	if o.Accept("attributes") {

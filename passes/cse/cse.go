@@ -113,7 +113,9 @@ func (t *table) nextEpoch() int {
 	return t.writes
 }
 
-func sealsRegions(op *ir.Op) bool { return op.Def().Traits&(ir.IsolatedFromAbove|ir.Unregistered) != 0 }
+func sealsRegions(op *ir.Op) bool {
+	return op.Def().Traits&(ir.IsolatedFromAbove|ir.Predicating|ir.Unregistered) != 0
+}
 
 func (t *table) visit(op *ir.Op, writes int) {
 	hash := t.hash(op)

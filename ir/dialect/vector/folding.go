@@ -119,7 +119,7 @@ func ofRepeatedScalar(name string, operands int) rewrite.Pattern {
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			scalar := repeatedScalar(op.Operand(operands - 1))
 			for _, v := range op.Operands()[:operands] {
-				if scalar == nil || repeatedScalar(v) != scalar && v != scalar {
+				if scalar == nil || repeatedScalar(v) != scalar {
 					return rw.Decline("its operands are not broadcasts of one scalar")
 				}
 			}

@@ -70,7 +70,7 @@ var Mask = &ir.OpDef{
 	Operands:      []ir.ValueSpec{ir.One("mask", maskVector), ir.Optional("passthru", ir.AnyType)},
 	Results:       []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
 	Regions:       []ir.RegionSpec{{Name: "maskRegion", MinBlocks: 1, MaxBlocks: 1}},
-	Traits:        ir.RecursiveEffects | ir.SingleBlock,
+	Traits:        ir.RecursiveEffects | ir.SingleBlock | ir.Predicating,
 	Terminator:    "vector.yield",
 	VerifyRegions: verifyMask,
 }
