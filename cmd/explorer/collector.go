@@ -17,8 +17,8 @@ func postponeCollection(inputBytes int) {
 	const (
 		baseHeap         = 64 << 20
 		smallInput       = 1 << 18
-		heapPerByte      = 36
-		percentAfterward = 50
+		heapPerByte      = 50
+		percentAfterward = 30
 	)
 	debug.SetGCPercent(-1)
 	if inputBytes > smallInput {

@@ -11,8 +11,10 @@ type Listener interface {
 	OpMoved(op *ir.Op, from *ir.Block)
 	// OpModified follows a change to an op's operands, attributes, successors, result types or location.
 	OpModified(op *ir.Op)
-	// ValueReplaced comes before uses of old become uses of with. OpModified follows for each user.
+	// ValueReplaced comes before uses of old become uses of with.
 	ValueReplaced(old, with *ir.Value)
+	// UseReplaced follows for each of those uses, with the op that has it. It comes instead of OpModified.
+	UseReplaced(user *ir.Op)
 	// OpErasing comes just before an op is erased, and after it came for each op that it holds.
 	OpErasing(op *ir.Op)
 
@@ -41,6 +43,7 @@ func (Deaf) OpInserted(*ir.Op)                   {}
 func (Deaf) OpMoved(*ir.Op, *ir.Block)           {}
 func (Deaf) OpModified(*ir.Op)                   {}
 func (Deaf) ValueReplaced(_, _ *ir.Value)        {}
+func (Deaf) UseReplaced(*ir.Op)                  {}
 func (Deaf) OpErasing(*ir.Op)                    {}
 func (Deaf) BlockInserted(*ir.Block, *ir.Region) {}
 func (Deaf) BlockErasing(*ir.Block)              {}

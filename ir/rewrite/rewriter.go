@@ -150,7 +150,9 @@ func (rw *Rewriter) ReplaceUsesIf(old, with *ir.Value, test func(*ir.Use) bool) 
 	for use := range old.Uses() {
 		if test == nil || test(use) {
 			use.Set(with)
-			rw.modified(use.Owner())
+			for _, l := range rw.listeners {
+				l.UseReplaced(use.Owner())
+			}
 		}
 	}
 }

@@ -58,6 +58,7 @@ func (w *worklist) reverse() { slices.Reverse(w.stack) }
 
 func (w *worklist) OpInserted(op *ir.Op)           { w.push(op) }
 func (w *worklist) OpMoved(op *ir.Op, _ *ir.Block) { w.push(op) }
+func (w *worklist) UseReplaced(user *ir.Op)        { w.push(user) }
 func (w *worklist) OpModified(op *ir.Op)           { w.push(op) }
 
 // OpErasing revisits the definitions that are left with at most one user: they may be dead, or now match.

@@ -2,7 +2,6 @@ package mem2reg
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -14,36 +13,35 @@ import (
 // size the notes would outweigh the rest of a trace.
 const mostNotedBlocks = 1000
 
-// facts is the note that the control-flow view draws.
-type facts struct {
-	Defining []string `json:"defining"`
-	// Frontier is not pruned: the merge points are its blocks that are also in LiveIn.
-	Frontier []string `json:"frontier"`
-	LiveIn   []string `json:"liveIn"`
-	// Reaching has the definition on entry to each block of LiveIn that some store reaches.
-	Reaching map[string]string `json:"reaching"`
-}
-
+// note is the JSON that the control-flow view draws. The frontier is not pruned: the merge points are its blocks that
+// are also live on entry. "reaching" has the definition on entry to each live block that some store reaches.
+//
+// It is written by hand because every slot has one; the names in a snapshot need no escaping.
 func (p *promotion) note(rewrite.NoteContext) string {
 	live := p.liveIn()
-	f := facts{p.labels(p.storing()), p.labels(p.frontier()), p.labels(live), map[string]string{}}
-	for i, n := range live {
-		if definition := p.entering(n); definition != nil {
-			f.Reaching[f.LiveIn[i]] = p.current(definition).String()
-		}
+	w := &ir.Text{Buf: make([]byte, 0, 64+48*len(live))}
+	for i, nodes := range [...][]node{p.storing(), p.frontier(), live} {
+		w.Str([...]string{`{"defining":[`, `],"frontier":[`, `],"liveIn":[`}[i])
+		w.List(len(nodes), func(j int) { p.printLabel(w, nodes[j]) })
 	}
-	text, _ := json.Marshal(f) // Strings always can be.
-	return string(text)
+	w.Str(`],"reaching":{`)
+	reached := slices.DeleteFunc(live, func(n node) bool { return p.entering(n) == nil })
+	w.List(len(reached), func(i int) {
+		p.printLabel(w, reached[i])
+		w.Str(`:"%`)
+		w.Str(p.current(p.entering(reached[i])).Name)
+		w.Str(`"`)
+	})
+	w.Str("}}")
+	return string(w.Buf)
 }
 
-func (p *promotion) labels(nodes []node) []string {
-	labels := make([]string, len(nodes))
-	for i, n := range nodes {
-		if b := p.graph.blocks[n]; !b.IsEntry() {
-			labels[i] = "^" + b.Name
-		}
+func (p *promotion) printLabel(w *ir.Text, n node) {
+	if w.Str(`"`); !p.graph.blocks[n].IsEntry() {
+		w.Str("^")
+		w.Str(p.graph.blocks[n].Name)
 	}
-	return labels
+	w.Str(`"`)
 }
 
 // entering returns the definition at the start of a block in which the slot is live.
@@ -61,10 +59,10 @@ func (p *promotion) entering(n node) *ir.Value {
 // liveIn returns the nodes from whose start a read can be reached without passing a store or the allocation.
 func (p *promotion) liveIn() []node {
 	home, storing := p.graph.nodeOf(p.allocation.Block()), p.storing()
-	seen := map[node]bool{home: true, unreachable: true}
+	seen := make([]bool, len(p.graph.blocks))
 	var live []node
 	add := func(n node) {
-		if !seen[n] {
+		if n != home && n != unreachable && !seen[n] {
 			seen[n], live = true, append(live, n)
 		}
 	}
@@ -74,9 +72,10 @@ func (p *promotion) liveIn() []node {
 		}
 	}
 	for done := 0; done != len(live); done++ {
-		for _, from := range p.graph.blocks[live[done]].Predecessors() {
-			if _, stores := slices.BinarySearch(storing, p.graph.nodeOf(from)); !stores {
-				add(p.graph.nodeOf(from))
+		for edge := range p.graph.blocks[live[done]].Edges() {
+			from := p.graph.nodeOf(edge.From().Block())
+			if _, stores := slices.BinarySearch(storing, from); !stores {
+				add(from)
 			}
 		}
 	}

@@ -190,7 +190,7 @@ func TestMergePointsAreTheFrontierWhereTheSlotIsLive(t *testing.T) {
 			}
 			want := slices.DeleteFunc(p.frontier(), func(n node) bool { return !slices.Contains(p.liveIn(), n) })
 			if !slices.Equal(got, want) {
-				t.Fatalf("seed %d: %v merges at %v, want %v\n%s", seed, op, p.labels(got), p.labels(want), source)
+				t.Fatalf("seed %d: %v merges at %v, want %v\n%s", seed, op, got, want, source)
 			}
 		}
 	}

@@ -17,7 +17,6 @@ type layout struct {
 	dirty   []*ir.Op
 	labels  []*ir.Block // whose arguments changed
 
-	spare []opShadow
 	// texts and holes are stacks: printing an op's regions reuses the printer.
 	texts []byte
 	holes []asm.Hole
@@ -28,11 +27,8 @@ type layout struct {
 func (l *layout) shadow(op *ir.Op) *opShadow {
 	s := (*opShadow)(op.Shadow)
 	if s == nil {
-		if len(l.spare) == 0 {
-			l.spare = make([]opShadow, 64)
-		}
-		s, l.spare = &l.spare[0], l.spare[1:]
-		s.adrift, op.Shadow = true, unsafe.Pointer(s)
+		s = &opShadow{adrift: true}
+		op.Shadow = unsafe.Pointer(s)
 	}
 	return s
 }

@@ -24,6 +24,7 @@ type listener struct {
 	absorbed int
 	growth   int
 	replaced []replacement
+	users    []*ir.Op // of the replaced values
 	// fresh has the ops and blocks that may have values with no name.
 	freshOps    []*ir.Op
 	freshBlocks []*ir.Block
@@ -41,7 +42,12 @@ type frame struct {
 	number int
 }
 
-type replacement struct{ old, with *ir.Value }
+type replacement struct {
+	old, with *ir.Value
+	// name is what the users, which end at usersEnd, still call the old value.
+	name     string
+	usersEnd int
+}
 
 func (l *listener) event(kind snapshots.EventKind, op *ir.Op) {
 	l.events = append(l.events, event{kind: kind, op: l.shadow(op)})
@@ -77,7 +83,12 @@ func (l *listener) relabel(b *ir.Block) {
 func (l *listener) OpModified(op *ir.Op) { l.reprint(op) }
 
 func (l *listener) ValueReplaced(old, with *ir.Value) {
-	l.replaced = append(l.replaced, replacement{old, with})
+	l.replaced = append(l.replaced, replacement{old, with, old.Name, len(l.users)})
+}
+
+func (l *listener) UseReplaced(user *ir.Op) {
+	l.users = append(l.users, user)
+	l.replaced[len(l.replaced)-1].usersEnd++
 }
 
 func (l *listener) OpErasing(op *ir.Op) {
@@ -121,7 +132,7 @@ func (l *listener) blockChanged(b *ir.Block, kind snapshots.EventKind) {
 	}
 }
 
-func (l *listener) pending() bool { return len(l.dirty)+len(l.changes)+len(l.labels) > 0 }
+func (l *listener) pending() bool { return len(l.dirty)+len(l.changes)+len(l.labels)+len(l.users) > 0 }
 
 func (l *listener) StepBegan(step *rewrite.Step) {
 	depth := len(l.open)
@@ -275,12 +286,19 @@ func (l *listener) inheritNames() {
 			l.events, last = append(l.events, e), e
 		}
 	}
+	users := 0
 	for _, r := range l.replaced {
 		if r.with.Name == "" && r.old.Name != "" && !isGone(r.with) {
 			l.namesAt(r.with.Block().Parent()).nameValue(r.with, r.old.Name)
 		}
+		if r.name == "" || r.with.Name != r.name || r.with.Type() != r.old.Type() {
+			for _, user := range l.users[users:r.usersEnd] {
+				l.reprint(user)
+			}
+		}
+		users = r.usersEnd
 	}
-	l.replaced = l.replaced[:0]
+	l.replaced, l.users = l.replaced[:0], l.users[:0]
 }
 
 // nameFresh names what is new and inherited no name. Block arguments take after the step's group, such as a variable.
