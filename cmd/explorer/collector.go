@@ -15,18 +15,17 @@ func postponeCollection(inputBytes int) {
 		return
 	}
 	const (
-		baseHeap         = 64 << 20
-		smallInput       = 1 << 18
-		heapPerByte      = 50
-		percentAfterward = 30
+		baseHeap    = 64 << 20
+		smallInput  = 1 << 18
+		heapPerByte = 50
 	)
-	debug.SetGCPercent(-1)
+	usual := debug.SetGCPercent(-1)
 	if inputBytes > smallInput {
 		preferHugePages(baseHeap + heapPerByte*min(inputBytes, baseHeap/2))
 	}
 	debug.SetMemoryLimit(baseHeap + heapPerByte*int64(inputBytes))
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		debug.SetGCPercent(percentAfterward)
+		debug.SetGCPercent(usual)
 		debug.SetMemoryLimit(math.MaxInt64)
 	}, struct{}{})
 }
