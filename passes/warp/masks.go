@@ -29,10 +29,8 @@ var sinkConstantMask = rule{
 
 func sinkMask(r region, result int, op *ir.Op) rewrite.Result {
 	bounds, cut := op.Operands(), r.layout(result)
-	for _, bound := range bounds {
-		if r.op.Defines(bound) {
-			return r.decline("its bound %v is computed inside the region", bound)
-		}
+	if usable := r.usableOutside(bounds...); !usable.OK() {
+		return usable
 	}
 	if cut.uniform() {
 		return r.sinkCopy(result, op, copies(bounds...))

@@ -42,7 +42,7 @@ var sinkExtractScalar = rule{
 			return r.decline("%v has several dimensions, which is a case for WarpOpExtract", source)
 		case op.Type() != t.Elem || hasPoisonIndex(op):
 			return r.decline("it does not extract one element of %v", source)
-		case t.Elem != ir.Type(ir.F32) && t.Elem != ir.Type(ir.I32):
+		case t.Elem != ir.F32 && t.Elem != ir.I32:
 			return r.decline("a shuffle moves f32 and i32, not %v", t.Elem)
 		case t.Scalable != nil:
 			return r.decline(scalableReason, source)

@@ -47,6 +47,38 @@ func (r region) layout(i int) layout {
 	return layoutOf(r.yield().Operand(i).Type(), r.op.Result(i).Type(), r.lanes())
 }
 
+// usableOutside checks that values which the region uses mean the same after it, on every lane.
+func (r region) usableOutside(values ...*ir.Value) rewrite.Result {
+	for _, v := range values {
+		if r.op.Defines(v) {
+			return r.decline("%v is defined inside the region", v)
+		}
+		if r.followsLane(v) {
+			return r.decline("%v depends on the lane's number, which within the region is 0", v)
+		}
+	}
+	return rewrite.Applied
+}
+
+// followsLane reports whether v is plainly computed from the lane's number. Any other value from outside the region
+// is taken to be uniform.
+func (r region) followsLane(v *ir.Value) bool {
+	const mostValues = 64
+	values := append(make([]*ir.Value, 0, mostValues), v)
+	for i := 0; i < len(values); i++ {
+		op := values[i].Op()
+		if values[i] == r.lane() || op.Is(gpu.LaneID) {
+			return true
+		}
+		if op != nil && op.Has(ir.NoEffects) && !op.Is(gpu.Shuffle) && !ir.Is[*ir.VectorType](values[i].Type()) {
+			for j := range min(op.NumOperands(), mostValues-len(values)) {
+				values = append(values, op.Operand(j))
+			}
+		}
+	}
+	return false
+}
+
 // liveResult returns the first result, from a position on, that has a use and whose yielded value comes from an op that
 // passes a filter. It is -1 if there is none.
 func (r region) liveResult(from int, passes func(*ir.Op) bool) int {

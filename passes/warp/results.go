@@ -43,13 +43,18 @@ var forwardOperand = rule{
 	whole: func(r region) rewrite.Result {
 		for i := range r.op.NumResults() {
 			source := r.yield().Operand(i)
-			if source.Op() == nil && source.Block() == r.op.Body() {
+			isArgument := source.Op() == nil && source.Block() == r.op.Body()
+			if isArgument {
 				source = r.op.Operand(1 + source.Index())
 			}
-			if result := r.op.Result(i); !result.Unused() && !r.op.Defines(source) && source.Type() == result.Type() {
+			result := r.op.Result(i)
+			if result.Unused() || source.Type() != result.Type() {
+				continue
+			}
+			if isArgument && !r.layout(i).uniform() || r.usableOutside(source).OK() {
 				return r.takeOut([]int{i}, nil, func([]*ir.Value) []*ir.Value { return []*ir.Value{source} })
 			}
 		}
-		return r.decline("no result that has a use is a value from outside, at the type that it has there")
+		return r.decline("no result that has a use is a uniform value from outside, at the type that it has there")
 	},
 }

@@ -23,11 +23,12 @@ var sinkRead = rule{
 	persistent: true,
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
 		read, cut := vector.Transfer{Op: op}, r.layout(result)
+		if usable := r.usableOutside(read.Base()); !usable.OK() {
+			return usable
+		}
 		switch {
 		case !read.Vector().HasOneUse():
 			return r.decline("%v has another use, so the memory would be read twice", read.Vector())
-		case r.op.Defines(read.Base()):
-			return r.decline("%v is defined inside the region", read.Base())
 		case read.Mask() != nil && !maskMatchesVector(read):
 			return r.decline(permutedMaskReason)
 		case !cut.uniform() && read.VectorType().Scalable != nil:
@@ -126,10 +127,8 @@ var sinkWrite = rule{
 		if op.NumResults() > 0 {
 			return r.decline("it updates a tensor, of which the lanes would each get a different version")
 		}
-		for _, v := range append(write.Indices(), write.Base()) {
-			if r.op.Defines(v) {
-				return r.decline("%v, which says where to write, is defined inside the region", v)
-			}
+		if usable := r.usableOutside(append(write.Indices(), write.Base())...); !usable.OK() {
+			return usable
 		}
 		r.rw.Loc = op.Loc()
 		shared := r.shareWrite(write)

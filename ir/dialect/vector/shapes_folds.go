@@ -170,7 +170,7 @@ var bitCastSplat = rewrite.Fold{
 		}
 		from := ir.TypeOf(element)
 		integers := ir.Is[*ir.IntType](from) && ir.Is[*ir.IntType](to.Elem)
-		if !integers && (from != ir.Type(ir.F16) || to.Elem != ir.Type(ir.F32)) {
+		if !integers && (from != ir.F16 || to.Elem != ir.F32) {
 			return f.Decline("it casts neither between integers nor from f16 to f32")
 		}
 		narrow, wide := ir.BitWidth(from), ir.BitWidth(to.Elem)
