@@ -67,7 +67,7 @@ func (r region) followsLane(v *ir.Value) bool {
 	values := append(make([]*ir.Value, 0, mostValues), v)
 	for i := 0; i < len(values); i++ {
 		op := values[i].Op()
-		if values[i] == r.lane() || op.Is(gpu.LaneID) {
+		if values[i] == r.lane() && ir.ConstantOf(r.lane()) == nil || op.Is(gpu.LaneID) {
 			return true
 		}
 		if op != nil && op.Has(ir.NoEffects) && !op.Is(gpu.Shuffle) && !ir.Is[*ir.VectorType](values[i].Type()) {
