@@ -59,7 +59,7 @@ func Fuse(metadata Attr, locs ...Loc) Loc {
 	parts := make([]Loc, 0, few)
 	var later map[Loc]bool
 	add := func(loc Loc) {
-		if slices.Contains(parts[:min(len(parts), few)], loc) || len(parts) > few && later[loc] {
+		if loc == Unknown || slices.Contains(parts[:min(len(parts), few)], loc) || len(parts) > few && later[loc] {
 			return
 		}
 		if parts = append(parts, loc); len(parts) > few {
@@ -74,7 +74,7 @@ func Fuse(metadata Attr, locs ...Loc) Loc {
 			for _, part := range fused.Locs {
 				add(part)
 			}
-		} else if loc != Unknown {
+		} else {
 			add(loc)
 		}
 	}

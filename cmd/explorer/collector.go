@@ -17,15 +17,17 @@ func postponeCollection(inputBytes int) {
 	const (
 		baseHeap    = 64 << 20
 		smallInput  = 1 << 18
-		heapPerByte = 50
+		heapPerByte = 36
+		// Much of the heap is then a trace, which the collector need not scan, so it can run more often than usual.
+		percentAfterward = 50
 	)
-	usual := debug.SetGCPercent(-1)
+	debug.SetGCPercent(-1)
 	if inputBytes > smallInput {
 		preferHugePages(baseHeap + heapPerByte*min(inputBytes, baseHeap/2))
 	}
 	debug.SetMemoryLimit(baseHeap + heapPerByte*int64(inputBytes))
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		debug.SetGCPercent(usual)
+		debug.SetGCPercent(percentAfterward)
 		debug.SetMemoryLimit(math.MaxInt64)
 	}, struct{}{})
 }

@@ -14,8 +14,10 @@ import (
 
 // A source is an input file, which diagnostics quote.
 type source struct {
-	name   string
+	name string
+	// data is the file as read, until text, which is decoded, takes its place.
 	data   []byte
+	text   string
 	stderr io.Writer
 	lines  []string // once a diagnostic needs them
 }
@@ -26,7 +28,7 @@ func (s *source) report(d *ir.Diagnostic) {
 	fmt.Fprintln(s.stderr, d.Error())
 	if s.lines == nil {
 		text, _ := asm.Decode(s.data) // An input that does not decode has no lines to quote.
-		s.lines = strings.Split(text, "\n")
+		s.lines = strings.Split(cmp.Or(text, s.text), "\n")
 	}
 	if d.File == s.name && d.Line > 0 && d.Line <= len(s.lines) && d.Column > 0 {
 		quote(s.stderr, strings.TrimSuffix(s.lines[d.Line-1], "\r"), d.Column-1)

@@ -61,6 +61,7 @@ func startRecording(cmd *cobra.Command, f *passFlags) (*recordingRun, error) {
 	if err != nil {
 		return nil, src.fail(err)
 	}
+	src.data, src.text = nil, file.Text
 	header := snapshots.Header{Name: src.name, Source: file.Text, Pipeline: f.pipeline.String(), Producer: "explorer"}
 	return &recordingRun{source: src, file: file, builder: snapshots.NewBuilder(header)}, nil
 }

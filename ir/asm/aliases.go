@@ -166,6 +166,20 @@ func (t *aliasTable) withoutVisiting(print func()) {
 	t.paused = false
 }
 
+// printUnvisited writes an attribute that gets no aliases of its own. It may use those that others got, except a
+// location's that is defined after the module, where mlir-opt prints text that it cannot read.
+func (t *aliasTable) printUnvisited(w *ir.Text, a ir.Attr) {
+	w.Names = definedBefore{t}
+	w.Attr(a)
+	w.Names = t
+}
+
+type definedBefore struct{ *aliasTable }
+
+func (t definedBefore) PrintAlias(w *ir.Text, x ir.Printable) bool {
+	return (!t.named || aliasName(x) == "" || t.entries[x] == nil || !t.entries[x].deferred) && t.aliasTable.PrintAlias(w, x)
+}
+
 // printTrailing writes the inside of an op's loc(...).
 func (t *aliasTable) printTrailing(w *ir.Text, loc ir.Loc) {
 	if t.local || t.named {

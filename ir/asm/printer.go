@@ -343,7 +343,7 @@ func (p *Printer) properties(op *ir.Op) {
 	if p.Str(" <"); len(inherent) > 0 {
 		p.Dict(inherent)
 	} else {
-		p.Attr(op.Properties())
+		p.aliases.printUnvisited(&p.Text, op.Properties())
 	}
 	p.Str(">")
 }

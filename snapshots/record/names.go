@@ -11,37 +11,39 @@ import (
 // A namespace keeps the names of one function unique, for all of a trace: a name never comes back on another value,
 // except on one that replaces it. Blocks share it, under their ^.
 type namespace struct {
-	// next has every name taken, with the suffix to try first when it is wanted again.
-	next map[string]int32
+	// next has the names taken, each with the suffix to try first when it is wanted again; lower suffixes are taken too.
+	next map[string]int
 	// temporaries counts the values that were named after nothing.
 	temporaries int
 }
 
 // claim returns the name wanted if that is free, and else one like it.
 func (n *namespace) claim(wanted string) string {
-	if _, taken := n.next[wanted]; !taken {
+	stem, suffix := splitSuffix(wanted)
+	if n.next[wanted] == 0 && (suffix == 0 || suffix >= n.next[stem]) {
 		n.next[wanted] = 1
 		return wanted
 	}
-	stem := stemOf(wanted)
-	for {
-		suffix := max(n.next[stem], 1)
-		n.next[stem] = suffix + 1
-		if name := stem + "_" + strconv.Itoa(int(suffix)); n.next[name] == 0 {
-			n.next[name] = 1
+	stem = withLetter(stem)
+	for suffix = max(n.next[stem], 1); ; suffix++ {
+		if name := stem + "_" + strconv.Itoa(suffix); n.next[name] == 0 {
+			n.next[stem] = suffix + 1
 			return name
 		}
 	}
 }
 
-// stemOf drops a suffix like _2, and puts a letter before a number, since %5_1 does not parse.
-func stemOf(name string) string {
-	if cut := strings.LastIndexByte(name, '_'); cut > 1 && cut < len(name)-1 && strings.Trim(name[cut+1:], "0123456789") == "" {
-		name = name[:cut]
+// splitSuffix takes a name like x_2 apart. The suffix is 0 if there is none.
+func splitSuffix(name string) (stem string, suffix int) {
+	if cut := strings.LastIndexByte(name, '_'); cut > 0 && cut < len(name)-1 && isDigit(name[cut+1]) {
+		if n, err := strconv.Atoi(name[cut+1:]); err == nil && name[:cut] != "^" {
+			return name[:cut], n
+		}
 	}
-	return withLetter(name)
+	return name, 0
 }
 
+// withLetter puts a letter before a number, since %5_1 does not parse.
 func withLetter(name string) string {
 	if number, isBlock := strings.CutPrefix(name, "^"); isDigit(number[0]) && isBlock {
 		return "^bb" + number
@@ -119,7 +121,7 @@ func (n *namespace) nameBlock(b *ir.Block) {
 	b.Name = n.claim(like)[1:]
 }
 
-func newNamespace(size int) *namespace { return &namespace{next: make(map[string]int32, size)} }
+func newNamespace(size int) *namespace { return &namespace{next: make(map[string]int, size)} }
 
 // identifier makes a name of any text, keeping one that is a number recognizable.
 func identifier(text string) string { return asm.Identifier(withLetter(text)) }
