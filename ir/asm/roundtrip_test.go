@@ -73,15 +73,10 @@ func (w *writer) typ(depth int) string {
 	return w.scalar()
 }
 
-// expr keeps sums out of the right of a sum: as in mlir-opt, those print without brackets and simplify when read again.
-func (w *writer) expr(depth int) string {
-	if depth == 0 {
-		return w.pick("i", "j", "n", "3", "-7")
-	}
-	if w.IntN(2) == 0 {
-		return "(" + w.expr(depth-1) + w.pick(" + ", " - ") + w.expr(0) + ")"
-	}
-	return "(" + w.expr(depth-1) + w.pick(" * ", " mod ", " floordiv ", " ceildiv ") + w.pick("n", "2", "5") + ")"
+// expr names each input once. Other sums keep their value but, as in mlir-opt, may simplify further when read again.
+func (w *writer) expr() string {
+	sum := w.pick("i", "-i", "i * 3", "i * n") + w.pick("", " + j", " - j * 2", " + j mod 4") + w.pick("", " + 5", " - 7")
+	return "(" + sum + ")" + w.pick("", " mod 8", " floordiv n", " ceildiv 5")
 }
 
 func (w *writer) loc(depth int) string {
@@ -114,7 +109,7 @@ func (w *writer) attr(depth int) string {
 		n := w.IntN(120)
 		return fmt.Sprintf("dense<[%s]> : tensor<%dx%s>", strings.TrimSuffix(strings.Repeat("1, 0, ", n), ", "), 2*n, w.pick("i1", "i5", "i70"))
 	case 5:
-		return "affine_map<(i, j)[n] -> (" + w.several(func() string { return w.expr(2) }) + ")>"
+		return "affine_map<(i, j)[n] -> (" + w.several(w.expr) + ")>"
 	case 6:
 		return "loc(" + w.loc(2) + ")"
 	case 7:

@@ -18,10 +18,47 @@ func attachMapRules() {
 	for _, def := range []*ir.OpDef{Load, Store, Prefetch, dmaStart.OpDef, dmaWait.OpDef} {
 		def.Attach(rewrite.Folds(access.SkipCast))
 	}
-	Load.Attach(rewrite.Folds(memref.LoadOfConstant))
+	Load.Attach(rewrite.Folds(constantElement))
 	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore, Prefetch} {
 		def.Attach(rewrite.Patterns(simplerMap))
 	}
+}
+
+var constantElement = rewrite.Fold{
+	Name:    "FoldLoadOfConstantGlobal",
+	Summary: "An element of a constant global is known, if its subscripts are or all elements are equal.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		elements := constantContents(op.Operand(0))
+		if elements == nil {
+			return f.Decline("%v is not a constant global", op.Operand(0))
+		}
+		if splat := elements.Splat(); splat != nil {
+			return f.Constant(splat)
+		}
+		indices, known := constantResults(mapOf(op, "map"))
+		flat := int64(0)
+		for i, size := range elements.Type.Dims().Shape {
+			if !known || indices[i] < 0 || indices[i] >= size {
+				return f.Decline("its subscripts are not constants within the global")
+			}
+			flat = flat*size + indices[i]
+		}
+		return f.Constant(elements.At(int(flat)))
+	},
+}
+
+// constantContents returns the elements of a buffer that is a constant global with no layout, or nil.
+func constantContents(buffer *ir.Value) *ir.DenseElements {
+	get := buffer.DefinedBy(memref.GetGlobal)
+	if get == nil || get.Type().(*ir.MemRefType).Layout != nil {
+		return nil
+	}
+	global := ir.LookupSymbol(get, get.Attr("name").(ir.SymbolRef))
+	if global == nil || global.Attr("constant") == nil {
+		return nil
+	}
+	elements, _ := global.Attr("initial_value").(*ir.DenseElements)
+	return elements
 }
 
 // withConstants returns the map with a number for each result that depends on constants alone.

@@ -18,7 +18,6 @@ func attachBufferRules() {
 	for _, def := range []*ir.OpDef{Load, Store, Dealloc, prefetch, atomicUpdate, dmaStart, dmaWait} {
 		def.Attach(rewrite.Folds(access.SkipCast))
 	}
-	Load.Attach(rewrite.Folds(LoadOfConstant))
 	realloc.Attach(rewrite.Patterns(neverRead))
 	allocaScope.Attach(rewrite.Patterns(inlineScope, hoistFromScope))
 	copyAll.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
@@ -34,32 +33,6 @@ func sizesOf(maker *ir.Op) mixed.List {
 		return shapes.SliceSizes(maker)
 	}
 	return nil
-}
-
-// LoadOfConstant folds a load, whose first operand is the buffer, from a constant global whose elements are all equal.
-var LoadOfConstant = rewrite.Fold{
-	Name:    "FoldLoadOfConstantGlobal",
-	Summary: "Every element of a constant global that is a splat is known.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if elements := ConstantContents(op.Operand(0)); elements != nil && elements.Splat() != nil {
-			return f.Constant(elements.Splat())
-		}
-		return f.Decline("%v is not a constant global whose elements are all equal", op.Operand(0))
-	},
-}
-
-// ConstantContents returns the elements of a buffer that is a constant global, or nil.
-func ConstantContents(buffer *ir.Value) *ir.DenseElements {
-	get := buffer.DefinedBy(GetGlobal)
-	if get == nil {
-		return nil
-	}
-	global := ir.LookupSymbol(get, get.Attr("name").(ir.SymbolRef))
-	if global == nil || global.Attr("constant") == nil {
-		return nil
-	}
-	elements, _ := global.Attr("initial_value").(*ir.DenseElements)
-	return elements
 }
 
 var neverRead = rewrite.Pattern{
