@@ -18,6 +18,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
+	"github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 )
@@ -40,5 +41,6 @@ var Dialects = sync.OnceValue(func() *ir.Registry {
 		llvm.Dialect(),
 		vector.Dialect(),
 		gpu.Dialect(),
+		transform.Dialect(),
 	)
 })
