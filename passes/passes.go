@@ -12,6 +12,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/passes/sccp"
 	"github.com/irexplorer/irexplorer/passes/sroa"
+	"github.com/irexplorer/irexplorer/passes/transform"
 	"github.com/irexplorer/irexplorer/passes/warp"
 )
 
@@ -31,5 +32,7 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		hoist.Subsets,
 		warp.Pass,
 		warp.TestPass,
+		transform.Interpreter,
+		transform.Preload,
 	)
 })

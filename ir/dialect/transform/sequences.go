@@ -326,3 +326,13 @@ func verifyNoRecursion(table *ir.Op) error {
 	}
 	return nil
 }
+
+// NeedlesslyConsumed returns the arguments that a named sequence marks as consumed though its body consumes none of them.
+func NeedlesslyConsumed(sequence *ir.Op) (positions []int) {
+	for i := range typeOf(sequence).Inputs {
+		if sequence.Body() != nil && isMarked(sequence, i, Consumed) && len(consumersOf(sequence.Body().Arg(i))) == 0 {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}

@@ -1,0 +1,120 @@
+package transform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
+	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// Preload is --transform-preload-library.
+var Preload = &pass.Pass{
+	Name:    "transform-preload-library",
+	Summary: "Loads files of named sequences for the transform scripts that run after it.",
+	Options: []pass.Option{{Name: "transform-library-paths", Summary: "Files, and directories of .mlir files, with commas between."}},
+	New: func(s pass.Settings) (*pass.Instance, error) {
+		return &pass.Instance{Run: func(env *pass.Env, _ *ir.Op) error {
+			return preload(env.Shared, s.List("transform-library-paths"), s.Dialects)
+		}}, nil
+	},
+}
+
+func preload(shared *pass.Shared, paths []string, dialects *ir.Registry) error {
+	if len(paths) > 0 && !shared.AllowFiles {
+		return errors.New("a pipeline on the server cannot read files: add the library to the input, " +
+			"or start the server with --transform-library")
+	}
+	files, err := LibraryFiles(paths)
+	if err != nil {
+		return err
+	}
+	for _, name := range files {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		file, err := asm.Parse(name, data, asm.Config{Registry: dialects, AllowUnregistered: true})
+		if err != nil {
+			return err
+		}
+		shared.Libraries = append(shared.Libraries, file.Module)
+	}
+	_, err = link(shared.Libraries, dialects)
+	return err
+}
+
+// LibraryFiles replaces each directory among paths by its regular .mlir files, in the order of their names.
+func LibraryFiles(paths []string) ([]string, error) {
+	var files []string
+	for _, path := range paths {
+		if isRegular(path) {
+			files = append(files, path)
+			continue
+		}
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("the transform library '%s' is neither a file nor a directory", path)
+		}
+		entries, err := os.ReadDir(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if name := filepath.Join(path, entry.Name()); filepath.Ext(name) == ".mlir" && isRegular(name) {
+				files = append(files, name)
+			}
+		}
+	}
+	return files, nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// link merges copies of the libraries into one module, which is nil if there are none.
+func link(libraries []*ir.Op, dialects *ir.Registry) (*ir.Op, error) {
+	if len(libraries) == 0 {
+		return nil, nil
+	}
+	linked := ir.NewOp(&ir.State{Def: builtin.Module, Attrs: []ir.NamedAttr{ir.Named(script.WithNamedSequence, ir.Unit)}})
+	linked.Region(0).Append(ir.NewBlock())
+	unobserved := rewrite.New(context.Background(), rewrite.Options{})
+	for _, library := range libraries {
+		plan, err := planMerge(linked, copyOf(library))
+		if err != nil {
+			return nil, err
+		}
+		plan.apply(unobserved)
+	}
+	return linked, ir.Verify(linked, dialects)
+}
+
+// copyOf clones a library. Its values keep their names, made unique in each sequence as a snapshot needs them.
+func copyOf(library *ir.Op) *ir.Op {
+	clone := library.Clone(nil)
+	copies := slices.Collect(clone.Body().Ops())
+	for i, symbol := range slices.Collect(library.Body().Ops()) {
+		if !symbol.Is(script.NamedSequence) {
+			continue
+		}
+		taken, originals := map[string]bool{"": true}, valuesWithin(symbol)
+		for j, v := range valuesWithin(copies[i]) {
+			v.Name = originals[j].Name
+			for n := j; taken[v.Name]; n++ {
+				v.Name = fmt.Sprintf("handle%d", n)
+			}
+			taken[v.Name] = true
+		}
+	}
+	return clone
+}

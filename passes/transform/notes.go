@@ -1,0 +1,108 @@
+package transform
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// A note lists no more than this, so that a script's trace grows with its steps and not with their square.
+const (
+	maxNotedHandles  = 64
+	maxNotedEntities = 200
+)
+
+// A step is one run of a transform op.
+type step struct {
+	op *ir.Op
+	// number is the step's place in the trace. It is 0 until the step is recorded, which happens when the first step
+	// nested in it begins, or else when it ends.
+	number int
+	// lost is set once the op has replaced payload that a live handle cannot follow.
+	lost *ir.Diagnostic
+}
+
+// A notedHandle is a row of the note "handles".
+type notedHandle struct {
+	Name   string   `json:"name"`
+	Type   string   `json:"type"`
+	Ops    []int    `json:"ops,omitempty"`
+	Values []string `json:"values,omitempty"`
+	Params []string `json:"params,omitempty"`
+	// More counts the entities that are not listed.
+	More       int `json:"more,omitempty"`
+	ConsumedAt int `json:"consumedAt,omitempty"`
+}
+
+// noteHandles shows the handles beside the running step.
+func (s *state) noteHandles() {
+	running := s.step
+	s.rw.Note("handles", func(c rewrite.NoteContext) string {
+		if s.shownVersion = s.version; running.number == 0 {
+			running.number = c.Step
+		}
+		text, _ := json.Marshal(s.notedHandles(c)) // Strings and numbers always encode.
+		return string(text)
+	})
+}
+
+// noteOutcome adds what the running step has yet to show. If steps were nested in it, that makes a further step.
+func (s *state) noteOutcome(err error) {
+	d := diagnosticOf(err)
+	// A failure is shown where it arose, and not again by each sequence that it ends.
+	failedHere := d != nil && d != s.shownFailure
+	if failedHere {
+		s.shownFailure = d
+		s.rw.Note("diagnostics", func(rewrite.NoteContext) string { return describe(d) })
+	}
+	if s.step.number != 0 && (failedHere || err == nil && s.version != s.shownVersion) {
+		s.noteHandles()
+	}
+}
+
+func (s *state) notedHandles(c rewrite.NoteContext) []notedHandle {
+	var handles []*handle
+	for _, f := range s.frames {
+		handles = append(handles, f.handles[max(0, len(f.handles)-maxNotedHandles):]...)
+	}
+	rows := []notedHandle{}
+	for _, h := range handles[max(0, len(handles)-maxNotedHandles):] {
+		row := notedHandle{Name: h.value.String(), Type: h.value.Type().String()}
+		if owner := h.frame.current; owner != nil && sequenceOf(owner) != sequenceOf(s.step.op) && sequenceOf(owner) != nil {
+			row.Name += " in @" + sequenceOf(owner).SymbolName()
+		}
+		if h.invalid != nil {
+			row.ConsumedAt = h.invalid.by.number
+		} else {
+			row.list(s.current(h), c)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func sequenceOf(op *ir.Op) *ir.Op { return op.Enclosing(ir.FunctionLike) }
+
+func (row *notedHandle) list(p payload, c rewrite.NoteContext) {
+	row.More = max(0, len(p)-maxNotedEntities)
+	for _, e := range p[:len(p)-row.More] {
+		switch {
+		case e.Op != nil:
+			row.Ops = append(row.Ops, c.OpID(e.Op))
+		case e.Value != nil:
+			row.Values = append(row.Values, e.String())
+		default:
+			row.Params = append(row.Params, e.String())
+		}
+	}
+}
+
+func describe(d *ir.Diagnostic) string {
+	lines := []string{d.Error()}
+	for _, note := range d.Notes {
+		lines = append(lines, note.Error())
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,98 @@
+package transform
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+func (s *state) print(op *ir.Op) ([]payload, error) {
+	title, targets := "[[[ IR printer: ", ofOps(s.root)
+	if op.Attr("name") != nil {
+		title += op.StringAttr("name") + " "
+	}
+	if op.NumOperands() == 0 {
+		title += "top-level "
+	} else {
+		targets = s.payloadOf(op.Operand(0))
+	}
+	var text bytes.Buffer
+	text.WriteString(title + "]]]\n")
+	for _, target := range targets {
+		printed := bytes.TrimRight(asm.PrintOp(target.Op, asm.PrintOptions{LocalScope: op.Attr("use_local_scope") != nil}), "\n")
+		if op.Attr("skip_regions") != nil {
+			printed = withoutRegions(printed)
+		}
+		text.Write(append(printed, '\n'))
+	}
+	s.noteOutput(text.String())
+	_, err := text.WriteTo(s.env.Stdout)
+	return nil, err
+}
+
+// withoutRegions shows each region of an op's text as {...}.
+func withoutRegions(text []byte) []byte {
+	lines := bytes.Split(text, []byte("\n"))
+	kept := bytes.Clone(lines[0])
+	for _, line := range lines[1:] {
+		if bytes.HasPrefix(line, []byte("}")) {
+			kept = append(append(kept, "..."...), line...)
+		}
+	}
+	return kept
+}
+
+// maxNotedOutput bounds, in bytes, what one op's output adds to a trace.
+const maxNotedOutput = 16 << 10
+
+// noteOutput shows beside the running step what a terminal would have shown.
+func (s *state) noteOutput(text string) {
+	if len(text) > maxNotedOutput {
+		text = strings.ToValidUTF8(text[:maxNotedOutput], "") + "…"
+	}
+	if text != "" {
+		s.rw.Note("output", func(rewrite.NoteContext) string { return text })
+	}
+}
+
+// remark puts a message at each op or value.
+func (s *state) remark(at payload, message string) {
+	var shown strings.Builder
+	for _, e := range at {
+		var d *ir.Diagnostic
+		if e.Op != nil {
+			d = e.Op.Diagnose(ir.Remark, "%s", message)
+		} else {
+			d = withEntity(diagnoseValue(e.Value, ir.Remark, "%s", message), e, "the handle points to %v", e)
+		}
+		if s.env.Report(d); shown.Len() <= maxNotedOutput {
+			fmt.Fprintln(&shown, d)
+		}
+	}
+	s.noteOutput(shown.String())
+}
+
+func (s *state) remarkAt(op *ir.Op) ([]payload, error) {
+	s.remark(s.payloadOf(op.Operand(0)), op.StringAttr("message"))
+	return nil, nil
+}
+
+func (s *state) remarkParam(op *ir.Op) ([]payload, error) {
+	var params []string
+	for _, e := range s.payloadOf(op.Operand(0)) {
+		params = append(params, e.String())
+	}
+	message, at := strings.Join(params, ", "), ofOps(op)
+	if op.Attr("message") != nil {
+		message = op.StringAttr("message") + " " + message
+	}
+	if anchor := op.Named("anchor"); anchor != nil {
+		at = s.payloadOf(anchor)
+	}
+	s.remark(at, message)
+	return nil, nil
+}

@@ -1,0 +1,243 @@
+package transform
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes/hoist"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+var anyLoop = targetKind{"loops", func(op *ir.Op) bool { return ir.LoopOf.Of(op.Def()) != nil }}
+
+// rewriting returns the behaviour of an op that changes each of its targets, and has no results.
+func rewriting(kind targetKind, change func(s *state, op, target *ir.Op) error) behaviour {
+	return onEach(kind, func(s *state, op, target *ir.Op) (payload, error) {
+		if err := s.checkApart(op, target); err != nil {
+			return nil, err
+		}
+		return nil, change(s, op, target)
+	})
+}
+
+func (s *state) annotate(op *ir.Op) ([]payload, error) {
+	targets, values := s.payloadOf(op.Operand(0)), payload{{Param: ir.Unit}}
+	if param := op.Named("param"); param != nil {
+		values = s.payloadOf(param)
+	}
+	if len(values) != 1 && len(values) != len(targets) {
+		return nil, silenceable(op.Errorf("has %d values for %d ops", len(values), len(targets)))
+	}
+	name := op.StringAttr("name")
+	if name == "" {
+		return nil, op.Errorf("needs a name for the attribute")
+	}
+	for i, target := range targets {
+		value := values[i%len(values)].Param
+		if err := s.checkAnnotation(op, target.Op, name, value); err != nil {
+			return nil, err
+		}
+		s.rw.SetAttr(target.Op, name, value)
+	}
+	return nil, nil
+}
+
+// checkAnnotation refuses an attribute that would make the IR invalid, which no snapshot may be.
+func (s *state) checkAnnotation(op, target *ir.Op, name string, value ir.Attr) error {
+	prefix, _, dotted := strings.Cut(name, ".")
+	scope := target
+	switch {
+	case target.Def().IsInherent(name) || name == ir.SymbolNameAttr || name == ir.VisibilityAttr:
+		if err := s.checkApart(op, target); err != nil && script.Plays(target, script.Applies) {
+			return err
+		}
+		for scope.Parent() != nil {
+			scope = scope.Parent() // Other ops may rely on what this one says.
+		}
+	case !dotted || s.passes.Dialects().Dialect(prefix) == nil:
+		return nil
+	}
+	old := target.Attr(name)
+	target.SetAttr(name, value)
+	defer target.SetAttr(name, old)
+	if err := ir.Verify(scope, s.passes.Dialects()); err != nil {
+		return withCause(op.Errorf("would make the payload invalid"), target, err)
+	}
+	return nil
+}
+
+// withCause adds an error as a note, at its own place or else at the target.
+func withCause(d *ir.Diagnostic, target *ir.Op, err error) *ir.Diagnostic {
+	cause, ok := errors.AsType[*ir.Diagnostic](err)
+	if !ok {
+		return d.WithNote(target, "%v", err)
+	}
+	note := *cause
+	note.Severity, note.Notes = ir.Note, nil
+	d.Notes = slices.Concat(d.Notes, []*ir.Diagnostic{&note}, cause.Notes)
+	return d
+}
+
+func (s *state) verify(op, target *ir.Op) (payload, error) {
+	if err := ir.Verify(target, s.passes.Dialects()); err != nil {
+		return nil, withCause(op.Errorf("finds the payload invalid"), target, err)
+	}
+	return nil, nil
+}
+
+func (s *state) applyLICM(_, loop *ir.Op) error {
+	hoist.FromLoop(s.rw, loop)
+	return nil
+}
+
+func (s *state) hoistSubsets(_, loop *ir.Op) error {
+	hoist.SubsetsFromLoop(s.rw, loop)
+	return nil
+}
+
+func (s *state) applyCSE(_, target *ir.Op) error {
+	stage, err := s.passes.Stage("cse", "")
+	if err != nil {
+		return err
+	}
+	return stage.Instance.Run(s.env, target)
+}
+
+// applyDCE visits users before what they use, and again any op that loses a user.
+func (s *state) applyDCE(_, target *ir.Op) error {
+	work := slices.Collect(target.PreOrder())[1:]
+	for len(work) > 0 {
+		op := work[len(work)-1]
+		if work = work[:len(work)-1]; op.Erased() || !ir.IsTriviallyDead(op) {
+			continue
+		}
+		var definers []*ir.Op
+		for user := range op.PreOrder() {
+			for _, v := range user.Operands() {
+				if v.Op() != nil && target.Defines(v) {
+					definers = append(definers, v.Op())
+				}
+			}
+		}
+		if s.rw.Try(rewrite.EraseDead, op).OK() {
+			work = append(work, definers...)
+		}
+	}
+	return nil
+}
+
+// maxRounds bounds how often patterns and CSE take turns.
+const maxRounds = 50
+
+func (s *state) applyPatterns(op, target *ir.Op) error {
+	driver := &rewrite.Greedy{
+		MaxIterations: int(op.IntAttr("max_iterations")), MaxRewrites: int(op.IntAttr("max_num_rewrites")), MustConverge: true,
+	}
+	for descriptor := range op.Region(0).PreOrder() {
+		if !script.Plays(descriptor, script.DescribesPatterns) {
+			return descriptor.Errorf("names patterns that are not built in")
+		}
+		if s.canonical == nil {
+			s.canonical = rewrite.NewPatternSet(rewrite.CanonicalPatterns(s.passes.Dialects())...)
+		}
+		driver.Patterns = s.canonical
+	}
+	if driver.MaxRewrites == 0 { // To the driver that means no bound.
+		driver.Patterns = nil
+	}
+	// Constants and blocks belong to the region around a target that is not isolated, which must stay as it is.
+	if !target.Has(ir.IsolatedFromAbove) {
+		driver.KeepConstants, driver.Regions = true, rewrite.Disabled
+	}
+	for range maxRounds {
+		if _, err := driver.Run(s.rw, target); err != nil {
+			return silenceable(withCause(op.Errorf("could not apply its patterns until nothing changed"), target, err))
+		}
+		if op.Attr("apply_cse") == nil {
+			return nil
+		}
+		before := s.tracker.changes
+		if err := s.applyCSE(op, target); err != nil || s.tracker.changes == before {
+			return err
+		}
+	}
+	return op.Errorf("still finds work for patterns and CSE after %d rounds", maxRounds)
+}
+
+func (s *state) applyPass(op *ir.Op) ([]payload, error) {
+	name := op.StringAttr("pass_name")
+	if name == interpreterName {
+		return nil, op.Errorf("cannot start another interpreter; use transform.include")
+	}
+	var options []string
+	for _, option := range op.Attr("options").(*ir.DictAttr).Entries {
+		value := s.optionText(op, option.Value)
+		if strings.ContainsAny(value, " \t\n") {
+			value = "{" + value + "}"
+		}
+		options = append(options, option.Name+"="+value)
+	}
+	stage, err := s.passes.Stage(name, strings.Join(options, " "))
+	if err != nil {
+		return nil, op.Errorf("cannot set up its pass: %v", err)
+	}
+	targets := s.payloadOf(op.Operand(0))
+	for _, target := range targets {
+		if target.Op.Erased() {
+			continue
+		}
+		if err := s.runPass(op, stage, target.Op); err != nil {
+			return nil, err
+		}
+	}
+	return []payload{targets}, nil
+}
+
+func (s *state) runPass(op *ir.Op, stage *pass.Stage, target *ir.Op) error {
+	refuse := func(reason string) error {
+		return target.Errorf("%s, so '%s' cannot run on it", reason, stage.Pass.Name).WithNote(op, "this op applies the pass")
+	}
+	switch anchor := stage.Pass.Anchor; {
+	case !target.Has(ir.IsolatedFromAbove):
+		return refuse("is not isolated from above")
+	case anchor != "" && anchor != target.Name():
+		return refuse(fmt.Sprintf("is no '%s'", anchor))
+	}
+	if err := s.checkApart(op, target); err != nil {
+		return err
+	}
+	if err := stage.Instance.Run(s.env, target); err != nil {
+		return silenceable(withCause(op.Errorf("ran '%s', which failed", stage.Pass.Name), target, err))
+	}
+	return nil
+}
+
+// optionText spells the value of a pass's option as a command line would.
+func (s *state) optionText(op *ir.Op, value ir.Attr) string {
+	var items []string
+	switch value := value.(type) {
+	case ir.StringAttr:
+		return value.Value
+	case script.ParamOperand:
+		if op == nil { // It is the value of a parameter, and so refers to none.
+			return value.String()
+		}
+		for _, e := range s.payloadOf(op.Operand(1 + int(value.Index))) {
+			items = append(items, s.optionText(nil, e.Param))
+		}
+	case *ir.ArrayAttr:
+		for _, item := range value.Elems {
+			items = append(items, s.optionText(op, item))
+		}
+	default:
+		var text ir.Text
+		text.AttrWithoutType(value)
+		return string(text.Buf)
+	}
+	return strings.Join(items, ",")
+}

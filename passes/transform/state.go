@@ -1,0 +1,219 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// The limits of a script.
+const (
+	maxEntities = 1 << 22 // in one handle
+	maxDepth    = 512     // of sequences that run within each other
+)
+
+type entity = script.Entity
+
+// A payload is what one handle points to. Once a handle has it, it is not changed in place.
+type payload []entity
+
+func ofOps(ops ...*ir.Op) payload {
+	p := make(payload, len(ops))
+	for i, op := range ops {
+		p[i].Op = op
+	}
+	return p
+}
+
+func ofValues(values ...*ir.Value) payload {
+	p := make(payload, len(values))
+	for i, v := range values {
+		p[i].Value = v
+	}
+	return p
+}
+
+func number(n int64) entity { return entity{Param: ir.IntOf(ir.I64, n)} }
+
+func (p payload) distinct() payload {
+	seen := make(map[entity]bool, len(p))
+	return slices.DeleteFunc(slices.Clone(p), func(e entity) bool {
+		again := seen[e]
+		seen[e] = true
+		return again
+	})
+}
+
+// A handle is a value of the script while its block runs.
+type handle struct {
+	value   *ir.Value
+	frame   *frame
+	payload payload
+	// stale is set while payload lists something that was replaced or erased.
+	stale bool
+	// invalid says why the handle may no longer be used, or is nil.
+	invalid *invalidation
+}
+
+// A frame is a block of the script that is running.
+type frame struct {
+	handles []*handle
+	// current is the op that the block has reached.
+	current *ir.Op
+}
+
+// state is a run of a script.
+type state struct {
+	env    *pass.Env
+	rw     *rewrite.Rewriter
+	passes *pass.Registry
+	// root and trailing are the arguments of a top-level op that has no operands.
+	root     *ir.Op
+	trailing []payload
+	// ownHandlesOnly makes consuming a handle leave the others alone.
+	ownHandlesOnly bool
+
+	behaviours map[string]behaviour
+	canonical  *rewrite.PatternSet // made on first use
+
+	frames  []*frame
+	handles map[*ir.Value]*handle
+	// holders has the handles that point to each op and value, stale ones too.
+	holders map[entity]map[*handle]struct{}
+	tracker tracker
+	// step is the innermost transform op that is running.
+	step *step
+	// version counts the changes to handles. The last notes showed shownVersion and shownFailure.
+	version, shownVersion int
+	shownFailure          *ir.Diagnostic
+}
+
+// newState returns a state with no handles.
+func newState(env *pass.Env, passes *pass.Registry, root *ir.Op) *state {
+	s := &state{
+		env: env, rw: env.Rewriter, passes: passes, root: root, behaviours: behaviours(),
+		handles: map[*ir.Value]*handle{}, holders: map[entity]map[*handle]struct{}{},
+	}
+	s.tracker = tracker{state: s, successors: map[entity]entity{}, replacements: map[*ir.Value]*ir.Value{}}
+	return s
+}
+
+// payloadOf returns what a value of the script points to now.
+func (s *state) payloadOf(v *ir.Value) payload { return s.current(s.handles[v]) }
+
+func (s *state) current(h *handle) payload {
+	if h.stale {
+		h.payload, h.stale = s.tracker.current(h.payload), false
+	}
+	return h.payload
+}
+
+func (s *state) payloadsOf(values []*ir.Value) []payload {
+	all := make([]payload, len(values))
+	for i, v := range values {
+		all[i] = s.payloadOf(v)
+	}
+	return all
+}
+
+// bind gives values of the innermost frame their payloads, which must fit their types.
+func (s *state) bind(values []*ir.Value, payloads []payload) error {
+	f := s.frames[len(s.frames)-1]
+	for i, v := range values {
+		if len(payloads[i]) > maxEntities {
+			return tooMany(v)
+		}
+		h := &handle{value: v, frame: f, payload: s.tracker.current(payloads[i])}
+		for _, e := range h.payload {
+			if !script.Allows(v.Type(), e) {
+				return withEntity(diagnoseValue(v, ir.Error, "%v is of type %v, so it cannot point to %v", v, v.Type(), e), e, "this is the payload")
+			}
+			s.hold(h, e)
+		}
+		f.handles, s.handles[v] = append(f.handles, h), h
+		s.version++
+	}
+	return nil
+}
+
+func tooMany(v *ir.Value) error {
+	return diagnoseValue(v, ir.Error, "%v would point to more than the limit of %d entities", v, maxEntities)
+}
+
+func (s *state) hold(h *handle, e entity) {
+	if e.Param != nil {
+		return
+	}
+	if s.holders[e] == nil {
+		s.holders[e] = map[*handle]struct{}{}
+	}
+	s.holders[e][h] = struct{}{}
+}
+
+// enter starts a block of the script with these arguments. The caller defers leave, even if it fails.
+func (s *state) enter(b *ir.Block, args []payload) (leave func(), err error) {
+	f, shadowed := &frame{}, map[*ir.Value]*handle{}
+	// A sequence may run within itself, as the action of a matcher.
+	for _, outer := range s.frames {
+		if outer.current != nil && outer.current.Block() == b {
+			for _, h := range outer.handles {
+				shadowed[h.value] = h
+			}
+		}
+	}
+	s.frames = append(s.frames, f)
+	leave = func() {
+		for _, h := range f.handles {
+			for _, e := range s.tracker.current(h.payload) {
+				delete(s.holders[e], h)
+			}
+			if delete(s.handles, h.value); shadowed[h.value] != nil {
+				s.handles[h.value] = shadowed[h.value]
+			}
+		}
+		s.frames = s.frames[:len(s.frames)-1]
+	}
+	if len(s.frames) > maxDepth {
+		return leave, b.Parent().Errorf("runs deeper within other sequences than the limit of %d", maxDepth)
+	}
+	return leave, s.bind(b.Args(), args)
+}
+
+// gather appends each of more to the result at its position. Unless flatten is set, each must be one entity; gather
+// returns the position of the first that is not, or -1.
+func gather(results, more []payload, flatten bool) int {
+	for i, p := range more {
+		if !flatten && len(p) != 1 {
+			return i
+		}
+		if len(results[i]) <= maxEntities { // Past that, binding it fails.
+			results[i] = append(results[i], p...)
+		}
+	}
+	return -1
+}
+
+func diagnoseValue(v *ir.Value, severity ir.Severity, format string, args ...any) *ir.Diagnostic {
+	if v.Op() != nil {
+		return v.Op().Diagnose(severity, format, args...)
+	}
+	if loc, ok := ir.FileLocOf(v.Loc()); ok {
+		return &ir.Diagnostic{Severity: severity, File: loc.File, Line: int(loc.Line), Column: int(loc.Column), Message: fmt.Sprintf(format, args...)}
+	}
+	return v.Block().Parent().Diagnose(severity, format, args...)
+}
+
+// withEntity adds a note at an op or a value.
+func withEntity(d *ir.Diagnostic, e entity, format string, args ...any) *ir.Diagnostic {
+	switch {
+	case e.Op != nil:
+		d.WithNote(e.Op, format, args...)
+	case e.Value != nil:
+		d.Notes = append(d.Notes, diagnoseValue(e.Value, ir.Note, format, args...))
+	}
+	return d
+}

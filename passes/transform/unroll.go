@@ -1,0 +1,195 @@
+package transform
+
+import (
+	"math/big"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/affine"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/scf"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+)
+
+// maxUnrolledOps bounds the size of an unrolled body.
+const maxUnrolledOps = 1 << 20
+
+var countedLoop = targetKind{"scf.for and affine.for", func(op *ir.Op) bool { return op.Is(scf.For) || op.Is(affine.For) }}
+
+// An unrolling makes a loop do the work of several iterations in each. A copy of the loop after it does those that are
+// left over, and either gives way to its body if it runs once.
+type unrolling struct {
+	rw     *rewrite.Rewriter
+	loop   *ir.Op
+	factor int64
+}
+
+func (s *state) unroll(op, loop *ir.Op) error {
+	u := unrolling{rw: s.rw, loop: loop, factor: op.IntAttr("factor")}
+	var size int64
+	for range loop.Region(0).PreOrder() {
+		size++
+	}
+	if u.factor > maxUnrolledOps/size {
+		return op.Errorf("would make a body past the limit of %d ops", maxUnrolledOps).WithNote(loop, "this is the loop")
+	}
+	plan := u.planSCF
+	if loop.Is(affine.For) {
+		plan = u.planAffine
+	}
+	change, obstacle := plan()
+	if change == nil {
+		return silenceable(op.Errorf("cannot unroll a loop by %d: %s", u.factor, obstacle).WithNote(loop, "this is the loop"))
+	}
+	if size > 1 {
+		s.rw.Loc = loop.Loc()
+		s.rw.Do(rewrite.Step{
+			Kind: rewrite.KindPattern, Name: "UnrollLoop", Op: loop,
+			Summary: "Each iteration does the work of several, and a second loop does any that are left over.",
+		}, change)
+	}
+	return nil
+}
+
+// addRemainder puts a copy of the loop after it, which goes on from its results, and returns that.
+func (u unrolling) addRemainder() *ir.Op {
+	u.rw.After(u.loop)
+	rest := u.rw.Clone(u.loop, nil)
+	for i, result := range u.loop.Results() {
+		u.rw.ReplaceUses(result, rest.Result(i))
+		u.rw.SetOperand(rest, rest.NumOperands()-rest.NumResults()+i, result)
+	}
+	return rest
+}
+
+// repeatBody appends the further copies of the body. Advance returns the induction variable of copy i.
+func (u unrolling) repeatBody(advance func(iv *ir.Value, i int64) *ir.Value) {
+	body := u.loop.Body()
+	yield, iv, usesIV := body.Last(), body.Arg(0), !body.Arg(0).Unused()
+	var original []*ir.Op
+	for op := body.First(); op != yield; op = op.Next() {
+		original = append(original, op)
+	}
+	carried := yield.Operands()
+	u.rw.Before(yield)
+	for i := int64(1); i < u.factor; i++ {
+		var m ir.Mapping
+		if m.MapAll(body.Args()[1:], carried); usesIV {
+			m.Map(iv, advance(iv, i))
+		}
+		for _, op := range original {
+			u.rw.Clone(op, &m)
+		}
+		for j, v := range yield.Operands() {
+			carried[j] = m.Lookup(v)
+		}
+	}
+	u.rw.Modify(yield, func() { yield.SetOperands(carried) })
+}
+
+// inline replaces a loop that runs once by its body.
+func (u unrolling) inline(loop *ir.Op, iv *ir.Value) {
+	yield := loop.Body().Last()
+	inits := loop.Operands()[loop.NumOperands()-loop.NumResults():]
+	u.rw.InlineBlock(loop.Body(), loop.Block(), loop, append([]*ir.Value{iv}, inits...)...)
+	results := yield.Operands()
+	u.rw.Erase(yield)
+	u.rw.Replace(loop, results...)
+}
+
+// planSCF returns the change that unrolls an scf.for, or else what stands in its way.
+func (u unrolling) planSCF() (change func(), obstacle string) {
+	lower, upper, step := u.bound(0), u.bound(1), u.bound(2)
+	factor := big.NewInt(u.factor)
+	if step != nil && step.Sign() <= 0 {
+		return nil, "its step is not positive"
+	}
+	if !u.fits(factor) || step != nil && !u.fits(new(big.Int).Mul(step, factor)) {
+		return nil, "the new step would not fit the type of its bounds"
+	}
+	if lower == nil || upper == nil || step == nil {
+		return u.unrollDynamic, ""
+	}
+	trips := new(big.Int).Sub(upper, lower)
+	if trips.Add(trips, step).Sub(trips, big.NewInt(1)).Quo(trips, step); trips.Sign() < 0 {
+		trips.SetInt64(0)
+	}
+	rounds, left := new(big.Int).QuoRem(trips, factor, new(big.Int))
+	wideStep := new(big.Int).Mul(step, factor)
+	split := new(big.Int).Mul(rounds, wideStep)
+	split.Add(split, lower)
+	return func() {
+		u.rw.Before(u.loop)
+		newUpper, newStep := u.loop.Operand(1), u.loop.Operand(2)
+		if left.Sign() > 0 {
+			newUpper = u.constant(split)
+		}
+		if u.factor > 1 {
+			newStep = u.constant(wideStep)
+		}
+		if left.Sign() > 0 {
+			rest := u.addRemainder()
+			if u.rw.SetOperand(rest, 0, newUpper); left.Int64() == 1 {
+				u.inline(rest, newUpper)
+			}
+		}
+		if u.widen(newUpper, newStep); rounds.IsInt64() && rounds.Int64() == 1 {
+			u.inline(u.loop, u.loop.Operand(0))
+		}
+	}, ""
+}
+
+func (u unrolling) isSigned() bool { return u.loop.Attr("unsignedCmp") == nil }
+
+// bound returns the number that an operand of an scf.for is, or nil.
+func (u unrolling) bound(i int) *big.Int {
+	if n, ok := ir.ConstantOf(u.loop.Operand(i)).(ir.IntAttr); ok {
+		return n.Value.Big(u.isSigned())
+	}
+	return nil
+}
+
+func (u unrolling) fits(positive *big.Int) bool {
+	width := ir.BitWidth(u.loop.Operand(0).Type())
+	return positive.BitLen() < width || !u.isSigned() && positive.BitLen() == width
+}
+
+func (u unrolling) constant(n *big.Int) *ir.Value {
+	t := u.loop.Operand(0).Type()
+	return arith.Const(u.rw, ir.IntAttr{Type: t, Value: apint.FromBig(ir.BitWidth(t), n)})
+}
+
+func (u unrolling) unrollDynamic() {
+	do := func(def *ir.OpDef, a, b *ir.Value) *ir.Value { return arith.Binary(u.rw, def, a, b) }
+	lower, upper, step := u.loop.Operand(0), u.loop.Operand(1), u.loop.Operand(2)
+	u.rw.Before(u.loop)
+	var trips *ir.Value
+	remainder := arith.RemUI
+	if n, _ := ir.ConstantInt(step); n == 1 && u.isSigned() && step.Type() == ir.Index {
+		// This is how mlir-opt counts. With any other step it goes wrong if the upper bound is below the lower.
+		span := do(arith.SubI, upper, lower)
+		trips = do(arith.DivUI, do(arith.AddI, span, do(arith.SubI, step, u.constant(big.NewInt(1)))), step)
+		remainder = arith.RemSI
+	} else {
+		larger := arith.MaxUI
+		if u.isSigned() {
+			larger = arith.MaxSI
+		}
+		trips = do(arith.CeilDivUI, do(arith.SubI, do(larger, upper, lower), lower), step)
+	}
+	factor := u.constant(big.NewInt(u.factor))
+	whole := do(arith.SubI, trips, do(remainder, trips, factor))
+	split, wideStep := do(arith.AddI, lower, do(arith.MulI, whole, step)), do(arith.MulI, step, factor)
+	u.rw.SetOperand(u.addRemainder(), 0, split)
+	u.widen(split, wideStep)
+}
+
+// widen gives an scf.for its new bound and step, and the body to go with them.
+func (u unrolling) widen(upper, wideStep *ir.Value) {
+	step := u.loop.Operand(2)
+	u.rw.SetOperand(u.loop, 1, upper)
+	u.rw.SetOperand(u.loop, 2, wideStep)
+	u.repeatBody(func(iv *ir.Value, i int64) *ir.Value {
+		return arith.Binary(u.rw, arith.AddI, iv, arith.Binary(u.rw, arith.MulI, step, u.constant(big.NewInt(i))))
+	})
+}
