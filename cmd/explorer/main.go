@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,10 +30,19 @@ var errReported = errors.New("the errors have been reported")
 
 func main() { os.Exit(run(os.Args[1:])) }
 
+// version is the tag or commit that the Go toolchain stamped on the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "explorer",
 		Short:         "See what an MLIR pass does, one change at a time",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -58,7 +68,7 @@ func rootCommand() *cobra.Command {
 func withDefaultCommand(root *cobra.Command, args []string) []string {
 	if len(args) > 0 {
 		first := args[0]
-		if cmd, _, _ := root.Find(args[:1]); cmd != root || first == "help" || first == "--help" || first == "-h" {
+		if cmd, _, _ := root.Find(args[:1]); cmd != root || first == "help" || first == "--help" || first == "-h" || first == "--version" || first == "-v" {
 			return args
 		}
 		if _, err := os.Stat(first); err != nil && !strings.HasPrefix(first, "-") && !strings.ContainsAny(first, `./\`) {

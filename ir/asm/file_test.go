@@ -51,6 +51,7 @@ func TestErrorsAreLocated(t *testing.T) {
 		{"%x = arith.constant 256 : i8", "1:21: error: this integer is out of range for i8"},
 		{"%x = arith.constant 1 : f32", "1:21: error: a value of type f32 needs a decimal point"},
 		{"\"a.b\"() {s = “x”} : () -> ()", "1:14: error: unexpected character '“'"},
+		{"\x1b[1mmodule {}", "1:1: error: this is a terminal's colour code"},
 		{"ML\xefR\x0d", "1:1: error: this is MLIR bytecode"},
 		{"%x = arith.adi", "1:6: error: there is no op 'arith.adi'; did you mean 'arith.addi'?"},
 	} {

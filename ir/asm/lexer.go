@@ -132,6 +132,8 @@ func (l *lexer) scan(pos Pos) (kind tokenKind, end int) {
 	switch c {
 	case '"':
 		return tokString, l.scanString(pos)
+	case '\x1b':
+		fail(pos, "this is a terminal's colour code; save the text again with colours off")
 	case '^':
 		return tokBlock, l.scanSuffix(pos)
 	case '#':
