@@ -56,6 +56,8 @@ func rootCommand() *cobra.Command {
 		showCommand(),
 		diffCommand(),
 		whyCommand(),
+		runCommand(),
+		checkCommand(),
 		exportCommand(),
 		shareCommand(),
 		pluginCommand(),

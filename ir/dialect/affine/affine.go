@@ -20,6 +20,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	attachMapRules()
 	attachControlRules()
 	attachBasisRules()
+	defineMeanings(d)
 	return d
 })
 

@@ -21,6 +21,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	} {
 		add(d)
 	}
+	defineMeanings(d)
 	return d
 })
 

@@ -48,6 +48,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "builtin"}
 	d.Add(Module)
 	d.Add(conversionCast, rewrite.Folds(castThatChangesNothing))
+	defineMeanings(d)
 	return d
 })
 

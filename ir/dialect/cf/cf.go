@@ -37,6 +37,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d.Add(Br, rewrite.Patterns(mergeSuccessor, passThrough("SimplifyPassThroughBr")))
 	addConditional(d)
 	addSwitch(d)
+	defineMeanings(d)
 	return d
 })
 

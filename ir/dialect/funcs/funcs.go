@@ -98,6 +98,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d.Add(Call)
 	d.Add(callIndirect, rewrite.Patterns(callKnownFunction))
 	d.Add(constant, asm.NamedResults("f"))
+	defineMeanings(d)
 	return d
 })
 

@@ -19,6 +19,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	attachSlots()
 	attachBufferRules()
 	attachViewRules()
+	defineMeanings(d)
 	return d
 })
 

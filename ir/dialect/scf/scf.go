@@ -22,6 +22,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	for _, add := range [...]func(*ir.Dialect){addIf, addFor, addWhile, addExecuteRegion, addIndexSwitch, addParallel, addForall} {
 		add(d)
 	}
+	defineMeanings(d)
 	return d
 })
 

@@ -19,6 +19,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	attachSliceRules()
 	attachPadRules()
 	attachShapeRules()
+	defineMeanings(d)
 	return d
 })
 

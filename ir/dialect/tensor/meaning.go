@@ -1,0 +1,175 @@
+package tensor
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/interp"
+)
+
+func defineMeanings(d *ir.Dialect) {
+	interp.Define(d, map[string]interp.Meaning{
+		"empty": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return filled(m, op, m.Uninitialized(ir.ElemOf(op.Type())))
+		},
+		"splat": func(m *interp.Machine, op *ir.Op) interp.Value { return filled(m, op, m.Get(op.Operand(0))) },
+		"from_elements": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return &interp.Array{Shape: interp.ShapeOf(op.Type()), Elems: m.All(op.Operands())}
+		},
+		"generate": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return m.Build(shapes.Sizes(op).In(m), func(at []int64) interp.Value { return computed(m, op, at) })
+		},
+		"extract": func(m *interp.Machine, op *ir.Op) interp.Value {
+			a, at := m.Array(op.Operand(0)), m.Ints(op.Group("indices"))
+			m.CheckBounds(at, a.Shape)
+			return a.At(at)
+		},
+		"insert": func(m *interp.Machine, op *ir.Op) interp.Value {
+			a, at := m.Copy(m.Array(op.Named("dest"))), m.Ints(op.Group("indices"))
+			m.CheckBounds(at, a.Shape)
+			a.Elems[a.Offset(at)] = m.Get(op.Operand(0))
+			return a
+		},
+		"parallel_insert_slice": func(m *interp.Machine, op *ir.Op) interp.Value {
+			m.Set(op.Named("dest"), runInsertSlice(m, op))
+			return nil
+		},
+		"bitcast": func(m *interp.Machine, op *ir.Op) interp.Value {
+			a := m.Array(op.Operand(0))
+			m.CheckShape(a.Shape, op.Type())
+			return &interp.Array{Shape: a.Shape, Elems: interp.Repack(a.Elems, ir.ElemOf(op.Operand(0).Type()), ir.ElemOf(op.Type()))}
+		},
+		"extract_slice": runExtractSlice, "insert_slice": runInsertSlice, "pad": runPad, "concat": runConcat,
+		"gather": runGather, "dim": shapes.RunDim, "rank": shapes.RunRank,
+		"cast":           reshaping(func(_ *interp.Machine, _ *ir.Op, shape []int64) []int64 { return shape }),
+		"expand_shape":   reshaping(shapes.ExpandedIn),
+		"collapse_shape": reshaping(func(_ *interp.Machine, op *ir.Op, shape []int64) []int64 { return shapes.CollapsedIn(op, shape) }),
+		"reshape": reshaping(func(m *interp.Machine, op *ir.Op, _ []int64) (shape []int64) {
+			for _, size := range m.Array(op.Named("shape")).Elems {
+				shape = append(shape, m.Number(size))
+			}
+			return shape
+		}),
+	})
+}
+
+func filled(m *interp.Machine, op *ir.Op, element interp.Value) interp.Value {
+	return m.Build(shapes.Sizes(op).In(m), func([]int64) interp.Value { return element })
+}
+
+// computed returns the element that op's region gives for a position.
+func computed(m *interp.Machine, op *ir.Op, at []int64) interp.Value {
+	args := make([]interp.Value, len(at))
+	for i, n := range at {
+		args[i] = interp.Index(n)
+	}
+	return m.Enter(op.Region(0), args...)[0]
+}
+
+// reshaping is the meaning of an op that gives the elements of its source another shape.
+func reshaping(reshape func(m *interp.Machine, op *ir.Op, shape []int64) []int64) interp.Meaning {
+	return func(m *interp.Machine, op *ir.Op) interp.Value {
+		a := m.Array(op.Operand(0))
+		shape := reshape(m, op, a.Shape)
+		if m.CheckShape(shape, op.Type()); interp.Count(shape) != int64(len(a.Elems)) {
+			m.Undefined("it reshapes %v to %v", a.Shape, shape)
+		}
+		return &interp.Array{Shape: shape, Elems: a.Elems}
+	}
+}
+
+// reducedShape returns the sizes of op's slice without those that the type of part drops.
+func reducedShape(op *ir.Op, box mixed.Box, part *ir.Value) []int64 {
+	dropped, _ := shapes.DroppedDims(op.IntsAttr("static_sizes"), shapes.Of(part).Shape)
+	return shapes.Without(box.Sizes, dropped)
+}
+
+func runExtractSlice(m *interp.Machine, op *ir.Op) interp.Value {
+	whole := m.Array(op.Operand(0))
+	box := mixed.SliceOf(op).In(m).Inside(m, whole.Shape)
+	part := m.Build(box.Sizes, func(at []int64) interp.Value { return whole.At(box.Place(at)) })
+	part.Shape = reducedShape(op, box, op.Result(0))
+	return part
+}
+
+func runInsertSlice(m *interp.Machine, op *ir.Op) interp.Value {
+	part, whole := m.Array(op.Operand(0)), m.Copy(m.Array(op.Named("dest")))
+	box := mixed.SliceOf(op).In(m).Inside(m, whole.Shape)
+	if !slices.Equal(part.Shape, reducedShape(op, box, op.Operand(0))) {
+		m.Undefined("it puts the shape %v in a slice of %v", part.Shape, box.Sizes)
+	}
+	m.Spend(int64(len(part.Elems)))
+	next := 0
+	for at := range interp.Positions(box.Sizes) {
+		whole.Elems[whole.Offset(box.Place(at))] = part.Elems[next]
+		next++
+	}
+	return whole
+}
+
+func runPad(m *interp.Machine, op *ir.Op) interp.Value {
+	source := m.Array(op.Operand(0))
+	low, shape := mixed.Of(op, "low", "static_low").In(m), mixed.Of(op, "high", "static_high").In(m)
+	for i, size := range source.Shape {
+		if low[i] < 0 || shape[i] < 0 {
+			m.Undefined("it pads by a negative amount")
+		}
+		shape[i] += low[i] + size
+	}
+	m.CheckShape(shape, op.Type())
+	inner := make([]int64, len(shape))
+	return m.Build(shape, func(at []int64) interp.Value {
+		for i, n := range at {
+			inner[i] = n - low[i]
+		}
+		if interp.Within(inner, source.Shape) {
+			return source.At(inner)
+		}
+		return computed(m, op, at)
+	})
+}
+
+func runConcat(m *interp.Machine, op *ir.Op) interp.Value {
+	dim, shape := op.IntAttr("dim"), slices.Clone(m.Array(op.Operand(0)).Shape)
+	shape[dim] = 0
+	for _, input := range op.Operands() {
+		part := m.Array(input).Shape
+		if !slices.Equal(part[:dim], shape[:dim]) || !slices.Equal(part[dim+1:], shape[dim+1:]) {
+			m.Undefined("the shape %v of %v does not match the others", part, input)
+		}
+		shape[dim] += part[dim]
+	}
+	m.CheckShape(shape, op.Type())
+	return m.Build(shape, func(at []int64) interp.Value {
+		at = slices.Clone(at)
+		for i := 0; ; i++ {
+			part := m.Array(op.Operand(i))
+			if at[dim] < part.Shape[dim] {
+				return part.At(at)
+			}
+			at[dim] -= part.Shape[dim]
+		}
+	})
+}
+
+func runGather(m *interp.Machine, op *ir.Op) interp.Value {
+	source, coordinates, dims := m.Array(op.Operand(0)), m.Array(op.Operand(1)), op.IntsAttr("gather_dims")
+	batch, slice, gathered := coordinates.Shape[:len(coordinates.Shape)-1], slices.Clone(source.Shape), make([]bool, len(source.Shape))
+	for _, dim := range dims {
+		slice[dim], gathered[dim] = 1, true
+	}
+	out := m.Build(slices.Concat(batch, slice), func(at []int64) interp.Value {
+		place := slices.Clone(at[len(batch):])
+		for i, dim := range dims {
+			place[dim] = m.Number(coordinates.Elems[coordinates.Offset(at[:len(batch)])+int64(i)])
+		}
+		m.CheckBounds(place, source.Shape)
+		return source.At(place)
+	})
+	if shapes.Of(op.Result(0)).Rank() < len(out.Shape) {
+		out.Shape = slices.Concat(batch, shapes.Without(slice, gathered))
+	}
+	return out
+}
