@@ -53,6 +53,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d.Add(Rotate, asm.NamedResults("rotateResult", "valid"))
 	d.Add(Barrier, rewrite.Patterns(eraseRepeatedBarrier))
 	registerWarp(d)
+	defineMeanings(d)
 	return d
 })
 

@@ -31,6 +31,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerIntrinsics(d)
 	attachPromotion()
 	attachSplitting()
+	defineMeanings(d)
 	return d
 })
 

@@ -26,6 +26,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d.Add(Step, rewrite.Patterns(compareSteps))
 	d.Add(VScale, asm.NamedResults("vscale"))
 	d.Add(Print)
+	defineMeanings(d)
 	return d
 })
 

@@ -1,0 +1,211 @@
+package llvm
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/interp"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+// Members makes an array's values lists in a run.
+func (t ArrayType) Members() (int64, func(int64) ir.Type) {
+	return t.Len, func(int64) ir.Type { return t.Elem }
+}
+
+// Members makes a struct's values lists in a run.
+func (t *StructType) Members() (int64, func(int64) ir.Type) {
+	return int64(len(t.Fields)), func(i int64) ir.Type { return t.Fields[i] }
+}
+
+// IsAddress makes the type's values pointers in a run.
+func (PointerType) IsAddress() {}
+
+func defineMeanings(d *ir.Dialect) {
+	table := map[string]interp.Meaning{
+		"mlir.constant": func(m *interp.Machine, op *ir.Op) interp.Value { return constantIn(m, op.Attr("value"), op.Type()) },
+		"mlir.undef":    func(m *interp.Machine, op *ir.Op) interp.Value { return m.Uninitialized(op.Type()) },
+		"mlir.poison":   (*interp.Machine).PoisonResults,
+		"mlir.zero":     func(m *interp.Machine, op *ir.Op) interp.Value { return m.Fill(op.Type(), zeroOf) },
+		"select":        interp.Select, "freeze": runFreeze, "bitcast": runBitcast,
+		"extractvalue": func(m *interp.Machine, op *ir.Op) interp.Value {
+			v := m.Get(op.Operand(0))
+			for _, i := range op.IntsAttr("position") {
+				v = v.(*interp.Array).Elems[i]
+			}
+			return v
+		},
+		"insertvalue": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return withMember(m, m.Get(op.Operand(0)), op.IntsAttr("position"), m.Get(op.Operand(1)))
+		},
+		"extractelement": atElement(func(_ *interp.Machine, _ *ir.Op, a *interp.Array, i int64) interp.Value { return a.Elems[i] }),
+		"insertelement": atElement(func(m *interp.Machine, op *ir.Op, a *interp.Array, i int64) interp.Value {
+			return withMember(m, a, []int64{i}, m.Get(op.Operand(1)))
+		}),
+		"shufflevector": runShuffle, "call": runCall,
+		"br":      func(m *interp.Machine, _ *ir.Op) interp.Value { return jump(m, 0) },
+		"cond_br": func(m *interp.Machine, op *ir.Op) interp.Value { return jump(m, 1+int(m.Int(op.Operand(0)))) },
+		"switch":  runSwitch,
+		"unreachable": func(m *interp.Machine, _ *ir.Op) interp.Value {
+			m.Undefined("control reaches it")
+			return nil
+		},
+		"intr.assume": func(m *interp.Machine, op *ir.Op) interp.Value {
+			if !m.Bool(op.Operand(0)) {
+				m.Undefined("%v is false", op.Operand(0))
+			}
+			return nil
+		},
+		"intr.trap": func(m *interp.Machine, _ *ir.Op) interp.Value {
+			m.Abort("it traps")
+			return nil
+		},
+		"inline_asm": interp.Opaque,
+	}
+	for name := range strings.FieldsSeq(`fence blocktag module_flags linker_options intr.dbg.declare intr.dbg.value intr.dbg.label
+		intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {
+		table[name] = interp.Nothing
+	}
+	for name := range strings.FieldsSeq(`addrspacecast intr.expect intr.expect.with.probability intr.ssa.copy
+		intr.invariant.start intr.launder.invariant.group intr.strip.invariant.group intr.threadlocal.address`) {
+		table[name] = interp.Forward
+	}
+	maps.Copy(table, arithmeticMeanings())
+	maps.Copy(table, memoryMeanings())
+	interp.Define(d, table)
+}
+
+func jump(m *interp.Machine, successor int) interp.Value {
+	m.Jump(successor)
+	return nil
+}
+
+func runSwitch(m *interp.Machine, op *ir.Op) interp.Value {
+	value := scalar.Int(m.Known(op.Operand(0)))
+	if cases, ok := op.Attr("case_values").(*ir.DenseElements); ok {
+		for i := range cases.Len() {
+			if n, _ := integerIn(cases.At(i), op.Operand(0).Type()); n == value {
+				return jump(m, i+1)
+			}
+		}
+	}
+	return jump(m, 0)
+}
+
+func runCall(m *interp.Machine, op *ir.Op) interp.Value {
+	args := m.All(argumentsOf(op))
+	if !isIndirect(op) {
+		return m.CallSymbol(op.Attr("callee").(ir.SymbolRef), args)
+	}
+	if target := pointerIn(m, op.Operand(0)).Buffer; target != nil && target.Size == 0 && strings.HasPrefix(target.Name, "@") {
+		return m.CallSymbol(ir.SymbolRef{Name: target.Name[1:]}, args)
+	}
+	return interp.Opaque(m, op)
+}
+
+func zeroOf(t ir.Type) interp.Value {
+	if ir.IsScalar(t) {
+		return interp.FromBits(t, apint.New(ir.BitWidth(t), 0))
+	}
+	return interp.Pointer{}
+}
+
+// constantIn returns the value of type t that an attribute stands for.
+func constantIn(m *interp.Machine, a ir.Attr, t ir.Type) interp.Value {
+	if n, ok := integerIn(a, t); ok {
+		return interp.FromBits(t, n)
+	}
+	next := -1
+	switch a := a.(type) {
+	case ir.FloatAttr:
+		if f, ok := t.(*ir.FloatType); ok {
+			x, _ := a.Value.Convert(f.Format, apfloat.NearestEven)
+			return ir.FloatAttr{Value: x}
+		} else if ir.BitWidth(t) == a.Value.Format().Width() {
+			return interp.FromBits(t, a.Value.Bits())
+		}
+	case ir.StringAttr:
+		return m.Fill(t, func(ir.Type) interp.Value {
+			next++
+			return ir.IntOf(ir.I8, int64(a.Value[next]))
+		})
+	case *ir.DenseElements:
+		return m.Fill(t, func(t ir.Type) interp.Value {
+			next++
+			return constantIn(m, a.At(next%a.Len()), t)
+		})
+	case *ir.ArrayAttr:
+		if isAggregate(t) {
+			return m.Build([]int64{int64(len(a.Elems))}, func(at []int64) interp.Value { return constantIn(m, a.Elems[at[0]], memberAt(t, at[0])) })
+		}
+	case marker:
+		if a == zero {
+			return m.Fill(t, zeroOf)
+		}
+		return m.Uninitialized(t)
+	}
+	m.Unsupported("how its constant makes a %v is not built in", t)
+	return nil
+}
+
+func withMember(m *interp.Machine, container interp.Value, path []int64, member interp.Value) interp.Value {
+	if len(path) == 0 {
+		return member
+	}
+	a := m.Copy(container.(*interp.Array))
+	a.Elems[path[0]] = withMember(m, a.Elems[path[0]], path[1:], member)
+	return a
+}
+
+// atElement is the meaning of an op on one element of a vector, which is poison if there is no such element.
+func atElement(use func(m *interp.Machine, op *ir.Op, a *interp.Array, i int64) interp.Value) interp.Meaning {
+	return func(m *interp.Machine, op *ir.Op) interp.Value {
+		a := m.Array(op.Operand(0))
+		i, known := m.Get(op.Named("position")).(ir.IntAttr)
+		if !known || !i.Value.FitsUint64() || i.Value.Uint64() >= uint64(len(a.Elems)) {
+			return m.PoisonResults(op)
+		}
+		return use(m, op, a, int64(i.Value.Uint64()))
+	}
+}
+
+func runShuffle(m *interp.Machine, op *ir.Op) interp.Value {
+	both, picks := slices.Concat(m.Array(op.Operand(0)).Elems, m.Array(op.Operand(1)).Elems), op.IntsAttr("mask")
+	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
+		if pick := picks[at[0]%int64(len(picks))]; pick >= 0 {
+			return both[pick]
+		}
+		return interp.Poison
+	})
+}
+
+func runFreeze(m *interp.Machine, op *ir.Op) interp.Value {
+	return m.Map([]interp.Value{m.Get(op.Operand(0)), m.Fill(op.Type(), zeroOf)}, func(in []interp.Value) interp.Value {
+		if interp.IsPoison(in[0]) {
+			m.Caveat("frozen poison may be any value")
+			return in[1]
+		}
+		return in[0]
+	})
+}
+
+func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {
+	from, to, v := scalarOf(op.Operand(0).Type()), scalarOf(op.Type()), m.Get(op.Operand(0))
+	elements := []interp.Value{v}
+	if a, ok := v.(*interp.Array); ok {
+		elements = a.Elems
+	}
+	if ir.IsScalar(from) && ir.IsScalar(to) {
+		reorder := func(elements []interp.Value) []interp.Value { return inMemoryOrder(dlti.LayoutAt(op), elements) }
+		elements = reorder(interp.Repack(reorder(elements), from, to))
+	}
+	if to == op.Type() {
+		return elements[0]
+	}
+	return &interp.Array{Shape: interp.ShapeOf(op.Type()), Elems: elements}
+}

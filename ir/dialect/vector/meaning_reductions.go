@@ -1,0 +1,166 @@
+package vector
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/affine"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/interp"
+	"github.com/irexplorer/irexplorer/ir/scalar"
+)
+
+// reductionOf spells op's kind as package access does.
+func reductionOf(op *ir.Op) string {
+	kind, _ := Kinds.Keywords(Kinds.Value(op.Attr("kind")))
+	switch {
+	case (kind == "add" || kind == "mul") && ir.Is[*ir.FloatType](ir.ElemOf(op.Type())):
+		return kind + "f"
+	case strings.HasSuffix(kind, "i"):
+		return strings.TrimSuffix(kind, "i")
+	case strings.HasSuffix(kind, "f"):
+		return kind
+	}
+	return kind + "i"
+}
+
+// terms gathers, for each element of an op's result, the numbers that it is reduced from.
+type terms struct {
+	acc   *interp.Array
+	lists [][]interp.Value
+}
+
+func termsFrom(acc *interp.Array) terms {
+	t := terms{acc, make([][]interp.Value, len(acc.Elems))}
+	for i, start := range acc.Elems {
+		t.lists[i] = []interp.Value{start}
+	}
+	return t
+}
+
+func (t terms) add(at []int64, term interp.Value) {
+	i := t.acc.Offset(at)
+	t.lists[i] = append(t.lists[i], term)
+}
+
+func (t terms) reduce(m *interp.Machine, op *ir.Op) interp.Value {
+	totals, kind := make([]interp.Value, len(t.lists)), reductionOf(op)
+	for i, list := range t.lists {
+		totals[i] = access.Reduce(m, kind, list)
+	}
+	return valueOf(op.Type(), totals)
+}
+
+func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
+	m.NoteFastMath(op)
+	source, numbers, mask := m.Array(op.Operand(0)), m.All(op.Group("acc")), MaskAround(op)
+	for at := range interp.Positions(source.Shape) {
+		if isOn(m, at, mask) {
+			numbers = append(numbers, source.At(at))
+		}
+	}
+	if len(numbers) == 0 {
+		return access.Neutral(reductionOf(op), op.Type())
+	}
+	return access.Reduce(m, reductionOf(op), numbers)
+}
+
+func runMultiReduction(m *interp.Machine, op *ir.Op) interp.Value {
+	source, t, mask := m.Array(op.Operand(0)), termsFrom(arrayIn(m, op.Named("acc"))), MaskAround(op)
+	reduced := make([]bool, len(source.Shape))
+	for _, dim := range op.IntsAttr("reduction_dims") {
+		reduced[dim] = true
+	}
+	for at := range interp.Positions(source.Shape) {
+		if isOn(m, at, mask) {
+			t.add(shapes.Without(at, reduced), source.At(at))
+		}
+	}
+	return t.reduce(m, op)
+}
+
+func runScan(m *interp.Machine, op *ir.Op) interp.Value {
+	source, totals := m.Array(op.Operand(0)), m.Copy(m.Array(op.Operand(1)))
+	dim, kind, inclusive := int(op.IntAttr("reduction_dim")), reductionOf(op), op.IntAttr("inclusive") != 0
+	scanned := m.Build(source.Shape, func(at []int64) interp.Value {
+		total := &totals.Elems[totals.Offset(slices.Concat(at[:dim], at[dim+1:]))]
+		switch {
+		case inclusive && at[dim] == 0:
+			*total = source.At(at)
+		case inclusive:
+			*total = access.Combine(kind, *total, source.At(at))
+		case at[dim] > 0:
+			previous := slices.Clone(at)
+			previous[dim]--
+			*total = access.Combine(kind, *total, source.At(previous))
+		}
+		return *total
+	})
+	return interp.Results(scanned, totals)
+}
+
+func runFMA(m *interp.Machine, op *ir.Op) interp.Value {
+	return m.Map(m.All(op.Operands()), func(in []interp.Value) interp.Value {
+		if slices.ContainsFunc(in, interp.IsPoison) {
+			return interp.Poison
+		}
+		return ir.FloatAttr{Value: scalar.Float(in[0]).FMA(scalar.Float(in[1]), scalar.Float(in[2]))}
+	})
+}
+
+// productIn multiplies two numbers after widening them to type t.
+func productIn(t ir.Type, a, b interp.Value) interp.Value {
+	if interp.IsPoison(a) || interp.IsPoison(b) {
+		return interp.Poison
+	}
+	if f, isFloat := t.(*ir.FloatType); isFloat {
+		x, _ := scalar.Float(a).Convert(f.Format, apfloat.NearestEven)
+		y, _ := scalar.Float(b).Convert(f.Format, apfloat.NearestEven)
+		return ir.FloatAttr{Value: x.Mul(y)}
+	}
+	resized := func(n interp.Value) apint.Int { return apint.FromBig(ir.BitWidth(t), scalar.Int(n).Big(true)) }
+	return interp.FromBits(t, resized(a).Mul(resized(b)))
+}
+
+func runContract(m *interp.Machine, op *ir.Op) interp.Value {
+	factors, indexing := [2]*interp.Array{m.Array(op.Operand(0)), m.Array(op.Operand(1))}, IndexingMaps(op)
+	space := make([]int64, indexing[0].NumDims())
+	for i, factor := range factors {
+		for dim, size := range factor.Shape {
+			if e := indexing[i].Result(dim); e.Kind() == affine.KindDim {
+				space[e.Position()] = size
+			}
+		}
+	}
+	m.Spend(interp.Count(space))
+	t, mask := termsFrom(arrayIn(m, op.Named("acc"))), MaskAround(op)
+	for at := range interp.Positions(space) {
+		place := func(operand int) []int64 {
+			place, _ := indexing[operand].Eval(at)
+			return place
+		}
+		if isOn(m, at, mask) {
+			t.add(place(2), productIn(ir.ElemOf(op.Type()), factors[0].At(place(0)), factors[1].At(place(1))))
+		}
+	}
+	return t.reduce(m, op)
+}
+
+func runOuterProduct(m *interp.Machine, op *ir.Op) interp.Value {
+	left, right, acc := m.Array(op.Operand(0)), arrayIn(m, op.Operand(1)), op.Named("acc")
+	kind, mask := reductionOf(op), MaskAround(op)
+	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
+		product := productIn(ir.ElemOf(op.Type()), left.At(at[:1]), right.At(at[1:]))
+		switch {
+		case acc == nil:
+			return product
+		case !isOn(m, at, mask):
+			return m.Array(acc).At(at)
+		}
+		return access.Reduce(m, kind, []interp.Value{product, m.Array(acc).At(at)})
+	})
+}
