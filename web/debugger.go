@@ -8,6 +8,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
@@ -39,7 +40,8 @@ func (d *debugger) routes(r chi.Router) {
 	r.Get("/stage", d.endpoint(d.open(d.stage)))
 	r.Get("/progress", d.fragment((*views.Workspace).Progress))
 	r.Get("/steps", d.fragment((*views.Workspace).Steps))
-	r.Get("/rows", d.fragment((*views.Workspace).Rows))
+	r.Get("/rows", d.endpoint(d.open(d.rows)))
+	r.Get("/check", d.endpoint(d.open(d.check)))
 	r.Get("/why", d.endpoint(d.open(d.why)))
 	r.Get("/test.mlir", d.page(d.open(d.exportTest)))
 	r.Get("/fate", d.endpoint(d.open(fate)))
@@ -67,7 +69,7 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 		}
 		workspace := &views.Workspace{
 			Site: d.site(), Info: info, Trace: trace, State: views.ParseState(query, trace.Len()),
-			Outline: d.outline(info.ID, query.Get("filter")), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
+			Outline: d.outline(info.ID, query.Get("filter")), Checks: found.Checks(), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
 		}
 		if other, err := d.sessions.Get(r.Context(), query.Get("with")); err == nil {
 			workspace.Other = &views.Run{Info: other.Info(), Trace: other.Trace()}
@@ -113,17 +115,42 @@ func (d *debugger) stage(w http.ResponseWriter, v visit) error {
 // quickToParse is the number of ops up to which the stage waits for the patterns' answers. Past it they follow.
 const quickToParse = 500
 
-// consultEngine gets the open view what the Trace alone does not hold.
+// consultEngine gets the stage what the Trace alone does not hold.
 func (d *debugger) consultEngine(v visit) {
 	ws := v.workspace
-	var err error
-	if ws.State.ShowsLanes() {
+	err := d.try(v)
+	if ws.State.ShowsLanes() { // Who holds what is known even of a function that cannot be run.
 		ws.Lanes, err = d.sessions.Lanes(v.Context(), v.session, ws.State.From, ws.State.Step, ws.State.Op)
 	}
 	ws.Trouble = d.trouble(v, err)
 	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse {
 		ws.Answers = d.askPatterns(v)
 	}
+}
+
+// try runs a function, if the open view shows one's values.
+func (d *debugger) try(v visit) (err error) {
+	if function, args, wanted := v.workspace.WantsTrial(); wanted {
+		v.workspace.Trial, err = d.sessions.Try(v.Context(), v.session, v.workspace.State.Step, function, args)
+	}
+	return err
+}
+
+func (d *debugger) rows(w http.ResponseWriter, v visit) error {
+	_ = d.try(v) // the stage has told of its error
+	return render(w, v.Request, v.workspace.Rows())
+}
+
+// checkSlice is how long one request goes on checking steps other than the one in view.
+const checkSlice = 400 * time.Millisecond
+
+func (d *debugger) check(w http.ResponseWriter, v visit) error {
+	var further time.Duration
+	if v.workspace.Sweeps() {
+		further = checkSlice
+	}
+	err := d.sessions.CheckSteps(v.Context(), v.session, v.workspace.State.Step, further)
+	return render(w, v.Request, v.workspace.Verdict(d.trouble(v, err)))
 }
 
 func (d *debugger) why(w http.ResponseWriter, v visit) error {

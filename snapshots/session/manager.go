@@ -29,6 +29,8 @@ type Manager struct {
 
 	tickets chan struct{} // one for each run that is being prepared, waits or works
 	workers chan struct{} // one for each run that works
+	askers chan struct{} // one for each question about a snapshot that is being answered
+	checkers chan struct{} // one for each request that checks steps
 
 	lifetime context.Context
 	shutDown context.CancelCauseFunc
@@ -46,6 +48,8 @@ func NewManager(st *store.Store, config Config) *Manager {
 		cache:   &cache{budget: config.Memory, sessions: map[string]*Session{}},
 		tickets: make(chan struct{}, config.Workers+config.Queue),
 		workers: make(chan struct{}, config.Workers),
+		askers: make(chan struct{}, config.Workers),
+		checkers: make(chan struct{}, (config.Workers+1)/2),
 	}
 	m.lifetime, m.shutDown = context.WithCancelCause(context.Background())
 	m.tasks.Go(m.sweep)

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -73,15 +74,25 @@ func (c Config) parseSnapshot(trace *snapshots.Trace, step int) (*asm.File, erro
 	return file, nil
 }
 
-// query answers a question that needs a parsed snapshot. It takes a place in the queue but no
-// worker, so that it does not wait behind long runs.
+// query answers a question that needs a parsed snapshot. Questions have turns of their own, so that
+// they neither wait behind long runs nor keep runs out of the queue.
 func (m *Manager) query(ctx context.Context, ask func(context.Context) error) error {
-	release, err := m.admit()
-	if err != nil {
-		return err
-	}
-	defer release()
-	ctx, cancel := context.WithTimeout(ctx, m.config.RunTime)
+	return m.within(ctx, m.askers, ask)
+}
+
+// within waits for one of some turns, and then works. Both together have the time of one run.
+func (m *Manager) within(ctx context.Context, turns chan struct{}, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, m.config.RunTime, ErrBusy)
 	defer cancel()
-	return ask(ctx)
+	select {
+	case turns <- struct{}{}:
+		defer func() { <-turns }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	err := work(ctx)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return invalid("step", "that took longer than the limit of %v (--run-time)", m.config.RunTime)
+	}
+	return err
 }

@@ -53,7 +53,7 @@ func TestEveryViewIsAccessible(t *testing.T) {
 	b.waitFor("#breakpoints")
 	b.press(kb.ArrowDown)
 	b.waitFor(".history")
-	for _, view := range []string{"Diff", "Module", "Input", "Control flow", "Events", "Patterns"} {
+	for _, view := range []string{"Diff", "Module", "Input", "Control flow", "Events", "Patterns", "Run"} {
 		b.click("#tabs a", view)
 		b.sees("#tabs [aria-current]", view)
 		b.audit(axe, view)
@@ -63,5 +63,10 @@ func TestEveryViewIsAccessible(t *testing.T) {
 		b.waitFor("#" + dialog)
 		b.audit(axe, dialog)
 		b.press(kb.Escape)
+	}
+	for name, view := range map[string]string{"softmax": "lanes", "consumed": "script"} {
+		b.visit(s.create(example(t, name)) + "?step=7&view=" + view)
+		b.waitForRun()
+		b.audit(axe, view)
 	}
 }

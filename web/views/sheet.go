@@ -62,6 +62,8 @@ func (w *Workspace) sheet() *sheet {
 		return cut(w.diffListing(false), w.State, "")
 	case viewModule:
 		return w.moduleSheet()
+	case viewRun:
+		return w.trialSheet()
 	case viewInput:
 		return w.inputSheet()
 	case viewCompare:

@@ -50,7 +50,7 @@ func (s State) view() string { return s.get("view") }
 // ShowsLanes reports whether the open view needs Workspace.Lanes.
 func (s State) ShowsLanes() bool { return s.view() == viewLanes }
 
-func (s State) split() bool { return s.get("layout") == "split" }
+func (s State) split() bool { return s.get("layout") == "split" && s.view() != viewRun }
 
 // ranged reports whether the diff is of something other than one step.
 func (s State) ranged() bool { return s.From != max(s.Step-1, 0) }

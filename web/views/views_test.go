@@ -13,7 +13,9 @@ import (
 	"github.com/a-h/templ"
 	"pgregory.net/rapid"
 
+	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -235,9 +237,12 @@ func TestUsersTextStaysText(t *testing.T) {
 		"export": export.String(),
 		"home":   rendered(t, Home{Recent: []session.Info{info}, Draft: Draft{Name: markup, Pipeline: markup}}.Page()),
 	}
-	for _, view := range []string{viewDiff, viewModule, viewInput, viewGraph, viewEvents, viewPatterns, viewCompare} {
+	for _, view := range []string{viewDiff, viewModule, viewInput, viewGraph, viewEvents, viewPatterns, viewCompare, viewRun, viewLanes, viewScript} {
 		w := workspaceOf(s.Trace(), url.Values{"view": {view}, "op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
 		w.Info, w.Forks, w.Other, w.Diverged = info, []session.Info{info, {ID: "b"}}, &Run{info, s.Trace(), 1}, true
+		w.Answers = &Answers{Attempts: []pass.Attempt{{Name: markup, Pass: markup, Summary: markup, Applies: true}, {Reason: markup}}}
+		w.Lanes = session.Lanes{Size: 2, After: []session.Holding{{Value: markup, Type: markup, Spread: session.Uniform}}}
+		w.Trial.Outcome, w.Trial.Values = []string{markup}, []check.Value{{Name: markup, Line: 2, Lanes: []string{markup, markup}}}
 		pages["view "+view] = rendered(t, w.Page())
 	}
 	for name, page := range pages {

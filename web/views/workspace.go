@@ -25,9 +25,11 @@ type Workspace struct {
 	LocalOnly bool           // links open on this machine only
 	Forks     []session.Info // the tree that the session is in, oldest first
 
-	Lanes   session.Lanes // for the view of that name
-	Answers *Answers      // about the selected op
-	Trouble string        // why the engine could not give the open view its data
+	Checks  *session.Checks // nil where there is no server to check
+	Trial   session.Trial   // for the views that run a function
+	Lanes   session.Lanes   // for the view of that name
+	Answers *Answers        // about the selected op
+	Trouble string          // why the engine could not give the open view its data
 
 	Other    *Run // what the compare view compares with
 	Diverged bool // the two differ, first at the step Here and at Other.Step
@@ -155,7 +157,7 @@ type tab struct{ view, label string }
 
 func (w *Workspace) tabs() []tab {
 	tabs := []tab{{viewDiff, "Diff"}, {viewModule, "Module"}, {viewInput, "Input"}, {viewGraph, "Control flow"}}
-	tabs = append(tabs, tab{viewEvents, "Events"}, tab{viewPatterns, "Patterns"})
+	tabs = append(tabs, tab{viewEvents, "Events"}, tab{viewPatterns, "Patterns"}, tab{viewRun, "Run"})
 	if w.hasWarp() {
 		tabs = append(tabs, tab{viewLanes, "Lanes"})
 	}

@@ -40,7 +40,8 @@ on("click", "[data-copy]", (button) => copy(button.dataset.copy ?? "", "Command 
 on("click", ".menu > *", (item) => item.parentElement?.hidePopover());
 on("submit", "#view form", (form: HTMLFormElement, event) => {
   event.preventDefault();
-  state.apply(new URLSearchParams(Array.from(new FormData(form), ([key, value]) => [key, String(value)])).toString());
+  const fields = Array.from(new FormData(form), ([key, value]) => [key, String(value)]);
+  state.apply(new URLSearchParams(fields).toString());
 });
 
 acceptDrops((file) =>
@@ -125,6 +126,8 @@ bindCommands({
       run: () => find(".bar").querySelector("[data-command=add-pass]") && openAddPass(),
     },
     clicking(["P"], "Open a compiler's pass into patterns", "#probe"),
+    clicking(["m"], "Go to the step that changes the meaning", "#first-differing"),
+    clicking(["M"], "Check every step of a large run", "#check-all"),
     clicking(["x"], "Rerun without this pattern", "#without"),
     clicking(["e"], "Edit and fork here", "#edit-here"),
     clicking(["E"], "Edit the input", "#edit-input"),

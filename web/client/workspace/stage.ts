@@ -1,6 +1,7 @@
 import { all, count, debounce, find, report } from "../dom";
 import { coalesce, fragment } from "../http";
 import { swap } from "../swap";
+import { backgroundChecks } from "./checks";
 import { layOutGraph } from "./graph";
 import { ViewState } from "./state";
 import { VirtualList } from "./virtual";
@@ -30,6 +31,11 @@ export class Stage {
   private readonly loadSlowParts = debounce(120, () => {
     for (const part of all("[data-load]")) this.loadPart(part).catch(report);
   });
+
+  private readonly check = backgroundChecks(
+    () => this.url("check"),
+    () => this.steps.refresh(),
+  );
 
   constructor() {
     this.arrange(true);
@@ -128,6 +134,7 @@ export class Stage {
     else if (scroll) showFocus(view);
     for (const column of all(".columns > section", view)) showFocus(column);
     this.loadSlowParts();
+    this.check();
   }
 
   private placeScrubber(): void {
