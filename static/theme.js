@@ -1,1 +1,1 @@
-"use strict";(()=>{var c="irexplorer.";function r(o,e){try{let t=localStorage.getItem(c+o);return t===null?e:JSON.parse(t)}catch{return e}}var n=r("theme","");n&&(document.documentElement.dataset.theme=n);document.documentElement.classList.add("scripted");})();
+"use strict";(()=>{var l="irexplorer.";function r(n,e,c="localStorage"){try{let t=window[c].getItem(l+n);return t===null?e:JSON.parse(t)}catch{return e}}var o=r("theme","");o&&(document.documentElement.dataset.theme=o);document.documentElement.classList.add("scripted");})();

@@ -1,19 +1,22 @@
 const prefix = "irexplorer.";
 
+/** How long a value is kept: in this browser, or until its tab closes. */
+type Shelf = "localStorage" | "sessionStorage";
+
 /** Reads what remember stored. A browser may refuse storage altogether; the page then works without. */
-export function recall<T>(key: string, fallback: T): T {
+export function recall<T>(key: string, fallback: T, shelf: Shelf = "localStorage"): T {
   try {
-    const stored = localStorage.getItem(prefix + key);
+    const stored = window[shelf].getItem(prefix + key);
     return stored === null ? fallback : (JSON.parse(stored) as T);
   } catch {
     return fallback;
   }
 }
 
-/** Stores a value in this browser, and tells whether there was room for it. */
-export function remember<T>(key: string, value: T): boolean {
+/** Stores a value, and tells whether there was room for it. */
+export function remember<T>(key: string, value: T, shelf: Shelf = "localStorage"): boolean {
   try {
-    localStorage.setItem(prefix + key, JSON.stringify(value));
+    window[shelf].setItem(prefix + key, JSON.stringify(value));
     return true;
   } catch {
     return false;

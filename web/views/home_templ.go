@@ -28,7 +28,7 @@ type Home struct {
 type Draft struct {
 	Name, Pipeline, Compiler string
 	SourcePath               string // where the client fetches the text
-	Chosen                   bool   // the link asked for it; otherwise it gives way to what the user last typed
+	Chosen                   bool   // the link asked for it; otherwise it gives way to the user's own draft
 	ForkOf                   string // the session whose snapshot it is, if running it forks that session
 	Step                     int
 	Libraries                []session.Library

@@ -19,6 +19,9 @@ interface Draft extends NamedText {
 const longestChecked = 1 << 20;
 
 const main = find("main");
+// Edits of an example or a snapshot are kept apart, so that they never overwrite the user's own text.
+const draftKey = "chosen" in main.dataset ? `draft${location.search}` : "draft";
+const draftShelf = "chosen" in main.dataset ? "sessionStorage" : "localStorage";
 const problem = find("#problem");
 const runButton = find<HTMLButtonElement>("#run");
 const partChoice = find<HTMLSelectElement>("#part");
@@ -54,7 +57,8 @@ function load(draft: Draft): void {
 }
 
 function keepDraft(): boolean {
-  return !touched || remember<Draft>("draft", { ...tabs.input, pipeline: pipeline.text, libraries: tabs.libraries });
+  const draft: Draft = { ...tabs.input, pipeline: pipeline.text, libraries: tabs.libraries };
+  return !touched || remember(draftKey, draft, draftShelf);
 }
 
 /** Offers the parts and pipelines of a lit test or a crash reproducer, and takes up a pipeline that is new. */
@@ -139,6 +143,7 @@ async function start(url: string, body: object, view = ""): Promise<void> {
   try {
     const session = await post<{ id: string }>(url, body);
     touched = false;
+    if (draftShelf === "sessionStorage") remember(draftKey, null, draftShelf); // the new session has it now
     location.assign(`${root}sessions/${session.id}${view && `?view=${view}`}`);
   } finally {
     runButton.disabled = false;
@@ -194,11 +199,14 @@ async function loadPasses(): Promise<void> {
 }
 
 async function loadFirstDraft(): Promise<void> {
-  const stored = "chosen" in main.dataset ? undefined : recall<Draft | undefined>("draft", undefined);
+  const stored = recall<Draft | undefined>(draftKey, undefined, draftShelf);
   const { name = "", pipeline = "", source = "" } = main.dataset;
   const libraries = JSON.parse(main.dataset.libraries ?? "null") ?? [];
-  load(stored ?? { name, pipeline, libraries, source: await (await request(source)).text() });
-  touched = false;
+  const draft = stored ?? { name, pipeline, libraries, source: await (await request(source)).text() };
+  if (!touched) {
+    load(draft);
+    touched = false;
+  }
   main.dataset.ready = "";
 }
 
