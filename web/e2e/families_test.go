@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -63,4 +64,57 @@ func TestTheGraphShowsASlotsFrontier(t *testing.T) {
 	}
 	b.sees(".block:last-child .block-head", "idom ^test")
 	b.sees(".block:last-child .block-head", "holds %a")
+}
+
+func TestFollowAConsumedHandleToItsCause(t *testing.T) {
+	s, b := serve(t), openBrowser(t)
+	b.visit(s.url("/"))
+	b.click("[data-example=consumed]", "")
+	b.waitForRun()
+	b.pressUntil(kb.ArrowRight, "#step-name", "split_handle")
+	b.click(".handles .chip", "%first")
+	b.sees(".payload .pointed", "scf.for %i")
+	b.pressUntil(kb.ArrowRight, "#step-name", "HoistLoopInvariant")
+	b.sees(".script .pointed", "apply_licm to %first")
+	if moved := b.text(".payload .moved.added code"); !strings.Contains(moved, "%square") || strings.Contains(moved, "%double") {
+		t.Errorf("the step moves %q", moved)
+	}
+
+	b.click("#heading .notice a", "See why")
+	b.sees("#heading .notice", "%loops")
+	b.sees(".script .pointed", "apply_licm to %loops")
+	b.screenshot("error")
+	b.click(".handles tr:has([id='handle-%loops']) td a", "consumed at step")
+	b.sees("#step-name", "transform.loop.unroll")
+	b.sees(".script .pointed", "unroll %second")
+}
+
+func TestALibraryIsATabOfTheEditor(t *testing.T) {
+	s, b := serve(t), openBrowser(t)
+	b.expectError("422")
+	b.visit(s.url("/"))
+	b.write(sums)
+	b.click("#pass-field input", "")
+	b.press(kb.Backspace + "transform-interpreter" + kb.Enter)
+	b.click("#add-library", "")
+	library := `module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %f { transform.apply_patterns.canonicalization } : !transform.any_op
+    transform.yield
+  }
+}`
+	b.write(strings.Replace(library, "in %root", "in %rot", 1))
+	b.click("#files button", "input.mlir")
+	b.click("#run", "")
+	b.sees("#problem", "library-1.mlir: Line 3")
+	b.sees(".cm-lintRange-error", "%rot")
+	b.screenshot("library")
+
+	b.write(library)
+	b.click("#run", "")
+	b.waitForRun()
+	b.sees("#steps", "AddIAddConstant")
+	b.press("E")
+	b.sees("#files", "library-1.mlir")
 }

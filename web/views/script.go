@@ -15,6 +15,7 @@ type handle struct {
 	Ops        []snapshots.OpID `json:"ops"`
 	Values     []string         `json:"values"`
 	Params     []string         `json:"params"`
+	More       int              `json:"more"`       // how many are not listed
 	ConsumedAt int              `json:"consumedAt"` // the step that invalidated it, or 0
 }
 
@@ -22,7 +23,7 @@ type handle struct {
 type scriptScene struct {
 	script, payload *sheet
 	handles         []handle
-	texts           map[snapshots.OpID]string // the first line of each op
+	heads           map[snapshots.OpID]snapshots.Row // the first line of each op
 }
 
 func (w *Workspace) hasScript() bool {
@@ -43,15 +44,15 @@ func (w *Workspace) scriptStep() snapshots.Step {
 
 func (w *Workspace) scriptScene() scriptScene {
 	running := w.scriptStep()
-	scene := scriptScene{texts: map[snapshots.OpID]string{}}
+	scene := scriptScene{heads: map[snapshots.OpID]snapshots.Row{}}
 	_ = json.Unmarshal([]byte(noteOf(running, "handles")), &scene.handles) // without the note there are none to show
 
 	var script, payload []snapshots.Row
 	depth := -1 // of the transform op that the rows are in
 	for _, row := range w.Trace.Diff(w.State.From, w.State.Step, -1) {
 		head := row.Flags&snapshots.Head != 0
-		if head {
-			scene.texts[row.Op] = row.Text
+		if head && scene.heads[row.Op].New == 0 {
+			scene.heads[row.Op] = row
 		}
 		if depth < 0 && head && strings.HasPrefix(opName(row.Text), "transform.") {
 			depth = row.Depth

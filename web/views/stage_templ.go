@@ -457,7 +457,7 @@ func (w *Workspace) diff(sh *sheet) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if output := noteOf(w.step(), snapshots.NoteOutput); output != "" && !w.State.ranged() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<h2 class=\"caption output\">Printed by the compiler</h2><pre class=\"output\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<h2 class=\"caption output\">Printed</h2><pre class=\"output\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

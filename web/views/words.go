@@ -60,6 +60,9 @@ func subject(step snapshots.Step) string {
 	if step.Kind == snapshots.KindPass {
 		return step.Func
 	}
+	if step.Op == step.Name {
+		return step.Value
+	}
 	return cmp.Or(step.Value, step.Op)
 }
 
@@ -79,6 +82,10 @@ func tone(step snapshots.Step) string {
 	switch {
 	case step.Kind == snapshots.KindFailure:
 		return "failed"
+	case noteOf(step, snapshots.NoteDiagnostics) != "":
+		return "troubled"
+	case step.Kind == snapshots.KindTransform:
+		return "script"
 	case step.Kind.TidyUp(), !step.Changed:
 		return "tidy"
 	case step.Kind == snapshots.KindFold:

@@ -96,6 +96,9 @@ func (w *Workspace) headline() (title, position, sentence string) {
 		return fmt.Sprintf("From step %d to step %d", s.From, s.Step), "of " + grouped(last), "All that differs between these two snapshots."
 	case s.Step > 0:
 		position = fmt.Sprintf("step %s of %s", grouped(s.Step), grouped(last))
+		if step.Name == "failed" {
+			return step.PassName + " failed", position, ""
+		}
 		if step.Name != step.PassName {
 			position += " · " + step.PassName
 		}
