@@ -134,9 +134,11 @@ func (m *Manager) Try(ctx context.Context, s *Session, step int, function string
 				t.Args = append(t.Args, param.Example)
 			}
 		}
-		if t.Execution, err = check.Run(ctx, s.Trace(), step, t.Function.Name, t.Args); err != nil {
+		execution, err := check.Run(ctx, s.Trace(), step, t.Function.Name, t.Args)
+		if err != nil {
 			return invalid("args", "%v", err)
 		}
+		t.Execution = *execution
 		return nil
 	})
 	return t, err

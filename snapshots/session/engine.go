@@ -65,7 +65,7 @@ func (e builtin) parse(in Input) (func(*snapshots.Builder) recorder, error) {
 		options.Shared.Libraries = append(options.Shared.Libraries, parsed.Module)
 	}
 	return func(b *snapshots.Builder) recorder {
-		return builtinRecorder{e.registry, record.New(file, b, options)}
+		return builtinRecorder{e.registry, record.New(file, b, options), in.Name}
 	}, nil
 }
 
@@ -84,6 +84,7 @@ func inputError(field string, err error) error {
 type builtinRecorder struct {
 	registry *pass.Registry
 	recorder *record.Recorder
+	name     string // of the input
 }
 
 func (r builtinRecorder) perform(ctx context.Context, a action) error {
@@ -94,5 +95,9 @@ func (r builtinRecorder) perform(ctx context.Context, a action) error {
 	if a.Pattern != "" {
 		return r.recorder.Apply(ctx, pipeline, a.Line, a.Pattern)
 	}
-	return r.recorder.Run(ctx, pipeline)
+	err = r.recorder.Run(ctx, pipeline)
+	if d, ok := errors.AsType[*ir.Diagnostic](err); ok && (d.File == "" || d.File == r.name) {
+		return &snapshots.Failure{Message: err.Error(), Line: d.Line, Column: d.Column}
+	}
+	return err
 }

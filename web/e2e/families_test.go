@@ -83,6 +83,7 @@ func TestFollowAConsumedHandleToItsCause(t *testing.T) {
 	b.click("#heading .notice a", "See why")
 	b.sees("#heading .notice", "%loops")
 	b.sees(".script .pointed", "apply_licm to %loops")
+	b.sees("#heading .notice a", "Show input line 24")
 	b.screenshot("error")
 	b.click(".handles tr:has([id='handle-%loops']) td a", "consumed at step")
 	b.sees("#step-name", "transform.loop.unroll")
