@@ -51,6 +51,7 @@ func outlineOf(trace *snapshots.Trace, step int) *outline {
 		}
 	}
 	depth, inModule := 0, false
+	bare := false // in an op that stands outside any module, as in a log of one function's dumps
 	for _, line := range trace.Lines(step) {
 		if line.Flags&snapshots.LocationOnly != 0 {
 			continue
@@ -68,10 +69,14 @@ func outlineOf(trace *snapshots.Trace, step int) *outline {
 		case depth == 1 && inModule && line.Flags&snapshots.Head != 0:
 			flush()
 			name = symbolOn(line.Text)
-		case depth == 0:
+		case depth == 0 && !closes:
 			inModule = strings.HasPrefix(line.Text, "module") || strings.HasPrefix(line.Text, `"builtin.module"`)
+			if bare = !inModule && line.Flags&snapshots.Head != 0 && !strings.HasPrefix(line.Text, "{-#"); bare {
+				flush()
+				name = symbolOn(line.Text)
+			}
 		}
-		if alias || inModule && depth > 0 {
+		if alias || bare || inModule && depth > 0 {
 			part = append(part, len(o.lines))
 		} else {
 			o.frame = append(o.frame, len(o.lines))
