@@ -23,6 +23,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
+	"github.com/irexplorer/irexplorer/passes/transform"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/snapshots/session"
@@ -37,7 +40,7 @@ const (
 
 type serveOptions struct {
 	addr, database, plugin string
-	compilers              []string
+	compilers, libraries   []string
 	memoryMiB              int
 	logLevel               slog.Level
 	logJSON                bool
@@ -76,6 +79,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringVar(&o.web.ClientIPHeader, "client-ip-header", "", "the `HEADER` to which your proxy appends the client's address")
 	flags.StringArrayVar(&o.compilers, "compiler", nil, "offer the *-opt at `PATH`; the first one runs FILE")
 	flags.StringVar(&o.plugin, "plugin", "", "the `LIBRARY` that reports those compilers' patterns; see explorer plugin")
+	flags.StringArrayVar(&o.libraries, "transform-library", nil, "give every transform script the sequences in the file or directory at `PATH`")
 	flags.IntVar(&o.limits.MaxInput, "max-input", defaults.MaxInput, "`bytes` of source, log or trace file")
 	flags.IntVar(&o.limits.MaxDepth, "max-nesting", defaults.MaxDepth, "levels of nesting")
 	flags.IntVar(&o.limits.MaxSteps, "max-steps", defaults.MaxSteps, "steps in a session")
@@ -161,11 +165,24 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 		}
 		o.limits.Compilers = append(o.limits.Compilers, compiler)
 	}
+	if o.limits.Libraries, err = readLibraries(o.libraries, o.limits.MaxDepth); err != nil {
+		return false, err
+	}
 	// A compiler's passes can read and write files.
 	if o.web.Token = cmp.Or(o.web.Token, os.Getenv(tokenVariable)); o.web.Token == "" && len(o.compilers) > 0 {
 		o.web.Token, madeToken = session.NewID(), true
 	}
 	return madeToken, nil
+}
+
+// readLibraries reads and checks transform libraries at start-up, since no request may make the server read a file.
+func readLibraries(paths []string, maxNesting int) ([]session.Library, error) {
+	files, err := transform.ReadLibraries(paths, asm.Config{Registry: all.Dialects(), AllowUnregistered: true, MaxNesting: maxNesting})
+	var libraries []session.Library
+	for _, file := range files {
+		libraries = append(libraries, session.Library{Name: filepath.Base(file.Name), Source: file.Text})
+	}
+	return libraries, err
 }
 
 func userDataDir() (string, error) {

@@ -33,27 +33,40 @@ func preload(shared *pass.Shared, paths []string, dialects *ir.Registry) error {
 		return errors.New("a pipeline on the server cannot read files: add the library to the input, " +
 			"or start the server with --transform-library")
 	}
-	files, err := LibraryFiles(paths)
-	if err != nil {
-		return err
-	}
-	for _, name := range files {
-		data, err := os.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		file, err := asm.Parse(name, data, asm.Config{Registry: dialects, AllowUnregistered: true})
-		if err != nil {
-			return err
-		}
+	files, err := ReadLibraries(paths, asm.Config{Registry: dialects, AllowUnregistered: true})
+	for _, file := range files {
 		shared.Libraries = append(shared.Libraries, file.Module)
 	}
-	_, err = link(shared.Libraries, dialects)
 	return err
 }
 
-// LibraryFiles replaces each directory among paths by its regular .mlir files, in the order of their names.
-func LibraryFiles(paths []string) ([]string, error) {
+// ReadLibraries parses and verifies files, and the .mlir files of directories, and checks that they can be merged.
+func ReadLibraries(paths []string, config asm.Config) ([]*asm.File, error) {
+	names, err := expand(paths)
+	if err != nil {
+		return nil, err
+	}
+	var files []*asm.File
+	var modules []*ir.Op
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := asm.Parse(name, data, config)
+		if err != nil {
+			return nil, err
+		}
+		files, modules = append(files, file), append(modules, file.Module)
+	}
+	if _, err := link(modules, config.Registry); err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// expand replaces each directory among paths by its regular .mlir files, in the order of their names.
+func expand(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
 		if isRegular(path) {
