@@ -26,6 +26,26 @@ func PrintOp(op *ir.Op, options PrintOptions) []byte {
 	return printOp(&File{}, op, options)
 }
 
+// PrintOps returns the text of each op, with its values numbered as in the whole of its function.
+func PrintOps(ops []*ir.Op) [][]byte {
+	texts, numberings := make([][]byte, len(ops)), map[*ir.Op]*numbering{}
+	for i, op := range ops {
+		scope := op
+		for !scope.Has(ir.IsolatedFromAbove) && scope.Parent() != nil {
+			scope = scope.Parent()
+		}
+		if numberings[scope] == nil {
+			numberings[scope] = &numbering{}
+			numberings[scope].number(scope)
+		}
+		p := &Printer{options: PrintOptions{LocalScope: true}, aliases: newAliasTable(true), numbering: numberings[scope]}
+		p.Names = p.aliases
+		p.op(op)
+		texts[i] = p.Buf
+	}
+	return texts
+}
+
 func printOp(file *File, op *ir.Op, options PrintOptions) []byte {
 	aliases := newAliasTable(options.LocalScope)
 	p := &Printer{options: options, aliases: aliases, numbering: &numbering{generic: options.Generic}}

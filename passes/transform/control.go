@@ -167,7 +167,7 @@ func (s *state) alternatives(op *ir.Op) ([]payload, error) {
 	return nil, failed
 }
 
-// backUp copies an op. A function's values keep their names, so that undoing a change restores the text.
+// backUp copies an op. A function's values and blocks keep their names, so that undoing a change restores the text.
 func backUp(op *ir.Op) *ir.Op {
 	backup := op.Clone(nil)
 	if op.Has(ir.FunctionLike) {
@@ -175,19 +175,28 @@ func backUp(op *ir.Op) *ir.Op {
 		for i, v := range valuesWithin(op) {
 			copies[i].Name = v.Name
 		}
+		blocks := blocksWithin(backup)
+		for i, b := range blocksWithin(op) {
+			blocks[i].Name = b.Name
+		}
 	}
 	return backup
 }
 
-func valuesWithin(root *ir.Op) (values []*ir.Value) {
+func blocksWithin(root *ir.Op) (blocks []*ir.Block) {
 	for op := range root.PreOrder() {
-		if op != root {
-			values = append(values, op.Results()...)
-		}
 		for _, r := range op.Regions() {
-			for b := range r.Blocks() {
-				values = append(values, b.Args()...)
-			}
+			blocks = slices.AppendSeq(blocks, r.Blocks())
+		}
+	}
+	return blocks
+}
+
+func valuesWithin(root *ir.Op) (values []*ir.Value) {
+	for _, b := range blocksWithin(root) {
+		values = append(values, b.Args()...)
+		for op := range b.Ops() {
+			values = append(values, op.Results()...)
 		}
 	}
 	return values

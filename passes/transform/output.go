@@ -22,8 +22,14 @@ func (s *state) print(op *ir.Op) ([]payload, error) {
 	}
 	var text bytes.Buffer
 	text.WriteString(title + "]]]\n")
-	for _, target := range targets {
-		printed := bytes.TrimRight(asm.PrintOp(target.Op, asm.PrintOptions{LocalScope: op.Attr("use_local_scope") != nil}), "\n")
+	ops := make([]*ir.Op, len(targets))
+	for i, target := range targets {
+		ops[i] = target.Op
+	}
+	for i, printed := range asm.PrintOps(ops) {
+		if ops[i].Parent() == nil && op.Attr("use_local_scope") == nil {
+			printed = bytes.TrimRight(asm.Print(&asm.File{Module: ops[i]}, asm.PrintOptions{}), "\n")
+		}
 		if op.Attr("skip_regions") != nil {
 			printed = withoutRegions(printed)
 		}
@@ -37,10 +43,15 @@ func (s *state) print(op *ir.Op) ([]payload, error) {
 // withoutRegions shows each region of an op's text as {...}.
 func withoutRegions(text []byte) []byte {
 	lines := bytes.Split(text, []byte("\n"))
-	kept := bytes.Clone(lines[0])
-	for _, line := range lines[1:] {
-		if bytes.HasPrefix(line, []byte("}")) {
+	var kept []byte
+	for i, line := range lines {
+		switch {
+		case bytes.HasPrefix(line, []byte("}")):
 			kept = append(append(kept, "..."...), line...)
+		case i == 0:
+			kept = append(kept, line...)
+		case !bytes.HasPrefix(line, []byte(" ")) && !bytes.HasPrefix(line, []byte("^")):
+			kept = append(append(kept, '\n'), line...)
 		}
 	}
 	return kept

@@ -98,7 +98,9 @@ func newState(env *pass.Env, passes *pass.Registry, root *ir.Op) *state {
 		env: env, rw: env.Rewriter, passes: passes, root: root, behaviours: behaviours(),
 		handles: map[*ir.Value]*handle{}, holders: map[entity]map[*handle]struct{}{},
 	}
-	s.tracker = tracker{state: s, successors: map[entity]entity{}, replacements: map[*ir.Value]*ir.Value{}}
+	s.tracker = tracker{
+		state: s, replacements: map[*ir.Value]*ir.Value{}, successors: map[entity]entity{}, heirs: map[*ir.Op]*ir.Op{},
+	}
 	return s
 }
 

@@ -16,6 +16,8 @@ type tracker struct {
 	replacements map[*ir.Value]*ir.Value
 	// successors has, for each erased entity that a handle pointed to, what stands for it now: maybe the null entity.
 	successors map[entity]entity
+	// heirs has the op that took over the body of another of its kind.
+	heirs map[*ir.Op]*ir.Op
 	// changes counts the changes to the payload.
 	changes int
 }
@@ -55,6 +57,13 @@ func (t *tracker) OpModified(*ir.Op)         { t.changes++ }
 
 func (t *tracker) ValueReplaced(old, with *ir.Value) { t.replacements[old] = with }
 
+func (t *tracker) BlockInserted(b *ir.Block, from *ir.Region) {
+	t.changes++
+	if from != nil && from.Parent() != nil && b.Parent() != from.Parent() && b.Parent().Is(from.Parent().Def()) {
+		t.heirs[from.Parent()] = b.Parent()
+	}
+}
+
 func (t *tracker) BlockErasing(b *ir.Block) {
 	t.changes++
 	for _, arg := range b.Args() {
@@ -91,6 +100,9 @@ func (t *tracker) OpErasing(op *ir.Op) {
 		return
 	}
 	successor := successorOf(op, values)
+	if heir := t.heirs[op]; successor == nil && heir != nil && !heir.Erased() {
+		successor = heir
+	}
 	if successor == nil && len(values) > 0 {
 		t.lost(op)
 	}
