@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -123,7 +124,7 @@ func copyOf(library *ir.Op) *ir.Op {
 		taken, originals := map[string]bool{"": true}, valuesWithin(symbol)
 		for j, v := range valuesWithin(copies[i]) {
 			v.Name = originals[j].Name
-			for n := j; taken[v.Name]; n++ {
+			for n := j; taken[v.Name] || strings.Contains(v.Name, "#"); n++ {
 				v.Name = fmt.Sprintf("handle%d", n)
 			}
 			taken[v.Name] = true

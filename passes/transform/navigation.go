@@ -101,9 +101,10 @@ func (s *state) parents(op *ir.Op) ([]payload, error) {
 		if parent == nil && op.Attr("allow_empty_results") == nil {
 			return nil, silenceable(op.Errorf("finds no parent that meets all the conditions").WithNote(target.Op, "this is the target"))
 		}
-		if parent != nil {
-			found = append(found, entity{Op: parent})
+		if parent == nil {
+			break // As in mlir-opt, the later ops go without too.
 		}
+		found = append(found, entity{Op: parent})
 	}
 	return deduplicated(op, found), nil
 }
