@@ -97,6 +97,7 @@ func (d *debugger) fragment(part func(*views.Workspace) templ.Component) http.Ha
 
 func (d *debugger) whole(w http.ResponseWriter, v visit) error {
 	ws := v.workspace
+	ws.Reading, ws.Unowned = readingOf(v.Request), v.session.OwnedBy("")
 	if ws.Info.Shared {
 		allowEmbedding(w)
 		ws.URL = d.absoluteURL(v.Request, "/s/"+ws.Info.ID)

@@ -33,6 +33,7 @@ func (s *Server) pageRoutes(r chi.Router) {
 	debugger := newDebugger(s)
 	r.Route("/sessions/{id}", debugger.routes)
 	r.Route("/s/{id}", debugger.routes)
+	s.teachingRoutes(r, debugger)
 }
 
 func (s *Server) site() views.Site { return views.Site{Root: s.path("/")} }

@@ -18,6 +18,7 @@ import (
 	"github.com/go-chi/httprate"
 
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/lessons"
 )
 
 // DefaultRateLimit is how many changes a client may ask for in a minute.
@@ -35,7 +36,9 @@ type Config struct {
 	RateLimit int
 	// ClientIPHeader names the header to which a trusted proxy appends the client's address.
 	ClientIPHeader string
-	Log            *slog.Logger
+	// Lessons are a teacher's own. Each takes the place of a built-in lesson of its name.
+	Lessons []*lessons.Lesson
+	Log     *slog.Logger
 }
 
 // A Server is the HTTP face of a session.Manager.

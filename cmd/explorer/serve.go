@@ -41,6 +41,7 @@ const (
 type serveOptions struct {
 	addr, database, plugin string
 	compilers, libraries   []string
+	lessons                string
 	memoryMiB              int
 	logLevel               slog.Level
 	logJSON                bool
@@ -80,6 +81,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.compilers, "compiler", nil, "offer the *-opt at `PATH`; the first one runs FILE")
 	flags.StringVar(&o.plugin, "plugin", "", "the `LIBRARY` that reports those compilers' patterns; see explorer plugin")
 	flags.StringArrayVar(&o.libraries, "transform-library", nil, "give every transform script the sequences in the file or directory at `PATH`")
+	flags.StringVar(&o.lessons, "lessons", "", "also serve the Markdown lessons in `DIR`")
 	flags.IntVar(&o.limits.MaxInput, "max-input", defaults.MaxInput, "`bytes` of source, log or trace file")
 	flags.IntVar(&o.limits.MaxDepth, "max-nesting", defaults.MaxDepth, "levels of nesting")
 	flags.IntVar(&o.limits.MaxSteps, "max-steps", defaults.MaxSteps, "steps in a session")
@@ -199,6 +201,9 @@ func userDataDir() (string, error) {
 func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
 	madeToken, err := o.complete(cmd)
 	if err != nil {
+		return err
+	}
+	if o.web.Lessons, err = loadLessons(cmd, o.lessons); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)

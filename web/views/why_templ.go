@@ -259,7 +259,7 @@ func (w *Workspace) attempts(step, line int, attempts []pass.Attempt) templ.Comp
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = prose(a.Summary).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = glossed(a.Summary).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -363,7 +363,7 @@ func refusals(attempts []pass.Attempt) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = prose("No: "+a.Reason).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = glossed("No: "+a.Reason).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -21,6 +21,8 @@ type Workspace struct {
 	State   State
 
 	Mine      bool           // it was made in this browser
+	Unowned   bool           // whoever knows its address may change it
+	Reading   *Reading       // the lesson that it stands beside, if any
 	URL       string         // the page's absolute address
 	LocalOnly bool           // links open on this machine only
 	Forks     []session.Info // the tree that the session is in, oldest first

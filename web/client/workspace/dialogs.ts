@@ -1,6 +1,7 @@
 import { all, copy, find, report, toast } from "../dom";
 import { post, request, root } from "../http";
 import { fetchCatalogue, PassField, type PassInfo } from "../passes";
+import { embedCode } from "../teaching/embed";
 import type { Session } from "./session";
 import type { Stage } from "./stage";
 
@@ -80,7 +81,8 @@ export function shareDialog(stage: Stage, session: Session): () => void {
   const key = () => `${stage.last} ${stage.state.query}`;
   const show = (share?: Share): void => {
     link.value = share?.url ?? "";
-    for (const button of all<HTMLButtonElement>("#copy-link, #copy-markdown, #delete-share")) button.disabled = !share;
+    for (const button of all<HTMLButtonElement>("#copy-link, #copy-markdown, #copy-embed, #delete-share"))
+      button.disabled = !share;
   };
   const withShare = (id: string, action: (share: Share) => Promise<void>): void =>
     find(id).addEventListener("click", () => {
@@ -91,6 +93,7 @@ export function shareDialog(stage: Stage, session: Session): () => void {
   link.addEventListener("focus", () => link.select());
   withShare("#copy-link", (share) => copy(share.url, "Link").then(() => dialog.close()));
   withShare("#copy-markdown", (share) => copy(share.markdown, "Markdown").then(() => dialog.close()));
+  withShare("#copy-embed", (share) => copy(embedCode(share.url), "HTML").then(() => dialog.close()));
   withShare("#delete-share", async (share) => {
     if (!(await deleteShare(share.id))) return;
     made.delete(key());

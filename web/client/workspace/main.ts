@@ -4,6 +4,7 @@ import { acceptDrops, openFile } from "../files";
 import { post, root } from "../http";
 import { bindCommands, type Command } from "../keys";
 import { press } from "../swap";
+import { bindTeaching } from "../teaching/main";
 import { lightUpUses } from "../uses";
 import { addPassDialog, deleteShare, goToDialog, shareDialog } from "./dialogs";
 import { lightUpLanes } from "./lanes";
@@ -141,6 +142,7 @@ bindCommands({
   ],
   Page: [
     { name: "share", keys: ["s"], label: "Share", run: shareDialog(stage, session) },
+    bindTeaching(state, session),
     clicking(["o"], "Export", "[popovertarget=export]"),
   ],
 });

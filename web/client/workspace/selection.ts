@@ -1,5 +1,5 @@
 import { all, on, report } from "../dom";
-import { request } from "../http";
+import { request, root } from "../http";
 import type { Stage } from "./stage";
 
 /** Selecting lines of the stage, and with them an op. */
@@ -34,7 +34,8 @@ export class Selection {
   async followToEnd(line = document.querySelector<HTMLElement>("#view .selected")): Promise<void> {
     if (!line) return;
     const op = line.dataset.op ?? "";
-    const fate: { step?: number } = await (await request(`${location.pathname}/fate?op=${op}`)).json();
+    const address = `${root}sessions/${document.body.dataset.id}/fate?op=${op}`;
+    const fate: { step?: number } = await (await request(address)).json();
     if (fate.step) this.stage.state.apply({ step: fate.step, view: "", op });
     else this.select(line, false);
   }

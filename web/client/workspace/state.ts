@@ -15,6 +15,7 @@ export class ViewState {
   private readonly opening = this.params;
   private changedAt = Number.NEGATIVE_INFINITY;
   private pendingWrite = 0;
+  private readonly listeners: (() => void)[] = [];
 
   constructor(private readonly changed: (before: URLSearchParams) => void) {
     addEventListener("popstate", () => {
@@ -49,6 +50,12 @@ export class ViewState {
     if (changes.has("step") && timeless.includes(this.get("view"))) next.delete("view");
     for (const key of [...(changes.has("step") ? transient : []), ...changes.keys()]) next.delete(key);
     for (const [key, value] of changes) if (value) next.append(key, value);
+    this.replace(next.toString());
+  }
+
+  /** Goes to a whole view, keeping nothing of this one. */
+  replace(query: string): void {
+    const next = new URLSearchParams(query);
     next.sort();
     if (next.toString() === this.query) return;
 
@@ -60,9 +67,15 @@ export class ViewState {
     this.adopt(next);
   }
 
+  /** Has a function called after every change. */
+  listen(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
   private adopt(next: URLSearchParams): void {
     const before = this.params;
     this.params = next;
     this.changed(before);
+    for (const listener of this.listeners) listener();
   }
 }

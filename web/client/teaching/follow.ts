@@ -1,0 +1,119 @@
+import { find, toast } from "../dom";
+import { root } from "../http";
+import type { ViewState } from "../workspace/state";
+import { Channel, ended, isPage } from "./channel";
+import { keep, kept } from "./tab";
+
+interface Following {
+  id: string;
+  /** The page that the presenter last led this tab to. On any other, and with none, the user has wandered off. */
+  page: string;
+}
+
+/** Names the page that shows a view. Two views of one page need no loading between them. */
+function pageOf(view: string): string {
+  const { pathname, searchParams } = new URL(root + view, location.href);
+  return `${pathname} ${searchParams.get("module") ?? ""}`;
+}
+
+function travel(id: string, view: string): void {
+  keep<Following>("following", { id, page: pageOf(view) });
+  location.replace(root + view);
+}
+
+/** On the page that a presentation's link opens: waits for the presenter's first view, and goes there. */
+export function awaitPresenter(waiting: HTMLElement): void {
+  const id = waiting.dataset.presentation ?? "";
+  const channel = new Channel(id, {
+    view: (view) => {
+      if (view === ended) find("h1", waiting).textContent = "This presentation has ended";
+      if (!isPage(view)) return;
+      channel.close();
+      keep("presenting", null);
+      travel(id, view);
+    },
+  });
+}
+
+/** Keeps the debugger at the presenter's view, until the user moves on their own and again once they rejoin. */
+export class Follower {
+  private readonly bar = find("#following");
+  private readonly channel: Channel;
+  private latest = "";
+  private connected = true;
+  private wandering: boolean;
+  /** Set while a change of the state is the presenter's. */
+  private led = false;
+
+  static resume(state: ViewState): Follower | undefined {
+    const following = kept<Following | null>("following", null);
+    return following ? new Follower(state, following) : undefined;
+  }
+
+  private constructor(
+    private readonly state: ViewState,
+    private readonly following: Following,
+  ) {
+    this.wandering = following.page !== this.page;
+    this.channel = new Channel(following.id, {
+      view: (view) => this.heard(view),
+      connected: (is) => {
+        this.connected = is;
+        this.show();
+      },
+      refused: (status) => status === 404 && this.heard(ended),
+    });
+    state.listen(() => this.led || this.wander(true));
+    // Typing an answer is one's own work too, which the presenter's next page would wipe out.
+    addEventListener("input", () => this.wander(true));
+    find("#rejoin").addEventListener("click", () => {
+      this.wander(false);
+      this.heard(this.latest);
+    });
+    find("#leave").addEventListener("click", () => this.leave());
+    this.bar.hidden = false;
+    find("#present").hidden = true;
+    this.show();
+  }
+
+  private get page(): string {
+    return pageOf(`${location.pathname.slice(root.length)}?${this.state.query}`);
+  }
+
+  private heard(view: string): void {
+    this.latest = view;
+    if (view === ended) {
+      this.leave();
+      toast("The presentation has ended.");
+    } else if (this.wandering || !isPage(view)) {
+      return;
+    } else if (pageOf(view) !== this.page) {
+      travel(this.following.id, view);
+    } else {
+      this.led = true;
+      this.state.replace(view.slice(view.indexOf("?")));
+      this.led = false;
+    }
+  }
+
+  private wander(is: boolean): void {
+    if (this.bar.hidden) return;
+    this.wandering = is;
+    keep<Following>("following", { id: this.following.id, page: is ? "" : this.page });
+    this.show();
+  }
+
+  private leave(): void {
+    this.channel.close();
+    keep("following", null);
+    this.bar.hidden = true;
+    find("#present").hidden = false;
+  }
+
+  private show(): void {
+    const badge = find(".badge", this.bar);
+    badge.textContent = !this.connected ? "Reconnecting…" : this.wandering ? "On your own" : "Following";
+    badge.classList.toggle("live", this.connected && !this.wandering);
+    find("#rejoin").hidden = !this.wandering;
+  }
+}

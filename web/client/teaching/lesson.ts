@@ -1,0 +1,111 @@
+import { all, count, find, on, report } from "../dom";
+import { request } from "../http";
+import { recall, remember } from "../storage";
+import { swap } from "../swap";
+import type { ViewState } from "../workspace/state";
+import { keep, kept } from "./tab";
+
+interface Move {
+  line: number;
+  rule: string;
+}
+
+interface Answer {
+  line?: number;
+  moves?: Move[];
+  text?: string;
+}
+
+export function solvedIn(lesson: string): number[] {
+  return recall<number[]>(`solved.${lesson}`, []);
+}
+
+/** The lesson beside the debugger, if the page has one. */
+export function bindLesson(state: ViewState): void {
+  const pane = document.getElementById("lesson");
+  if (!pane) return;
+  bindStepLinks(state);
+  bindExercises(pane);
+
+  // Another module is another page, on which the text must stay where it was.
+  const place = `scroll.${pane.dataset.name}`;
+  if (location.search) pane.scrollTop = kept(place, 0);
+  addEventListener("pagehide", () => keep(place, pane.scrollTop));
+}
+
+function bindStepLinks(state: ViewState): void {
+  on("click", "#lesson a[href^='?']", (link: HTMLAnchorElement, event) => {
+    if (event.ctrlKey || event.metaKey || new URLSearchParams(link.search).get("module") !== state.get("module"))
+      return;
+    event.preventDefault();
+    state.replace(link.search);
+    find("main").scrollIntoView({ block: "nearest" }); // on a phone it is below the text
+  });
+  const markCurrent = (): void => {
+    const here = new URLSearchParams(state.query);
+    here.sort();
+    for (const link of all<HTMLAnchorElement>(".step-link"))
+      link.ariaCurrent = link.search === `?${here}` ? "true" : null;
+  };
+  markCurrent();
+  state.listen(markCurrent);
+}
+
+function bindExercises(pane: HTMLElement): void {
+  const lesson = pane.dataset.name ?? "";
+  const solved = new Set(solvedIn(lesson));
+  const showProgress = (): void => {
+    const exercises = all(".exercise");
+    for (const exercise of exercises) exercise.classList.toggle("solved", solved.has(count(exercise, "number")));
+    find("#lesson-done").hidden = exercises.length === 0 || all(".exercise:not(.solved)").length > 0;
+  };
+  showProgress();
+
+  const submit = async (exercise: HTMLElement, answer: Answer): Promise<void> => {
+    const number = count(exercise, "number");
+    const response = await request(`${location.pathname}/exercises/${number}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(answer),
+    });
+    const template = document.createElement("template");
+    template.innerHTML = await response.text();
+    swap(template.content);
+    exercise.querySelector(".verdict, .rules")?.scrollIntoView({ block: "nearest" });
+    pointAtError(exercise);
+    if ("right" in find(".work", exercise).dataset) remember(`solved.${lesson}`, [...solved.add(number)]);
+    showProgress();
+  };
+  on("click", ".exercise button", (button) => {
+    const exercise = button.closest<HTMLElement>(".exercise");
+    const answer = exercise && answerOf(button, exercise);
+    if (answer) submit(exercise, answer).catch(report);
+  });
+}
+
+/** Selects the line of the editor that the engine's error names. */
+function pointAtError(exercise: HTMLElement): void {
+  const editor = exercise.querySelector("textarea");
+  const line = count(find(".work", exercise), "at");
+  if (!editor || line === 0) return;
+  const lines = editor.value.split("\n");
+  const end = lines.slice(0, line).join("\n").length;
+  editor.focus({ preventScroll: true });
+  editor.setSelectionRange(end - (lines[line - 1]?.length ?? 0), end);
+}
+
+/** What a click on one of an exercise's buttons says to the engine, if anything. */
+function answerOf(button: HTMLElement, exercise: HTMLElement): Answer | undefined {
+  const work = find(".work", exercise);
+  const moves: Move[] = JSON.parse(work.dataset.moves ?? "null") ?? [];
+  const editor = exercise.querySelector("textarea");
+  const { pick, rule, answer } = button.dataset;
+  if (pick) return { moves, line: Number(pick) };
+  if (rule) return { moves: [...moves, { line: count(work, "at"), rule }] };
+  if (answer === "undo") return { moves: moves.slice(0, -1) };
+  if (!editor) return {};
+  if (answer === "check") return { text: editor.value };
+  editor.value = editor.defaultValue;
+  work.replaceChildren();
+  return undefined;
+}

@@ -1,0 +1,87 @@
+// Package reference lists every pass and rule of the registry, for the reference pages.
+package reference
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// A Pass is a built-in pass with the rules that it may apply, by name.
+type Pass struct {
+	*pass.Pass
+	Rules []*Rule
+}
+
+// A Rule is all the patterns, folds and other steps of one name. A fold's name is shared by many ops.
+type Rule struct {
+	Name     string
+	Kind     rewrite.Kind
+	Passes   []string
+	Meanings []Meaning
+}
+
+// A Meaning is what a rule does to some kinds of op, or with none listed to any that suits it.
+type Meaning struct {
+	Summary string
+	Ops     []string
+}
+
+type catalog struct {
+	passes []*Pass
+	rules  map[string]*Rule
+}
+
+var everything = sync.OnceValue(func() catalog {
+	c := catalog{rules: map[string]*Rule{}}
+	registry := passes.Registry()
+	for _, p := range registry.All() {
+		entry := &Pass{Pass: p}
+		c.passes = append(c.passes, entry)
+		if p.Patterns == nil {
+			continue
+		}
+		for _, pattern := range p.Patterns(registry.Dialects()) {
+			rule := c.rules[pattern.Name]
+			if rule == nil {
+				rule = &Rule{Name: pattern.Name, Kind: pattern.Kind}
+				c.rules[rule.Name] = rule
+			}
+			if !slices.Contains(rule.Passes, p.Name) {
+				rule.Passes, entry.Rules = append(rule.Passes, p.Name), append(entry.Rules, rule)
+			}
+			rule.add(pattern)
+		}
+		slices.SortFunc(entry.Rules, func(a, b *Rule) int { return strings.Compare(a.Name, b.Name) })
+	}
+	return c
+})
+
+func (r *Rule) add(pattern *rewrite.Pattern) {
+	i := slices.IndexFunc(r.Meanings, func(m Meaning) bool { return m.Summary == pattern.Summary })
+	if i < 0 {
+		i, r.Meanings = len(r.Meanings), append(r.Meanings, Meaning{Summary: pattern.Summary})
+	}
+	if m := &r.Meanings[i]; pattern.Root != nil && !slices.Contains(m.Ops, pattern.Root.Name) {
+		m.Ops = append(m.Ops, pattern.Root.Name)
+		slices.Sort(m.Ops)
+	}
+}
+
+// Passes returns the passes in the registry's order.
+func Passes() []*Pass { return everything().passes }
+
+// FindPass returns the pass of a name, or nil.
+func FindPass(name string) *Pass {
+	if i := slices.IndexFunc(Passes(), func(p *Pass) bool { return p.Name == name }); i >= 0 {
+		return Passes()[i]
+	}
+	return nil
+}
+
+// FindRule returns the rule of a name, or nil.
+func FindRule(name string) *Rule { return everything().rules[name] }

@@ -1,0 +1,141 @@
+package lessons
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// A fence is a block of MLIR, with the settings that follow ```mlir.
+type fence struct {
+	start    int // the offset of "mlir" in the file
+	settings map[string]string
+	body     string
+}
+
+// fenceOf returns nil for a node that is no block of MLIR.
+func (r *reader) fenceOf(node ast.Node) *fence {
+	block, ok := node.(*ast.FencedCodeBlock)
+	if !ok || string(block.Language(r.source)) != "mlir" {
+		return nil
+	}
+	f := &fence{start: block.Info.Segment.Start, settings: map[string]string{}, body: string(block.Lines().Value(r.source))}
+	setting := regexp.MustCompile(`([^\s=]+)(?:=(?:"([^"]*)"|(\S*)))?`)
+	for _, match := range setting.FindAllStringSubmatch(string(block.Info.Value(r.source)), -1)[1:] {
+		f.settings[match[1]] = match[2] + match[3]
+	}
+	return f
+}
+
+func (f *fence) has(setting string) bool {
+	_, ok := f.settings[setting]
+	return ok
+}
+
+func (f *fence) exerciseKind() Kind {
+	for _, kind := range []Kind{Predict, Reach, Edit} {
+		if f != nil && f.has(string(kind)) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// pipelineOf reads a block's passes, once it is known to have no setting but those allowed.
+func (r *reader) pipelineOf(f *fence, allowed ...string) (*pass.Pipeline, error) {
+	for _, key := range slices.Sorted(maps.Keys(f.settings)) {
+		if key != "passes" && !slices.Contains(allowed, key) {
+			return nil, r.errorAt(f.start, "this block has no setting '%s': it takes %s and passes", key, strings.Join(allowed, ", "))
+		}
+	}
+	pipeline, err := passes.Registry().Parse(f.settings["passes"])
+	if err != nil {
+		return nil, r.errorAt(f.start, "%s", messageOf(err))
+	}
+	return pipeline, nil
+}
+
+func messageOf(err error) string {
+	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
+		return d.Message
+	}
+	return err.Error()
+}
+
+// errorIn places the engine's error in the file, given how many lines of the block come before the text that it read.
+func (r *reader) errorIn(f *fence, skipped int, err error) *Error {
+	fault := r.errorAt(f.start, "%s", messageOf(err))
+	if d, ok := errors.AsType[*ir.Diagnostic](err); ok && d.Line > 0 {
+		fault.Line, fault.Column = fault.Line+skipped+d.Line, max(d.Column, 1)
+	}
+	return fault
+}
+
+func (r *reader) module(f *fence) (*Module, error) {
+	name := f.settings["module"]
+	if name == "" || r.lesson.Module(name) != nil {
+		return nil, r.errorAt(f.start, "a block with settings is an exercise (predict, reach or edit), or has module=NAME with a name of its own")
+	}
+	if _, err := r.pipelineOf(f, "module", "fails"); err != nil {
+		return nil, err
+	}
+	m, err := NewModule(r.ctx, name, f.body, f.settings["passes"])
+	switch {
+	case err != nil && (m == nil || !f.has("fails")):
+		return nil, r.errorIn(f, 0, err)
+	case err == nil && f.has("fails"):
+		return nil, r.errorAt(f.start, "the module is marked 'fails', but its passes succeed")
+	}
+	r.lesson.Modules = append(r.lesson.Modules, m)
+	return m, nil
+}
+
+// solutionMark parts an exercise's module from its solution.
+const solutionMark = "// -----\n"
+
+func (r *reader) exercise(f *fence) (*Exercise, error) {
+	e := &Exercise{Number: len(r.lesson.Exercises) + 1, Kind: f.exerciseKind()}
+	r.lesson.Exercises = append(r.lesson.Exercises, e)
+	allowed := map[Kind][]string{Predict: {"predict", "at"}, Reach: {"reach"}, Edit: {"edit", "want", "same"}}
+	var err error
+	if e.pipeline, err = r.pipelineOf(f, allowed[e.Kind]...); err != nil {
+		return nil, err
+	}
+	e.Passes = f.settings["passes"]
+	e.Source, e.Solution, _ = strings.Cut(f.body, solutionMark)
+	if e.start, err = unchanged(e.Source); err != nil {
+		return nil, r.errorIn(f, 0, err)
+	}
+	if (e.Kind == Predict) != (e.Solution == "") {
+		return nil, r.errorAt(f.start, "a reach or edit exercise, and no other, has its solution after a line '// -----'")
+	}
+	skipped := strings.Count(e.Source, "\n") + 1
+	switch e.Kind {
+	case Predict:
+		skipped, err = 0, e.setPredict(r.ctx, strings.Fields(f.settings["at"]))
+	case Reach:
+		err = e.setReach(r.ctx)
+	case Edit:
+		e.want = strings.Fields(f.settings["want"])
+		if name := f.settings["same"]; r.lesson.Module(name) != nil {
+			e.original = r.lesson.Module(name).Trace.Text(0)
+		} else if name != "" {
+			return nil, r.errorAt(f.start, "there is no module '%s' above this exercise", name)
+		} else if f.has("same") {
+			e.original = e.start.Text(0)
+		}
+		err = e.checkEdit(r.ctx)
+	}
+	if err != nil {
+		return nil, r.errorIn(f, skipped, err)
+	}
+	return e, nil
+}
