@@ -203,10 +203,7 @@ func valuesWithin(root *ir.Op) (values []*ir.Value) {
 }
 
 func (s *state) undo(scopes payload, backups []*ir.Op) {
-	s.rw.Begin(rewrite.Step{
-		Kind: rewrite.KindSimplify, Name: "UndoAlternative", Op: s.step.op,
-		Summary: "An alternative failed, so its scope is put back as it was.",
-	})
+	s.rw.Begin(stepOn(s.step.op, undoStep))
 	for i, scope := range scopes {
 		if !scope.Op.Erased() {
 			restore(s.rw, scope.Op, backups[i])

@@ -29,6 +29,7 @@ var Interpreter = &pass.Pass{
 		{Name: "debug-bind-trailing-args", Summary: "Further arguments: ops by name, ^name for their results, or #1;2 for integers."},
 		{Name: "disable-expensive-checks", Default: "false", Summary: "Invalidate only a consumed handle, and not others into its payload."},
 	},
+	Patterns: listRules,
 	New: func(s pass.Settings) (*pass.Instance, error) {
 		return &pass.Instance{Run: func(env *pass.Env, op *ir.Op) error { return interpret(s, env, op) }}, nil
 	},
@@ -75,10 +76,7 @@ func importLibrary(rw *rewrite.Rewriter, entry, library *ir.Op, dialects *ir.Reg
 	if err != nil {
 		return nil, err
 	}
-	rw.Begin(rewrite.Step{
-		Kind: rewrite.KindTransform, Name: "MergeLibrary", Op: table,
-		Summary: "The sequences of the libraries join the script, where definitions take the place of declarations.",
-	})
+	rw.Begin(stepOn(table, mergeLibraryStep))
 	plan.apply(rw)
 	rw.End()
 	if entry.Erased() {

@@ -43,10 +43,7 @@ func (s *state) unroll(op, loop *ir.Op) error {
 	}
 	if size > 1 {
 		s.rw.Loc = loop.Loc()
-		s.rw.Do(rewrite.Step{
-			Kind: rewrite.KindPattern, Name: "UnrollLoop", Op: loop,
-			Summary: "Each iteration does the work of several, and a second loop does any that are left over.",
-		}, change)
+		s.rw.Do(stepOn(loop, unrollStep), change)
 	}
 	return nil
 }
