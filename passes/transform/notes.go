@@ -76,18 +76,27 @@ func (s *state) notedHandles(c rewrite.NoteContext) []notedHandle {
 		if h.invalid != nil {
 			row.ConsumedAt = h.invalid.by.number
 		} else {
-			row.list(s.current(h), c)
+			row.list(s.head(h), c)
+			row.More = max(0, h.size-maxNotedEntities)
 		}
 		rows = append(rows, row)
 	}
 	return rows
 }
 
+// head returns the entities of a handle that a note lists. It brings the rest up to date only once many have gone.
+func (s *state) head(h *handle) payload {
+	p := s.tracker.current(h.payload[:min(len(h.payload), 2*maxNotedEntities)])
+	if len(p) < min(h.size, maxNotedEntities) {
+		p = s.current(h)
+	}
+	return p[:min(len(p), maxNotedEntities)]
+}
+
 func sequenceOf(op *ir.Op) *ir.Op { return op.Enclosing(ir.FunctionLike) }
 
 func (row *notedHandle) list(p payload, c rewrite.NoteContext) {
-	row.More = max(0, len(p)-maxNotedEntities)
-	for _, e := range p[:len(p)-row.More] {
+	for _, e := range p {
 		switch {
 		case e.Op != nil:
 			row.Ops = append(row.Ops, c.OpID(e.Op))

@@ -50,22 +50,27 @@ func (s *state) annotate(op *ir.Op) ([]payload, error) {
 // checkAnnotation refuses an attribute that would make the IR invalid, which no snapshot may be.
 func (s *state) checkAnnotation(op, target *ir.Op, name string, value ir.Attr) error {
 	prefix, _, dotted := strings.Cut(name, ".")
-	scope := target
+	check := func() error { return ir.Verify(target, s.passes.Dialects()) }
 	switch {
 	case target.Def().IsInherent(name) || name == ir.SymbolNameAttr || name == ir.VisibilityAttr:
 		if err := s.checkApart(op, target); err != nil && script.Plays(target, script.Applies) {
 			return err
 		}
-		for scope.Parent() != nil {
-			scope = scope.Parent() // Other ops may rely on what this one says.
+		top := target
+		for top.Parent() != nil {
+			top = top.Parent() // Other ops may rely on what this one says.
 		}
-	case !dotted || s.passes.Dialects().Dialect(prefix) == nil:
+		check = func() error { return ir.Verify(top, s.passes.Dialects()) }
+	case dotted && s.passes.Dialects().Dialect(prefix) != nil:
+	case target.Def().Verify != nil:
+		check = func() error { return target.Def().Verify(target) }
+	default:
 		return nil
 	}
 	old := target.Attr(name)
 	target.SetAttr(name, value)
 	defer target.SetAttr(name, old)
-	if err := ir.Verify(scope, s.passes.Dialects()); err != nil {
+	if err := check(); err != nil {
 		return withCause(op.Errorf("would make the payload invalid"), target, err)
 	}
 	return nil

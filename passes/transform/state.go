@@ -55,6 +55,8 @@ type handle struct {
 	payload payload
 	// stale is set while payload lists something that was replaced or erased.
 	stale bool
+	// size is the length of payload once it is up to date.
+	size int
 	// invalid says why the handle may no longer be used, or is nil.
 	invalid *invalidation
 }
@@ -82,8 +84,8 @@ type state struct {
 
 	frames  []*frame
 	handles map[*ir.Value]*handle
-	// holders has the handles that point to each op and value, stale ones too.
-	holders map[entity]map[*handle]struct{}
+	// holders counts how often each handle, stale or not, points to each op and value.
+	holders map[entity]map[*handle]int
 	tracker tracker
 	// step is the innermost transform op that is running.
 	step *step
@@ -96,7 +98,7 @@ type state struct {
 func newState(env *pass.Env, passes *pass.Registry, root *ir.Op) *state {
 	s := &state{
 		env: env, rw: env.Rewriter, passes: passes, root: root, behaviours: behaviours(),
-		handles: map[*ir.Value]*handle{}, holders: map[entity]map[*handle]struct{}{},
+		handles: map[*ir.Value]*handle{}, holders: map[entity]map[*handle]int{},
 	}
 	s.tracker = tracker{
 		state: s, replacements: map[*ir.Value]*ir.Value{}, successors: map[entity]entity{}, heirs: map[*ir.Op]*ir.Op{},
@@ -130,11 +132,12 @@ func (s *state) bind(values []*ir.Value, payloads []payload) error {
 			return tooMany(v)
 		}
 		h := &handle{value: v, frame: f, payload: s.tracker.current(payloads[i])}
+		h.size = len(h.payload)
 		for _, e := range h.payload {
 			if !script.Allows(v.Type(), e) {
 				return withEntity(diagnoseValue(v, ir.Error, "%v is of type %v, so it cannot point to %v", v, v.Type(), e), e, "this is the payload")
 			}
-			s.hold(h, e)
+			s.hold(h, e, 1)
 		}
 		f.handles, s.handles[v] = append(f.handles, h), h
 		s.version++
@@ -146,14 +149,14 @@ func tooMany(v *ir.Value) error {
 	return diagnoseValue(v, ir.Error, "%v would point to more than the limit of %d entities", v, maxEntities)
 }
 
-func (s *state) hold(h *handle, e entity) {
+func (s *state) hold(h *handle, e entity, times int) {
 	if e.Param != nil {
 		return
 	}
 	if s.holders[e] == nil {
-		s.holders[e] = map[*handle]struct{}{}
+		s.holders[e] = map[*handle]int{}
 	}
-	s.holders[e][h] = struct{}{}
+	s.holders[e][h] += times
 }
 
 // enter starts a block of the script with these arguments. The caller defers leave, even if it fails.

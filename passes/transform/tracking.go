@@ -126,13 +126,16 @@ func (t *tracker) replacement(v *ir.Value) *ir.Value {
 
 // pass makes the handles to old point to its successor once old is gone.
 func (t *tracker) pass(old, successor entity) {
-	for h := range t.state.holders[old] {
+	for h, times := range t.state.holders[old] {
 		h.stale, t.successors[old] = true, successor
 		t.state.version++
 		if successor.Kind() != script.NoKind {
-			t.state.hold(h, successor)
+			t.state.hold(h, successor, times)
+		} else {
+			h.size -= times
 		}
 	}
+	delete(t.state.holders, old)
 }
 
 // successorOf returns the op that stands for one whose results became these values: their one definer, if that is of
