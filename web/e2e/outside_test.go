@@ -55,7 +55,7 @@ func TestStepAndShareAnotherCompiler(t *testing.T) {
 	b.screenshot("graph")
 	b.visit(b.share())
 	b.atStep(2)
-	b.sees(".block.changed", "cf.cond_br")
+	b.sees(".block.changed", "cf.br")
 }
 
 const dumps = `// -----// IR Dump Before Tidy (tidy) //----- //

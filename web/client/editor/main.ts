@@ -94,6 +94,7 @@ function showProblem(error: unknown, jump: boolean): void {
   const fault = error instanceof Problem ? error : new Problem(String(error));
   const tab = tabOf(fault);
   problem.hidden = false;
+  problem.dataset.field = fault.field;
   source.clearError();
   if (tab === undefined || fault.line === 0) {
     problem.replaceChildren(fault.field === "pipeline" ? `In the passes: ${fault.message}` : fault.message);
@@ -123,7 +124,7 @@ async function check(): Promise<void> {
     await request(`${root}api/v1/parse`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ source: text, pipeline: pipeline.text, libraries: tabs.libraries }),
+      body: JSON.stringify({ source: text, pipeline: pipeline.entered, libraries: tabs.libraries }),
     }).catch((error: unknown) => {
       failure = error;
     });
@@ -131,7 +132,7 @@ async function check(): Promise<void> {
   if (text !== currentPart().text) return;
   if (failure instanceof Problem && failure.field) {
     showProblem(failure, false);
-  } else if (!failure) {
+  } else if (!failure && (problem.dataset.field !== "pipeline" || pipeline.text === pipeline.entered)) {
     problem.hidden = true;
     source.clearError();
   }

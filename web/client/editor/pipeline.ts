@@ -28,6 +28,11 @@ export class PipelineEditor {
     return this.withTyped(this.field.input.value).join(",");
   }
 
+  /** The pipeline without it. */
+  get entered(): string {
+    return this.passes.join(",");
+  }
+
   set text(text: string) {
     this.field.input.value = "";
     this.update(splitPipeline(text));
