@@ -6,7 +6,9 @@ export function swap(parts: ParentNode): void {
     if (old && !old.isEqualNode(part)) old.replaceWith(part);
   }
   if (focused && !focused.isConnected) {
-    (document.getElementById(focused.id) ?? document.getElementById("view"))?.focus({ preventScroll: true });
+    const heir = document.getElementById(focused.id) ?? document.getElementById("view");
+    heir?.focus({ preventScroll: true });
+    if (heir instanceof HTMLInputElement) heir.select();
   }
 }
 

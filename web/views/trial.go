@@ -19,9 +19,9 @@ func (w *Workspace) WantsTrial() (function string, args []string, wanted bool) {
 
 // trialSheet is the module with, beside each line, the values that it computed.
 func (w *Workspace) trialSheet() *sheet {
-	remarks := map[int][]string{}
+	values := map[int][]check.Value{}
 	for _, value := range w.Trial.Values {
-		remarks[value.Line] = append(remarks[value.Line], valueText(value))
+		values[value.Line] = append(values[value.Line], value)
 	}
 	focus := w.Trial.Line
 	if focus == 0 && len(w.Trial.Values) > 0 && w.State.get("fn") != "" && w.State.get("lines") == "" {
@@ -30,12 +30,24 @@ func (w *Workspace) trialSheet() *sheet {
 	sh := cut(w.diffListing(true), w.State, fmt.Sprint("R", focus))
 	for i := range sh.rows {
 		l := &sh.rows[i].right
-		l.remark = strings.Join(remarks[l.New], "; ")
+		l.remark = valuesText(values[l.New])
 		if w.Trial.Failed && l.New == w.Trial.Line && l.New > 0 {
 			l.remark = "stops here"
 		}
 	}
 	return sh
+}
+
+// valuesText spells the values of one line, by name if there are several.
+func valuesText(values []check.Value) string {
+	if len(values) == 1 {
+		return valueText(values[0])
+	}
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.Name + " = " + valueText(value)
+	}
+	return strings.Join(texts, "; ")
 }
 
 // valueText is the last value computed, with how often it was and on which lanes.
