@@ -2,6 +2,8 @@ package transform
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,5 +104,18 @@ func TestHandlesFollowThePayload(t *testing.T) {
 	}
 	if got := s.payloadOf(source.Result(1)); len(got) != 2 || got[0].Value != cast.Result(0) || got[1].Value != kept {
 		t.Errorf("the handle to values points to %v", got)
+	}
+}
+
+func TestLibrariesAreReadOnlyWhereFilesAreAllowed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "library.mlir")
+	if err := os.WriteFile(path, []byte("func.func private @f()"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, allowed := range []bool{false, true} {
+		shared := &pass.Shared{AllowFiles: allowed}
+		if err := preload(shared, []string{path}, all.Dialects()); (err == nil) != allowed || (len(shared.Libraries) == 1) != allowed {
+			t.Errorf("with files allowed = %v, got %d libraries and the error %v", allowed, len(shared.Libraries), err)
+		}
 	}
 }
