@@ -95,7 +95,7 @@ func (s *state) consume(operand int) {
 		}
 		where := withEntity(&ir.Diagnostic{}, consumed, "%v was consumed", consumed)
 		if held != consumed {
-			withEntity(where, held, "%v pointed to %v, which went with it", h.value, held)
+			where = withEntity(where, held, "%v pointed to %v, which went with it", h.value, held)
 		}
 		h.invalid = &invalidation{by: s.step, operand: operand, notes: where.Notes}
 		s.version++

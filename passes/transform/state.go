@@ -216,7 +216,7 @@ func diagnoseValue(v *ir.Value, severity ir.Severity, format string, args ...any
 func withEntity(d *ir.Diagnostic, e entity, format string, args ...any) *ir.Diagnostic {
 	switch {
 	case e.Op != nil:
-		d.WithNote(e.Op, format, args...)
+		return d.WithNote(e.Op, format, args...)
 	case e.Value != nil:
 		d.Notes = append(d.Notes, diagnoseValue(e.Value, ir.Note, format, args...))
 	}
