@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"maps"
 	"mime"
 	"net/http"
 	"net/url"
@@ -63,9 +64,8 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 			return err
 		}
 		info, trace, query := found.Info(), found.Trace(), r.URL.Query()
-		if len(query) == 0 && info.Shared {
-			query, _ = url.ParseQuery(info.View) // what does not parse is left out
-			query.Set("step", strconv.Itoa(info.Step))
+		if info.Shared && !query.Has("step") {
+			query = sendersView(info, query)
 		}
 		workspace := &views.Workspace{
 			Site: d.site(), Info: info, Trace: trace, State: views.ParseState(query, trace.Len()),
@@ -79,6 +79,14 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 		}
 		return handle(w, visit{r, found, workspace})
 	}
+}
+
+// sendersView is the query with which a share opens. What a chat or a reader adds to its link goes on top.
+func sendersView(info session.Info, added url.Values) url.Values {
+	query, _ := url.ParseQuery(info.View) // what does not parse is left out
+	query.Set("step", strconv.Itoa(info.Step))
+	maps.Copy(query, added)
+	return query
 }
 
 func (d *debugger) outline(id, filter string) *views.Outline {

@@ -142,7 +142,7 @@ func TestShareStepsWithoutScriptOnAPhone(t *testing.T) {
 	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	must(t, err)
 	b.do(chromedp.EmulateViewport(390, 800, chromedp.EmulateMobile))
-	b.visit(link)
+	b.visit(link + "?utm_source=chat")
 	b.sees(".line.removed", "%graced")
 	b.waitUntil(`document.querySelector('meta[property="og:title"]').content.includes("AddIAddConstant")`)
 	b.waitUntil("document.documentElement.scrollWidth <= 390")
