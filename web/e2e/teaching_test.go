@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -82,7 +83,11 @@ func TestAStudentCompletesALesson(t *testing.T) {
 	b.sees("#exercise-2 .verdict.right", "That is the goal")
 }
 
+// This is how to proofread: it takes a picture of the page after each link of each lesson.
 func TestEveryStepLinkLeadsToItsStep(t *testing.T) {
+	if os.Getenv("EXPLORER_SCREENSHOTS") == "" {
+		t.Skip("it is slow, and runs only with EXPLORER_SCREENSHOTS")
+	}
 	all, err := lessons.BuiltIn()
 	must(t, err)
 	s, b := serve(t), openBrowser(t)
@@ -104,6 +109,19 @@ func TestTeachingPagesAreAccessible(t *testing.T) {
 		b.visit(s.url("/" + page))
 		b.audit(axe, strings.ReplaceAll(page, "/", "-"))
 	}
+
+	b.do(chromedp.EmulateViewport(390, 800))
+	b.visit(s.url("/lessons/miscompile"))
+	b.click(".step-link", "Go to the one")
+	b.sees("#verdict", "changes the meaning")
+	if evaluate[bool](b, "document.body.scrollWidth > innerWidth") {
+		t.Error("a lesson is wider than a phone")
+	}
+	b.screenshot("phone")
+	b.do(chromedp.EmulateViewport(1440, 800))
+	b.click("#run-witness", "")
+	b.sees("#tabs [aria-current]", "Run")
+	b.screenshot("witness")
 }
 
 func TestAClassFollowsAcrossADroppedConnection(t *testing.T) {
@@ -165,6 +183,7 @@ func TestAShareStepsInsideCourseNotes(t *testing.T) {
 	}))
 	defer notes.Close()
 
+	b.expectError("Blocked autofocusing") // of the closed dialogs, as in any other site's frame
 	b.visit(notes.URL)
 	b.do(chromedp.WaitVisible("body.framed #heading[data-step='2']"), chromedp.WaitVisible("#unframe"), chromedp.Click("#next"))
 	b.do(chromedp.WaitVisible("#heading[data-step='3']"))

@@ -4,7 +4,7 @@ import type { ViewState } from "../workspace/state";
 /** Returns the HTML that puts a share in someone else's page. */
 export function embedCode(url: string): string {
   const frame = make("iframe");
-  Object.assign(frame, { src: url, title: document.title, width: "100%", height: "480", loading: "lazy" });
+  Object.assign(frame, { src: url, title: document.title, width: "100%", height: "560", loading: "lazy" });
   return frame.outerHTML;
 }
 
@@ -12,6 +12,7 @@ export function embedCode(url: string): string {
 export function fitFrame(state: ViewState): void {
   if (window.self === window.top) return;
   document.body.classList.add("framed");
+  find<HTMLAnchorElement>(".brand").target = "_blank"; // the editor refuses to be framed
   const link = find<HTMLAnchorElement>("#unframe");
   const point = (): void => {
     link.search = state.query;

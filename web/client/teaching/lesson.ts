@@ -39,7 +39,6 @@ function bindStepLinks(state: ViewState): void {
       return;
     event.preventDefault();
     state.replace(link.search);
-    find("main").scrollIntoView({ block: "nearest" }); // on a phone it is below the text
   });
   const markCurrent = (): void => {
     const here = new URLSearchParams(state.query);
