@@ -27,9 +27,9 @@ type Manager struct {
 	cache  *cache
 	loads  singleflight.Group
 
-	tickets chan struct{} // one for each run that is being prepared, waits or works
-	workers chan struct{} // one for each run that works
-	askers chan struct{} // one for each question about a snapshot that is being answered
+	tickets  chan struct{} // one for each run that is being prepared, waits or works
+	workers  chan struct{} // one for each run that works
+	askers   chan struct{} // one for each question about a snapshot that is being answered
 	checkers chan struct{} // one for each request that checks steps
 
 	lifetime context.Context
@@ -42,13 +42,13 @@ type Manager struct {
 func NewManager(st *store.Store, config Config) *Manager {
 	config = config.withDefaults()
 	m := &Manager{
-		config:  config,
-		store:   st,
-		engine:  newEngine(config),
-		cache:   &cache{budget: config.Memory, sessions: map[string]*Session{}},
-		tickets: make(chan struct{}, config.Workers+config.Queue),
-		workers: make(chan struct{}, config.Workers),
-		askers: make(chan struct{}, config.Workers),
+		config:   config,
+		store:    st,
+		engine:   newEngine(config),
+		cache:    &cache{budget: config.Memory, sessions: map[string]*Session{}},
+		tickets:  make(chan struct{}, config.Workers+config.Queue),
+		workers:  make(chan struct{}, config.Workers),
+		askers:   make(chan struct{}, config.Workers),
 		checkers: make(chan struct{}, (config.Workers+1)/2),
 	}
 	m.lifetime, m.shutDown = context.WithCancelCause(context.Background())

@@ -100,7 +100,7 @@ type Session struct {
 	details details
 	trace   *snapshots.Trace
 	viewed  time.Time
-	checks *Checks
+	checks  *Checks
 	idle    *recording              // ready to be extended; nil during a run, or if it came from the store
 	stop    context.CancelCauseFunc // set while this process runs it
 }
