@@ -47,7 +47,7 @@ func (m *Machine) Event(name string, args []Value) Value {
 	}
 	results := make([]Value, m.op.NumResults())
 	for i := range results {
-		results[i] = m.Invent(m.op.Result(i).Type(), fmt.Sprint(key, ".", i))
+		results[i] = m.invent(m.op.Result(i).Type(), fmt.Sprint(key, ".", i))
 	}
 	return Results(results...)
 }
@@ -73,8 +73,18 @@ func (m *Machine) unknown(op *ir.Op) Value {
 	return Opaque(m, op)
 }
 
-// Invent returns the value that the world has under a key.
-func (m *Machine) Invent(t ir.Type, key string) Value {
+// Arbitrary is the meaning of an op that has no effects and computes some unknown function, of that name, of its
+// operands.
+func (m *Machine) Arbitrary(name string) Value {
+	results := make([]Value, m.op.NumResults())
+	for i := range results {
+		results[i] = m.invent(m.op.Result(i).Type(), fmt.Sprint(name, m.All(m.op.Operands()), m.op.Result(i).Type(), i))
+	}
+	return Results(results...)
+}
+
+// invent returns the value that the world has under a key.
+func (m *Machine) invent(t ir.Type, key string) Value {
 	value, size := m.World.Value(t, key, min(m.Memory, m.Fuel-m.outcome.Fuel))
 	if value == nil {
 		m.stop(Exhausted, "a %v is more than the budget allows", t)

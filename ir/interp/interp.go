@@ -52,8 +52,9 @@ type Config struct {
 	Fuel, Memory int64
 	// World gives what comes from outside: the results of events, and the contents of memory.
 	World World
-	// Lenient gives uninitialized values some ordinary content instead of poison, and makes a speculatable op outside
-	// its domain yield poison instead of being undefined. It is the most that a rewritten program may rely on.
+	// Lenient is the most that a rewritten program may rely on. Uninitialized values have some ordinary content instead
+	// of poison. A speculatable op outside its domain yields poison instead of being undefined, and past the bounds of
+	// a tensor it reads poison and writes nothing.
 	Lenient bool
 	// Observe, if set, is told of every value that is computed.
 	Observe func(v *ir.Value, lane int, value Value)

@@ -64,6 +64,23 @@ func (a *Array) Offset(at []int64) int64 {
 // At returns an element.
 func (a *Array) At(at []int64) Value { return a.Elems[a.Offset(at)] }
 
+// Element returns an element of a tensor, at a position that may be out of bounds.
+func (m *Machine) Element(a *Array, at []int64) Value {
+	if m.Lenient && !Within(at, a.Shape) {
+		return Poison
+	}
+	m.CheckBounds(at, a.Shape)
+	return a.At(at)
+}
+
+// SetElement sets an element of the caller's own tensor, at a position that may be out of bounds.
+func (m *Machine) SetElement(a *Array, at []int64, v Value) {
+	if !m.Lenient || Within(at, a.Shape) {
+		m.CheckBounds(at, a.Shape)
+		a.Elems[a.Offset(at)] = v
+	}
+}
+
 // Within reports whether a position, or the start of one, lies in a shape.
 func Within(at, shape []int64) bool {
 	for i, n := range at {
@@ -153,7 +170,7 @@ func (m *Machine) Build(shape []int64, element func(at []int64) Value) *Array {
 
 // Copy returns an array that the caller may change.
 func (m *Machine) Copy(a *Array) *Array {
-	m.Spend(int64(len(a.Elems) / 8))
+	m.Spend(int64(len(a.Elems) / 4))
 	return &Array{Shape: a.Shape, Elems: slices.Clone(a.Elems)}
 }
 

@@ -145,14 +145,16 @@ func (w World) shape(t ir.Type, d *dice) []int64 {
 		switch near := w.constant(d); {
 		case w.Style == Equal:
 			shape[i] = w.common()
-		case w.Style == Near && near >= 0 && near <= 1024:
+		case w.Style == Near && near >= 0 && near <= 1024>>min(3*len(shape)-3, 7):
 			shape[i] = near
 		case w.Style == Extreme:
 			shape[i] = d.below(4)
 		case ir.Is[*ir.MemRefType](t) && w.Seed%4 == 1:
 			shape[i] = 256
-		case w.Seed%2 == 1 && len(shape) <= 2:
+		case w.Seed%8 == 3 && len(shape) <= 2:
 			shape[i] = 32
+		case len(shape) > 3:
+			shape[i] = 2 + w.dice("").below(2)*2
 		default:
 			shape[i] = 4 + w.dice("").below(6)
 		}

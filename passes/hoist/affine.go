@@ -56,6 +56,9 @@ var hoistAffine = &rewrite.Pattern{
 				if trips == 0 && effects[0].Kind == ir.Writes {
 					return rw.Decline("it writes %v, and the loop might never run", effects[0].On)
 				}
+				if trips == 0 && !staysInBounds(inner) {
+					return rw.Decline("it may read past the bounds of %v, and the loop might never run", effects[0].On)
+				}
 			case trips == 0 && len(inner.Regions()) == 0 && !ir.IsSpeculatable(inner):
 				return rw.Decline("%v, and the loop might never have run it", trap{op, inner})
 			}
@@ -66,6 +69,24 @@ var hoistAffine = &rewrite.Pattern{
 }
 
 var affineAccesses = []*ir.OpDef{affine.Load, affine.Store, affine.VectorLoad, affine.VectorStore}
+
+// staysInBounds reports whether an access is an affine.load of a fixed element of a static shape.
+func staysInBounds(access *ir.Op) bool {
+	if !access.Is(affine.Load) {
+		return false
+	}
+	var inputs []int64
+	for _, input := range access.Group("inputs") {
+		n, known := ir.ConstantInt(input)
+		if !known {
+			return false
+		}
+		inputs = append(inputs, n)
+	}
+	at, ok := access.Attr("map").(ir.MapAttr).Map.Eval(inputs)
+	inside := func(n, size int64) bool { return n >= 0 && n < size }
+	return ok && slices.EqualFunc(at, ir.DimsOf(access.Named("memref").Type()).Shape, inside)
+}
 
 // interferingWith returns another op of the loop that may write what access touches, or read what it writes.
 func interferingWith(access *ir.Op, own ir.Effect, loop *ir.Op) *ir.Op {

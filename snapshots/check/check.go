@@ -74,7 +74,7 @@ func (v Verdict) and(other Verdict) Verdict {
 // The defaults of [Options].
 const (
 	DefaultInputs = 48
-	DefaultFuel   = 400_000
+	DefaultFuel   = 200_000
 )
 
 // Options say how hard to look. A zero takes its default.

@@ -24,10 +24,9 @@ type comparison struct {
 const (
 	// enoughInputs is how many must be compared before the spare ones are left untried.
 	enoughInputs = 6
-	// spareFactor and fuelFactor bound a comparison, as multiples of the options.
+	// spareFactor bounds the inputs with the spare ones, as a multiple of the usual number.
 	spareFactor = 6
-	fuelFactor  = 3
-	maxShrinks  = 400
+	maxShrinks  = 1000
 )
 
 func (c *Checker) compare(ctx context.Context, sides [2]excerpt, part, path string) Verdict {
@@ -65,16 +64,16 @@ func (c comparison) runSide(ctx context.Context, side int, in input, lenient boo
 
 func (c comparison) verdict(ctx context.Context) Verdict {
 	var excused, obstacle string
-	compared, fuel := 0, fuelFactor*c.options.Fuel*int64(min(c.lanes, 4))
-	for i := 0; ctx.Err() == nil && fuel > 0 && (i < c.count() || compared < enoughInputs && i < spareFactor*c.count()); i++ {
+	compared, spent := 0, int64(0)
+	for i := 0; ctx.Err() == nil && c.goesOn(i, compared, spent); i++ {
 		in, fits := c.input(i)
 		if !fits {
 			obstacle = cmp.Or(obstacle, "its arguments are more than the budget allows")
-			fuel -= c.options.Fuel / 16
+			spent += c.options.Fuel / 16
 			continue
 		}
 		before := c.outcome(ctx, 0, i, in)
-		fuel -= before.Fuel + sizeOf(in.args)
+		spent += before.Fuel + sizeOf(in.args)/4
 		switch {
 		case stopsEarly(before, interp.Undefined):
 			obstacle = cmp.Or(obstacle, "no input that was tried runs to the end: "+c.sides[0].describeStop(before.Stop))
@@ -82,7 +81,9 @@ func (c comparison) verdict(ctx context.Context) Verdict {
 				obstacle = c.sides[0].describeStop(before.Stop)
 			}
 		default:
-			switch found := c.judge(ctx, in, before, c.outcome(ctx, 1, i, in)); {
+			after := c.outcome(ctx, 1, i, in)
+			spent += max(after.Fuel-before.Fuel, 0)
+			switch found := c.judge(ctx, in, before, after); {
 			case found.difference != "" && found.excuse == "":
 				return c.report(c.shrink(ctx, found))
 			case found.difference != "":
@@ -101,6 +102,18 @@ func (c comparison) verdict(ctx context.Context) Verdict {
 		return notChecked("%s", cmp.Or(excused, obstacle))
 	}
 	return Verdict{Kind: Same, Inputs: compared}
+}
+
+// goesOn reports whether to try input i. The fewer have been compared, the more is spent.
+func (c comparison) goesOn(i, compared int, spent int64) bool {
+	budget := c.options.Fuel * int64(min(c.lanes, 4))
+	switch {
+	case compared == 0:
+		return i < spareFactor*c.count() && spent < budget*3/2
+	case compared < enoughInputs:
+		return i < spareFactor*c.count() && spent < budget
+	}
+	return i < c.count() && spent < budget/2
 }
 
 func usedWorld(o *interp.Outcome) bool { return o.Invented }
@@ -157,16 +170,16 @@ func (c comparison) foreignOp(o *interp.Outcome) string {
 
 // shrink makes each argument as simple as it can while the fault still shows.
 func (c comparison) shrink(ctx context.Context, found finding) finding {
-	tries := min(maxShrinks, fuelFactor*c.options.Fuel/max(found.before.Fuel, 1))
+	fuel := c.options.Fuel
 	for arg := 0; arg < len(c.types); arg++ {
 		for _, candidate := range simpler(found.in.args[arg]) {
-			if tries--; tries < 0 || c.laneArgs[arg] {
+			if fuel < 0 || c.laneArgs[arg] {
 				break
 			}
 			in := input{slices.Clone(found.in.args), found.in.world}
 			in.args[arg] = candidate
 			before := c.runSide(ctx, 0, in, false)
-			if stopsEarly(before, interp.Undefined) {
+			if fuel -= before.Fuel + c.options.Fuel/maxShrinks; stopsEarly(before, interp.Undefined) {
 				continue
 			}
 			if smaller := c.judge(ctx, in, before, c.runSide(ctx, 1, in, false)); smaller.difference != "" && smaller.excuse == "" {

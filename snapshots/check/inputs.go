@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -78,6 +79,8 @@ type plan struct {
 	constants []int64
 	// all is the number of all the values that the arguments can have, if that is small, and otherwise 0.
 	all int
+	// made has the inputs that were asked for, or empty ones in place of those that are too large.
+	made []input
 }
 
 // An input is the arguments of lane 0, and the world around the run.
@@ -147,6 +150,8 @@ var (
 	laterStyles = [...]interp.Style{interp.Near, interp.Extreme, interp.Small, interp.Near, interp.Extreme}
 	// Spare inputs are for functions that most inputs take out of bounds.
 	spareStyles = [...]interp.Style{interp.Small, interp.Near, interp.Equal, interp.Near, interp.Near}
+	// Each float argument takes each of these in turn, as chance would miss some.
+	specialFloats = [...]float64{math.NaN(), math.Copysign(0, -1), 0, math.Inf(1), math.Inf(-1), 1, 0.1, -1}
 )
 
 // count is how many inputs to try, unless too few of them can be compared.
@@ -159,6 +164,13 @@ func (p *plan) count() int {
 
 // input returns input i, or false if its arguments are too large.
 func (p *plan) input(i int) (input, bool) {
+	for len(p.made) <= i {
+		p.made = append(p.made, p.makeInput(len(p.made)))
+	}
+	return p.made[i], len(p.made[i].args) == len(p.types)
+}
+
+func (p *plan) makeInput(i int) input {
 	in := input{world: interp.World{Seed: p.options.Seed<<32 + uint64(i), Constants: p.constants}}
 	switch {
 	case i < len(firstStyles):
@@ -172,14 +184,17 @@ func (p *plan) input(i int) (input, bool) {
 	for j, t := range p.types {
 		value, size := in.world.Value(t, p.names[j], room)
 		if room -= size; value == nil {
-			return in, false
+			return input{}
 		}
 		if p.all > 0 && !p.laneArgs[j] {
 			value, digits = ir.IntOf(t, digits), digits>>ir.BitWidth(t)
 		}
+		if ir.Is[*ir.FloatType](t) && in.world.Style == interp.Extreme && i%len(laterStyles) == 1 {
+			value = ir.FloatOf(t, specialFloats[(i/len(laterStyles)+j)%len(specialFloats)])
+		}
 		in.args = append(in.args, value)
 	}
-	return in, true
+	return in
 }
 
 func (p *plan) run(ctx context.Context, program *interp.Program, function *ir.Op, in input, lenient bool) *interp.Outcome {

@@ -116,12 +116,14 @@ func runDelinearize(m *interp.Machine, op *ir.Op) interp.Value {
 	if hasPoison(m, op) {
 		return m.PoisonResults(op)
 	}
-	basis, _ := innerBasis(m, op, op.NumResults())
+	basis, outer := innerBasis(m, op, op.NumResults())
 	rest, results := m.Int(op.Operand(0)), make([]interp.Value, op.NumResults())
 	for i, size := range slices.Backward(basis) {
 		results[i+1], rest = interp.Index(rest-floorDiv(rest, size)*size), floorDiv(rest, size)
 	}
-	results[0] = interp.Index(rest)
+	if results[0] = interp.Index(rest); outer != math.MaxInt64 && (rest < 0 || rest >= outer) {
+		return m.PoisonResults(op)
+	}
 	return interp.Results(results...)
 }
 

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -25,9 +24,5 @@ func runConversion(m *interp.Machine, op *ir.Op) interp.Value {
 		}
 	}
 	m.Caveat("what " + op.Name() + " does is not known")
-	results := make([]interp.Value, len(types))
-	for i, t := range types {
-		results[i] = m.Invent(t, fmt.Sprint("converted", m.All(inputs), t, i))
-	}
-	return interp.Results(results...)
+	return m.Arbitrary("converted")
 }

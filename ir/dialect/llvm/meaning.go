@@ -65,7 +65,12 @@ func defineMeanings(d *ir.Dialect) {
 			m.Abort("it traps")
 			return nil
 		},
-		"inline_asm": interp.Opaque,
+		"inline_asm": func(m *interp.Machine, op *ir.Op) interp.Value {
+			if ir.IsEffectFree(op) {
+				return m.Arbitrary(op.StringAttr("asm_string"))
+			}
+			return interp.Opaque(m, op)
+		},
 	}
 	for name := range strings.FieldsSeq(`fence blocktag module_flags linker_options intr.dbg.declare intr.dbg.value intr.dbg.label
 		intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {

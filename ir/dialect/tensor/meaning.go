@@ -22,14 +22,11 @@ func defineMeanings(d *ir.Dialect) {
 			return m.Build(shapes.Sizes(op).In(m), func(at []int64) interp.Value { return computed(m, op, at) })
 		},
 		"extract": func(m *interp.Machine, op *ir.Op) interp.Value {
-			a, at := m.Array(op.Operand(0)), m.Ints(op.Group("indices"))
-			m.CheckBounds(at, a.Shape)
-			return a.At(at)
+			return m.Element(m.Array(op.Operand(0)), m.Ints(op.Group("indices")))
 		},
 		"insert": func(m *interp.Machine, op *ir.Op) interp.Value {
-			a, at := m.Copy(m.Array(op.Named("dest"))), m.Ints(op.Group("indices"))
-			m.CheckBounds(at, a.Shape)
-			a.Elems[a.Offset(at)] = m.Get(op.Operand(0))
+			a := m.Copy(m.Array(op.Named("dest")))
+			m.SetElement(a, m.Ints(op.Group("indices")), m.Get(op.Operand(0)))
 			return a
 		},
 		"parallel_insert_slice": func(m *interp.Machine, op *ir.Op) interp.Value {
@@ -86,24 +83,32 @@ func reducedShape(op *ir.Op, box mixed.Box, part *ir.Value) []int64 {
 	return shapes.Without(box.Sizes, dropped)
 }
 
+func sliceIn(m *interp.Machine, op *ir.Op, whole *interp.Array) mixed.Box {
+	box := mixed.SliceOf(op).In(m)
+	if m.Lenient {
+		return box
+	}
+	return box.Inside(m, whole.Shape)
+}
+
 func runExtractSlice(m *interp.Machine, op *ir.Op) interp.Value {
 	whole := m.Array(op.Operand(0))
-	box := mixed.SliceOf(op).In(m).Inside(m, whole.Shape)
-	part := m.Build(box.Sizes, func(at []int64) interp.Value { return whole.At(box.Place(at)) })
+	box := sliceIn(m, op, whole)
+	part := m.Build(box.Sizes, func(at []int64) interp.Value { return m.Element(whole, box.Place(at)) })
 	part.Shape = reducedShape(op, box, op.Result(0))
 	return part
 }
 
 func runInsertSlice(m *interp.Machine, op *ir.Op) interp.Value {
 	part, whole := m.Array(op.Operand(0)), m.Copy(m.Array(op.Named("dest")))
-	box := mixed.SliceOf(op).In(m).Inside(m, whole.Shape)
+	box := sliceIn(m, op, whole)
 	if !slices.Equal(part.Shape, reducedShape(op, box, op.Operand(0))) {
 		m.Undefined("it puts the shape %v in a slice of %v", part.Shape, box.Sizes)
 	}
 	m.Spend(int64(len(part.Elems)))
 	next := 0
 	for at := range interp.Positions(box.Sizes) {
-		whole.Elems[whole.Offset(box.Place(at))] = part.Elems[next]
+		m.SetElement(whole, box.Place(at), part.Elems[next])
 		next++
 	}
 	return whole

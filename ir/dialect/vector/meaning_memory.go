@@ -31,8 +31,7 @@ func (b base) read(at []int64) interp.Value {
 	if b.memory != nil {
 		return b.Load(b.memory, at)
 	}
-	b.CheckBounds(at, b.shape)
-	return b.tensor.At(at)
+	return b.Element(b.tensor, at)
 }
 
 func (b base) write(at []int64, v interp.Value) {
@@ -40,8 +39,7 @@ func (b base) write(at []int64, v interp.Value) {
 		b.Store(b.memory, at, v)
 		return
 	}
-	b.CheckBounds(at, b.shape)
-	b.tensor.Elems[b.tensor.Offset(at)] = v
+	b.SetElement(b.tensor, at, v)
 }
 
 // visit calls move for each element of the base that the transfer touches, with the vector's position for it.

@@ -95,6 +95,10 @@ var sliceOfCreateMask = rewrite.Pattern{
 		}
 		bounds := mask.Operands()
 		for d, offset := range op.IntsAttr("offsets") {
+			// Next to the most negative index, the subtraction would wrap around.
+			if n, known := ir.ConstantInt(bounds[d]); offset > 0 && (!known || n < 0) {
+				bounds[d] = rw.Value(arith.MaxSI, ir.Index, []*ir.Value{bounds[d], arith.ConstIndex(rw, 0)})
+			}
 			bounds[d] = rw.Value(arith.SubI, ir.Index, []*ir.Value{bounds[d], arith.ConstIndex(rw, offset)})
 		}
 		return become(rw, op, CreateMask, bounds...)
