@@ -48,9 +48,6 @@ func (b *Block) Edges() iter.Seq[*Edge] {
 	}
 }
 
-// HasPredecessors reports whether any edge leads to b.
-func (b *Block) HasPredecessors() bool { return b.edges != nil }
-
 // Predecessors returns the source of each edge into b, newest first. A block with two edges to b is there twice.
 func (b *Block) Predecessors() []*Block {
 	var blocks []*Block

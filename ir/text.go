@@ -36,6 +36,13 @@ type Aliased interface {
 	AliasName() string
 }
 
+// SourceNamed is an [Aliased] attribute that stands for a variable of the source program. In a snapshot its alias is
+// like #var_sum, which tells a reader more than a number does.
+type SourceNamed interface {
+	// SourceName is the variable's name, or "".
+	SourceName() string
+}
+
 // Sprint returns the syntax of a type or attribute, with no aliases.
 func Sprint(x Printable) string {
 	var w Text

@@ -44,14 +44,6 @@ func FromUint64(width int, v uint64) Int {
 	return FromBig(width, new(big.Int).SetUint64(v))
 }
 
-// FromBool returns 1 or 0, one bit wide.
-func FromBool(v bool) Int {
-	if v {
-		return New(1, 1)
-	}
-	return New(1, 0)
-}
-
 // FromBig returns v modulo 2^width.
 func FromBig(width int, v *big.Int) Int {
 	if width <= 64 || v.IsInt64() {

@@ -1,6 +1,10 @@
 package asm
 
-import "github.com/irexplorer/irexplorer/ir"
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+)
 
 // A LinePrinter prints one op or label at a time, without the ops that it holds, for a recorder that prints again only
 // what changed. Values and blocks go by their Name. Aliases are those of the module when the printer was made; what
@@ -51,6 +55,11 @@ func NewLinePrinter(file *File) (*LinePrinter, []Alias) {
 			table.visit(op.Loc(), true)
 		}
 	}
+	for _, e := range table.order {
+		if variable, ok := e.value.(ir.SourceNamed); ok && variable.SourceName() != "" {
+			e.name = variableAlias(variable.SourceName())
+		}
+	}
 	table.name()
 	lp := newLinePrinter(file, table)
 	aliases := make([]Alias, len(table.order))
@@ -59,6 +68,15 @@ func NewLinePrinter(file *File) (*LinePrinter, []Alias) {
 		aliases[i] = Alias{string(lp.printer.Buf), e.deferred}
 	}
 	return lp, aliases
+}
+
+// variableAlias returns a stem that has no dot, and that ends in no digit, since the numbers of namesakes follow it.
+func variableAlias(name string) string {
+	stem := strings.ReplaceAll(Identifier("var_"+name), ".", "_")
+	if charClass[stem[len(stem)-1]]&isDigit != 0 {
+		return stem + "_"
+	}
+	return stem
 }
 
 // Fork returns a printer with the same aliases, for another goroutine.

@@ -57,18 +57,6 @@ func (p *Parser) resourceEntry(isBlob bool) resourceEntry {
 	return resourceEntry{key, value.text}
 }
 
-// ExternalResource returns a string from the file's metadata, such as the "pipeline" of a crash's "mlir_reproducer".
-func (f *File) ExternalResource(group, key string) (string, bool) {
-	for _, g := range f.external {
-		for _, e := range g.entries {
-			if g.name == group && e.key == key && e.literal[0] == '"' {
-				return unquote(e.literal), true
-			}
-		}
-	}
-	return "", false
-}
-
 // printMetadata writes the blobs that the module uses, and the file's external resources.
 func (f *File) printMetadata(w *ir.Text, used []*ir.Resource) {
 	builtin := resourceGroup{name: "builtin"}

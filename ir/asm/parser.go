@@ -209,13 +209,6 @@ func (p *Parser) Commas(item func()) {
 	}
 }
 
-// IntList reads [1, 2].
-func (p *Parser) IntList() []int64 {
-	var ns []int64
-	p.List("[", "]", func() { ns = append(ns, p.Int()) })
-	return ns
-}
-
 // enter counts a level of nesting, until leave.
 func (p *Parser) enter() {
 	if p.depth++; p.depth > p.config.MaxNesting {

@@ -40,16 +40,6 @@ func (rw *Rewriter) MoveRegion(from, to *ir.Region, next *ir.Block) {
 	}
 }
 
-// CloneRegion appends copies of a region's blocks to another; see [ir.Region.CloneInto].
-func (rw *Rewriter) CloneRegion(from, to *ir.Region, m *ir.Mapping) {
-	var copies ir.Region
-	from.CloneInto(&copies, m)
-	for b := range copies.Blocks() {
-		b.Remove()
-		rw.MoveBlock(b, to, nil)
-	}
-}
-
 // EraseBlock removes a block and its ops, last first.
 func (rw *Rewriter) EraseBlock(b *ir.Block) {
 	for b.Last() != nil {

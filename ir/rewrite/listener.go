@@ -29,8 +29,8 @@ type Listener interface {
 	StepBegan(step *Step)
 	// StepNoted adds a note to the open step.
 	StepNoted(note Note)
-	// StepConcerns names the op that the open step is about, in place of the one that it began with.
-	StepConcerns(op *ir.Op)
+	// StepConcerns names the op that the open step is about, and which of its results.
+	StepConcerns(op *ir.Op, result int)
 	// StepEnded closes the innermost open step, after which the IR is valid. A pattern that changed nothing has
 	// declined; result has its reason if the rewriter explains. An error stops the pass.
 	StepEnded(result Result) error
@@ -49,6 +49,6 @@ func (Deaf) BlockInserted(*ir.Block, *ir.Region) {}
 func (Deaf) BlockErasing(*ir.Block)              {}
 func (Deaf) BlockArgumentsChanged(*ir.Block)     {}
 func (Deaf) StepBegan(*Step)                     {}
-func (Deaf) StepConcerns(*ir.Op)                 {}
+func (Deaf) StepConcerns(*ir.Op, int)            {}
 func (Deaf) StepNoted(Note)                      {}
 func (Deaf) StepEnded(Result) error              { return nil }

@@ -88,10 +88,11 @@ func (rw *Rewriter) Do(step Step, change func()) bool {
 	return true
 }
 
-// Concerns says that the open step is about op, for a pattern that is offered one op and works on another.
-func (rw *Rewriter) Concerns(op *ir.Op) {
+// Concerns says that the open step is about one result of op, or 0 if it has none, for a pattern that is offered one
+// op and works on another.
+func (rw *Rewriter) Concerns(op *ir.Op, result int) {
 	for _, l := range rw.listeners {
-		l.StepConcerns(op)
+		l.StepConcerns(op, result)
 	}
 }
 

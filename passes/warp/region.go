@@ -163,8 +163,8 @@ func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Va
 // sink is takeOut for the op that defines one result.
 func (r region) sink(result int, needs []share, build func(shares []*ir.Value) *ir.Value) rewrite.Result {
 	r.rw.Loc = r.yield().Operand(result).Loc()
-	if leaving := r.yield().Operand(result).Op(); leaving != nil {
-		r.rw.Concerns(leaving)
+	if leaving := r.yield().Operand(result); leaving.Op() != nil {
+		r.rw.Concerns(leaving.Op(), leaving.Index())
 	}
 	return r.takeOut([]int{result}, needs, func(shares []*ir.Value) []*ir.Value { return []*ir.Value{build(shares)} })
 }

@@ -52,6 +52,7 @@ var forwardOperand = rule{
 				continue
 			}
 			if isArgument && !r.layout(i).uniform() || r.usableOutside(source).OK() {
+				r.rw.Concerns(r.op, i)
 				return r.takeOut([]int{i}, nil, func([]*ir.Value) []*ir.Value { return []*ir.Value{source} })
 			}
 		}

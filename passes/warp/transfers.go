@@ -152,6 +152,7 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 	case write.Mask() != nil && !write.Map().IsMinorIdentity():
 		return r.decline(permutedMaskReason)
 	}
+	r.rw.Concerns(write.Op, 0)
 	cut, needs := layoutOf(write.VectorType(), written.typ, r.lanes()), []share{written}
 	if write.Mask() != nil {
 		needs = append(needs, shareOf(write.Mask(), cut.part))

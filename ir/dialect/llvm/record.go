@@ -68,6 +68,15 @@ func (r *record) AliasName() string {
 	return ""
 }
 
+// SourceName implements [ir.SourceNamed].
+func (r *record) SourceName() string {
+	if r.shape.mnemonic != "di_local_variable" {
+		return ""
+	}
+	name, _ := r.get("name").(ir.StringAttr)
+	return name.Value
+}
+
 func (r *record) Print(w *ir.Text) {
 	w.Str("#llvm.")
 	w.Str(r.shape.mnemonic)
