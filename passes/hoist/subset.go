@@ -94,6 +94,22 @@ func subsetOf(op *ir.Op) (s subset, ok bool) {
 	return s, t.Mask() == nil && t.VectorType().Scalable == nil && ir.Is[*ir.TensorType](t.Base().Type())
 }
 
+// mayPadStaticShape reports whether s is a transfer that may run past a size that is known. As in mlir-opt, a dynamic
+// size is taken to be large enough; see docs/differences.md.
+func (s subset) mayPadStaticShape() bool {
+	if !s.op.Is(vector.TransferRead) {
+		return false
+	}
+	t := vector.Transfer{Op: s.op}
+	shape, inBounds := ir.DimsOf(t.Base().Type()).Shape, t.InBounds()
+	for i, dim := range t.BaseDims() {
+		if dim >= 0 && !inBounds[i] && shape[dim] != ir.Dynamic && (s.offsets[dim].base != nil || s.offsets[dim].plus+s.sizes[dim].plus > shape[dim]) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s subset) equals(other subset) bool {
 	return s.layout == other.layout && slices.Equal(s.offsets, other.offsets) && slices.Equal(s.sizes, other.sizes) &&
 		slices.Equal(s.strides, other.strides)

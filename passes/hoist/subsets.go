@@ -121,6 +121,9 @@ var hoistSubset = &rewrite.Pattern{
 		if !ok || taken.inserted != nil || !isLoop(loop) {
 			return rw.Decline("it does not take a part out of a tensor, directly in a loop")
 		}
+		if taken.mayPadStaticShape() {
+			return rw.Decline("it may read past the tensor's end, where each iteration must get the padding again")
+		}
 		carried := carrierOf(taken.tensor.Value())
 		if carried.Op() != nil || carried.Block() != op.Block() {
 			return rw.Decline("%v is not a tensor that the loop carries", taken.tensor.Value())

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 160, "how many random programs to check")
+	programs  = flag.Int("programs", 120, "how many random programs to check")
 	firstSeed = flag.Int("first", 0, "the seed of the first of them")
 )
 

@@ -1,0 +1,45 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/irexplorer/irexplorer/passes"
+)
+
+const warpSum = `func.func @sum(%lane: index, %all: vector<4xi32>) -> i32 {
+  %total = gpu.warp_execute_on_lane_0(%lane)[2] -> (i32) {
+    %r = vector.reduction <add>, %all : vector<4xi32> into i32
+    gpu.yield %r : i32
+  }
+  return %total : i32
+}`
+
+func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
+	trace := traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution},warp-distribute{rewrite-warp-ops-to-scf-if})")
+	functions, err := Functions(trace, trace.Len())
+	if err != nil || len(functions) != 1 || functions[0].Lanes != 2 || len(functions[0].Params) != 1 {
+		t.Fatalf("got %v, %v; want one function of one parameter on two lanes", functions, err)
+	}
+	execution, err := Run(t.Context(), trace, trace.Len(), "sum", []string{functions[0].Params[0].Example})
+	if err != nil || !slices.Equal(execution.Results, []string{"10 : i32"}) {
+		t.Fatalf("got %+v, %v; want 10 on every lane", execution, err)
+	}
+	if !slices.ContainsFunc(execution.Values, func(v Value) bool { return slices.Equal(v.Lanes, []string{"3", "7"}) }) {
+		t.Errorf("no value has the lanes' partial sums: %v", execution.Values)
+	}
+}
+
+func TestACancelledStepLeavesNoFalseVerdict(t *testing.T) {
+	checker := New(traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution})"), Options{})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if v, err := checker.Step(ctx, 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v after cancelling", v, err)
+	}
+	if v, err := checker.Step(t.Context(), 1); err != nil || v.Kind != Same || v.Inputs == 0 {
+		t.Errorf("got %v, %v on the next try", v, err)
+	}
+}
