@@ -248,11 +248,12 @@ func intsAt(n int, at func(int) Attr) []int64 {
 }
 
 func (a IntAttr) printValue(w *Text) {
-	if a.Type != I1 {
+	switch {
+	case a.Type != I1:
 		w.Buf = a.Value.AppendDecimal(w.Buf, !isUnsigned(a.Type))
-	} else if a.Value.IsZero() {
+	case a.Value.IsZero():
 		w.Str("false")
-	} else {
+	default:
 		w.Str("true")
 	}
 }

@@ -18,7 +18,7 @@ const (
 
 // A Diagnostic is a message about a place in the input. Line is 0 if the place is not known, and File is "" for the
 // file being read.
-type Diagnostic struct {
+type Diagnostic struct { //nolint:errname // It is also a remark or a note.
 	Severity     Severity
 	File         string
 	Line, Column int

@@ -29,7 +29,7 @@ func TestPipelineErrors(t *testing.T) {
 		"func.fun(cse)":                                      "did you mean 'func.func'?",
 		"scf.for(cse)":                                       "not isolated from above",
 		"canonicalize{max-iterations=many}":                  "takes a whole number",
-		"canonicalize{region-simplify=agressive}":            "did you mean 'aggressive'?",
+		"canonicalize{region-simplify=aggressiv}":            "did you mean 'aggressive'?",
 		strings.Repeat("any(", 99) + strings.Repeat(")", 99): "limit of 64",
 	} {
 		if _, err := Registry().Parse(text); err == nil || !strings.Contains(err.Error(), want) {

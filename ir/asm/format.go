@@ -232,7 +232,7 @@ func (c *formatCompiler) literal(text string) element {
 	if c.wantSpace && (len(text) > 1 || !strings.Contains(tight, text)) {
 		spelled = " " + text
 	}
-	c.wantSpace = len(text) > 1 || !strings.Contains("<({[", text)
+	c.wantSpace = len(text) > 1 || !strings.ContainsAny(text, "<({[")
 	c.afterPunctuation = charClass[text[0]]&startsWord == 0
 	return element{
 		parse:  func(o *OpParser) { o.Expect(text) },

@@ -111,11 +111,12 @@ func (p *Parser) elements(l literal, start Pos, t ir.ShapedType, allowHex bool) 
 		for p.tok.kind == tokPunctuation && !p.At("-") {
 			p.advance()
 		}
-		if isNumber {
+		switch {
+		case isNumber:
 			data = ir.AppendElement(data, p.scalar(scalar))
-		} else if p.AtString() {
+		case p.AtString():
 			texts = append(texts, ir.String(p.StringLiteral()))
-		} else {
+		default:
 			p.Fail("expected a string as an element of %v, found %s", t, p.found())
 		}
 	}

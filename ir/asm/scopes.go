@@ -69,11 +69,12 @@ func (s *scopes) inRegion(read func()) {
 	if missing != nil {
 		fail(missing.pos, "there is no block %v in this region", missing.block)
 	}
-	if mark == 0 && len(s.defined) < 1024 {
+	switch {
+	case mark == 0 && len(s.defined) < 1024:
 		clear(s.values)
-	} else if mark == 0 {
+	case mark == 0:
 		s.values = map[string]definition{} // Clearing a large map would slow every small function after it.
-	} else {
+	default:
 		for _, name := range s.defined[mark:] {
 			delete(s.values, name)
 		}

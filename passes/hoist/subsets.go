@@ -28,7 +28,7 @@ func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
 		return loop
 	}
 	body := loop.Body() // It outlives the loops that hold it.
-	for i := 0; i < body.NumArgs(); i++ {
+	for i := 0; i < body.NumArgs(); i++ { //nolint:intrange // Each hoist adds an argument.
 		c, _ := chainFrom(body.Arg(i))
 		for _, first := range c.parts { // A pair's turn comes with whichever of the two the chain meets first.
 			taken := slices.IndexFunc(c.parts, func(s subset) bool { return s.inserted == nil && s.equals(first) })

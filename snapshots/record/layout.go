@@ -56,7 +56,7 @@ func (l *layout) removeOp(s *opShadow) {
 
 // settle prints and places all that is scheduled.
 func (l *layout) settle(root *ir.Op) {
-	for i := 0; i < len(l.dirty); i++ { // Placing an op may schedule more.
+	for i := 0; i < len(l.dirty); i++ { //nolint:intrange // Placing an op may schedule more.
 		if op := l.dirty[i]; !op.Erased() {
 			l.ensure(op, root)
 		}

@@ -167,14 +167,15 @@ func (a application) coefficients(e affine.Expr) ([]int64, bool) {
 			return nil, false
 		}
 	}
-	point, row := make([]int64, a.NumInputs()), make([]int64, a.NumInputs())
+	point, row := make([]int64, a.NumInputs()), make([]int64, a.NumInputs()+1)
 	constant, _ := e.Eval(point[:a.NumDims()], point[a.NumDims():])
 	for i := range point {
 		point[i] = 1
 		value, _ := e.Eval(point[:a.NumDims()], point[a.NumDims():])
 		point[i], row[i] = 0, value-constant
 	}
-	return append(row, constant), true
+	row[len(point)] = constant
+	return row, true
 }
 
 var sortedCandidates = rewrite.Pattern{
