@@ -5,3 +5,5 @@
 // Start with state.go, which is the view as the URL holds it, and workspace.templ, which is the
 // debugger's page. Run `go tool templ generate` after editing a .templ file.
 package views
+
+//go:generate go tool templ generate
