@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -92,6 +93,34 @@ func (t *Trace) Lines(n int) iter.Seq2[LineID, Line] {
 			}
 		}
 	}
+}
+
+// Edited returns the text of snapshot n from one line to another, if all that step n changed lies between the two.
+// It costs what lies between them, not the size of the module.
+func (t *Trace) Edited(n int, first, last LineID) (lines []string, ok bool) {
+	w, step := t.weaveAt(n)
+	positions := w.positions()
+	if first < 1 || last < 1 || int(max(first, last)) >= len(positions) || positions[first] == 0 || positions[first] > positions[last] {
+		return nil, false
+	}
+	outside := func(id LineID) bool {
+		return positions[id] != 0 && (positions[id] <= positions[first] || positions[id] >= positions[last])
+	}
+	before, at := w.bounds(int(step))
+	for id := before.linesEnd + 1; id <= at.linesEnd; id++ {
+		if outside(LineID(id)) {
+			return nil, false
+		}
+	}
+	if slices.ContainsFunc(w.erasedBy(int(step)), outside) {
+		return nil, false
+	}
+	for _, s := range w.strands[positions[first]-1 : positions[last]] {
+		if s.shownAt(step) {
+			lines = append(lines, w.lineText(s.id))
+		}
+	}
+	return lines, true
 }
 
 // Rows returns at most limit rows of snapshot n after skipping offset, and how many lines it has in all.

@@ -1,11 +1,16 @@
 package snapshots
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // weave is a journal's lines in document order. It never changes once built.
 type weave struct {
 	journal
 	strands []strand
+	// positions gives, by LineID, 1 + the line's index in strands, or 0 if it never lived.
+	positions func() []int32
 }
 
 // strand is what a scan needs to know of a line.
@@ -57,6 +62,13 @@ func newWeave(j journal) *weave {
 			w.strands = append(w.strands, strand{id, line.birth, links[id].death, line.flags})
 		}
 	}
+	w.positions = sync.OnceValue(func() []int32 {
+		positions := make([]int32, j.lines.len()+1)
+		for i, s := range w.strands {
+			positions[s.id] = int32(i + 1)
+		}
+		return positions
+	})
 	return w
 }
 

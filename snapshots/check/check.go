@@ -129,6 +129,10 @@ func (c *Checker) step(ctx context.Context, n int) Verdict {
 		return notChecked("there is no step %d", n)
 	}
 	if !c.trace.Step(n).Changed {
+		if c.latest != nil && c.latest.step == n-1 {
+			unchanged := *c.latest
+			unchanged.step, c.latest = n, &unchanged
+		}
 		return Verdict{Kind: Same}
 	}
 	if c.first == nil {
@@ -139,11 +143,11 @@ func (c *Checker) step(ctx context.Context, n int) Verdict {
 	if before.step != n-1 {
 		before = outlineOf(c.trace, n-1)
 	}
-	after := outlineOf(c.trace, n)
+	after, changed := before.next(c.trace)
 	c.latest = after
 
 	verdict := Verdict{Kind: Same}
-	for _, name := range changedParts(before, after) {
+	for _, name := range changed {
 		if verdict = verdict.and(c.part(ctx, before, after, name)); verdict.Kind == Differs {
 			break
 		}

@@ -1,30 +1,34 @@
 package check
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
-	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
-// An outline is a snapshot split, without parsing it, into the parts that can be checked alone.
+// An outline is a snapshot split, without parsing it, into the parts that can be checked alone. It does not change.
 type outline struct {
-	step  int
-	lines []string
-	// frame has the lines that every excerpt needs: those of the module op, and the file's metadata.
-	frame []int
-	// parts has the lines of each symbol (@f) and alias (#map), and of the looseOps.
+	step   int
+	chunks []*chunk
+	// parts has the chunks of each symbol (@f) and alias (#map), of the looseOps and of the frame.
 	parts map[string][]int
 	names []string // of the parts, in order
+	// mentions has, for each part, those that refer to it.
+	mentions func() map[string][]string
 }
+
+// A chunk is the lines of one op or alias, or some lines of the frame.
+type chunk struct {
+	lines       []string
+	first, last snapshots.LineID
+}
+
+// frame names the lines that every excerpt needs: those of the module op itself, and the file's metadata.
+const frame = ""
 
 // looseOps names the ops directly in the module that are no symbols. They run as if they were a function's body.
 const looseOps = "the module"
@@ -33,6 +37,7 @@ const symbolPattern = `@(?:"(?:[^"\\]|\\.)*"|[\w$.-]+)`
 
 var (
 	reference     = regexp.MustCompile(symbolPattern + `|[#!][\w$.-]+`)
+	alias         = regexp.MustCompile(`^[#!][A-Za-z_][\w$.-]*`)
 	genericSymbol = regexp.MustCompile(`sym_name = "([^"]*)"`)
 	// A symbol's op has no results, and nothing but keywords before its name.
 	customSymbol = regexp.MustCompile(`^(?:[\w.]*(?:func|global|module|alias|comdat|sequence)\b[^@%]*)(` + symbolPattern + `)`)
@@ -40,54 +45,38 @@ var (
 
 func outlineOf(trace *snapshots.Trace, step int) *outline {
 	o := &outline{step: step, parts: map[string][]int{}}
-	var name string
-	var part []int
-	flush := func() {
-		if len(part) > 0 {
-			if o.parts[name] == nil {
-				o.names = append(o.names, name)
-			}
-			o.parts[name], part = append(o.parts[name], part...), part[:0]
-		}
-	}
+	o.mentions = sync.OnceValue(o.findMentions)
 	depth, inModule := 0, false
-	bare := false // in an op that stands outside any module, as in a log of one function's dumps
-	for _, line := range trace.Lines(step) {
+	for id, line := range trace.Lines(step) {
 		if line.Flags&snapshots.LocationOnly != 0 {
 			continue
 		}
-		closes := line.Flags&snapshots.Closes != 0
-		if closes {
+		if line.Flags&snapshots.Closes != 0 && depth > 0 {
 			depth--
 		}
-		alias := depth == 0 && (strings.HasPrefix(line.Text, "#") || strings.HasPrefix(line.Text, "!")) && line.Text != "#-}"
-		inModule = inModule && depth > 0
 		switch {
-		case alias:
-			flush()
-			name, _, _ = strings.Cut(line.Text, " ")
+		case depth == 0 && alias.MatchString(line.Text):
+			o.begin(alias.FindString(line.Text), id)
 		case depth == 1 && inModule && line.Flags&snapshots.Head != 0:
-			flush()
-			name = symbolOn(line.Text)
-		case depth == 0 && !closes:
+			o.begin(symbolOn(line.Text), id)
+		case depth == 0:
 			inModule = strings.HasPrefix(line.Text, "module") || strings.HasPrefix(line.Text, `"builtin.module"`)
-			if bare = !inModule && line.Flags&snapshots.Head != 0 && !strings.HasPrefix(line.Text, "{-#"); bare {
-				flush()
-				name = symbolOn(line.Text)
-			}
+			o.begin(frame, id)
 		}
-		if alias || bare || inModule && depth > 0 {
-			part = append(part, len(o.lines))
-		} else {
-			o.frame = append(o.frame, len(o.lines))
-		}
-		o.lines = append(o.lines, line.Text)
+		latest := o.chunks[len(o.chunks)-1]
+		latest.lines, latest.last = append(latest.lines, line.Text), id
 		if line.Flags&snapshots.Opens != 0 {
 			depth++
 		}
 	}
-	flush()
 	return o
+}
+
+func (o *outline) begin(name string, first snapshots.LineID) {
+	if o.parts[name] == nil && name != frame {
+		o.names = append(o.names, name)
+	}
+	o.parts[name], o.chunks = append(o.parts[name], len(o.chunks)), append(o.chunks, &chunk{first: first})
 }
 
 // symbolOn names the part that starts with a line.
@@ -105,13 +94,37 @@ func symbolOn(line string) string {
 	return looseOps
 }
 
-// references visits the parts that some lines mention.
-func (o *outline) references(lines []int, visit func(name string)) {
-	for _, i := range lines {
-		if strings.ContainsAny(o.lines[i], "@#!") {
-			for _, name := range reference.FindAllString(o.lines[i], -1) {
-				if o.parts[name] != nil {
-					visit(name)
+// next returns the outline of the following snapshot, and the parts that are to be checked. A step within the function
+// that it names costs only that function.
+func (o *outline) next(trace *snapshots.Trace) (after *outline, changed []string) {
+	step := trace.Step(o.step + 1)
+	if part := o.parts[step.Func]; step.Func != frame && len(part) == 1 {
+		edited, within := *o.chunks[part[0]], false
+		if edited.lines, within = trace.Edited(step.Index, edited.first, edited.last); within {
+			after = &outline{step.Index, slices.Clone(o.chunks), o.parts, o.names, o.mentions}
+			after.chunks[part[0]] = &edited
+			return after, []string{step.Func}
+		}
+	}
+	after = outlineOf(trace, step.Index)
+	return after, changedParts(o, after)
+}
+
+// text returns the lines of a part.
+func (o *outline) text(name string) (lines []string) {
+	for _, i := range o.parts[name] {
+		lines = append(lines, o.chunks[i].lines...)
+	}
+	return lines
+}
+
+// references visits the parts that one mentions.
+func (o *outline) references(name string, visit func(used string)) {
+	for _, line := range o.text(name) {
+		if strings.ContainsAny(line, "@#!") {
+			for _, used := range reference.FindAllString(line, -1) {
+				if o.parts[used] != nil {
+					visit(used)
 				}
 			}
 		}
@@ -119,35 +132,47 @@ func (o *outline) references(lines []int, visit func(name string)) {
 }
 
 // cut returns a module with one part and all that it needs, and the snapshot's index of each of its lines.
-func (o *outline) cut(name string) (string, []int) {
-	lines, taken := slices.Clone(o.frame), map[string]bool{}
+func (o *outline) cut(name string) (module string, lines []int) {
+	taken, wanted := map[string]bool{}, make([]bool, len(o.chunks))
 	var take func(name string)
 	take = func(name string) {
 		if !taken[name] {
-			taken[name], lines = true, append(lines, o.parts[name]...)
-			o.references(o.parts[name], take)
+			taken[name] = true
+			for _, i := range o.parts[name] {
+				wanted[i] = true
+			}
+			o.references(name, take)
 		}
 	}
 	take(name)
-	o.references(o.frame, take)
-	slices.Sort(lines)
+	take(frame)
 	var text strings.Builder
-	for _, i := range lines {
-		text.WriteString(o.lines[i])
-		text.WriteByte('\n')
+	start := 0
+	for i, c := range o.chunks {
+		if wanted[i] {
+			for j, line := range c.lines {
+				text.WriteString(line + "\n")
+				lines = append(lines, start+j)
+			}
+		}
+		start += len(c.lines)
 	}
 	return text.String(), lines
 }
 
+func (o *outline) findMentions() map[string][]string {
+	mentions := map[string][]string{}
+	for _, user := range o.names {
+		o.references(user, func(used string) { mentions[used] = append(mentions[used], user) })
+	}
+	return mentions
+}
+
 // users returns the parts that mention a part, directly or not.
 func (o *outline) users(name string) []string {
-	direct := map[string][]string{}
-	for _, user := range o.names {
-		o.references(o.parts[user], func(used string) { direct[used] = append(direct[used], user) })
-	}
 	found, seen := []string{name}, map[string]bool{name: true}
 	for i := 0; i < len(found); i++ {
-		for _, user := range direct[found[i]] {
+		for _, user := range o.mentions()[found[i]] {
 			if !seen[user] {
 				seen[user], found = true, append(found, user)
 			}
@@ -158,17 +183,18 @@ func (o *outline) users(name string) []string {
 
 // changedParts names the symbols and loose ops that differ between two outlines, and those that use changed data.
 func changedParts(before, after *outline) (changed []string) {
+	seen := map[string]bool{}
 	add := func(names ...string) {
 		for _, name := range names {
-			if (name == looseOps || name[0] == '@') && !slices.Contains(changed, name) {
-				changed = append(changed, name)
+			if (name == looseOps || name[0] == '@') && !seen[name] {
+				seen[name], changed = true, append(changed, name)
 			}
 		}
 	}
 	for _, name := range before.names {
-		old, kept := before.parts[name], after.parts[name]
-		if !slices.EqualFunc(old, kept, func(i, j int) bool { return before.lines[i] == after.lines[j] }) {
-			if add(name); kept != nil && name != looseOps && (len(old) == 1 || strings.Contains(before.lines[old[0]], ".global ")) {
+		if old, kept := before.text(name), after.text(name); !slices.Equal(old, kept) {
+			add(name)
+			if isData := len(old) == 1 || strings.Contains(old[0], ".global "); isData && kept != nil {
 				add(before.users(name)...)
 			}
 		}
@@ -177,109 +203,4 @@ func changedParts(before, after *outline) (changed []string) {
 		add(looseOps)
 	}
 	return changed
-}
-
-// A module is parsed text that is ready to run.
-type module struct {
-	program *interp.Program
-	// entries has what can be run, by paths like @inner::@f.
-	entries map[string]*entry
-	paths   []string
-}
-
-// An entry is a function, or a module with loose ops.
-type entry struct {
-	op   *ir.Op
-	part string
-	// outcomes are those of plan's inputs, as far as they were run.
-	plan     *plan
-	outcomes map[int]*interp.Outcome
-}
-
-func parse(text string) (*module, error) {
-	file, err := asm.Parse("snapshot", []byte(text), asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
-	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
-		return nil, errors.New(d.Message) // Its position is in the excerpt.
-	} else if err != nil {
-		return nil, err
-	}
-	return moduleOf(file), nil
-}
-
-func moduleOf(file *asm.File) *module {
-	m := &module{program: interp.NewProgram(file.Module), entries: map[string]*entry{}}
-	m.add(looseOps, looseOps, file.Module)
-	m.collect(file.Module, "", "")
-	return m
-}
-
-func (m *module) add(path, part string, op *ir.Op) {
-	for m.entries[path] != nil {
-		path += "'"
-	}
-	m.entries[path], m.paths = &entry{op: op, part: part}, append(m.paths, path)
-}
-
-func (m *module) collect(table *ir.Op, prefix, part string) {
-	for op := range table.Body().Ops() {
-		name, owner := "", cmp.Or(part, looseOps)
-		if op.SymbolName() != "" {
-			name = ir.SymbolRef{Name: op.SymbolName()}.String()
-			owner = cmp.Or(part, name)
-		}
-		switch {
-		case len(op.Regions()) == 0 || op.Body() == nil:
-		case op.Has(ir.SymbolTable):
-			m.add(prefix+cmp.Or(name, "module"), owner, op)
-			m.collect(op, prefix+cmp.Or(name, "module")+"::", owner)
-		case name != "":
-			m.add(prefix+name, owner, op)
-		}
-	}
-}
-
-func (m *module) entriesIn(part string) []string {
-	return slices.DeleteFunc(slices.Clone(m.paths), func(path string) bool {
-		e := m.entries[path]
-		return e.part != part || path != looseOps && e.op.Has(ir.SymbolTable) && !hasLooseOps(e.op)
-	})
-}
-
-func hasLooseOps(table *ir.Op) bool {
-	for op := range table.Body().Ops() {
-		if op.SymbolName() == "" && !op.Has(ir.SymbolTable) {
-			return true
-		}
-	}
-	return false
-}
-
-// sameText reports whether two entries run the same ops.
-func sameText(a, b *ir.Op) bool {
-	text := func(entry *ir.Op) (text []byte) {
-		if !entry.Has(ir.SymbolTable) {
-			return asm.PrintOp(entry, asm.PrintOptions{})
-		}
-		for op := range entry.Body().Ops() {
-			if op.SymbolName() == "" && !op.Has(ir.SymbolTable) {
-				text = append(text, asm.PrintOp(op, asm.PrintOptions{})...)
-			}
-		}
-		return text
-	}
-	return bytes.Equal(text(a), text(b))
-}
-
-// An excerpt is a module that was cut from a snapshot.
-type excerpt struct {
-	*module
-	lines []int // nil if the module is the whole snapshot
-}
-
-// lineOf returns the line of the snapshot, from 1, on which an op starts.
-func (e excerpt) lineOf(op *ir.Op) int {
-	if e.lines == nil {
-		return int(op.Pos.Line)
-	}
-	return e.lines[max(op.Pos.Line, 1)-1] + 1
 }

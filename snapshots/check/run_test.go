@@ -3,7 +3,9 @@ package check
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/irexplorer/irexplorer/passes"
@@ -41,5 +43,24 @@ func TestACancelledStepLeavesNoFalseVerdict(t *testing.T) {
 	}
 	if v, err := checker.Step(t.Context(), 1); err != nil || v.Kind != Same || v.Inputs == 0 {
 		t.Errorf("got %v, %v on the next try", v, err)
+	}
+}
+
+// BenchmarkStep shows that a step costs its function, and not the module.
+func BenchmarkStep(b *testing.B) {
+	for _, functions := range []int{20, 2000} {
+		var source strings.Builder
+		for i := range functions {
+			source.WriteString(randomFunction(fmt.Sprint("f", i), uint64(i%20), true))
+		}
+		trace := traceOf(b, passes.Registry(), source.String(), "canonicalize")
+		b.Run(fmt.Sprint(functions, " functions"), func(b *testing.B) {
+			checker := New(trace, Options{})
+			for n := 0; b.Loop(); n++ {
+				if _, err := checker.Step(b.Context(), n%trace.Len()+1); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
