@@ -61,8 +61,13 @@ func TestEveryStepOnRandomProgramsRefines(t *testing.T) {
 	registry, counts := passes.Registry(), map[Kind]int{}
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 		source, pipeline := randomFunction("f", uint64(seed), false), scalarPipelines[seed%len(scalarPipelines)]
-		if seed%5 == 0 {
+		switch seed % 5 {
+		case 0:
 			source, pipeline = randomKernel(uint64(seed)), warpPipelines[seed%len(warpPipelines)]
+		case 1:
+			source = randomViews(uint64(seed))
+		case 2:
+			source, pipeline = randomAffineLoops(uint64(seed)), "func.func(affine-loop-invariant-code-motion),canonicalize"
 		}
 		trace := traceOf(t, registry, source, pipeline)
 		for i, v := range verdictsOn(t, trace, Options{Inputs: 16, Seed: uint64(seed)}) {
