@@ -79,7 +79,7 @@ type Stop struct {
 	Reason string
 }
 
-func (s *Stop) Error() string {
+func (s *Stop) String() string {
 	verb := [...]string{"has undefined behaviour", "stops the program", "cannot be run", "was not finished"}[s.Kind]
 	return fmt.Sprintf("%s %s: %s", s.Op.Name(), verb, s.Reason)
 }

@@ -14,7 +14,7 @@ import (
 func (o *Outcome) Difference(after *Outcome) string {
 	switch {
 	case after.Stop != nil && (o.Stop == nil || after.Stop.Kind != o.Stop.Kind):
-		return "now " + after.Stop.Error()
+		return "now " + after.Stop.String()
 	case after.Stop == nil && o.Stop != nil:
 		return "the program no longer stops at " + o.Stop.Op.Name()
 	}

@@ -27,7 +27,7 @@ func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
 	if loopOf(loop).Results == nil {
 		return loop
 	}
-	body := loop.Body() // It outlives the loops that hold it.
+	body := loop.Body()                   // It outlives the loops that hold it.
 	for i := 0; i < body.NumArgs(); i++ { //nolint:intrange // Each hoist adds an argument.
 		c, _ := chainFrom(body.Arg(i))
 		for _, first := range c.parts { // A pair's turn comes with whichever of the two the chain meets first.

@@ -75,11 +75,10 @@ func (c comparison) verdict(ctx context.Context) Verdict {
 		before := c.outcome(ctx, 0, i, in)
 		spent += before.Fuel + sizeOf(in.args)/4
 		switch {
+		case before.Stop != nil && before.Stop.Kind == interp.Unsupported:
+			obstacle = c.sides[0].describeStop(before.Stop)
 		case stopsEarly(before, interp.Undefined):
 			obstacle = cmp.Or(obstacle, "no input that was tried runs to the end: "+c.sides[0].describeStop(before.Stop))
-			if before.Stop.Kind == interp.Unsupported {
-				obstacle = c.sides[0].describeStop(before.Stop)
-			}
 		default:
 			after := c.outcome(ctx, 1, i, in)
 			spent += max(after.Fuel-before.Fuel, 0)
@@ -266,9 +265,10 @@ func byLane(o *interp.Outcome, linesOf func(interp.Lane) []string) (lines []stri
 	for i, lane := range o.Lanes {
 		each[i] = linesOf(lane)
 	}
-	for first, last := 0, 0; first < len(each); first = last + 1 {
-		for last = first; last+1 < len(each) && slices.Equal(each[last+1], each[first]); {
-			last++
+	first := 0
+	for last := range each {
+		if last+1 < len(each) && slices.Equal(each[last+1], each[first]) {
+			continue
 		}
 		prefix := fmt.Sprintf("lanes %d-%d: ", first, last)
 		if last-first+1 == len(each) {
@@ -279,6 +279,7 @@ func byLane(o *interp.Outcome, linesOf func(interp.Lane) []string) (lines []stri
 		for _, line := range each[first] {
 			lines = append(lines, prefix+line)
 		}
+		first = last + 1
 	}
 	return lines
 }

@@ -99,10 +99,10 @@ func symbolOn(line string) string {
 func (o *outline) next(trace *snapshots.Trace) (after *outline, changed []string) {
 	step := trace.Step(o.step + 1)
 	if part := o.parts[step.Func]; step.Func != frame && len(part) == 1 {
-		edited, within := *o.chunks[part[0]], false
-		if edited.lines, within = trace.Edited(step.Index, edited.first, edited.last); within {
+		old := o.chunks[part[0]]
+		if lines, within := trace.Edited(step.Index, old.first, old.last); within {
 			after = &outline{step.Index, slices.Clone(o.chunks), o.parts, o.names, o.mentions}
-			after.chunks[part[0]] = &edited
+			after.chunks[part[0]] = &chunk{lines, old.first, old.last}
 			return after, []string{step.Func}
 		}
 	}

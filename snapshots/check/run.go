@@ -216,7 +216,7 @@ func (m *module) execute(ctx context.Context, path string, w warp, texts []strin
 		Results: byLane(outcome, func(lane interp.Lane) []string { return resultsOf(function, lane, interp.FormatAll) }),
 	}
 	if stop := outcome.Stop; stop != nil {
-		execution.Failed, execution.Reason = true, stop.Error()
+		execution.Failed, execution.Reason = true, stop.String()
 		execution.Line, execution.Column = int(stop.Op.Pos.Line), int(stop.Op.Pos.Column)
 	}
 	return execution, nil

@@ -74,7 +74,7 @@ func runWarp(m *interp.Machine, op *ir.Op) interp.Value {
 	if id := m.Int(op.Operand(0)); id != int64(lane) {
 		m.Unsupported("%v is %d on lane %d, so it is not the lane's number", op.Operand(0), id, lane)
 	}
-	inputs := append(op.Operands()[1:], op.Region(0).Captures()...)
+	inputs := slices.Concat(op.Operands()[1:], op.Region(0).Captures())
 	offers := m.Exchange(&interp.Array{Elems: m.All(inputs)})
 	if slices.Contains(offers, nil) {
 		m.Unsupported("not every lane runs it")

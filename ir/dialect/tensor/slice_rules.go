@@ -40,22 +40,6 @@ func partType(op *ir.Op, part *ir.Value, s mixed.Slice) ir.Type {
 	return withShape(part, shapes.Without(s.Sizes.Statics(), dropped))
 }
 
-// canonicalPartType is partType, but of several dimensions of size 1 it drops the first, as mlir-opt does. It falls
-// back on partType where that would not fit the old type.
-func canonicalPartType(op *ir.Op, part *ir.Value, s mixed.Slice) ir.Type {
-	surplus := len(s.Sizes) - typeOf(part).Rank()
-	t := withShape(part, slices.DeleteFunc(s.Sizes.Statics(), func(size int64) bool {
-		if size == 1 {
-			surplus--
-		}
-		return size == 1 && surplus >= 0
-	}))
-	if !canCast(t, part.Type()) {
-		return partType(op, part, s)
-	}
-	return t
-}
-
 func reslice(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice, t ir.Type) rewrite.Result {
 	if err := s.Within(typeOf(source).Shape); err != nil {
 		return rw.Decline("the slice then %v", err)
@@ -71,7 +55,7 @@ var staticSlice = rewrite.Pattern{
 		if !changed {
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}
-		return reslice(rw, op, op.Operand(0), s, canonicalPartType(op, op.Result(0), s))
+		return reslice(rw, op, op.Operand(0), s, partType(op, op.Result(0), s))
 	},
 }
 
@@ -162,7 +146,7 @@ var staticInsertion = rewrite.Pattern{
 		if !changed {
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}
-		return reinsert(rw, op, op.Operand(0), canonicalPartType(op, op.Operand(0), s), op.Operand(1), s)
+		return reinsert(rw, op, op.Operand(0), partType(op, op.Operand(0), s), op.Operand(1), s)
 	},
 }
 
