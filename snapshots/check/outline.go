@@ -59,8 +59,11 @@ func outlineOf(trace *snapshots.Trace, step int) *outline {
 			o.begin(alias.FindString(line.Text), id)
 		case depth == 1 && inModule && line.Flags&snapshots.Head != 0:
 			o.begin(symbolOn(line.Text), id)
-		case depth == 0:
-			inModule = strings.HasPrefix(line.Text, "module") || strings.HasPrefix(line.Text, `"builtin.module"`)
+		case depth == 0 && line.Flags&snapshots.Head != 0 && !opensModule(line.Text) && line.Text != "{-#": // A log may dump a function alone.
+			inModule = false
+			o.begin(symbolOn(line.Text), id)
+		case depth == 0 && (inModule || line.Flags&snapshots.Closes == 0 || o.chunks == nil):
+			inModule = opensModule(line.Text)
 			o.begin(frame, id)
 		}
 		latest := o.chunks[len(o.chunks)-1]
@@ -70,6 +73,10 @@ func outlineOf(trace *snapshots.Trace, step int) *outline {
 		}
 	}
 	return o
+}
+
+func opensModule(line string) bool {
+	return strings.HasPrefix(line, "module") || strings.HasPrefix(line, "builtin.module") || strings.HasPrefix(line, `"builtin.module"`)
 }
 
 func (o *outline) begin(name string, first snapshots.LineID) {
