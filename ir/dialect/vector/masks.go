@@ -96,8 +96,8 @@ var expectedMask = ir.NewHook[func(*ir.Op) ir.Type]()
 
 func maskedBy(maskType func(*ir.Op) ir.Type) ir.Attachment { return expectedMask.Attach(maskType) }
 
-// MaskAround returns the mask of the vector.mask that holds op, or nil.
-func MaskAround(op *ir.Op) *ir.Value {
+// maskAround returns the mask of the vector.mask that holds op, or nil.
+func maskAround(op *ir.Op) *ir.Value {
 	if parent := op.Parent(); parent.Is(Mask) {
 		return parent.Operand(0)
 	}

@@ -214,7 +214,7 @@ func isOn(m *interp.Machine, at []int64, masks ...*ir.Value) bool {
 	return !slices.ContainsFunc(masks, func(mask *ir.Value) bool { return mask != nil && m.Number(m.Array(mask).At(at)) == 0 })
 }
 
-// runMask leaves the masking to the op within, which finds the mask by [MaskAround].
+// runMask leaves the masking to the op within, which finds the mask by [maskAround].
 func runMask(m *interp.Machine, op *ir.Op) interp.Value {
 	results := m.Enter(op.Region(0))
 	if other := op.Named("passthru"); other != nil {

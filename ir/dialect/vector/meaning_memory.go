@@ -45,7 +45,7 @@ func (b base) write(at []int64, v interp.Value) {
 // visit calls move for each element of the base that the transfer touches, with the vector's position for it.
 func (t Transfer) visit(b base, move func(place, at []int64)) {
 	start, dims, inBounds := b.Ints(t.Indices()), t.BaseDims(), t.InBounds()
-	own, around := t.Mask(), MaskAround(t.Op)
+	own, around := t.Mask(), maskAround(t.Op)
 	place, maskAt := make([]int64, len(start)), []int64(nil)
 	for at := range interp.Positions(interp.ShapeOf(t.VectorType())[:len(dims)]) {
 		copy(place, start)
@@ -118,7 +118,7 @@ func byOffsets(b base, op *ir.Op, start, at []int64, _ int64) []int64 {
 func (address addressing) visit(b base, op *ir.Op, move func(place, at []int64)) {
 	start, enabled := b.Ints(op.Group("indices")), int64(0)
 	for at := range interp.Positions(b.Array(op.Named("mask")).Shape) {
-		if isOn(b.Machine, at, op.Named("mask"), MaskAround(op)) {
+		if isOn(b.Machine, at, op.Named("mask"), maskAround(op)) {
 			move(address(b, op, start, at, enabled), at)
 			enabled++
 		}

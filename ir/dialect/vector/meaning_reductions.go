@@ -57,7 +57,7 @@ func (t terms) reduce(m *interp.Machine, op *ir.Op) interp.Value {
 
 func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
 	m.NoteFastMath(op)
-	source, numbers, mask := m.Array(op.Operand(0)), m.All(op.Group("acc")), MaskAround(op)
+	source, numbers, mask := m.Array(op.Operand(0)), m.All(op.Group("acc")), maskAround(op)
 	for at := range interp.Positions(source.Shape) {
 		if isOn(m, at, mask) {
 			numbers = append(numbers, source.At(at))
@@ -70,7 +70,7 @@ func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runMultiReduction(m *interp.Machine, op *ir.Op) interp.Value {
-	source, t, mask := m.Array(op.Operand(0)), termsFrom(arrayIn(m, op.Named("acc"))), MaskAround(op)
+	source, t, mask := m.Array(op.Operand(0)), termsFrom(arrayIn(m, op.Named("acc"))), maskAround(op)
 	reduced := make([]bool, len(source.Shape))
 	for _, dim := range op.IntsAttr("reduction_dims") {
 		reduced[dim] = true
@@ -127,7 +127,7 @@ func productIn(t ir.Type, a, b interp.Value) interp.Value {
 }
 
 func runContract(m *interp.Machine, op *ir.Op) interp.Value {
-	factors, indexing := [2]*interp.Array{m.Array(op.Operand(0)), m.Array(op.Operand(1))}, IndexingMaps(op)
+	factors, indexing := [2]*interp.Array{m.Array(op.Operand(0)), m.Array(op.Operand(1))}, indexingMapsOf(op)
 	space := make([]int64, indexing[0].NumDims())
 	for i, factor := range factors {
 		for dim, size := range factor.Shape {
@@ -137,7 +137,7 @@ func runContract(m *interp.Machine, op *ir.Op) interp.Value {
 		}
 	}
 	m.Spend(interp.Count(space))
-	t, mask := termsFrom(arrayIn(m, op.Named("acc"))), MaskAround(op)
+	t, mask := termsFrom(arrayIn(m, op.Named("acc"))), maskAround(op)
 	for at := range interp.Positions(space) {
 		place := func(operand int) []int64 {
 			place, _ := indexing[operand].Eval(at)
@@ -152,7 +152,7 @@ func runContract(m *interp.Machine, op *ir.Op) interp.Value {
 
 func runOuterProduct(m *interp.Machine, op *ir.Op) interp.Value {
 	left, right, acc := m.Array(op.Operand(0)), arrayIn(m, op.Operand(1)), op.Named("acc")
-	kind, mask := reductionOf(op), MaskAround(op)
+	kind, mask := reductionOf(op), maskAround(op)
 	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
 		product := productIn(ir.ElemOf(op.Type()), left.At(at[:1]), right.At(at[1:]))
 		switch {

@@ -45,7 +45,7 @@ func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			base, vector := op.Operand(0), op.Operand(op.NumOperands()-1)
 			switch value := maskValue(op.Named("mask")); {
-			case MaskAround(op) != nil:
+			case maskAround(op) != nil:
 				return rw.Decline(withinMask)
 			case value == ir.False && op.Is(Scatter):
 				return rw.Replace(op, base)
@@ -76,7 +76,7 @@ func consecutiveOffsets(name string, masked *ir.OpDef) rewrite.Pattern {
 			offsets := op.Named("offsets")
 			base, _ := op.Operand(0).Type().(*ir.MemRefType)
 			switch {
-			case MaskAround(op) != nil:
+			case maskAround(op) != nil:
 				return rw.Decline(withinMask)
 			case base == nil || !hasContiguousRows(base):
 				return rw.Decline("%v is not a memref with contiguous rows", op.Operand(0))

@@ -78,8 +78,8 @@ func registerProducts(d *ir.Dialect) {
 
 func resultMask(op *ir.Op) ir.Type { return maskFor(op.Type()) }
 
-// IndexingMaps returns the maps from the iterators of a vector.contract to its left, right and accumulator operands.
-func IndexingMaps(op *ir.Op) []affine.Map {
+// indexingMapsOf returns the maps from the iterators of a vector.contract to its left, right and accumulator operands.
+func indexingMapsOf(op *ir.Op) []affine.Map {
 	var maps []affine.Map
 	for _, m := range op.Attr("indexing_maps").(*ir.ArrayAttr).Elems {
 		maps = append(maps, m.(ir.MapAttr).Map)
@@ -92,7 +92,7 @@ func iteratorsOf(op *ir.Op) []ir.Attr { return op.Attr("iterator_types").(*ir.Ar
 // iterationSpace returns the extent of each iterator of a contraction.
 func iterationSpace(op *ir.Op) ([]dim, error) {
 	space := make([]dim, len(iteratorsOf(op)))
-	for operand, m := range IndexingMaps(op)[:2] {
+	for operand, m := range indexingMapsOf(op)[:2] {
 		for i, d := range dimsOf(op.Operand(operand).Type()) {
 			extent := &space[m.Result(i).Position()]
 			if extent.size != 0 && extent.size != d.size {
@@ -108,7 +108,7 @@ func iterationSpace(op *ir.Op) ([]dim, error) {
 }
 
 func verifyContract(op *ir.Op) error {
-	maps, iterators := IndexingMaps(op), iteratorsOf(op)
+	maps, iterators := indexingMapsOf(op), iteratorsOf(op)
 	if elem := typeOf(op.Operand(0)).Elem; ir.Is[*ir.IntType](elem) && !ir.IsSignlessInt(elem) {
 		return errors.New("supports only signless integers")
 	}

@@ -29,8 +29,8 @@ var combiners = [...][2]*ir.OpDef{
 	{arith.AndI}, {arith.OrI}, {arith.XOrI}, {1: arith.MinimumF}, {1: arith.MaximumF},
 }
 
-// Combiner returns the arith op that combines two values of type t in one of the [Kinds], or nil if none does.
-func Combiner(kind ir.Attr, t ir.Type) *ir.OpDef {
+// combinerOf returns the arith op that combines two values of type t in one of the [Kinds], or nil if none does.
+func combinerOf(kind ir.Attr, t ir.Type) *ir.OpDef {
 	switch elem := ir.ElemOf(t); {
 	case ir.Is[*ir.FloatType](elem):
 		return combiners[Kinds.Value(kind)][1]
@@ -40,9 +40,9 @@ func Combiner(kind ir.Attr, t ir.Type) *ir.OpDef {
 	return nil
 }
 
-// Combine makes the [Combiner] of two values, folded if it can be. The fastmath flags may be nil.
+// Combine makes the [combinerOf] of two values, folded if it can be. The fastmath flags may be nil.
 func Combine(rw *rewrite.Rewriter, kind ir.Attr, a, b *ir.Value, fastmath ir.Attr) *ir.Value {
-	def := Combiner(kind, a.Type())
+	def := combinerOf(kind, a.Type())
 	if fastmath == nil || def.AttrSpec("fastmath") == nil {
 		return rw.FoldedValue(def, a.Type(), []*ir.Value{a, b})
 	}
@@ -50,7 +50,7 @@ func Combine(rw *rewrite.Rewriter, kind ir.Attr, a, b *ir.Value, fastmath ir.Att
 }
 
 func verifyKind(op *ir.Op) error {
-	if kind := op.Attr("kind"); Combiner(kind, op.Type()) == nil {
+	if kind := op.Attr("kind"); combinerOf(kind, op.Type()) == nil {
 		return fmt.Errorf("cannot combine elements of type %v by %v", ir.ElemOf(op.Type()), kind)
 	}
 	return nil

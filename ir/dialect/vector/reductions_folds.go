@@ -8,7 +8,7 @@ import (
 
 // outermost returns the vector.mask that holds op, or else op, and puts the insertion point before it.
 func outermost(rw *rewrite.Rewriter, op *ir.Op) *ir.Op {
-	if MaskAround(op) != nil {
+	if maskAround(op) != nil {
 		op = op.Parent()
 	}
 	rw.Before(op)
@@ -42,11 +42,11 @@ var reduceOneElement = rewrite.Pattern{
 		if elementCount(source.Type()) != 1 || isScalable(source.Type()) {
 			return rw.Decline("%v has more than one element", source)
 		}
-		if acc == nil && MaskAround(op) != nil {
+		if acc == nil && maskAround(op) != nil {
 			return rw.Decline("its mask may leave the one element out")
 		}
 		root := outermost(rw, op)
-		mask := squeezed(rw, MaskAround(op), op.Type())
+		mask := squeezed(rw, maskAround(op), op.Type())
 		total := squeezed(rw, source, op.Type())
 		if acc != nil {
 			total = unlessMasked(rw, mask, Combine(rw, op.Attr("kind"), total, acc, op.Attr("fastmath")), acc)
@@ -65,11 +65,11 @@ var reduceUnitDims = rewrite.Pattern{
 				return rw.Decline("it reduces dimension %d of %v, which has more than one element", d, source)
 			}
 		}
-		if Combiner(op.Attr("kind"), op.Type()) == nil {
+		if combinerOf(op.Attr("kind"), op.Type()) == nil {
 			return rw.Decline("no arith op combines %v by %v", op.Type(), op.Attr("kind"))
 		}
 		root := outermost(rw, op)
-		mask := squeezed(rw, MaskAround(op), op.Type())
+		mask := squeezed(rw, maskAround(op), op.Type())
 		total := Combine(rw, op.Attr("kind"), acc, squeezed(rw, source, op.Type()), nil)
 		return rw.Replace(root, unlessMasked(rw, mask, total, acc))
 	},

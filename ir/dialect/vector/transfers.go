@@ -58,7 +58,7 @@ var TransferWrite = &ir.OpDef{
 }
 
 func registerTransfers(d *ir.Dialect) {
-	masked := maskedBy(func(op *ir.Op) ir.Type { return TransferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map()) })
+	masked := maskedBy(func(op *ir.Op) ir.Type { return transferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map()) })
 	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked,
 		rewrite.Folds(readAfterWrite, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(readToBroadcast))
 	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked,
@@ -83,7 +83,7 @@ func (t Transfer) Vector() *ir.Value { return t.Named("vector") }
 // VectorType returns the type of [Transfer.Vector].
 func (t Transfer) VectorType() *ir.VectorType { return typeOf(t.Vector()) }
 
-// Mask returns the op's own mask, or nil. Its dimensions are in the order of the base's; see [TransferMaskType].
+// Mask returns the op's own mask, or nil. Its dimensions are in the order of the base's; see [transferMaskType].
 func (t Transfer) Mask() *ir.Value { return t.Named("mask") }
 
 // Map returns the permutation map, from the dimensions of the base to those of the vector.
@@ -122,9 +122,9 @@ func InBoundsAttr(flags []bool) ir.NamedAttr {
 	return ir.Named("in_bounds", ir.Array(promises...))
 }
 
-// TransferMaskType returns the type of the mask for a transfer of t by a permutation map: the dimensions of t that are
+// transferMaskType returns the type of the mask for a transfer of t by a permutation map: the dimensions of t that are
 // not broadcast, in the order of the base's.
-func TransferMaskType(t *ir.VectorType, m affine.Map) *ir.VectorType {
+func transferMaskType(t *ir.VectorType, m affine.Map) *ir.VectorType {
 	var mask []dim
 	dims, along := dimsOf(t), baseDims(m)
 	for d := range m.NumDims() {
@@ -189,7 +189,7 @@ func (t Transfer) verify() error {
 	case isVector(base.Elem):
 		return errors.New("cannot mask elements that are vectors")
 	}
-	if got, want := t.Mask().Type(), TransferMaskType(vector, m); got != want {
+	if got, want := t.Mask().Type(), transferMaskType(vector, m); got != want {
 		return fmt.Errorf("needs a mask of type %v, not %v", want, got)
 	}
 	return nil
@@ -206,9 +206,9 @@ func picksDims(m affine.Map) bool {
 	return true
 }
 
-// DefaultMap returns the permutation map that a transfer's syntax may leave out, or false if the base has too few
+// defaultTransferMap returns the permutation map that a transfer's syntax may leave out, or false if the base has too few
 // dimensions.
-func DefaultMap(base *ir.Shaped, t *ir.VectorType) (affine.Map, bool) {
+func defaultTransferMap(base *ir.Shaped, t *ir.VectorType) (affine.Map, bool) {
 	if base.Rank() == 0 && slices.Equal(t.Shape, []int64{1}) && !isVector(base.Elem) {
 		return affine.NewMap(0, 0, affine.Const(0)), true
 	}
@@ -259,7 +259,7 @@ func parseTransferEnd(p *asm.OpParser, basePosition int) ir.Type {
 	base, vector := types[basePosition], types[1-basePosition].(*ir.VectorType)
 	given, ok := p.AttrNamed("permutation_map").(ir.MapAttr)
 	if p.AttrNamed("permutation_map") == nil {
-		if given.Map, ok = DefaultMap(ir.DimsOf(base), vector); !ok {
+		if given.Map, ok = defaultTransferMap(ir.DimsOf(base), vector); !ok {
 			p.FailAt(pos, "a transfer between %v and %v needs a permutation_map", base, vector)
 		}
 		p.SetAttr("permutation_map", given)
@@ -271,7 +271,7 @@ func parseTransferEnd(p *asm.OpParser, basePosition int) ir.Type {
 		if !ok || given.Map.NumResults() != vector.Rank() {
 			p.FailAt(pos, "a mask needs a permutation_map with a result for each dimension of %v", vector)
 		}
-		p.AddTypes("mask", TransferMaskType(vector, given.Map))
+		p.AddTypes("mask", transferMaskType(vector, given.Map))
 	}
 	p.AddTypes("base", base)
 	p.AddTypes("vector", vector)

@@ -10,7 +10,7 @@ import (
 )
 
 // unmasked reports whether neither the op nor a vector.mask around it has a mask.
-func (t Transfer) unmasked() bool { return t.Mask() == nil && MaskAround(t.Op) == nil }
+func (t Transfer) unmasked() bool { return t.Mask() == nil && maskAround(t.Op) == nil }
 
 func (t Transfer) allInBounds() bool { return !slices.Contains(t.InBounds(), false) }
 
@@ -113,7 +113,7 @@ var readAfterWrite = rewrite.Fold{
 	Summary: "Reading the box of a tensor that was just written gives the vector written.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		read := Transfer{op}
-		if MaskAround(op) != nil {
+		if maskAround(op) != nil {
 			return f.Decline(withinMask)
 		}
 		for _, write := range read.earlierWrites {
@@ -188,7 +188,7 @@ var writeAfterWrite = rewrite.Pattern{
 	Summary: "A write to a tensor hides an earlier one of the same box.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		write := Transfer{op}
-		if MaskAround(op) != nil {
+		if maskAround(op) != nil {
 			return rw.Decline(withinMask)
 		}
 		for user, earlier := range write.earlierWrites {
@@ -209,7 +209,7 @@ var writeIntoCast = rewrite.Pattern{
 	Summary: "A write updates the tensor behind a cast that only hides sizes, and the cast moves after it.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		source := uncastTensor(op.Operand(1))
-		if source == nil || MaskAround(op) != nil {
+		if source == nil || maskAround(op) != nil {
 			return rw.Decline("it is not an unmasked write to a tensor.cast that only hides sizes")
 		}
 		state := op.State()
