@@ -63,6 +63,9 @@ var hoistAffine = &rewrite.Pattern{
 				return rw.Decline("%v, and the loop might never have run it", trap{op, inner})
 			}
 		}
+		if v := poisonousControl(op); v != nil && trips == 0 {
+			return rw.Decline(branchesOnPoison, v)
+		}
 		rw.MoveBefore(op, loop)
 		return rewrite.Applied
 	},

@@ -4,7 +4,10 @@
 package hoist
 
 import (
+	"slices"
+
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
@@ -70,6 +73,26 @@ func FromLoop(rw *rewrite.Rewriter, loop *ir.Op) {
 	}
 }
 
+const branchesOnPoison = "it branches on %v, which may be poison, and the loop might never have run it"
+
+// poisonousControl returns a condition or loop bound, of op or within it, that may be poison, or nil.
+func poisonousControl(op *ir.Op) *ir.Value {
+	for inner := range op.PreOrder() {
+		var carried []*ir.Use
+		if isLoop(inner) {
+			carried = loopOf(inner).Inits
+		} else if ir.RegionFlow.Of(inner.Def()) == nil {
+			continue
+		}
+		for _, use := range inner.UsesIn(0, inner.NumOperands()) {
+			if !slices.Contains(carried, use) && arith.MayBePoison(use.Value()) {
+				return use.Value()
+			}
+		}
+	}
+	return nil
+}
+
 var hoistInvariant = &rewrite.Pattern{
 	Name:    "HoistLoopInvariant",
 	Summary: "An op that has no effect, cannot trap and uses only values from outside the loop runs once, before it.",
@@ -90,6 +113,9 @@ var hoistInvariant = &rewrite.Pattern{
 		}
 		if culprit := ir.FirstTrapping(op); culprit != nil {
 			return rw.Decline("%v, and the loop might never have run it", trap{op, culprit})
+		}
+		if v := poisonousControl(op); v != nil && !loopOf(loop).Runs {
+			return rw.Decline(branchesOnPoison, v)
 		}
 		rw.MoveBefore(op, loop)
 		return rewrite.Applied
