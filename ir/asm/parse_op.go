@@ -25,6 +25,7 @@ func (p *Parser) operation(into *ir.Block) {
 	}
 	o := p.opParsers[p.opDepth]
 	p.opDepth++
+	p.pacer.Tick()
 	start := p.tok.pos
 	o.reset()
 	named := o.resultNames()

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -14,6 +15,7 @@ type Parser struct {
 	file   *File
 	config Config
 
+	pacer     parallel.Pacer
 	depth     int
 	aliases   map[string]*alias // by name, with its # or !
 	expansion expansion

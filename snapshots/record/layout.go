@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unsafe"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -14,6 +15,7 @@ type layout struct {
 	document
 	printer *asm.LinePrinter
 	file    string
+	pacer   parallel.Pacer
 	dirty   []*ir.Op
 	labels  []*ir.Block // whose arguments changed
 
@@ -99,6 +101,7 @@ func (l *layout) ensure(op, root *ir.Op) {
 // op prints an op after cursor, puts its blocks between its lines, and returns its last node.
 func (l *layout) op(op *ir.Op, cursor *node) *node {
 	s := l.shadow(op)
+	l.pacer.Tick()
 	existed := s.first.shown
 	s.dirty, s.adrift = false, false
 	if b := op.Block(); b != nil && op.Next() == nil && !blockShadowOf(b).style.Shows(op) {
