@@ -90,6 +90,12 @@ func (b *browser) expectError(part string) {
 	b.expected = append(b.expected, part)
 }
 
+// expectOutage allows what the browser logs about any request that is under way when a test stops the server.
+func (b *browser) expectOutage() {
+	b.expectError("WebSocket")
+	b.expectError("net::ERR_")
+}
+
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)

@@ -76,6 +76,7 @@ func TestPasteRunStepShareRestart(t *testing.T) {
 	b.screenshot("share-dialog")
 
 	b.visit("about:blank")
+	b.expectOutage()
 	s.stop()
 	s.start()
 	b.visit(link)
@@ -165,6 +166,7 @@ func TestExportedPageStepsOffline(t *testing.T) {
 	must(t, os.WriteFile(file, page, 0o644))
 
 	b.visit("about:blank")
+	b.expectOutage()
 	s.stop()
 	b.visit("file://" + file)
 	b.atStep(2)
@@ -179,7 +181,7 @@ func TestExportedPageStepsOffline(t *testing.T) {
 
 func TestPageSurvivesARestartOfTheServer(t *testing.T) {
 	s, b := openSession(t, example(t, "constants"))
-	b.expectError("WebSocket")
+	b.expectOutage()
 	s.stop()
 	b.waitFor("#disconnected")
 	b.screenshot("disconnected")

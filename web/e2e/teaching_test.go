@@ -152,8 +152,7 @@ func TestAClassFollowsAcrossADroppedConnection(t *testing.T) {
 	student.atStep(4)
 
 	for _, b := range []*browser{teacher, student} {
-		b.expectError("WebSocket")
-		b.expectError("ERR_")
+		b.expectOutage()
 	}
 	s.stop()
 	student.sees("#following", "Reconnecting")
