@@ -76,7 +76,6 @@ func TestPasteRunStepShareRestart(t *testing.T) {
 	b.screenshot("share-dialog")
 
 	b.visit("about:blank")
-	b.expectOutage()
 	s.stop()
 	s.start()
 	b.visit(link)
@@ -166,7 +165,6 @@ func TestExportedPageStepsOffline(t *testing.T) {
 	must(t, os.WriteFile(file, page, 0o644))
 
 	b.visit("about:blank")
-	b.expectOutage()
 	s.stop()
 	b.visit("file://" + file)
 	b.atStep(2)
