@@ -170,6 +170,20 @@ func (op *Op) SpliceOperands(start, n int, values []*Value) {
 // NumResults counts the results.
 func (op *Op) NumResults() int { return len(op.results) }
 
+// ReplaceResults gives op new results of other types. It calls moveUses with them while op still has the old ones,
+// which must have no uses afterwards, and which nothing defines from then on.
+func (op *Op) ReplaceResults(types []Type, moveUses func(results []Value)) {
+	results := make([]Value, len(types))
+	for i, t := range types {
+		results[i].typ, results[i].op, results[i].index = t, op, int32(i)
+	}
+	moveUses(results)
+	for i := range op.results {
+		op.results[i].op = nil
+	}
+	op.results = results
+}
+
 // Result returns result i.
 func (op *Op) Result(i int) *Value { return &op.results[i] }
 

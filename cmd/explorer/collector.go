@@ -17,15 +17,18 @@ func postponeCollection(inputBytes int) {
 	const (
 		baseHeap    = 64 << 20
 		smallInput  = 1 << 18
-		heapPerByte = 36
+		heapPerByte = 56
+		// A larger heap is collected on the way, since its user is likelier to be short of memory than of a second.
+		mostHeap = 3 << 29
 		// Much of the heap is then a trace, which the collector need not scan, so it can run more often than usual.
 		percentAfterward = 50
 	)
+	heap := min(baseHeap+heapPerByte*int64(inputBytes), mostHeap)
 	debug.SetGCPercent(-1)
 	if inputBytes > smallInput {
-		preferHugePages(baseHeap + heapPerByte*min(inputBytes, baseHeap/2))
+		preferHugePages(int(heap))
 	}
-	debug.SetMemoryLimit(baseHeap + heapPerByte*int64(inputBytes))
+	debug.SetMemoryLimit(heap)
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		debug.SetGCPercent(percentAfterward)
 		debug.SetMemoryLimit(math.MaxInt64)

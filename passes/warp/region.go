@@ -23,9 +23,9 @@ type share struct {
 
 // copies returns the shares that give every lane the whole of each value.
 func copies(values ...*ir.Value) []share {
-	shares := make([]share, len(values))
-	for i, v := range values {
-		shares[i] = share{v, v.Type()}
+	shares := make([]share, 0, fewResults)
+	for _, v := range values {
+		shares = append(shares, share{v, v.Type()})
 	}
 	return shares
 }
@@ -91,29 +91,30 @@ func (r region) liveResult(from int, passes func(*ir.Op) bool) int {
 	return -1
 }
 
-// withReturns moves the region to a new warp op with other results, and leaves the insertion point after that. The old
-// op stays, empty, until its results are replaced.
-func (r region) withReturns(returns []share) *ir.Op {
+// setReturns gives the warp op other results. It calls moveUses with them, and with the insertion point after the op,
+// while r.op still shows the old ones. mlir-opt builds a new op instead; this one keeps its identity and its history.
+func (r region) setReturns(returns []share, moveUses func(results []ir.Value)) {
 	values, types := make([]*ir.Value, 0, fewResults), make([]ir.Type, 0, fewResults)
 	for _, s := range returns {
 		values, types = append(values, s.value), append(types, s.typ)
 	}
 	yield := r.yield()
-	r.rw.Before(r.op)
-	moved := r.rw.Create(&ir.State{Def: gpu.Warp, Loc: r.op.Loc(), Operands: r.op.Operands(), Types: types, Attrs: r.op.Attrs()})
-	r.rw.MoveRegion(r.op.Region(0), moved.Region(0), nil)
 	r.rw.Modify(yield, func() { yield.SetOperands(values) })
-	return moved
+	r.rw.After(r.op)
+	r.rw.Modify(r.op, func() { r.op.ReplaceResults(types, moveUses) })
 }
 
-// fewResults is how many results a warp op can have before rebuilding it needs scratch space on the heap.
+// fewResults is how many results a warp op can have before changing them needs scratch space on the heap.
 const fewResults = 8
 
-// withMoreReturns is withReturns for the results that there are, less those that are leaving, and more. It returns the
-// index of each of those; a value that is yielded already, at the same type, is not yielded again. The uses of the
-// results that stay move to the new op.
-func (r region) withMoreReturns(leaving []int, more []share) (moved *ir.Op, indices []int) {
-	returns, old := make([]share, 0, fewResults), make([]*ir.Value, 0, fewResults)
+// takeOut has the region yield what an op needs instead of some results, and calls build, just after the warp op, to
+// make their replacements from the lanes' shares. A value that is yielded already, at the same type, is not yielded again.
+func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
+	// old has the result that each of returns is now, or nil.
+	returns, old, dropped := make([]share, 0, fewResults), make([]*ir.Value, 0, fewResults), make([]*ir.Value, 0, fewResults)
+	for _, result := range leaving {
+		dropped = append(dropped, r.yield().Operand(result))
+	}
 	r.order.follow(r.op)
 	for i := range r.op.NumResults() {
 		if slices.Contains(leaving, i) {
@@ -122,40 +123,26 @@ func (r region) withMoreReturns(leaving []int, more []share) (moved *ir.Op, indi
 			returns, old = append(returns, r.returned(i)), append(old, r.op.Result(i))
 		}
 	}
-	for _, s := range more {
+	for _, s := range needs {
 		if !slices.Contains(returns, s) {
 			at := r.order.insert(s)
 			returns, old = slices.Insert(returns, at, s), slices.Insert(old, at, nil)
 		}
 	}
-	moved, indices = r.withReturns(returns), make([]int, len(more))
-	for i, result := range old {
-		if result != nil {
-			r.rw.ReplaceUses(result, moved.Result(i))
+	r.setReturns(returns, func(results []ir.Value) {
+		for i, result := range old {
+			if result != nil {
+				r.rw.ReplaceUses(result, &results[i])
+			}
 		}
-	}
-	for i, s := range more {
-		indices[i] = slices.Index(returns, s)
-	}
-	return moved, indices
-}
-
-// takeOut has the region yield what an op needs instead of some results, and calls build, just after the warp op, to
-// make their replacements from the lanes' shares.
-func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
-	dropped := make([]*ir.Value, 0, fewResults)
-	for _, result := range leaving {
-		dropped = append(dropped, r.yield().Operand(result))
-	}
-	moved, indices := r.withMoreReturns(leaving, needs)
-	shares := make([]*ir.Value, len(indices))
-	for i, index := range indices {
-		shares[i] = moved.Result(index)
-	}
-	for i, v := range build(shares) {
-		r.rw.ReplaceUses(r.op.Result(leaving[i]), v)
-	}
-	r.rw.Erase(r.op)
+		shares := make([]*ir.Value, len(needs))
+		for i, s := range needs {
+			shares[i] = &results[slices.Index(returns, s)]
+		}
+		for i, v := range build(shares) {
+			r.rw.ReplaceUses(r.op.Result(leaving[i]), v)
+		}
+	})
 	r.eraseUnused(dropped...)
 	return rewrite.Applied
 }

@@ -25,13 +25,13 @@ var dropDeadResults = rule{
 			return r.decline("every result has a use, and none repeats another")
 		}
 		yielded := r.yield().Operands()
-		moved := r.withReturns(returns)
-		for i, result := range r.op.Results() {
-			if !result.Unused() {
-				r.rw.ReplaceUses(result, moved.Result(index[share{yielded[i], result.Type()}]))
+		r.setReturns(returns, func(results []ir.Value) {
+			for i, old := range r.op.Results() {
+				if !old.Unused() {
+					r.rw.ReplaceUses(old, &results[index[share{yielded[i], old.Type()}]])
+				}
 			}
-		}
-		r.rw.Erase(r.op)
+		})
 		r.eraseUnused(dropped...)
 		return rewrite.Applied
 	},

@@ -164,7 +164,7 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 		}
 		r.advanceAll(indices, write, cut, dims, coordinates)
 		r.rw.Modify(write.Op, func() { write.SetOperands(slices.Concat(shares[:1], []*ir.Value{write.Base()}, indices, shares[1:])) })
-		r.rw.MoveBefore(write.Op, r.op)
+		r.rw.Move(write.Op, r.op.Block(), r.rw.Point().Next)
 		return nil
 	})
 }

@@ -6,6 +6,7 @@ package warp
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
@@ -57,6 +58,7 @@ type config struct {
 	Target
 	hoist, writes, propagate, lower bool
 	maxWriteElements                int64
+	spare                           sync.Pool // of *run, since a module may have thousands of small kernels
 }
 
 func read(s pass.Settings, target Target) *config {
@@ -95,22 +97,35 @@ type run struct {
 	*config
 	order   yieldOrder
 	symbols Symbols
+	drivers []*rewrite.Greedy
+}
+
+func (c *config) newRun() *run {
+	r, reused := c.spare.Get().(*run)
+	if reused {
+		return r
+	}
+	r = &run{config: c}
+	if rules := c.rules(); len(rules) > 0 {
+		r.drivers = append(r.drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(rules...)...)})
+	}
+	if c.lower {
+		r.drivers = append(r.drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(&lowerToIf)...)})
+	}
+	return r
 }
 
 func (c *config) run(env *pass.Env, root *ir.Op) error {
-	r := &run{config: c}
-	var drivers []*rewrite.Greedy
-	if rules := c.rules(); len(rules) > 0 {
-		drivers = append(drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(rules...)...)})
-	}
-	if c.lower {
-		drivers = append(drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(&lowerToIf)...)})
-	}
+	r := c.newRun()
+	defer func() {
+		r.order, r.symbols = yieldOrder{ranks: r.order.ranks}, Symbols{}
+		c.spare.Put(r)
+	}()
 	for _, function := range functionsIn(root) {
 		if c.hoist {
 			hoistFromAll(env.Rewriter, function)
 		}
-		for _, driver := range drivers {
+		for _, driver := range r.drivers {
 			if _, err := driver.Run(env.Rewriter, function); err != nil {
 				return err
 			}

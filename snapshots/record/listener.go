@@ -79,7 +79,12 @@ func (l *listener) relabel(b *ir.Block) {
 	}
 }
 
-func (l *listener) OpModified(op *ir.Op) { l.reprint(op) }
+func (l *listener) OpModified(op *ir.Op) {
+	l.reprint(op)
+	if op.NumResults() > 0 && op.Result(0).Name == "" { // It has new results.
+		l.freshOps = append(l.freshOps, op)
+	}
+}
 
 func (l *listener) ValueReplaced(old, with *ir.Value) {
 	l.replaced = append(l.replaced, replacement{old, with, old.Name, len(l.users)})
