@@ -94,20 +94,24 @@ func subsetOf(op *ir.Op) (s subset, ok bool) {
 	return s, t.Mask() == nil && t.VectorType().Scalable == nil && ir.Is[*ir.TensorType](t.Base().Type())
 }
 
-// mayPadStaticShape reports whether s is a transfer that may run past a size that is known. As in mlir-opt, a dynamic
-// size is taken to be large enough; see docs/differences.md.
-func (s subset) mayPadStaticShape() bool {
+// mayPad reports whether s is a read that may run past its tensor's end: in a dimension whose size is in the type, and
+// in one whose size is not.
+func (s subset) mayPad() (static, dynamic bool) {
 	if !s.op.Is(vector.TransferRead) {
-		return false
+		return false, false
 	}
 	t := vector.Transfer{Op: s.op}
 	shape, inBounds := ir.DimsOf(t.Base().Type()).Shape, t.InBounds()
 	for i, dim := range t.BaseDims() {
-		if dim >= 0 && !inBounds[i] && shape[dim] != ir.Dynamic && (s.offsets[dim].base != nil || s.offsets[dim].plus+s.sizes[dim].plus > shape[dim]) {
-			return true
+		switch {
+		case dim < 0 || inBounds[i]:
+		case shape[dim] == ir.Dynamic:
+			dynamic = true
+		case s.offsets[dim].base != nil || s.offsets[dim].plus+s.sizes[dim].plus > shape[dim]:
+			static = true
 		}
 	}
-	return false
+	return static, dynamic
 }
 
 func (s subset) equals(other subset) bool {

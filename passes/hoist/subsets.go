@@ -12,10 +12,10 @@ import (
 var Subsets = &pass.Pass{
 	Name:     "loop-invariant-subset-hoisting",
 	Summary:  "Makes a loop that takes the same part out of a tensor and puts it back each time carry that part instead.",
-	Patterns: func(*ir.Registry) []*rewrite.Pattern { return []*rewrite.Pattern{hoistSubset} },
+	Patterns: func(*ir.Registry) []*rewrite.Pattern { return []*rewrite.Pattern{hoistSubset, hoistAssumingInBounds} },
 	New: func(pass.Settings) (*pass.Instance, error) {
 		run := eachLoop(func(rw *rewrite.Rewriter, loop *ir.Op) { SubsetsFromLoop(rw, loop) })
-		return &pass.Instance{Local: true, Run: run, Rules: inLoops(hoistSubset)}, nil
+		return &pass.Instance{Local: true, Run: run, Rules: subsetRules}, nil
 	},
 }
 
@@ -33,7 +33,7 @@ func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
 		for _, first := range c.parts { // A pair's turn comes with whichever of the two the chain meets first.
 			taken := slices.IndexFunc(c.parts, func(s subset) bool { return s.inserted == nil && s.equals(first) })
 			if taken >= 0 && c.parts[taken].op.Block() == body {
-				rw.Try(hoistSubset, c.parts[taken].op)
+				rw.Try(ruleFor(c.parts[taken]), c.parts[taken].op)
 			}
 		}
 	}
@@ -115,47 +115,70 @@ var hoistSubset = &rewrite.Pattern{
 	Name:    "HoistSubsetPair",
 	Summary: "A part that is taken out and put back in every iteration is taken before the loop, carried, and put back after.",
 	Kind:    rewrite.KindHoist,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		loop := op.Parent()
-		taken, ok := subsetOf(op)
-		if !ok || taken.inserted != nil || !isLoop(loop) {
-			return rw.Decline("it does not take a part out of a tensor, directly in a loop")
+	Apply:   hoistPair,
+}
+
+// hoistAssumingInBounds is the one rule that follows mlir-opt although it can change a program's meaning. It has a name
+// of its own so that its steps say so, and a run can do without it; see docs/differences.md.
+var hoistAssumingInBounds = &rewrite.Pattern{
+	Name:    "HoistSubsetPairAssumingInBounds",
+	Summary: "As in mlir-opt, the loop carries a vector of a tensor of unknown size, which is wrong if the tensor is so small that the read is padded.",
+	Kind:    rewrite.KindHoist,
+	Apply:   hoistPair,
+}
+
+func ruleFor(taken subset) *rewrite.Pattern {
+	if static, dynamic := taken.mayPad(); dynamic && !static {
+		return hoistAssumingInBounds
+	}
+	return hoistSubset
+}
+
+func subsetRules(op *ir.Op) []*rewrite.Pattern {
+	taken, _ := subsetOf(op)
+	return inLoops(ruleFor(taken))(op)
+}
+
+func hoistPair(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	loop := op.Parent()
+	taken, ok := subsetOf(op)
+	if !ok || taken.inserted != nil || !isLoop(loop) {
+		return rw.Decline("it does not take a part out of a tensor, directly in a loop")
+	}
+	if static, _ := taken.mayPad(); static {
+		return rw.Decline("it may read past the tensor's end, where each iteration must get the padding again")
+	}
+	carried := carrierOf(taken.tensor.Value())
+	if carried.Op() != nil || carried.Block() != op.Block() {
+		return rw.Decline("%v is not a tensor that the loop carries", taken.tensor.Value())
+	}
+	c, obstacle := chainFrom(carried)
+	if obstacle != nil {
+		return rw.Decline("%v may use all of %v", obstacle, carried)
+	}
+	own := slices.IndexFunc(c.parts, func(s subset) bool { return s.op == op })
+	var put *subset
+	for i := range c.parts {
+		switch other := &c.parts[i]; {
+		case i == own || other.isApartFrom(taken):
+		case put != nil || other.inserted == nil || !other.equals(taken) || c.versions[i] < c.versions[own] || other.op.Parent() != loop:
+			return rw.Decline("%v may touch the same part", other.op)
+		default:
+			put = other
 		}
-		if taken.mayPadStaticShape() {
-			return rw.Decline("it may read past the tensor's end, where each iteration must get the padding again")
-		}
-		carried := carrierOf(taken.tensor.Value())
-		if carried.Op() != nil || carried.Block() != op.Block() {
-			return rw.Decline("%v is not a tensor that the loop carries", taken.tensor.Value())
-		}
-		c, obstacle := chainFrom(carried)
-		if obstacle != nil {
-			return rw.Decline("%v may use all of %v", obstacle, carried)
-		}
-		own := slices.IndexFunc(c.parts, func(s subset) bool { return s.op == op })
-		var put *subset
-		for i := range c.parts {
-			switch other := &c.parts[i]; {
-			case i == own || other.isApartFrom(taken):
-			case put != nil || other.inserted == nil || !other.equals(taken) || c.versions[i] < c.versions[own] || other.op.Parent() != loop:
-				return rw.Decline("%v may touch the same part", other.op)
-			default:
-				put = other
+	}
+	if put == nil || put.inserted.Value().Type() != op.Type() {
+		return rw.Decline("no part of its type is put back at the same place")
+	}
+	for _, s := range [...]*subset{&taken, put} {
+		for _, use := range s.op.UsesIn(0, s.op.NumOperands()) {
+			if use != s.tensor && use != s.inserted && loop.Defines(use.Value()) {
+				return rw.Decline("%v is defined inside the loop, so the part may differ in each iteration", use.Value())
 			}
 		}
-		if put == nil || put.inserted.Value().Type() != op.Type() {
-			return rw.Decline("no part of its type is put back at the same place")
-		}
-		for _, s := range [...]*subset{&taken, put} {
-			for _, use := range s.op.UsesIn(0, s.op.NumOperands()) {
-				if use != s.tensor && use != s.inserted && loop.Defines(use.Value()) {
-					return rw.Decline("%v is defined inside the loop, so the part may differ in each iteration", use.Value())
-				}
-			}
-		}
-		carryPart(rw, loop, slices.Index(loopOf(loop).Carried, carried), taken, *put)
-		return rewrite.Applied
-	},
+	}
+	carryPart(rw, loop, slices.Index(loopOf(loop).Carried, carried), taken, *put)
+	return rewrite.Applied
 }
 
 // carryPart rebuilds a loop with one more carried value: the part of its tensor number i that taken and put touch.

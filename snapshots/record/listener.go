@@ -34,7 +34,7 @@ type listener struct {
 
 type frame struct {
 	rewrite.Step
-	result   int // of Op, which names the step
+	result   *ir.Value // of Op, which names the step; Op may lose it during the step
 	function *ir.Op
 	notes    []rewrite.Note
 	// number is the step's own, counted from 1, once it is logged.
@@ -156,7 +156,14 @@ func (l *listener) StepBegan(step *rewrite.Step) {
 	} else if function != nil && !function.Has(ir.FunctionLike) {
 		function = function.Enclosing(ir.FunctionLike)
 	}
-	l.open = append(l.open, frame{Step: *step, function: function})
+	l.open = append(l.open, frame{Step: *step, function: function, result: resultOf(step.Op, 0)})
+}
+
+func resultOf(op *ir.Op, i int) *ir.Value {
+	if op == nil || i >= op.NumResults() {
+		return nil
+	}
+	return op.Result(i)
 }
 
 func (l *listener) StepNoted(note rewrite.Note) {
@@ -169,7 +176,7 @@ func (l *listener) StepNoted(note rewrite.Note) {
 func (l *listener) StepConcerns(op *ir.Op, result int) {
 	if len(l.open) > 0 && l.absorbed == 0 {
 		top := &l.open[len(l.open)-1]
-		top.Op, top.result = op, result
+		top.Op, top.result = op, resultOf(op, result)
 	}
 }
 
@@ -204,8 +211,8 @@ func (l *listener) flush() {
 	}
 	s := loggedStep{kind: snapshots.Kind(f.Kind), name: f.Name, summary: f.Summary, group: f.Group, growth: l.growth}
 	if f.Op != nil {
-		if s.op, s.opName = l.shadow(f.Op), f.Op.Name(); f.Op.NumResults() > 0 {
-			s.value = f.Op.Result(f.result).Name
+		if s.op, s.opName = l.shadow(f.Op), f.Op.Name(); f.result != nil {
+			s.value = f.result.Name
 		}
 	}
 	eventsMark, editsMark := 0, len(l.edits)
