@@ -10,7 +10,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
-	"github.com/irexplorer/irexplorer/ir/scalar"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 )
 
 // A run is what the lanes share.

@@ -10,7 +10,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/interp"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // A warp says how a function is run on several lanes.
@@ -116,9 +115,14 @@ func newPlan(function *ir.Op, options Options) *plan {
 
 func appendConstants(constants []int64, op *ir.Op) []int64 {
 	for _, attr := range op.Attrs() {
-		if n, ok := scalar.Uniform(attr.Value).(ir.IntAttr); ok {
+		value := attr.Value
+		elements, dense := value.(*ir.DenseElements)
+		if dense {
+			value = elements.Splat()
+		}
+		if n, ok := value.(ir.IntAttr); ok {
 			constants = append(constants, n.Int64())
-		} else if elements, ok := attr.Value.(*ir.DenseElements); attr.Name != ir.OperandSegmentsAttr && (!ok || elements.Len() < 64) {
+		} else if attr.Name != ir.OperandSegmentsAttr && (!dense || elements.Len() < 64) {
 			constants = append(constants, ir.IntsOf(attr.Value)...)
 		}
 	}

@@ -63,8 +63,8 @@ var VectorStore = &ir.OpDef{
 	Verify:   verifyVectorAccess,
 }
 
-// Prefetch is affine.prefetch.
-var Prefetch = &ir.OpDef{
+// prefetch is affine.prefetch.
+var prefetch = &ir.OpDef{
 	Name:     "affine.prefetch",
 	Summary:  "Hints that the element at affine indices will be needed soon.",
 	Operands: []ir.ValueSpec{buffer, inputsSpec},
@@ -168,7 +168,7 @@ func registerAccesses(d *ir.Dialect) {
 	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore} {
 		d.Add(def, subscripts)
 	}
-	d.Add(Prefetch, subscripts, access.PrefetchSyntax)
+	d.Add(prefetch, subscripts, access.PrefetchSyntax)
 	for _, t := range []transferOp{dmaStart, dmaWait} {
 		d.Add(t.OpDef, asm.Custom(t.parse, t.print))
 	}

@@ -11,7 +11,7 @@ import (
 func attachControlRules() {
 	For.Attach(rewrite.Folds(knownLoopResults, simplerBounds))
 	parallel.Attach(rewrite.Folds(simplerParallelBounds))
-	If.Attach(rewrite.Folds(simplerCondition), rewrite.Patterns(emptyElse, knownCondition))
+	ifOp.Attach(rewrite.Folds(simplerCondition), rewrite.Patterns(emptyElse, knownCondition))
 }
 
 func simplerBound(bound application, greatest bool, constants []ir.Attr) application {

@@ -33,8 +33,8 @@ var For = &ir.OpDef{
 	},
 }
 
-// Yield is affine.yield.
-var Yield = &ir.OpDef{
+// yield is affine.yield.
+var yield = &ir.OpDef{
 	Name:     "affine.yield",
 	Summary:  "Ends the body of a loop or condition with its values.",
 	Operands: []ir.ValueSpec{ir.Variadic("values", ir.AnyType)},
@@ -214,5 +214,5 @@ func printBody(p *asm.Printer, r *ir.Region) {
 func registerLoops(d *ir.Dialect) {
 	d.Add(For, forSyntax, ir.LoopOf.Attach(forLoop), ir.RegionFlow.Attach(forFlow))
 	d.Add(parallel, parallelSyntax, ir.LoopOf.Attach(func(op *ir.Op) ir.Loop { return ir.Loop{Bodies: op.Regions()} }))
-	d.Add(Yield)
+	d.Add(yield)
 }

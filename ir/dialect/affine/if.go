@@ -8,8 +8,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
-// If is affine.if.
-var If = &ir.OpDef{
+// ifOp is affine.if.
+var ifOp = &ir.OpDef{
 	Name:       "affine.if",
 	Summary:    "Runs one of two regions, by whether affine constraints hold.",
 	Operands:   []ir.ValueSpec{ir.Variadic("inputs", ir.AnyType)},
@@ -63,4 +63,4 @@ var ifSyntax = asm.Custom(
 		p.AttrDict(op, "condition")
 	})
 
-func registerConditions(d *ir.Dialect) { d.Add(If, ifSyntax, ir.RegionFlow.Attach(ifFlow)) }
+func registerConditions(d *ir.Dialect) { d.Add(ifOp, ifSyntax, ir.RegionFlow.Attach(ifFlow)) }

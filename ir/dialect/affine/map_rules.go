@@ -15,11 +15,11 @@ func attachMapRules() {
 	for _, def := range []*ir.OpDef{minimum, maximum} {
 		def.Attach(rewrite.Folds(knownValue), rewrite.Patterns(onlyCandidate, repeatedCandidates, nestedExtremum, simplerMap, sortedCandidates))
 	}
-	for _, def := range []*ir.OpDef{Load, Store, Prefetch, dmaStart.OpDef, dmaWait.OpDef} {
+	for _, def := range []*ir.OpDef{Load, Store, prefetch, dmaStart.OpDef, dmaWait.OpDef} {
 		def.Attach(rewrite.Folds(access.SkipCast))
 	}
 	Load.Attach(rewrite.Folds(constantElement))
-	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore, Prefetch} {
+	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore, prefetch} {
 		def.Attach(rewrite.Patterns(simplerMap))
 	}
 }

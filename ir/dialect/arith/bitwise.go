@@ -3,8 +3,8 @@ package arith
 import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // The bitwise ops, shifts and integer extremes.
@@ -12,9 +12,9 @@ var (
 	AndI  = binary("andi", "Keeps the bits that are set in both operands.", intLike, ir.Commutative|ir.Idempotent)
 	OrI   = binary("ori", "Keeps the bits that are set in either operand.", intLike, ir.Commutative|ir.Idempotent)
 	XOrI  = binary("xori", "Keeps the bits in which the operands differ.", intLike, ir.Commutative)
-	ShLI  = binary("shli", "Shifts left.", intLike, 0, withOverflow)
-	ShRUI = binary("shrui", "Shifts right, filling with zeros.", intLike, 0, withExact)
-	ShRSI = binary("shrsi", "Shifts right, filling with the sign.", intLike, 0, withExact)
+	shLI  = binary("shli", "Shifts left.", intLike, 0, withOverflow)
+	shRUI = binary("shrui", "Shifts right, filling with zeros.", intLike, 0, withExact)
+	shRSI = binary("shrsi", "Shifts right, filling with the sign.", intLike, 0, withExact)
 	MaxSI = binary("maxsi", "The larger of two signed integers.", intLike, ir.Commutative)
 	MaxUI = binary("maxui", "The larger of two unsigned integers.", intLike, ir.Commutative)
 	MinSI = binary("minsi", "The smaller of two signed integers.", intLike, ir.Commutative)
@@ -25,19 +25,19 @@ func addBitwise(d *ir.Dialect) {
 	zero, ones, constants := scalar.Zero, scalar.AllOnes, scalar.FoldConstants
 	d.Add(AndI, scalar.Means(scalar.Ints(apint.Int.And)),
 		rewrite.Folds(zero.Absorbs(), ones.Identity(), withComplement(0, "no bit"), andAgain, constants),
-		rewrite.Patterns(narrowFirst("AndOfExtUI", ExtUI), narrowFirst("AndOfExtSI", ExtSI)))
+		rewrite.Patterns(narrowFirst("AndOfExtUI", extUI), narrowFirst("AndOfExtSI", extSI)))
 	d.Add(OrI, scalar.Means(scalar.Ints(apint.Int.Or)),
 		rewrite.Folds(zero.Identity(), ones.Absorbs(), withComplement(-1, "every bit"), constants),
-		rewrite.Patterns(narrowFirst("OrOfExtUI", ExtUI), narrowFirst("OrOfExtSI", ExtSI)))
+		rewrite.Patterns(narrowFirst("OrOfExtUI", extUI), narrowFirst("OrOfExtSI", extSI)))
 	d.Add(XOrI, scalar.Means(scalar.Ints(apint.Int.Xor)),
 		rewrite.Folds(zero.Identity(), selfCancels, xorTwice, constants),
-		rewrite.Patterns(narrowFirst("XOrIOfExtUI", ExtUI), narrowFirst("XOrIOfExtSI", ExtSI), invertComparison))
+		rewrite.Patterns(narrowFirst("XOrIOfExtUI", extUI), narrowFirst("XOrIOfExtSI", extSI), invertComparison))
 
 	shifts := rewrite.Folds(zero.Identity(), constants)
 	undo := func(x, n apint.Int) apint.Int { return x.ShiftLeft(int(n.Uint64())) }
-	d.Add(ShLI, scalar.Means(shiftLeft), shifts)
-	d.Add(ShRUI, scalar.Means(exactly(scalar.Shift(apint.Int.ShiftRightUnsigned), undo)), shifts)
-	d.Add(ShRSI, scalar.Means(exactly(scalar.Shift(apint.Int.ShiftRightSigned), undo)), shifts)
+	d.Add(shLI, scalar.Means(shiftLeft), shifts)
+	d.Add(shRUI, scalar.Means(exactly(scalar.Shift(apint.Int.ShiftRightUnsigned), undo)), shifts)
+	d.Add(shRSI, scalar.Means(exactly(scalar.Shift(apint.Int.ShiftRightSigned), undo)), shifts)
 
 	lowest := scalar.SpecialInt("the most negative number", apint.Int.IsMinSigned)
 	highest := scalar.SpecialInt("the largest signed number", apint.Int.IsMaxSigned)
@@ -156,6 +156,6 @@ var invertComparison = rewrite.Pattern{
 			return rw.Decline("%v is not true", op.Operand(1))
 		}
 		absorb(rw, op, comparison)
-		return rw.Replace(op, Compare(rw, PredicateOf(comparison).Inverse(), comparison.Operand(0), comparison.Operand(1)))
+		return rw.Replace(op, compare(rw, PredicateOf(comparison).Inverse(), comparison.Operand(0), comparison.Operand(1)))
 	},
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 const roundingAttr = "roundingmode"
@@ -23,12 +23,12 @@ var (
 
 // The casts to and from floats.
 var (
-	ExtF   = cast("extf", "Converts a float to a wider format.", floatLike, floatLike, widens, maybeFastMath)
-	TruncF = cast("truncf", "Rounds a float to a narrower format.", floatLike, floatLike, narrows, withRounding, maybeFastMath)
-	UIToFP = cast("uitofp", "Converts an unsigned integer to the nearest float.", fixedIntLike, floatLike, nil)
-	SIToFP = cast("sitofp", "Converts a signed integer to the nearest float.", fixedIntLike, floatLike, nil)
-	FPToUI = cast("fptoui", "Converts a float to an unsigned integer, rounding towards zero.", floatLike, fixedIntLike, nil)
-	FPToSI = cast("fptosi", "Converts a float to a signed integer, rounding towards zero.", floatLike, fixedIntLike, nil)
+	extF   = cast("extf", "Converts a float to a wider format.", floatLike, floatLike, widens, maybeFastMath)
+	truncF = cast("truncf", "Rounds a float to a narrower format.", floatLike, floatLike, narrows, withRounding, maybeFastMath)
+	uiToFP = cast("uitofp", "Converts an unsigned integer to the nearest float.", fixedIntLike, floatLike, nil)
+	siToFP = cast("sitofp", "Converts a signed integer to the nearest float.", fixedIntLike, floatLike, nil)
+	fpToUI = cast("fptoui", "Converts a float to an unsigned integer, rounding towards zero.", floatLike, fixedIntLike, nil)
+	fpToSI = cast("fptosi", "Converts a float to a signed integer, rounding towards zero.", floatLike, fixedIntLike, nil)
 
 	scalingExtF   = scaling(cast("scaling_extf", "Widens a float and multiplies it by a scale.", floatLike, floatLike, widens, maybeFastMath))
 	scalingTruncF = scaling(cast("scaling_truncf", "Divides a float by a scale and narrows it.", floatLike, floatLike, narrows, withRounding, maybeFastMath))
@@ -44,13 +44,13 @@ func scaling(def *ir.OpDef) *ir.OpDef {
 
 func addFloatCasts(d *ir.Dialect) {
 	exact, constants := scalar.FoldConstantsUnless(rounds), rewrite.Folds(scalar.FoldConstants)
-	d.Add(ExtF, scalar.Means(convertFloat), rewrite.Folds(extendTruncated, exact))
-	d.Add(TruncF, scalar.Means(convertFloat), rewrite.Folds(truncateExtendedFloat, exact),
-		rewrite.Patterns(convertDirectly("TruncFSIToFPToSIToFP", SIToFP), convertDirectly("TruncFUIToFPToUIToFP", UIToFP)))
-	d.Add(UIToFP, scalar.Means(intToFloat(false)), constants)
-	d.Add(SIToFP, scalar.Means(intToFloat(true)), constants)
-	d.Add(FPToUI, scalar.Means(floatToInt(false)), constants)
-	d.Add(FPToSI, scalar.Means(floatToInt(true)), constants)
+	d.Add(extF, scalar.Means(convertFloat), rewrite.Folds(extendTruncated, exact))
+	d.Add(truncF, scalar.Means(convertFloat), rewrite.Folds(truncateExtendedFloat, exact),
+		rewrite.Patterns(convertDirectly("TruncFSIToFPToSIToFP", siToFP), convertDirectly("TruncFUIToFPToUIToFP", uiToFP)))
+	d.Add(uiToFP, scalar.Means(intToFloat(false)), constants)
+	d.Add(siToFP, scalar.Means(intToFloat(true)), constants)
+	d.Add(fpToUI, scalar.Means(floatToInt(false)), constants)
+	d.Add(fpToSI, scalar.Means(floatToInt(true)), constants)
 	d.Add(scalingExtF)
 	d.Add(scalingTruncF)
 }
@@ -91,7 +91,7 @@ var extendTruncated = rewrite.Fold{
 	Name:    "FoldExtOfTrunc",
 	Summary: "With fastmath<contract> on both, narrowing and widening again may be skipped.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(TruncF)
+		inner := op.Operand(0).DefinedBy(truncF)
 		switch {
 		case inner == nil || inner.Operand(0).Type() != op.Type():
 			return f.Decline("%v was not narrowed from %v", op.Operand(0), op.Type())
@@ -106,9 +106,9 @@ var truncateExtendedFloat = rewrite.Fold{
 	Name:    "FoldTruncOfExt",
 	Summary: "The widening loses nothing, so the narrowing can start from the original.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(ExtF)
+		inner := op.Operand(0).DefinedBy(extF)
 		if inner == nil {
-			return f.Decline(notFrom, op.Operand(0), ExtF)
+			return f.Decline(notFrom, op.Operand(0), extF)
 		}
 		from, via := formatOf(inner.Operand(0).Type()), formatOf(inner.Type())
 		if from.Precision() > via.Precision() || from.MaxExponent() > via.MaxExponent() || from.MinExponent() < via.MinExponent() {

@@ -7,20 +7,20 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 var fixedIntLike = ir.Like(ir.SignlessInt)
 
 // The casts between integers, and of bits.
 var (
-	ExtUI       = cast("extui", "Widens an integer with zeros.", fixedIntLike, fixedIntLike, widens)
-	ExtSI       = cast("extsi", "Widens an integer with its sign.", fixedIntLike, fixedIntLike, widens)
-	TruncI      = cast("trunci", "Drops the high bits of an integer.", fixedIntLike, fixedIntLike, narrows, withOverflow)
+	extUI       = cast("extui", "Widens an integer with zeros.", fixedIntLike, fixedIntLike, widens)
+	extSI       = cast("extsi", "Widens an integer with its sign.", fixedIntLike, fixedIntLike, widens)
+	truncI      = cast("trunci", "Drops the high bits of an integer.", fixedIntLike, fixedIntLike, narrows, withOverflow)
 	IndexCast   = indexCast("index_cast", "Converts between index and a signed integer.")
-	IndexCastUI = indexCast("index_castui", "Converts between index and an unsigned integer.")
-	Bitcast     = cast("bitcast", "Reads the same bits as another type.", bitsLike, bitsLike, keepsWidth)
+	indexCastUI = indexCast("index_castui", "Converts between index and an unsigned integer.")
+	bitcast     = cast("bitcast", "Reads the same bits as another type.", bitsLike, bitsLike, keepsWidth)
 
 	bitsLike = likeOrMemRef(ir.AnyOf(ir.SignlessInt, ir.AnyFloat))
 )
@@ -71,16 +71,16 @@ var widens, narrows, keepsWidth = widthRule(1, "wider than"), widthRule(-1, "nar
 func addIntCasts(d *ir.Dialect) {
 	signed, unsigned := scalar.Means(scalar.Resize(apint.Int.SignExtend)), scalar.Means(scalar.Resize(apint.Int.ZeroExtend))
 	constants := rewrite.Folds(scalar.FoldConstants)
-	d.Add(ExtUI, unsigned, rewrite.Folds(castTwice), constants)
-	d.Add(ExtSI, signed, rewrite.Folds(castTwice), constants, rewrite.Patterns(skipCast("ExtSIOfExtUI", ExtUI, ExtUI)))
-	d.Add(TruncI, scalar.Means(truncate), rewrite.Folds(truncateExtended, castTwice), constants, rewrite.Patterns(
-		extendLess("TruncIExtSIToExtSI", ExtSI), extendLess("TruncIExtUIToExtUI", ExtUI), truncateSignShift))
+	d.Add(extUI, unsigned, rewrite.Folds(castTwice), constants)
+	d.Add(extSI, signed, rewrite.Folds(castTwice), constants, rewrite.Patterns(skipCast("ExtSIOfExtUI", extUI, extUI)))
+	d.Add(truncI, scalar.Means(truncate), rewrite.Folds(truncateExtended, castTwice), constants, rewrite.Patterns(
+		extendLess("TruncIExtSIToExtSI", extSI), extendLess("TruncIExtUIToExtUI", extUI), truncateSignShift))
 	d.Add(IndexCast, signed, constants,
-		rewrite.Patterns(castBack("IndexCastOfIndexCast"), skipCast("IndexCastOfExtSI", ExtSI, IndexCast)))
-	d.Add(IndexCastUI, unsigned, constants,
-		rewrite.Patterns(castBack("IndexCastUIOfIndexCastUI"), skipCast("IndexCastUIOfExtUI", ExtUI, IndexCastUI)))
-	d.Add(Bitcast, scalar.Means(reinterpret), constants, rewrite.Folds(sameType),
-		rewrite.Patterns(skipCast("BitcastOfBitcast", Bitcast, Bitcast)))
+		rewrite.Patterns(castBack("IndexCastOfIndexCast"), skipCast("IndexCastOfExtSI", extSI, IndexCast)))
+	d.Add(indexCastUI, unsigned, constants,
+		rewrite.Patterns(castBack("IndexCastUIOfIndexCastUI"), skipCast("IndexCastUIOfExtUI", extUI, indexCastUI)))
+	d.Add(bitcast, scalar.Means(reinterpret), constants, rewrite.Folds(sameType),
+		rewrite.Patterns(skipCast("BitcastOfBitcast", bitcast, bitcast)))
 }
 
 func truncate(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
@@ -136,7 +136,7 @@ var truncateExtended = rewrite.Fold{
 	Summary: "The truncation drops all bits that the extension added, so the extension is not needed.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		inner := op.Operand(0).Op()
-		if !inner.Is(ExtUI) && !inner.Is(ExtSI) {
+		if !inner.Is(extUI) && !inner.Is(extSI) {
 			return f.Decline("%v is not an extension", op.Operand(0))
 		}
 		return skipExtension(f, op, inner.Operand(0))
@@ -198,13 +198,13 @@ func castBack(name string) rewrite.Pattern {
 }
 
 var truncateSignShift = castOfCast("TruncIShrSIToTrunciShrUI",
-	"The truncation drops just the bits that the shift filled, so it may fill with zeros.", ShRSI,
+	"The truncation drops just the bits that the shift filled, so it may fill with zeros.", shRSI,
 	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
 		shift, dropped := op.Operand(0).Op(), widthOf(source.Type())-widthOf(op.Type())
 		if !scalar.Is(ir.ConstantOf(shift.Operand(1)), func(n apint.Int) bool { return n == apint.New(n.Width(), int64(dropped)) }) {
 			return rw.Decline("%v is not %d, the number of bits dropped", shift.Operand(1), dropped)
 		}
-		unsigned := Binary(rw, ShRUI, source, shift.Operand(1), ir.Named(exactAttr, shift.Attr(exactAttr)))
+		unsigned := Binary(rw, shRUI, source, shift.Operand(1), ir.Named(exactAttr, shift.Attr(exactAttr)))
 		// The dropped bits are now zeros, which need not be copies of the sign.
-		return rw.Replace(op, Cast(rw, TruncI, unsigned, op.Type(), ir.Named(overflowAttr, Overflow.Attr(flagsOf(op)&^NoSignedWrap))))
+		return rw.Replace(op, Cast(rw, truncI, unsigned, op.Type(), ir.Named(overflowAttr, Overflow.Attr(flagsOf(op)&^NoSignedWrap))))
 	})

@@ -7,8 +7,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // A Predicate is a comparison of integers.
@@ -33,8 +33,8 @@ func (p Predicate) Inverse() Predicate {
 	return [...]Predicate{NE, EQ, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT}[p]
 }
 
-// Swapped returns the predicate that means the same with the operands exchanged.
-func (p Predicate) Swapped() Predicate {
+// swapped returns the predicate that means the same with the operands exchanged.
+func (p Predicate) swapped() Predicate {
 	return [...]Predicate{EQ, NE, SGT, SGE, SLT, SLE, UGT, UGE, ULT, ULE}[p]
 }
 
@@ -80,7 +80,7 @@ var (
 // The comparisons.
 var (
 	CmpI = comparison("cmpi", "Compares integers.", intLike, IntPredicates)
-	CmpF = comparison("cmpf", "Compares floats.", floatLike, floatPredicates, withFastMath)
+	cmpF = comparison("cmpf", "Compares floats.", floatLike, floatPredicates, withFastMath)
 )
 
 func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, options ...option) *ir.OpDef {
@@ -96,8 +96,8 @@ func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, opt
 // PredicateOf returns the predicate of an arith.cmpi.
 func PredicateOf(op *ir.Op) Predicate { return Predicate(op.IntAttr(predicateAttr)) }
 
-// Compare makes an arith.cmpi.
-func Compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
+// compare makes an arith.cmpi.
+func compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
 	return rw.Value(CmpI, boolsLike(lhs.Type()), []*ir.Value{lhs, rhs}, ir.Named(predicateAttr, IntPredicates.Attr(uint64(p))))
 }
 
@@ -107,8 +107,8 @@ func addComparisons(d *ir.Dialect) {
 			return ir.Bool(PredicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
 		}),
 		rewrite.Folds(compareWithSelf, compareTruth, constantToTheRight, scalar.FoldConstants),
-		rewrite.Patterns(compareNarrow("CmpIExtSI", ExtSI), compareNarrow("CmpIExtUI", ExtUI)))
-	d.Add(CmpF, scalar.Means(compareFloats), rewrite.Folds(compareKnownFloats), rewrite.Patterns(compareAsIntegers))
+		rewrite.Patterns(compareNarrow("CmpIExtSI", extSI), compareNarrow("CmpIExtUI", extUI)))
+	d.Add(cmpF, scalar.Means(compareFloats), rewrite.Folds(compareKnownFloats), rewrite.Patterns(compareAsIntegers))
 }
 
 func compareFloats(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
@@ -132,7 +132,7 @@ var compareTruth = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		v, p := op.Operand(0), PredicateOf(op)
 		nonzero := p == NE && scalar.Zero.Is(f.Constants[1])
-		if source := v.Op(); nonzero && (source.Is(ExtSI) || source.Is(ExtUI)) {
+		if source := v.Op(); nonzero && (source.Is(extSI) || source.Is(extUI)) {
 			v = source.Operand(0)
 		}
 		switch {
@@ -153,7 +153,7 @@ var constantToTheRight = rewrite.Fold{
 			return f.Decline("the left operand is not the only constant")
 		}
 		return f.InPlace(func() {
-			op.SetAttr(predicateAttr, IntPredicates.Attr(uint64(PredicateOf(op).Swapped())))
+			op.SetAttr(predicateAttr, IntPredicates.Attr(uint64(PredicateOf(op).swapped())))
 			op.SetOperands([]*ir.Value{op.Operand(1), op.Operand(0)})
 		})
 	},
@@ -171,7 +171,7 @@ func compareNarrow(name string, extend *ir.OpDef) rewrite.Pattern {
 			if x == nil {
 				return declined
 			}
-			return rw.Replace(op, Compare(rw, PredicateOf(op), x, y))
+			return rw.Replace(op, compare(rw, PredicateOf(op), x, y))
 		},
 	}
 }
@@ -201,7 +201,7 @@ var compareAsIntegers = rewrite.Pattern{
 		convert := op.Operand(0).Op()
 		bound, known := ir.ConstantOf(op.Operand(1)).(ir.FloatAttr)
 		switch {
-		case !convert.Is(SIToFP) && !convert.Is(UIToFP):
+		case !convert.Is(siToFP) && !convert.Is(uiToFP):
 			return rw.Decline("%v is not a converted integer", op.Operand(0))
 		case !known || bound.Value.IsNaN():
 			return rw.Decline("%v is not a constant number", op.Operand(1))
@@ -209,14 +209,14 @@ var compareAsIntegers = rewrite.Pattern{
 			return rw.Decline("the conversion rounds integers as large as %v", op.Operand(1))
 		}
 		holds := floatOutcomes[op.IntAttr(predicateAttr)] &^ unordered
-		return rw.Replace(op, compareWithFloat(rw, convert.Operand(0), convert.Is(SIToFP), bound.Value, holds))
+		return rw.Replace(op, compareWithFloat(rw, convert.Operand(0), convert.Is(siToFP), bound.Value, holds))
 	},
 }
 
 // convertedInexactlyNear reports whether rounding in the conversion could move an integer onto or across bound.
 func convertedInexactlyNear(bound apfloat.Float, convert *ir.Op) bool {
 	bits, format := widthOf(convert.Operand(0).Type()), bound.Format()
-	if convert.Is(SIToFP) {
+	if convert.Is(siToFP) {
 		bits--
 	}
 	if bits > format.MaxExponent() && (bound.IsInf() || !format.HasInf()) {
@@ -250,5 +250,5 @@ func compareWithFloat(rw *rewrite.Rewriter, x *ir.Value, signed bool, bound apfl
 	if !signed && p >= SLT {
 		p += ULT - SLT
 	}
-	return Compare(rw, p, x, Const(rw, ir.IntAttr{Type: x.Type(), Value: n}))
+	return compare(rw, p, x, Const(rw, ir.IntAttr{Type: x.Type(), Value: n}))
 }

@@ -3,17 +3,17 @@ package arith
 import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // The divisions. All trap on zero, so none is speculatable unless its divisor is known.
 var (
 	DivUI      = division("divui", "Divides unsigned integers, rounding down.", false, withExact)
-	DivSI      = division("divsi", "Divides signed integers, rounding towards zero.", true, withExact)
+	divSI      = division("divsi", "Divides signed integers, rounding towards zero.", true, withExact)
 	CeilDivUI  = division("ceildivui", "Divides unsigned integers, rounding up.", false)
-	CeilDivSI  = division("ceildivsi", "Divides signed integers, rounding up.", true)
-	FloorDivSI = division("floordivsi", "Divides signed integers, rounding down.", true)
+	ceilDivSI  = division("ceildivsi", "Divides signed integers, rounding up.", true)
+	floorDivSI = division("floordivsi", "Divides signed integers, rounding down.", true)
 	RemUI      = division("remui", "The remainder of an unsigned division.", false)
 	RemSI      = division("remsi", "The remainder of a signed division, with the sign of the dividend.", true)
 )
@@ -29,12 +29,12 @@ func addDivisions(d *ir.Dialect) {
 	byOne, constants := scalar.One.Identity(), scalar.FoldConstants
 	d.Add(DivUI, scalar.Means(exactly(scalar.Division(apint.Int.DivUnsigned, false), apint.Int.Mul)),
 		rewrite.Folds(byOne, divUndoesMul(NoUnsignedWrap), constants))
-	d.Add(DivSI, scalar.Means(exactly(scalar.Division(apint.Int.DivSigned, true), apint.Int.Mul)),
+	d.Add(divSI, scalar.Means(exactly(scalar.Division(apint.Int.DivSigned, true), apint.Int.Mul)),
 		rewrite.Folds(byOne, divUndoesMul(NoSignedWrap), constants))
 	d.Add(CeilDivUI, scalar.Means(scalar.Division(apint.Int.CeilDivUnsigned, false)), rewrite.Folds(byOne, constants))
-	d.Add(CeilDivSI, scalar.Means(scalar.Division(apint.Int.CeilDivSigned, true)),
+	d.Add(ceilDivSI, scalar.Means(scalar.Division(apint.Int.CeilDivSigned, true)),
 		rewrite.Folds(byOne, scalar.FoldConstantsUnless(negatesMinimum)))
-	d.Add(FloorDivSI, scalar.Means(scalar.Division(apint.Int.FloorDivSigned, true)), rewrite.Folds(byOne, constants))
+	d.Add(floorDivSI, scalar.Means(scalar.Division(apint.Int.FloorDivSigned, true)), rewrite.Folds(byOne, constants))
 	d.Add(RemUI, scalar.Means(scalar.Division(apint.Int.RemUnsigned, false)), rewrite.Folds(remainderByOne, constants))
 	d.Add(RemSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)), rewrite.Folds(remainderByOne, constants))
 }

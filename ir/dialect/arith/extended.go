@@ -4,8 +4,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 var (
@@ -84,7 +84,7 @@ var signedTimesOne = rewrite.Pattern{
 		case ir.ElemOf(x.Type()) == ir.Index:
 			return rw.Decline("a sign cannot be extended to an index")
 		}
-		negative := Compare(rw, SLT, x, Const(rw, scalar.FillInt(x.Type(), 0)))
-		return rw.Replace(op, x, Cast(rw, ExtSI, negative, x.Type()))
+		negative := compare(rw, SLT, x, Const(rw, scalar.FillInt(x.Type(), 0)))
+		return rw.Replace(op, x, Cast(rw, extSI, negative, x.Type()))
 	},
 }

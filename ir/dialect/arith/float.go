@@ -5,22 +5,22 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // The floating-point ops.
 var (
 	AddF     = binary("addf", "Adds floats.", floatLike, ir.Commutative, withFastMath)
-	SubF     = binary("subf", "Subtracts floats.", floatLike, 0, withFastMath)
+	subF     = binary("subf", "Subtracts floats.", floatLike, 0, withFastMath)
 	MulF     = binary("mulf", "Multiplies floats.", floatLike, ir.Commutative, withFastMath)
-	DivF     = binary("divf", "Divides floats.", floatLike, 0, withFastMath)
-	RemF     = binary("remf", "The remainder of a float division, with the sign of the dividend.", floatLike, 0, withFastMath)
+	divF     = binary("divf", "Divides floats.", floatLike, 0, withFastMath)
+	remF     = binary("remf", "The remainder of a float division, with the sign of the dividend.", floatLike, 0, withFastMath)
 	MaximumF = binary("maximumf", "The larger of two floats, or NaN if either is.", floatLike, ir.Commutative, withFastMath)
 	MinimumF = binary("minimumf", "The smaller of two floats, or NaN if either is.", floatLike, ir.Commutative, withFastMath)
 	MaxNumF  = binary("maxnumf", "The larger of two floats, ignoring a NaN.", floatLike, ir.Commutative, withFastMath)
 	MinNumF  = binary("minnumf", "The smaller of two floats, ignoring a NaN.", floatLike, ir.Commutative, withFastMath)
-	NegF     = declare(&ir.OpDef{
+	negF     = declare(&ir.OpDef{
 		Name: "negf", Summary: "Flips the sign of a float.", Traits: ir.SameOperandAndResultTypes | ir.Involution,
 		Operands: []ir.ValueSpec{ir.One("operand", floatLike)},
 		Results:  []ir.ValueSpec{ir.One("result", floatLike)},
@@ -41,17 +41,17 @@ func addFloats(d *ir.Dialect) {
 	one, nan := exactFloat("1.0", 1).Identity(), scalar.SpecialFloat("NaN", apfloat.Float.IsNaN).Identity()
 	// Only -0.0 is neutral for addition: -0.0 + 0.0 is 0.0.
 	add(AddF, apfloat.Float.Add, exactFloat("-0.0", math.Copysign(0, -1)).Identity())
-	add(SubF, apfloat.Float.Sub, exactFloat("+0.0", 0).Identity())
+	add(subF, apfloat.Float.Sub, exactFloat("+0.0", 0).Identity())
 	add(MulF, apfloat.Float.Mul, one, timesZero)
-	add(DivF, apfloat.Float.Div, one)
-	add(RemF, apfloat.Float.Rem)
+	add(divF, apfloat.Float.Div, one)
+	add(remF, apfloat.Float.Rem)
 	add(MaximumF, apfloat.Float.Maximum, selfIsExtreme, exactFloat("-infinity", math.Inf(-1)).Identity())
 	add(MinimumF, apfloat.Float.Minimum, selfIsExtreme, exactFloat("+infinity", math.Inf(1)).Identity())
 	add(MaxNumF, apfloat.Float.MaxNum, selfIsExtreme, nan)
 	add(MinNumF, apfloat.Float.MinNum, selfIsExtreme, nan)
 	MulF.Attach(rewrite.Patterns(signsCancel("MulFOfNegF")))
-	DivF.Attach(rewrite.Patterns(signsCancel("DivFOfNegF")))
-	d.Add(NegF, rewrite.Folds(scalar.FoldConstants), scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+	divF.Attach(rewrite.Patterns(signsCancel("DivFOfNegF")))
+	d.Add(negF, rewrite.Folds(scalar.FoldConstants), scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 		return ir.FloatAttr{Value: scalar.Float(in[0]).Neg()}, nil
 	}))
 }
@@ -75,7 +75,7 @@ func signsCancel(name string) rewrite.Pattern {
 		Name:    name,
 		Summary: "Both operands are negated, and the two signs cancel.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			x, y, declined := beforeBoth(rw, op, NegF)
+			x, y, declined := beforeBoth(rw, op, negF)
 			if x == nil {
 				return declined
 			}

@@ -7,8 +7,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // Select is arith.select. It has no [scalar.Func], since it takes values of any type and the operand that it does
@@ -207,9 +207,9 @@ var selectToExtension = rewrite.Pattern{
 		}
 		switch a, b := ir.ConstantOf(op.Operand(1)), ir.ConstantOf(op.Operand(2)); {
 		case scalar.One.Is(a) && scalar.Zero.Is(b):
-			return rw.Replace(op, Cast(rw, ExtUI, op.Operand(0), op.Type()))
+			return rw.Replace(op, Cast(rw, extUI, op.Operand(0), op.Type()))
 		case scalar.Zero.Is(a) && scalar.One.Is(b):
-			return rw.Replace(op, Cast(rw, ExtUI, Not(rw, op.Operand(0)), op.Type()))
+			return rw.Replace(op, Cast(rw, extUI, Not(rw, op.Operand(0)), op.Type()))
 		}
 		return rw.Decline("the choices are not 1 and 0")
 	},

@@ -9,8 +9,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-// Br is cf.br.
-var Br = &ir.OpDef{
+// br is cf.br.
+var br = &ir.OpDef{
 	Name:           "cf.br",
 	Summary:        "Goes on in another block.",
 	Operands:       []ir.ValueSpec{ir.Variadic("destOperands", ir.AnyType)},
@@ -20,8 +20,8 @@ var Br = &ir.OpDef{
 	TakenSuccessor: func(*ir.Op, []ir.Attr) int { return 0 },
 }
 
-// Assert is cf.assert.
-var Assert = &ir.OpDef{
+// assert is cf.assert.
+var assert = &ir.OpDef{
 	Name:     "cf.assert",
 	Summary:  "Stops the program with a message unless a condition holds.",
 	Operands: []ir.ValueSpec{ir.One("arg", ir.BoolOnly)},
@@ -33,8 +33,8 @@ var Assert = &ir.OpDef{
 // Dialect returns the cf dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "cf"}
-	d.Add(Assert, rewrite.Patterns(assertTrue))
-	d.Add(Br, rewrite.Patterns(mergeSuccessor, passThrough("SimplifyPassThroughBr")))
+	d.Add(assert, rewrite.Patterns(assertTrue))
+	d.Add(br, rewrite.Patterns(mergeSuccessor, passThrough("SimplifyPassThroughBr")))
 	addConditional(d)
 	addSwitch(d)
 	defineMeanings(d)
@@ -43,7 +43,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 
 // Jump makes a cf.br.
 func Jump(rw *rewrite.Rewriter, to *ir.Block, operands ...*ir.Value) *ir.Op {
-	return rw.Create(&ir.State{Def: Br, Operands: operands, Successors: []*ir.Block{to}})
+	return rw.Create(&ir.State{Def: br, Operands: operands, Successors: []*ir.Block{to}})
 }
 
 // take replaces a branch by a jump to one of its successors.
@@ -81,7 +81,7 @@ var mergeSuccessor = rewrite.Pattern{
 }
 
 // onlyJumps reports whether b holds nothing but a cf.br.
-func onlyJumps(b *ir.Block) bool { return b.First().Is(Br) }
+func onlyJumps(b *ir.Block) bool { return b.First().Is(br) }
 
 // skippable reports whether b only hands its arguments on, and is not on the way to an endless loop of such blocks.
 func skippable(b *ir.Block) bool {

@@ -13,8 +13,8 @@ import (
 
 const weightsAttr = "branch_weights"
 
-// CondBr is cf.cond_br.
-var CondBr = &ir.OpDef{
+// condBr is cf.cond_br.
+var condBr = &ir.OpDef{
 	Name:    "cf.cond_br",
 	Summary: "Goes on in one of two blocks, by a condition.",
 	Operands: []ir.ValueSpec{
@@ -42,7 +42,7 @@ var CondBr = &ir.OpDef{
 }
 
 func addConditional(d *ir.Dialect) {
-	d.Add(CondBr, rewrite.Patterns(
+	d.Add(condBr, rewrite.Patterns(
 		knownSuccessor("SimplifyConstCondBranchPred"), passThrough("SimplifyPassThroughCondBranch"),
 		identicalSuccessors, sameConditionAgain, propagateTruth, avoidUnreachable))
 }

@@ -14,8 +14,8 @@ const (
 	segmentsAttr = "case_operand_segments"
 )
 
-// Switch is cf.switch. Successor 0 is the default, and successor i+1 that of case i.
-var Switch = &ir.OpDef{
+// switchOp is cf.switch. Successor 0 is the default, and successor i+1 that of case i.
+var switchOp = &ir.OpDef{
 	Name:    "cf.switch",
 	Summary: "Goes on in one of several blocks, by an integer.",
 	Operands: []ir.ValueSpec{
@@ -53,7 +53,7 @@ var Switch = &ir.OpDef{
 }
 
 func addSwitch(d *ir.Dialect) {
-	d.Add(Switch, asm.Custom(parseSwitch, printSwitch), rewrite.Patterns(
+	d.Add(switchOp, asm.Custom(parseSwitch, printSwitch), rewrite.Patterns(
 		onlyDefault, casesLikeDefault, knownSuccessor("SimplifyConstSwitchValue"), passThrough("SimplifyPassThroughSwitch"),
 		afterCase, afterDefault))
 }

@@ -14,7 +14,7 @@ import (
 
 // The dialect's enums.
 var (
-	Dimensions    = &ir.Enum{Name: "gpu.dim", Spaced: true, Cases: ir.Cases("x", "y", "z")}
+	dimensions    = &ir.Enum{Name: "gpu.dim", Spaced: true, Cases: ir.Cases("x", "y", "z")}
 	ShuffleModes  = &ir.Enum{Name: "gpu.shuffle_mode", Spaced: true, Cases: ir.Cases("xor", "down", "up", "idx")}
 	addressSpaces = &ir.Enum{Name: "gpu.address_space", Cases: []ir.EnumCase{
 		{Keyword: "global", Value: 1}, {Keyword: "workgroup", Value: 2}, {Keyword: "private", Value: 3},
@@ -31,9 +31,9 @@ const (
 
 // Dialect returns the gpu dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
-	d := &ir.Dialect{Name: "gpu", Partial: true, Enums: []*ir.Enum{Dimensions, ShuffleModes, addressSpaces}}
+	d := &ir.Dialect{Name: "gpu", Partial: true, Enums: []*ir.Enum{dimensions, ShuffleModes, addressSpaces}}
 	for _, def := range []*ir.OpDef{
-		ThreadID,
+		threadID,
 		gridIndex("gpu.block_id", "The number of the thread's block within the grid."),
 		gridIndex("gpu.block_dim", "The number of threads in a block."),
 		gridIndex("gpu.grid_dim", "The number of blocks in the grid."),
@@ -67,19 +67,19 @@ var (
 	exchangeResults = []ir.ValueSpec{ir.One("result", exchanged), ir.One("valid", ir.BoolOnly)}
 )
 
-// ThreadID is gpu.thread_id.
-var ThreadID = gridIndex("gpu.thread_id", "The number of the thread within its block.")
+// threadID is gpu.thread_id.
+var threadID = gridIndex("gpu.thread_id", "The number of the thread within its block.")
 
 func gridIndex(name, summary string) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, Summary: summary, Results: indexResult, Traits: ir.Pure,
-		Attrs:  []ir.AttrSpec{{Name: "dimension", Kind: Dimensions.Kind()}, upperBound},
+		Attrs:  []ir.AttrSpec{{Name: "dimension", Kind: dimensions.Kind()}, upperBound},
 		Format: "$dimension (`upper_bound` $upper_bound^)? attr-dict",
 	}
 }
 
 func nameAfterDimension(op *ir.Op) []string {
-	dimension, _ := Dimensions.Keywords(Dimensions.Value(op.Attr("dimension")))
+	dimension, _ := dimensions.Keywords(dimensions.Value(op.Attr("dimension")))
 	return []string{strings.TrimPrefix(op.Name(), "gpu.") + "_" + dimension}
 }
 

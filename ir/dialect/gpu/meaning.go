@@ -14,7 +14,7 @@ func defineMeanings(d *ir.Dialect) {
 		return func(*interp.Machine, *ir.Op) interp.Value { return interp.Index(n) }
 	}
 	alongX := func(op *ir.Op) bool {
-		dimension, _ := Dimensions.Keywords(Dimensions.Value(op.Attr("dimension")))
+		dimension, _ := dimensions.Keywords(dimensions.Value(op.Attr("dimension")))
 		return dimension == "x"
 	}
 	number := func(m *interp.Machine, op *ir.Op) interp.Value {

@@ -49,21 +49,21 @@ func verifyWarp(op *ir.Op) error {
 		return fmt.Errorf("has %d results, but yields %d values", op.NumResults(), yield.NumOperands())
 	}
 	for i := range body.NumArgs() {
-		if err := CheckShare(body.Arg(i).Type(), op.Operand(i+1).Type(), lanes); err != nil {
+		if err := checkShare(body.Arg(i).Type(), op.Operand(i+1).Type(), lanes); err != nil {
 			return err
 		}
 	}
 	for i := range op.NumResults() {
-		if err := CheckShare(yield.Operand(i).Type(), op.Result(i).Type(), lanes); err != nil {
+		if err := checkShare(yield.Operand(i).Type(), op.Result(i).Type(), lanes); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// CheckShare explains why share is not what each of that many lanes holds of whole, or returns nil. Either the types
+// checkShare explains why share is not what each of that many lanes holds of whole, or returns nil. Either the types
 // are the same, and each lane has a copy, or the lanes hold equal boxes of a vector.
-func CheckShare(whole, share ir.Type, lanes int64) error {
+func checkShare(whole, share ir.Type, lanes int64) error {
 	if whole == share {
 		return nil
 	}

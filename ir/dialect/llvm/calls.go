@@ -306,7 +306,7 @@ func parseClauses(p *asm.OpParser, args []string) {
 
 func printClauses(p *asm.Printer, op *ir.Op, _ []string) {
 	for _, clause := range op.Operands() {
-		if ir.Is[ArrayType](clause.Type()) {
+		if ir.Is[arrayType](clause.Type()) {
 			p.Str(" (filter ")
 		} else {
 			p.Str(" (catch ")

@@ -37,7 +37,7 @@ var addressOfOp = &ir.OpDef{
 	Constant: func(op *ir.Op) ir.Attr { return op.Attr("global_name") },
 	VerifySymbols: func(op *ir.Op) error {
 		target, err := lookup(op, op.Attr("global_name"), globalOp, funcOp, aliasOp, ifuncOp)
-		if space := op.Type().(PointerType).Space; target.Is(globalOp) && target.IntAttr("addr_space") != int64(space) {
+		if space := op.Type().(pointerType).space; target.Is(globalOp) && target.IntAttr("addr_space") != int64(space) {
 			return fmt.Errorf("points into address space %d, but the global is in %d", space, target.IntAttr("addr_space"))
 		}
 		return err
@@ -96,7 +96,7 @@ func verifyConstant(value ir.Attr, t ir.Type) error {
 		fits = true
 	default:
 		shaped, ok := ir.TypeOf(value).(ir.ShapedType)
-		fits = ok && (ir.Is[ArrayType](t) || ir.Is[*ir.VectorType](t)) && shaped.Dims().NumElements() == numScalars(t)
+		fits = ok && (ir.Is[arrayType](t) || ir.Is[*ir.VectorType](t)) && shaped.Dims().NumElements() == numScalars(t)
 	}
 	if !fits {
 		return fmt.Errorf("cannot make a %v of %v", t, value)
@@ -104,13 +104,13 @@ func verifyConstant(value ir.Attr, t ir.Type) error {
 	return nil
 }
 
-func stringType(s ir.StringAttr) ir.Type { return ArrayType{Len: int64(len(s.Value)), Elem: ir.I8} }
+func stringType(s ir.StringAttr) ir.Type { return arrayType{length: int64(len(s.Value)), elem: ir.I8} }
 
 // numScalars counts the elements of nested arrays and vectors.
 func numScalars(t ir.Type) int64 {
 	switch t := t.(type) {
-	case ArrayType:
-		return t.Len * numScalars(t.Elem)
+	case arrayType:
+		return t.length * numScalars(t.elem)
 	case *ir.VectorType:
 		return t.NumElements()
 	}

@@ -86,11 +86,11 @@ func verifyGEP(op *ir.Op) error {
 			continue
 		}
 		switch outer := t.(type) {
-		case ArrayType:
-			t = outer.Elem
+		case arrayType:
+			t = outer.elem
 		case *ir.VectorType:
 			t = outer.Elem
-		case *StructType:
+		case *structType:
 			if t = memberAt(outer, n); t == nil {
 				return fmt.Errorf("needs the number of a field of %v for index %d", outer, i)
 			}
@@ -109,14 +109,14 @@ func verifyGEP(op *ir.Op) error {
 
 // offsetOf returns how many bytes a getelementptr adds, if its indices are written in place and none is negative.
 func offsetOf(l dlti.Layout, gep *ir.Op) (offset int64, ok bool) {
-	var t ir.Type = ArrayType{Len: 1, Elem: gep.TypeAttr("elem_type")}
+	var t ir.Type = arrayType{length: 1, elem: gep.TypeAttr("elem_type")}
 	for _, n := range gep.IntsAttr(indicesAttr) {
 		member, ok := memberSpan(l, t, n)
 		if offset += member.offset; !ok || offset > dlti.MaxSize {
 			return 0, false
 		}
-		if array, ok := t.(ArrayType); ok {
-			t = array.Elem
+		if array, ok := t.(arrayType); ok {
+			t = array.elem
 		} else {
 			t = memberAt(t, n)
 		}

@@ -9,22 +9,22 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // Members makes an array's values lists in a run.
-func (t ArrayType) Members() (int64, func(int64) ir.Type) {
-	return t.Len, func(int64) ir.Type { return t.Elem }
+func (t arrayType) Members() (int64, func(int64) ir.Type) {
+	return t.length, func(int64) ir.Type { return t.elem }
 }
 
 // Members makes a struct's values lists in a run.
-func (t *StructType) Members() (int64, func(int64) ir.Type) {
-	return int64(len(t.Fields)), func(i int64) ir.Type { return t.Fields[i] }
+func (t *structType) Members() (int64, func(int64) ir.Type) {
+	return int64(len(t.fields)), func(i int64) ir.Type { return t.fields[i] }
 }
 
 // IsAddress makes the type's values pointers in a run.
-func (PointerType) IsAddress() {}
+func (pointerType) IsAddress() {}
 
 func defineMeanings(d *ir.Dialect) {
 	table := map[string]interp.Meaning{

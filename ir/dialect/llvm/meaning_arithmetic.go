@@ -6,8 +6,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // A formula computes one element of op's result from elements that are not poison.

@@ -6,8 +6,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 func memoryMeanings() map[string]interp.Meaning {
@@ -116,7 +116,7 @@ func (m memory) decode(bytes []interp.Value, t ir.Type) interp.Value {
 	switch whole := interp.Repack(inMemoryOrder(m.layout, bytes), ir.I8, ir.Int(8*len(bytes)))[0]; {
 	case interp.IsPoison(whole):
 		return whole
-	case ir.Is[PointerType](t):
+	case ir.Is[pointerType](t):
 		return m.PointerAt(int64(scalar.Int(whole).Uint64()))
 	case ir.IsScalar(t):
 		return interp.FromBits(t, scalar.Int(whole).Truncate(ir.BitWidth(t)))
@@ -133,13 +133,13 @@ func runGEP(m *interp.Machine, op *ir.Op) interp.Value {
 		return interp.Poison
 	}
 	mem, p := memoryAt(m, op), pointerIn(m, op.Operand(0))
-	var t ir.Type = ArrayType{Elem: op.TypeAttr("elem_type")}
+	var t ir.Type = arrayType{elem: op.TypeAttr("elem_type")}
 	for _, index := range indicesOf(op) {
 		if index.value != nil {
 			index.number = m.Int(index.value)
 		}
-		if array, ok := t.(ArrayType); ok {
-			if t = array.Elem; index.number != 0 {
+		if array, ok := t.(arrayType); ok {
+			if t = array.elem; index.number != 0 {
 				p.Offset += index.number * mem.footprint(t).Stride()
 			}
 			continue

@@ -57,7 +57,7 @@ func (p punner) asInteger(v *ir.Value) *ir.Value { return p.convert(v, ir.Int(p.
 // convert takes v as a type of the same width.
 func (p punner) convert(v *ir.Value, to ir.Type) *ir.Value {
 	from := v.Type()
-	switch fromPointer, toPointer := ir.Is[PointerType](from), ir.Is[PointerType](to); {
+	switch fromPointer, toPointer := ir.Is[pointerType](from), ir.Is[pointerType](to); {
 	case from == to:
 		return v
 	case fromPointer && toPointer:

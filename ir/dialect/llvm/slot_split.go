@@ -39,7 +39,7 @@ func aggregateSlot(op *ir.Op) (s slot.Slot, objection string) {
 	if count, known := knownInteger(op.Operand(0)); !known || !count.IsOne() {
 		return s, "it is not known to hold exactly one struct or array"
 	}
-	if ir.Is[ArrayType](s.Type) && numMembers(s.Type) > mostElements {
+	if ir.Is[arrayType](s.Type) && numMembers(s.Type) > mostElements {
 		return s, "it has more than 16 elements"
 	}
 	if _, sized := sizeOf(dlti.LayoutAt(op), s.Type); !sized {
@@ -51,7 +51,7 @@ func aggregateSlot(op *ir.Op) (s slot.Slot, objection string) {
 // membersOf returns where the members of a slot lie that [aggregateSlot] accepted.
 func membersOf(whole slot.Slot) []span {
 	l := dlti.LayoutAt(whole.Ptr.Op())
-	if t, ok := whole.Type.(*StructType); ok {
+	if t, ok := whole.Type.(*structType); ok {
 		fields, _, _ := t.arrange(l)
 		return fields
 	}

@@ -69,7 +69,7 @@ var globalOp = &ir.OpDef{
 			return fmt.Errorf("cannot hold a %v", t)
 		case isText && t != stringType(text):
 			return fmt.Errorf("holds a string, so its type must be %v", stringType(text))
-		case keywordOf(op, "linkage") == "appending" && !ir.Is[ArrayType](t):
+		case keywordOf(op, "linkage") == "appending" && !ir.Is[arrayType](t):
 			return errors.New("has 'appending' linkage, so it must be an array")
 		case op.Body() != nil && op.Attr("value") != nil:
 			return errors.New("cannot have both a value and a region that computes one")

@@ -25,25 +25,25 @@ func printNested(w *ir.Text, types ...ir.Type) {
 
 func (t keywordType) printBare(w *ir.Text) { w.Str(t.keyword) }
 
-func (t PointerType) printBare(w *ir.Text) {
-	if w.Str("ptr"); t.Space != 0 {
-		w.Printf("<%v>", t.Space)
+func (t pointerType) printBare(w *ir.Text) {
+	if w.Str("ptr"); t.space != 0 {
+		w.Printf("<%v>", t.space)
 	}
 }
 
-func (t ArrayType) printBare(w *ir.Text) {
-	w.Printf("array<%v x ", t.Len)
-	printNested(w, t.Elem)
+func (t arrayType) printBare(w *ir.Text) {
+	w.Printf("array<%v x ", t.length)
+	printNested(w, t.elem)
 	w.Str(">")
 }
 
-func (t *StructType) printBare(w *ir.Text) {
-	if w.Str("struct<"); t.Named {
-		if w.Quoted(t.Name); t.body != enclosingBody {
+func (t *structType) printBare(w *ir.Text) {
+	if w.Str("struct<"); t.named {
+		if w.Quoted(t.name); t.body != enclosingBody {
 			w.Str(", ")
 		}
 	}
-	if t.Packed {
+	if t.packed {
 		w.Str("packed ")
 	}
 	switch t.body {
@@ -51,7 +51,7 @@ func (t *StructType) printBare(w *ir.Text) {
 		w.Str("opaque")
 	case listedBody:
 		w.Str("(")
-		printNested(w, t.Fields...)
+		printNested(w, t.fields...)
 		w.Str(")")
 	}
 	w.Str(">")
@@ -82,16 +82,16 @@ func (t *targetType) printBare(w *ir.Text) {
 	w.Str(">")
 }
 
-func (t PointerType) Print(w *ir.Text)   { printType(w, t) }
-func (t ArrayType) Print(w *ir.Text)     { printType(w, t) }
-func (t *StructType) Print(w *ir.Text)   { printType(w, t) }
+func (t pointerType) Print(w *ir.Text)   { printType(w, t) }
+func (t arrayType) Print(w *ir.Text)     { printType(w, t) }
+func (t *structType) Print(w *ir.Text)   { printType(w, t) }
 func (t *functionType) Print(w *ir.Text) { printType(w, t) }
 func (t *targetType) Print(w *ir.Text)   { printType(w, t) }
 func (t keywordType) Print(w *ir.Text)   { printType(w, t) }
 
-func (t PointerType) String() string   { return ir.Sprint(t) }
-func (t ArrayType) String() string     { return ir.Sprint(t) }
-func (t *StructType) String() string   { return ir.Sprint(t) }
+func (t pointerType) String() string   { return ir.Sprint(t) }
+func (t arrayType) String() string     { return ir.Sprint(t) }
+func (t *structType) String() string   { return ir.Sprint(t) }
 func (t *functionType) String() string { return ir.Sprint(t) }
 func (t *targetType) String() string   { return ir.Sprint(t) }
 func (t keywordType) String() string   { return ir.Sprint(t) }
@@ -105,7 +105,7 @@ type typeParser struct {
 // namedStructs is what one parse knows of named structs.
 type namedStructs struct {
 	open []string
-	seen map[string]*StructType
+	seen map[string]*structType
 }
 
 func typeSyntax(d *ir.Dialect) map[string]func(*asm.Parser) ir.Type {
@@ -146,7 +146,7 @@ func parsePointer(p *asm.Parser) ir.Type {
 		p.FailAt(pos, "an address space must fit 32 bits")
 	}
 	p.Expect(">")
-	return PointerType{Space: uint32(space)}
+	return pointerType{space: uint32(space)}
 }
 
 func (tp *typeParser) array(p *asm.Parser) ir.Type {
@@ -157,18 +157,18 @@ func (tp *typeParser) array(p *asm.Parser) ir.Type {
 	p.ExpectX()
 	elem := tp.nested(p, "the element of an array", isStorable)
 	p.Expect(">")
-	return ArrayType{Len: n, Elem: elem}
+	return arrayType{length: n, elem: elem}
 }
 
 func (tp *typeParser) structure(p *asm.Parser) ir.Type {
-	t := &StructType{}
+	t := &structType{}
 	if p.Expect("<"); !p.AtString() {
 		tp.fields(p, t)
 		return ir.Unique(t)
 	}
 	pos, structs := p.Pos(), asm.DialectState[namedStructs](p, tp.dialect)
-	t.Name, t.Named = p.StringLiteral(), true
-	if slices.Contains(structs.open, t.Name) {
+	t.name, t.named = p.StringLiteral(), true
+	if slices.Contains(structs.open, t.name) {
 		p.Expect(">")
 		t.body = enclosingBody
 		return ir.Unique(t)
@@ -180,23 +180,23 @@ func (tp *typeParser) structure(p *asm.Parser) ir.Type {
 		p.Expect(">")
 		t.body = opaqueBody
 	} else {
-		structs.open = append(structs.open, t.Name)
+		structs.open = append(structs.open, t.name)
 		tp.fields(p, t)
 		structs.open = structs.open[:len(structs.open)-1]
 	}
-	if earlier := structs.seen[t.Name]; earlier != nil && !t.sameBody(earlier) {
+	if earlier := structs.seen[t.name]; earlier != nil && !t.sameBody(earlier) {
 		p.FailAt(pos, "this name was given to %v before", earlier)
 	}
 	if structs.seen == nil {
-		structs.seen = map[string]*StructType{}
+		structs.seen = map[string]*structType{}
 	}
-	structs.seen[t.Name] = ir.Unique(t)
-	return structs.seen[t.Name]
+	structs.seen[t.name] = ir.Unique(t)
+	return structs.seen[t.name]
 }
 
-func (tp *typeParser) fields(p *asm.Parser, t *StructType) {
-	t.Packed = p.Accept("packed")
-	p.List("(", ")", func() { t.Fields = append(t.Fields, tp.nested(p, "the field of a struct", isStorable)) })
+func (tp *typeParser) fields(p *asm.Parser, t *structType) {
+	t.packed = p.Accept("packed")
+	p.List("(", ")", func() { t.fields = append(t.fields, tp.nested(p, "the field of a struct", isStorable)) })
 	p.Expect(">")
 }
 

@@ -14,25 +14,25 @@ type dialectType interface {
 	printBare(w *ir.Text)
 }
 
-// PointerType is !llvm.ptr<Space>.
-type PointerType struct {
+// pointerType is !llvm.ptr<space>.
+type pointerType struct {
 	ir.TypeBase
-	Space uint32
+	space uint32
 }
 
-// ArrayType is !llvm.array<Len x Elem>.
-type ArrayType struct {
+// arrayType is !llvm.array<length x elem>.
+type arrayType struct {
 	ir.TypeBase
-	Len  int64
-	Elem ir.Type
+	length int64
+	elem   ir.Type
 }
 
-// StructType is !llvm.struct<"Name", packed (Fields...)>.
-type StructType struct {
+// structType is !llvm.struct<"name", packed (fields...)>.
+type structType struct {
 	ir.TypeBase
-	Name          string
-	Named, Packed bool
-	Fields        []ir.Type
+	name          string
+	named, packed bool
+	fields        []ir.Type
 	body          structBody
 }
 
@@ -69,13 +69,13 @@ type keywordType struct {
 }
 
 var (
-	pointer   ir.Type = PointerType{}
+	pointer   ir.Type = pointerType{}
 	voidType  ir.Type = keywordType{keyword: "void"}
 	tokenType ir.Type = keywordType{keyword: "token"}
 	ppcFloat  ir.Type = keywordType{keyword: "ppc_fp128"}
 )
 
-func literalStruct(fields ...ir.Type) ir.Type { return ir.Unique(&StructType{Fields: fields}) }
+func literalStruct(fields ...ir.Type) ir.Type { return ir.Unique(&structType{fields: fields}) }
 
 func (t *functionType) results() []ir.Type {
 	if t.result == voidType {
@@ -91,7 +91,7 @@ func isCompatible(t ir.Type) bool {
 		return t.Sign == ir.Signless
 	case *ir.VectorType:
 		return t.Rank() == 1 && isCompatible(t.Elem)
-	case PointerType, dialectType, ir.OpaqueType:
+	case pointerType, dialectType, ir.OpaqueType:
 		return true
 	}
 	return isFloat(t)
@@ -102,7 +102,7 @@ func isFloat(t ir.Type) bool {
 	return ok && f.Format.Width() >= 16 && f.Format != apfloat.TF32 || t == ppcFloat
 }
 
-func isAggregate(t ir.Type) bool { return ir.Is[*StructType](t) || ir.Is[ArrayType](t) }
+func isAggregate(t ir.Type) bool { return ir.Is[*structType](t) || ir.Is[arrayType](t) }
 
 // isStorable reports whether a type can be that of a field or of a value in memory.
 func isStorable(t ir.Type) bool {
@@ -134,10 +134,10 @@ func withScalar(t, scalar ir.Type) ir.Type {
 // numMembers counts the fields of a struct or the elements of an array. It is 0 for any other type.
 func numMembers(t ir.Type) int64 {
 	switch t := t.(type) {
-	case ArrayType:
-		return t.Len
-	case *StructType:
-		return int64(len(t.Fields))
+	case arrayType:
+		return t.length
+	case *structType:
+		return int64(len(t.fields))
 	}
 	return 0
 }
@@ -148,10 +148,10 @@ func memberAt(t ir.Type, path ...int64) ir.Type {
 		if i < 0 || i >= numMembers(t) {
 			return nil
 		}
-		if array, ok := t.(ArrayType); ok {
-			t = array.Elem
+		if array, ok := t.(arrayType); ok {
+			t = array.elem
 		} else {
-			t = t.(*StructType).Fields[i]
+			t = t.(*structType).fields[i]
 		}
 	}
 	return t
@@ -168,11 +168,11 @@ func orVector(scalar ir.TypeKind) ir.TypeKind {
 
 var (
 	anyType    = ir.TypeKind{Name: "a type that LLVM has", Accepts: isCompatible}
-	anyPointer = ir.TypeOfKind[PointerType]("an !llvm.ptr")
+	anyPointer = ir.TypeOfKind[pointerType]("an !llvm.ptr")
 	anyVector  = anyType.Where("and a vector", func(t ir.Type) bool { return ir.Is[*ir.VectorType](t) })
 	aggregate  = ir.TypeKind{Name: "an !llvm.struct or !llvm.array", Accepts: isAggregate}
 	loadable   = ir.TypeKind{Name: "a type that LLVM has, with a size", Accepts: func(t ir.Type) bool {
-		s, isStruct := t.(*StructType)
+		s, isStruct := t.(*structType)
 		return isCompatible(t) && isStorable(t) && (!isStruct || s.body == listedBody)
 	}}
 	integers = orVector(ir.SignlessInt)
@@ -182,7 +182,7 @@ var (
 )
 
 // Footprint implements [dlti.Sized]. An address space with no entry of its own is like space 0.
-func (t PointerType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+func (t pointerType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
 	for _, key := range []ir.Type{t, pointer} {
 		size, hasSize := l.Entry(key, 0)
 		if align, hasAlign := l.Entry(key, 1); hasSize && hasAlign {
@@ -193,15 +193,15 @@ func (t PointerType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
 }
 
 // Footprint implements [dlti.Sized].
-func (t ArrayType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
-	if elem, ok := l.Of(t.Elem); ok {
-		return elem.Repeat(t.Len)
+func (t arrayType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+	if elem, ok := l.Of(t.elem); ok {
+		return elem.Repeat(t.length)
 	}
 	return dlti.Footprint{}, false
 }
 
 // Footprint implements [dlti.Sized].
-func (t *StructType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+func (t *structType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
 	_, whole, ok := t.arrange(l)
 	return whole, ok
 }
@@ -210,14 +210,14 @@ func (t *StructType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
 type span struct{ offset, size int64 }
 
 // arrange places the fields.
-func (t *StructType) arrange(l dlti.Layout) (fields []span, whole dlti.Footprint, ok bool) {
+func (t *structType) arrange(l dlti.Layout) (fields []span, whole dlti.Footprint, ok bool) {
 	end, align := int64(0), int64(1)
-	for _, field := range t.Fields {
+	for _, field := range t.fields {
 		f, ok := l.Of(field)
 		if !ok || end > dlti.MaxSize {
 			return nil, whole, false
 		}
-		if !t.Packed {
+		if !t.packed {
 			end, align = dlti.AlignUp(end, f.Align), max(align, f.Align)
 		}
 		fields, end = append(fields, span{end, f.Size()}), end+f.Stride()
@@ -228,12 +228,12 @@ func (t *StructType) arrange(l dlti.Layout) (fields []span, whole dlti.Footprint
 // memberSpan returns the bytes that member i of an aggregate takes. An array's index may be past its end.
 func memberSpan(l dlti.Layout, t ir.Type, i int64) (span, bool) {
 	switch t := t.(type) {
-	case ArrayType:
-		if elem, ok := l.Of(t.Elem); ok {
+	case arrayType:
+		if elem, ok := l.Of(t.elem); ok {
 			before, ok := elem.Repeat(i)
 			return span{before.Size(), elem.Size()}, ok
 		}
-	case *StructType:
+	case *structType:
 		if fields, _, ok := t.arrange(l); ok && i >= 0 && i < int64(len(fields)) {
 			return fields[i], true
 		}
@@ -248,18 +248,18 @@ func sizeOf(l dlti.Layout, t ir.Type) (int64, bool) {
 }
 
 // sameBody reports whether two mentions of a named struct agree. Named structs within them are checked on their own.
-func (t *StructType) sameBody(other *StructType) bool {
-	return t.body == other.body && t.Packed == other.Packed && slices.EqualFunc(t.Fields, other.Fields, sameByName)
+func (t *structType) sameBody(other *structType) bool {
+	return t.body == other.body && t.packed == other.packed && slices.EqualFunc(t.fields, other.fields, sameByName)
 }
 
 func sameByName(a, b ir.Type) bool {
 	switch a := a.(type) {
-	case ArrayType:
-		b, ok := b.(ArrayType)
-		return ok && a.Len == b.Len && sameByName(a.Elem, b.Elem)
-	case *StructType:
-		b, ok := b.(*StructType)
-		return ok && a.Named == b.Named && a.Name == b.Name && (a.Named || a.sameBody(b))
+	case arrayType:
+		b, ok := b.(arrayType)
+		return ok && a.length == b.length && sameByName(a.elem, b.elem)
+	case *structType:
+		b, ok := b.(*structType)
+		return ok && a.named == b.named && a.name == b.name && (a.named || a.sameBody(b))
 	}
 	return a == b
 }

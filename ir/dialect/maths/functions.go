@@ -6,8 +6,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // A function of one float is computed in float64, so an f64 result may differ from the C library's in its last bit.

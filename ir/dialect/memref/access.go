@@ -119,8 +119,8 @@ var atomicYield = &ir.OpDef{
 }
 
 var (
-	// Dim is memref.dim.
-	Dim  = shapes.Dim("memref.dim", ir.AnyMemRef)
+	// dim is memref.dim.
+	dim  = shapes.Dim("memref.dim", ir.AnyMemRef)
 	rank = shapes.Rank("memref.rank", ir.AnyMemRef)
 )
 
@@ -132,6 +132,6 @@ func registerAccesses(d *ir.Dialect) {
 	d.Add(atomicUpdate)
 	d.Add(atomicRegion)
 	d.Add(atomicYield)
-	d.Add(Dim, asm.NamedResults("dim"))
+	d.Add(dim, asm.NamedResults("dim"))
 	d.Add(rank)
 }

@@ -20,8 +20,8 @@ var alignment = ir.AttrSpec{Name: "alignment", Kind: ir.IntKind(ir.I64).Where("t
 
 // The ops that make buffers.
 var (
-	Alloc  = allocation("memref.alloc", "A new buffer on the heap.")
-	Alloca = allocation("memref.alloca", "A new buffer on the stack, which lives until its scope ends.")
+	alloc  = allocation("memref.alloc", "A new buffer on the heap.")
+	alloca = allocation("memref.alloca", "A new buffer on the stack, which lives until its scope ends.")
 )
 
 func allocation(name, summary string) *ir.OpDef {
@@ -78,8 +78,8 @@ func verifySameSpace(op *ir.Op) error {
 	return nil
 }
 
-// Dealloc is memref.dealloc.
-var Dealloc = &ir.OpDef{
+// dealloc is memref.dealloc.
+var dealloc = &ir.OpDef{
 	Name:     "memref.dealloc",
 	Summary:  "Frees a buffer on the heap.",
 	Operands: []ir.ValueSpec{ir.One("memref", ir.AnyMemRef).With(ir.Frees)},
@@ -189,10 +189,10 @@ var GetGlobal = &ir.OpDef{
 }
 
 func registerAllocations(d *ir.Dialect) {
-	d.Add(Alloc, asm.NamedResults("alloc"))
-	d.Add(Alloca, asm.NamedResults("alloca"))
+	d.Add(alloc, asm.NamedResults("alloc"))
+	d.Add(alloca, asm.NamedResults("alloca"))
 	d.Add(realloc)
-	d.Add(Dealloc)
+	d.Add(dealloc)
 	d.Add(allocaScope, ir.RegionFlow.Attach(allocaScopeFlow))
 	d.Add(allocaScopeReturn)
 	d.Add(Global, globalContents)

@@ -12,24 +12,24 @@ import (
 )
 
 func attachBufferRules() {
-	for _, def := range []*ir.OpDef{Alloc, Alloca} {
+	for _, def := range []*ir.OpDef{alloc, alloca} {
 		def.Attach(rewrite.Patterns(shapes.StaticSizes("SimplifyAllocConst", Cast), neverRead))
 	}
-	for _, def := range []*ir.OpDef{Load, Store, Dealloc, prefetch, atomicUpdate, dmaStart, dmaWait} {
+	for _, def := range []*ir.OpDef{Load, Store, dealloc, prefetch, atomicUpdate, dmaStart, dmaWait} {
 		def.Attach(rewrite.Folds(access.SkipCast))
 	}
 	realloc.Attach(rewrite.Patterns(neverRead))
 	allocaScope.Attach(rewrite.Patterns(inlineScope, hoistFromScope))
 	copyAll.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
-	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), access.SkipCast), rewrite.Patterns(dimOfReshape))
+	dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), access.SkipCast), rewrite.Patterns(dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 }
 
 func sizesOf(maker *ir.Op) mixed.List {
 	switch maker.Def() {
-	case Alloc, Alloca, byteView:
+	case alloc, alloca, byteView:
 		return shapes.Sizes(maker)
-	case SubView, reinterpret:
+	case subView, reinterpret:
 		return shapes.SliceSizes(maker)
 	}
 	return nil
@@ -41,7 +41,7 @@ var neverRead = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		users := op.Result(0).Users()
 		for _, user := range users {
-			if !user.Is(Dealloc) && (!user.Is(Store) || user.Operand(0) == op.Result(0)) {
+			if !user.Is(dealloc) && (!user.Is(Store) || user.Operand(0) == op.Result(0)) {
 				return rw.Decline("%v uses the buffer", user)
 			}
 		}
@@ -56,7 +56,7 @@ var neverRead = rewrite.Pattern{
 func mayUseStack(op *ir.Op) (may bool) {
 	op.Walk(func(inner *ir.Op) bool {
 		_, known := ir.OwnEffects(inner)
-		may = may || inner != op && (!known || inner.Is(Alloca) || inner.Name() == "llvm.alloca")
+		may = may || inner != op && (!known || inner.Is(alloca) || inner.Name() == "llvm.alloca")
 		return inner == op || !inner.Has(ir.AllocationScope)
 	})
 	return may
@@ -94,7 +94,7 @@ var hoistFromScope = rewrite.Pattern{
 		}
 		var movable []*ir.Op
 		for inner := range op.PostOrder() {
-			if inner.Is(Alloca) && !slices.ContainsFunc(inner.Operands(), outer.Defines) {
+			if inner.Is(alloca) && !slices.ContainsFunc(inner.Operands(), outer.Defines) {
 				movable = append(movable, inner)
 			}
 		}

@@ -12,7 +12,7 @@ const mostParts = 16
 
 // attachSlots tells mem2reg and sroa about buffers on the stack.
 func attachSlots() {
-	Alloca.Attach(
+	alloca.Attach(
 		slot.Allocators.Attach(&slot.Allocator{Slot: singleElement, Default: func(rw *rewrite.Rewriter, s slot.Slot) *ir.Value {
 			return rw.Value(ub.Poison, s.Type, nil)
 		}}),
@@ -51,7 +51,7 @@ func severalElements(op *ir.Op) (s slot.Slot, objection string) {
 
 func allocateElement(rw *rewrite.Rewriter, _ *ir.Op, whole slot.Slot, _ int64) slot.Slot {
 	elem := ir.ElemOf(whole.Type)
-	op := rw.Create(&ir.State{Def: Alloca, Groups: [][]*ir.Value{}, Types: []ir.Type{ir.MemRef(nil, elem, nil, nil)}})
+	op := rw.Create(&ir.State{Def: alloca, Groups: [][]*ir.Value{}, Types: []ir.Type{ir.MemRef(nil, elem, nil, nil)}})
 	return slot.Slot{Ptr: op.Result(0), Type: elem}
 }
 

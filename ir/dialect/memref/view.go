@@ -20,8 +20,8 @@ var spaceCast = shapes.Cast("memref.memory_space_cast", "The same buffer, seen f
 		return a.Elem == b.Elem && a.Layout == b.Layout && a.Unranked == b.Unranked && slices.Equal(a.Shape, b.Shape)
 	})
 
-// SubView is memref.subview.
-var SubView = &ir.OpDef{
+// subView is memref.subview.
+var subView = &ir.OpDef{
 	Name:     "memref.subview",
 	Summary:  "A window on part of a buffer.",
 	Operands: mixed.SliceOperands(ir.One("source", strided)),
@@ -201,7 +201,7 @@ func metadataNames(op *ir.Op) []string {
 func registerViews(d *ir.Dialect) {
 	d.Add(Cast, asm.NamedResults("cast"))
 	d.Add(spaceCast, asm.NamedResults("memspacecast"))
-	d.Add(SubView, mixed.Syntax, asm.NamedResults("subview"))
+	d.Add(subView, mixed.Syntax, asm.NamedResults("subview"))
 	d.Add(reinterpret, mixed.Syntax, asm.NamedResults("reinterpret_cast"))
 	d.Add(byteView, asm.NamedResults("view"))
 	d.Add(reshape, asm.NamedResults("reshape"))

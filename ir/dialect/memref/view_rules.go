@@ -15,8 +15,8 @@ func attachViewRules() {
 	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
 	Cast.Attach(rewrite.Folds(castOfCast, shapes.SameType))
 	spaceCast.Attach(rewrite.Folds(shapes.SameType, skipInner("FoldMemorySpaceCastChain", spaceCast)))
-	SubView.Attach(rewrite.Folds(sameWindow), rewrite.Patterns(staticWindow, windowOfCast, wholeWindow))
-	reinterpret.Attach(rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, SubView), reinterpretNothing),
+	subView.Attach(rewrite.Folds(sameWindow), rewrite.Patterns(staticWindow, windowOfCast, wholeWindow))
+	reinterpret.Attach(rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, subView), reinterpretNothing),
 		rewrite.Patterns(reinterpretMetadata, staticReinterpret))
 	byteView.Attach(rewrite.Folds(sameBytes), rewrite.Patterns(shapes.StaticSizes("ViewOpShapeFolder", Cast), viewOfCast))
 	expandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), expandOfCast))
@@ -66,7 +66,7 @@ func skipInner(name string, skipped ...*ir.OpDef) rewrite.Fold {
 		Summary: "An op that overrides all that the one before it did can start from that one's source.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 			inner := op.Operand(0).Op()
-			if inner == nil || !slices.Contains(skipped, inner.Def()) || inner.Is(SubView) && !mixed.SliceOf(inner).Offsets.All(0) {
+			if inner == nil || !slices.Contains(skipped, inner.Def()) || inner.Is(subView) && !mixed.SliceOf(inner).Offsets.All(0) {
 				return f.Decline("%v is not made by an op that this one overrides", op.Operand(0))
 			}
 			return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
@@ -79,7 +79,7 @@ var sameWindow = rewrite.Fold{
 	Summary: "A subview of everything is the buffer itself.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source, s := op.Operand(0), mixed.SliceOf(op)
-		inner := source.DefinedBy(SubView)
+		inner := source.DefinedBy(subView)
 		whole := s.IsWhole(typeOf(source).Shape) || inner != nil && s.Offsets.All(0) && s.Strides.All(1) && s.Sizes.Equal(mixed.SliceOf(inner).Sizes)
 		if !whole || source.Type() != op.Type() {
 			return f.Decline("it is not known to cover all of %v, with the same type", source)
@@ -100,7 +100,7 @@ func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) 
 	if !canCast(t, op.Type()) {
 		return rw.Decline("%v could not be cast to the old type", t)
 	}
-	return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(SubView, t, source)).Results()))
+	return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(subView, t, source)).Results()))
 }
 
 var staticWindow = rewrite.Pattern{
@@ -227,7 +227,7 @@ var viewOfCast = rewrite.Pattern{
 	Summary: "A view looks through the cast of an allocation.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		cast := op.Operand(0).DefinedBy(Cast)
-		if cast == nil || cast.Operand(0).DefinedBy(Alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
+		if cast == nil || cast.Operand(0).DefinedBy(alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
 			return rw.Decline("%v is not a cast of a memref.alloc", op.Operand(0))
 		}
 		rw.SetOperand(op, 0, cast.Operand(0))

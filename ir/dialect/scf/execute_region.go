@@ -9,8 +9,8 @@ import (
 
 const noInlineAttr = "no_inline"
 
-// ExecuteRegion is scf.execute_region.
-var ExecuteRegion = &ir.OpDef{
+// executeRegion is scf.execute_region.
+var executeRegion = &ir.OpDef{
 	Name:    "scf.execute_region",
 	Summary: "Runs a region, which may have several blocks, once.",
 	Results: anyResults,
@@ -21,7 +21,7 @@ var ExecuteRegion = &ir.OpDef{
 }
 
 func addExecuteRegion(d *ir.Dialect) {
-	d.Add(ExecuteRegion, asm.Custom(parseExecuteRegion, printExecuteRegion), choiceFlow(nil),
+	d.Add(executeRegion, asm.Custom(parseExecuteRegion, printExecuteRegion), choiceFlow(nil),
 		rewrite.Patterns(inlineOneBlock, inlineBlocks), flowPatterns)
 }
 
@@ -64,7 +64,7 @@ var inlineBlocks = rewrite.Pattern{
 		switch parent := op.Parent(); {
 		case op.Attr(noInlineAttr) != nil:
 			return rw.Decline("it is marked no_inline")
-		case !parent.Has(ir.FunctionLike) && !parent.Is(ExecuteRegion):
+		case !parent.Has(ir.FunctionLike) && !parent.Is(executeRegion):
 			return rw.Decline("%v may not allow several blocks", parent)
 		}
 		before := op.Block()

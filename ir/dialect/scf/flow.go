@@ -28,7 +28,7 @@ func flowOf(op *ir.Op) *flowGraph {
 	add(op)
 	for _, r := range op.Regions() {
 		for b := range r.Blocks() {
-			if b.Last().Is(Yield) || b.Last().Is(Condition) {
+			if b.Last().Is(Yield) || b.Last().Is(condition) {
 				add(b.Last())
 			}
 		}

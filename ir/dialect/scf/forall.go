@@ -22,8 +22,8 @@ var forallControls = [...]struct{ static, dynamic string }{
 	{"staticLowerBound", "dynamicLowerBound"}, {"staticUpperBound", "dynamicUpperBound"}, {"staticStep", "dynamicStep"},
 }
 
-// Forall is scf.forall.
-var Forall = &ir.OpDef{
+// forall is scf.forall.
+var forall = &ir.OpDef{
 	Name:    "scf.forall",
 	Summary: "Runs its body on a grid of threads, which each fill a part of shared tensors.",
 	Operands: []ir.ValueSpec{
@@ -41,8 +41,8 @@ var Forall = &ir.OpDef{
 	Verify:     verifyForall,
 }
 
-// InParallel is scf.forall.in_parallel.
-var InParallel = &ir.OpDef{
+// inParallel is scf.forall.in_parallel.
+var inParallel = &ir.OpDef{
 	Name:    "scf.forall.in_parallel",
 	Summary: "Ends the body of an scf.forall, and holds the ops that write each thread's part.",
 	Regions: []ir.RegionSpec{oneBlock("region")},
@@ -62,9 +62,9 @@ var InParallel = &ir.OpDef{
 }
 
 func addForall(d *ir.Dialect) {
-	d.Add(Forall, asm.Custom(parseForall, printForall), ir.LoopOf.Attach(gridLoop),
+	d.Add(forall, asm.Custom(parseForall, printForall), ir.LoopOf.Attach(gridLoop),
 		rewrite.Patterns(dimOfResult, shareUncast, constantControls, dropUnwrittenOutputs, dropTrivialThreads, constantThreadIndex))
-	d.Add(InParallel, asm.Custom(func(p *asm.OpParser) {
+	d.Add(inParallel, asm.Custom(func(p *asm.OpParser) {
 		ensureBlock(p.Region())
 		p.AttrDict()
 	}, func(p *asm.Printer, op *ir.Op) {
@@ -183,7 +183,7 @@ func parseForall(p *asm.OpParser) {
 		args = append(args, parseCarried(p, "outputs")...)
 	}
 	body := p.Region(args...)
-	if p.EnsureTerminator(body); body.Entry().Last().Is(InParallel) && len(body.Entry().Last().Regions()) > 0 {
+	if p.EnsureTerminator(body); body.Entry().Last().Is(inParallel) && len(body.Entry().Last().Regions()) > 0 {
 		ensureBlock(body.Entry().Last().Region(0))
 	}
 	p.AttrDict()

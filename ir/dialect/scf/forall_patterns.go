@@ -128,7 +128,7 @@ var dimOfResult = rewrite.Pattern{
 	Summary: "A result of an scf.forall has the sizes of its shared output.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		result := op.Operand(0)
-		if !result.Op().Is(Forall) {
+		if !result.Op().Is(forall) {
 			return rw.Decline("%v is not a result of scf.forall", result)
 		}
 		rw.SetOperand(op, 0, result.Op().Group("outputs")[result.Index()])

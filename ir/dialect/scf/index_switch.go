@@ -13,8 +13,8 @@ import (
 
 const casesAttr = "cases"
 
-// IndexSwitch is scf.index_switch. Region 0 is the default, and region i+1 that of case i.
-var IndexSwitch = &ir.OpDef{
+// indexSwitch is scf.index_switch. Region 0 is the default, and region i+1 that of case i.
+var indexSwitch = &ir.OpDef{
 	Name:       "scf.index_switch",
 	Summary:    "Runs one of several regions, by an index.",
 	Operands:   []ir.ValueSpec{ir.One("arg", ir.IndexOnly)},
@@ -36,7 +36,7 @@ var IndexSwitch = &ir.OpDef{
 }
 
 func addIndexSwitch(d *ir.Dialect) {
-	d.Add(IndexSwitch, asm.Custom(parseIndexSwitch, printIndexSwitch), choiceFlow(chosenCase),
+	d.Add(indexSwitch, asm.Custom(parseIndexSwitch, printIndexSwitch), choiceFlow(chosenCase),
 		rewrite.Patterns(knownChoice("FoldConstantCase", chosenCase)), flowPatterns)
 }
 

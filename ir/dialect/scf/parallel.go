@@ -14,8 +14,8 @@ import (
 
 var parallelControls = [...]string{"lowerBound", "upperBound", "step"}
 
-// Parallel is scf.parallel.
-var Parallel = &ir.OpDef{
+// parallel is scf.parallel.
+var parallel = &ir.OpDef{
 	Name:    "scf.parallel",
 	Summary: "Runs its body for each point of a grid, in any order, and reduces values over them.",
 	Operands: []ir.ValueSpec{
@@ -29,8 +29,8 @@ var Parallel = &ir.OpDef{
 	Verify:     verifyParallel,
 }
 
-// Reduce is scf.reduce.
-var Reduce = &ir.OpDef{
+// reduce is scf.reduce.
+var reduce = &ir.OpDef{
 	Name:     "scf.reduce",
 	Summary:  "Ends the body of an scf.parallel, with a value for each result and a region that combines two of them.",
 	Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
@@ -65,8 +65,8 @@ var reduceReturn = &ir.OpDef{
 }
 
 func addParallel(d *ir.Dialect) {
-	d.Add(Parallel, asm.Custom(parseParallel, printParallel), ir.LoopOf.Attach(gridLoop), rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
-	d.Add(Reduce)
+	d.Add(parallel, asm.Custom(parseParallel, printParallel), ir.LoopOf.Attach(gridLoop), rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
+	d.Add(reduce)
 	d.Add(reduceReturn)
 }
 
@@ -82,7 +82,7 @@ func verifyParallel(op *ir.Op) error {
 			return fmt.Errorf("needs steps above 0, not %d", n)
 		}
 	}
-	if !op.Body().Last().Is(Reduce) {
+	if !op.Body().Last().Is(reduce) {
 		return errors.New("needs its body to end with scf.reduce")
 	}
 	if err := cmp.Or(
@@ -205,7 +205,7 @@ var mergeNestedGrids = rewrite.Pattern{
 		body := op.Body()
 		inner := body.First()
 		switch {
-		case !inner.Is(Parallel) || inner.Next() != body.Last():
+		case !inner.Is(parallel) || inner.Next() != body.Last():
 			return rw.Decline("its body does not hold just one scf.parallel")
 		case op.NumResults()+inner.NumResults() > 0:
 			return rw.Decline("one of the loops reduces values")

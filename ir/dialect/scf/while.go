@@ -11,8 +11,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-// While is scf.while.
-var While = &ir.OpDef{
+// while is scf.while.
+var while = &ir.OpDef{
 	Name:     "scf.while",
 	Summary:  "Runs its first region, and for as long as that says so, its second and the first again.",
 	Operands: []ir.ValueSpec{ir.Variadic("inits", ir.AnyType)},
@@ -21,7 +21,7 @@ var While = &ir.OpDef{
 	Traits:   ir.RecursiveEffects | ir.SingleBlock,
 	Verify: func(op *ir.Op) error {
 		before, after := op.Body(), op.Region(1).Entry()
-		if test := before.Last(); !test.Is(Condition) || test.NumOperands() == 0 || !after.Last().Is(Yield) {
+		if test := before.Last(); !test.Is(condition) || test.NumOperands() == 0 || !after.Last().Is(Yield) {
 			return errors.New("needs its first region to end with scf.condition, and its second with scf.yield")
 		}
 		return cmp.Or(
@@ -32,8 +32,8 @@ var While = &ir.OpDef{
 	},
 }
 
-// Condition is scf.condition.
-var Condition = &ir.OpDef{
+// condition is scf.condition.
+var condition = &ir.OpDef{
 	Name:     "scf.condition",
 	Summary:  "Ends the first region of an scf.while, and forwards values to its second or, if false, to its results.",
 	Operands: []ir.ValueSpec{ir.One("condition", ir.BoolOnly), ir.Variadic("args", ir.AnyType)},
@@ -43,8 +43,8 @@ var Condition = &ir.OpDef{
 }
 
 func addWhile(d *ir.Dialect) {
-	d.Add(Condition)
-	d.Add(While, asm.Custom(parseWhile, printWhile), ir.RegionFlow.Attach(whileFlow), ir.LoopOf.Attach(whileLoop),
+	d.Add(condition)
+	d.Add(while, asm.Custom(parseWhile, printWhile), ir.RegionFlow.Attach(whileFlow), ir.LoopOf.Attach(whileLoop),
 		rewrite.Patterns(conditionIsTrue, comparisonIsKnown, alignForwarded, moveIfDown), flowPatterns)
 }
 

@@ -15,7 +15,7 @@ func attachElementRules() {
 	generate.Attach(rewrite.Patterns(shapes.StaticSizes("StaticTensorGenerate", Cast)))
 	splat.Attach(rewrite.Folds(constantElements))
 	fromElements.Attach(rewrite.Folds(constantElements))
-	Extract.Attach(rewrite.Folds(knownElement), rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
+	extract.Attach(rewrite.Folds(knownElement), rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
 	insert.Attach(rewrite.Folds(insertSame), rewrite.Patterns(insertIntoCast))
 }
 
@@ -86,7 +86,7 @@ var extractOfIndexCast = rewrite.Pattern{
 		if cast == nil || typeOf(cast.Operand(0)).Unranked {
 			return rw.Decline("%v is not an arith.index_cast", op.Operand(0))
 		}
-		element := rw.Value(Extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
+		element := rw.Value(extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
 		return rw.Replace(op, arith.Cast(rw, arith.IndexCast, element, op.Type()))
 	},
 }

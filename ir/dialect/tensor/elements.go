@@ -83,8 +83,8 @@ var yield = &ir.OpDef{
 	Format:   "$value attr-dict `:` type($value)",
 }
 
-// Extract is tensor.extract.
-var Extract = &ir.OpDef{
+// extract is tensor.extract.
+var extract = &ir.OpDef{
 	Name:      "tensor.extract",
 	Summary:   "One element.",
 	Operands:  []ir.ValueSpec{sourceTensor, shapes.Indices},
@@ -166,7 +166,7 @@ func registerElements(d *ir.Dialect) {
 	d.Add(fromElements, asm.NamedResults("from_elements"))
 	d.Add(generate, asm.NamedResults("generated"))
 	d.Add(yield)
-	d.Add(Extract, asm.NamedResults("extracted"))
+	d.Add(extract, asm.NamedResults("extracted"))
 	d.Add(insert, asm.NamedResults("inserted"))
 	d.Add(gather, asm.NamedResults("gather"))
 	d.Add(scatter, asm.NamedResults("scatter"))

@@ -125,7 +125,7 @@ var dimOfReshape = rewrite.Pattern{
 		if maker == nil {
 			return rw.Decline("%v is not a tensor.reshape", op.Operand(0))
 		}
-		size := rw.Value(Extract, typeOf(maker.Operand(1)).Elem, []*ir.Value{maker.Operand(1), op.Operand(1)})
+		size := rw.Value(extract, typeOf(maker.Operand(1)).Elem, []*ir.Value{maker.Operand(1), op.Operand(1)})
 		if size.Type() != ir.Index {
 			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
 		}

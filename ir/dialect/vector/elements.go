@@ -67,8 +67,8 @@ var Insert = &ir.OpDef{
 	},
 }
 
-// FromElements is vector.from_elements.
-var FromElements = &ir.OpDef{
+// fromElements is vector.from_elements.
+var fromElements = &ir.OpDef{
 	Name:     "vector.from_elements",
 	Summary:  "A vector made of scalars, in row-major order.",
 	Operands: []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
@@ -83,8 +83,8 @@ var FromElements = &ir.OpDef{
 // maxElementResults bounds the results that a short text can ask of vector.to_elements.
 const maxElementResults = 1 << 16
 
-// ToElements is vector.to_elements.
-var ToElements = &ir.OpDef{
+// toElements is vector.to_elements.
+var toElements = &ir.OpDef{
 	Name:    "vector.to_elements",
 	Summary: "The scalars of a vector, in row-major order.",
 	Operands: []ir.ValueSpec{ir.One("source", ir.AnyVector.Where("of at most 65536 elements", func(t ir.Type) bool {
@@ -130,8 +130,8 @@ func registerElements(d *ir.Dialect) {
 	d.Add(Insert, mixed.Syntax,
 		rewrite.Folds(wholeVector, constantPosition(1), poisonPosition, insertConstant, insertOverInsert),
 		rewrite.Patterns(insertToBroadcast, ofRepeatedScalar("InsertSplatToSplat", 2), insertChainToElements))
-	d.Add(FromElements, rewrite.Folds(fromElementsOfVector, fromConstants), rewrite.Patterns(fromOneScalar, fromExtracts))
-	d.Add(ToElements, rewrite.Folds(toElementsOfScalars), rewrite.Patterns(toElementsOfBroadcast))
+	d.Add(fromElements, rewrite.Folds(fromElementsOfVector, fromConstants), rewrite.Patterns(fromOneScalar, fromExtracts))
+	d.Add(toElements, rewrite.Folds(toElementsOfScalars), rewrite.Patterns(toElementsOfBroadcast))
 	d.Add(scalableInsert)
 	d.Add(scalableExtract)
 }

@@ -11,7 +11,7 @@ var toElementsOfScalars = rewrite.Fold{
 	Name:    "ToElementsOfScalars",
 	Summary: "The elements of a vector that was made of scalars are those scalars.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, scalar := op.Operand(0).DefinedBy(FromElements), repeatedScalar(op.Operand(0))
+		source, scalar := op.Operand(0).DefinedBy(fromElements), repeatedScalar(op.Operand(0))
 		if source == nil && scalar == nil {
 			return f.Decline(notFrom, op.Operand(0), "vector.from_elements or a broadcast of a scalar")
 		}
@@ -50,7 +50,7 @@ var fromElementsOfVector = rewrite.Fold{
 	Name:    "FromElementsOfToElements",
 	Summary: "A vector made again of its own elements, in order, is that vector.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		split := op.Operand(0).DefinedBy(ToElements)
+		split := op.Operand(0).DefinedBy(toElements)
 		if split == nil || !slices.Equal(split.Results(), op.Operands()) {
 			return f.Decline("its operands are not the results of one vector.to_elements, in order")
 		}

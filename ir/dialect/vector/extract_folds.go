@@ -145,7 +145,7 @@ var extractOfInserts = rewrite.Fold{
 	Summary: "An extract looks through transposes, and inserts at other places, to where its elements came from.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source := op.Operand(0)
-		if source.DefinedBy(Insert) == nil && source.DefinedBy(Transpose) == nil {
+		if source.DefinedBy(Insert) == nil && source.DefinedBy(transpose) == nil {
 			return f.Decline(notFrom, source, "vector.insert or vector.transpose")
 		}
 		position, known := knownPosition(op)
@@ -174,7 +174,7 @@ var extractOfInserts = rewrite.Fold{
 func traceElements(v *ir.Value, position []int64) (origin *ir.Value, at []int64, blocker *ir.Op) {
 	for seen := map[*ir.Value]bool{}; !seen[v]; {
 		op := v.Op()
-		if seen[v] = true; op.Is(Transpose) {
+		if seen[v] = true; op.Is(transpose) {
 			before := make([]int64, len(position))
 			for d, from := range op.IntsAttr("permutation") {
 				before[from] = position[d]
@@ -225,7 +225,7 @@ var extractOfBroadcast = rewrite.Fold{
 	},
 }
 
-var extractOfShuffle = throughSource("ExtractFromShuffle", "An element of a shuffle is taken from the vector that it came from.", Shuffle,
+var extractOfShuffle = throughSource("ExtractFromShuffle", "An element of a shuffle is taken from the vector that it came from.", shuffle,
 	func(f *rewrite.Folding, op, shuffle *ir.Op, position []int64) rewrite.Result {
 		first := typeOf(shuffle.Operand(0))
 		if first.Rank() != 1 || len(position) != 1 {
@@ -274,7 +274,7 @@ var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain", "A 
 		return extractInstead(f, op, insert.Operand(0), numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
 	})
 
-var extractOfElements = throughSource("ExtractScalarFromFromElements", "An element of a vector made of scalars is that scalar.", FromElements,
+var extractOfElements = throughSource("ExtractScalarFromFromElements", "An element of a vector made of scalars is that scalar.", fromElements,
 	func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result {
 		if isVector(op.Type()) {
 			return f.Decline("it extracts a vector")
@@ -346,14 +346,14 @@ var extractFromElements = rewrite.Pattern{
 	Name:    "ExtractFromFromElements",
 	Summary: "A part of a vector made of scalars is made of some of them.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Operand(0).DefinedBy(FromElements)
+		source := op.Operand(0).DefinedBy(fromElements)
 		if source == nil {
-			return rw.Decline(notFrom, op.Operand(0), FromElements.Name)
+			return rw.Decline(notFrom, op.Operand(0), fromElements.Name)
 		}
 		position, known := knownPosition(op)
 		if !known || !isVector(op.Type()) {
 			return rw.Decline("it does not extract a vector at a known position")
 		}
-		return become(rw, op, FromElements, source.Operands()[linear(position, shapeOf(source.Type())):][:elementCount(op.Type())]...)
+		return become(rw, op, fromElements, source.Operands()[linear(position, shapeOf(source.Type())):][:elementCount(op.Type())]...)
 	},
 }

@@ -95,7 +95,7 @@ var insertChainToElements = rewrite.Pattern{
 		for _, insert := range slices.Backward(chain) {
 			copy(elements[linear(insert.IntsAttr("static_position"), t.Shape):], scalarsOf(rw, insert.Operand(0)))
 		}
-		return become(rw, op, FromElements, elements...)
+		return become(rw, op, fromElements, elements...)
 	},
 }
 
@@ -105,5 +105,5 @@ func scalarsOf(rw *rewrite.Rewriter, v *ir.Value) []*ir.Value {
 		return []*ir.Value{v}
 	}
 	types := slices.Repeat([]ir.Type{typeOf(v).Elem}, int(typeOf(v).NumElements()))
-	return rw.Create(&ir.State{Def: ToElements, Operands: []*ir.Value{v}, Types: types}).Results()
+	return rw.Create(&ir.State{Def: toElements, Operands: []*ir.Value{v}, Types: types}).Results()
 }

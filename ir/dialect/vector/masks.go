@@ -63,8 +63,8 @@ func maskDims(t ir.Type) []dim {
 	return dimsOf(t)
 }
 
-// Mask is vector.mask.
-var Mask = &ir.OpDef{
+// mask is vector.mask.
+var mask = &ir.OpDef{
 	Name:          "vector.mask",
 	Summary:       "Runs one op on only the elements whose mask is set.",
 	Operands:      []ir.ValueSpec{ir.One("mask", maskVector), ir.Optional("passthru", ir.AnyType)},
@@ -75,8 +75,8 @@ var Mask = &ir.OpDef{
 	VerifyRegions: verifyMask,
 }
 
-// Yield is vector.yield.
-var Yield = &ir.OpDef{
+// yieldOp is vector.yield.
+var yieldOp = &ir.OpDef{
 	Name:     "vector.yield",
 	Summary:  "Gives the results of a vector.mask.",
 	Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
@@ -87,8 +87,8 @@ var Yield = &ir.OpDef{
 func registerMasks(d *ir.Dialect) {
 	d.Add(ConstantMask, rewrite.Folds(uniformMask))
 	d.Add(CreateMask, rewrite.Patterns(knownBounds))
-	d.Add(Mask, asm.Custom(parseMask, printMask), rewrite.Patterns(maskNothing, maskAllSet))
-	d.Add(Yield)
+	d.Add(mask, asm.Custom(parseMask, printMask), rewrite.Patterns(maskNothing, maskAllSet))
+	d.Add(yieldOp)
 }
 
 // expectedMask gives the type of mask that an op takes from a vector.mask. Ops without it cannot be masked.
@@ -98,7 +98,7 @@ func maskedBy(maskType func(*ir.Op) ir.Type) ir.Attachment { return expectedMask
 
 // maskAround returns the mask of the vector.mask that holds op, or nil.
 func maskAround(op *ir.Op) *ir.Value {
-	if parent := op.Parent(); parent.Is(Mask) {
+	if parent := op.Parent(); parent.Is(mask) {
 		return parent.Operand(0)
 	}
 	return nil
@@ -122,7 +122,7 @@ func verifyMask(op *ir.Op) error {
 		return fmt.Errorf("cannot mask %s", masked.Name())
 	case !slices.Equal(masked.Results(), yield.Operands()):
 		return errors.New("must yield the results of the op that it masks, and nothing else")
-	case passthru != nil && !masked.Is(Gather):
+	case passthru != nil && !masked.Is(gather):
 		return fmt.Errorf("cannot give %s a passthru value", masked.Name())
 	}
 	if got, want := op.Operand(0).Type(), expectedMask.Of(masked.Def())(masked); got != want {
@@ -138,8 +138,8 @@ func parseMask(p *asm.OpParser) {
 		p.AddOperands("passthru", p.Operand())
 	}
 	region := p.Region()
-	if b := region.Entry(); b != nil && b.First() != nil && b.First() == b.Last() && !b.First().Is(Yield) {
-		b.Append(ir.NewOp(&ir.State{Def: Yield, Loc: b.First().Loc(), Operands: b.First().Results()}))
+	if b := region.Entry(); b != nil && b.First() != nil && b.First() == b.Last() && !b.First().Is(yieldOp) {
+		b.Append(ir.NewOp(&ir.State{Def: yieldOp, Loc: b.First().Loc(), Operands: b.First().Results()}))
 	}
 	p.EnsureTerminator(region)
 	p.AttrDict()

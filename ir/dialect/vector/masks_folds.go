@@ -76,12 +76,12 @@ var knownBounds = rewrite.Pattern{
 func vscaleFactor(v *ir.Value) (int64, bool) {
 	if product := v.DefinedBy(arith.MulI); product != nil {
 		for i := range 2 {
-			if product.Operand(i).DefinedBy(VScale) != nil {
+			if product.Operand(i).DefinedBy(vscale) != nil {
 				return ir.ConstantInt(product.Operand(1 - i))
 			}
 		}
 	}
-	return 1, v.DefinedBy(VScale) != nil
+	return 1, v.DefinedBy(vscale) != nil
 }
 
 var maskNothing = rewrite.Pattern{
@@ -90,7 +90,7 @@ var maskNothing = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		yield, passthru := op.Body().First(), op.Named("passthru")
 		switch {
-		case !yield.Is(Yield):
+		case !yield.Is(yieldOp):
 			return rw.Decline("it masks %v", yield)
 		case passthru == nil:
 			return rw.Replace(op, yield.Operands()...)
@@ -106,7 +106,7 @@ var maskAllSet = rewrite.Pattern{
 	Summary: "An op whose mask is all set needs none.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		masked := op.Body().First()
-		if masked.Is(Yield) || maskValue(op.Operand(0)) != ir.True {
+		if masked.Is(yieldOp) || maskValue(op.Operand(0)) != ir.True {
 			return rw.Decline("it does not mask an op by a mask that is known to be all set")
 		}
 		rw.MoveBefore(masked, op)

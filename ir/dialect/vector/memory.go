@@ -23,8 +23,8 @@ var (
 	writtenBase      = ir.One("base", ir.RankedMemRef).With(ir.Writes)
 )
 
-// Load is vector.load.
-var Load = &ir.OpDef{
+// load is vector.load.
+var load = &ir.OpDef{
 	Name:     "vector.load",
 	Summary:  "Reads a box of a memref into a vector.",
 	Operands: []ir.ValueSpec{readBase, indices},
@@ -34,8 +34,8 @@ var Load = &ir.OpDef{
 	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Result(0))) },
 }
 
-// Store is vector.store.
-var Store = &ir.OpDef{
+// store is vector.store.
+var store = &ir.OpDef{
 	Name:     "vector.store",
 	Summary:  "Writes a vector to a box of a memref.",
 	Operands: []ir.ValueSpec{ir.One("valueToStore", ir.AnyVector), writtenBase, indices},
@@ -46,10 +46,10 @@ var Store = &ir.OpDef{
 
 // The ops that read or write where a mask is set.
 var (
-	MaskedLoad    = maskedLoad("vector.maskedload", "Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
-	ExpandLoad    = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.", fixedMask)
-	MaskedStore   = maskedStore("vector.maskedstore", "Writes the elements whose mask is set.", maskVector)
-	CompressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.", fixedMask)
+	maskedLoadOp  = maskedLoad("vector.maskedload", "Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
+	expandLoad    = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.", fixedMask)
+	maskedStoreOp = maskedStore("vector.maskedstore", "Writes the elements whose mask is set.", maskVector)
+	compressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.", fixedMask)
 )
 
 func maskedLoad(name, summary string, mask ir.TypeKind) *ir.OpDef {
@@ -75,8 +75,8 @@ func maskedStore(name, summary string, mask ir.TypeKind) *ir.OpDef {
 	}
 }
 
-// Gather is vector.gather.
-var Gather = &ir.OpDef{
+// gather is vector.gather.
+var gather = &ir.OpDef{
 	Name:      "vector.gather",
 	Summary:   "Reads each element whose mask is set from its own offset.",
 	Operands:  []ir.ValueSpec{transferBase.With(ir.Reads), indices, offsetVector, ir.One("mask", maskVector), ir.One("pass_thru", nonZeroRank)},
@@ -88,8 +88,8 @@ var Gather = &ir.OpDef{
 	Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "result", "mask", "offsets") },
 }
 
-// Scatter is vector.scatter.
-var Scatter = &ir.OpDef{
+// scatter is vector.scatter.
+var scatter = &ir.OpDef{
 	Name:     "vector.scatter",
 	Summary:  "Writes each element whose mask is set to its own offset.",
 	Operands: []ir.ValueSpec{transferBase.With(ir.Writes), indices, offsetVector, ir.One("mask", maskVector), ir.One("valueToStore", nonZeroRank)},
@@ -103,14 +103,14 @@ var Scatter = &ir.OpDef{
 }
 
 func registerMemory(d *ir.Dialect) {
-	d.Add(Load, rewrite.Folds(baseOfCast))
-	d.Add(Store, rewrite.Folds(baseOfCast))
-	d.Add(MaskedLoad, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedLoadFolder", Load)))
-	d.Add(MaskedStore, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedStoreFolder", Store)))
-	d.Add(ExpandLoad, rewrite.Patterns(knownMask("ExpandLoadFolder", Load)))
-	d.Add(CompressStore, rewrite.Patterns(knownMask("CompressStoreFolder", Store)))
-	d.Add(Gather, maskedBy(resultMask), rewrite.Patterns(knownMask("GatherFolder", nil), consecutiveOffsets("FoldContiguousGather", MaskedLoad)))
-	d.Add(Scatter, rewrite.Patterns(knownMask("ScatterFolder", nil), consecutiveOffsets("FoldContiguousScatter", MaskedStore)))
+	d.Add(load, rewrite.Folds(baseOfCast))
+	d.Add(store, rewrite.Folds(baseOfCast))
+	d.Add(maskedLoadOp, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedLoadFolder", load)))
+	d.Add(maskedStoreOp, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedStoreFolder", store)))
+	d.Add(expandLoad, rewrite.Patterns(knownMask("ExpandLoadFolder", load)))
+	d.Add(compressStore, rewrite.Patterns(knownMask("CompressStoreFolder", store)))
+	d.Add(gather, maskedBy(resultMask), rewrite.Patterns(knownMask("GatherFolder", nil), consecutiveOffsets("FoldContiguousGather", maskedLoadOp)))
+	d.Add(scatter, rewrite.Patterns(knownMask("ScatterFolder", nil), consecutiveOffsets("FoldContiguousScatter", maskedStoreOp)))
 }
 
 func verifyIndexCount(op *ir.Op) error {

@@ -21,7 +21,7 @@ var baseOfCast = rewrite.Fold{
 		} else if source == nil || !op.Is(TransferRead) {
 			return f.Decline(notFrom, base, "cast that it can do without")
 		}
-		if (op.Is(Load) || op.Is(Store)) && !hasContiguousRows(source.Type().(*ir.MemRefType)) {
+		if (op.Is(load) || op.Is(store)) && !hasContiguousRows(source.Type().(*ir.MemRefType)) {
 			return f.Decline("only the cast says that the rows of %v are contiguous", source)
 		}
 		return f.InPlace(func() { op.SetGroup("base", source) })
@@ -47,7 +47,7 @@ func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 			switch value := maskValue(op.Named("mask")); {
 			case maskAround(op) != nil:
 				return rw.Decline(withinMask)
-			case value == ir.False && op.Is(Scatter):
+			case value == ir.False && op.Is(scatter):
 				return rw.Replace(op, base)
 			case value == ir.False:
 				return rw.Replace(op, vector)
@@ -55,11 +55,11 @@ func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 				return rw.Decline("%v is not known to be all set or all clear", op.Named("mask"))
 			case plain == nil:
 				return rw.Decline("its mask is all set, but it has no form without one")
-			case verifyPlainAccess(op, typeOf(vector)) != nil || rankOf(vector.Type()) > 1 && (op.Is(ExpandLoad) || op.Is(CompressStore)):
+			case verifyPlainAccess(op, typeOf(vector)) != nil || rankOf(vector.Type()) > 1 && (op.Is(expandLoad) || op.Is(compressStore)):
 				return rw.Decline("%s cannot move the same elements of %v", plain.Name, base)
 			}
 			operands := append([]*ir.Value{base}, op.Group("indices")...)
-			if plain == Store {
+			if plain == store {
 				operands = slices.Insert(operands, 0, vector)
 			}
 			return rw.Replace(op, rw.Create(&ir.State{Def: plain, Operands: operands, Types: op.ResultTypes()}).Results()...)

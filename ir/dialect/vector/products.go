@@ -19,8 +19,8 @@ var (
 	floatVector       = ir.AnyVector.Of(ir.AnyFloat)
 )
 
-// FMA is vector.fma.
-var FMA = &ir.OpDef{
+// fma is vector.fma.
+var fma = &ir.OpDef{
 	Name:     "vector.fma",
 	Summary:  "Multiplies and adds, element by element, with one rounding.",
 	Operands: []ir.ValueSpec{ir.One("lhs", floatVector), ir.One("rhs", floatVector), ir.One("acc", floatVector)},
@@ -29,8 +29,8 @@ var FMA = &ir.OpDef{
 	Format:   "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)",
 }
 
-// Contract is vector.contract.
-var Contract = &ir.OpDef{
+// contract is vector.contract.
+var contract = &ir.OpDef{
 	Name:     "vector.contract",
 	Summary:  "A sum of products over some dimensions, such as a matrix product.",
 	Operands: []ir.ValueSpec{ir.One("lhs", nonZeroRank), ir.One("rhs", nonZeroRank), ir.One("acc", ir.AnyType)},
@@ -45,8 +45,8 @@ var Contract = &ir.OpDef{
 	Verify:    verifyContract,
 }
 
-// OuterProduct is vector.outerproduct.
-var OuterProduct = &ir.OpDef{
+// outerProduct is vector.outerproduct.
+var outerProduct = &ir.OpDef{
 	Name:      "vector.outerproduct",
 	Summary:   "Multiplies each element of a row by each of another, or by a scalar.",
 	Operands:  []ir.ValueSpec{ir.One("lhs", oneDimensional), ir.One("rhs", ir.AnyType), ir.Optional("acc", nonZeroRank)},
@@ -67,13 +67,13 @@ var OuterProduct = &ir.OpDef{
 }
 
 func registerProducts(d *ir.Dialect) {
-	d.Add(FMA)
-	d.Add(Contract, asm.Custom(parseContract, printContract), maskedBy(func(op *ir.Op) ir.Type {
+	d.Add(fma)
+	d.Add(contract, asm.Custom(parseContract, printContract), maskedBy(func(op *ir.Op) ir.Type {
 		space, _ := iterationSpace(op) // The op was verified.
 		return vectorOf(space, ir.I1)
 	}), rewrite.Patterns(
 		addIntoContraction("CanonicalizeContractAdd<AddIOp>", arith.AddI), addIntoContraction("CanonicalizeContractAdd<AddFOp>", arith.AddF)))
-	d.Add(OuterProduct, asm.Custom(parseOuterProduct, printOuterProduct), maskedBy(resultMask))
+	d.Add(outerProduct, asm.Custom(parseOuterProduct, printOuterProduct), maskedBy(resultMask))
 }
 
 func resultMask(op *ir.Op) ir.Type { return maskFor(op.Type()) }

@@ -50,7 +50,7 @@ func elementAt(v *ir.Value, at []int64) string {
 			within[d] %= size
 		}
 		return elementAt(source, within)
-	case Transpose:
+	case transpose:
 		within := make([]int64, len(at))
 		for d, was := range op.IntsAttr("permutation") {
 			within[was] = at[d]
@@ -58,9 +58,9 @@ func elementAt(v *ir.Value, at []int64) string {
 		return elementAt(source, within)
 	case ShapeCast:
 		return elementAt(source, delinearized(linear(at, shapeOf(v.Type())), from))
-	case FromElements:
+	case fromElements:
 		return elementAt(op.Operand(int(linear(at, shapeOf(v.Type())))), nil)
-	case ToElements:
+	case toElements:
 		return elementAt(source, delinearized(int64(v.Index()), from))
 	}
 	panic("no definition for " + op.Name())

@@ -75,8 +75,8 @@ var Reduction = &ir.OpDef{
 	},
 }
 
-// MultiReduction is vector.multi_reduction.
-var MultiReduction = &ir.OpDef{
+// multiReduction is vector.multi_reduction.
+var multiReduction = &ir.OpDef{
 	Name:      "vector.multi_reduction",
 	Summary:   "Combines the elements along some dimensions, and an accumulator.",
 	Operands:  []ir.ValueSpec{ir.One("source", nonZeroRank), ir.One("acc", ir.AnyType)},
@@ -106,8 +106,8 @@ func without(dims []dim, dropped ...int64) []dim {
 	return kept
 }
 
-// Scan is vector.scan.
-var Scan = &ir.OpDef{
+// scan is vector.scan.
+var scan = &ir.OpDef{
 	Name:      "vector.scan",
 	Summary:   "The running totals along one dimension.",
 	Operands:  []ir.ValueSpec{ir.One("source", nonZeroRank), ir.One("initial_value", ir.AnyVector)},
@@ -130,8 +130,8 @@ var Scan = &ir.OpDef{
 
 func registerReductions(d *ir.Dialect) {
 	d.Add(Reduction, maskedBy(sourceMask), rewrite.Patterns(reduceOneElement))
-	d.Add(MultiReduction, maskedBy(sourceMask), rewrite.Patterns(reduceUnitDims))
-	d.Add(Scan, asm.NamedResults("dest", "accumulated_value"))
+	d.Add(multiReduction, maskedBy(sourceMask), rewrite.Patterns(reduceUnitDims))
+	d.Add(scan, asm.NamedResults("dest", "accumulated_value"))
 }
 
 func sourceMask(op *ir.Op) ir.Type { return maskFor(op.Operand(0).Type()) }

@@ -68,8 +68,8 @@ func countScalable(t *ir.VectorType) int {
 	return len(slices.DeleteFunc(dimsOf(t), func(d dim) bool { return !d.scalable }))
 }
 
-// BitCast is vector.bitcast.
-var BitCast = &ir.OpDef{
+// bitCast is vector.bitcast.
+var bitCast = &ir.OpDef{
 	Name:     "vector.bitcast",
 	Summary:  "The same bits, cut into other elements along the last dimension.",
 	Operands: anySource,
@@ -102,8 +102,8 @@ func rowBits(t ir.Type) int64 {
 	return bits
 }
 
-// Transpose is vector.transpose.
-var Transpose = &ir.OpDef{
+// transpose is vector.transpose.
+var transpose = &ir.OpDef{
 	Name:     "vector.transpose",
 	Summary:  "Reorders the dimensions of a vector.",
 	Operands: []ir.ValueSpec{ir.One("vector", ir.AnyVector)},
@@ -120,8 +120,8 @@ var Transpose = &ir.OpDef{
 	},
 }
 
-// Shuffle is vector.shuffle.
-var Shuffle = &ir.OpDef{
+// shuffle is vector.shuffle.
+var shuffle = &ir.OpDef{
 	Name:     "vector.shuffle",
 	Summary:  "Picks rows from two vectors, numbered as if they were joined.",
 	Operands: []ir.ValueSpec{ir.One("v1", fixedVector), ir.One("v2", fixedVector)},
@@ -164,8 +164,8 @@ func rowsOf(t *ir.VectorType) int64 {
 	return t.Shape[0]
 }
 
-// Interleave is vector.interleave.
-var Interleave = &ir.OpDef{
+// interleave is vector.interleave.
+var interleave = &ir.OpDef{
 	Name:     "vector.interleave",
 	Summary:  "Takes elements from two vectors in turn, along the last dimension.",
 	Operands: []ir.ValueSpec{ir.One("lhs", ir.AnyVector), ir.One("rhs", ir.AnyVector)},
@@ -175,8 +175,8 @@ var Interleave = &ir.OpDef{
 	Verify:   func(op *ir.Op) error { return expectResult(op, doubled(op.Operand(0).Type())) },
 }
 
-// Deinterleave is vector.deinterleave.
-var Deinterleave = &ir.OpDef{
+// deinterleave is vector.deinterleave.
+var deinterleave = &ir.OpDef{
 	Name:      "vector.deinterleave",
 	Summary:   "Splits the last dimension into its even and its odd elements.",
 	Operands:  []ir.ValueSpec{ir.One("source", nonZeroRank)},
@@ -228,12 +228,12 @@ func registerShapes(d *ir.Dialect) {
 	d.Add(Broadcast, rewrite.Folds(sameType, broadcastOfShapeCast, broadcastNumber, splatSource, poisonSource), rewrite.Patterns(broadcastTwice))
 	d.Add(ShapeCast, rewrite.Folds(sameType, castTwice, shapeCastOfTranspose, shapeCastConstant, poisonSource),
 		rewrite.Patterns(shapeCastOfMask, shapeCastOfBroadcast))
-	d.Add(BitCast, rewrite.Folds(sameType, castTwice, bitCastSplat))
-	d.Add(Transpose, rewrite.Folds(splatSource, poisonSource, transposeNothing), rewrite.Patterns(
+	d.Add(bitCast, rewrite.Folds(sameType, castTwice, bitCastSplat))
+	d.Add(transpose, rewrite.Folds(splatSource, poisonSource, transposeNothing), rewrite.Patterns(
 		transposeOfMask, transposeOfShapeCast, transposeTwice, ofRepeatedScalar("FoldTransposeSplat", 1), transposeOfElements, transposeOfBroadcast))
-	d.Add(Shuffle, rewrite.Folds(shuffleOneOperand, shuffleConstants),
+	d.Add(shuffle, rewrite.Folds(shuffleOneOperand, shuffleConstants),
 		rewrite.Patterns(ofRepeatedScalar("ShuffleSplat", 2), shuffleToInterleave, shuffleToBroadcast))
-	d.Add(Interleave)
-	d.Add(Deinterleave, asm.NamedResults("res1", "res2"))
+	d.Add(interleave)
+	d.Add(deinterleave, asm.NamedResults("res1", "res2"))
 	d.Add(typeCast)
 }

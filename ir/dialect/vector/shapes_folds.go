@@ -67,7 +67,7 @@ var shapeCastOfTranspose = rewrite.Fold{
 	Name:    "ShapeCastOfTranspose",
 	Summary: "A shape cast needs no transpose that only moves dimensions of size 1.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		transpose := op.Operand(0).DefinedBy(Transpose)
+		transpose := op.Operand(0).DefinedBy(transpose)
 		if transpose == nil || !keepsOrder(transpose) {
 			return f.Decline(notFrom, op.Operand(0), "transpose that keeps the order of the elements")
 		}
@@ -254,7 +254,7 @@ var shuffleToInterleave = rewrite.Pattern{
 				return rw.Decline("its mask does not alternate between the operands")
 			}
 		}
-		return become(rw, op, Interleave, op.Operands()...)
+		return become(rw, op, interleave, op.Operands()...)
 	},
 }
 

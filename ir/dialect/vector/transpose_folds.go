@@ -15,7 +15,7 @@ func keepsOrder(transpose *ir.Op) bool {
 
 func transposed(rw *rewrite.Rewriter, v *ir.Value, order []int64) *ir.Value {
 	t := vectorOf(permuted(dimsOf(v.Type()), order), typeOf(v).Elem)
-	return rw.Value(Transpose, t, []*ir.Value{v}, ir.Named("permutation", ir.DenseInts(ir.I64, order)))
+	return rw.Value(transpose, t, []*ir.Value{v}, ir.Named("permutation", ir.DenseInts(ir.I64, order)))
 }
 
 var transposeNothing = rewrite.Fold{
@@ -62,9 +62,9 @@ var transposeTwice = rewrite.Pattern{
 	Name:    "TransposeFolder",
 	Summary: "Two transposes in a row become one.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		first := op.Operand(0).DefinedBy(Transpose)
+		first := op.Operand(0).DefinedBy(transpose)
 		if first == nil {
-			return rw.Decline(notFrom, op.Operand(0), Transpose.Name)
+			return rw.Decline(notFrom, op.Operand(0), transpose.Name)
 		}
 		return rw.Replace(op, transposed(rw, first.Operand(0), permuted(first.IntsAttr("permutation"), op.IntsAttr("permutation"))))
 	},
@@ -74,15 +74,15 @@ var transposeOfElements = rewrite.Pattern{
 	Name:    "FoldTransposeFromElements",
 	Summary: "The transpose of a vector made of scalars is made of them in another order.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Operand(0).DefinedBy(FromElements)
+		source := op.Operand(0).DefinedBy(fromElements)
 		if source == nil {
-			return rw.Decline(notFrom, op.Operand(0), FromElements.Name)
+			return rw.Decline(notFrom, op.Operand(0), fromElements.Name)
 		}
 		elements, shape, order := source.Operands(), shapeOf(source.Type()), op.IntsAttr("permutation")
 		for position := range positions(shape) {
 			elements[linear(permuted(position, order), shapeOf(op.Type()))] = source.Operand(int(linear(position, shape)))
 		}
-		return become(rw, op, FromElements, elements...)
+		return become(rw, op, fromElements, elements...)
 	},
 }
 

@@ -24,7 +24,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerMemory(d)
 	registerMasks(d)
 	d.Add(Step, rewrite.Patterns(compareSteps))
-	d.Add(VScale, asm.NamedResults("vscale"))
+	d.Add(vscale, asm.NamedResults("vscale"))
 	d.Add(Print)
 	defineMeanings(d)
 	return d
@@ -39,8 +39,8 @@ var Step = &ir.OpDef{
 	Format:  "attr-dict `:` type($result)",
 }
 
-// VScale is vector.vscale.
-var VScale = &ir.OpDef{
+// vscale is vector.vscale.
+var vscale = &ir.OpDef{
 	Name:    "vector.vscale",
 	Summary: "The factor by which the machine multiplies each scalable dimension.",
 	Results: []ir.ValueSpec{ir.One("res", ir.IndexOnly)},

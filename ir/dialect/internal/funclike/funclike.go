@@ -41,7 +41,7 @@ var BuiltinType = ir.TypeAttrKind.Where("of a function", func(a ir.Attr) bool {
 
 // A Signature is (%a: i32 {attrs}, ...) -> (i32 {attrs}).
 type Signature struct {
-	Args            []asm.Argument
+	args            []asm.Argument
 	Inputs, Results []ir.Type
 	Variadic        bool
 }
@@ -57,11 +57,11 @@ func ParseSignature(p *asm.OpParser, allowVariadic bool) Signature {
 		if s.Variadic = allowVariadic && p.Accept("..."); s.Variadic {
 			return
 		}
-		if len(s.Args) > 0 && s.Args[0].IsNamed() != p.AtOperand() {
+		if len(s.args) > 0 && s.args[0].IsNamed() != p.AtOperand() {
 			p.Fail("either all arguments have names, or none")
 		}
 		arg := p.TypedArgument(true)
-		s.Args, s.Inputs, argAttrs = append(s.Args, arg), append(s.Inputs, arg.Type), append(argAttrs, arg.Attrs)
+		s.args, s.Inputs, argAttrs = append(s.args, arg), append(s.Inputs, arg.Type), append(argAttrs, arg.Attrs)
 	})
 	if p.Accept("->") {
 		if p.At("(") {
@@ -133,8 +133,8 @@ func PrintSignature(p *asm.Printer, op *ir.Op, s Signature) {
 	p.Str(")")
 }
 
-// ParseVisibility reads public, private or nested, if one comes next.
-func ParseVisibility(p *asm.OpParser) {
+// parseVisibility reads public, private or nested, if one comes next.
+func parseVisibility(p *asm.OpParser) {
 	if p.At("public") || p.At("private") || p.At("nested") {
 		p.SetAttr(ir.VisibilityAttr, ir.String(p.Keyword()))
 	}
@@ -147,7 +147,7 @@ func ParseBody(p *asm.OpParser, s Signature) {
 		p.FailAt(p.Start(), "a function's visibility is a keyword before its name, not an attribute")
 	}
 	if p.At("{") {
-		if pos := p.Pos(); p.Region(s.Args...).Empty() {
+		if pos := p.Pos(); p.Region(s.args...).Empty() {
 			p.FailAt(pos, "a function's body cannot be empty; a declaration has no braces")
 		}
 	}
@@ -165,7 +165,7 @@ func PrintBody(p *asm.Printer, op *ir.Op, shown ...string) {
 // Syntax is the whole syntax of a function with a builtin function type.
 var Syntax = asm.Custom(
 	func(p *asm.OpParser) {
-		ParseVisibility(p)
+		parseVisibility(p)
 		p.DeclaredAttr(ir.SymbolNameAttr)
 		s := ParseSignature(p, false)
 		p.SetAttr(TypeAttr, ir.TypeAttr{Type: ir.Function(s.Inputs, s.Results)})

@@ -26,7 +26,7 @@ type Fault struct {
 
 // The faults that several dialects share.
 var (
-	DivisionByZero   = &Fault{Undefined: true, Reason: "it divides by zero"}
+	divisionByZero   = &Fault{Undefined: true, Reason: "it divides by zero"}
 	DivisionOverflow = &Fault{Undefined: true, Reason: "it divides the most negative number by -1"}
 	ShiftTooFar      = &Fault{Reason: "it shifts by the width of its type or more"}
 
@@ -102,7 +102,7 @@ func Division(compute func(x, y apint.Int) apint.Int, overflows bool) Func {
 	return func(op *ir.Op, in []ir.Attr) (ir.Attr, *Fault) {
 		switch x, y := Int(in[0]), Int(in[1]); {
 		case y.IsZero():
-			return nil, DivisionByZero
+			return nil, divisionByZero
 		case overflows && x.DivOverflowsSigned(y):
 			return nil, DivisionOverflow
 		default:

@@ -1,4 +1,4 @@
-package canonicalize_test
+package arith_test
 
 import (
 	"fmt"
@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/ir/scalar"
 )
 
 // randomFunction returns straight-line code on two i3 values, which are few enough to try them all.
@@ -120,7 +121,11 @@ func TestEveryStepRefinesRandomArithmetic(t *testing.T) {
 	applied := map[string]bool{}
 	for range 1500 {
 		text := randomFunction(r)
-		check := &refinement{module: parse(t, text), applied: applied}
+		file, err := asm.Parse("random.mlir", []byte(text), asm.Config{Registry: all.Dialects()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		check := &refinement{module: file.Module, applied: applied}
 		rw := rewrite.New(t.Context(), rewrite.Options{Explain: true})
 		rw.Listen(check)
 		if err := rw.Run(func() error {

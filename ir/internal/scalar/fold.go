@@ -31,8 +31,8 @@ func IsFloat(a ir.Attr, test func(apfloat.Float) bool) bool {
 	return ok && test(x.Value)
 }
 
-// Fill returns the constant of type t whose elements all are the one given, or nil if t's shape is not static.
-func Fill(t ir.Type, element ir.Attr) ir.Attr {
+// fill returns the constant of type t whose elements all are the one given, or nil if t's shape is not static.
+func fill(t ir.Type, element ir.Attr) ir.Attr {
 	shaped, ok := t.(ir.ShapedType)
 	switch {
 	case !ok:
@@ -43,8 +43,8 @@ func Fill(t ir.Type, element ir.Attr) ir.Attr {
 	return ir.Dense(shaped, element)
 }
 
-// FillInt is [Fill] with a number.
-func FillInt(t ir.Type, n int64) ir.Attr { return Fill(t, ir.IntOf(ir.ElemOf(t), n)) }
+// FillInt returns the constant of type t whose elements all are n, or nil if t's shape is not static.
+func FillInt(t ir.Type, n int64) ir.Attr { return fill(t, ir.IntOf(ir.ElemOf(t), n)) }
 
 // FoldConstants computes an op whose operands are constants, by its meaning.
 var FoldConstants = FoldConstantsUnless(nil)
