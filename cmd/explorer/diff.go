@@ -14,11 +14,7 @@ func diffCommand() *cobra.Command {
 		Short: "Print what a step changed, as a unified diff",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			trace, err := openTrace(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			after, err := step.in(trace)
+			trace, after, err := openTraceAt(cmd, args[0], step)
 			if err != nil {
 				return err
 			}

@@ -26,11 +26,7 @@ func exportCommand() *cobra.Command {
 			case test && !chosen:
 				return usagef("--test needs --step")
 			}
-			trace, err := openTrace(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			n, err := step.in(trace)
+			trace, n, err := openTraceAt(cmd, args[0], step)
 			if err != nil {
 				return err
 			}

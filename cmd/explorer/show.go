@@ -14,11 +14,7 @@ func showCommand() *cobra.Command {
 		Short: "Print the module as it stood after a step",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			trace, err := openTrace(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			n, err := step.in(trace)
+			trace, n, err := openTraceAt(cmd, args[0], step)
 			if err != nil {
 				return err
 			}

@@ -22,6 +22,16 @@ func openTrace(cmd *cobra.Command, path string) (*snapshots.Trace, error) {
 	return trace, err
 }
 
+// openTraceAt is openTrace for a command that also names one of the trace's steps.
+func openTraceAt(cmd *cobra.Command, path string, step stepFlag) (*snapshots.Trace, int, error) {
+	trace, err := openTrace(cmd, path)
+	if err != nil {
+		return nil, 0, err
+	}
+	n, err := step.in(trace)
+	return trace, n, err
+}
+
 // saveTrace finishes a trace and writes it to a path, which may be "-". A run that failed keeps its
 // steps so far; one that failed before it had an input writes nothing.
 func saveTrace(cmd *cobra.Command, b *snapshots.Builder, path string, runErr error) error {
