@@ -103,17 +103,9 @@ func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) 
 	return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(subView, t, source)).Results()))
 }
 
-var staticWindow = rewrite.Pattern{
-	Name:    "OpWithOffsetSizesAndStridesConstantArgumentFolder",
-	Summary: "Offsets, sizes and strides that are constants go into the op and its type.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		s, changed := mixed.SliceOf(op).Folded()
-		if !changed {
-			return rw.Decline("none of its operands is a constant that it can hold")
-		}
-		return rewindow(rw, op, op.Operand(0), s)
-	},
-}
+var staticWindow = shapes.StaticSlice(func(rw *rewrite.Rewriter, op *ir.Op, s mixed.Slice) rewrite.Result {
+	return rewindow(rw, op, op.Operand(0), s)
+})
 
 var windowOfCast = rewrite.Pattern{
 	Name:    "SubViewOpMemRefCastFolder",

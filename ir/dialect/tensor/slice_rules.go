@@ -47,17 +47,9 @@ func reslice(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice, t
 	return rw.Replace(op, castTo(rw, rw.Create(s.State(ExtractSlice, t, source)).Result(0), op.Type()))
 }
 
-var staticSlice = rewrite.Pattern{
-	Name:    "OpWithOffsetSizesAndStridesConstantArgumentFolder",
-	Summary: "Offsets, sizes and strides that are constants go into the op and its type.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		s, changed := mixed.SliceOf(op).Folded()
-		if !changed {
-			return rw.Decline("none of its operands is a constant that it can hold")
-		}
-		return reslice(rw, op, op.Operand(0), s, partType(op, op.Result(0), s))
-	},
-}
+var staticSlice = shapes.StaticSlice(func(rw *rewrite.Rewriter, op *ir.Op, s mixed.Slice) rewrite.Result {
+	return reslice(rw, op, op.Operand(0), s, partType(op, op.Result(0), s))
+})
 
 var sliceOfCast = rewrite.Pattern{
 	Name:    "ExtractSliceOpCastFolder",
