@@ -18,24 +18,8 @@ type Builder struct {
 
 // NewBuilder starts an empty Trace.
 func NewBuilder(h Header) *Builder {
-	return resume(h, journal{names: []string{""}})
-}
-
-// resume returns a Builder of a new Trace that starts with j.
-func resume(h Header, j journal) *Builder {
-	b := &Builder{
-		trace:     &Trace{header: h, journal: j},
-		journal:   j,
-		nameIDs:   make(map[string]nameID, len(j.names)),
-		described: make(map[string]bool, len(j.summaries)),
-	}
-	for id, name := range j.names {
-		b.nameIDs[name] = nameID(id)
-	}
-	for _, s := range j.summaries {
-		b.described[s.name] = true
-	}
-	return b
+	j := journal{names: []string{""}}
+	return &Builder{trace: &Trace{header: h, journal: j}, journal: j, nameIDs: map[string]nameID{}, described: map[string]bool{}}
 }
 
 // Trace returns the Trace being written, which grows a whole step at a time.
@@ -211,7 +195,6 @@ func (b *Builder) publish() {
 	t := b.trace
 	t.mu.Lock()
 	t.journal = b.journal
-	t.wake()
 	t.mu.Unlock()
 }
 

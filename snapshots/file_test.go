@@ -72,7 +72,7 @@ func TestDamagedFiles(t *testing.T) {
 }
 
 // FuzzDecode works on the unpacked body, since the checksum would turn nearly every mutation of a
-// file away. Whatever is accepted must be safe to view, fork and store.
+// file away. Whatever is accepted must be safe to view and store.
 func FuzzDecode(f *testing.F) {
 	tr := sample()
 	f.Add(slices.Concat(encode(tr.header, &tr.journal, tr.failure)...))
@@ -87,12 +87,9 @@ func FuzzDecode(f *testing.F) {
 			tr.TextWithLocations(n)
 			tr.Unified(n-1, n, 1)
 			tr.History(tr.Step(n).OpID)
-			fork := tr.Fork(n, "")
-			fork.EndStep(Step{})
-			Divergence(tr, fork.Trace())
-			if _, err := decode(slices.Concat(encode(tr.header, &fork.journal, nil)...), 1<<21); err != nil {
-				t.Fatalf("a fork at step %d does not open: %v", n, err)
-			}
+		}
+		if _, err := decode(slices.Concat(encode(tr.header, &tr.journal, nil)...), 1<<21); err != nil {
+			t.Fatalf("it does not open once stored: %v", err)
 		}
 	})
 }

@@ -3,6 +3,8 @@ package snapshots
 import (
 	"fmt"
 	"strings"
+
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // LineID names one version of one line. Ids count from 1 in order of insertion.
@@ -53,21 +55,27 @@ type Header struct {
 // Kind is the sort of change that a step makes. The set is open.
 type Kind string
 
-// The kinds of step that the built-in passes and importers make.
+// The kinds of step that the built-in passes make.
 const (
-	KindPattern       Kind = "pattern"
-	KindFold          Kind = "fold"
-	KindDead          Kind = "dead"
-	KindConstantHoist Kind = "constant-hoist"
-	KindConstantMerge Kind = "constant-merge"
-	KindCSE           Kind = "cse"
-	KindHoist         Kind = "hoist"
-	KindSimplify      Kind = "simplify"
-	KindPromote       Kind = "promote"
-	KindSplit         Kind = "split"
-	KindTransform     Kind = "transform"
-	KindPass          Kind = "pass"
-	KindFailure       Kind = "failure"
+	KindPattern       = Kind(rewrite.KindPattern)
+	KindFold          = Kind(rewrite.KindFold)
+	KindDead          = Kind(rewrite.KindDead)
+	KindConstantHoist = Kind(rewrite.KindConstantHoist)
+	KindConstantMerge = Kind(rewrite.KindConstantMerge)
+	KindCSE           = Kind(rewrite.KindCSE)
+	KindHoist         = Kind(rewrite.KindHoist)
+	KindSimplify      = Kind(rewrite.KindSimplify)
+	KindPromote       = Kind(rewrite.KindPromote)
+	KindSplit         = Kind(rewrite.KindSplit)
+	KindTransform     = Kind(rewrite.KindTransform)
+)
+
+// The kinds of step that no rewriter makes.
+const (
+	// KindPass is all that a pass did, or all that it did outside any other step.
+	KindPass Kind = "pass"
+	// KindFailure ends a run that failed.
+	KindFailure Kind = "failure"
 	// KindPatternAndCleanUp is a pattern together with folds and removals that another compiler
 	// does not let us tell apart from it.
 	KindPatternAndCleanUp Kind = "pattern and clean-up"

@@ -1,7 +1,6 @@
 package snapshots
 
 import (
-	"context"
 	"iter"
 	"slices"
 	"sync"
@@ -16,7 +15,6 @@ type Trace struct {
 	journal journal
 	done    bool
 	failure *Failure
-	changed chan struct{} // closed at the next change; nil while nobody waits
 
 	weaveMu sync.Mutex
 	weave   *weave
@@ -35,14 +33,6 @@ func (t *Trace) update(change func(*Trace)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	change(t)
-	t.wake()
-}
-
-func (t *Trace) wake() {
-	if t.changed != nil {
-		close(t.changed)
-		t.changed = nil
-	}
 }
 
 // view returns the steps that have ended so far.
@@ -66,37 +56,8 @@ func (t *Trace) Len() int { return t.Status().Steps }
 func (t *Trace) Status() Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.status()
-}
-
-func (t *Trace) status() Status {
 	j := &t.journal
 	return Status{Steps: j.lastStep(), HasInput: j.steps.len() > 0, Done: t.done, Failure: t.failure, Warnings: slices.Clip(j.warnings)}
-}
-
-// Watch returns the status, and a channel that is closed when the Trace next changes in any way.
-func (t *Trace) Watch() (Status, <-chan struct{}) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.changed == nil {
-		t.changed = make(chan struct{})
-	}
-	return t.status(), t.changed
-}
-
-// Wait blocks until snapshot n exists, the Trace is done, or ctx is.
-func (t *Trace) Wait(ctx context.Context, n int) (Status, error) {
-	for {
-		status, changed := t.Watch()
-		if status.Done || status.HasInput && status.Steps >= n {
-			return status, nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return status, ctx.Err()
-		}
-	}
 }
 
 // Step returns step n. Step 0 stands for the input, and has only Ops. Do not modify its Events.
@@ -143,19 +104,6 @@ func (t *Trace) Summary(name string) string {
 	return ""
 }
 
-// MaxOp returns the highest op id in use, so that the writer of a fork can choose new ones.
-func (t *Trace) MaxOp() OpID {
-	j := t.view()
-	var highest OpID
-	for _, line := range j.lines.all() {
-		highest = max(highest, line.op)
-	}
-	for _, e := range j.events.all() {
-		highest = max(highest, e.Op, e.Other)
-	}
-	return highest
-}
-
 // Size estimates the bytes of memory that the Trace takes once it has been viewed.
 func (t *Trace) Size() int {
 	j := t.view()
@@ -166,58 +114,4 @@ func (t *Trace) Size() int {
 		size += len(dump)
 	}
 	return size
-}
-
-// Fork starts a new Trace that shares this one's steps up to n, with their line and op ids. The
-// pipeline is that of the new Trace.
-func (t *Trace) Fork(n int, pipeline string) *Builder {
-	j, h := t.view(), t.Header()
-	h.Pipeline = pipeline
-	return resume(h, j.prefix(j.clamp(n)))
-}
-
-// Divergence returns the first snapshot at which two traces differ, in their text or in the name of
-// the step that made it. If one only goes on for longer, that is its first extra step.
-func Divergence(a, b *Trace) (step int, found bool) {
-	if a.Text(0) != b.Text(0) {
-		return 0, true
-	}
-	x, y := a.view(), b.view()
-	common := min(x.lastStep(), y.lastStep())
-	for n := 1; n <= common; n++ {
-		s, u := x.step(n), y.step(n)
-		if s.Kind != u.Kind || s.Name != u.Name || s.Op != u.Op {
-			return n, true
-		}
-		// Different edits may still come to the same text, which is dearer to compare.
-		if !slices.Equal(x.edits(n), y.edits(n)) && a.Text(n) != b.Text(n) {
-			return n, true
-		}
-	}
-	if x.lastStep() != y.lastStep() {
-		return common + 1, true
-	}
-	return 0, false
-}
-
-// edit is an insertion or erasure in terms that two traces have in common.
-type edit struct {
-	erased      bool
-	text, after string
-}
-
-func (j *journal) edits(n int) []edit {
-	before, at := j.bounds(n)
-	var edits []edit
-	for id := LineID(before.linesEnd) + 1; id <= LineID(at.linesEnd); id++ {
-		e := edit{text: j.lineText(id)}
-		if after := j.record(id).after; after != 0 {
-			e.after = j.lineText(after)
-		}
-		edits = append(edits, e)
-	}
-	for _, id := range j.erasedBy(n) {
-		edits = append(edits, edit{erased: true, text: j.lineText(id)})
-	}
-	return edits
 }

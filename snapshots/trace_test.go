@@ -1,11 +1,10 @@
 package snapshots
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -119,19 +118,31 @@ func TestWindowsAndSearch(t *testing.T) {
 	equal(t, "steps", tr.SearchSteps("shift"), []int{2, 3})
 }
 
-func TestForkLeavesItsParentAlone(t *testing.T) {
-	parent := sample()
-	fork := parent.Fork(1, "other")
-	fork.BeginPass("other", "other")
-	fork.Insert(0, Line{Text: "new", Op: parent.MaxOp() + 1})
-	fork.EndStep(Step{Name: "new", Value: "%v", Notes: []Note{{"k", "d"}}})
-	fork.Finish(nil)
-	checkSample(t, parent)
-	equal(t, "text", fork.Trace().Text(2), "new\n"+parent.Text(1))
-	step, _ := Divergence(parent, fork.Trace())
-	equal(t, "divergence", step, 2)
-	_, found := Divergence(parent, sample())
-	equal(t, "divergence from a copy", found, false)
+func TestDivergence(t *testing.T) {
+	// inserting takes a step for each text.
+	inserting := func(texts ...string) *Trace {
+		b := NewBuilder(Header{})
+		b.EndInput(0)
+		for _, text := range texts {
+			b.Insert(0, Line{Text: text})
+			b.EndStep(Step{Name: "Insert"})
+		}
+		return b.Trace()
+	}
+	for _, c := range []struct {
+		what  string
+		other *Trace
+		step  int
+		found bool
+	}{
+		{"a copy", inserting("a", "b"), 0, false},
+		{"another edit", inserting("a", "c"), 2, true},
+		{"a longer run", inserting("a", "b", "c"), 3, true},
+		{"another input", sample(), 0, true},
+	} {
+		step, found := Divergence(inserting("a", "b"), c.other)
+		equal(t, c.what, []any{step, found}, []any{c.step, c.found})
+	}
 }
 
 // randomTrace edits lines at random, and returns each snapshot as a plain list of lines would have it.
@@ -214,8 +225,8 @@ func TestReadersSeeWholeSteps(t *testing.T) {
 	for range 3 {
 		readers.Go(func() {
 			for n := range 300 {
-				if _, err := tr.Wait(t.Context(), n); err != nil {
-					t.Error(err)
+				for status := tr.Status(); !status.HasInput || status.Steps < n; status = tr.Status() {
+					runtime.Gosched()
 				}
 				_, lines := tr.Rows(n, 0, 0)
 				equal(t, "lines", lines, tr.Step(n).Ops)
@@ -224,13 +235,6 @@ func TestReadersSeeWholeSteps(t *testing.T) {
 	}
 	randomTrace(b, 1, 50, 300, false)
 	readers.Wait()
-
-	b.Reopen("more")
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := tr.Wait(ctx, 301); !errors.Is(err, context.Canceled) {
-		t.Errorf("waiting on a reopened trace gave %v", err)
-	}
 }
 
 func BenchmarkHalfAMillionLines(b *testing.B) {

@@ -9,7 +9,7 @@ import (
 // A Kind says what sort of change a step is.
 type Kind string
 
-// The kinds of step that the built-in passes make.
+// The kinds of step that the built-in passes make. Stored traces hold these spellings.
 const (
 	KindPattern       Kind = "pattern"
 	KindFold          Kind = "fold"
