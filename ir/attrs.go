@@ -294,17 +294,17 @@ func (a SetAttr) Print(w *Text) {
 
 func (a *ArrayAttr) Print(w *Text) {
 	w.Str("[")
-	w.List(len(a.Elems), func(i int) { w.AttrElidingDefaultType(a.Elems[i]) })
+	w.List(len(a.Elems), func(i int) { w.attrElidingDefaultType(a.Elems[i]) })
 	w.Str("]")
 }
 
 func (a *StridedLayout) Print(w *Text) {
 	w.Str("strided<[")
-	w.List(len(a.Strides), func(i int) { w.Dim(a.Strides[i]) })
+	w.List(len(a.Strides), func(i int) { w.dim(a.Strides[i]) })
 	w.Str("]")
 	if a.Offset != 0 {
 		w.Str(", offset: ")
-		w.Dim(a.Offset)
+		w.dim(a.Offset)
 	}
 	w.Str(">")
 }

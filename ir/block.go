@@ -45,9 +45,6 @@ func (b *Block) Parent() *Op {
 	return b.region.parent
 }
 
-// Prev returns the block before b in its region, or nil.
-func (b *Block) Prev() *Block { return b.prev }
-
 // Next returns the block after b in its region, or nil.
 func (b *Block) Next() *Block { return b.next }
 
@@ -97,17 +94,14 @@ func (b *Block) Arg(i int) *Value { return b.args[i] }
 func (b *Block) Args() []*Value { return slices.Clone(b.args) }
 
 // AddArg appends an argument.
-func (b *Block) AddArg(t Type, loc Loc) *Value { return b.InsertArg(len(b.args), t, loc) }
-
-// InsertArg adds an argument at position i.
-func (b *Block) InsertArg(i int, t Type, loc Loc) *Value {
+func (b *Block) AddArg(t Type, loc Loc) *Value {
 	all := &struct {
 		value Value
 		arg   argument
 	}{arg: argument{b, loc}}
 	all.value.typ, all.value.arg = t, &all.arg
-	b.args = slices.Insert(b.args, i, &all.value)
-	b.renumberArgs(i)
+	b.args = append(b.args, &all.value)
+	b.renumberArgs(len(b.args) - 1)
 	return &all.value
 }
 

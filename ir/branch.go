@@ -156,7 +156,7 @@ func (op *Op) SetSuccessorOperands(i int, values []*Value) {
 func (op *Op) SpliceSuccessorOperands(i, at, n int, values []*Value) {
 	start, _ := op.SuccessorRange(i)
 	group, part := op.successorGroup(i)
-	op.SpliceOperands(start+at, n, values)
+	op.spliceOperands(start+at, n, values)
 	op.resizeGroup(group, len(values)-n)
 	if part >= 0 {
 		op.resizeSegment(op.def.Operands[group].Parts, part, len(values)-n)

@@ -151,12 +151,6 @@ func (op *Op) Clone(m *Mapping) *Op {
 	return clone
 }
 
-// CloneInto appends copies of the region's blocks to dest. A block argument that m maps already is left out.
-func (r *Region) CloneInto(dest *Region, m *Mapping) {
-	r.cloneShells(dest, m)
-	r.linkClones(m)
-}
-
 // cloneShell copies op without operands and successors, which may name what is yet to be copied.
 func (op *Op) cloneShell(m *Mapping) *Op {
 	s := op.State()

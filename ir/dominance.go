@@ -176,18 +176,3 @@ func (d *Dominance) Available(v *Value, op *Op) bool {
 	}
 	return v.op.IsBefore(user) || home.region.IsGraph()
 }
-
-// Dominates reports whether a has run whenever b runs, or holds b. An op does not dominate itself.
-func (d *Dominance) Dominates(a, b *Op) bool {
-	inner := b
-	for inner != nil && inner.ParentRegion() != a.ParentRegion() {
-		inner = inner.Parent()
-	}
-	switch {
-	case inner == nil || a == b:
-		return false
-	case inner.block != a.block:
-		return d.Tree(a.ParentRegion()).Dominates(a.block, inner.block)
-	}
-	return inner == a || a.IsBefore(inner) || a.ParentRegion().IsGraph()
-}

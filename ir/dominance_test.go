@@ -54,7 +54,7 @@ func TestSplicingOperandsKeepsUsesRight(t *testing.T) {
 	for range 2000 {
 		start := random.IntN(len(want) + 1)
 		n, with := random.IntN(len(want)-start+1), values[random.IntN(4):]
-		op.SpliceOperands(start, n, with)
+		op.spliceOperands(start, n, with)
 		if want = slices.Replace(want, start, start+n, with...); !slices.Equal(op.Operands(), want) {
 			t.Fatalf("operands are %v, want %v", op.Operands(), want)
 		}

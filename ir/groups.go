@@ -67,7 +67,7 @@ func (op *Op) Named(name string) *Value {
 func (op *Op) SetGroup(name string, values ...*Value) {
 	group := op.def.OperandIndex(name)
 	start, n := op.OperandRange(group)
-	op.SpliceOperands(start, n, values)
+	op.spliceOperands(start, n, values)
 	op.resizeGroup(group, len(values)-n)
 }
 

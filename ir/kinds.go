@@ -74,7 +74,6 @@ var (
 	SignlessInt        = TypeKind{Name: "a signless integer", Accepts: IsSignlessInt}
 	SignlessIntOrIndex = AnyOf(SignlessInt, IndexOnly)
 	AnyFloat           = TypeOfKind[*FloatType]("a float")
-	AnyShaped          = TypeOfKind[ShapedType]("a vector, tensor or memref")
 	AnyVector          = TypeOfKind[*VectorType]("a vector")
 	AnyTensor          = TypeOfKind[*TensorType]("a tensor")
 	AnyMemRef          = TypeOfKind[*MemRefType]("a memref")

@@ -13,11 +13,11 @@ type locBase struct{ AttrBase }
 // AliasName makes locations print as #loc.
 func (locBase) AliasName() string { return "loc" }
 
-// UnknownLoc is the type of [Unknown].
-type UnknownLoc struct{ locBase }
+// unknownLoc is the type of [Unknown].
+type unknownLoc struct{ locBase }
 
 // Unknown is no location.
-var Unknown Loc = UnknownLoc{}
+var Unknown Loc = unknownLoc{}
 
 // FileLoc is a position in a file, or a range if EndLine is not 0.
 type FileLoc struct {
@@ -119,7 +119,7 @@ func (w *Text) InnerLoc(loc Loc) {
 	}
 }
 
-func (UnknownLoc) printInner(w *Text) { w.Str("unknown") }
+func (unknownLoc) printInner(w *Text) { w.Str("unknown") }
 
 func (l FileLoc) printInner(w *Text) {
 	w.Quoted(l.File)
@@ -168,13 +168,13 @@ func printLoc(w *Text, loc Loc) {
 	w.Str(")")
 }
 
-func (l UnknownLoc) Print(w *Text)   { printLoc(w, l) }
+func (l unknownLoc) Print(w *Text)   { printLoc(w, l) }
 func (l FileLoc) Print(w *Text)      { printLoc(w, l) }
 func (l *NameLoc) Print(w *Text)     { printLoc(w, l) }
 func (l *CallSiteLoc) Print(w *Text) { printLoc(w, l) }
 func (l *FusedLoc) Print(w *Text)    { printLoc(w, l) }
 
-func (l UnknownLoc) String() string   { return Sprint(l) }
+func (l unknownLoc) String() string   { return Sprint(l) }
 func (l FileLoc) String() string      { return Sprint(l) }
 func (l *NameLoc) String() string     { return Sprint(l) }
 func (l *CallSiteLoc) String() string { return Sprint(l) }

@@ -140,10 +140,10 @@ func (op *Op) OperandTypes() []Type { return TypesOf(op.Operands()) }
 func (op *Op) SetOperand(i int, v *Value) { op.operands[i].Set(v) }
 
 // SetOperands replaces all operands. It leaves segment sizes alone; see [Op.SetGroup].
-func (op *Op) SetOperands(values []*Value) { op.SpliceOperands(0, len(op.operands), values) }
+func (op *Op) SetOperands(values []*Value) { op.spliceOperands(0, len(op.operands), values) }
 
-// SpliceOperands replaces n operands from start by values. It leaves segment sizes alone.
-func (op *Op) SpliceOperands(start, n int, values []*Value) {
+// spliceOperands replaces n operands from start by values. It leaves segment sizes alone.
+func (op *Op) spliceOperands(start, n int, values []*Value) {
 	if old := op.operands; n != len(values) {
 		size := len(old) - n + len(values)
 		for i := min(n, len(values)); i < n; i++ {

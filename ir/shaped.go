@@ -67,7 +67,7 @@ func (s *Shaped) print(w *Text) {
 		w.Str("*x")
 	}
 	for _, size := range s.Shape {
-		w.Dim(size)
+		w.dim(size)
 		w.Str("x")
 	}
 	w.Type(s.Elem)
@@ -247,7 +247,7 @@ func (t *MemRefType) Print(w *Text) {
 	for _, a := range [...]Attr{t.Layout, t.Space} {
 		if a != nil {
 			w.Str(", ")
-			w.AttrElidingDefaultType(a)
+			w.attrElidingDefaultType(a)
 		}
 	}
 	w.Str(">")

@@ -56,8 +56,8 @@ func (w *Text) Str(s string) { w.Buf = append(w.Buf, s...) }
 // Int writes n in decimal.
 func (w *Text) Int(n int64) { w.Buf = strconv.AppendInt(w.Buf, n, 10) }
 
-// Dim writes a size, stride or offset: n, or ? if it is [Dynamic].
-func (w *Text) Dim(n int64) {
+// dim writes a size, stride or offset: n, or ? if it is [Dynamic].
+func (w *Text) dim(n int64) {
 	if n == Dynamic {
 		w.Str("?")
 	} else {
@@ -196,8 +196,8 @@ func (w *Text) AttrWithoutType(a Attr) {
 	}
 }
 
-// AttrElidingDefaultType writes an attribute as an array does, where i64 and f64 go without saying.
-func (w *Text) AttrElidingDefaultType(a Attr) {
+// attrElidingDefaultType writes an attribute as an array does, where i64 and f64 go without saying.
+func (w *Text) attrElidingDefaultType(a Attr) {
 	switch a := a.(type) {
 	case IntAttr:
 		if a.Type == I64 {

@@ -38,13 +38,12 @@ func TestSimplifyingKeepsTheValue(t *testing.T) {
 
 func TestText(t *testing.T) {
 	d0, d1, s0 := Dim(0), Dim(1), Symbol(0)
-	inverse, _ := Permutation([]int{2, 0, 1}).InversePermutation()
 	for want, got := range map[string]fmt.Stringer{
 		"d0 + d1 + 2":                    d1.Add(Const(2)).Add(d0),
 		"d0 - d1 * 3":                    d0.Sub(d1.Mul(Const(3))),
 		"d0 - (d1 + s0)":                 d0.Sub(d1.Add(s0)),
 		"d0 mod 4":                       d0.Sub(d0.FloorDiv(Const(4)).Mul(Const(4))),
-		"(d0, d1, d2) -> (d1, d2, d0)":   inverse,
+		"(d0, d1, d2) -> (d1, d2)":       MinorIdentity(3, 2),
 		"(d0)[s0, s1] -> (d0 * s1 + s0)": NewMap(1, 1, d0.Add(s0)).Compose(NewMap(1, 1, d0.Mul(s0))),
 		"(d0)[s0] : (d0 - s0 == 0)":      NewSet(1, 1, []Expr{d0.Sub(s0)}, []bool{true}),
 	} {

@@ -161,13 +161,13 @@ func (e Expr) Replace(dims, symbols []Expr) Expr {
 	return e
 }
 
-// Substitute replaces each occurrence of one subexpression with another.
-func (e Expr) Substitute(old, with Expr) Expr {
+// substitute replaces each occurrence of one subexpression with another.
+func (e Expr) substitute(old, with Expr) Expr {
 	switch {
 	case e == old:
 		return with
 	case e.IsBinary():
-		return e.rebuild(e.LHS().Substitute(old, with), e.RHS().Substitute(old, with))
+		return e.rebuild(e.LHS().substitute(old, with), e.RHS().substitute(old, with))
 	}
 	return e
 }

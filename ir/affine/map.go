@@ -37,15 +37,6 @@ func MinorIdentity(dims, results int) Map {
 	return NewMap(dims, 0, sequence(Dim, dims-results, results)...)
 }
 
-// Permutation returns the map whose result i is dimension order[i].
-func Permutation(order []int) Map {
-	results := make([]Expr, len(order))
-	for i, position := range order {
-		results[i] = Dim(position)
-	}
-	return NewMap(len(order), 0, results...)
-}
-
 func sequence(leaf func(int) Expr, first, count int) []Expr {
 	leaves := make([]Expr, count)
 	for i := range leaves {
@@ -152,19 +143,4 @@ func (m Map) Eval(inputs []int64) ([]int64, bool) {
 		}
 	}
 	return values, true
-}
-
-// InversePermutation returns the map that takes each dimension back from the
-// first result that is that dimension. It fails if one is not a result.
-func (m Map) InversePermutation() (Map, bool) {
-	inverse := make([]Expr, m.dims)
-	for i, result := range slices.Backward(m.Results()) {
-		if result.Kind() == KindDim {
-			inverse[result.Position()] = Dim(i)
-		}
-	}
-	if m.symbols > 0 || slices.Contains(inverse, Expr{}) {
-		return Map{}, false
-	}
-	return NewMap(m.NumResults(), 0, inverse...), true
 }

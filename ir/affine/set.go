@@ -38,15 +38,3 @@ func (s Set) Map() Map { return s.constraints }
 
 // WithMap returns s with other left sides, of which there must be as many.
 func (s Set) WithMap(m Map) Set { return Set{m, s.equalities} }
-
-// Holds reports whether a point, dimensions first, is in the set. It fails
-// where [Expr.Eval] does.
-func (s Set) Holds(point []int64) (holds, ok bool) {
-	values, ok := s.constraints.Eval(point)
-	for i, v := range values {
-		if v < 0 || v > 0 && s.IsEquality(i) {
-			return false, true
-		}
-	}
-	return ok, ok
-}

@@ -34,8 +34,8 @@ func FromFloat64(f Format, v float64) Float {
 	return x
 }
 
-// Inf returns an infinity or, in a format with none, what overflow gives.
-func Inf(f Format, negative bool) Float { return f.overflow(negative, NearestEven) }
+// inf returns an infinity or, in a format with none, what overflow gives.
+func inf(f Format, negative bool) Float { return f.overflow(negative, NearestEven) }
 
 // NaN returns the quiet NaN with no payload, or zero in a format with none.
 func NaN(f Format) Float { return f.nan(false, new(big.Int)) }

@@ -30,7 +30,7 @@ func TestExactRoundingAgreesWithTheHardware(t *testing.T) {
 		if !x.IsFinite() || !y.IsFinite() {
 			continue
 		}
-		wide := func(v Float) Float { return FromFloat64(F128, v.Float64()) }
+		wide := func(v Float) Float { return FromFloat64(f128, v.Float64()) }
 		for i, op := range []func(x, y Float) Float{Float.Add, Float.Sub, Float.Mul, Float.Div, Float.Rem} {
 			if got, _ := op(wide(x), wide(y)).Convert(F32, NearestEven); got != op(x, y) {
 				t.Fatalf("operation %d on %v and %v gives %v, want %v", i, x, y, got, op(x, y))
@@ -46,10 +46,10 @@ func TestLiterals(t *testing.T) {
 		text, want string
 	}{
 		{F32, "0.1", "1.000000e-01"}, {F32, "0.7", "0.699999988"}, {F32, "1234567.0", "0x4996B438"}, {F32, "-0.0", "-0.000000e+00"},
-		{F16, "0.1", "9.997550e-02"}, {F16, "1.0e10", "0x7C00"}, {F80, "0.1", "0.100000000000000005551"},
+		{F16, "0.1", "9.997550e-02"}, {F16, "1.0e10", "0x7C00"}, {f80, "0.1", "0.100000000000000005551"},
 		{F64, "0.000123456789", "1.23456789E-4"}, {F64, "1.0e-320", "9.999880e-321"}, {F64, "1.0e400", "0x7FF0000000000000"},
-		{F8E4M3FN, "1.0e10", "0x7F"}, {F4E2M1FN, "1.0e10", "6.000000e+00"}, {F8E5M2FNUZ, "-0.0", "0.000000e+00"},
-		{F8E8M0FNU, "3.0", "4.000000e+00"}, {F8E8M0FNU, "0.0", "5.877470e-39"},
+		{f8E4M3FN, "1.0e10", "0x7F"}, {f4E2M1FN, "1.0e10", "6.000000e+00"}, {f8E5M2FNUZ, "-0.0", "0.000000e+00"},
+		{f8E8M0FNU, "3.0", "4.000000e+00"}, {f8E8M0FNU, "0.0", "5.877470e-39"},
 	} {
 		if x, err := Parse(c.format, c.text); err != nil || x.String() != c.want {
 			t.Errorf("%s : %v prints as %v (%v), want %s", c.text, c.format, x, err, c.want)

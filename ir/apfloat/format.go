@@ -8,26 +8,26 @@ package apfloat
 // Format is a floating-point encoding.
 type Format uint8
 
-// The formats, named as MLIR's types are.
+// The formats, named as MLIR's types are. [FormatNamed] finds the rarer ones, from f80 to f4E2M1FN.
 const (
 	F16 Format = iota
 	BF16
 	TF32
 	F32
 	F64
-	F80
-	F128
-	F8E5M2
-	F8E4M3
-	F8E4M3FN
-	F8E5M2FNUZ
-	F8E4M3FNUZ
-	F8E4M3B11FNUZ
-	F8E3M4
-	F8E8M0FNU
-	F6E2M3FN
-	F6E3M2FN
-	F4E2M1FN
+	f80
+	f128
+	f8E5M2
+	f8E4M3
+	f8E4M3FN
+	f8E5M2FNUZ
+	f8E4M3FNUZ
+	f8E4M3B11FNUZ
+	f8E3M4
+	f8E8M0FNU
+	f6E2M3FN
+	f6E3M2FN
+	f4E2M1FN
 )
 
 // specials says how a format encodes what is not a finite number.
@@ -54,19 +54,19 @@ var layouts = [...]layout{
 	TF32:          {"tf32", 19, 8, 10, 127, ieee, false, false},
 	F32:           {"f32", 32, 8, 23, 127, ieee, false, false},
 	F64:           {"f64", 64, 11, 52, 1023, ieee, false, false},
-	F80:           {"f80", 80, 15, 63, 16383, ieee, true, false},
-	F128:          {"f128", 128, 15, 112, 16383, ieee, false, false},
-	F8E5M2:        {"f8E5M2", 8, 5, 2, 15, ieee, false, false},
-	F8E4M3:        {"f8E4M3", 8, 4, 3, 7, ieee, false, false},
-	F8E4M3FN:      {"f8E4M3FN", 8, 4, 3, 7, nanAllOnes, false, false},
-	F8E5M2FNUZ:    {"f8E5M2FNUZ", 8, 5, 2, 16, nanNegativeZero, false, false},
-	F8E4M3FNUZ:    {"f8E4M3FNUZ", 8, 4, 3, 8, nanNegativeZero, false, false},
-	F8E4M3B11FNUZ: {"f8E4M3B11FNUZ", 8, 4, 3, 11, nanNegativeZero, false, false},
-	F8E3M4:        {"f8E3M4", 8, 3, 4, 3, ieee, false, false},
-	F8E8M0FNU:     {"f8E8M0FNU", 8, 8, 0, 127, nanAllOnes, false, true},
-	F6E2M3FN:      {"f6E2M3FN", 6, 2, 3, 1, finiteOnly, false, false},
-	F6E3M2FN:      {"f6E3M2FN", 6, 3, 2, 3, finiteOnly, false, false},
-	F4E2M1FN:      {"f4E2M1FN", 4, 2, 1, 1, finiteOnly, false, false},
+	f80:           {"f80", 80, 15, 63, 16383, ieee, true, false},
+	f128:          {"f128", 128, 15, 112, 16383, ieee, false, false},
+	f8E5M2:        {"f8E5M2", 8, 5, 2, 15, ieee, false, false},
+	f8E4M3:        {"f8E4M3", 8, 4, 3, 7, ieee, false, false},
+	f8E4M3FN:      {"f8E4M3FN", 8, 4, 3, 7, nanAllOnes, false, false},
+	f8E5M2FNUZ:    {"f8E5M2FNUZ", 8, 5, 2, 16, nanNegativeZero, false, false},
+	f8E4M3FNUZ:    {"f8E4M3FNUZ", 8, 4, 3, 8, nanNegativeZero, false, false},
+	f8E4M3B11FNUZ: {"f8E4M3B11FNUZ", 8, 4, 3, 11, nanNegativeZero, false, false},
+	f8E3M4:        {"f8E3M4", 8, 3, 4, 3, ieee, false, false},
+	f8E8M0FNU:     {"f8E8M0FNU", 8, 8, 0, 127, nanAllOnes, false, true},
+	f6E2M3FN:      {"f6E2M3FN", 6, 2, 3, 1, finiteOnly, false, false},
+	f6E3M2FN:      {"f6E3M2FN", 6, 3, 2, 3, finiteOnly, false, false},
+	f4E2M1FN:      {"f4E2M1FN", 4, 2, 1, 1, finiteOnly, false, false},
 }
 
 // FormatNamed returns the format that MLIR spells name, such as "bf16".
@@ -108,8 +108,8 @@ func (f Format) MinExponent() int {
 // HasInf reports whether the format can hold an infinity.
 func (f Format) HasInf() bool { return layouts[f].specials == ieee }
 
-// HasNaN reports whether the format can hold a NaN.
-func (f Format) HasNaN() bool { return layouts[f].specials != finiteOnly }
+// hasNaN reports whether the format can hold a NaN.
+func (f Format) hasNaN() bool { return layouts[f].specials != finiteOnly }
 
 func (l *layout) topExponent() int { return 1<<l.exponent - 1 }
 

@@ -84,7 +84,7 @@ func scale(numerator, denominator *big.Int, n int) (_, _ *big.Int) {
 // overflow returns what stands for a number beyond the format's range.
 func (f Format) overflow(negative bool, mode Rounding) Float {
 	l := &layouts[f]
-	saturates := !f.HasNaN() || mode == TowardZero || mode == Downward && !negative || mode == Upward && negative
+	saturates := !f.hasNaN() || mode == TowardZero || mode == Downward && !negative || mode == Upward && negative
 	switch {
 	case saturates && l.specials == nanAllOnes:
 		return f.pack(negative, f.MaxExponent()+l.bias, big.NewInt(-2))
@@ -103,10 +103,10 @@ func (x Float) Convert(to Format, mode Rounding) (_ Float, exact bool) {
 	}
 	switch x.class() {
 	case infinite:
-		return Inf(to, x.IsNegative()), to.HasInf()
+		return inf(to, x.IsNegative()), to.HasInf()
 	case notANumber:
 		if !x.format.HasInf() {
-			return to.nan(x.IsNegative() && layouts[x.format].specials == nanAllOnes, new(big.Int)), to.HasNaN()
+			return to.nan(x.IsNegative() && layouts[x.format].specials == nanAllOnes, new(big.Int)), to.hasNaN()
 		}
 		n, d := scale(x.fraction(), big.NewInt(1), to.Precision()-x.format.Precision())
 		payload, exact := TowardZero.divide(false, n, d)

@@ -32,8 +32,6 @@ type Config struct {
 	MaxInput, MaxNesting int
 	// FirstLine is the number of the text's first line, if that is part of a larger file.
 	FirstLine int
-	// SkipVerify leaves the result unverified, and so unfit for passes and for the custom syntax.
-	SkipVerify bool
 }
 
 // A File is a parsed module.
@@ -59,7 +57,7 @@ func Parse(name string, data []byte, config Config) (*File, error) {
 	config.MaxNesting = cmp.Or(config.MaxNesting, DefaultMaxNesting)
 	file := &File{Name: name, Registry: config.Registry}
 	err := file.parse(data, config)
-	if err == nil && !config.SkipVerify {
+	if err == nil {
 		err = ir.Verify(file.Module, config.Registry)
 	}
 	if err != nil {

@@ -157,7 +157,7 @@ func signatureElement(inputs, results values) element {
 
 func attrElement(spec *ir.AttrSpec, qualified bool) element {
 	e := element{
-		starts: func(o *OpParser) bool { return o.AtAttrOfKind(&spec.Kind) },
+		starts: func(o *OpParser) bool { return o.atAttrOfKind(&spec.Kind) },
 		present: func(op *ir.Op) bool {
 			a := op.Attr(spec.Name)
 			return a != nil && a != spec.Default
@@ -175,7 +175,7 @@ func attrElement(spec *ir.AttrSpec, qualified bool) element {
 		if a := op.Attr(spec.Name); a != nil && qualified {
 			p.Attr(a)
 		} else if a != nil {
-			p.AttrOfKind(&spec.Kind, a)
+			p.attrOfKind(&spec.Kind, a)
 		}
 	}
 	return e
@@ -227,13 +227,13 @@ func successorsElement(index int, variadic bool) element {
 	return element{
 		parse: func(o *OpParser) {
 			if !variadic {
-				o.Successor()
-			} else if o.AtSuccessor() {
-				o.Commas(o.Successor)
+				o.successor()
+			} else if o.atSuccessor() {
+				o.Commas(o.successor)
 			}
 		},
-		print:   func(p *Printer, op *ir.Op) { p.List(count(op), func(i int) { p.Successor(op.Successor(index + i)) }) },
-		starts:  func(o *OpParser) bool { return o.AtSuccessor() },
+		print:   func(p *Printer, op *ir.Op) { p.List(count(op), func(i int) { p.successor(op.Successor(index + i)) }) },
+		starts:  func(o *OpParser) bool { return o.atSuccessor() },
 		present: func(op *ir.Op) bool { return count(op) > 0 },
 	}
 }

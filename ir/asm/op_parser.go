@@ -115,7 +115,7 @@ func (o *OpParser) AttrDict() {
 		return
 	}
 	pos, before := o.Pos(), o.state.Attrs
-	for _, a := range o.Dict() {
+	for _, a := range o.dict() {
 		if slices.ContainsFunc(before, func(other ir.NamedAttr) bool { return other.Name == a.Name }) {
 			fail(pos, "the op's syntax gives '%s' already", a.Name)
 		}
@@ -174,12 +174,12 @@ func (o *OpParser) EnsureTerminator(r *ir.Region) {
 	r.Last().Append(terminator)
 }
 
-// AtSuccessor reports whether a ^name comes next.
-func (p *Parser) AtSuccessor() bool { return p.tok.kind == tokBlock }
+// atSuccessor reports whether a ^name comes next.
+func (p *Parser) atSuccessor() bool { return p.tok.kind == tokBlock }
 
-// Successor reads the op's next successor.
-func (o *OpParser) Successor() {
-	if !o.AtSuccessor() {
+// successor reads the op's next successor.
+func (o *OpParser) successor() {
+	if !o.atSuccessor() {
 		o.Missing("a block like ^bb1")
 	}
 	o.state.Successors = append(o.state.Successors, o.label(o.tok).block)
@@ -188,7 +188,7 @@ func (o *OpParser) Successor() {
 
 // SuccessorWithOperands reads ^name(%a, %b : i32, i32), adds the operands to a group, and returns their number.
 func (o *OpParser) SuccessorWithOperands(name string) int {
-	if o.Successor(); !o.Accept("(") {
+	if o.successor(); !o.Accept("(") {
 		return 0
 	}
 	operands := o.Operands()

@@ -40,7 +40,7 @@ func (p *Parser) AttrOfType(t ir.Type) ir.Attr {
 		p.List("[", "]", func() { elems = append(elems, p.Attr()) })
 		return ir.Array(elems...)
 	case "{":
-		return ir.Dict(p.Dict()...)
+		return ir.Dict(p.dict()...)
 	}
 	if read := keywordAttr(p.tok.text); read != nil {
 		start := p.Pos()
@@ -86,8 +86,8 @@ func keywordAttr(keyword string) attrReader {
 	return nil
 }
 
-// AtAttr reports whether an attribute comes next.
-func (p *Parser) AtAttr() bool {
+// atAttr reports whether an attribute comes next.
+func (p *Parser) atAttr() bool {
 	switch p.tok.kind {
 	case tokInteger, tokFloat, tokString, tokHash, tokSymbol:
 		return true
@@ -112,8 +112,8 @@ func (p *Parser) optionalType(known ir.Type) ir.Type {
 	return known
 }
 
-// Dict reads {name = value, flag}.
-func (p *Parser) Dict() []ir.NamedAttr {
+// dict reads {name = value, flag}.
+func (p *Parser) dict() []ir.NamedAttr {
 	var entries []ir.NamedAttr
 	seen := map[string]bool{}
 	p.List("{", "}", func() {
@@ -141,7 +141,7 @@ func (p *Parser) OptionalDict() []ir.NamedAttr {
 	if !p.At("{") {
 		return nil
 	}
-	return p.Dict()
+	return p.dict()
 }
 
 func (p *Parser) symbolRef() ir.Attr {

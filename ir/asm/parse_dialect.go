@@ -204,8 +204,8 @@ func (p *Parser) Enum(e *ir.Enum) uint64 {
 	return value
 }
 
-// AtEnum reports whether a keyword of an enum comes next.
-func (p *Parser) AtEnum(e *ir.Enum) bool {
+// atEnum reports whether a keyword of an enum comes next.
+func (p *Parser) atEnum(e *ir.Enum) bool {
 	_, ok := e.Lookup(strings.Trim(p.tok.text, `"`))
 	return ok && p.tok.kind != tokEOF
 }
@@ -251,23 +251,23 @@ func (p *Parser) AttrOfKind(kind *ir.AttrKind) ir.Attr {
 	return p.AttrOfType(kind.Type)
 }
 
-// AtAttrOfKind reports whether [Parser.AttrOfKind] would find its attribute next.
-func (p *Parser) AtAttrOfKind(kind *ir.AttrKind) bool {
+// atAttrOfKind reports whether [Parser.AttrOfKind] would find its attribute next.
+func (p *Parser) atAttrOfKind(kind *ir.AttrKind) bool {
 	switch e := kind.Enum; {
 	case kind.Spelling == ir.AsSymbolName:
-		return p.AtSymbol()
+		return p.atSymbol()
 	case kind.Spelling == ir.AsList:
 		return p.At("[")
 	case kind.Spelling == ir.AsType:
 		return p.AtType()
 	case e != nil && (e.Spaced || e.Storage != nil):
-		return p.AtEnum(e)
+		return p.atEnum(e)
 	case e != nil || kind.Mnemonic != "":
 		return p.At("<") || p.tok.kind == tokHash
 	case kind.Type == ir.None:
-		return p.AtString() && kind.Allows(ir.String("")) || p.AtSymbol() && kind.Allows(ir.SymbolRef{})
+		return p.AtString() && kind.Allows(ir.String("")) || p.atSymbol() && kind.Allows(ir.SymbolRef{})
 	case kind.Type != nil:
 		return p.AtInt() || p.tok.kind == tokFloat || p.At("true") || p.At("false")
 	}
-	return p.AtAttr() && (!p.At("{") || kind.Allows(ir.Dict()))
+	return p.atAttr() && (!p.At("{") || kind.Allows(ir.Dict()))
 }

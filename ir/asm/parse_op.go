@@ -155,7 +155,7 @@ func (o *OpParser) generic() {
 	o.List("(", ")", func() { o.operands = append(o.operands, o.Operand()) })
 	if o.At("[") {
 		o.advance()
-		o.Commas(func() { o.Successor() })
+		o.Commas(func() { o.successor() })
 		o.Expect("]")
 	}
 	if o.Accept("<") {

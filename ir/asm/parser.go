@@ -145,12 +145,12 @@ func (p *Parser) KeywordOrString() string {
 	return p.take(tokWord, "a keyword or a string")
 }
 
-// AtSymbol reports whether the next token is an @name.
-func (p *Parser) AtSymbol() bool { return p.tok.kind == tokSymbol }
+// atSymbol reports whether the next token is an @name.
+func (p *Parser) atSymbol() bool { return p.tok.kind == tokSymbol }
 
 // SymbolName consumes an @name and returns it without the @.
 func (p *Parser) SymbolName() string {
-	if !p.AtSymbol() {
+	if !p.atSymbol() {
 		p.Fail("expected a symbol name like @f, found %s", p.found())
 	}
 	name := p.take(tokSymbol, "")[1:]

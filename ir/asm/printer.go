@@ -102,8 +102,8 @@ func (p *Printer) ArrowTypes(types []ir.Type) {
 	}
 }
 
-// AffineExpr writes an expression over values, like %i + symbol(%n).
-func (p *Printer) AffineExpr(e affine.Expr, dims, symbols []*ir.Value) {
+// affineExpr writes an expression over values, like %i + symbol(%n).
+func (p *Printer) affineExpr(e affine.Expr, dims, symbols []*ir.Value) {
 	p.Buf = e.Append(p.Buf, func(buf []byte, position int, symbol bool) []byte {
 		if p.Buf = buf; !symbol {
 			p.Value(dims[position])
@@ -117,11 +117,11 @@ func (p *Printer) AffineExpr(e affine.Expr, dims, symbols []*ir.Value) {
 
 // AffineMapOfValues writes a map's results over its operands, with commas between.
 func (p *Printer) AffineMapOfValues(m affine.Map, operands []*ir.Value) {
-	p.List(m.NumResults(), func(i int) { p.AffineExpr(m.Result(i), operands, operands[m.NumDims():]) })
+	p.List(m.NumResults(), func(i int) { p.affineExpr(m.Result(i), operands, operands[m.NumDims():]) })
 }
 
-// Successor writes ^name.
-func (p *Printer) Successor(b *ir.Block) {
+// successor writes ^name.
+func (p *Printer) successor(b *ir.Block) {
 	if p.numbering == nil {
 		p.Str("^")
 		p.Str(b.Name)
@@ -133,7 +133,7 @@ func (p *Printer) Successor(b *ir.Block) {
 
 // SuccessorWithOperands writes ^name(%a, %b : i32, i32).
 func (p *Printer) SuccessorWithOperands(b *ir.Block, operands []*ir.Value) {
-	if p.Successor(b); len(operands) > 0 {
+	if p.successor(b); len(operands) > 0 {
 		p.Str("(")
 		p.Values(operands)
 		p.Str(" : ")
@@ -142,8 +142,8 @@ func (p *Printer) SuccessorWithOperands(b *ir.Block, operands []*ir.Value) {
 	}
 }
 
-// AttrOfKind writes an attribute as an op's custom syntax spells one of that kind.
-func (p *Printer) AttrOfKind(kind *ir.AttrKind, a ir.Attr) {
+// attrOfKind writes an attribute as an op's custom syntax spells one of that kind.
+func (p *Printer) attrOfKind(kind *ir.AttrKind, a ir.Attr) {
 	switch {
 	case kind.Spelling == ir.AsSymbolName:
 		p.Symbol(a.(ir.StringAttr).Value)
@@ -167,11 +167,6 @@ func (p *Printer) AttrOfKind(kind *ir.AttrKind, a ir.Attr) {
 	default:
 		p.Attr(a)
 	}
-}
-
-// DeclaredAttr writes one of op's declared attributes as its kind spells it.
-func (p *Printer) DeclaredAttr(op *ir.Op, name string) {
-	p.AttrOfKind(&op.Def().AttrSpec(name).Kind, op.Attr(name))
 }
 
 // AttrDict writes " {...}" with op's attributes, less segment sizes, defaults and those named, if any are left.
@@ -243,7 +238,7 @@ func (p *Printer) RegionOfOneOp(r *ir.Region) {
 }
 
 func (p *Printer) label(b *ir.Block) {
-	if p.Successor(b); b.NumArgs() > 0 {
+	if p.successor(b); b.NumArgs() > 0 {
 		p.Str("(")
 		p.List(b.NumArgs(), func(i int) { p.Argument(b.Arg(i), nil) })
 		p.Str(")")
@@ -257,13 +252,13 @@ func (p *Printer) predecessors(b *ir.Block) {
 		p.Str("  // no predecessors")
 	case len(from) == 1:
 		p.Str("  // pred: ")
-		p.Successor(from[0])
+		p.successor(from[0])
 	case len(from) > 1:
 		slices.SortFunc(from, func(x, y *ir.Block) int { return int(x.Scratch - y.Scratch) })
 		p.Str("  // ")
 		p.Int(int64(len(from)))
 		p.Str(" preds: ")
-		p.List(len(from), func(i int) { p.Successor(from[i]) })
+		p.List(len(from), func(i int) { p.successor(from[i]) })
 	}
 }
 
@@ -314,7 +309,7 @@ func (p *Printer) generic(op *ir.Op) {
 	p.Str(")")
 	if op.NumSuccessors() > 0 {
 		p.Str("[")
-		p.List(op.NumSuccessors(), func(i int) { p.Successor(op.Successor(i)) })
+		p.List(op.NumSuccessors(), func(i int) { p.successor(op.Successor(i)) })
 		p.Str("]")
 	}
 	// mlir-opt meets aliases in another order than it prints them: regions, types, then attributes.

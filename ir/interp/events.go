@@ -26,8 +26,8 @@ func (m *Machine) nextKey(name string) string {
 	return fmt.Sprintf("%s#%d", name, o.count)
 }
 
-// Event shows values to the outside, which overwrites the memory among them and makes up the op's results.
-func (m *Machine) Event(name string, args []Value) Value {
+// event shows values to the outside, which overwrites the memory among them and makes up the op's results.
+func (m *Machine) event(name string, args []Value) Value {
 	key := m.nextKey(name)
 	var given []*Buffer
 	seen := make([]Value, len(args))
@@ -40,7 +40,7 @@ func (m *Machine) Event(name string, args []Value) Value {
 	}
 	m.Show(name, seen...)
 	for i, b := range given {
-		if !b.ReadOnly {
+		if !b.readOnly {
 			m.outcome.Invented = true
 			b.cells, b.initial = nil, m.World.contents(b.Elem, fmt.Sprint(key, " writes ", i))
 		}
@@ -60,7 +60,7 @@ func (m *Machine) Show(name string, args ...Value) {
 }
 
 // Opaque is the meaning of an op that is an event.
-func Opaque(m *Machine, op *ir.Op) Value { return m.Event(op.Name(), m.All(op.Operands())) }
+func Opaque(m *Machine, op *ir.Op) Value { return m.event(op.Name(), m.All(op.Operands())) }
 
 func (m *Machine) unknown(op *ir.Op) Value {
 	if slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return !r.Empty() }) {

@@ -173,7 +173,7 @@ func (m *Machine) CallSymbol(name ir.SymbolRef, args []Value) Value {
 	if callee := ir.LookupSymbol(m.op, name); callee != nil && callee.Has(ir.FunctionLike) && callee.Body() != nil {
 		return Results(m.Call(callee, args[:callee.Body().NumArgs()])...)
 	}
-	return m.Event(name.String(), args)
+	return m.event(name.String(), args)
 }
 
 // Jump makes the branch that is running take one of its successors.
@@ -260,7 +260,7 @@ func (m *Machine) evaluate(op *ir.Op) Value {
 	case scalar.HasMeaning(def):
 		return m.elementwise(op)
 	case def.Constant != nil:
-		return m.Constant(def.Constant(op), op.Type())
+		return m.constant(def.Constant(op), op.Type())
 	case def.TakenSuccessor != nil:
 		constants := make([]ir.Attr, op.NumOperands())
 		if op.NumSuccessors() > 1 {

@@ -13,7 +13,7 @@ type Buffer struct {
 	// Elem is the type of a cell: a memref's element, or a byte.
 	Elem     ir.Type
 	Size     int64
-	ReadOnly bool
+	readOnly bool
 
 	outside bool // the caller can reach it, by Name
 	owner   *run // nil for an argument that no run has copied yet
@@ -129,7 +129,7 @@ func (m *Machine) AllocateMemRef(t *ir.MemRefType, sizes []int64) *MemRef {
 func (m *Machine) Global(name string, elem ir.Type, size int64, readOnly bool, initial func() func(cell int64) Value) *Buffer {
 	b := m.outcome.Memory[name]
 	if b == nil {
-		b = &Buffer{Name: name, Elem: elem, Size: size, ReadOnly: readOnly, outside: true, owner: m.run}
+		b = &Buffer{Name: name, Elem: elem, Size: size, readOnly: readOnly, outside: true, owner: m.run}
 		m.outcome.Memory[name] = b // first, as the contents may point to it
 		if b.initial = initial(); b.initial == nil {
 			b.initial, m.outcome.Invented = m.World.contents(elem, name), true
@@ -199,8 +199,8 @@ func (m *Machine) checkAccess(b *Buffer, cell int64) {
 	}
 }
 
-// Read returns a cell of a buffer.
-func (m *Machine) Read(b *Buffer, cell int64) Value {
+// read returns a cell of a buffer.
+func (m *Machine) read(b *Buffer, cell int64) Value {
 	m.checkAccess(b, cell)
 	if v := b.at(cell); v != nil {
 		return m.adopt(v)
@@ -208,9 +208,9 @@ func (m *Machine) Read(b *Buffer, cell int64) Value {
 	return m.Uninitialized(b.Elem)
 }
 
-// Write sets a cell of a buffer.
-func (m *Machine) Write(b *Buffer, cell int64, v Value) {
-	if m.checkAccess(b, cell); b.ReadOnly {
+// write sets a cell of a buffer.
+func (m *Machine) write(b *Buffer, cell int64, v Value) {
+	if m.checkAccess(b, cell); b.readOnly {
 		m.Undefined("%s is constant", b.Name)
 	}
 	if b.cells == nil {
@@ -258,7 +258,7 @@ func (m *Machine) CheckBounds(at, shape []int64) {
 // Load returns an element of a memref.
 func (m *Machine) Load(r *MemRef, at []int64) Value {
 	if m.CheckBounds(at, r.Sizes); r.Packed == nil {
-		return m.Read(r.Buffer, r.cell(at))
+		return m.read(r.Buffer, r.cell(at))
 	}
 	size := int64(ir.ElementBytes(r.Packed))
 	return Repack(m.ReadBytes(Pointer{Buffer: r.Buffer, Offset: r.Shift + r.cell(at)*size}, size), ir.I8, r.Packed)[0]
@@ -267,7 +267,7 @@ func (m *Machine) Load(r *MemRef, at []int64) Value {
 // Store sets an element of a memref.
 func (m *Machine) Store(r *MemRef, at []int64, v Value) {
 	if m.CheckBounds(at, r.Sizes); r.Packed == nil {
-		m.Write(r.Buffer, r.cell(at), v)
+		m.write(r.Buffer, r.cell(at), v)
 		return
 	}
 	bytes := Repack([]Value{v}, r.Packed, ir.I8)
@@ -289,7 +289,7 @@ func (m *Machine) target(p Pointer) *Buffer {
 func (m *Machine) ReadBytes(p Pointer, n int64) []Value {
 	bytes := m.NewArray([]int64{n}).Elems
 	for i := range bytes {
-		bytes[i] = m.Read(m.target(p), p.Offset+int64(i))
+		bytes[i] = m.read(m.target(p), p.Offset+int64(i))
 	}
 	return bytes
 }
@@ -297,7 +297,7 @@ func (m *Machine) ReadBytes(p Pointer, n int64) []Value {
 // WriteBytes sets bytes.
 func (m *Machine) WriteBytes(p Pointer, bytes []Value) {
 	for i, b := range bytes {
-		m.Write(m.target(p), p.Offset+int64(i), b)
+		m.write(m.target(p), p.Offset+int64(i), b)
 	}
 }
 

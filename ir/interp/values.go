@@ -199,8 +199,8 @@ func (m *Machine) Uninitialized(t ir.Type) Value {
 	})
 }
 
-// Constant returns the value of a constant of type t.
-func (m *Machine) Constant(a ir.Attr, t ir.Type) Value {
+// constant returns the value of a constant of type t.
+func (m *Machine) constant(a ir.Attr, t ir.Type) Value {
 	switch a := a.(type) {
 	case ub.PoisonAttr:
 		return m.Fill(t, func(ir.Type) Value { return Poison })

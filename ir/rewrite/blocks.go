@@ -79,12 +79,7 @@ func (rw *Rewriter) SplitBlock(b *ir.Block, first *ir.Op) *ir.Block {
 
 // AddArg appends an argument to a block.
 func (rw *Rewriter) AddArg(b *ir.Block, t ir.Type, loc ir.Loc) *ir.Value {
-	return rw.InsertArg(b, b.NumArgs(), t, loc)
-}
-
-// InsertArg adds an argument to a block at position i.
-func (rw *Rewriter) InsertArg(b *ir.Block, i int, t ir.Type, loc ir.Loc) *ir.Value {
-	arg := b.InsertArg(i, t, loc)
+	arg := b.AddArg(t, loc)
 	rw.argumentsChanged(b)
 	return arg
 }

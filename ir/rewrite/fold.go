@@ -215,10 +215,6 @@ func (rw *Rewriter) fold(op *ir.Op, constant constantMaker) bool {
 	return true
 }
 
-// Fold applies the first of op's folds that can, as one step, with any new constant just before op. It reports
-// whether there was one; op is then erased, unless it changed in place.
-func (rw *Rewriter) Fold(op *ir.Op) bool { return rw.fold(op, rw.constantBefore) }
-
 // Evaluate returns what op's results fold to if its operands are these constants (nil where not known), or nil.
 // It changes nothing.
 func (rw *Rewriter) Evaluate(op *ir.Op, constants []ir.Attr) []Folded {

@@ -220,8 +220,8 @@ func homeOf(b *ir.Block) *ir.Block {
 	}
 }
 
-// PlaceConstant is what a fresh [Folder] that has seen the constants before op does to it, as a pattern.
-var PlaceConstant = &Pattern{
+// placeConstant is what a fresh [Folder] that has seen the constants before op does to it, as a pattern.
+var placeConstant = &Pattern{
 	Name: hoistConstant.Name, Summary: hoistConstant.Summary, Kind: KindConstantHoist,
 	Apply: func(rw *Rewriter, op *ir.Op) Result {
 		if op.Def().Constant == nil {

@@ -21,7 +21,7 @@ func NewPatternSet(patterns ...*Pattern) *PatternSet {
 	s := &PatternSet{byRoot: map[*ir.OpDef][]*Pattern{}}
 	for _, p := range sorted {
 		if p.Root != nil {
-			s.byRoot[p.Root] = append(s.For(p.Root), p)
+			s.byRoot[p.Root] = append(s.rootedAt(p.Root), p)
 			continue
 		}
 		s.anyOp = slices.Clip(append(s.anyOp, p))
@@ -32,8 +32,8 @@ func NewPatternSet(patterns ...*Pattern) *PatternSet {
 	return s
 }
 
-// For returns the patterns to offer a kind of op, in order. The set may be nil.
-func (s *PatternSet) For(def *ir.OpDef) []*Pattern {
+// rootedAt returns the patterns to offer a kind of op, in order. The set may be nil.
+func (s *PatternSet) rootedAt(def *ir.OpDef) []*Pattern {
 	if s == nil {
 		return nil
 	}
@@ -48,7 +48,7 @@ func CanonicalPatterns(dialects *ir.Registry) []*Pattern {
 	var all []*Pattern
 	for _, d := range dialects.Dialects() {
 		for _, def := range d.Ops() {
-			all = append(all, PatternsOf(def)...)
+			all = append(all, patternsOf(def)...)
 		}
 	}
 	return all
@@ -98,11 +98,11 @@ func (g *Greedy) Rules(op *ir.Op) []*Pattern {
 	rules := []*Pattern{EraseDead}
 	switch constant := op.Def().Constant != nil; {
 	case constant && !g.KeepConstants:
-		rules = append(rules, PlaceConstant)
+		rules = append(rules, placeConstant)
 	case !constant && !g.NoFolds:
 		rules = append(rules, FoldsOf(op.Def())...)
 	}
-	return append(rules, g.Patterns.For(op.Def())...)
+	return append(rules, g.Patterns.rootedAt(op.Def())...)
 }
 
 // Run rewrites what op holds, and reports whether anything but the place of constants changed. Rules that undo each
@@ -150,7 +150,7 @@ func (d *driver) run() (changed bool, err error) {
 		if again = d.drain() || again; d.count > d.limit {
 			return true, d.cycleError()
 		}
-		if !d.rw.SimplifyRegion(d.work.scope, d.Regions) && !again {
+		if !d.rw.simplifyRegion(d.work.scope, d.Regions) && !again {
 			return changed, nil
 		}
 		changed = true
@@ -199,7 +199,7 @@ func (d *driver) drain() (changed bool) {
 }
 
 func (d *driver) applyPattern(op *ir.Op) bool {
-	for _, p := range d.Patterns.For(op.Def()) {
+	for _, p := range d.Patterns.rootedAt(op.Def()) {
 		if d.rw.Try(p, op).OK() {
 			d.remember(p.Name)
 			return true

@@ -76,5 +76,5 @@ func Patterns(patterns ...Pattern) ir.Attachment {
 	}
 }
 
-// PatternsOf returns the canonicalization patterns attached to an op. Some may have another op as their Root.
-func PatternsOf(def *ir.OpDef) []*Pattern { return canonicalPatterns.Of(def) }
+// patternsOf returns the canonicalization patterns attached to an op. Some may have another op as their Root.
+func patternsOf(def *ir.OpDef) []*Pattern { return canonicalPatterns.Of(def) }

@@ -50,8 +50,8 @@ func DriverRules() []*Pattern {
 	return rules
 }
 
-// SimplifyRegion tidies a region and those within it, each change as a step, and reports whether there was any.
-func (rw *Rewriter) SimplifyRegion(r *ir.Region, level Simplification) bool {
+// simplifyRegion tidies a region and those within it, each change as a step, and reports whether there was any.
+func (rw *Rewriter) simplifyRegion(r *ir.Region, level Simplification) bool {
 	if level == Disabled {
 		return false
 	}

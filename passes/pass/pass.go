@@ -81,9 +81,6 @@ type Settings struct {
 	given map[string]string
 }
 
-// Given reports whether the user set any option.
-func (s Settings) Given() bool { return len(s.given) > 0 }
-
 // String returns an option's value.
 func (s Settings) String(name string) string {
 	if value, ok := s.given[name]; ok {

@@ -27,15 +27,15 @@ type Stage struct {
 	Instance *Instance
 	// Path names the ops to descend through from the module, like ["func.func"], to reach those that the pass runs on.
 	Path []string
-	// Options is the text of the options.
-	Options string
+	// options is the text of the options.
+	options string
 }
 
 // String spells the stage so that [Registry.Parse] reads it.
 func (s *Stage) String() string {
 	text := s.Pass.Name
-	if s.Options != "" {
-		text += "{" + s.Options + "}"
+	if s.options != "" {
+		text += "{" + s.options + "}"
 	}
 	for _, name := range slices.Backward(s.Path) {
 		text = name + "(" + text + ")"
@@ -94,7 +94,7 @@ func (r *Registry) stage(name, options string, path []string) (*Stage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &Stage{Pass: p, Instance: instance, Path: path, Options: strings.TrimSpace(options)}, nil
+	return &Stage{Pass: p, Instance: instance, Path: path, options: strings.TrimSpace(options)}, nil
 }
 
 func (r *Registry) settings(p *Pass, options string) (Settings, error) {
