@@ -1,16 +1,25 @@
 package affine
 
-import "slices"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // Simplify returns e as a sum with one term for each dimension, then each
 // symbol, then each distinct quotient or product, and last a constant.
 func (e Expr) Simplify(dims, symbols int) Expr {
 	f := flattener{dims: dims, symbols: symbols}
-	sum := f.flatten(e.cancelSymbols())
+	cancelled := e.cancelSymbols()
+	sum := f.flatten(cancelled)
 	if f.undefined {
 		return e
 	}
-	return f.expr(sum)
+	plain := f.expr(sum)
+	if plain == cancelled || cancelled.IsPureAffine() {
+		return plain
+	}
+	return f.sorted(sum)
 }
 
 // Simplify applies [Expr.Simplify] to each result.
@@ -77,6 +86,8 @@ func (f *flattener) flatten(e Expr) linear {
 	switch kind := e.Kind(); {
 	case kind == KindAdd:
 		return lhs.plus(1, rhs)
+	case kind == KindMod && e.RHS().Kind() != KindConst && f.lacksRemainder(lhs, f.expr(rhs)):
+		return linear{0}
 	case e.RHS().Kind() != KindConst:
 		return f.local(Binary(kind, f.expr(lhs), f.expr(rhs)))
 	case kind == KindMul:
@@ -122,6 +133,55 @@ func (f *flattener) expr(l linear) Expr {
 		default:
 			sum = sum.Add(f.locals[i-f.dims-f.symbols].Mul(Const(c)))
 		}
+	}
+	return sum.Add(Const(l[0]))
+}
+
+// lacksRemainder reports whether l is x - x mod divisor, for some x.
+func (f *flattener) lacksRemainder(l linear, divisor Expr) bool {
+	for i, local := range f.locals {
+		if at := 1 + f.dims + f.symbols + i; at < len(l) && l[at] == -1 && local.Kind() == KindMod && local.RHS() == divisor {
+			if rest := l.plus(1, unit(at)).plus(-1, f.flatten(local.LHS())); rest.isConstant() && rest[0] == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// sorted is expr in the order that MLIR gives a sum that is not purely affine: an input, or an operation on one and a
+// constant or another input, goes by the position of that input, and other terms follow.
+func (f *flattener) sorted(l linear) Expr {
+	type term struct {
+		position, rank int
+		Expr
+	}
+	var terms []term
+	early, late := 0, max(f.dims, f.symbols)
+	add := func(e Expr, factor int64) {
+		t, lead := term{math.MaxInt, len(terms), e.Mul(Const(factor))}, e
+		if e.IsBinary() && !e.RHS().IsBinary() {
+			lead = e.LHS()
+		}
+		switch {
+		case lead.Kind() == KindSymbol:
+			t.position, t.rank, late = lead.Position(), late, late+1
+		case lead.Kind() == KindDim && lead != e && e.RHS().Kind() != KindConst:
+			t.position, t.rank = lead.Position(), e.RHS().Position()
+		case lead.Kind() == KindDim:
+			t.position, t.rank, early = lead.Position(), early-1, early-1
+		}
+		terms = append(terms, t)
+	}
+	for i, e := range slices.Concat(sequence(Symbol, 0, f.symbols), f.locals, sequence(Dim, 0, f.dims)) {
+		if at := 1 + (f.dims+i)%(f.dims+f.symbols+len(f.locals)); at < len(l) && l[at] != 0 {
+			add(e, l[at])
+		}
+	}
+	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.rank, b.rank)) })
+	sum := Const(0)
+	for _, t := range terms {
+		sum = sum.Add(t.Expr)
 	}
 	return sum.Add(Const(l[0]))
 }

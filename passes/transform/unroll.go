@@ -156,27 +156,25 @@ func (u unrolling) constant(n *big.Int) *ir.Value {
 	return arith.Const(u.rw, ir.IntAttr{Type: t, Value: apint.FromBig(ir.BitWidth(t), n)})
 }
 
+// unrollDynamic gives the first loop only strides that end at or below the upper bound, so that nothing overflows.
 func (u unrolling) unrollDynamic() {
 	do := func(def *ir.OpDef, a, b *ir.Value) *ir.Value { return arith.Binary(u.rw, def, a, b) }
 	lower, upper, step := u.loop.Operand(0), u.loop.Operand(1), u.loop.Operand(2)
-	u.rw.Before(u.loop)
-	var trips *ir.Value
-	remainder := arith.RemUI
-	if n, _ := ir.ConstantInt(step); n == 1 && u.isSigned() && step.Type() == ir.Index {
-		// This is how mlir-opt counts. With any other step it goes wrong if the upper bound is below the lower.
-		span := do(arith.SubI, upper, lower)
-		trips = do(arith.DivUI, do(arith.AddI, span, do(arith.SubI, step, u.constant(big.NewInt(1)))), step)
-		remainder = arith.RemSI
-	} else {
-		larger := arith.MaxUI
-		if u.isSigned() {
-			larger = arith.MaxSI
-		}
-		trips = do(arith.CeilDivUI, do(arith.SubI, do(larger, upper, lower), lower), step)
+	larger, width := arith.MaxUI, ir.BitWidth(step.Type())
+	if u.isSigned() {
+		larger, width = arith.MaxSI, width-1
 	}
+	u.rw.Before(u.loop)
+	strides := do(arith.DivUI, do(arith.SubI, do(larger, upper, lower), lower), step)
 	factor := u.constant(big.NewInt(u.factor))
-	whole := do(arith.SubI, trips, do(remainder, trips, factor))
+	whole := do(arith.SubI, strides, do(arith.RemUI, strides, factor))
 	split, wideStep := do(arith.AddI, lower, do(arith.MulI, whole, step)), do(arith.MulI, step, factor)
+	if u.bound(2) == nil { // A step too large to multiply leaves all the work to the second loop.
+		limit := new(big.Int).Lsh(big.NewInt(1), uint(width))
+		limit.Sub(limit, big.NewInt(1)).Quo(limit, big.NewInt(u.factor))
+		fits := arith.Compare(u.rw, arith.ULE, step, u.constant(limit))
+		split, wideStep = arith.Choose(u.rw, fits, split, lower), arith.Choose(u.rw, fits, wideStep, step)
+	}
 	u.rw.SetOperand(u.addRemainder(), 0, split)
 	u.widen(split, wideStep)
 }

@@ -2,6 +2,7 @@ package transform_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -56,6 +57,20 @@ func TestUnrollingKeepsTheIterations(t *testing.T) {
 			if before, after := results(t, source, args), results(t, got.output, args); before != after {
 				t.Errorf("%s with %+v gave %s, and now gives %s:\n%s", loop, c, before, after, got.output)
 			}
+		}
+	}
+}
+
+func TestUnrollingNearTheEndsOfTheRange(t *testing.T) {
+	source := strings.NewReplacer("LOWER", "0", "UPPER", "0", "STEP", "0", "FACTOR", "4", "YIELD", "scf.yield").
+		Replace(strings.Replace(loopToUnroll, "LOOP", "scf.for %i = %from to %to step %by", 1))
+	unrolled := interpret(t, source, "").output
+	for _, c := range [][3]int64{
+		{0, 5, 1 << 62}, {math.MinInt64, math.MaxInt64, 1 << 61}, {math.MaxInt64 - 7, math.MaxInt64, 2}, {1, math.MinInt64, 1},
+	} {
+		args := []interp.Value{interp.Index(c[0]), interp.Index(c[1]), interp.Index(c[2])}
+		if before, after := results(t, source, args), results(t, unrolled, args); before != after {
+			t.Errorf("from, to and by %v gave %s, and now give %s", c, before, after)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func attachBasisRules() {
-	DelinearizeIndex.Attach(rewrite.Folds(staticBasis, knownIndices), rewrite.Patterns(undoneJoin, splitByOne))
+	DelinearizeIndex.Attach(rewrite.Folds(staticBasis, knownIndices), rewrite.Patterns(undoneJoin, splitByOne, splitOfLastIndex))
 	linearizeIndex.Attach(rewrite.Folds(staticBasis, knownPosition), rewrite.Patterns(undoneSplit, leadingZero, joinByOne))
 }
 
@@ -155,18 +155,25 @@ var splitByOne = rewrite.Pattern{
 	},
 }
 
-var undoneSplit = rewrite.Pattern{
-	Name:    "CancelLinearizeOfDelinearizePortion",
-	Summary: "Joining all the indices of a split, by the same sizes, gives back what was split.",
+var splitOfLastIndex = rewrite.Pattern{
+	Name:    "SplitDelinearizeSpanningLastLinearizeArg",
+	Summary: "The innermost sizes of a split make up the size of the last index that was joined, so that index is split alone.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		indices := op.Group("indices")
-		if len(indices) > 0 {
-			parts := indices[0].DefinedBy(DelinearizeIndex)
-			if parts != nil && slices.Equal(parts.Results(), indices) && sizesOf(parts)[1:].Equal(sizesOf(op)[1:]) {
-				return rw.Replace(op, parts.Operand(0))
-			}
+		joined := op.Operand(0).DefinedBy(linearizeIndex)
+		if joined == nil || !isDisjoint(joined) || len(basisOf(joined)) == 0 {
+			return rw.Decline("%v is not a disjoint affine.linearize_index with a basis", op.Operand(0))
 		}
-		return rw.Decline("its indices are not all the results of one affine.delinearize_index with the same sizes")
+		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
+		last, outer := len(from)-1, len(to)
+		rest := from[last].Static
+		for ; rest > 1 && outer > 0 && to[outer-1].Static > 0 && rest%to[outer-1].Static == 0; outer-- {
+			rest /= to[outer-1].Static
+		}
+		if rest != 1 || len(to)-outer < 2 {
+			return rw.Decline("the size of the last index is not the product of two or more innermost sizes")
+		}
+		high := split(rw, join(rw, joined, indices[:last], from[:last]), to[:outer])
+		return rw.Replace(op, append(high, split(rw, indices[last], to[outer:])...)...)
 	},
 }
 

@@ -108,9 +108,23 @@ const maxCompositions = 256
 // composed absorbs the affine.apply ops that give a's operands, and simplifies.
 func (a application) composed() application {
 	for range maxCompositions {
-		i := slices.IndexFunc(a.operands, func(v *ir.Value) bool { return v.DefinedBy(Apply) != nil })
-		if i < 0 {
+		var changed bool
+		if a, changed = a.absorbedOne(); !changed {
 			break
+		}
+	}
+	a = a.canonical()
+	a.Map = a.Simplify()
+	return a
+}
+
+func (a application) absorbedOne() (application, bool) {
+	for i, v := range a.operands {
+		if rejoined, ok := a.rejoined(i); ok {
+			return rejoined, true
+		}
+		if v.DefinedBy(Apply) == nil {
+			continue
 		}
 		var in inputs
 		exprs := make([]affine.Expr, len(a.operands))
@@ -119,12 +133,10 @@ func (a application) composed() application {
 				exprs[j] = in.add(v, j >= a.NumDims(), false)
 			}
 		}
-		exprs[i] = in.adopt(applicationOf(a.operands[i].Op()).canonical(), false)[0]
-		a = a.rebuilt(exprs, in)
+		exprs[i] = in.adopt(applicationOf(v.Op()).canonical(), false)[0]
+		return a.rebuilt(exprs, in), true
 	}
-	a = a.canonical()
-	a.Map = a.Simplify()
-	return a
+	return a, false
 }
 
 func (a application) state(def *ir.OpDef) *ir.State {

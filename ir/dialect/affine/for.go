@@ -108,10 +108,20 @@ func forLoop(op *ir.Op) ir.Loop {
 	}
 }
 
-func forFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
+func forFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
 	n := op.NumResults()
 	sources := from.UsesIn(from.NumOperands()-n, n)
-	return []ir.Transfer{{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()}}
+	transfers := []ir.Transfer{{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()}}
+	if constants == nil {
+		return transfers
+	}
+	switch trips, known := TripCount(op); {
+	case known && (trips == 0 || trips == 1 && from != op):
+		return transfers[1:]
+	case known && from == op:
+		return transfers[:1]
+	}
+	return transfers
 }
 
 func parseBound(p *asm.OpParser, side, extremum string) {

@@ -133,8 +133,11 @@ func runLinearize(m *interp.Machine, op *ir.Op) interp.Value {
 	}
 	indices := m.Ints(op.Group("indices"))
 	basis, outer := innerBasis(m, op, len(indices))
-	if op.Attr("disjoint") != nil && !interp.Within(indices, append([]int64{outer}, basis...)) {
+	if isDisjoint(op) && !interp.Within(indices, append([]int64{outer}, basis...)) {
 		return interp.Poison
+	}
+	if outer != math.MaxInt64 && (indices[0] < 0 || indices[0] >= outer) {
+		m.Caveat("an affine.linearize_index may be taken to stay within its outer bound")
 	}
 	linear := indices[0]
 	for i, size := range basis {

@@ -139,7 +139,7 @@ var Global = &ir.OpDef{
 		if value == nil || value == ir.Unit {
 			return nil
 		}
-		if given := ir.DimsOf(ir.TypeOf(value)); given == nil || given.Elem != t.Elem || !slices.Equal(given.Shape, t.Shape) {
+		if given := ir.DimsOf(ir.TypeOf(value)); given == nil || ir.Is[ir.StringAttr](value) || given.Elem != t.Elem || !slices.Equal(given.Shape, t.Shape) {
 			return fmt.Errorf("needs initial elements of type %v", ir.Tensor(t.Shape, t.Elem, nil))
 		}
 		return nil

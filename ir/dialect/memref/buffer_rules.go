@@ -62,9 +62,10 @@ func mayUseStack(op *ir.Op) (may bool) {
 	return may
 }
 
-// endsItsRegion reports whether only a terminator follows op in a region of one block.
+// endsItsRegion reports whether only a terminator, or an unknown op that may be one, follows op in a region of one block.
 func endsItsRegion(op *ir.Op) bool {
-	return op.Next() != nil && op.Next().Has(ir.Terminator) && op.ParentRegion().HasOneBlock()
+	last := op.Block().Last()
+	return op.Next() == last && (last.Has(ir.Terminator) || last.Def().Dialect() == nil) && op.ParentRegion().HasOneBlock()
 }
 
 var inlineScope = rewrite.Pattern{

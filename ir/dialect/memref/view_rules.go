@@ -23,7 +23,7 @@ func attachViewRules() {
 	collapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), collapseOfCast))
 	transpose.Attach(rewrite.Folds(transposeChain))
 	assumeAlignment.Attach(rewrite.Folds(alignedAlready))
-	metadata.Attach(rewrite.Folds(access.SkipCast), rewrite.Patterns(knownMetadata))
+	metadata.Attach(rewrite.Folds(metadataOfCast), rewrite.Patterns(knownMetadata))
 }
 
 // describe lists the sizes, strides and offset of a type, which is nil if it has no strides.
@@ -200,6 +200,20 @@ var knownMetadata = rewrite.Pattern{
 			}
 		}
 		return outcome
+	},
+}
+
+// metadataOfCast waits for [knownMetadata], since the cast's type may give more than its source's.
+var metadataOfCast = rewrite.Fold{
+	Name: access.SkipCast.Name, Summary: access.SkipCast.Summary,
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		known := describe(typeOf(op.Operand(0)))
+		for i, result := range metadataOf(op) {
+			if known[i] != ir.Dynamic && !result.Unused() {
+				return f.Decline("the type of %v gives %v, which is folded first", op.Operand(0), result)
+			}
+		}
+		return access.SkipCast.Apply(f, op)
 	},
 }
 

@@ -13,6 +13,7 @@ import (
 func attachElementRules() {
 	empty.Attach(rewrite.Patterns(castOfEmpty, shapes.StaticSizes("ReplaceEmptyTensorStaticShapeDims", Cast)))
 	generate.Attach(rewrite.Patterns(shapes.StaticSizes("StaticTensorGenerate", Cast)))
+	gather.Attach(rewrite.Folds(gatherOfSplat))
 	splat.Attach(rewrite.Folds(constantElements))
 	fromElements.Attach(rewrite.Folds(constantElements))
 	extract.Attach(rewrite.Folds(knownElement), rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
@@ -30,6 +31,18 @@ var constantElements = rewrite.Fold{
 			return f.Decline("its shape is dynamic, or an element is not a constant number")
 		}
 		return f.Constant(ir.Dense(t, f.Constants...))
+	},
+}
+
+var gatherOfSplat = rewrite.Fold{
+	Name:    "FoldGather",
+	Summary: "Whatever is gathered from a constant of equal elements is another such constant.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		constant := splatAs(f.Constants[0], op.Type())
+		if constant == nil {
+			return f.Decline("%v is not a constant of equal elements, or the result's shape is dynamic", op.Operand(0))
+		}
+		return f.Constant(constant)
 	},
 }
 

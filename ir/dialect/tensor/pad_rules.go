@@ -4,12 +4,15 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	exprs "github.com/irexplorer/irexplorer/ir/affine"
+	"github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 func attachPadRules() {
-	pad.Attach(rewrite.Folds(padToSameType), rewrite.Patterns(noPadding, padOfCast, castOfPad, staticPadding))
+	pad.Attach(rewrite.Folds(padToSameType), rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding, padTwice))
 }
 
 func widthsOf(op *ir.Op) (low, high mixed.List) {
@@ -41,7 +44,7 @@ var noPadding = rewrite.Pattern{
 // repad makes a copy of a pad, which takes over its region. It is nil if the sizes contradict the old result's.
 func repad(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, low, high mixed.List, known []int64) *ir.Value {
 	shape := paddedShape(typeOf(source).Shape, low.Statics(), high.Statics())
-	if !canCast(withShape(source, shape), withShape(source, known)) || slices.ContainsFunc(shape, func(n int64) bool { return n < 0 && n != ir.Dynamic }) {
+	if !canCast(withShape(source, shape), withShape(source, known)) || !fitsPadded(op, shape) {
 		return nil
 	}
 	state := op.State()
@@ -56,7 +59,7 @@ func repad(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, low, high mixed.Li
 func replacePad(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, low, high mixed.List) rewrite.Result {
 	padded := repad(rw, op, source, low, high, typeOf(op.Result(0)).Shape)
 	if padded == nil {
-		return rw.Decline("the sizes contradict the result's type")
+		return rw.Decline(contradiction)
 	}
 	return rw.Replace(op, castTo(rw, padded, op.Type()))
 }
@@ -102,5 +105,99 @@ var staticPadding = rewrite.Pattern{
 			return rw.Decline("no size of the result would become static")
 		}
 		return replacePad(rw, op, op.Operand(0), low, high)
+	},
+}
+
+// paddingValue returns the value that a pad puts everywhere, or nil if its region computes one.
+func paddingValue(op *ir.Op) *ir.Value {
+	if v := op.Body().Last().Operand(0); !op.Defines(v) || ir.ConstantOf(v) != nil {
+		return v
+	}
+	return nil
+}
+
+// fitsPadded reports whether the result of a pad may have a shape.
+func fitsPadded(op *ir.Op, shape []int64) bool {
+	negative := func(n int64) bool { return n < 0 && n != ir.Dynamic }
+	return slices.EqualFunc(shape, typeOf(op.Result(0)).Shape, shapes.Compatible) && !slices.ContainsFunc(shape, negative)
+}
+
+const contradiction = "the sizes contradict the result's type"
+
+var padTwice = rewrite.Pattern{
+	Name:    "FoldConsecutiveConstantPadding",
+	Summary: "Two paddings with the same value become one, whose widths are their sums.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		inner := op.Operand(0).DefinedBy(pad)
+		switch {
+		case inner == nil || op.Attr("nofold") != nil || inner.Attr("nofold") != nil:
+			return rw.Decline("%v is not a tensor.pad, or one of the two is marked nofold", op.Operand(0))
+		case paddingValue(op) == nil || paddingValue(op) != paddingValue(inner):
+			return rw.Decline("the two do not pad with one and the same value")
+		}
+		low, high := widthsOf(op)
+		innerLow, innerHigh := widthsOf(inner)
+		all := func(a, b mixed.List) []int64 {
+			return paddedShape(make([]int64, len(a)), a.Folded(0).Statics(), b.Folded(0).Statics())
+		}
+		if !fitsPadded(op, paddedShape(typeOf(inner.Operand(0)).Shape, all(low, innerLow), all(high, innerHigh))) {
+			return rw.Decline(contradiction)
+		}
+		high = sums(rw, high, innerHigh)
+		return replacePad(rw, op, inner.Operand(0), sums(rw, low, innerLow), high)
+	},
+}
+
+func sums(rw *rewrite.Rewriter, a, b mixed.List) mixed.List {
+	total := make(mixed.List, len(a))
+	for i := range total {
+		x, known := a[i].Constant()
+		if y, knownToo := b[i].Constant(); known && knownToo {
+			total[i] = mixed.Number(x + y)
+			continue
+		}
+		sum := exprs.NewMap(2, 0, exprs.Dim(0).Add(exprs.Dim(1)))
+		apply := affine.ComposedApply(rw, sum, []*ir.Value{a[i].Materialize(rw), b[i].Materialize(rw)})
+		total[i] = mixed.Dynamic(apply)
+	}
+	return total
+}
+
+var orthogonalPads = rewrite.Pattern{
+	Name:    "FoldOrthogonalPaddings",
+	Summary: "Slicing and padding some dimensions, and then others, becomes one slice and one padding.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		var earlier *ir.Op
+		if slice := op.Operand(0).DefinedBy(ExtractSlice); slice != nil {
+			earlier = slice.Operand(0).DefinedBy(pad)
+		}
+		if earlier == nil || earlier.Attr("nofold") != nil || earlier.Operand(0).DefinedBy(ExtractSlice) == nil {
+			return rw.Decline("%v is not a slice of a padded slice, or that is marked nofold", op.Operand(0))
+		}
+		source := earlier.Operand(0).Op().Operand(0)
+		first, second := mixed.SliceOf(earlier.Operand(0).Op()), mixed.SliceOf(op.Operand(0).Op())
+		firstLow, firstHigh := widthsOf(earlier)
+		low, high := widthsOf(op)
+		switch a, b := paddingValue(earlier), paddingValue(op); {
+		case len(first.Sizes) != len(low) || !first.Strides.All(1) || !second.Strides.All(1) || !firstLow.All(0) || !low.All(0):
+			return rw.Decline("a slice drops dimensions or has strides, or a padding is not only at the high end")
+		case a == nil || b == nil || ir.ConstantOf(a) == nil || ir.ConstantOf(a) != ir.ConstantOf(b):
+			return rw.Decline("the two do not pad with the same constant")
+		}
+		for i, size := range typeOf(earlier.Result(0)).Shape {
+			switch padded := !firstHigh[i].Is(0); {
+			case high[i].Is(0) && second.Offsets[i].Is(0) && (!padded || second.Sizes[i].Is(size)):
+				if second.Offsets[i] = first.Offsets[i]; padded {
+					second.Sizes[i], high[i] = first.Sizes[i], firstHigh[i]
+				}
+			case padded || !first.Offsets[i].Is(0):
+				return rw.Decline("both cut or pad dimension %d", i)
+			}
+		}
+		if second.Within(typeOf(source).Shape) != nil || !fitsPadded(op, paddedShape(second.Sizes.Statics(), low.Statics(), high.Statics())) {
+			return rw.Decline(contradiction)
+		}
+		slice := rw.Create(second.State(ExtractSlice, withShape(source, second.Sizes.Statics()), source))
+		return replacePad(rw, op, slice.Result(0), low, high)
 	},
 }

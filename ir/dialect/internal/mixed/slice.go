@@ -67,6 +67,11 @@ func (s Slice) IsWhole(shape []int64) bool {
 // Folded returns the slice with numbers for its constants, where those are valid, and whether that changes it.
 func (s Slice) Folded() (Slice, bool) {
 	folded := Slice{s.Offsets.Folded(0), s.Sizes.Folded(0), s.Strides.Folded(math.MinInt64)}
+	for i, stride := range s.Strides {
+		if stride.Is(0) { // A static stride of 0 makes no valid layout.
+			folded.Strides[i] = stride
+		}
+	}
 	return folded, !slices.Equal(slices.Concat(s.Offsets, s.Sizes, s.Strides), slices.Concat(folded.Offsets, folded.Sizes, folded.Strides))
 }
 

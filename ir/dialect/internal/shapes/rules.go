@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -201,10 +202,10 @@ func (r Reshapes) CollapseOfExpand() rewrite.Pattern {
 			case len(fine) == len(coarse) && ir.CompatibleShapes(source.Type(), op.Type()):
 				return rw.Replace(op, CastTo(rw, r.Cast, source, op.Type()))
 			}
-			sizes, ok := fine.sizes(OutputShape(inner), Of(op.Result(0)).Shape)
-			if collapses || !ok || !slices.Equal(groups.Collapse(Of(op.Result(0)).Shape), Of(source).Shape) {
-				return rw.Decline("the sizes of a single reshape are not at hand")
+			if collapses || !slices.Equal(groups.Collapse(Of(op.Result(0)).Shape), Of(source).Shape) {
+				return rw.Decline("the types do not allow a single reshape")
 			}
+			sizes := fine.sizes(rw, OutputShape(inner))
 			return rw.Replace(op, rw.Create(Expand(r.Expand, source, op.Type(), groups, sizes)).Result(0))
 		},
 	}
@@ -225,19 +226,30 @@ func (g Groups) over(fine Groups) (Groups, bool) {
 	return groups, true
 }
 
-// sizes returns the collapsed sizes, if each is static or the one size in its group that is not 1.
-func (g Groups) sizes(expanded mixed.List, collapsed []int64) (mixed.List, bool) {
+// sizes returns the product of each group of sizes.
+func (g Groups) sizes(rw *rewrite.Rewriter, expanded mixed.List) mixed.List {
 	sizes := make(mixed.List, len(g))
 	for i, group := range g {
-		factors := slices.DeleteFunc(slices.Clone(expanded[group[0]:group[len(group)-1]+1]), func(x mixed.Index) bool { return x.Static == 1 })
-		if sizes[i] = mixed.Number(collapsed[i]); collapsed[i] == ir.Dynamic {
-			if len(factors) != 1 {
-				return nil, false
+		factors, static := expanded[group[0]:][:len(group)].Folded(0), int64(1)
+		for _, factor := range factors {
+			if factor.Value == nil {
+				static *= factor.Static
 			}
-			sizes[i] = factors[0]
 		}
+		values := factors.Values()
+		if sizes[i] = mixed.Number(static); len(values) == 0 {
+			continue
+		}
+		product := values[0]
+		for _, v := range values[1:] {
+			product = arith.Binary(rw, arith.MulI, product, v)
+		}
+		if static != 1 {
+			product = arith.Binary(rw, arith.MulI, product, sizes[i].Materialize(rw))
+		}
+		sizes[i] = mixed.Dynamic(product)
 	}
-	return sizes, true
+	return sizes
 }
 
 // ExpandOfCollapse is the pattern that replaces a collapse and an expansion by one of them.
