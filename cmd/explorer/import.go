@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -55,23 +54,4 @@ func importDumps(cmd *cobra.Command, b *snapshots.Builder, path string) error {
 		read += len(p)
 		report(read, int(info.Size()))
 	})))
-}
-
-// writerFunc is a writer that only looks at what passes.
-type writerFunc func([]byte)
-
-func (f writerFunc) Write(p []byte) (int, error) {
-	f(p)
-	return len(p), nil
-}
-
-// progressReporter returns a function that prints a line every two seconds, so a quick job prints none.
-func progressReporter(cmd *cobra.Command, doing string) func(done, total int) {
-	last := time.Now()
-	return func(done, total int) {
-		if total > 0 && time.Since(last) >= 2*time.Second {
-			last = time.Now()
-			cmd.PrintErrf("%s: %d%%\n", doing, 100*done/total)
-		}
-	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -44,7 +43,7 @@ func optCommand() *cobra.Command {
 }
 
 func (o *optRun) run() error {
-	src, err := o.source(o.cmd)
+	src, err := readSource(o.cmd, o.file, o.parse.MaxInput)
 	if err != nil {
 		return err
 	}
@@ -117,7 +116,7 @@ func (o *optRun) transform(name string, data []byte, firstLine int, report func(
 	}
 	if err := o.pipeline.Run(o.cmd.Context(), file.Module, config); err != nil {
 		if _, located := errors.AsType[*ir.Diagnostic](err); !located {
-			err = &ir.Diagnostic{Message: fmt.Sprint(err)}
+			err = &ir.Diagnostic{Message: err.Error()}
 		}
 		return printed.Bytes(), err
 	}

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -122,26 +120,6 @@ func (f *passFlags) help(cmd *cobra.Command) {
 			fmt.Fprintf(out, "      %s=%s\n    \t  %s\n", o.Name, o.Default, o.Summary)
 		}
 	}
-}
-
-// source reads the input file, or one byte more of it than the limit allows.
-func (f *passFlags) source(cmd *cobra.Command) (*source, error) {
-	name, in := "<stdin>", cmd.InOrStdin()
-	var data bytes.Buffer
-	if f.file != "-" {
-		file, err := os.Open(f.file)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		if info, err := file.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), int64(max(f.parse.MaxInput, 0)))) + bytes.MinRead)
-		}
-		name, in = f.file, file
-	}
-	_, err := data.ReadFrom(io.LimitReader(in, int64(f.parse.MaxInput)+1))
-	postponeCollection(data.Len())
-	return &source{name: name, data: data.Bytes(), stderr: cmd.ErrOrStderr()}, err
 }
 
 // passCommand completes a command whose flags are passFlags. Define declares its own, and returns what it does.

@@ -15,28 +15,23 @@ import (
 func runCommand() *cobra.Command {
 	var entry string
 	var args []string
-	var verbose bool
+	var effects bool
 	var config interp.Config
 	cmd := &cobra.Command{
 		Use:   "run FILE --entry NAME [--arg VALUE]...",
 		Short: "Interpret a function and print its results",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			input := passFlags{file: paths[0], parse: asm.Config{Registry: all.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput}}
-			src, err := input.source(cmd)
+			src, file, err := parseSource(cmd, paths[0], asm.Config{Registry: all.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput})
 			if err != nil {
 				return err
-			}
-			file, err := asm.Parse(src.name, src.data, input.parse)
-			if err != nil {
-				return src.fail(err)
 			}
 			execution, err := check.RunFile(cmd.Context(), file, entry, args, config)
 			if err != nil {
 				return err
 			}
 			lines := execution.Results
-			if verbose {
+			if effects {
 				lines = execution.Outcome
 			}
 			for _, line := range lines {
@@ -51,7 +46,7 @@ func runCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&entry, "entry", "main", "the function's `name`")
 	flags.StringArrayVar(&args, "arg", nil, "the next argument: a `value` like 42, -1.5, true, poison or [1, 2]")
-	flags.BoolVar(&verbose, "effects", false, "also print the events and the memory that was written")
+	flags.BoolVar(&effects, "effects", false, "also print the events and the memory that was written")
 	flags.Int64Var(&config.Fuel, "fuel", interp.DefaultFuel, "stop after so many `operations`")
 	flags.Int64Var(&config.Memory, "memory", interp.DefaultMemory, "stop after so many `elements` of memory")
 	flags.Uint64Var(&config.World.Seed, "seed", 0, "vary what functions with no body and unknown ops return")

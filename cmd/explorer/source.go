@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"unicode"
+
+	"github.com/spf13/cobra"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -20,6 +24,40 @@ type source struct {
 	text   string
 	stderr io.Writer
 	lines  []string // once a diagnostic needs them
+}
+
+// readSource reads a FILE argument, which may be "-", or one byte more of it than the limit allows.
+func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
+	name, in := "<stdin>", cmd.InOrStdin()
+	var data bytes.Buffer
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), int64(max(limit, 0)))) + bytes.MinRead)
+		}
+		name, in = path, file
+	}
+	_, err := data.ReadFrom(io.LimitReader(in, int64(limit)+1))
+	postponeCollection(data.Len())
+	return &source{name: name, data: data.Bytes(), stderr: cmd.ErrOrStderr()}, err
+}
+
+// parseSource reads and parses a FILE argument, and reports its faults.
+func parseSource(cmd *cobra.Command, path string, config asm.Config) (*source, *asm.File, error) {
+	src, err := readSource(cmd, path, config.MaxInput)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, err := asm.Parse(src.name, src.data, config)
+	if err != nil {
+		return nil, nil, src.fail(err)
+	}
+	src.data, src.text = nil, file.Text
+	return src, file, nil
 }
 
 // report prints a diagnostic and its notes, each with its line and a caret.

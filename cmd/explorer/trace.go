@@ -53,15 +53,10 @@ type recordingRun struct {
 
 // startRecording reads and parses the input, and reports its faults.
 func startRecording(cmd *cobra.Command, f *passFlags) (*recordingRun, error) {
-	src, err := f.source(cmd)
+	src, file, err := parseSource(cmd, f.file, f.parse)
 	if err != nil {
 		return nil, err
 	}
-	file, err := asm.Parse(src.name, src.data, f.parse)
-	if err != nil {
-		return nil, src.fail(err)
-	}
-	src.data, src.text = nil, file.Text
 	header := snapshots.Header{Name: src.name, Source: file.Text, Pipeline: f.pipeline.String(), Producer: "explorer"}
 	return &recordingRun{source: src, file: file, builder: snapshots.NewBuilder(header)}, nil
 }
