@@ -99,9 +99,8 @@ func (b *Block) AddArg(t Type, loc Loc) *Value {
 		value Value
 		arg   argument
 	}{arg: argument{b, loc}}
-	all.value.typ, all.value.arg = t, &all.arg
+	all.value.typ, all.value.arg, all.value.index = t, &all.arg, int32(len(b.args))
 	b.args = append(b.args, &all.value)
-	b.renumberArgs(len(b.args) - 1)
 	return &all.value
 }
 
@@ -114,12 +113,8 @@ func (b *Block) EraseArgs(erase func(arg *Value) bool) {
 		arg.arg.block = nil
 		return true
 	})
-	b.renumberArgs(0)
-}
-
-func (b *Block) renumberArgs(from int) {
-	for i := from; i < len(b.args); i++ {
-		b.args[i].index = int32(i)
+	for i, arg := range b.args {
+		arg.index = int32(i)
 	}
 }
 

@@ -188,25 +188,6 @@ type SuccessorSpec struct {
 	Variadic bool
 }
 
-// A TypeRule says that the types of group To follow from those of From, which may also be a typed attribute.
-type TypeRule struct {
-	From, To string
-	// Derive gives the type of every value of To from the first type of From, or nil if that type cannot be right.
-	// If Derive and DeriveAll are nil, the types are equal: pairwise if both groups are variadic.
-	Derive func(Type) Type
-	// DeriveAll gives the types of all values of To, and so their number.
-	DeriveAll func(Type) []Type
-}
-
-// SameType returns the rules that give the named groups one type.
-func SameType(names ...string) []TypeRule {
-	var rules []TypeRule
-	for _, name := range names[1:] {
-		rules = append(rules, TypeRule{From: names[0], To: name}, TypeRule{From: name, To: names[0]})
-	}
-	return rules
-}
-
 // UnregisteredOp returns a definition that carries ops of that name in generic form.
 func UnregisteredOp(name string) *OpDef { return &OpDef{Name: name, Traits: Unregistered} }
 

@@ -176,8 +176,8 @@ func (b *Builder) Finish(err error) {
 	if j.steps.len() == 0 {
 		b.EndInput(0)
 	}
-	var failure *Failure
-	if errors.As(err, &failure) {
+	failure, located := errors.AsType[*Failure](err)
+	if located {
 		failure = &Failure{Message: err.Error(), Line: failure.Line, Column: failure.Column}
 	} else if err != nil {
 		failure = &Failure{Message: err.Error()}

@@ -1,4 +1,4 @@
-// Package lit reads the conventions of MLIR's test files: parts, RUN lines and expected diagnostics.
+// Package lit reads the conventions of MLIR's test files: parts and expected diagnostics.
 package lit
 
 import (

@@ -1,7 +1,7 @@
 // Package infer follows a module through a series of dumps, in any dialect, and writes what changed
 // from each to the next as the edits of a Trace.
 //
-// It knows only lines, nesting and names. A dump is parsed (parse.go), placed in the module by its
+// It knows only lines, nesting and names. A dump is parsed (parse.go, scopes.go), placed in the module by its
 // symbol (place.go) and matched against what stood there (match.go). Matched values, blocks and
 // aliases then keep their old names (names.go), so that renumbering changes no line.
 package infer

@@ -1,0 +1,124 @@
+package llvm
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+)
+
+func parseLinking(p *asm.OpParser, _ []string) {
+	parseKeyword(p, "linkage")
+	parseKeyword(p, "visibility_")
+	if p.Def().AttrSpec("thread_local_") != nil {
+		parseFlag(p, "thread_local", "thread_local_")
+	}
+	parseKeyword(p, "unnamed_addr")
+}
+
+func printLinking(p *asm.Printer, op *ir.Op, _ []string) {
+	p.Str(" " + keywordOf(op, "linkage"))
+	printKeywords(p, op, "visibility_")
+	printFlag(p, op, "thread_local", "thread_local_")
+	printKeywords(p, op, "unnamed_addr")
+}
+
+func parseComdat(p *asm.OpParser) {
+	if p.Accept("comdat") {
+		p.Expect("(")
+		p.DeclaredAttr("comdat")
+		p.Expect(")")
+	}
+}
+
+func printComdat(p *asm.Printer, op *ir.Op) {
+	if ref := op.Attr("comdat"); ref != nil {
+		p.Printf(" comdat(%v)", ref)
+	}
+}
+
+func parseFunc(p *asm.OpParser) {
+	parseLinking(p, nil)
+	parseKeyword(p, "CConv")
+	p.DeclaredAttr(ir.SymbolNameAttr)
+	pos, s := p.Pos(), funclike.ParseSignature(p, true)
+	t := &functionType{result: voidType, params: s.Inputs, variadic: s.Variadic}
+	if len(s.Results) > 1 {
+		p.FailAt(pos, "an llvm.func has at most one result")
+	} else if len(s.Results) == 1 {
+		t.result = s.Results[0]
+	}
+	for _, part := range slices.Concat(s.Inputs, t.results()) {
+		if !isCompatible(part) || !isParameter(part) {
+			p.FailAt(pos, "an llvm.func cannot take or return a %v", part)
+		}
+	}
+	p.SetAttr(funclike.TypeAttr, ir.TypeAttr{Type: ir.Unique(t)})
+	if p.Accept("vscale_range") {
+		p.Expect("(")
+		least := p.Int()
+		p.Expect(",")
+		most := p.Int()
+		p.Expect(")")
+		p.SetAttr("vscale_range", ir.Unique(&record{shape: vscaleRange, values: []ir.Attr{ir.IntOf(ir.I32, least), ir.IntOf(ir.I32, most)}}))
+	}
+	parseComdat(p)
+	funclike.ParseBody(p, s)
+}
+
+func printFunc(p *asm.Printer, op *ir.Op) {
+	printKeywords(p, op, "linkage", "visibility_", "unnamed_addr", "CConv")
+	p.Str(" ")
+	p.Symbol(op.SymbolName())
+	t := signatureOf(op)
+	funclike.PrintSignature(p, op, funclike.Signature{Inputs: t.params, Results: t.results(), Variadic: t.variadic})
+	if r, ok := op.Attr("vscale_range").(*record); ok {
+		p.Printf(" vscale_range(%v, %v)", r.values[0].(ir.IntAttr).Int64(), r.values[1].(ir.IntAttr).Int64())
+	}
+	printComdat(p, op)
+	funclike.PrintBody(p, op, "linkage", "visibility_", "unnamed_addr", "CConv", "vscale_range", "comdat")
+}
+
+func parseGlobal(p *asm.OpParser) {
+	parseLinking(p, nil)
+	parseFlag(p, "constant", "constant")
+	p.DeclaredAttr(ir.SymbolNameAttr)
+	if p.Expect("("); !p.At(")") {
+		p.SetAttr("value", p.Attr())
+	}
+	p.Expect(")")
+	parseComdat(p)
+	p.AttrDict()
+	if text, ok := p.AttrNamed("value").(ir.StringAttr); ok && !p.At(":") {
+		p.SetAttr("global_type", ir.TypeAttr{Type: stringType(text)})
+		return
+	}
+	p.Expect(":")
+	if p.DeclaredAttr("global_type"); p.At("{") {
+		p.Region()
+	}
+}
+
+func printGlobal(p *asm.Printer, op *ir.Op) {
+	printLinking(p, op, nil)
+	printFlag(p, op, "constant", "constant")
+	p.Str(" ")
+	p.Symbol(op.SymbolName())
+	if p.Str("("); op.Attr("value") != nil {
+		p.Attr(op.Attr("value"))
+	}
+	p.Str(")")
+	printComdat(p, op)
+	// The address space is shown even where it is the default.
+	shown := []string{ir.SymbolNameAttr, "linkage", "visibility_", "unnamed_addr", "thread_local_", "constant", "value", "comdat", "global_type"}
+	p.Str(" ")
+	p.Dict(slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return slices.Contains(shown, a.Name) }))
+	if !ir.Is[ir.StringAttr](op.Attr("value")) {
+		p.Printf(" : %v", op.TypeAttr("global_type"))
+	}
+	if op.Body() != nil {
+		p.Str(" ")
+		p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
+	}
+}
