@@ -4,12 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"runtime"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/snapshots/session"
@@ -83,62 +79,4 @@ func TestSessionContinuesAfterItsReplicaIsKilled(t *testing.T) {
 	second.expect("POST "+made+"/continue", jsonObject{"pipeline": "canonicalize"}, http.StatusOK)
 	second.awaitEnd(made)
 	second.expect("GET "+made+"/steps/last/ir", nil, http.StatusOK, "arith.constant 2 : i32")
-}
-
-// BenchmarkViewers has 200 viewers step ten times a second beside two large runs that never let up.
-// An iteration is one second of that; use -benchtime=30x.
-func BenchmarkViewers(b *testing.B) {
-	const viewers, pace = 200, 10
-	c, server := startAPI(b, apiSetup{limits: session.Config{Idle: 2 * time.Second}})
-	large := jsonObject{"source": additionChain(100_000), "pipeline": "canonicalize"}
-	heapMiB := func() float64 {
-		for server.sessions.Usage().Sessions > 0 {
-			time.Sleep(10 * time.Millisecond)
-		}
-		c.client.CloseIdleConnections()
-		runtime.GC()
-		runtime.GC() // The second empties the pools.
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / (1 << 20)
-	}
-	viewed := c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(2000), "pipeline": "canonicalize"})
-	before := heapMiB()
-
-	var runs, viewing sync.WaitGroup
-	over := make(chan struct{})
-	for range 2 {
-		runs.Go(func() {
-			for {
-				select {
-				case <-over:
-					return
-				default:
-					if info := c.awaitEnd(c.created("POST /api/v1/sessions", large)); info.State != session.Done {
-						b.Error(info.Error)
-					}
-				}
-			}
-		})
-	}
-	latencies, start := make([]time.Duration, viewers*pace*b.N), time.Now()
-	for viewer := range viewers {
-		viewing.Go(func() {
-			// Latency counts from when a step was due, so a stalled server is charged for the steps that it held up.
-			for i := viewer; i < len(latencies); i += viewers {
-				due := start.Add(time.Duration(i) * time.Second / (viewers * pace))
-				time.Sleep(time.Until(due))
-				c.expect(fmt.Sprintf("GET %s/steps/%d/diff", viewed, 1+(viewer*9+i/viewers)%1999), nil, http.StatusOK)
-				latencies[i] = time.Since(due)
-			}
-		})
-	}
-	viewing.Wait()
-	close(over)
-	runs.Wait()
-	slices.Sort(latencies)
-	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "p50-ms")
-	b.ReportMetric(latencies[len(latencies)*99/100].Seconds()*1000, "p99-ms")
-	b.ReportMetric(before, "heap-before-MiB")
-	b.ReportMetric(heapMiB(), "heap-after-MiB")
 }

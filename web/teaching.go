@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/lessons"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -34,7 +34,7 @@ type school struct {
 }
 
 func (s *Server) teachingRoutes(r chi.Router, debugger *debugger) {
-	c := &school{Server: s, judges: make(chan struct{}, runtime.GOMAXPROCS(0)), keeper: session.NewID(), exhibits: map[*lessons.Module]string{}}
+	c := &school{Server: s, judges: make(chan struct{}, parallel.Cores()), keeper: session.NewID(), exhibits: map[*lessons.Module]string{}}
 	c.uses = sync.OnceValues(c.findUses)
 	r.Get("/lessons", s.page(c.index))
 	r.Post("/lessons/{name}/exercises/{number}", s.endpoint(c.judge))

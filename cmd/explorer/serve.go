@@ -22,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
@@ -199,6 +200,7 @@ func userDataDir() (string, error) {
 }
 
 func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
+	parallel.MakeRoom()
 	madeToken, err := o.complete(cmd)
 	if err != nil {
 		return err

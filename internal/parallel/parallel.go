@@ -2,7 +2,6 @@
 package parallel
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -10,7 +9,7 @@ import (
 // Each calls job for 0 to n-1, starting them in order, and returns the error of the first that failed. Jobs after a
 // failed one may not run. A job's panic is raised again in the caller.
 func Each(n int, job func(i int) error) error {
-	workers := min(n, runtime.GOMAXPROCS(0))
+	workers := min(n, Cores())
 	if workers <= 1 {
 		for i := range n {
 			if err := job(i); err != nil {

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -90,7 +90,7 @@ type prober struct {
 }
 
 func newProber(ctx context.Context, j *job, dumps []*dump) (*prober, error) {
-	p := &prober{job: j, dumps: dumps, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	p := &prober{job: j, dumps: dumps, slots: make(chan struct{}, parallel.Cores())}
 	profile := j.runPasses(ctx, "--profile-actions-to=-", "-o", "output.mlir")
 	var err error
 	if p.runs, err = parseProfile(profile.stdout); err != nil {

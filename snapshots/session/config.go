@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"log/slog"
 	"math"
-	"runtime"
 	"time"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 )
 
@@ -36,7 +36,7 @@ func DefaultConfig() Config {
 		MaxDepth: 512,
 		MaxSteps: 5_000_000,
 		Memory:   min(4<<30, math.MaxInt),
-		Workers:  max(2, runtime.GOMAXPROCS(0)),
+		Workers:  max(2, parallel.Cores()),
 		Queue:    32,
 		RunTime:  time.Minute,
 		Idle:     10 * time.Minute,

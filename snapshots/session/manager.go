@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -379,7 +380,10 @@ func (m *Manager) sweep() {
 		case <-m.lifetime.Done():
 			return
 		case now := <-ticker.C:
-			m.cache.trim(now.Add(-m.config.Idle))
+			before := m.Usage().Sessions
+			if m.cache.trim(now.Add(-m.config.Idle)); before > 0 && m.Usage().Sessions == 0 {
+				debug.FreeOSMemory() // A server that has gone idle allocates too little to set off a collection.
+			}
 			m.warn("cannot delete expired sessions", m.store.Expire(m.lifetime, now.Add(-m.config.Expiry)))
 		}
 	}

@@ -31,6 +31,7 @@ export class Stage {
   private readonly loadSlowParts = debounce(120, () => {
     for (const part of all("[data-load]")) this.loadPart(part).catch(report);
   });
+  private readonly refreshListSoon = debounce(200, () => this.steps.refresh(true));
 
   private readonly check = backgroundChecks(
     () => this.url("check"),
@@ -109,7 +110,7 @@ export class Stage {
       this.painted = new URLSearchParams(query);
       this.arrange(!sameListing);
       if (sameListing) find("#view").scrollTo(scrollLeft, scrollTop);
-      if (this.listLags) requestAnimationFrame(() => setTimeout(() => this.steps.refresh(true)));
+      if (this.listLags) this.followInList();
       this.listLags = false;
     } catch (error) {
       this.waiting = [];
@@ -118,6 +119,20 @@ export class Stage {
       if (query === this.state.query) document.body.classList.remove("loading");
     }
     while (!this.busy && this.waiting.length > 0) this.waiting.shift()?.();
+  }
+
+  /** Marks the painted step's row at once if the list has it. The server, which opens and shuts groups, is asked later. */
+  private followInList(): void {
+    const list = find("#steps");
+    const row = list.querySelector(`[data-step="${count(find("#heading"), "step")}"]`);
+    if (!row) {
+      requestAnimationFrame(() => setTimeout(() => this.steps.refresh(true)));
+      return;
+    }
+    list.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
+    row.ariaSelected = "true";
+    this.steps.point(row);
+    this.refreshListSoon();
   }
 
   /** Does for a newly placed stage what markup cannot. */

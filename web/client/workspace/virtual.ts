@@ -67,6 +67,14 @@ export class VirtualList {
     this.scrolled();
   }
 
+  /** Reveals a row that is on the page already. */
+  point(row: Element): void {
+    const rows = this.window;
+    rows.dataset.focus = String(count(rows, "offset") + Array.from(rows.children).indexOf(row));
+    this.reveal();
+    this.scroller.dispatchEvent(new Event("rows"));
+  }
+
   private async load(): Promise<void> {
     const reveal = this.revealWanted;
     this.revealWanted = false;

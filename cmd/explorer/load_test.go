@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// A loadClient talks to `explorer serve` in a process of its own. Any answer but a success fails the benchmark.
+type loadClient struct {
+	*http.Client
+	b   *testing.B
+	url string
+}
+
+func startLoadServer(b *testing.B) loadClient {
+	server := exec.CommandContext(b.Context(), "explorer", "serve", "--addr", "127.0.0.1:0", "--db", filepath.Join(b.TempDir(), "db"), "--idle", "4s")
+	output, err := server.StdoutPipe()
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = server.Wait() }) // It reports the signal.
+	url, err := bufio.NewReader(output).ReadString('\n')
+	if err != nil {
+		b.Fatal(err)
+	}
+	return loadClient{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, b, strings.TrimSpace(url)}
+}
+
+func (c loadClient) read(response *http.Response, err error) []byte {
+	if err != nil {
+		c.b.Error(err)
+		return nil
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
+		c.b.Errorf("%s: %s %v", response.Status, body, err)
+	}
+	return body
+}
+
+func (c loadClient) get(path string) []byte { return c.read(c.Get(c.url + path)) } //nolint:bodyclose // read does.
+
+// run makes a session, waits until its run is done, and returns its path.
+func (c loadClient) run(request []byte) string {
+	var session struct{ ID, State, Error string }
+	reply := c.read(c.Post(c.url+"api/v1/sessions", "application/json", bytes.NewReader(request))) //nolint:bodyclose // read does.
+	for ; json.Unmarshal(reply, &session) == nil && session.State == "running"; reply = c.get("api/v1/sessions/" + session.ID) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if session.State != "done" {
+		c.b.Errorf("the run is %q: %s", session.State, session.Error)
+	}
+	return "api/v1/sessions/" + session.ID
+}
+
+func (c loadClient) metric(name string) float64 {
+	line := regexp.MustCompile(`(?m)^` + name + ` (.*)`).FindSubmatch(c.get("metrics"))
+	if line == nil {
+		c.b.Fatalf("there is no metric %s", name)
+	}
+	value, _ := strconv.ParseFloat(string(line[1]), 64) // Prometheus wrote it.
+	return value
+}
+
+// idleMiB returns the server's resident memory once its sessions have left it.
+func (c loadClient) idleMiB() float64 {
+	c.CloseIdleConnections()
+	for c.metric("explorer_sessions") > 0 {
+		time.Sleep(100 * time.Millisecond)
+	}
+	time.Sleep(time.Second)
+	return c.metric("process_resident_memory_bytes") / (1 << 20)
+}
+
+// additions asks to canonicalize a function that adds one to its argument so many times.
+func additions(count int) []byte {
+	var text strings.Builder
+	text.WriteString("func.func @chain(%v0: i32) -> i32 {\n  %one = arith.constant 1 : i32\n")
+	for i := range count {
+		fmt.Fprintf(&text, "  %%v%d = arith.addi %%v%d, %%one : i32\n", i+1, i)
+	}
+	fmt.Fprintf(&text, "  return %%v%d : i32\n}\n", count)
+	request, _ := json.Marshal(map[string]string{"source": text.String(), "pipeline": "canonicalize"}) // Strings always encode.
+	return request
+}
+
+// BenchmarkViewers has 200 viewers step ten times a second beside two large runs that never let up.
+// An iteration is one second of that; use -benchtime=30x.
+func BenchmarkViewers(b *testing.B) {
+	const viewers, pace = 200, 10
+	c, large := startLoadServer(b), additions(100_000)
+	viewed := c.run(additions(2000))
+	before := c.idleMiB()
+
+	var runs, viewing sync.WaitGroup
+	latencies, start := make([]time.Duration, viewers*pace*b.N), time.Now()
+	for range 2 {
+		runs.Go(func() {
+			for time.Since(start) < time.Duration(b.N)*time.Second && !b.Failed() {
+				c.run(large)
+			}
+		})
+	}
+	for viewer := range viewers {
+		viewing.Go(func() {
+			// Latency counts from when a step was due, so a stalled server is charged for the steps that it held up.
+			for i := viewer; i < len(latencies); i += viewers {
+				due := start.Add(time.Duration(i) * time.Second / (viewers * pace))
+				time.Sleep(time.Until(due))
+				c.get(fmt.Sprintf("%s/steps/%d/diff", viewed, 1+(viewer*9+i/viewers)%1999))
+				latencies[i] = time.Since(due)
+			}
+		})
+	}
+	viewing.Wait()
+	runs.Wait()
+	slices.Sort(latencies)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "p50-ms")
+	b.ReportMetric(latencies[len(latencies)*99/100].Seconds()*1000, "p99-ms")
+	b.ReportMetric(before, "MiB-before")
+	b.ReportMetric(c.metric("process_resident_memory_bytes")/(1<<20), "MiB-loaded")
+	b.ReportMetric(c.idleMiB(), "MiB-after")
+}
