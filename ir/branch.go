@@ -136,11 +136,26 @@ func (op *Op) SuccessorRange(i int) (start, n int) {
 	if part < 0 {
 		return start, n
 	}
-	sizes := op.IntsAttr(op.def.Operands[group].Parts)
-	for _, size := range sizes[:part] {
-		start += int(size)
+	starts := op.startsOf(op.Attr(op.def.Operands[group].Parts))
+	return start + starts[part], starts[part+1] - starts[part]
+}
+
+// partStarts keeps the running sums of a list of sizes, so that a switch finds the operands of any case at once.
+type partStarts struct {
+	sizes  Attr
+	starts []int
+}
+
+func (op *Op) startsOf(sizes Attr) []int {
+	parts := op.nested.parts.Load()
+	if parts == nil || parts.sizes != sizes {
+		parts = &partStarts{sizes, make([]int, 1+len(IntsOf(sizes)))}
+		for i, size := range IntsOf(sizes) {
+			parts.starts[i+1] = parts.starts[i] + int(size)
+		}
+		op.nested.parts.Store(parts)
 	}
-	return start, int(sizes[part])
+	return parts.starts
 }
 
 // SuccessorOperands returns the values that a branch passes to successor i.
@@ -160,5 +175,25 @@ func (op *Op) SpliceSuccessorOperands(i, at, n int, values []*Value) {
 	op.resizeGroup(group, len(values)-n)
 	if part >= 0 {
 		op.resizeSegment(op.def.Operands[group].Parts, part, len(values)-n)
+	}
+}
+
+// EditSuccessorOperands replaces the values that a branch passes to each successor by what edit makes of them. Each
+// [Op.SetSuccessorOperands] may cost as much as the whole op; this costs that once.
+func (op *Op) EditSuccessorOperands(edit func(successor int, passed []*Value) []*Value) {
+	specs := op.def.Successors
+	var operands []*Value
+	var sizes []int64
+	for i := range op.NumSuccessors() {
+		passed := edit(i, op.SuccessorOperands(i))
+		if _, part := op.successorGroup(i); part >= 0 {
+			operands, sizes = append(operands, passed...), append(sizes, int64(len(passed)))
+		} else if !slices.Equal(passed, op.SuccessorOperands(i)) {
+			op.SetSuccessorOperands(i, passed)
+		}
+	}
+	if group := specs[len(specs)-1].Operands; sizes != nil {
+		op.SetGroup(group, operands...)
+		op.SetAttr(op.def.Operands[op.def.OperandIndex(group)].Parts, DenseInts(I32, sizes))
 	}
 }

@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -31,6 +32,7 @@ type nested struct {
 	regions    []*Region
 	successors []Edge
 	properties Attr // of an op that is not registered
+	parts      atomic.Pointer[partStarts]
 }
 
 // A Position is a line and a column, both from 1.

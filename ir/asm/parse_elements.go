@@ -62,15 +62,14 @@ func (p *Parser) skipElement(l *literal) {
 }
 
 // elementsType reads the type that follows a literal, unless it is known.
-func (p *Parser) elementsType(t ir.Type) ir.ShapedType {
-	pos := p.Pos()
+func (p *Parser) elementsType(start Pos, t ir.Type) ir.ShapedType {
 	if t == nil {
 		p.Expect(":")
-		pos, t = p.Pos(), p.Type()
+		t = p.Type()
 	}
 	shaped, ok := t.(ir.ShapedType)
 	if !ok || !shaped.Dims().IsStatic() {
-		fail(pos, "elements need a type of static shape, not %v", t)
+		fail(start, "elements need a type of static shape, not %v", t)
 	}
 	return shaped
 }
@@ -81,7 +80,7 @@ func (p *Parser) denseAttr(start Pos, known ir.Type) ir.Attr {
 		l = p.literal()
 	}
 	p.Expect(">")
-	return p.elements(l, start, p.elementsType(known), true)
+	return p.elements(l, start, p.elementsType(start, known), true)
 }
 
 func (p *Parser) elements(l literal, start Pos, t ir.ShapedType, allowHex bool) *ir.DenseElements {
@@ -181,7 +180,7 @@ func (p *Parser) sparseAttr(start Pos, known ir.Type) ir.Attr {
 		values = p.literal()
 	}
 	p.Expect(">")
-	t := p.elementsType(known)
+	t := p.elementsType(start, known)
 	dims := t.Dims()
 	indexShape := []int64{1, int64(dims.Rank())}
 	if empty {

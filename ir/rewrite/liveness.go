@@ -125,7 +125,7 @@ func (l *liveness) eraseUnused(rw *Rewriter) (changed bool) {
 			continue
 		}
 		arg := args[len(args)-1]
-		if args = args[:len(args)-1]; exists(arg) && arg.Unused() {
+		if args = args[:len(args)-1]; exists(arg) && arg.Unused() && !isCrowded(arg.Block()) {
 			changed = rw.Do(eraseDeadArgument.about(arg.Block().First()), func() {
 				for edge := range arg.Block().Edges() {
 					revisit(passedBy(edge, arg))
@@ -137,6 +137,52 @@ func (l *liveness) eraseUnused(rw *Rewriter) (changed bool) {
 	return changed
 }
 
+// mostSingleSteps is how many arguments a block, or successors a branch, may have for dead ones to go one at a time.
+const mostSingleSteps = 64
+
+// isCrowded reports whether erasing one of b's arguments means changing a long list.
+func isCrowded(b *ir.Block) bool {
+	crowded := b.NumArgs() > mostSingleSteps
+	for edge := range b.Edges() {
+		if crowded = crowded || edge.From().NumSuccessors() > mostSingleSteps; crowded {
+			break
+		}
+	}
+	return crowded
+}
+
+// eraseArguments removes dead block arguments, and changes each of their blocks and branches once.
+func (l *liveness) eraseArguments(rw *Rewriter, args []*ir.Value) {
+	var blocks []*ir.Block
+	for _, arg := range args {
+		blocks = append(blocks, arg.Block())
+	}
+	blocks = slices.Compact(blocks)
+	done := map[*ir.Op]bool{}
+	for _, b := range blocks {
+		for edge := range b.Edges() {
+			if branch := edge.From(); !done[branch] {
+				done[branch] = true
+				rw.Modify(branch, func() { l.dropDeadOperands(branch) })
+			}
+		}
+	}
+	for _, b := range blocks {
+		rw.EraseArgs(b, func(arg *ir.Value) bool { return l.dead[arg] })
+	}
+}
+
+func (l *liveness) dropDeadOperands(branch *ir.Op) {
+	branch.EditSuccessorOperands(func(i int, passed []*ir.Value) (kept []*ir.Value) {
+		for j, v := range passed {
+			if !l.dead[branch.Successor(i).Arg(j)] {
+				kept = append(kept, v)
+			}
+		}
+		return kept
+	})
+}
+
 func exists(arg *ir.Value) bool { return arg.Block() != nil && !arg.Block().Erased() }
 
 func (l *liveness) eraseCycles(rw *Rewriter, r *ir.Region) bool {
@@ -146,9 +192,7 @@ func (l *liveness) eraseCycles(rw *Rewriter, r *ir.Region) bool {
 		return false
 	}
 	return rw.Do(eraseDeadCycle.about(r.Parent()), func() {
-		for _, arg := range args {
-			rw.eraseArgument(arg)
-		}
+		l.eraseArguments(rw, args)
 		for _, op := range slices.Backward(ops) {
 			if !op.Erased() {
 				rw.Erase(op)

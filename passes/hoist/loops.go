@@ -122,11 +122,11 @@ var hoistInvariant = &rewrite.Pattern{
 	},
 }
 
-// firstVarying returns a value that op uses, in its regions too, and that the loop defines outside op.
+// firstVarying returns a value that op uses, in its regions too, and that the loop, op's parent, defines outside op.
 func firstVarying(op, loop *ir.Op) *ir.Value {
 	for user := range op.PostOrder() {
 		for i := range user.NumOperands() {
-			if v := user.Operand(i); loop.Defines(v) && (user == op || !op.Defines(v)) {
+			if v := user.Operand(i); v.Block() != nil && v.Block().Parent() == loop {
 				return v
 			}
 		}

@@ -128,6 +128,7 @@ func (p *promotion) stored(a *access, definition *ir.Value) *ir.Value {
 
 // passDefinitions gives each branch to a merge point the definition at the end of its block.
 func (p *promotion) passDefinitions() {
+	var switches []*ir.Op
 	for i := range p.sites {
 		if !p.sites[i].merges {
 			continue
@@ -135,10 +136,40 @@ func (p *promotion) passDefinitions() {
 		b := p.sites[i].arg.Block()
 		for edge := range b.Edges() {
 			branch := edge.From()
-			passed := []*ir.Value{p.current(p.leaving(p.siteOver(branch.Block())))}
+			if branch.NumSuccessors() > mostSplicedSuccessors {
+				switches = append(switches, branch)
+				continue
+			}
+			passed := []*ir.Value{p.leavingBy(branch)}
 			p.rw.Modify(branch, func() { branch.SpliceSuccessorOperands(edge.Index(), b.NumArgs()-1, 0, passed) })
 		}
 	}
+	done := map[*ir.Op]bool{}
+	for _, branch := range switches {
+		if !done[branch] {
+			done[branch] = true
+			p.passToAll(branch, p.leavingBy(branch))
+		}
+	}
+}
+
+// Adding operands edge by edge keeps mlir-opt's order of uses, but takes quadratic time on a large switch.
+const mostSplicedSuccessors = 16
+
+func (p *promotion) leavingBy(branch *ir.Op) *ir.Value {
+	return p.current(p.leaving(p.siteOver(branch.Block())))
+}
+
+// passToAll passes a value along each of a branch's edges whose block has gained an argument.
+func (p *promotion) passToAll(branch *ir.Op, value *ir.Value) {
+	p.rw.Modify(branch, func() {
+		branch.EditSuccessorOperands(func(i int, passed []*ir.Value) []*ir.Value {
+			if len(passed) < branch.Successor(i).NumArgs() {
+				return append(passed, value)
+			}
+			return passed
+		})
+	})
 }
 
 func (p *promotion) forward(load *access) {

@@ -19,15 +19,17 @@ type analysis struct {
 	rw      *rewrite.Rewriter
 	facts   map[*ir.Value]fact
 	live    map[*ir.Block]bool
-	pending []*ir.Op
+	pending []*ir.Op // each with a Scratch of queued
 }
+
+const queued = 1
 
 func analyze(rw *rewrite.Rewriter, root *ir.Op) *analysis {
 	a := &analysis{rw: rw, facts: map[*ir.Value]fact{}, live: map[*ir.Block]bool{}}
 	a.enterAll(root)
 	for len(a.pending) > 0 {
 		op := a.pending[0]
-		a.pending = a.pending[1:]
+		a.pending, op.Scratch = a.pending[1:], 0
 		a.visit(op)
 	}
 	return a
@@ -44,8 +46,8 @@ func (a *analysis) learn(v *ir.Value, f fact) {
 	}
 	a.facts[v] = f
 	for use := range v.Uses() {
-		if a.live[use.Owner().Block()] {
-			a.pending = append(a.pending, use.Owner())
+		if user := use.Owner(); a.live[user.Block()] && user.Scratch != queued {
+			a.push(user)
 		}
 	}
 }
@@ -59,9 +61,13 @@ func (a *analysis) giveUp(values []*ir.Value) {
 func (a *analysis) enter(b *ir.Block) {
 	if !a.live[b] {
 		a.live[b] = true
-		a.pending = slices.AppendSeq(a.pending, b.Ops())
+		for op := range b.Ops() {
+			a.push(op)
+		}
 	}
 }
+
+func (a *analysis) push(op *ir.Op) { a.pending, op.Scratch = append(a.pending, op), queued }
 
 // enterAll assumes that each of op's regions runs, with any arguments.
 func (a *analysis) enterAll(op *ir.Op) {
@@ -127,9 +133,10 @@ func (a *analysis) transfer(op, from *ir.Op, constants []ir.Attr) {
 			a.enter(t.To.Entry())
 		}
 		for i, target := range t.Targets {
+			arriving[target.Index()] = nil
 			a.learn(target, a.facts[t.Sources[i].Value()])
 		}
-		a.giveUp(slices.DeleteFunc(arriving, func(v *ir.Value) bool { return slices.Contains(t.Targets, v) }))
+		a.giveUp(slices.DeleteFunc(arriving, func(v *ir.Value) bool { return v == nil }))
 	}
 }
 

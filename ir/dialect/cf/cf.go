@@ -73,11 +73,24 @@ var mergeSuccessor = rewrite.Pattern{
 			return rw.Decline("other branches lead to %v too", to)
 		case to == from, slices.ContainsFunc(operands, func(v *ir.Value) bool { return v.Block() == to }):
 			return rw.Decline("%v is part of a loop that nothing enters", to)
+		case from.SinglePredecessor() != nil && from.SinglePredecessor().Last().Is(op.Def()) && isLong(to):
+			return rw.Decline("%v is long, and moves only once if this block first joins the one before it", to)
 		}
 		rw.Erase(op)
 		rw.InlineBlock(to, from, nil, operands...)
 		return rewrite.Applied
 	},
+}
+
+// long is the length from which a block, or a chain of them, is worth handling in the cheapest order.
+const long = 64
+
+func isLong(b *ir.Block) bool {
+	op := b.First()
+	for i := 0; i < long && op != nil; i++ {
+		op = op.Next()
+	}
+	return op != nil
 }
 
 // onlyJumps reports whether b holds nothing but a cf.br.
@@ -93,13 +106,38 @@ func skippable(b *ir.Block) bool {
 			return false
 		}
 	}
-	for seen := map[*ir.Block]bool{}; onlyJumps(b); b = b.First().Successor(0) {
-		if seen[b] {
-			return false
+	return jumpsFrom(b) != nil
+}
+
+// jumpsFrom returns the branches of the blocks, from b on, that only jump. It is nil if they never come to an end.
+func jumpsFrom(b *ir.Block) (jumps []*ir.Op) {
+	for ; onlyJumps(b); b = b.First().Successor(0) {
+		if len(jumps) > 0 && jumps[len(jumps)/2] == b.First() {
+			return nil
 		}
-		seen[b] = true
+		jumps = append(jumps, b.First())
 	}
-	return true
+	return jumps
+}
+
+// bypass sends a branch straight on from each successor that can be skipped.
+func bypass(rw *rewrite.Rewriter, op *ir.Op) {
+	rw.Modify(op, func() {
+		op.EditSuccessorOperands(func(i int, passed []*ir.Value) []*ir.Value {
+			b := op.Successor(i)
+			if !skippable(b) {
+				return passed
+			}
+			var m ir.Mapping
+			m.MapAll(b.Args(), passed)
+			operands := b.First().Operands()
+			for j, v := range operands {
+				operands[j] = m.Lookup(v)
+			}
+			op.SetSuccessor(i, b.First().Successor(0))
+			return operands
+		})
+	})
 }
 
 func passThrough(name string) rewrite.Pattern {
@@ -110,21 +148,14 @@ func passThrough(name string) rewrite.Pattern {
 			if !slices.ContainsFunc(op.Successors(), skippable) {
 				return rw.Decline("no successor merely branches on to a block that does something")
 			}
-			rw.Modify(op, func() {
-				for i, b := range op.Successors() {
-					if !skippable(b) {
-						continue
+			for _, b := range op.Successors() {
+				if jumps := jumpsFrom(b); len(jumps) > long { // From its end, the whole chain takes one step for each link.
+					for _, jump := range slices.Backward(jumps) {
+						bypass(rw, jump)
 					}
-					var passed ir.Mapping
-					passed.MapAll(b.Args(), op.SuccessorOperands(i))
-					operands := b.First().Operands()
-					for j, v := range operands {
-						operands[j] = passed.Lookup(v)
-					}
-					op.SetSuccessor(i, b.First().Successor(0))
-					op.SetSuccessorOperands(i, operands)
 				}
-			})
+			}
+			bypass(rw, op)
 			return rewrite.Applied
 		},
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/uses"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -91,10 +92,7 @@ var propagateTruth = rewrite.Pattern{
 				continue
 			}
 			var constant *ir.Value
-			for use := range op.Operand(0).Uses() {
-				if use.Owner().Block() != b {
-					continue
-				}
+			for _, use := range uses.Among(op.Operand(0), b.Ops(), func(user *ir.Op) bool { return user.Block() == b }) {
 				if constant == nil {
 					constant, changed = arith.Const(rw, ir.Bool(i == 0)), true
 				}

@@ -186,8 +186,11 @@ var afterDefault = rewrite.Pattern{
 		if edge == nil {
 			return rw.Decline(noEarlierTest, op.Operand(0))
 		}
-		excluded := caseValues(edge.From())
-		if edge.Index() != 0 || !dropCases(rw, op, func(_ int, value ir.Attr) bool { return slices.Contains(excluded, value) }) {
+		excluded := map[ir.Attr]bool{}
+		for _, value := range caseValues(edge.From()) {
+			excluded[value] = true
+		}
+		if edge.Index() != 0 || !dropCases(rw, op, func(_ int, value ir.Attr) bool { return excluded[value] }) {
 			return rw.Decline("the earlier switch rules out none of the cases")
 		}
 		return rewrite.Applied

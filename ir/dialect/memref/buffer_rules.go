@@ -21,7 +21,7 @@ func attachBufferRules() {
 	realloc.Attach(rewrite.Patterns(neverRead))
 	allocaScope.Attach(rewrite.Patterns(inlineScope, hoistFromScope))
 	copyAll.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
-	dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), access.SkipCast), rewrite.Patterns(dimOfReshape))
+	dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), dimOfCast), rewrite.Patterns(dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 }
 
@@ -33,6 +33,16 @@ func sizesOf(maker *ir.Op) mixed.List {
 		return shapes.SliceSizes(maker)
 	}
 	return nil
+}
+
+var dimOfCast = rewrite.Fold{
+	Name: access.SkipCast.Name, Summary: access.SkipCast.Summary,
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if _, known := shapes.DimIndex(op); !known {
+			return f.Decline("%v is not known to be a dimension of %v", op.Operand(1), op.Operand(0))
+		}
+		return access.SkipCast.Apply(f, op)
+	},
 }
 
 var neverRead = rewrite.Pattern{

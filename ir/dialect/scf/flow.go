@@ -83,12 +83,17 @@ var shareDuplicates = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		g, changed := flowOf(op), false
 		sameValue := func(a, b *ir.Use) bool { return a.Owner() == b.Owner() && a.Value() == b.Value() }
-		for i, input := range g.inputs {
-			at := slices.IndexFunc(g.inputs[:i], func(earlier *ir.Value) bool {
-				return earlier.Block() == input.Block() && slices.EqualFunc(g.sources[earlier], g.sources[input], sameValue)
+		alike := map[[2]*ir.Value][]*ir.Value{} // by the first and the last value that they get
+		for _, input := range g.inputs {
+			sources := g.sources[input]
+			ends := [2]*ir.Value{sources[0].Value(), sources[len(sources)-1].Value()}
+			at := slices.IndexFunc(alike[ends], func(earlier *ir.Value) bool {
+				return earlier.Block() == input.Block() && slices.EqualFunc(g.sources[earlier], sources, sameValue)
 			})
-			if at >= 0 && !input.Unused() {
-				rw.ReplaceUses(input, g.inputs[at])
+			if at < 0 {
+				alike[ends] = append(alike[ends], input)
+			} else if !input.Unused() {
+				rw.ReplaceUses(input, alike[ends][at])
 				changed = true
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/uses"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -173,11 +174,8 @@ var propagateCondition = rewrite.Pattern{
 			return rw.Decline("%v is a constant already", condition)
 		}
 		var constants [2]*ir.Value
-		for use := range condition.Uses() {
-			for i, r := range op.Regions() {
-				if !r.Contains(use.Owner().ParentRegion()) {
-					continue
-				}
+		for i, r := range slices.Backward(op.Regions()) {
+			for _, use := range uses.Among(condition, r.PreOrder(), func(user *ir.Op) bool { return r.Contains(user.ParentRegion()) }) {
 				if constants[i] == nil {
 					constants[i] = arith.Const(rw, ir.Bool(i == 0))
 				}

@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
@@ -59,6 +60,17 @@ func position(indices []ir.Attr, shape []int64) (int, bool) {
 	return int(flat), true
 }
 
+// sparseElement returns the number at indices that lie within a sparse constant.
+func sparseElement(a ir.SparseElements, indices []ir.Attr) ir.Attr {
+	wanted, listed := ir.IntsOf(ir.Array(indices...)), ir.IntsOf(a.Indices)
+	for i := range a.Values.Len() {
+		if slices.Equal(listed[i*len(wanted):][:len(wanted)], wanted) {
+			return a.Values.At(i)
+		}
+	}
+	return ir.DenseFromBytes(ir.Tensor(nil, ir.ElemOf(a.Type), nil), strings.Repeat("\x00", ir.ElementBytes(ir.ElemOf(a.Type)))).At(0)
+}
+
 var knownElement = rewrite.Fold{
 	Name:    "FoldExtract",
 	Summary: "An element of a constant, of a list of values, or one that was just inserted, is known.",
@@ -66,7 +78,10 @@ var knownElement = rewrite.Fold{
 		source := op.Operand(0)
 		elements, constant := f.Constants[0].(*ir.DenseElements)
 		flat, known := position(f.Constants[1:], typeOf(source).Shape)
+		sparse, isSparse := f.Constants[0].(ir.SparseElements)
 		switch maker := source.Op(); {
+		case isSparse && known && ir.IsScalar(op.Type()):
+			return f.Constant(sparseElement(sparse, f.Constants[1:]))
 		case constant && (known || elements.Splat() != nil) && isNumber(elements.At(flat)):
 			return f.Constant(elements.At(flat))
 		case maker.Is(fromElements) && known:

@@ -81,7 +81,7 @@ func Dim(name string, source ir.TypeKind) *ir.OpDef {
 		Traits:   ir.NoEffects,
 		Format:   "attr-dict $source `,` $index `:` type($source)",
 		Trap: func(op *ir.Op) string {
-			if _, ok := dimIndex(op); !ok {
+			if _, ok := DimIndex(op); !ok {
 				return fmt.Sprintf("%v may have no dimension %v", op.Operand(0), op.Operand(1))
 			}
 			return ""
@@ -89,8 +89,8 @@ func Dim(name string, source ir.TypeKind) *ir.OpDef {
 	}
 }
 
-// dimIndex returns which dimension a dim op asks for, if that is a constant and the source has it.
-func dimIndex(op *ir.Op) (int, bool) {
+// DimIndex returns which dimension a dim op asks for, if that is a constant and the source has it.
+func DimIndex(op *ir.Op) (int, bool) {
 	n, ok := ir.ConstantInt(op.Operand(1))
 	return int(n), ok && n >= 0 && n < int64(Of(op.Operand(0)).Rank())
 }
