@@ -1,5 +1,5 @@
-// Package dlti has the attributes that describe a target, and answers from them how types lie in memory.
-// Start with [LayoutAt].
+// Package dlti is the dialect of attributes that describe a target. From them, package datalayout in ../internal
+// answers how types lie in memory.
 package dlti
 
 import (
@@ -8,10 +8,8 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 )
-
-// specName is the attribute under which an op gives the layout of all that it holds.
-const specName = "dlti.dl_spec"
 
 // Dialect returns the dlti dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
@@ -23,29 +21,6 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	asm.AttrSyntax.AttachTo(d, syntax)
 	return d
 })
-
-// An entry says something of a type, or of a property named by a string.
-type entry struct {
-	ir.AttrBase
-	key, value ir.Attr
-}
-
-// A table is a list of entries with different keys.
-type table struct {
-	ir.AttrBase
-	mnemonic string
-	entries  []entry
-}
-
-func (e entry) Print(w *ir.Text) { w.Printf("#dlti.dl_entry<%v, %v>", e.key, e.value) }
-func (e entry) String() string   { return ir.Sprint(e) }
-func (t *table) String() string  { return ir.Sprint(t) }
-
-func (t *table) Print(w *ir.Text) {
-	w.Str("#dlti." + t.mnemonic + "<")
-	w.List(len(t.entries), func(i int) { w.Printf("%v = %v", t.entries[i].key, t.entries[i].value) })
-	w.Str(">")
-}
 
 func parseKey(p *asm.Parser) ir.Attr {
 	if p.AtString() {
@@ -63,40 +38,40 @@ func parseEntry(p *asm.Parser) ir.Attr {
 	p.Expect(",")
 	value := p.Attr()
 	p.Expect(">")
-	return entry{key: key, value: value}
+	return datalayout.Entry{Key: key, Value: value}
 }
 
 func parseTable(p *asm.Parser, mnemonic string) ir.Attr {
-	t, seen := &table{mnemonic: mnemonic}, map[ir.Attr]bool{}
+	t, seen := &datalayout.Table{Mnemonic: mnemonic}, map[ir.Attr]bool{}
 	p.List("<", ">", func() {
-		var e entry
+		var e datalayout.Entry
 		pos := p.Pos()
 		if p.AtString() || p.AtType() {
-			e.key = parseKey(p)
+			e.Key = parseKey(p)
 			p.Expect("=")
-			e.value = p.Attr()
+			e.Value = p.Attr()
 		} else {
-			e = asm.AttrOf[entry](p, "an entry like i64 = ...")
+			e = asm.AttrOf[datalayout.Entry](p, "an entry like i64 = ...")
 		}
-		if seen[e.key] {
-			p.FailAt(pos, "there are two entries for %v", e.key)
+		if seen[e.Key] {
+			p.FailAt(pos, "there are two entries for %v", e.Key)
 		}
-		seen[e.key], t.entries = true, append(t.entries, e)
+		seen[e.Key], t.Entries = true, append(t.Entries, e)
 	})
 	return ir.Unique(t)
 }
 
 func verifyAttr(_ *ir.Op, attr ir.NamedAttr) error {
-	if attr.Name != specName {
+	if attr.Name != datalayout.SpecName {
 		return nil
 	}
-	spec, ok := attr.Value.(*table)
-	if !ok || spec.mnemonic != "dl_spec" {
-		return fmt.Errorf("needs a #dlti.dl_spec in '%s', not %v", specName, attr.Value)
+	spec, ok := attr.Value.(*datalayout.Table)
+	if !ok || spec.Mnemonic != "dl_spec" {
+		return fmt.Errorf("needs a #dlti.dl_spec in '%s', not %v", datalayout.SpecName, attr.Value)
 	}
-	for _, e := range spec.entries {
-		if e.key == ir.String(endianness) && e.value != ir.String("big") && e.value != ir.String("little") {
-			return fmt.Errorf(`needs "big" or "little" for '%s', not %v`, endianness, e.value)
+	for _, e := range spec.Entries {
+		if e.Key == ir.String(datalayout.Endianness) && e.Value != ir.String("big") && e.Value != ir.String("little") {
+			return fmt.Errorf(`needs "big" or "little" for '%s', not %v`, datalayout.Endianness, e.Value)
 		}
 	}
 	return nil

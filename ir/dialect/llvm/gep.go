@@ -8,7 +8,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -108,11 +108,11 @@ func verifyGEP(op *ir.Op) error {
 }
 
 // offsetOf returns how many bytes a getelementptr adds, if its indices are written in place and none is negative.
-func offsetOf(l dlti.Layout, gep *ir.Op) (offset int64, ok bool) {
+func offsetOf(l datalayout.Layout, gep *ir.Op) (offset int64, ok bool) {
 	var t ir.Type = arrayType{length: 1, elem: gep.TypeAttr("elem_type")}
 	for _, n := range gep.IntsAttr(indicesAttr) {
 		member, ok := memberSpan(l, t, n)
-		if offset += member.offset; !ok || offset > dlti.MaxSize {
+		if offset += member.offset; !ok || offset > datalayout.MaxSize {
 			return 0, false
 		}
 		if array, ok := t.(arrayType); ok {

@@ -8,7 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -206,7 +206,7 @@ func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {
 		elements = a.Elems
 	}
 	if ir.IsScalar(from) && ir.IsScalar(to) {
-		reorder := func(elements []interp.Value) []interp.Value { return inMemoryOrder(dlti.LayoutAt(op), elements) }
+		reorder := func(elements []interp.Value) []interp.Value { return inMemoryOrder(datalayout.At(op), elements) }
 		elements = reorder(interp.Repack(reorder(elements), from, to))
 	}
 	if to == op.Type() {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -39,12 +39,12 @@ func pointerIn(m *interp.Machine, v *ir.Value) interp.Pointer { return m.Known(v
 // A memory turns values into bytes and back, by a data layout.
 type memory struct {
 	*interp.Machine
-	layout dlti.Layout
+	layout datalayout.Layout
 }
 
-func memoryAt(m *interp.Machine, op *ir.Op) memory { return memory{m, dlti.LayoutAt(op)} }
+func memoryAt(m *interp.Machine, op *ir.Op) memory { return memory{m, datalayout.At(op)} }
 
-func (m memory) footprint(t ir.Type) dlti.Footprint {
+func (m memory) footprint(t ir.Type) datalayout.Footprint {
 	footprint, ok := m.layout.Of(t)
 	if !ok {
 		m.Unsupported("the size of %v is not known", t)
@@ -66,7 +66,7 @@ func (m memory) member(t ir.Type, i int64) (span, ir.Type) {
 }
 
 // inMemoryOrder turns parts that come least significant first into the layout's order, or back.
-func inMemoryOrder(l dlti.Layout, parts []interp.Value) []interp.Value {
+func inMemoryOrder(l datalayout.Layout, parts []interp.Value) []interp.Value {
 	if l.BigEndian() {
 		parts = slices.Clone(parts)
 		slices.Reverse(parts)

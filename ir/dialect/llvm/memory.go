@@ -7,7 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -91,7 +91,7 @@ func verifyAtomicAccess(op *ir.Op, t ir.Type, forbidden string) error {
 }
 
 func verifyAtomicType(op *ir.Op, t ir.Type) error {
-	if f, ok := dlti.LayoutAt(op).Of(t); !ok || isAggregate(t) || f.Bits < 8 || f.Bits&(f.Bits-1) != 0 {
+	if f, ok := datalayout.At(op).Of(t); !ok || isAggregate(t) || f.Bits < 8 || f.Bits&(f.Bits-1) != 0 {
 		return fmt.Errorf("cannot access a %v atomically", t)
 	}
 	return nil

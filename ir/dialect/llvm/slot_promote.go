@@ -5,7 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/slot"
 )
@@ -30,16 +30,16 @@ func attachPromotion() {
 	loadOp.Attach(slot.Accessors.Attach(&slot.Accessor{
 		Access: loadAccess,
 		Forward: func(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, value *ir.Value) *ir.Value {
-			return punner{rw, dlti.LayoutAt(op)}.extract(value, op.Type())
+			return punner{rw, datalayout.At(op)}.extract(value, op.Type())
 		},
 	}))
 	storeOp.Attach(slot.Accessors.Attach(&slot.Accessor{
 		Access: storeAccess,
 		Stored: func(rw *rewrite.Rewriter, op *ir.Op, s slot.Slot, before *ir.Value) *ir.Value {
 			if before != nil {
-				return punner{rw, dlti.LayoutAt(op)}.insert(op.Operand(0), before)
+				return punner{rw, datalayout.At(op)}.insert(op.Operand(0), before)
 			}
-			return punner{rw, dlti.LayoutAt(op)}.convert(op.Operand(0), s.Type)
+			return punner{rw, datalayout.At(op)}.convert(op.Operand(0), s.Type)
 		},
 	}))
 	for _, def := range []*ir.OpDef{memsetOp, memsetInlineOp} {
@@ -109,7 +109,7 @@ func loadAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 	if isVolatile(op) {
 		return slot.Load, volatileAccess
 	}
-	_, objection := comparePunned(dlti.LayoutAt(op), op.Type(), s.Type)
+	_, objection := comparePunned(datalayout.At(op), op.Type(), s.Type)
 	return slot.Load, objection
 }
 
@@ -121,7 +121,7 @@ func storeAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 	case isVolatile(op):
 		return slot.Store, volatileAccess
 	}
-	narrower, objection := comparePunned(dlti.LayoutAt(op), op.Operand(0).Type(), s.Type)
+	narrower, objection := comparePunned(datalayout.At(op), op.Operand(0).Type(), s.Type)
 	if narrower {
 		return slot.Update, objection
 	}
@@ -135,13 +135,13 @@ func lengthOf(op *ir.Op) (n apint.Int, known bool) {
 	} else {
 		n, known = op.Attr("len").(ir.IntAttr).Value, true
 	}
-	return n, known && n.FitsUint64() && n.Uint64() <= dlti.MaxSize
+	return n, known && n.FitsUint64() && n.Uint64() <= datalayout.MaxSize
 }
 
 // coversSlot objects unless a memory intrinsic plainly reads or writes the whole slot.
 func coversSlot(op *ir.Op, s slot.Slot) string {
 	length, known := lengthOf(op)
-	switch size, sized := sizeOf(dlti.LayoutAt(op), s.Type); {
+	switch size, sized := sizeOf(datalayout.At(op), s.Type); {
 	case isVolatile(op):
 		return volatileAccess
 	case op.Operand(0) == op.Operand(1):

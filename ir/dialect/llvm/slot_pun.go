@@ -3,12 +3,12 @@ package llvm
 import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // bitsOf returns the width of a type whose bits can be taken as one integer.
-func bitsOf(l dlti.Layout, t ir.Type) (int, bool) {
+func bitsOf(l datalayout.Layout, t ir.Type) (int, bool) {
 	f, ok := l.Of(t)
 	if vector, isVector := t.(*ir.VectorType); isVector { // The layout pads vectors, and a bitcast does not.
 		ok = ok && ir.IsScalar(vector.Elem) && vector.NumElements()*int64(ir.BitWidth(vector.Elem)) == f.Bits
@@ -18,7 +18,7 @@ func bitsOf(l dlti.Layout, t ir.Type) (int, bool) {
 
 // comparePunned objects unless an access of one type can be worked out from a slot of another. It reports whether the
 // access leaves some of the slot's bits out.
-func comparePunned(l dlti.Layout, accessed, held ir.Type) (narrower bool, objection string) {
+func comparePunned(l datalayout.Layout, accessed, held ir.Type) (narrower bool, objection string) {
 	if accessed == held {
 		return false, ""
 	}
@@ -40,7 +40,7 @@ func comparePunned(l dlti.Layout, accessed, held ir.Type) (narrower bool, object
 // A punner computes what a load or store of another type than the slot's does, as [comparePunned] allowed.
 type punner struct {
 	rw     *rewrite.Rewriter
-	layout dlti.Layout
+	layout datalayout.Layout
 }
 
 func (p punner) width(t ir.Type) int {

@@ -3,7 +3,7 @@ package llvm
 import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/slot"
 )
@@ -42,7 +42,7 @@ func aggregateSlot(op *ir.Op) (s slot.Slot, objection string) {
 	if ir.Is[arrayType](s.Type) && numMembers(s.Type) > mostElements {
 		return s, "it has more than 16 elements"
 	}
-	if _, sized := sizeOf(dlti.LayoutAt(op), s.Type); !sized {
+	if _, sized := sizeOf(datalayout.At(op), s.Type); !sized {
 		return s, "the size of its type is not known"
 	}
 	return s, ""
@@ -50,7 +50,7 @@ func aggregateSlot(op *ir.Op) (s slot.Slot, objection string) {
 
 // membersOf returns where the members of a slot lie that [aggregateSlot] accepted.
 func membersOf(whole slot.Slot) []span {
-	l := dlti.LayoutAt(whole.Ptr.Op())
+	l := datalayout.At(whole.Ptr.Op())
 	if t, ok := whole.Type.(*structType); ok {
 		fields, _, _ := t.arrange(l)
 		return fields
@@ -72,7 +72,7 @@ func accessWithin(use *ir.Use, size int64, _ slot.Plan) string {
 	} else if op.Operand(0) == use.Value() {
 		return storedAddress
 	}
-	if accessed, sized := sizeOf(dlti.LayoutAt(op), t); !sized || accessed > size {
+	if accessed, sized := sizeOf(datalayout.At(op), t); !sized || accessed > size {
 		return outOfBounds
 	}
 	return ""
@@ -107,7 +107,7 @@ func knownOffset(gep *ir.Op) (offset int64, objection string) {
 	if gep.NumOperands() > 1 {
 		return 0, "its constant indices are still operands; run --canonicalize before --sroa to write them in place"
 	}
-	offset, ok := offsetOf(dlti.LayoutAt(gep), gep)
+	offset, ok := offsetOf(datalayout.At(gep), gep)
 	if !ok || !anyPointer.Allows(gep.Type()) {
 		return 0, "it does not plainly move one pointer forwards"
 	}
@@ -179,7 +179,7 @@ func filledMembers(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
 	if isVolatile(use.Owner()) {
 		return volatileAccess
 	}
-	size, _ := sizeOf(dlti.LayoutAt(use.Owner()), whole.Type)
+	size, _ := sizeOf(datalayout.At(use.Owner()), whole.Type)
 	return writeWithin(use, size, plan)
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 )
 
 // A dialectType is one of this dialect's types, which leave out their !llvm. prefix within each other.
@@ -181,27 +181,27 @@ var (
 	pointers = orVector(anyPointer)
 )
 
-// Footprint implements [dlti.Sized]. An address space with no entry of its own is like space 0.
-func (t pointerType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+// Footprint implements [datalayout.Sized]. An address space with no entry of its own is like space 0.
+func (t pointerType) Footprint(l datalayout.Layout) (datalayout.Footprint, bool) {
 	for _, key := range []ir.Type{t, pointer} {
 		size, hasSize := l.Entry(key, 0)
 		if align, hasAlign := l.Entry(key, 1); hasSize && hasAlign {
-			return dlti.Footprint{Bits: size, Align: align / 8}, true
+			return datalayout.Footprint{Bits: size, Align: align / 8}, true
 		}
 	}
-	return dlti.Footprint{Bits: 64, Align: 8}, true
+	return datalayout.Footprint{Bits: 64, Align: 8}, true
 }
 
-// Footprint implements [dlti.Sized].
-func (t arrayType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+// Footprint implements [datalayout.Sized].
+func (t arrayType) Footprint(l datalayout.Layout) (datalayout.Footprint, bool) {
 	if elem, ok := l.Of(t.elem); ok {
 		return elem.Repeat(t.length)
 	}
-	return dlti.Footprint{}, false
+	return datalayout.Footprint{}, false
 }
 
-// Footprint implements [dlti.Sized].
-func (t *structType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
+// Footprint implements [datalayout.Sized].
+func (t *structType) Footprint(l datalayout.Layout) (datalayout.Footprint, bool) {
 	_, whole, ok := t.arrange(l)
 	return whole, ok
 }
@@ -210,23 +210,23 @@ func (t *structType) Footprint(l dlti.Layout) (dlti.Footprint, bool) {
 type span struct{ offset, size int64 }
 
 // arrange places the fields.
-func (t *structType) arrange(l dlti.Layout) (fields []span, whole dlti.Footprint, ok bool) {
+func (t *structType) arrange(l datalayout.Layout) (fields []span, whole datalayout.Footprint, ok bool) {
 	end, align := int64(0), int64(1)
 	for _, field := range t.fields {
 		f, ok := l.Of(field)
-		if !ok || end > dlti.MaxSize {
+		if !ok || end > datalayout.MaxSize {
 			return nil, whole, false
 		}
 		if !t.packed {
-			end, align = dlti.AlignUp(end, f.Align), max(align, f.Align)
+			end, align = datalayout.AlignUp(end, f.Align), max(align, f.Align)
 		}
 		fields, end = append(fields, span{end, f.Size()}), end+f.Stride()
 	}
-	return fields, dlti.Footprint{Bits: 8 * dlti.AlignUp(end, align), Align: align}, t.body == listedBody
+	return fields, datalayout.Footprint{Bits: 8 * datalayout.AlignUp(end, align), Align: align}, t.body == listedBody
 }
 
 // memberSpan returns the bytes that member i of an aggregate takes. An array's index may be past its end.
-func memberSpan(l dlti.Layout, t ir.Type, i int64) (span, bool) {
+func memberSpan(l datalayout.Layout, t ir.Type, i int64) (span, bool) {
 	switch t := t.(type) {
 	case arrayType:
 		if elem, ok := l.Of(t.elem); ok {
@@ -242,7 +242,7 @@ func memberSpan(l dlti.Layout, t ir.Type, i int64) (span, bool) {
 }
 
 // sizeOf returns the number of bytes that an access of a type touches.
-func sizeOf(l dlti.Layout, t ir.Type) (int64, bool) {
+func sizeOf(l datalayout.Layout, t ir.Type) (int64, bool) {
 	f, ok := l.Of(t)
 	return f.Size(), ok
 }

@@ -1,4 +1,4 @@
-package dlti_test
+package datalayout_test
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
-	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 )
 
 func TestFootprints(t *testing.T) {
@@ -36,7 +36,7 @@ func TestFootprints(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f, known := dlti.LayoutAt(file.Module).Of(file.Module.TypeAttr("test.type"))
+		f, known := datalayout.At(file.Module).Of(file.Module.TypeAttr("test.type"))
 		if known != (c.size > 0) || known && (f.Size() != c.size || f.Align != c.align) {
 			t.Errorf("%s under <%s>: size %d, alignment %d, known %v; want %d and %d", c.typ, c.spec, f.Size(), f.Align, known, c.size, c.align)
 		}

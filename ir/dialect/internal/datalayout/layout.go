@@ -1,4 +1,5 @@
-package dlti
+// Package datalayout answers how types lie in memory, from the attributes of the dlti dialect. Start with [At].
+package datalayout
 
 import (
 	"iter"
@@ -8,14 +9,12 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 )
 
-const endianness = "dlti.endianness"
-
 // A Layout is the data layout in force at some op. The zero value is MLIR's default.
 type Layout struct{ at *ir.Op }
 
-// LayoutAt returns the layout that op and the ops around it give; the innermost entry counts. It costs nothing until
+// At returns the layout that op and the ops around it give; the innermost entry counts. It costs nothing until
 // it is asked.
-func LayoutAt(op *ir.Op) Layout { return Layout{op} }
+func At(op *ir.Op) Layout { return Layout{op} }
 
 // A Footprint is the room that a value takes in memory.
 type Footprint struct {
@@ -50,12 +49,12 @@ type Sized interface {
 	Footprint(l Layout) (Footprint, bool)
 }
 
-func (l Layout) entries() iter.Seq[entry] {
-	return func(yield func(entry) bool) {
+func (l Layout) entries() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
 		for op := l.at; op != nil; op = op.Parent() {
-			spec, _ := op.Attr(specName).(*table)
-			for i := 0; spec != nil && i < len(spec.entries); i++ {
-				if !yield(spec.entries[i]) {
+			spec, _ := op.Attr(SpecName).(*Table)
+			for i := 0; spec != nil && i < len(spec.Entries); i++ {
+				if !yield(spec.Entries[i]) {
 					return
 				}
 			}
@@ -65,15 +64,15 @@ func (l Layout) entries() iter.Seq[entry] {
 
 func (l Layout) lookup(key ir.Attr) ir.Attr {
 	for e := range l.entries() {
-		if e.key == key {
-			return e.value
+		if e.Key == key {
+			return e.Value
 		}
 	}
 	return nil
 }
 
 // BigEndian reports whether the most significant byte of a number comes first.
-func (l Layout) BigEndian() bool { return l.lookup(ir.String(endianness)) == ir.String("big") }
+func (l Layout) BigEndian() bool { return l.lookup(ir.String(Endianness)) == ir.String("big") }
 
 // Entry returns the i-th number that the layout gives for exactly this type, which is a size or an alignment in bits.
 func (l Layout) Entry(t ir.Type, i int) (int64, bool) {
@@ -127,13 +126,13 @@ func (l Layout) integer(width int64) Footprint {
 	}
 	best := int64(-1)
 	for e := range l.entries() {
-		key, _ := e.key.(ir.TypeAttr)
+		key, _ := e.Key.(ir.TypeAttr)
 		t, isInt := key.Type.(*ir.IntType)
 		if !isInt {
 			continue
 		}
 		w := int64(t.Width)
-		if align, ok := numberAt(e.value, 0); ok && (best < width && w > best || w >= width && w < best) {
+		if align, ok := numberAt(e.Value, 0); ok && (best < width && w > best || w >= width && w < best) {
 			best, f.Align = w, align/8
 		}
 	}
