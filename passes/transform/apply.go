@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
@@ -35,7 +36,7 @@ func bareState(t *testing.T, root *ir.Op) *state {
 
 func TestEveryTransformOpHasABehaviour(t *testing.T) {
 	table := behaviours()
-	for _, def := range script.Dialect().Ops() {
+	for _, def := range dialect.Dialect().Ops() {
 		name := strings.TrimPrefix(def.Name, "transform.")
 		if applies := script.Plays(ir.NewOp(&ir.State{Def: def}), script.Applies); applies != (table[name] != nil) {
 			t.Errorf("%s: applies is %v, but its behaviour says otherwise", def.Name, applies)

@@ -1,8 +1,8 @@
 package transform
 
 import (
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
 )
 
 // An invalidation says why a handle may no longer be used.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -15,7 +15,7 @@ type policy func(err error) error
 func propagate(err error) error { return err }
 
 func policyOf(op *ir.Op) policy {
-	if script.Suppresses(op) {
+	if dialect.Suppresses(op) {
 		return func(error) error { return nil }
 	}
 	return propagate
@@ -89,7 +89,7 @@ func (s *state) sequence(op *ir.Op) ([]payload, error) {
 
 // bodyOf returns the block of the named sequence that a reference from op means.
 func bodyOf(op *ir.Op, ref ir.Attr) (*ir.Block, error) {
-	switch callee := script.Callee(op, ref); {
+	switch callee := dialect.Callee(op, ref); {
 	case callee == nil:
 		return nil, op.Errorf("refers to %v, which is no longer a named sequence", ref)
 	case callee.Body() == nil:

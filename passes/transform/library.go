@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
@@ -118,7 +119,7 @@ func copyOf(library *ir.Op) *ir.Op {
 	clone := library.Clone(nil)
 	copies := slices.Collect(clone.Body().Ops())
 	for i, symbol := range slices.Collect(library.Body().Ops()) {
-		if !symbol.Is(script.NamedSequence) {
+		if !symbol.Is(dialect.NamedSequence) {
 			continue
 		}
 		taken, originals := map[string]bool{"": true}, valuesWithin(symbol)

@@ -3,8 +3,8 @@ package transform
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
 )
 
 // matcherOf returns the block of a named sequence that holds only matchers.

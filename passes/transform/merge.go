@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -71,7 +72,7 @@ func (m *merge) drop(declaration, kept *ir.Op) error {
 	}
 	m.dropped[declaration] = true
 	declared, ok := declaration.Attr("arg_attrs").(*ir.ArrayAttr)
-	if !ok || !kept.Is(script.NamedSequence) {
+	if !ok || !kept.Is(dialect.NamedSequence) {
 		return nil
 	}
 	merged := slices.Repeat([]ir.Attr{ir.Dict()}, len(declared.Elems))

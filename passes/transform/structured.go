@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 )
 
 // Linalg is not built in, so this file reads its ops from their generic form.
@@ -62,7 +62,7 @@ func meetsConditions(op, candidate *ir.Op) bool {
 		return false
 	}
 	if wanted := op.Attr("interface"); wanted != nil {
-		if name, _ := script.Interfaces.Keywords(script.Interfaces.Value(wanted)); !implements(candidate, name) {
+		if name, _ := dialect.Interfaces.Keywords(dialect.Interfaces.Value(wanted)); !implements(candidate, name) {
 			return false
 		}
 	}
@@ -88,7 +88,7 @@ func (s *state) matchStructured(op, target *ir.Op) ([]payload, error) {
 	if err == nil {
 		return s.yielded(body)
 	}
-	if isDefinite(err) || !script.Suppresses(op) {
+	if isDefinite(err) || !dialect.Suppresses(op) {
 		return nil, err
 	}
 	results := make([]payload, op.NumResults())

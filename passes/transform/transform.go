@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/internal/suggest"
 	"github.com/irexplorer/irexplorer/ir"
-	script "github.com/irexplorer/irexplorer/ir/dialect/transform"
+	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
@@ -88,10 +89,10 @@ func importLibrary(rw *rewrite.Rewriter, entry, library *ir.Op, dialects *ir.Reg
 // warnOfIdleMarks points out arguments that cost their callers a handle for nothing.
 func warnOfIdleMarks(env *pass.Env, table *ir.Op) {
 	for sequence := range table.Region(0).PreOrder() {
-		if !sequence.Is(script.NamedSequence) {
+		if !sequence.Is(dialect.NamedSequence) {
 			continue
 		}
-		for _, i := range script.NeedlesslyConsumed(sequence) {
+		for _, i := range dialect.NeedlesslyConsumed(sequence) {
 			env.Report(sequence.Diagnose(ir.Warning, "argument #%d of @%s is marked as consumed, but nothing consumes it", i, sequence.SymbolName()))
 		}
 	}
@@ -124,11 +125,11 @@ func entryPoint(anchor, library *ir.Op, name string) (*ir.Op, error) {
 		if holder == nil {
 			continue
 		}
-		if op := holder.Symbol(name); op.Is(script.NamedSequence) {
+		if op := holder.Symbol(name); op.Is(dialect.NamedSequence) {
 			return op, nil
 		}
 		for op := range holder.PreOrder() {
-			if op == holder || !op.Is(script.NamedSequence) {
+			if op == holder || !op.Is(dialect.NamedSequence) {
 				continue
 			}
 			if op.SymbolName() == name {

@@ -172,8 +172,7 @@ func (u unrolling) unrollDynamic() {
 	if u.bound(2) == nil { // A step too large to multiply leaves all the work to the second loop.
 		limit := new(big.Int).Lsh(big.NewInt(1), uint(width))
 		limit.Sub(limit, big.NewInt(1)).Quo(limit, big.NewInt(u.factor))
-		atMost := ir.Named("predicate", arith.IntPredicates.Attr(uint64(arith.ULE)))
-		fits := u.rw.Value(arith.CmpI, ir.I1, []*ir.Value{step, u.constant(limit)}, atMost)
+		fits := arith.Compare(u.rw, arith.ULE, step, u.constant(limit))
 		split, wideStep = arith.Choose(u.rw, fits, split, lower), arith.Choose(u.rw, fits, wideStep, step)
 	}
 	u.rw.SetOperand(u.addRemainder(), 0, split)

@@ -156,6 +156,6 @@ var invertComparison = rewrite.Pattern{
 			return rw.Decline("%v is not true", op.Operand(1))
 		}
 		absorb(rw, op, comparison)
-		return rw.Replace(op, compare(rw, PredicateOf(comparison).Inverse(), comparison.Operand(0), comparison.Operand(1)))
+		return rw.Replace(op, Compare(rw, PredicateOf(comparison).Inverse(), comparison.Operand(0), comparison.Operand(1)))
 	},
 }

@@ -96,8 +96,8 @@ func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, opt
 // PredicateOf returns the predicate of an arith.cmpi.
 func PredicateOf(op *ir.Op) Predicate { return Predicate(op.IntAttr(predicateAttr)) }
 
-// compare makes an arith.cmpi.
-func compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
+// Compare makes an arith.cmpi.
+func Compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
 	return rw.Value(CmpI, boolsLike(lhs.Type()), []*ir.Value{lhs, rhs}, ir.Named(predicateAttr, IntPredicates.Attr(uint64(p))))
 }
 
@@ -171,7 +171,7 @@ func compareNarrow(name string, extend *ir.OpDef) rewrite.Pattern {
 			if x == nil {
 				return declined
 			}
-			return rw.Replace(op, compare(rw, PredicateOf(op), x, y))
+			return rw.Replace(op, Compare(rw, PredicateOf(op), x, y))
 		},
 	}
 }
@@ -250,5 +250,5 @@ func compareWithFloat(rw *rewrite.Rewriter, x *ir.Value, signed bool, bound apfl
 	if !signed && p >= SLT {
 		p += ULT - SLT
 	}
-	return compare(rw, p, x, Const(rw, ir.IntAttr{Type: x.Type(), Value: n}))
+	return Compare(rw, p, x, Const(rw, ir.IntAttr{Type: x.Type(), Value: n}))
 }

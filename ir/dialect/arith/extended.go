@@ -84,7 +84,7 @@ var signedTimesOne = rewrite.Pattern{
 		case ir.ElemOf(x.Type()) == ir.Index:
 			return rw.Decline("a sign cannot be extended to an index")
 		}
-		negative := compare(rw, SLT, x, Const(rw, scalar.FillInt(x.Type(), 0)))
+		negative := Compare(rw, SLT, x, Const(rw, scalar.FillInt(x.Type(), 0)))
 		return rw.Replace(op, x, Cast(rw, extSI, negative, x.Type()))
 	},
 }

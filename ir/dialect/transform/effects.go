@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -88,19 +89,6 @@ func effectsOn(op *ir.Op, handle *ir.Value) (kinds ir.EffectKind) {
 	return kinds
 }
 
-// ConsumedOperands returns the positions of the operands whose handles op consumes.
-func ConsumedOperands(op *ir.Op) []int {
-	all, _ := ir.OwnEffects(op)
-	all = slices.DeleteFunc(all, func(e ir.Effect) bool { return e.Kind != ir.Frees })
-	var consumed []int
-	for i, operand := range op.Operands() {
-		if slices.Contains(all, ir.Effect{Kind: ir.Frees, On: operand}) {
-			consumed = append(consumed, i)
-		}
-	}
-	return consumed
-}
-
 // consumersOf returns the ops that consume a handle, once for each use, in the order of the text.
 func consumersOf(handle *ir.Value) []*ir.Op {
 	users := slices.DeleteFunc(handle.Users(), func(user *ir.Op) bool { return effectsOn(user, handle)&ir.Frees == 0 })
@@ -119,7 +107,7 @@ func verifyEffects(op *ir.Op) error {
 		switch kinds := on[operand]; {
 		case kinds == 0:
 			return fmt.Errorf("does not say whether it reads or consumes operand #%d; "+
-				"the argument of a named sequence says so by {%s} or {%s}", i, ReadOnly, Consumed)
+				"the argument of a named sequence says so by {%s} or {%s}", i, script.ReadOnly, script.Consumed)
 		case kinds&ir.Allocates != 0:
 			return fmt.Errorf("cannot produce its operand #%d", i)
 		case kinds&ir.Frees != 0 && on[nil]&ir.Writes == 0:
@@ -136,11 +124,11 @@ func verifyEffects(op *ir.Op) error {
 
 func verifyParamProducer(op *ir.Op) error {
 	for i, t := range op.ResultTypes() {
-		if KindOf(t) != Params {
+		if script.KindOf(t) != script.Params {
 			return fmt.Errorf("produces parameters, but result #%d is of type %v", i, t)
 		}
 	}
-	if len(ConsumedOperands(op)) > 0 || effectsOn(op, nil)&ir.Writes != 0 {
+	if len(script.ConsumedOperands(op)) > 0 || effectsOn(op, nil)&ir.Writes != 0 {
 		return errors.New("produces parameters, so it may only read handles and payload")
 	}
 	return nil

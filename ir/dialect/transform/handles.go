@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -14,13 +15,13 @@ func addHandles(e *extender) {
 		Name: "transform.cast", Summary: "The same ops under another type of handle, which they must fit.",
 		Operands: []ir.ValueSpec{ir.One("input", opHandle)}, Results: []ir.ValueSpec{ir.One("output", opHandle)},
 		Format: "$input attr-dict `:` type($input) `to` type($output)", Effects: navigates,
-	}, Applies, rewrite.Folds(sameHandle))
+	}, script.Applies, rewrite.Folds(sameHandle))
 	e.op(&ir.OpDef{
 		Name: "transform.merge_handles", Summary: "One handle to all that several point to.",
 		Operands: []ir.ValueSpec{ir.Variadic("handles", anyHandle)}, Results: []ir.ValueSpec{ir.One("result", anyHandle)},
 		Attrs: []ir.AttrSpec{flag("deduplicate")}, Traits: ir.SameOperandAndResultTypes,
 		Format: "(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)", Effects: handlesOnly,
-	}, matcher|RepeatsHandles, rewrite.Folds(sameHandle))
+	}, matcher|script.RepeatsHandles, rewrite.Folds(sameHandle))
 	e.op(&ir.OpDef{
 		Name: "transform.split_handle", Summary: "A handle of its own to each thing that one points to.",
 		Operands: []ir.ValueSpec{ir.One("handle", anyHandle)}, Results: []ir.ValueSpec{ir.Variadic("results", anyHandle)},
@@ -36,30 +37,30 @@ func addHandles(e *extender) {
 			}
 			return sameKinds("results", op.ResultTypes(), "the operand", slices.Repeat(op.OperandTypes(), op.NumResults()))
 		},
-	}, Applies)
+	}, script.Applies)
 	e.op(&ir.OpDef{
 		Name: "transform.replicate", Summary: "Repeats what handles point to, once for each op of another.",
 		Operands:  []ir.ValueSpec{ir.One("pattern", opHandle), ir.Variadic("handles", anyHandle)},
 		Results:   []ir.ValueSpec{ir.Variadic("replicated", anyHandle)},
 		TypeRules: []ir.TypeRule{{From: "handles", To: "replicated"}},
 		Format:    "`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)", Effects: handlesOnly,
-	}, Applies)
+	}, script.Applies)
 	e.op(&ir.OpDef{
 		Name: "transform.num_associations", Summary: "Counts what a handle points to.",
 		Operands: []ir.ValueSpec{ir.One("handle", anyHandle)}, Results: []ir.ValueSpec{ir.One("num", parameter)},
 		Format: "$handle " + functionalType, Effects: navigates,
 		Verify: func(op *ir.Op) error {
-			if !Allows(op.Type(), Entity{Param: ir.IntOf(ir.I64, 0)}) {
+			if !script.Allows(op.Type(), script.Entity{Param: ir.IntOf(ir.I64, 0)}) {
 				return fmt.Errorf("gives an i64, which %v cannot hold", op.Type())
 			}
 			return nil
 		},
-	}, matcher|producesParams)
+	}, matcher|script.ProducesParams)
 	e.op(&ir.OpDef{
 		Name: "transform.param.constant", Summary: "A parameter that holds one attribute.",
 		Results: []ir.ValueSpec{ir.One("param", parameter)}, Attrs: []ir.AttrSpec{{Name: "value", Kind: ir.AnyAttr}},
 		Format: "$value attr-dict `->` type($param)", Effects: handlesOnly,
-	}, matcher|producesParams)
+	}, matcher|script.ProducesParams)
 
 	// Printing counts as a write, so that no pass takes it for dead.
 	e.op(&ir.OpDef{

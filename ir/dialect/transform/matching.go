@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -39,7 +40,7 @@ func addMatching(e *extender) {
 			}
 			return nil
 		},
-	}, Applies|RepeatsHandles, asm.Directive("Pairs", parsePairs, printPairs), asm.ResultNames(func(op *ir.Op) []string {
+	}, script.Applies|script.RepeatsHandles, asm.Directive("Pairs", parsePairs, printPairs), asm.ResultNames(func(op *ir.Op) []string {
 		return append([]string{"updated_root"}, slices.Repeat([]string{"yielded"}, op.NumResults()-1)...)
 	}))
 	e.op(&ir.OpDef{
@@ -57,7 +58,7 @@ func addMatching(e *extender) {
 			}
 			return cmp.Or(verifyMatcher(op, matcher), sameKinds("results", op.ResultTypes(), "results of its matcher", typeOf(matcher).Results))
 		},
-	}, Applies)
+	}, script.Applies)
 
 	handle := []ir.ValueSpec{ir.One("operand_handle", opHandle)}
 	e.op(&ir.OpDef{
@@ -106,8 +107,8 @@ func verifyMatcher(op, matcher *ir.Op) error {
 		return err
 	}
 	for i := range op.NumOperands() {
-		if !isMarked(matcher, i, ReadOnly) {
-			return fmt.Errorf("needs {%s} on argument #%d of its matcher @%s", ReadOnly, i, matcher.SymbolName())
+		if !isMarked(matcher, i, script.ReadOnly) {
+			return fmt.Errorf("needs {%s} on argument #%d of its matcher @%s", script.ReadOnly, i, matcher.SymbolName())
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -19,7 +20,7 @@ func navigation(name, summary string, from, to ir.TypeKind, head string, attrs .
 
 func addNavigation(e *extender) {
 	e.op(navigation("get_consumers_of_result", "The users of one result of an op.", opHandle, opHandle,
-		"$target `[` $result_number `]`", ir.AttrSpec{Name: "result_number", Kind: i64Kind}), Applies)
+		"$target `[` $result_number `]`", ir.AttrSpec{Name: "result_number", Kind: i64Kind}), script.Applies)
 	e.op(navigation("get_producer_of_operand", "The op that defines one operand of each op.", opHandle, opHandle,
 		"$target `[` $operand_number `]`", ir.AttrSpec{Name: "operand_number", Kind: i64Kind}), matcher)
 	e.op(navigation("get_defining_op", "The op that defines each value.", valueHandle, opHandle, "$target"), matcher)
@@ -29,11 +30,11 @@ func addNavigation(e *extender) {
 	e.op(navigation("get_type", "The type of each value, or of its elements.", valueHandle, parameter,
 		"(`elemental` $elemental^)? $target", flag("elemental")), matcher)
 	e.op(navigation("select", "The ops of a handle that have a given name.", opHandle, opHandle,
-		"$op_name `in` $target", ir.AttrSpec{Name: "op_name", Kind: ir.StringKind}), Applies)
+		"$op_name `in` $target", ir.AttrSpec{Name: "op_name", Kind: ir.StringKind}), script.Applies)
 
 	positions := asm.Directive("Positions", parsePositions, printPositions)
 	e.op(byPosition("get_operand", "Some operands of each op."), matcher, positions)
-	e.op(byPosition("get_result", "Some results of each op."), Applies, positions)
+	e.op(byPosition("get_result", "Some results of each op."), script.Applies, positions)
 }
 
 const positionsAttr = "raw_position_list"

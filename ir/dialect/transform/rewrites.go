@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -18,13 +19,13 @@ func onTarget(name, summary, head string, effects func(*ir.Op) ([]ir.Effect, boo
 
 // addRewrites adds the ops that change the payload.
 func addRewrites(e *extender) {
-	e.op(onTarget("apply_cse", "Eliminates common subexpressions within each op.", "`to` $target", rewrites), Applies)
-	e.op(onTarget("apply_dce", "Erases the dead ops within each op.", "`to` $target", rewrites), Applies)
-	e.op(onTarget("apply_licm", "Moves the invariant ops out of each loop.", "`to` $target", rewrites), Applies)
-	e.op(onTarget("verify", "Runs the verifier on each op.", "$target", handlesOnly), Applies)
-	e.op(onTarget("loop.hoist_loop_invariant_subsets", "Makes each loop carry the parts of tensors that it works on.", "$target", rewrites), Applies)
+	e.op(onTarget("apply_cse", "Eliminates common subexpressions within each op.", "`to` $target", rewrites), script.Applies)
+	e.op(onTarget("apply_dce", "Erases the dead ops within each op.", "`to` $target", rewrites), script.Applies)
+	e.op(onTarget("apply_licm", "Moves the invariant ops out of each loop.", "`to` $target", rewrites), script.Applies)
+	e.op(onTarget("verify", "Runs the verifier on each op.", "$target", handlesOnly), script.Applies)
+	e.op(onTarget("loop.hoist_loop_invariant_subsets", "Makes each loop carry the parts of tensors that it works on.", "$target", rewrites), script.Applies)
 	e.op(onTarget("loop.unroll", "Repeats the body of each loop, so that it needs fewer iterations.", "$target", replaces,
-		ir.AttrSpec{Name: "factor", Kind: positiveKind}), Applies)
+		ir.AttrSpec{Name: "factor", Kind: positiveKind}), script.Applies)
 
 	unbounded := ir.IntOf(ir.I64, -1)
 	patterns := onTarget("apply_patterns", "Applies the listed patterns within each op until nothing changes.", "`to` $target $patterns", rewrites,
@@ -35,23 +36,23 @@ func addRewrites(e *extender) {
 	patterns.Traits = ir.NoTerminator | ir.SingleBlock | ir.GraphRegions
 	patterns.Verify = func(op *ir.Op) error {
 		for inner := range op.Region(0).PreOrder() {
-			if !Plays(inner, DescribesPatterns) && !isForeign(inner) {
+			if !script.Plays(inner, script.DescribesPatterns) && !isForeign(inner) {
 				return op.Errorf("can hold only ops that name patterns").WithNote(inner, "this is none")
 			}
 		}
 		return nil
 	}
-	e.op(patterns, Applies)
+	e.op(patterns, script.Applies)
 	e.op(&ir.OpDef{
 		Name: "transform.apply_patterns.canonicalization", Summary: "Stands for all canonicalization patterns.", Format: "attr-dict",
-	}, DescribesPatterns)
+	}, script.DescribesPatterns)
 
 	e.op(&ir.OpDef{
 		Name: "transform.annotate", Summary: "Sets an attribute on each op.",
 		Operands: []ir.ValueSpec{ir.One("target", opHandle), ir.Optional("param", parameter)},
 		Attrs:    []ir.AttrSpec{{Name: "name", Kind: ir.StringKind}},
 		Format:   "$target $name attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?", Effects: rewrites,
-	}, Applies)
+	}, script.Applies)
 	e.op(&ir.OpDef{
 		Name: "transform.apply_registered_pass", Summary: "Runs a built-in pass on each op.",
 		Operands: []ir.ValueSpec{ir.One("target", opHandle), ir.Variadic("dynamic_options", parameter)},
@@ -59,27 +60,14 @@ func addRewrites(e *extender) {
 		Attrs:    []ir.AttrSpec{{Name: "pass_name", Kind: ir.StringKind}, {Name: "options", Kind: ir.DictKind, Default: ir.Dict()}},
 		Format:   "$pass_name `` custom<Options>($options, $dynamic_options) `to` $target " + functionalType,
 		Effects:  replaces, Verify: verifyOptions,
-	}, Applies, asm.Directive("Options", parseOptions, printOptions))
+	}, script.Applies, asm.Directive("Options", parseOptions, printOptions))
 	asm.AttrSyntax.AttachTo(e.dialect, map[string]func(*asm.Parser) ir.Attr{"param_operand": func(p *asm.Parser) ir.Attr {
 		p.Expect("<", "index", "=")
-		a := ParamOperand{Index: asm.AttrOf[ir.IntAttr](p, "an integer").Int64()}
+		a := script.ParamOperand{Index: asm.AttrOf[ir.IntAttr](p, "an integer").Int64()}
 		p.Expect(">")
 		return a
 	}})
 }
-
-// ParamOperand stands, among the options of a pass, for one of the op's parameters.
-type ParamOperand struct {
-	ir.AttrBase
-	// Index counts from the operand after the target.
-	Index int64
-}
-
-func (a ParamOperand) Print(w *ir.Text) {
-	w.Printf("#transform.param_operand<index = %v>", ir.IntOf(ir.I64, a.Index))
-}
-
-func (a ParamOperand) String() string { return ir.Sprint(a) }
 
 func parseOptions(p *asm.OpParser, _ []string) {
 	if !p.Accept("with") {
@@ -108,10 +96,10 @@ func parseOptionValue(p *asm.OpParser) ir.Attr {
 		return ir.Array(values...)
 	case p.AtOperand():
 		p.AddOperands("dynamic_options", p.Operand())
-		return ParamOperand{Index: int64(len(p.OperandsOf("dynamic_options")) - 1)}
+		return script.ParamOperand{Index: int64(len(p.OperandsOf("dynamic_options")) - 1)}
 	}
 	pos, value := p.Pos(), p.Attr()
-	if ir.Is[ParamOperand](value) {
+	if ir.Is[script.ParamOperand](value) {
 		p.FailAt(pos, "%v is for the generic form; write the parameter itself", value)
 	}
 	return value
@@ -133,7 +121,7 @@ func printOptions(p *asm.Printer, op *ir.Op, _ []string) {
 
 func printOptionValue(p *asm.Printer, op *ir.Op, value ir.Attr) {
 	switch value := value.(type) {
-	case ParamOperand:
+	case script.ParamOperand:
 		p.Value(op.Operand(1 + int(value.Index)))
 	case *ir.ArrayAttr:
 		p.Str("[")
@@ -155,7 +143,7 @@ func verifyOptions(op *ir.Op) error {
 		switch value := pending[i].(type) {
 		case *ir.ArrayAttr:
 			pending = append(pending, value.Elems...)
-		case ParamOperand:
+		case script.ParamOperand:
 			if value.Index < 0 || value.Index >= int64(len(used)) {
 				return fmt.Errorf("has an option that is parameter #%d, but only %d parameters", value.Index, len(used))
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
@@ -40,7 +41,7 @@ var NamedSequence = &ir.OpDef{
 	Verify:  verifyNamedSequence,
 	VerifyRegions: func(op *ir.Op) error {
 		for i := range typeOf(op).Inputs {
-			if op.Body() == nil || !isMarked(op, i, ReadOnly) {
+			if op.Body() == nil || !isMarked(op, i, script.ReadOnly) {
 				continue
 			}
 			if consumers := consumersOf(op.Body().Arg(i)); len(consumers) > 0 {
@@ -52,7 +53,7 @@ var NamedSequence = &ir.OpDef{
 }
 
 func addSequences(e *extender) {
-	e.op(NamedSequence, Applies, funclike.Syntax)
+	e.op(NamedSequence, script.Applies, funclike.Syntax)
 	e.op(&ir.OpDef{
 		Name:     yieldName,
 		Summary:  "Ends a sequence, and hands back handles.",
@@ -72,7 +73,7 @@ func addSequences(e *extender) {
 		Format: "`` custom<Bindings>($root, type($root), $extra_bindings, type($extra_bindings)) (`->` type($results)^)? " +
 			"`failures` `(` $failure_propagation_mode `)` attr-dict-with-keyword regions",
 		Effects: likeBody, VerifyRegions: verifySequence,
-	}, matcher|topLevel, asm.Directive("Bindings", parseBindings, printBindings))
+	}, matcher|script.TopLevel, asm.Directive("Bindings", parseBindings, printBindings))
 	e.op(&ir.OpDef{
 		Name:     "transform.include",
 		Summary:  "Runs a named sequence.",
@@ -98,7 +99,7 @@ func addSequences(e *extender) {
 			}
 			return verifyYields(op, op.Body())
 		},
-	}, Applies)
+	}, script.Applies)
 	e.op(&ir.OpDef{
 		Name:     "transform.alternatives",
 		Summary:  "Tries its regions in order, undoing each that fails, until one succeeds.",
@@ -119,7 +120,7 @@ func addSequences(e *extender) {
 			}
 			return nil
 		},
-	}, Applies|topLevel)
+	}, script.Applies|script.TopLevel)
 }
 
 func parseBindings(p *asm.OpParser, _ []string) {
@@ -159,22 +160,22 @@ func verifyTopLevel(op *ir.Op) error {
 	}
 	args := ir.TypesOf(op.Body().Args())
 	switch {
-	case len(args) == 0 || KindOf(args[0]) != Ops:
+	case len(args) == 0 || script.KindOf(args[0]) != script.Ops:
 		return errors.New("needs a handle to ops as its first block argument")
-	case slices.ContainsFunc(args, func(t ir.Type) bool { return KindOf(t) == NoKind }):
+	case slices.ContainsFunc(args, func(t ir.Type) bool { return script.KindOf(t) == script.NoKind }):
 		return fmt.Errorf("needs handles or parameters as block arguments, not %v", args)
 	case op.NumOperands() > 0 && !slices.Equal(args, op.OperandTypes()):
 		return fmt.Errorf("has operands of types %v, but block arguments of types %v", op.OperandTypes(), args)
 	}
-	if outer := enclosing(op, topLevel); outer != nil && op.NumOperands() == 0 {
+	if outer := enclosing(op, script.TopLevel); outer != nil && op.NumOperands() == 0 {
 		return op.Errorf("is nested, so it needs an operand for each block argument").WithNote(outer, "it is nested in this op")
 	}
 	return nil
 }
 
-func enclosing(op *ir.Op, role Role) *ir.Op {
+func enclosing(op *ir.Op, role script.Role) *ir.Op {
 	parent := op.Parent()
-	for parent != nil && !Plays(parent, role) {
+	for parent != nil && !script.Plays(parent, role) {
 		parent = parent.Parent()
 	}
 	return parent
@@ -192,7 +193,7 @@ func verifySequence(op *ir.Op) error {
 		return err
 	}
 	for inner := range op.Body().Ops() {
-		if inner.Next() != nil && !Plays(inner, Applies) && !isForeign(inner) {
+		if inner.Next() != nil && !script.Plays(inner, script.Applies) && !isForeign(inner) {
 			return op.Errorf("can hold only transform ops").WithNote(inner, "this is none")
 		}
 		if err := verifyOneConsumer(inner, "result", inner.Results()); err != nil {
@@ -219,10 +220,10 @@ func verifyNamedSequence(op *ir.Op) error {
 	if err := funclike.Verify(op, t.Inputs, t.Results); err != nil {
 		return err
 	}
-	if table := op.Enclosing(ir.SymbolTable); table != nil && table.Attr(WithNamedSequence) == nil {
-		return op.Errorf("needs the attribute '%s' on the module around it", WithNamedSequence).WithNote(table, "this module lacks it")
+	if table := op.Enclosing(ir.SymbolTable); table != nil && table.Attr(script.WithNamedSequence) == nil {
+		return op.Errorf("needs the attribute '%s' on the module around it", script.WithNamedSequence).WithNote(table, "this module lacks it")
 	}
-	if outer := enclosing(op, Applies); outer != nil {
+	if outer := enclosing(op, script.Applies); outer != nil {
 		return op.Errorf("cannot be defined inside another transform op").WithNote(outer, "it is inside this op")
 	}
 	if body := op.Body(); body != nil {
@@ -239,11 +240,11 @@ func verifyNamedSequence(op *ir.Op) error {
 // verifyMarks checks that no argument is both read-only and consumed, and if required that each is one.
 func verifyMarks(sequence *ir.Op, required bool) error {
 	for i := range typeOf(sequence).Inputs {
-		switch consumed, readOnly := isMarked(sequence, i, Consumed), isMarked(sequence, i, ReadOnly); {
+		switch consumed, readOnly := isMarked(sequence, i, script.Consumed), isMarked(sequence, i, script.ReadOnly); {
 		case consumed && readOnly:
 			return sequence.Errorf("marks argument #%d as both read-only and consumed", i)
 		case required && !consumed && !readOnly:
-			return sequence.Errorf("is declared or called, so argument #%d needs {%s} or {%s}", i, ReadOnly, Consumed)
+			return sequence.Errorf("is declared or called, so argument #%d needs {%s} or {%s}", i, script.ReadOnly, script.Consumed)
 		}
 	}
 	return nil
@@ -268,9 +269,9 @@ func resolve(op *ir.Op, ref ir.Attr) (*ir.Op, error) {
 
 func likeCallee(op *ir.Op, i int) ir.EffectKind {
 	switch callee := Callee(op, op.Attr("target")); {
-	case callee == nil || i >= len(typeOf(callee).Inputs) || isMarked(callee, i, ReadOnly):
+	case callee == nil || i >= len(typeOf(callee).Inputs) || isMarked(callee, i, script.ReadOnly):
 		return reads // A faulty reference is reported with the other symbols.
-	case isMarked(callee, i, Consumed):
+	case isMarked(callee, i, script.Consumed):
 		return consumes
 	}
 	return 0
@@ -330,7 +331,7 @@ func verifyNoRecursion(table *ir.Op) error {
 // NeedlesslyConsumed returns the arguments that a named sequence marks as consumed though its body consumes none of them.
 func NeedlesslyConsumed(sequence *ir.Op) (positions []int) {
 	for i := range typeOf(sequence).Inputs {
-		if sequence.Body() != nil && isMarked(sequence, i, Consumed) && len(consumersOf(sequence.Body().Arg(i))) == 0 {
+		if sequence.Body() != nil && isMarked(sequence, i, script.Consumed) && len(consumersOf(sequence.Body().Arg(i))) == 0 {
 			positions = append(positions, i)
 		}
 	}

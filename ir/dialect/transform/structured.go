@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -21,7 +22,7 @@ func addStructured(e *extender) {
 		"(`ops` `{` $ops^ `}`)? (`interface` `{` $interface^ `}`)? (`attributes` $op_attrs^)? "+
 			"(`filter_result_type` `=` $filter_result_type^)? (`filter_operand_types` `=` $filter_operand_types^)? `in` $target",
 		optional("ops", stringsKind), optional("interface", Interfaces.Kind()), optional("op_attrs", ir.DictKind),
-		optional("filter_result_type", ir.TypeAttrKind), optional("filter_operand_types", ir.ArrayKind(ir.TypeAttrKind))), Applies)
+		optional("filter_result_type", ir.TypeAttrKind), optional("filter_operand_types", ir.ArrayKind(ir.TypeAttrKind))), script.Applies)
 	e.op(&ir.OpDef{
 		Name:     matchStructured,
 		Summary:  "Succeeds if an op is a structured linalg op that passes the matchers of the body.",
@@ -60,11 +61,11 @@ func predicate(name, summary string) *ir.OpDef {
 }
 
 func verifyMatchStructured(op *ir.Op) error {
-	if body := op.Body(); body.NumArgs() != 1 || KindOf(body.Arg(0).Type()) != Ops {
+	if body := op.Body(); body.NumArgs() != 1 || script.KindOf(body.Arg(0).Type()) != script.Ops {
 		return errors.New("needs one block argument, a handle to ops")
 	}
 	for inner := range op.Body().Ops() {
-		if inner.Next() != nil && !Plays(inner, Matches) && !isForeign(inner) {
+		if inner.Next() != nil && !script.Plays(inner, script.Matches) && !isForeign(inner) {
 			return op.Errorf("can hold only matchers").WithNote(inner, "this is none")
 		}
 	}

@@ -1,7 +1,8 @@
 // Package transform is the transform dialect: scripts that pick ops by handle and rewrite them.
 //
-// It has the syntax, the verifiers and the effects; package passes/transform runs the ops. A handle's type says what
-// it may stand for (types.go), and every op says which handles it reads, consumes and produces (effects.go).
+// It has the syntax, the verifiers and the effects; package passes/transform runs the ops, and internal/script has
+// the terms that the two share. A handle's type says what it may stand for (types.go), and every op says which handles
+// it reads, consumes and produces (effects.go).
 package transform
 
 import (
@@ -10,47 +11,12 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
-// The attributes that scripts put on other ops.
-const (
-	// WithNamedSequence marks a symbol table that may hold named sequences.
-	WithNamedSequence = "transform.with_named_sequence"
-	// TargetTag names an op, so that the interpreter can take it as the payload's root.
-	TargetTag = "transform.target_tag"
-	// SilenceTracking lets a transform op replace payload that a live handle then loses.
-	SilenceTracking = "transform.silence_tracking_failures"
-	// Consumed and ReadOnly say what a named sequence does with an argument.
-	Consumed = "transform.consumed"
-	ReadOnly = "transform.readonly"
-)
-
-// A Role is a set of parts that an op can play in a script: what MLIR calls its interfaces and traits.
-type Role uint8
-
-// The roles.
-const (
-	// Applies marks an op that the interpreter runs.
-	Applies Role = 1 << iota
-	// Matches marks an op that may stand in a matcher.
-	Matches
-	// DescribesPatterns marks an op that stands in transform.apply_patterns.
-	DescribesPatterns
-	// RepeatsHandles lets an op consume a handle that it also takes as a later operand.
-	RepeatsHandles
-	// producesParams marks an op that only reads, and gives only parameters.
-	producesParams
-	// topLevel marks an op whose block argument is its operand or, if it has none, the payload's root.
-	topLevel
-
-	matcher = Applies | Matches
-)
-
-var roles = ir.NewHook[Role]()
-
-// Plays reports whether op has a role.
-func Plays(op *ir.Op, role Role) bool { return roles.Of(op.Def())&role != 0 }
+// matcher is the role of an op that may stand in a matcher too.
+const matcher = script.Applies | script.Matches
 
 // isForeign reports whether op is a transform op that is not built in. It is trusted until it is run.
 func isForeign(op *ir.Op) bool { return op.Has(ir.Unregistered) && op.DialectName() == "transform" }
@@ -82,21 +48,21 @@ func newExtender() *extender {
 }
 
 // op adds an op, with the checks that its roles call for ahead of its own.
-func (e *extender) op(def *ir.OpDef, role Role, attachments ...ir.Attachment) {
+func (e *extender) op(def *ir.OpDef, role script.Role, attachments ...ir.Attachment) {
 	switch {
-	case role&(Applies|DescribesPatterns) == 0 && def.Traits&ir.Terminator == 0:
+	case role&(script.Applies|script.DescribesPatterns) == 0 && def.Traits&ir.Terminator == 0:
 		e.err = errors.Join(e.err, fmt.Errorf("%s must apply, describe patterns or end a block", def.Name))
 		return
-	case role&DescribesPatterns == 0 && def.Effects == nil:
+	case role&script.DescribesPatterns == 0 && def.Effects == nil:
 		e.err = errors.Join(e.err, fmt.Errorf("%s must declare its effects", def.Name))
 		return
 	}
 	def.Verify = inOrder(
-		when(role&topLevel != 0, verifyTopLevel), when(role&producesParams != 0, verifyParamProducer), def.Verify,
-		when(role&Applies != 0 && len(def.Regions) == 0, verifyEffects))
+		when(role&script.TopLevel != 0, verifyTopLevel), when(role&script.ProducesParams != 0, verifyParamProducer), def.Verify,
+		when(role&script.Applies != 0 && len(def.Regions) == 0, verifyEffects))
 	// The effects of an op with regions follow from the ops that it holds, so those are verified first.
-	def.VerifyRegions = inOrder(def.VerifyRegions, when(role&Applies != 0, verifyEffects))
-	e.dialect.Add(def, append(attachments, roles.Attach(role))...)
+	def.VerifyRegions = inOrder(def.VerifyRegions, when(role&script.Applies != 0, verifyEffects))
+	e.dialect.Add(def, append(attachments, script.Roles.Attach(role))...)
 }
 
 type check = func(*ir.Op) error
@@ -141,16 +107,16 @@ func extra[T any](d *ir.Dialect) *T {
 
 func verifyAttr(op *ir.Op, a ir.NamedAttr) error {
 	switch a.Name {
-	case WithNamedSequence:
+	case script.WithNamedSequence:
 		if !op.Has(ir.SymbolTable) {
 			return fmt.Errorf("is no symbol table, so it cannot have '%s'", a.Name)
 		}
 		return verifyNoRecursion(op)
-	case TargetTag:
+	case script.TargetTag:
 		if !ir.Is[ir.StringAttr](a.Value) {
 			return fmt.Errorf("needs a string for '%s', not %v", a.Name, a.Value)
 		}
-	case Consumed, ReadOnly, SilenceTracking:
+	case script.Consumed, script.ReadOnly, script.SilenceTracking:
 		if a.Value != ir.Unit {
 			return fmt.Errorf("can give '%s' no value", a.Name)
 		}

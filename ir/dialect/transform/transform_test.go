@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
@@ -19,9 +20,9 @@ func wantError(t *testing.T, err error, part string) {
 
 func TestWhatLacksAnInterfaceIsNotRegistered(t *testing.T) {
 	e := newExtender()
-	e.op(&ir.OpDef{Name: "transform.idle", Effects: handlesOnly}, Matches)
+	e.op(&ir.OpDef{Name: "transform.idle", Effects: handlesOnly}, script.Matches)
 	wantError(t, e.err, "transform.idle must apply")
-	e.op(&ir.OpDef{Name: "transform.secretive"}, Applies)
+	e.op(&ir.OpDef{Name: "transform.secretive"}, script.Applies)
 	wantError(t, e.err, "transform.secretive must declare its effects")
 	addType(e, "plain", func(*asm.Parser) ir.OpaqueType { return ir.OpaqueType{} })
 	wantError(t, e.err, "!transform.plain must stand for ops, values or parameters")
@@ -41,7 +42,7 @@ func TestAnExtensionKeepsItsDataByType(t *testing.T) {
 }
 
 // parseWith parses one use of an op that takes two handles and gives a result, in a dialect that has only that op.
-func parseWith(role Role, declared func(*ir.Op) ([]ir.Effect, bool), resultType string) (*ir.Op, error) {
+func parseWith(role script.Role, declared func(*ir.Op) ([]ir.Effect, bool), resultType string) (*ir.Op, error) {
 	e := newExtender()
 	addTypes(e)
 	e.op(&ir.OpDef{
@@ -71,27 +72,27 @@ func TestAnOpMustSayWhatItDoesToEachHandle(t *testing.T) {
 		"must say that it modifies the payload":   effects(always(reads), consumesFirst),
 		"does not say that it produces result #0": forgetsResult,
 	} {
-		_, err := parseWith(Applies, declared, "!transform.any_op")
+		_, err := parseWith(script.Applies, declared, "!transform.any_op")
 		wantError(t, err, fault)
 	}
 }
 
 func TestConsumedOperands(t *testing.T) {
-	op, err := parseWith(Applies, replaces, "!transform.any_op")
+	op, err := parseWith(script.Applies, replaces, "!transform.any_op")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := ConsumedOperands(op); !slices.Equal(got, []int{0}) {
+	if got := script.ConsumedOperands(op); !slices.Equal(got, []int{0}) {
 		t.Errorf("got %v, want the first operand alone", got)
 	}
 }
 
 func TestAParameterProducerOnlyReadsAndGivesOnlyParameters(t *testing.T) {
-	if _, err := parseWith(Applies|producesParams, navigates, "!transform.any_param"); err != nil {
+	if _, err := parseWith(script.Applies|script.ProducesParams, navigates, "!transform.any_param"); err != nil {
 		t.Error(err)
 	}
-	_, err := parseWith(Applies|producesParams, navigates, "!transform.any_op")
+	_, err := parseWith(script.Applies|script.ProducesParams, navigates, "!transform.any_op")
 	wantError(t, err, "result #0 is of type !transform.any_op")
-	_, err = parseWith(Applies|producesParams, rewrites, "!transform.any_param")
+	_, err = parseWith(script.Applies|script.ProducesParams, rewrites, "!transform.any_param")
 	wantError(t, err, "may only read")
 }
