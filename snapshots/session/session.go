@@ -2,8 +2,8 @@
 //
 // A [Session] is an input, a pipeline and its Trace; a share is a frozen copy of
 // one. The store holds the truth and a [Manager]'s memory is a cache of it, so
-// any replica can serve any session. Start with manager.go, then change.go for
-// forks and run.go for the life of a run. Only engine.go knows of the passes.
+// any replica can serve any session. Start with manager.go and create.go, then
+// change.go for forks and run.go for the life of a run.
 package session
 
 import (
