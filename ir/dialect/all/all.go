@@ -1,4 +1,6 @@
 // Package all assembles the built-in dialects.
+//
+// A dialect's package exports only the ops that other packages build or match. [ir.Registry.Op] finds any by name.
 package all
 
 import (
