@@ -26,8 +26,8 @@ func (m *Machine) nextKey(name string) string {
 	return fmt.Sprintf("%s#%d", name, o.count)
 }
 
-// event shows values to the outside, which overwrites the memory among them and makes up the op's results.
-func (m *Machine) event(name string, args []Value) Value {
+// Event shows values to the outside, which overwrites the memory among them and makes up the op's results.
+func (m *Machine) Event(name string, args []Value) Value {
 	key := m.nextKey(name)
 	var given []*Buffer
 	seen := make([]Value, len(args))
@@ -60,7 +60,7 @@ func (m *Machine) Show(name string, args ...Value) {
 }
 
 // Opaque is the meaning of an op that is an event.
-func Opaque(m *Machine, op *ir.Op) Value { return m.event(op.Name(), m.All(op.Operands())) }
+func Opaque(m *Machine, op *ir.Op) Value { return m.Event(op.Name(), m.All(op.Operands())) }
 
 func (m *Machine) unknown(op *ir.Op) Value {
 	if slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return !r.Empty() }) {

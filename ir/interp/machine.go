@@ -173,7 +173,7 @@ func (m *Machine) CallSymbol(name ir.SymbolRef, args []Value) Value {
 	if callee := ir.LookupSymbol(m.op, name); callee != nil && callee.Has(ir.FunctionLike) && callee.Body() != nil {
 		return Results(m.Call(callee, args[:callee.Body().NumArgs()])...)
 	}
-	return m.event(name.String(), args)
+	return m.Event(name.String(), args)
 }
 
 // Jump makes the branch that is running take one of its successors.

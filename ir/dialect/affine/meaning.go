@@ -33,8 +33,25 @@ func defineMeanings(d *ir.Dialect) {
 			access.StoreVector(m, r, at, op.Operand(0))
 			return nil
 		},
-		"prefetch": interp.Nothing, "for": runFor, "if": runIf, "parallel": runParallel,
+		"prefetch": interp.Nothing, "dma_start": runTransfer(dmaStart), "dma_wait": runTransfer(dmaWait),
+		"for": runFor, "if": runIf, "parallel": runParallel,
 	})
+}
+
+// runTransfer makes a transfer an event, as memref.dma_start is, on its memrefs, their subscripts and its counts.
+func runTransfer(t transferOp) interp.Meaning {
+	return func(m *interp.Machine, op *ir.Op) interp.Value {
+		var args []interp.Value
+		rest := op.Operands()
+		for _, name := range t.maps {
+			a := application{Map: mapOf(op, name)}
+			args, a.operands, rest = append(args, m.Get(rest[0])), rest[1:][:a.NumInputs()], rest[1+a.NumInputs():]
+			for _, subscript := range a.in(m) {
+				args = append(args, interp.Index(subscript))
+			}
+		}
+		return m.Event(op.Name(), append(args, m.All(rest)...))
+	}
 }
 
 // in returns the results of the map in a run.

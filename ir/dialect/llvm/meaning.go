@@ -73,7 +73,7 @@ func defineMeanings(d *ir.Dialect) {
 		},
 	}
 	for name := range strings.FieldsSeq(`fence blocktag module_flags linker_options intr.dbg.declare intr.dbg.value intr.dbg.label
-		intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {
+		intr.stackrestore intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {
 		table[name] = interp.Nothing
 	}
 	for name := range strings.FieldsSeq(`addrspacecast intr.expect intr.expect.with.probability intr.ssa.copy
@@ -82,6 +82,7 @@ func defineMeanings(d *ir.Dialect) {
 	}
 	maps.Copy(table, arithmeticMeanings())
 	maps.Copy(table, memoryMeanings())
+	maps.Copy(table, intrinsicMeanings())
 	interp.Define(d, table)
 }
 

@@ -125,6 +125,7 @@ func arithmeticMeanings() map[string]interp.Meaning {
 		"intr.minnum": floats(x.MinNum), "intr.maxnum": floats(x.MaxNum), "intr.minimum": floats(x.Minimum), "intr.maximum": floats(x.Maximum),
 		"intr.ceil": rounded(apfloat.Upward), "intr.floor": rounded(apfloat.Downward), "intr.trunc": rounded(apfloat.TowardZero),
 		"intr.round": rounded(apfloat.NearestAway), "intr.roundeven": rounded(apfloat.NearestEven),
+		"intr.rint": rounded(apfloat.NearestEven), "intr.nearbyint": rounded(apfloat.NearestEven),
 	} {
 		table[name] = f.meaning
 	}
@@ -149,18 +150,20 @@ func holds(relation string, order int) bool {
 	return relation[0] == 'l' && order < 0 || relation[0] == 'g' && order > 0 || relation[1] == 'e' && order == 0
 }
 
-func compareIntegers(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-	number := func(v interp.Value) apint.Int {
-		if p, ok := v.(interp.Pointer); ok {
-			return apint.New(64, m.Address(p))
-		}
-		return scalar.Int(v)
+// numberOf returns an integer, or the address of a pointer.
+func numberOf(m *interp.Machine, v interp.Value) apint.Int {
+	if p, ok := v.(interp.Pointer); ok {
+		return apint.New(64, m.Address(p))
 	}
+	return scalar.Int(v)
+}
+
+func compareIntegers(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 	predicate, compare := keywordOf(op, "predicate"), apint.Int.CompareUnsigned
 	if predicate[0] == 's' {
 		compare = apint.Int.CompareSigned
 	}
-	return ir.Bool(holds(predicate[len(predicate)-2:], compare(number(in[0]), number(in[1]))))
+	return ir.Bool(holds(predicate[len(predicate)-2:], compare(numberOf(m, in[0]), numberOf(m, in[1]))))
 }
 
 func compareFloats(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {

@@ -28,6 +28,8 @@ func memoryMeanings() map[string]interp.Meaning {
 			m.WriteBytes(pointerIn(m, op.Operand(1)), memoryAt(m, op).encode(m.Get(op.Operand(0)), op.Operand(0).Type()))
 			return nil
 		},
+		"intr.stacksave": func(*interp.Machine, *ir.Op) interp.Value { return interp.Pointer{} },
+		"atomicrmw":      runAtomicUpdate, "cmpxchg": runCompareExchange,
 		"getelementptr": runGEP, "mlir.addressof": runAddressOf,
 		"intr.memcpy": runCopy, "intr.memcpy.inline": runCopy, "intr.memmove": runCopy,
 		"intr.memset": runFill, "intr.memset.inline": runFill,

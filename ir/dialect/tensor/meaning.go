@@ -39,7 +39,7 @@ func defineMeanings(d *ir.Dialect) {
 			return &interp.Array{Shape: a.Shape, Elems: interp.Repack(a.Elems, ir.ElemOf(op.Operand(0).Type()), ir.ElemOf(op.Type()))}
 		},
 		"extract_slice": runExtractSlice, "insert_slice": runInsertSlice, "pad": runPad, "concat": runConcat,
-		"gather": runGather, "dim": shapes.RunDim, "rank": shapes.RunRank,
+		"gather": runGather, "scatter": runScatter, "dim": shapes.RunDim, "rank": shapes.RunRank,
 		"cast":           reshaping(func(_ *interp.Machine, _ *ir.Op, shape []int64) []int64 { return shape }),
 		"expand_shape":   reshaping(shapes.ExpandedIn),
 		"collapse_shape": reshaping(func(_ *interp.Machine, op *ir.Op, shape []int64) []int64 { return shapes.CollapsedIn(op, shape) }),
@@ -159,22 +159,56 @@ func runConcat(m *interp.Machine, op *ir.Op) interp.Value {
 	})
 }
 
-func runGather(m *interp.Machine, op *ir.Op) interp.Value {
-	source, coordinates, dims := m.Array(op.Operand(0)), m.Array(op.Operand(1)), op.IntsAttr("gather_dims")
-	batch, slice, gathered := coordinates.Shape[:len(coordinates.Shape)-1], slices.Clone(source.Shape), make([]bool, len(source.Shape))
-	for _, dim := range dims {
-		slice[dim], gathered[dim] = 1, true
+// A selection is the slices of a tensor that a gather or scatter names by their coordinates.
+type selection struct {
+	whole, coordinates *interp.Array
+	dims               []int64
+	batch, slice       []int64 // the shape of the list, and of each slice
+	picked             []bool
+}
+
+func selectionOf(m *interp.Machine, op *ir.Op, whole *interp.Array, dims string) selection {
+	s := selection{whole: whole, coordinates: m.Array(op.Named("coordinates")), dims: op.IntsAttr(dims)}
+	s.batch, s.slice, s.picked = s.coordinates.Shape[:len(s.coordinates.Shape)-1], slices.Clone(whole.Shape), make([]bool, len(whole.Shape))
+	for _, dim := range s.dims {
+		s.slice[dim], s.picked[dim] = 1, true
 	}
-	out := m.Build(slices.Concat(batch, slice), func(at []int64) interp.Value {
-		place := slices.Clone(at[len(batch):])
-		for i, dim := range dims {
-			place[dim] = m.Number(coordinates.Elems[coordinates.Offset(at[:len(batch)])+int64(i)])
-		}
-		m.CheckBounds(place, source.Shape)
-		return source.At(place)
-	})
+	return s
+}
+
+// place returns where an element of the slices lies in the whole.
+func (s selection) place(m *interp.Machine, at []int64) []int64 {
+	place := slices.Clone(at[len(s.batch):])
+	for i, dim := range s.dims {
+		place[dim] = m.Number(s.coordinates.Elems[s.coordinates.Offset(at[:len(s.batch)])+int64(i)])
+	}
+	m.CheckBounds(place, s.whole.Shape)
+	return place
+}
+
+func runGather(m *interp.Machine, op *ir.Op) interp.Value {
+	s := selectionOf(m, op, m.Array(op.Operand(0)), "gather_dims")
+	out := m.Build(slices.Concat(s.batch, s.slice), func(at []int64) interp.Value { return s.whole.At(s.place(m, at)) })
 	if shapes.Of(op.Result(0)).Rank() < len(out.Shape) {
-		out.Shape = slices.Concat(batch, shapes.Without(slice, gathered))
+		out.Shape = slices.Concat(s.batch, shapes.Without(s.slice, s.picked))
 	}
 	return out
+}
+
+func runScatter(m *interp.Machine, op *ir.Op) interp.Value {
+	s, parts := selectionOf(m, op, m.Copy(m.Array(op.Operand(1))), "scatter_dims"), m.Array(op.Operand(0))
+	shape, written := slices.Concat(s.batch, s.slice), map[int64]bool{}
+	if interp.Count(shape) != int64(len(parts.Elems)) {
+		m.Undefined("it puts the shape %v in slices of %v", parts.Shape, shape)
+	}
+	m.Spend(int64(len(parts.Elems)))
+	for at := range interp.Positions(shape) {
+		place := s.place(m, at)
+		cell := s.whole.Offset(place)
+		if written[cell] {
+			m.Undefined("it writes to %v twice, but its coordinates are marked unique", place)
+		}
+		s.whole.Elems[cell], written[cell] = parts.Elems[len(written)], true
+	}
+	return s.whole
 }

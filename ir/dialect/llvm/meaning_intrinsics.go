@@ -1,0 +1,209 @@
+package llvm
+
+import (
+	"math"
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
+	"github.com/irexplorer/irexplorer/ir/interp"
+)
+
+func intrinsicMeanings() map[string]interp.Meaning {
+	table := map[string]interp.Meaning{
+		"intr.frexp":  both(inFloat64(func(x []float64) float64 { fraction, _ := math.Frexp(x[0]); return fraction }), exponentOf),
+		"intr.sincos": both(ofFloat(math.Sin), ofFloat(math.Cos)),
+		"intr.is.constant": func(m *interp.Machine, _ *ir.Op) interp.Value {
+			m.Caveat("llvm.intr.is.constant may answer either way")
+			return ir.False
+		},
+		"intr.stepvector": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value { return ir.IntOf(scalarOf(op.Type()), at[0]) })
+		},
+	}
+	for _, formulas := range []map[string]formula{floatIntrinsics(), integerIntrinsics()} {
+		for name, f := range formulas {
+			table["intr."+name] = f.meaning
+		}
+	}
+	for name := range strings.FieldsSeq("sadd uadd ssub usub smul umul") {
+		o := overflowing(name)
+		wrapped := ofIntegers(func(x []apint.Int) apint.Int { return o.compute(x[0], x[1]) })
+		table["intr."+name+".with.overflow"] = both(wrapped, func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+			return ir.Bool(o.overflows(scalar.Int(in[0]), scalar.Int(in[1])))
+		})
+	}
+	for name := range strings.FieldsSeq("add mul and or xor smin smax umin umax fadd fmul fmin fmax fminimum fmaximum") {
+		table["intr.vector.reduce."+name] = reduce(reductions[name])
+	}
+	return table
+}
+
+// both is the meaning of an op whose result is a struct of two members.
+func both(first, second formula) interp.Meaning {
+	return func(m *interp.Machine, op *ir.Op) interp.Value {
+		return pair(first.meaning(m, op), second.meaning(m, op))
+	}
+}
+
+// reduce combines a vector's elements in order, after the starting value if there is one.
+func reduce(reduction string) interp.Meaning {
+	return func(m *interp.Machine, op *ir.Op) interp.Value {
+		m.NoteFastMath(op)
+		last := op.NumOperands() - 1
+		numbers := append(m.All(op.Operands()[:last]), m.Array(op.Operand(last)).Elems...)
+		total := numbers[0]
+		for _, n := range numbers[1:] {
+			total = access.Combine(reduction, total, n)
+		}
+		return total
+	}
+}
+
+// inFloat64 is a formula that Go's library computes, so its last bit may differ from the C library's.
+func inFloat64(compute func(x []float64) float64) formula {
+	return func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+		x := make([]float64, len(in))
+		for i, v := range in {
+			if n, isInteger := v.(ir.IntAttr); isInteger {
+				x[i] = float64(n.Int64())
+			} else {
+				x[i] = scalar.Float(v).Float64()
+			}
+		}
+		return ir.FloatAttr{Value: apfloat.FromFloat64(scalar.Float(in[0]).Format(), compute(x))}
+	}
+}
+
+func ofFloat(compute func(float64) float64) formula {
+	return inFloat64(func(x []float64) float64 { return compute(x[0]) })
+}
+
+func floatIntrinsics() map[string]formula {
+	power := inFloat64(func(x []float64) float64 { return math.Pow(x[0], x[1]) })
+	rounded := func(mode apfloat.Rounding) formula {
+		return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+			return toInteger(true)(m, op, []interp.Value{ir.FloatAttr{Value: scalar.Float(in[0]).RoundToIntegral(mode)}})
+		}
+	}
+	return map[string]formula{
+		"sqrt": ofFloat(math.Sqrt), "exp": ofFloat(math.Exp), "exp2": ofFloat(math.Exp2),
+		"log": ofFloat(math.Log), "log2": ofFloat(math.Log2), "log10": ofFloat(math.Log10),
+		"sin": ofFloat(math.Sin), "cos": ofFloat(math.Cos), "tan": ofFloat(math.Tan),
+		"asin": ofFloat(math.Asin), "acos": ofFloat(math.Acos), "atan": ofFloat(math.Atan),
+		"sinh": ofFloat(math.Sinh), "cosh": ofFloat(math.Cosh), "tanh": ofFloat(math.Tanh),
+		"pow": power, "powi": power, "is.fpclass": isOfClass,
+		"exp10": ofFloat(func(x float64) float64 { return math.Pow(10, x) }),
+		"atan2": inFloat64(func(x []float64) float64 { return math.Atan2(x[0], x[1]) }),
+		"ldexp": inFloat64(func(x []float64) float64 { return math.Ldexp(x[0], int(min(max(x[1], math.MinInt16), math.MaxInt16))) }),
+		"lrint": rounded(apfloat.NearestEven), "llrint": rounded(apfloat.NearestEven),
+		"lround": rounded(apfloat.NearestAway), "llround": rounded(apfloat.NearestAway),
+	}
+}
+
+func exponentOf(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+	_, exponent := math.Frexp(scalar.Float(in[0]).Float64())
+	return ir.IntOf(scalarOf(memberAt(op.Type(), 1)), int64(exponent))
+}
+
+// isOfClass tests a mask whose bits stand for the two kinds of NaN, and then for the numbers from -inf up to +inf.
+func isOfClass(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+	x, bit := scalar.Float(in[0]), 7
+	switch {
+	case x.IsNaN():
+		return ir.Bool(op.IntAttr("bit")&3 != 0)
+	case x.IsInf():
+		bit = 9
+	case x.IsNormal():
+		bit = 8
+	case x.IsZero():
+		bit = 6
+	}
+	if x.IsNegative() {
+		bit = 11 - bit
+	}
+	return ir.Bool(op.IntAttr("bit")>>bit&1 != 0)
+}
+
+func ofIntegers(compute func(x []apint.Int) apint.Int) formula {
+	return func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+		x := make([]apint.Int, len(in))
+		for i, v := range in {
+			x[i] = scalar.Int(v)
+		}
+		return intAttr(compute(x))
+	}
+}
+
+// A checked operation is its wrapped result, and whether that overflowed.
+type checked struct {
+	compute   intFunc
+	overflows func(x, y apint.Int) bool
+}
+
+func overflowing(name string) checked {
+	return map[string]checked{
+		"sadd": {apint.Int.Add, apint.Int.AddOverflowsSigned}, "uadd": {apint.Int.Add, apint.Int.AddOverflowsUnsigned},
+		"ssub": {apint.Int.Sub, apint.Int.SubOverflowsSigned}, "usub": {apint.Int.Sub, apint.Int.SubOverflowsUnsigned},
+		"smul": {apint.Int.Mul, apint.Int.MulOverflowsSigned}, "umul": {apint.Int.Mul, apint.Int.MulOverflowsUnsigned},
+	}[name]
+}
+
+// saturating is an operation that gives the end of the range that it would pass.
+func saturating(name string) formula {
+	o := overflowing(name)
+	return ofIntegers(func(x []apint.Int) apint.Int {
+		switch width := x[0].Width(); {
+		case !o.overflows(x[0], x[1]):
+			return o.compute(x[0], x[1])
+		case name == "uadd":
+			return apint.New(width, -1)
+		case name == "usub":
+			return apint.New(width, 0)
+		case x[0].IsNegative():
+			return apint.MinSigned(width)
+		default:
+			return apint.MaxSigned(width)
+		}
+	})
+}
+
+func integerIntrinsics() map[string]formula {
+	threeWay := func(compare func(x, y apint.Int) int) formula {
+		return func(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+			return ir.IntOf(scalarOf(op.Type()), int64(compare(scalar.Int(in[0]), scalar.Int(in[1]))))
+		}
+	}
+	return map[string]formula{
+		"sadd.sat": saturating("sadd"), "uadd.sat": saturating("uadd"), "ssub.sat": saturating("ssub"), "usub.sat": saturating("usub"),
+		"scmp": threeWay(apint.Int.CompareSigned), "ucmp": threeWay(apint.Int.CompareUnsigned),
+		"bitreverse": reversed(1), "bswap": reversed(8), "fshl": funnel(true), "fshr": funnel(false),
+	}
+}
+
+// reversed puts an integer's groups of so many bits in the opposite order.
+func reversed(group int) formula {
+	return ofIntegers(func(x []apint.Int) apint.Int {
+		width := x[0].Width()
+		out := apint.New(width, 0)
+		for at := 0; at+group <= width; at += group {
+			out = out.Or(x[0].ShiftRightUnsigned(at).Truncate(group).ZeroExtend(width).ShiftLeft(width - group - at))
+		}
+		return out
+	})
+}
+
+func funnel(left bool) formula {
+	return ofIntegers(func(x []apint.Int) apint.Int {
+		width := x[0].Width()
+		joined := x[0].ZeroExtend(2 * width).ShiftLeft(width).Or(x[1].ZeroExtend(2 * width))
+		by := int(x[2].RemUnsigned(apint.New(width, int64(width))).Uint64())
+		if left {
+			by = width - by
+		}
+		return joined.ShiftRightUnsigned(by).Truncate(width)
+	})
+}
