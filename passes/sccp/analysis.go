@@ -19,13 +19,18 @@ type analysis struct {
 	rw      *rewrite.Rewriter
 	facts   map[*ir.Value]fact
 	live    map[*ir.Block]bool
-	pending []*ir.Op // each with a Scratch of queued
+	callees map[*ir.Op]*callee // by function
+	called  map[*ir.Op]*callee // by call
+	pending []*ir.Op           // each with a Scratch of queued
 }
 
 const queued = 1
 
 func analyze(rw *rewrite.Rewriter, root *ir.Op) *analysis {
-	a := &analysis{rw: rw, facts: map[*ir.Value]fact{}, live: map[*ir.Block]bool{}}
+	a := &analysis{rw: rw, facts: map[*ir.Value]fact{}, live: map[*ir.Block]bool{}, callees: map[*ir.Op]*callee{}, called: map[*ir.Op]*callee{}}
+	if root.Has(ir.SymbolTable) {
+		a.findCalls(root)
+	}
 	a.enterAll(root)
 	for len(a.pending) > 0 {
 		op := a.pending[0]
@@ -35,20 +40,25 @@ func analyze(rw *rewrite.Rewriter, root *ir.Op) *analysis {
 	return a
 }
 
-// learn adds one more thing that v may be.
-func (a *analysis) learn(v *ir.Value, f fact) {
+// learn adds one more thing that v may be, and reports whether that is news.
+func (a *analysis) learn(v *ir.Value, f fact) bool {
 	old, reached := a.facts[v]
 	if reached && (old.constant == nil || old.constant == f.constant) {
-		return
+		return false
 	}
 	if reached {
 		f = fact{}
 	}
 	a.facts[v] = f
 	for use := range v.Uses() {
-		if user := use.Owner(); a.live[user.Block()] && user.Scratch != queued {
-			a.push(user)
-		}
+		a.revisit(use.Owner())
+	}
+	return true
+}
+
+func (a *analysis) revisit(op *ir.Op) {
+	if op.Scratch != queued && a.live[op.Block()] {
+		a.push(op)
 	}
 }
 
@@ -94,6 +104,13 @@ func (a *analysis) visit(op *ir.Op) {
 	case op.NumSuccessors() > 0:
 		a.giveUp(op.Results())
 		a.branch(op, constants)
+	case a.called[op] != nil:
+		a.call(op, a.called[op])
+	case op.Next() == nil && a.callees[op.Parent()] != nil:
+		a.enterAll(op)
+		a.giveUp(op.Results())
+		a.leave(op, a.callees[op.Parent()])
+	case op.Has(ir.FunctionLike) && a.callees[op] != nil && a.callees[op].closed:
 	case ir.RegionFlow.Of(op.Def()) != nil:
 		a.transfer(op, op, constants)
 	case handsBack && ir.RegionFlow.Of(op.Parent().Def()) != nil:

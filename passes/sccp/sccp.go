@@ -2,10 +2,12 @@
 // Conditional Branches", 1991), and --symbol-dce, which erases the symbols that nothing needs.
 //
 // Unlike folding, SCCP assumes the best: a block does not run and a value is constant until that is disproved, so it
-// sees through loops and branches. It works within each function, and takes calls and arguments to be unknown.
+// sees through loops and branches. On a module it also follows calls: results come back from any function with a
+// body, and arguments reach a private one that is only ever called.
 package sccp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -19,7 +21,7 @@ var Pass = &pass.Pass{
 	Summary:  "Finds the values that are constant on every path that can be taken, and replaces them.",
 	Patterns: func(*ir.Registry) []*rewrite.Pattern { return rules },
 	New: func(pass.Settings) (*pass.Instance, error) {
-		return &pass.Instance{Run: run, Local: true, Rules: func(*ir.Op) []*rewrite.Pattern { return rules }}, nil
+		return &pass.Instance{Run: run, Rules: func(*ir.Op) []*rewrite.Pattern { return rules }}, nil
 	},
 }
 
@@ -31,7 +33,7 @@ var propagate = rewrite.Step{
 var rules = []*rewrite.Pattern{{
 	Name: propagate.Name, Summary: propagate.Summary, Kind: propagate.Kind,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		r := replacer{analyze(rw, op.Enclosing(ir.IsolatedFromAbove)), rewrite.NewFolder(rw)}
+		r := replacer{analyze(rw, cmp.Or(op.Enclosing(ir.SymbolTable), op.Enclosing(ir.IsolatedFromAbove))), rewrite.NewFolder(rw)}
 		switch {
 		case op.Def().Constant != nil:
 			return rw.Decline("it is a constant already")

@@ -1,0 +1,105 @@
+package sccp
+
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
+)
+
+// A callee is a function whose calls the analysis follows.
+type callee struct {
+	function *ir.Op
+	// closed is set if only those calls can run it.
+	closed bool
+	// returned has a placeholder for each result, whose fact is what the function may return.
+	returned []*ir.Value
+	calls    []*ir.Op
+}
+
+const calleeAttr = "callee"
+
+// findCalls fills in a.callees, for the functions of a module and for each call to one.
+func (a *analysis) findCalls(module *ir.Op) {
+	mentions := symbolGraph{needs: map[*ir.Op][]*ir.Op{}}
+	for op := range module.PreOrder() {
+		function := calledBy(op, module)
+		if function != nil {
+			c := a.calleeOf(function)
+			for _, result := range op.Results()[min(len(c.returned), op.NumResults()):] {
+				c.returned = append(c.returned, ir.Placeholder(result.Type()))
+			}
+			c.calls, a.called[op] = append(c.calls, op), c
+		} else if op.Parent() == module && op.Has(ir.FunctionLike) {
+			a.calleeOf(op)
+		}
+		for _, attr := range op.Attrs() {
+			if function == nil || attr.Name != calleeAttr {
+				mentions.addReferences(nil, module, attr.Value)
+			}
+		}
+		mentions.addReferences(nil, module, op.Properties())
+	}
+	for _, symbol := range mentions.needs[nil] {
+		if c := a.callees[symbol]; c != nil {
+			c.closed = false
+		}
+	}
+}
+
+func (a *analysis) calleeOf(function *ir.Op) *callee {
+	if a.callees[function] == nil {
+		// An attribute such as llvm.byval makes an argument differ from what was passed.
+		a.callees[function] = &callee{function: function, closed: isPrivate(function) && function.Attr("arg_attrs") == nil}
+	}
+	return a.callees[function]
+}
+
+// calledBy returns the function of the module that op does nothing but call, if its body is the one that will run.
+func calledBy(op, module *ir.Op) *ir.Op {
+	name, named := op.Attr(calleeAttr).(ir.SymbolRef)
+	if !named || !op.Def().IsInherent(calleeAttr) || op.NumSuccessors() > 0 {
+		return nil
+	}
+	function := ir.LookupSymbol(op, name)
+	if function == nil || function.Parent() != module || !function.Has(ir.FunctionLike) || function.Body() == nil ||
+		function.Body().NumArgs() != op.NumOperands() || mayBeOverridden(function) {
+		return nil
+	}
+	return function
+}
+
+func mayBeOverridden(function *ir.Op) bool {
+	linkage := function.Attr("linkage")
+	return linkage != nil && (strings.Contains(linkage.String(), "weak") || strings.Contains(linkage.String(), "linkonce"))
+}
+
+func (a *analysis) call(op *ir.Op, c *callee) {
+	if c.closed {
+		a.enter(c.function.Body())
+		for i, arg := range c.function.Body().Args() {
+			a.learn(arg, a.facts[op.Operand(i)])
+		}
+	}
+	for i, result := range op.Results() {
+		if f, reached := a.facts[c.returned[i]]; reached {
+			a.learn(result, f)
+		}
+	}
+}
+
+// leave follows a terminator that ends a function back to its calls.
+func (a *analysis) leave(op *ir.Op, c *callee) {
+	changed := false
+	for i, returned := range c.returned {
+		var f fact
+		if op.Has(ir.ReturnLike) && op.NumOperands() == len(c.returned) {
+			f = a.facts[op.Operand(i)]
+		}
+		changed = a.learn(returned, f) || changed
+	}
+	if changed {
+		for _, call := range c.calls {
+			a.revisit(call)
+		}
+	}
+}
