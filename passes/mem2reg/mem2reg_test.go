@@ -86,6 +86,17 @@ var shapes = []struct {
 			line("^b%d: llvm.store %%v%d, %s : i32, !llvm.ptr llvm.br ^b%d", i+1, i, s, i+2)
 		}
 	}},
+	{"switch", func(n int, slot func() string, line func(string, ...any)) {
+		s := slot()
+		line("^b0: llvm.switch %%x : i32, ^b%d [0: ^b1", n)
+		for i := 1; i < n; i++ {
+			line(", %d: ^b%[1]d", i)
+		}
+		line("]")
+		for i := 1; i < n; i++ {
+			line("^b%d: %%v%[1]d = llvm.load %s : !llvm.ptr -> i32 llvm.store %%v%[1]d, %[2]s : i32, !llvm.ptr llvm.br ^b%d", i, s, i+1)
+		}
+	}},
 	{"nested-loops", func(n int, slot func() string, line func(string, ...any)) {
 		s := slot()
 		for i := range n / 2 {
@@ -106,8 +117,8 @@ func largeFunction(n int, blocks func(int, func() string, func(string, ...any)))
 	return fmt.Sprintf("llvm.func @f(%%x: i32, %%c: i1) {\n%sllvm.br ^b0\n%s^b%d: llvm.return\n}", &entry, &body, n)
 }
 
-// BenchmarkGrowth shows linear growth as a time per block that stays level. Each dominator tree is at least half as
-// deep as the function is long.
+// BenchmarkGrowth shows linear growth as a time per block that stays level. Each dominator tree but the switch's is at
+// least half as deep as the function is long.
 func BenchmarkGrowth(b *testing.B) {
 	for _, shape := range shapes {
 		for _, n := range []int{1_000, 10_000, 100_000} {
