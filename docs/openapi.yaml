@@ -74,6 +74,11 @@ paths:
       summary: Extend a session (200) or fork it (201)
       requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/Change" } } } }
       responses: { "200": *session, "201": *session, default: *problem }
+  /sessions/{id}/copy:
+    parameters: *byId
+    post:
+      summary: Make a session of one's own with the very same steps
+      responses: *created
   /sessions/{id}/cancel:
     parameters: *byId
     post:
@@ -108,8 +113,8 @@ paths:
     get:
       summary: List the steps that pass every filter
       parameters:
-        - { name: offset, in: query, schema: *integer }
-        - { name: limit, in: query, schema: { type: integer, default: 1000 }, description: At most 100000 are returned }
+        - &offset { name: offset, in: query, schema: *integer }
+        - &limit { name: limit, in: query, schema: { type: integer, default: 1000 }, description: At most 100000 are returned }
         - { name: pass, in: query, schema: *string }
         - { name: kind, in: query, schema: *string }
         - { name: name, in: query, schema: *string }
@@ -140,9 +145,107 @@ paths:
     get:
       summary: A unified diff
       parameters:
-        - { name: from, in: query, schema: *integer, description: By default the step before }
+        - &from { name: from, in: query, schema: *integer, description: By default the step before }
         - { name: context, in: query, schema: { type: integer, default: 3 } }
       responses: *text
+  /sessions/{id}/steps/{n}/lines:
+    parameters: *byStep
+    get:
+      summary: A snapshot's lines, each with its op and the step that wrote it
+      parameters: [*offset, *limit, { name: q, in: query, schema: *string, description: Only lines with this text }]
+      responses:
+        "200":
+          description: One page, and how many lines pass in all
+          content:
+            application/json:
+              schema:
+                properties:
+                  lines: { type: array, items: { properties: { line: *integer, depth: *integer, text: *string, op: *integer, step: *integer } } }
+                  total: *integer
+        default: *problem
+  /sessions/{id}/steps/{n}/graph:
+    parameters: *byStep
+    get:
+      summary: The control flow of the function that holds an op, or else the first change
+      parameters: [*from, &op { name: op, in: query, schema: *integer, description: An op's id }]
+      responses:
+        "200":
+          description: Its blocks, which name each other by index. The dominator is the immediate one, or -1
+          content:
+            application/json:
+              schema:
+                properties:
+                  function: *string
+                  blocks:
+                    type: array
+                    items: { properties: { name: *string, changed: *boolean, successors: &integers { type: array, items: *integer }, dominator: *integer } }
+        default: *problem
+  /sessions/{id}/steps/{n}/html:
+    parameters: *byStep
+    get:
+      summary: A page that steps offline, and opens at this step
+      responses:
+        "200": { description: The file, content: { text/html: {} } }
+        default: *problem
+  /sessions/{id}/steps/{n}/test:
+    parameters: *byStep
+    get:
+      summary: The step as a lit and FileCheck test
+      responses: *text
+  /sessions/{id}/steps/{n}/run:
+    parameters: *byStep
+    get:
+      summary: Interpret a function of a snapshot
+      parameters:
+        - { name: function, in: query, schema: *string, description: By default the first }
+        - { name: arg, in: query, schema: &strings { type: array, items: *string }, description: One for each parameter; by default their examples }
+      responses:
+        "200": { description: What it did, content: { application/json: { schema: { $ref: "#/components/schemas/Run" } } } }
+        default: *problem
+  /sessions/{id}/steps/{n}/lanes:
+    parameters: *byStep
+    get:
+      summary: How a warp's lanes hold the results of an op, or else the values that the step moved
+      parameters: [*from, *op]
+      responses:
+        "200":
+          description: The warp's size, the values in both snapshots, and the xor offsets of a reduction's butterfly
+          content:
+            application/json:
+              schema:
+                properties:
+                  size: *integer
+                  before: &holdings { type: array, items: { $ref: "#/components/schemas/Holding" } }
+                  after: *holdings
+                  shuffles: *integers
+        default: *problem
+  /sessions/{id}/steps/{n}/check:
+    parameters: *byStep
+    get:
+      summary: Test whether a step keeps the program's meaning
+      responses:
+        "200": { description: The verdict, content: { application/json: { schema: { $ref: "#/components/schemas/Verdict" } } } }
+        default: *problem
+  /sessions/{id}/check:
+    parameters: *byId
+    get:
+      summary: Check steps in order for about two seconds; ask again until it is done
+      responses:
+        "200":
+          description: The verdicts so far, counted
+          content:
+            application/json:
+              schema: { properties: { same: *integer, differ: *integer, notChecked: *integer, firstDiffering: *integer, done: *boolean } }
+        default: *problem
+  /sessions/{id}/ops:
+    parameters: *byId
+    get:
+      summary: Count the ops by name in the input and in the last snapshot
+      responses:
+        "200":
+          description: The counts and, for an op that the input lacks, the step that introduced it
+          content: { application/json: { schema: { properties: { ops: { type: array, items: { properties: { name: *string, before: *integer, after: *integer, introduced: *integer } } } } } } }
+        default: *problem
   /sessions/{id}/patterns:
     parameters: *byId
     get:
@@ -150,7 +253,7 @@ paths:
       responses:
         "200":
           description: The counts
-          content: { application/json: { schema: { properties: { patterns: { type: array, items: { properties: { name: *string, kind: *string, count: *integer, first: *integer } } } } } } }
+          content: { application/json: { schema: { properties: { patterns: { type: array, items: { properties: { name: *string, kind: *string, count: *integer, first: *integer, ops: *integer } } } } } } }
         default: *problem
   /sessions/{id}/timeline:
     parameters: *byId
@@ -211,9 +314,9 @@ paths:
       parameters:
         - { name: from, in: query, schema: *integer }
         - { name: direction, in: query, schema: { enum: [forward, backward] } }
-        - { name: name, in: query, schema: &strings { type: array, items: *string }, description: A pattern }
-        - { name: op, in: query, schema: *strings, description: A kind of op }
-        - { name: opId, in: query, schema: &integers { type: array, items: *integer }, description: One op }
+        - { name: name, in: query, schema: *strings, description: A pattern }
+        - { name: op, in: query, schema: *strings, description: A kind of op; in a log any pass that changes one }
+        - { name: opId, in: query, schema: *integers, description: One op }
         - { name: line, in: query, schema: *integers, description: The op on a line of snapshot 0 }
         - { name: inputLine, in: query, schema: *integers, description: The op on a line of the source }
       responses:
@@ -324,6 +427,42 @@ components:
         changed: *boolean
         events: { type: array, items: { properties: { kind: *string, op: *integer, other: *integer } } }
         notes: { type: array, items: { properties: { kind: *string, data: *string } } }
+    Run:
+      properties:
+        function: *string
+        args: *strings
+        results: *strings
+        outcome: { type: array, items: *string, description: "Events, results and memory, a line each" }
+        failure: { description: Where and why the run stopped early, properties: { line: *integer, reason: *string } }
+        values:
+          type: array
+          description: The last of each value on each lane, and how often the busiest lane computed it
+          items: { properties: { name: *string, line: *integer, lanes: *strings, count: *integer } }
+        functions:
+          type: array
+          description: All that could be run
+          items:
+            properties:
+              name: *string
+              lanes: *integer
+              params: { type: array, items: { properties: { name: *string, type: *string, example: *string } } }
+    Holding:
+      properties:
+        value: *string
+        type: *string
+        spread: { enum: [lane 0 only, uniform, distributed, per lane] }
+        whole: { type: array, items: *integer, description: The shape as the warp sees it }
+        part: { type: array, items: *integer, description: The shape of one lane's share }
+    Verdict:
+      properties:
+        verdict: { enum: [same, differs, not checked] }
+        inputs: { type: integer, description: On how many it was the same }
+        reason: *string
+        function: *string
+        input: *strings
+        args: { type: array, items: *string, description: That input as the route run takes it }
+        before: *strings
+        after: *strings
     Catalog:
       properties:
         compilers: *strings

@@ -1,10 +1,7 @@
 package web
 
 import (
-	"mime"
 	"net/http"
-	"path"
-	"strings"
 
 	udiff "github.com/aymanbagabas/go-udiff"
 	"github.com/go-chi/chi/v5"
@@ -38,10 +35,7 @@ func (s *Server) writeCreated(w http.ResponseWriter, r *http.Request, created *s
 }
 
 func (s *Server) writeSessions(w http.ResponseWriter, r *http.Request, infos []session.Info, mine bool) {
-	list := make([]sessionJSON, len(infos))
-	for i, info := range infos {
-		list[i] = s.infoJSON(r, info, mine)
-	}
+	list := convert(infos, func(info session.Info) sessionJSON { return s.infoJSON(r, info, mine) })
 	writeJSON(w, http.StatusOK, map[string][]sessionJSON{"sessions": list})
 }
 
@@ -59,13 +53,6 @@ func (s *Server) apiParse(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return noContent(w, s.sessions.Check(in))
-}
-
-func noContent(w http.ResponseWriter, err error) error {
-	if err == nil {
-		w.WriteHeader(http.StatusNoContent)
-	}
-	return err
 }
 
 func (s *Server) apiCreate(w http.ResponseWriter, r *http.Request) error {
@@ -135,10 +122,8 @@ func apiSource(w http.ResponseWriter, _ *http.Request, found *session.Session) e
 }
 
 func apiTraceFile(w http.ResponseWriter, _ *http.Request, found *session.Session) error {
-	name := path.Base(found.Info().Name)
-	name = strings.TrimSuffix(name, path.Ext(name)) + ".trace"
 	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	saveAs(w, found.Info().Name, ".trace")
 	_ = found.Trace().Write(w) // It fails only if the client has gone.
 	return nil
 }
@@ -158,6 +143,15 @@ func (s *Server) apiContinue(w http.ResponseWriter, r *http.Request) error {
 	}
 	s.writeCreated(w, r, next)
 	return nil
+}
+
+// apiCopy gives the caller a session of their own with the very same steps.
+func (s *Server) apiCopy(w http.ResponseWriter, r *http.Request, found *session.Session) error {
+	created, err := s.sessions.Copy(r.Context(), owner(r), found)
+	if err == nil {
+		s.writeCreated(w, r, created)
+	}
+	return err
 }
 
 type comparisonJSON struct {

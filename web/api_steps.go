@@ -8,15 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
-)
-
-const (
-	defaultStepPage = 1000
-	maxStepPage     = 100_000
-	unifiedContext  = 3
+	"github.com/irexplorer/irexplorer/web/internal/survey"
 )
 
 // stepFilter returns the test that a query asks for, or nil if it asks for every step.
@@ -49,11 +43,10 @@ func stepFilter(query url.Values, trace *snapshots.Trace) func(snapshots.Step) b
 
 func apiSteps(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) error {
 	q := queryReader{request: r}
-	offset, limit := q.number("offset", 0, 0, math.MaxInt32-maxStepPage), q.number("limit", defaultStepPage, 0, math.MaxInt)
+	offset, limit := q.page()
 	if q.err != nil {
 		return q.err
 	}
-	limit = min(limit, maxStepPage)
 	var page struct {
 		Steps []snapshots.Step `json:"steps"`
 		Total int              `json:"total"`
@@ -85,41 +78,13 @@ func apiStep(w http.ResponseWriter, _ *http.Request, trace *snapshots.Trace, n i
 	return nil
 }
 
-func apiSnapshot(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace, n int) error {
-	w.Header().Set("Content-Type", plainText)
-	_ = trace.WriteText(w, n, r.URL.Query().Get("locations") == "true") // It fails only if the client has gone.
+func apiPatterns(w http.ResponseWriter, _ *http.Request, trace *snapshots.Trace) error {
+	writeJSON(w, http.StatusOK, map[string][]survey.Pattern{"patterns": orEmpty(survey.Patterns(trace))})
 	return nil
 }
 
-func apiDiff(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace, n int) error {
-	q := queryReader{request: r}
-	from, context := q.number("from", max(n-1, 0), 0, trace.Len()), q.number("context", unifiedContext, 0, 1<<30)
-	if q.err == nil {
-		writeText(w, trace.Unified(from, n, context))
-	}
-	return q.err
-}
-
-type patternJSON struct {
-	Name  string         `json:"name"`
-	Kind  snapshots.Kind `json:"kind"`
-	Count int            `json:"count"`
-	First int            `json:"first"`
-}
-
-func apiPatterns(w http.ResponseWriter, _ *http.Request, trace *snapshots.Trace) error {
-	patterns, index := []patternJSON{}, map[patternJSON]int{}
-	for step := range trace.Steps(1, trace.Len()) {
-		key := patternJSON{Name: step.Name, Kind: step.Kind}
-		i, seen := index[key]
-		if !seen {
-			i, index[key] = len(patterns), len(patterns)
-			patterns = append(patterns, patternJSON{Name: step.Name, Kind: step.Kind, First: step.Index})
-		}
-		patterns[i].Count++
-	}
-	slices.SortStableFunc(patterns, func(a, b patternJSON) int { return cmp.Compare(b.Count, a.Count) })
-	writeJSON(w, http.StatusOK, map[string][]patternJSON{"patterns": patterns})
+func apiOps(w http.ResponseWriter, _ *http.Request, trace *snapshots.Trace) error {
+	writeJSON(w, http.StatusOK, map[string][]survey.Op{"ops": orEmpty(survey.Ops(trace))})
 	return nil
 }
 
@@ -180,14 +145,11 @@ func apiHistory(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 	if len(history.Changes) == 0 {
 		return newProblem(http.StatusNotFound, "there is no op %d", op)
 	}
-	body := historyJSON{Op: op, InputLine: history.InputLine, Ancestors: []ancestorJSON{}}
-	for _, change := range history.Changes {
-		body.Changes = append(body.Changes, changeJSON(change))
-	}
-	for _, ancestor := range history.Ancestors {
-		body.Ancestors = append(body.Ancestors, ancestorJSON(ancestor))
-	}
-	writeJSON(w, http.StatusOK, body)
+	writeJSON(w, http.StatusOK, historyJSON{
+		Op: op, InputLine: history.InputLine,
+		Changes:   convert(history.Changes, func(c snapshots.Change) changeJSON { return changeJSON(c) }),
+		Ancestors: convert(history.Ancestors, func(a snapshots.Ancestor) ancestorJSON { return ancestorJSON(a) }),
+	})
 	return nil
 }
 
@@ -219,6 +181,13 @@ func apiNextHit(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 			touched[change.Step] = true
 		}
 	}
+	if trace.Header().Inferred { // A whole pass is about no one op, so it is a hit if it changes one.
+		for _, name := range query["op"] {
+			for step := range survey.StepsOn(trace, name) {
+				touched[step] = true
+			}
+		}
+	}
 	var hit *int
 	for n := from + stride; n >= 1 && n <= last; n += stride {
 		if step := trace.Step(n); touched[n] || slices.Contains(query["name"], step.Name) || slices.Contains(query["op"], step.Op) {
@@ -228,17 +197,4 @@ func apiNextHit(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 	}
 	writeJSON(w, http.StatusOK, map[string]*int{"step": hit})
 	return nil
-}
-
-func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	q := queryReader{request: r}
-	step, line := q.number("step", 0, 0, found.Info().Steps), q.number("line", 0, 1, math.MaxInt32)
-	if q.err != nil {
-		return q.err
-	}
-	attempts, err := s.sessions.Why(r.Context(), found, step, line)
-	if err == nil {
-		writeJSON(w, http.StatusOK, map[string][]pass.Attempt{"attempts": orEmpty(attempts)})
-	}
-	return err
 }

@@ -31,7 +31,7 @@ func TestAPIReadsATrace(t *testing.T) {
 		"/steps/4/ir":                            "%v5 = toy.op\n",
 		"/steps/2/diff":                          "\n-%v2 = toy.op\n %v3",
 		"/steps/2/diff?from=0":                   "\n-%v1 = toy.op\n-%v2",
-		"/patterns":                              `[{"name":"Odd","kind":"pattern","count":3,"first":1},{"name":"Even"`,
+		"/patterns":                              `[{"name":"Odd","kind":"pattern","count":3,"first":1,"ops":-3},{"name":"Even"`,
 		"/timeline?points=2":                     `[{"step":0,"ops":5},{"step":5,"ops":0}]`,
 		"/history?step=1&line=2":                 `{"step":3,"kind":"erased"`,
 		"/next?from=1&name=Odd":                  `{"step":3}`,

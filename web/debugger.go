@@ -1,20 +1,17 @@
 package web
 
 import (
-	"cmp"
 	"maps"
-	"mime"
 	"net/http"
 	"net/url"
-	"path"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/views"
 )
@@ -45,9 +42,7 @@ func (d *debugger) routes(r chi.Router) {
 	r.Get("/check", d.endpoint(d.open(d.check)))
 	r.Get("/why", d.endpoint(d.open(d.why)))
 	r.Get("/test.mlir", d.page(d.open(d.exportTest)))
-	r.Get("/fate", d.endpoint(d.open(fate)))
 	r.Get("/export.html", d.page(d.open(exportPage)))
-	r.Post("/copy", d.endpoint(d.open(d.copy)))
 }
 
 // A visit is a request with the session that it is about, and that session as the request's query sees it.
@@ -66,6 +61,8 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 		info, trace, query := found.Info(), found.Trace(), r.URL.Query()
 		if info.Shared && !query.Has("step") {
 			query = sendersView(info, query)
+		} else if trace.Header().Inferred && !query.Has("step") {
+			openAtFirstChange(trace, query)
 		}
 		workspace := &views.Workspace{
 			Site: d.site(), Info: info, Trace: trace, State: views.ParseState(query, trace.Len()),
@@ -87,6 +84,16 @@ func sendersView(info session.Info, added url.Values) url.Values {
 	query.Set("step", strconv.Itoa(info.Step))
 	maps.Copy(query, added)
 	return query
+}
+
+// openAtFirstChange skips the passes with which a log begins that did nothing.
+func openAtFirstChange(trace *snapshots.Trace, query url.Values) {
+	for step := range trace.Steps(1, trace.Len()) {
+		if step.Changed {
+			query.Set("step", strconv.Itoa(step.Index))
+			return
+		}
+	}
 }
 
 func (d *debugger) outline(id, filter string) *views.Outline {
@@ -184,40 +191,11 @@ func (d *debugger) trouble(v visit, err error) string {
 	return d.report(v.Request, err).Detail
 }
 
-// fate tells which step erased the selected op.
-func fate(w http.ResponseWriter, v visit) error {
-	step, _ := views.Fate(v.workspace.Trace, v.workspace.State.Op)
-	writeJSON(w, http.StatusOK, map[string]int{"step": step})
-	return nil
-}
-
-// copy gives the visitor a session of their own with the very same steps.
-func (d *debugger) copy(w http.ResponseWriter, v visit) error {
-	created, err := d.sessions.Copy(v.Context(), owner(v.Request), v.session)
-	if err == nil {
-		d.writeCreated(w, v.Request, created)
-	}
-	return err
-}
-
-// download has the response saved under the input's name, with the step and another extension.
-func download(w http.ResponseWriter, v visit, extension string) {
-	name := path.Base(cmp.Or(v.workspace.Info.Name, "input"))
-	name = strings.TrimSuffix(name, path.Ext(name)) + "-step-" + strconv.Itoa(v.workspace.State.Step) + extension
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+// exportTest is the API's route for a link to follow, so that a refusal is a page.
+func (d *debugger) exportTest(w http.ResponseWriter, v visit) error {
+	return d.apiLitTest(w, v.Request, v.session, v.workspace.State.Step)
 }
 
 func exportPage(w http.ResponseWriter, v visit) error {
-	download(w, v, ".html")
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	return views.Export(v.Context(), w, v.workspace.Trace, v.workspace.State.Step)
-}
-
-func (d *debugger) exportTest(w http.ResponseWriter, v visit) error {
-	test, err := d.sessions.LitTest(v.Context(), v.session, v.workspace.State.Step)
-	if err == nil {
-		download(w, v, "-test.mlir")
-		writeText(w, test)
-	}
-	return err
+	return apiOfflinePage(w, v.Request, v.workspace.Trace, v.workspace.State.Step)
 }

@@ -2,10 +2,8 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"runtime/debug"
 
@@ -95,22 +93,4 @@ func (s *Server) recoverPanic(next http.Handler) http.Handler {
 			return nil
 		})
 	})
-}
-
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	writeAs(w, "application/json", status, body)
-}
-
-func writeAs(w http.ResponseWriter, contentType string, status int, body any) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // It fails only if the client has gone.
-}
-
-const plainText = "text/plain; charset=utf-8"
-
-func writeText(w http.ResponseWriter, text string) {
-	w.Header().Set("Content-Type", plainText)
-	_, _ = io.WriteString(w, text) // It fails only if the client has gone.
 }

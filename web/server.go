@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -51,8 +52,9 @@ type Server struct {
 	limiter  *httprate.RateLimiter
 	router   chi.Router
 
-	lifetime     context.Context
-	closeSockets context.CancelFunc
+	lifetime       context.Context
+	closeSockets   context.CancelFunc
+	socketPatience time.Duration
 }
 
 // NewServer returns a handler for all routes.
@@ -70,6 +72,8 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 		metrics:  newMetrics(sessions),
 		limiter:  httprate.NewRateLimiter(config.RateLimit, rateWindow),
 		router:   chi.NewRouter(),
+
+		socketPatience: slowClientTimeout,
 	}
 	s.lifetime, s.closeSockets = context.WithCancel(context.Background())
 

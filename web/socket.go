@@ -20,7 +20,8 @@ const (
 
 // A socket is a WebSocket that carries JSON.
 type socket struct {
-	conn *websocket.Conn
+	conn     *websocket.Conn
+	patience time.Duration
 }
 
 type errorMessage struct {
@@ -30,7 +31,7 @@ type errorMessage struct {
 
 // send closes the socket if it fails, which ends the context of its stream.
 func (c socket) send(ctx context.Context, message any) {
-	ctx, cancel := context.WithTimeout(ctx, slowClientTimeout)
+	ctx, cancel := context.WithTimeout(ctx, c.patience)
 	defer cancel()
 	if err := wsjson.Write(ctx, c.conn, message); err != nil {
 		_ = c.conn.CloseNow() // It fails only if the socket is closed already.
@@ -70,7 +71,7 @@ func (s *Server) converse(w http.ResponseWriter, r *http.Request, talk conversat
 	s.metrics.sockets.Inc()
 	defer s.metrics.sockets.Dec()
 	conn.SetReadLimit(talk.readLimit)
-	c := socket{conn}
+	c := socket{conn, s.socketPatience}
 
 	ctx, cancel := context.WithCancel(s.lifetime)
 	tell := func(err error) {

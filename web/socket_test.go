@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,6 +72,56 @@ func TestSocketResumesAndReportsDeletion(t *testing.T) {
 	if got := socket.next(); got.Problem.Status != http.StatusNotFound {
 		t.Errorf("got %+v", got)
 	}
+}
+
+// awaitSockets waits until the server's metrics count so many open WebSockets.
+func (c apiClient) awaitSockets(open int) {
+	c.tb.Helper()
+	want, deadline := fmt.Sprintf("\nexplorer_websockets %d\n", open), time.Now().Add(time.Minute)
+	for !strings.Contains(c.expect("GET /metrics", nil, http.StatusOK).body, want) {
+		if time.Now().After(deadline) {
+			c.tb.Fatalf("there never were %d sockets", open)
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func TestASlowClientIsDroppedAndHoldsNobodyUp(t *testing.T) {
+	const steps = 100_000 // as messages, several times what the buffers of a connection take
+	file := countdownTrace(t, steps, "toy.op")
+	stall := func(t *testing.T, patience time.Duration) (c apiClient, path string, stalled socketClient) {
+		c, server := startAPI(t, apiSetup{})
+		server.socketPatience = patience
+		path = c.created("POST /api/v1/traces", file)
+		stalled = c.dial(path + "/socket")
+		stalled.next() // and then it reads no more
+		return c, path, stalled
+	}
+
+	t.Run("others go on", func(t *testing.T) {
+		c, path, _ := stall(t, time.Hour)
+		quick, have := c.dial(path+"/socket"), 0
+		for message := quick.next(); message.Type == "steps"; message = quick.next() {
+			have += len(message.Steps)
+		}
+		if have != steps {
+			t.Errorf("the other client got %d steps", have)
+		}
+		c.awaitSockets(2)
+		c.expect("DELETE "+path, nil, http.StatusNoContent)
+		if got := quick.next(); got.Problem.Status != http.StatusNotFound {
+			t.Errorf("got %+v", got)
+		}
+	})
+	t.Run("it is dropped", func(t *testing.T) {
+		c, _, stalled := stall(t, time.Second)
+		c.awaitSockets(0)
+		for message := (anyMessage{}); wsjson.Read(t.Context(), stalled.conn, &message) == nil; {
+			if message.Type == "status" {
+				t.Fatal("all the steps were sent")
+			}
+		}
+	})
 }
 
 // newTalk returns the path of a new presentation's socket, and its secret.

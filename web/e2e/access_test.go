@@ -70,3 +70,28 @@ func TestEveryViewIsAccessible(t *testing.T) {
 		b.audit(axe, view)
 	}
 }
+
+func TestWhatIsComparedAndSentIsAccessible(t *testing.T) {
+	axe := axeSource(t)
+	_, b := openSession(t, example(t, "constants"))
+	b.press("6v")
+	b.waitFor("#census")
+	b.audit(axe, "ops")
+
+	b.press("/AddIAddConstant" + kb.Enter)
+	b.sees("#step-name", "AddIAddConstant")
+	link := b.share()
+	b.press(kb.Escape + "x")
+	b.waitFor(".divergence")
+	b.waitForRun()
+	b.audit(axe, "compare")
+
+	b.visit(link)
+	b.sees("button", "Fork and explore")
+	b.press("vw")
+	b.waitFor(".widened .pair")
+	b.audit(axe, "shared")
+
+	b.visit(b.exportPage())
+	b.audit(axe, "offline")
+}

@@ -41,6 +41,8 @@ func TestWhyASlotStayed(t *testing.T) {
 	b.pressUntil(kb.ArrowDown, "#view .selected", "%count = llvm.alloca")
 	b.sees("#why", "call")
 	b.screenshot("why")
+	b.click("#why p a", "line")
+	b.sees(".line.selected", "call")
 }
 
 func TestDisableAPatternAndCompare(t *testing.T) {

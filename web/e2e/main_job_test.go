@@ -151,22 +151,27 @@ func TestShareStepsWithoutScriptOnAPhone(t *testing.T) {
 	b.atStep(step + 1)
 }
 
+// exportPage saves the page that steps offline, and returns its address.
+func (b *browser) exportPage() string {
+	response, err := http.Get(evaluate[string](b, `document.querySelector("#export-html").href`))
+	must(b.t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	must(b.t, err)
+	file := filepath.Join(b.t.TempDir(), "page.html")
+	must(b.t, os.WriteFile(file, page, 0o644))
+	return "file://" + file
+}
+
 func TestExportedPageStepsOffline(t *testing.T) {
 	s, b := openSession(t, example(t, "loop-nest"))
 	b.press(kb.ArrowRight)
 	b.atStep(2)
-	live := b.text("#view")
-	response, err := http.Get(evaluate[string](b, `document.querySelector("#export-html").href`))
-	must(t, err)
-	defer response.Body.Close()
-	page, err := io.ReadAll(response.Body)
-	must(t, err)
-	file := filepath.Join(t.TempDir(), "page.html")
-	must(t, os.WriteFile(file, page, 0o644))
+	live, file := b.text("#view"), b.exportPage()
 
 	b.visit("about:blank")
 	s.stop()
-	b.visit("file://" + file)
+	b.visit(file)
 	b.atStep(2)
 	if offline := b.text("#view"); offline != live {
 		t.Errorf("the live page showed\n%s\nbut the file shows\n%s", live, offline)

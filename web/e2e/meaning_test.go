@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -26,6 +28,19 @@ func TestRunShowsValuesAtEveryStep(t *testing.T) {
 	b.click("#next-pass", "")
 	b.sees("#heading", "All that this pass changed")
 	b.sees("#outcome", "1209660 : i32")
+}
+
+func TestRunAnyFunction(t *testing.T) {
+	var source strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&source, "func.func @f%[1]d() -> i32 {\n  %%c = arith.constant %[1]d : i32\n  return %%c : i32\n}\n", i)
+	}
+	_, b := openSession(t, session.Input{Source: source.String()})
+	b.click("#tabs a", "Run")
+	b.sees("#outcome", "returns 0 : i32")
+	b.do(chromedp.Focus(chromedp.CSS("#function")))
+	b.press(kb.End)
+	b.sees("#outcome", "returns 19 : i32")
 }
 
 // The second pass of this log halves by a shift, which rounds negative numbers the other way.

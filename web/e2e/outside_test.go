@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -78,6 +79,7 @@ func TestPasteALog(t *testing.T) {
 	s, b := serve(t), openBrowser(t)
 	b.visit(s.url("/"))
 	b.write(dumps)
+	b.waitFor("#log-note")
 	b.click("#run", "")
 	b.waitForRun()
 	b.sees("#step-name", "Tidy")
@@ -85,6 +87,35 @@ func TestPasteALog(t *testing.T) {
 	if b.count(".line.removed")-b.count(".line.added") != 1 {
 		t.Errorf("erasing one op shows as\n%s", b.text("#view"))
 	}
+}
+
+func TestFindThePassThatIntroducedAnOp(t *testing.T) {
+	later := strings.Split(dumps, "\n\n")[1]
+	log := later + "\n" + strings.ReplaceAll(later, "Tidy", "Idle") + "\n" +
+		strings.NewReplacer("Tidy", "Shorten", "toy.one", "toy.unit").Replace(later) + "\n" +
+		strings.NewReplacer("Tidy", "Strengthen", "toy.one", "toy.unit", "toy.add %0, %0", "toy.double %0").Replace(later)
+	file := filepath.Join(t.TempDir(), "toy.log")
+	must(t, os.WriteFile(file, []byte(log), 0o644))
+	s, b := serve(t), openBrowser(t)
+	b.visit(s.url("/"))
+	b.waitFor("main[data-ready]")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file}))
+	b.sees("#step-name", "Shorten") // the first that changes anything
+	b.sees("#verdict", "--mlir-print-op-generic")
+	if reason := b.text("#verdict"); strings.Contains(reason, "import a log") {
+		t.Errorf("the reader of a log is told: %s", reason)
+	}
+
+	b.press("/double" + kb.Enter)
+	b.sees("#step-name", "Strengthen")
+	b.sees(".line.added .found", "toy.double")
+
+	b.press("/" + kb.Escape + "6v")
+	b.click("#census tr:nth-child(2) p a", "")
+	b.sees("#step-name", "Strengthen")
+	b.visit(b.share())
+	b.press(kb.ArrowLeft) // The sender's filter does not bind the reader.
+	b.sees("#step-name", "Shorten")
 }
 
 // A compiler that never exits holds the server's only worker, so the second run begins after its page has loaded.

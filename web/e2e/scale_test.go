@@ -47,6 +47,34 @@ func TestLongListsAreVirtual(t *testing.T) {
 	}
 }
 
+// The passes in the middle change nothing, and would take minutes. The last would erase @unused.
+func TestStepsArriveDuringARunAndCancelStopsIt(t *testing.T) {
+	in := longFunction(4000)
+	in.Source, in.Pipeline = in.Source+"func.func private @unused()\n", ""
+	_, b := openSession(t, in)
+	b.atStep(0)
+	b.press("p")
+	b.waitFor("#add-pass")
+	evaluate[string](b, script(`document.activeElement.value = %s`, "builtin.module(canonicalize,"+strings.Repeat("sccp,cse,", 5000)+"symbol-dce)"))
+	evaluate[bool](b, `document.activeElement.dispatchEvent(new Event("input"))`)
+	b.press(kb.Enter)
+
+	b.atStep(1)
+	b.waitFor("#steps [data-step='1']")
+	b.press(kb.ArrowRight)
+	b.atStep(2)
+	b.sees("#progress", "steps so far")
+	b.screenshot("running")
+
+	b.click("#cancel", "")
+	b.waitForRun()
+	b.click("#heading .notice a", "See why")
+	b.sees("#heading .notice", "cancelled")
+	b.screenshot("cancelled")
+	b.press("f@unused" + kb.Enter)
+	b.sees("#hits", "1 of 1")
+}
+
 // BenchmarkLongSession reports, for 100,000 ops, the time from asking for a run to its first steps
 // on screen, and from a key press to the frame after the one that shows its diff.
 // EXPLORER_BENCH_INPUT names a file to canonicalize instead.

@@ -3,11 +3,10 @@ package views
 import (
 	"cmp"
 	"encoding/json"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web/internal/flow"
 )
 
 const (
@@ -16,7 +15,7 @@ const (
 	fewBlocks      = 6
 )
 
-// A flowGraph is one function's blocks at one step. It is read from the text alone, so any dialect has one.
+// A flowGraph is a function's graph as it is drawn.
 type flowGraph struct {
 	function string
 	blocks   []block
@@ -25,163 +24,25 @@ type flowGraph struct {
 }
 
 type block struct {
-	name       string
-	lines      []snapshots.Row
-	changed    bool
-	successors []int
-	dominator  int // the immediate one, or -1 for the entry and for blocks that it cannot reach
-	drawn      bool
-	facts      []string
+	flow.Block
+	drawn bool
+	facts []string
 }
 
-// flowGraph returns the graph of the function that holds the selected op, or else the first change.
 func (w *Workspace) flowGraph() flowGraph {
-	rows, _ := w.Trace.Rows(w.State.Step, 0, math.MaxInt)
-	touched := map[int]snapshots.RowKind{} // by line: how it changed, or Removed if lines after it are gone
-	anchor, previous := -1, 0
-	for _, row := range w.Trace.Diff(w.State.From, w.State.Step, 0) {
-		previous = cmp.Or(row.New+max(row.Count-1, 0), previous)
-		if !isChange(row.Kind) {
-			continue
-		}
-		if _, known := touched[previous]; row.New > 0 || !known {
-			touched[previous] = row.Kind
-		}
-		if anchor < 0 && row.Depth > 0 {
-			anchor = previous - 1
-		}
+	read := flow.Read(w.Trace, w.State.From, w.State.Step, w.State.Op)
+	g := flowGraph{function: opLabel(read.Head)}
+	for _, b := range read.Blocks {
+		g.blocks = append(g.blocks, block{Block: b})
 	}
-	if i := slices.IndexFunc(rows, func(row snapshots.Row) bool { return row.Op == w.State.Op }); i >= 0 && w.State.Op != 0 {
-		anchor = i
-	}
-
-	start := enclosingFunction(rows, anchor)
-	if start < 0 {
-		return flowGraph{}
-	}
-	g := flowGraph{function: opLabel(rows[start].Text)}
-	g.readBlocks(rows[start:], touched)
-	g.link()
-	g.findDominators()
 	g.choose()
 	g.describeSlot(w.Trace, w.step())
 	return g
 }
 
-// enclosingFunction returns the row that opens the function around another, or else the first function, or -1.
-func enclosingFunction(rows []snapshots.Row, inner int) int {
-	opensFunction := func(row snapshots.Row) bool {
-		return row.Flags&snapshots.Opens != 0 && row.Flags&snapshots.Head != 0 && strings.Contains(opName(row.Text), "func")
-	}
-	for i := inner; i >= 0; i-- {
-		if opensFunction(rows[i]) {
-			return i
-		}
-	}
-	return slices.IndexFunc(rows, opensFunction)
-}
-
-func (g *flowGraph) readBlocks(rows []snapshots.Row, touched map[int]snapshots.RowKind) {
-	_, changed := touched[rows[0].New]
-	g.blocks = []block{{changed: changed}}
-	for _, row := range rows[1:] {
-		if row.Depth <= rows[0].Depth && row.Flags&snapshots.Label == 0 {
-			break
-		}
-		if row.Flags&snapshots.Label != 0 && row.Depth == rows[0].Depth {
-			if last := g.blocks[len(g.blocks)-1]; last.name != "" || len(last.lines) > 0 {
-				g.blocks = append(g.blocks, block{})
-			}
-			n, _ := nextToken(row.Text)
-			g.blocks[len(g.blocks)-1].name = row.Text[:n]
-		}
-		b := &g.blocks[len(g.blocks)-1]
-		kind, changed := touched[row.New]
-		if kind == snapshots.Added || kind == snapshots.MovedTo {
-			row.Kind = snapshots.Added
-		}
-		row.Depth = max(row.Depth-rows[0].Depth-1, 0)
-		b.lines, b.changed = append(b.lines, row), b.changed || changed
-	}
-}
-
-// link finds each block's successors, which are the labels that its last op mentions.
-func (g *flowGraph) link() {
-	index := map[string]int{}
-	for i, b := range g.blocks {
-		index[b.name] = i
-	}
-	for i := range g.blocks {
-		b := &g.blocks[i]
-		for _, row := range slices.Backward(b.lines) {
-			if row.Flags&snapshots.Label != 0 {
-				break
-			}
-			for _, t := range tokenize(row.Text) {
-				if to, ok := index[t.text]; ok && t.class == "label" && !slices.Contains(b.successors, to) {
-					b.successors = append(b.successors, to)
-				}
-			}
-			if row.Flags&snapshots.Head != 0 {
-				break
-			}
-		}
-	}
-}
-
-// findDominators follows Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
-func (g *flowGraph) findDominators() {
-	var order []int // postorder
-	rank, seen := make([]int, len(g.blocks)), make([]bool, len(g.blocks))
-	predecessors := make([][]int, len(g.blocks))
-	var visit func(int)
-	visit = func(i int) {
-		seen[i] = true
-		for _, to := range g.blocks[i].successors {
-			if predecessors[to] = append(predecessors[to], i); !seen[to] {
-				visit(to)
-			}
-		}
-		rank[i], order = len(order), append(order, i)
-	}
-	visit(0)
-
-	for i := range g.blocks {
-		g.blocks[i].dominator = -1
-	}
-	meet := func(a, b int) int {
-		for a != b {
-			if rank[a] < rank[b] {
-				a = g.blocks[a].dominator
-			} else {
-				b = g.blocks[b].dominator
-			}
-		}
-		return a
-	}
-	for settled := false; !settled; {
-		settled = true
-		for _, i := range slices.Backward(order[:len(order)-1]) {
-			dominator := -1
-			for _, from := range predecessors[i] {
-				switch {
-				case from != 0 && g.blocks[from].dominator < 0:
-				case dominator < 0:
-					dominator = from
-				default:
-					dominator = meet(from, dominator)
-				}
-			}
-			if g.blocks[i].dominator != dominator {
-				g.blocks[i].dominator, settled = dominator, false
-			}
-		}
-	}
-}
-
 // choose marks the blocks to draw: as many as fit, around the first that changed.
 func (g *flowGraph) choose() {
-	centre := max(slices.IndexFunc(g.blocks, func(b block) bool { return b.changed }), 0)
+	centre := max(slices.IndexFunc(g.blocks, func(b block) bool { return b.Changed }), 0)
 	first := max(0, min(centre-mostBlocks/2, len(g.blocks)-mostBlocks))
 	for i := first; i < min(first+mostBlocks, len(g.blocks)); i++ {
 		g.blocks[i].drawn = true
@@ -211,12 +72,12 @@ func (g *flowGraph) describeSlot(t *snapshots.Trace, step snapshots.Step) {
 	for i := range g.blocks {
 		b := &g.blocks[i]
 		for fact, names := range map[string][]string{"stores": facts.Defining, "frontier": facts.Frontier, "live in": facts.LiveIn} {
-			if slices.Contains(names, b.name) {
+			if slices.Contains(names, b.Name) {
 				b.facts = append(b.facts, fact)
 			}
 		}
 		slices.Sort(b.facts)
-		if value := facts.Reaching[b.name]; value != "" {
+		if value := facts.Reaching[b.Name]; value != "" {
 			b.facts = append(b.facts, "holds "+value)
 		}
 	}
@@ -230,16 +91,16 @@ func (g flowGraph) brief(s State) bool {
 // excerpt returns a block's lines, with Folded rows in place of the dull ones if it is long.
 func (b block) excerpt(brief bool) []snapshots.Row {
 	if brief {
-		added := slices.DeleteFunc(slices.Clone(b.lines), func(row snapshots.Row) bool { return row.Kind != snapshots.Added })
+		added := slices.DeleteFunc(slices.Clone(b.Lines), func(row snapshots.Row) bool { return row.Kind != snapshots.Added })
 		return added[:min(len(added), 2)]
 	}
-	if len(b.lines) <= mostBlockLines {
-		return b.lines
+	if len(b.Lines) <= mostBlockLines {
+		return b.Lines
 	}
 	var rows []snapshots.Row
-	for i, row := range b.lines {
+	for i, row := range b.Lines {
 		switch {
-		case i < 2, i >= len(b.lines)-2, row.Kind == snapshots.Added && len(rows) < mostBlockLines:
+		case i < 2, i >= len(b.Lines)-2, row.Kind == snapshots.Added && len(rows) < mostBlockLines:
 			rows = append(rows, row)
 		case rows[len(rows)-1].Kind == snapshots.Folded:
 			rows[len(rows)-1].Count++
@@ -256,10 +117,10 @@ type edge struct{ from, to int }
 func (g flowGraph) edges(dominators bool) []edge {
 	var edges []edge
 	for i, b := range g.blocks {
-		if dominators && b.dominator >= 0 {
-			edges = append(edges, edge{b.dominator, i})
+		if dominators && b.Dominator >= 0 {
+			edges = append(edges, edge{b.Dominator, i})
 		}
-		for _, to := range b.successors {
+		for _, to := range b.Successors {
 			if !dominators {
 				edges = append(edges, edge{i, to})
 			}
@@ -268,4 +129,4 @@ func (g flowGraph) edges(dominators bool) []edge {
 	return slices.DeleteFunc(edges, func(e edge) bool { return !g.blocks[e.from].drawn || !g.blocks[e.to].drawn })
 }
 
-func (g flowGraph) blockName(i int) string { return cmp.Or(g.blocks[i].name, "entry") }
+func (g flowGraph) blockName(i int) string { return cmp.Or(g.blocks[i].Name, "entry") }

@@ -18,6 +18,7 @@ const (
 	iconWithout  iconShape = "M8 2a6 6 0 100 12A6 6 0 008 2zM3.8 12.2l8.4-8.4"
 	iconStop     iconShape = "M2 4h8l4 4-4 4H2z"
 	iconRange    iconShape = "M3 3v10M13 3v10M3 8h10"
+	iconWiden    iconShape = "M5 5 2 8l3 3M11 5l3 3-3 3M2 8h12"
 	iconTheme    iconShape = "M8 2a6 6 0 100 12A6 6 0 008 2zM8 2v12M8 5h4.5M8 8h6M8 11h4.5"
 	iconKeys     iconShape = "M1.5 4h13v8.5h-13zM4.5 7h.01M8 7h.01M11.5 7h.01M5 10h6"
 )

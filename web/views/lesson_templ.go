@@ -1054,7 +1054,7 @@ func verdict(e *lessons.Exercise, v lessons.Verdict) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = refusals(v.Refusals[:shown]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = refusals(v.Refusals[:shown], nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1080,7 +1080,7 @@ func verdict(e *lessons.Exercise, v lessons.Verdict) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = refusals(v.Refusals[shown:]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = refusals(v.Refusals[shown:], nil).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web/internal/syntax"
 )
 
 const (
@@ -41,7 +42,7 @@ func (l line) indented() string { return strings.Repeat("  ", l.Depth) + l.Text 
 const deepestHang = 8
 
 func (l line) depth() int {
-	return min(l.Depth+run(l.Text, func(c byte) bool { return c == ' ' })/2, deepestHang)
+	return min(l.Depth+syntax.Span(l.Text, func(c byte) bool { return c == ' ' })/2, deepestHang)
 }
 
 func (l line) indentedCounterpart() string {
@@ -56,6 +57,7 @@ type entry struct {
 	left, right line
 	hidden      int    // if it is a gap, the number of lines in it
 	gapKey      string // what the expand parameter calls the gap
+	scope       string // the function and the block in which the gap ends
 	span        int    // if it stands for unchanged lines that are fetched only when in view, their number
 	selected    bool
 }
@@ -182,11 +184,11 @@ func pairLines(rows []snapshots.Row) []line {
 			if row.Text == "" {
 				return likeness{}, false
 			}
-			n, _ := nextToken(row.Text)
+			n, _ := syntax.Next(row.Text)
 			return likeness{hunk: hunk, word: row.Text[:n]}, true
 		},
 		func(row snapshots.Row, hunk int) (likeness, bool) {
-			name := opName(row.Text)
+			name := syntax.OpName(row.Text)
 			return likeness{hunk: hunk, word: name}, name != ""
 		},
 	}
@@ -228,18 +230,6 @@ func pair(removed, added *line) {
 	}
 }
 
-// opName returns the name of the op that starts on a line, or "".
-func opName(text string) string {
-	for text != "" {
-		n, class := nextToken(text)
-		if class == "op" {
-			return strings.Trim(text[:n], `"`)
-		}
-		text = text[n:]
-	}
-	return ""
-}
-
 func (l listing) length() int {
 	n := 0
 	for _, e := range l.entries {
@@ -262,6 +252,12 @@ func (l listing) find(test func(entry) (within int, ok bool)) (int, bool) {
 
 func (l listing) firstChange() (int, bool) {
 	return l.find(func(e entry) (int, bool) { return 0, isChange(e.left.Kind) || isChange(e.right.Kind) })
+}
+
+// changeWith returns the first row that adds or removes a line with some text.
+func (l listing) changeWith(text string) (int, bool) {
+	has := func(l line) bool { return isChange(l.Kind) && strings.Contains(l.Text, text) }
+	return l.find(func(e entry) (int, bool) { return 0, text != "" && (has(e.left) || has(e.right)) })
 }
 
 // rowOf returns the row of the line with a key.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/a-h/templ"
+
+	"github.com/irexplorer/irexplorer/web/internal/syntax"
 )
 
 const (
@@ -14,6 +16,25 @@ const (
 	// largestAlignment bounds the table that aligns two lines; past it, all between their common ends is marked.
 	largestAlignment = 1 << 16
 )
+
+// A token is a piece of a line of IR with the CSS class that colours it. Punctuation and spaces have none.
+type token struct {
+	text    string
+	class   string
+	changed bool // differs from the line that it replaced, or that replaced it
+	found   bool // overlaps the text searched for
+}
+
+// tokenize cuts a line into tokens that join to it again.
+func tokenize(line string) []token {
+	var tokens []token
+	for line != "" {
+		n, class := syntax.Next(line)
+		tokens = append(tokens, token{text: line[:n], class: class})
+		line = line[n:]
+	}
+	return tokens
+}
 
 // markChanges marks the tokens of line that are not in its longest common subsequence with other.
 func markChanges(line, other []token) {

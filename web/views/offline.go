@@ -87,5 +87,5 @@ func (w *Workspace) offlineSheet() *sheet {
 	l := w.diffListing(false)
 	sh := &sheet{window: window[entry]{rows: l.slice(0, offlineRows), total: l.length()}}
 	_, sh.changed = l.firstChange()
-	return sh
+	return w.placeGaps(sh)
 }

@@ -22,6 +22,9 @@ const (
 // deepestNode bounds the tree, whatever chain of causes a trace claims.
 const deepestNode = 16
 
+// longPass is the number of steps past which a pass lists its functions shut, but for the current one.
+const longPass = 60
+
 // A node is a step or a group of them. Nodes name each other by index; 0 is the root, and so also "none".
 type node struct {
 	kind                      nodeKind
@@ -52,7 +55,7 @@ type openGroup struct {
 }
 
 // NewOutline starts an empty tree. The filter is part of the name of a pattern, op, value or
-// function, or "name:" and a pattern's exact name.
+// function, or of a line that the step changes; or "name:" and a pattern's exact name.
 func NewOutline(filter string) *Outline {
 	return &Outline{filter: strings.TrimSpace(filter)}
 }
@@ -86,11 +89,7 @@ func (o *Outline) matcher(t *snapshots.Trace) func(snapshots.Step) bool {
 	if name, exact := strings.CutPrefix(o.filter, "name:"); exact {
 		return func(step snapshots.Step) bool { return step.Name == name }
 	}
-	var touching []int // a value or an op is also looked for in the lines that steps change
-	if strings.ContainsAny(o.filter, "%.^") {
-		touching = t.SearchSteps(o.filter)
-	}
-	wanted := strings.ToLower(o.filter)
+	touching, wanted := t.SearchSteps(o.filter), strings.ToLower(o.filter)
 	return func(step snapshots.Step) bool {
 		for _, field := range [...]string{step.Name, step.Op, step.Value, step.Func, step.Group, step.PassName} {
 			if strings.Contains(strings.ToLower(field), wanted) {
@@ -219,6 +218,9 @@ func (o *Outline) window(t *snapshots.Trace, s State, size int) window[branch] {
 			return open
 		}
 		n := &o.nodes[id]
+		if n.kind == funcNode && o.filter == "" && o.nodes[n.parent].steps > longPass {
+			return onPath[id] || n.steps == o.nodes[n.parent].steps
+		}
 		return n.busy || n.kind != stepNode && n.kind != quietNode || onPath[id] && id != o.nodeOf[s.Step]
 	}
 

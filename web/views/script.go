@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web/internal/syntax"
 )
 
 // A handle is a value of a transform script, as the interpreter notes it on a step.
@@ -54,7 +55,7 @@ func (w *Workspace) scriptScene() scriptScene {
 		if head && scene.heads[row.Op].New == 0 {
 			scene.heads[row.Op] = row
 		}
-		if depth < 0 && head && strings.HasPrefix(opName(row.Text), "transform.") {
+		if depth < 0 && head && strings.HasPrefix(syntax.OpName(row.Text), "transform.") {
 			depth = row.Depth
 		}
 		if depth < 0 {

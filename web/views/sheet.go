@@ -3,7 +3,6 @@ package views
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +25,7 @@ type sheet struct {
 }
 
 // cut takes from a listing the rows to render: all of a short one, and otherwise those around the
-// line with the focus key, the selection or the first change.
+// line with the focus key, the selection, the first change with the sought text or the first change.
 func cut(l listing, s State, focus string) *sheet {
 	sh := &sheet{split: l.split}
 	sh.total = l.length()
@@ -36,6 +35,8 @@ func cut(l listing, s State, focus string) *sheet {
 		sh.focus = row
 	} else if ranged {
 		sh.focus = first
+	} else if row, ok := l.changeWith(s.sought()); ok {
+		sh.focus = row
 	}
 
 	size := sh.total
@@ -59,7 +60,7 @@ func (w *Workspace) diffListing(whole bool) listing {
 func (w *Workspace) sheet() *sheet {
 	switch w.State.view() {
 	case viewDiff, viewLanes:
-		return cut(w.diffListing(false), w.State, "")
+		return w.placeGaps(cut(w.diffListing(false), w.State, ""))
 	case viewModule:
 		return w.moduleSheet()
 	case viewRun:
@@ -82,15 +83,15 @@ func (w *Workspace) moduleSheet() *sheet {
 			hits = append(hits, row.New)
 		}
 	}
-	sh := cutAtHit(w.diffListing(true), w.State, hits)
+	sh := cutAtHit(w.diffListing(true), w.State, hits, "")
 	sh.blame = !sh.split
 	return sh
 }
 
-// cutAtHit is cut with the focus on the current match, given the lines that match the search.
-func cutAtHit(l listing, s State, hits []int) *sheet {
+// cutAtHit is cut with the focus on the current match, given the lines that match the search, if any do.
+func cutAtHit(l listing, s State, hits []int, focus string) *sheet {
 	if len(hits) == 0 {
-		return cut(l, s, "")
+		return cut(l, s, focus)
 	}
 	hit := (max(s.number("hit", 1), 1)-1)%len(hits) + 1
 	sh := cut(l, s, "R"+strconv.Itoa(hits[hit-1]))
@@ -122,26 +123,22 @@ func (w *Workspace) inputSheet() *sheet {
 		return rows
 	}
 	whole := entry{right: line{Row: snapshots.Row{Old: 1, New: 1}}, span: len(source)}
-	sh := cutAtHit(listing{entries: []entry{whole}, fetch: fetch}, w.State, hits)
-	sh.input = true
-	// A history is a scan of the Trace, so only a short input gets one for every line.
-	for i := 0; i < len(sh.rows) && !sh.virtual; i++ {
+	focus := ""
+	if w.State.get("lines") == "" {
+		focus = "R" + strconv.Itoa(historyOf(w.Trace, cmp.Or(w.State.Op, w.step().OpID)).InputLine)
+	}
+	sh := cutAtHit(listing{entries: []entry{whole}, fetch: fetch}, w.State, hits, focus)
+	sh.input, sh.pointed = true, map[snapshots.OpID]bool{w.step().OpID: w.step().OpID != 0}
+	// A history is a scan of the Trace, so only a small one gives one for every line.
+	for i := 0; i < len(sh.rows) && w.small(); i++ {
 		l := &sh.rows[i].right
-		if step, erased := Fate(w.Trace, l.Op); erased {
-			l.remark = "gone at step " + strconv.Itoa(step) + ", " + w.Trace.Step(step).Name
+		for _, change := range historyOf(w.Trace, l.Op).Changes {
+			if change.Kind == snapshots.ChangeErased {
+				l.remark = "gone at step " + strconv.Itoa(change.Step) + ", " + w.Trace.Step(change.Step).Name
+			}
 		}
 	}
 	return sh
-}
-
-// Fate returns the step that erased an op, if one did.
-func Fate(t *snapshots.Trace, op snapshots.OpID) (step int, erased bool) {
-	changes := historyOf(t, op).Changes
-	i := slices.IndexFunc(changes, func(c snapshots.Change) bool { return c.Kind == snapshots.ChangeErased })
-	if i < 0 {
-		return 0, false
-	}
-	return changes[i].Step, true
 }
 
 // comparisonSheet is the diff from the other run's result to this one's. Their ops are unrelated, so it compares text.
@@ -193,10 +190,11 @@ func (sh *sheet) classes(e entry, l line, s State) string {
 	case snapshots.MovedFrom:
 		classes += " moved removed"
 	}
-	if sh.pointed[l.Op] && l.Flags&snapshots.Head != 0 {
+	starts := sh.input || l.Flags&snapshots.Head != 0
+	if sh.pointed[l.Op] && starts {
 		classes += " pointed"
 	}
-	if e.selected || s.get("lines") == "" && s.Op != 0 && l.Op == s.Op && (sh.input || l.Flags&snapshots.Head != 0) {
+	if e.selected || s.get("lines") == "" && s.Op != 0 && l.Op == s.Op && starts {
 		classes += " selected"
 	}
 	return classes

@@ -1,10 +1,12 @@
 package views
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -51,6 +53,9 @@ func (s State) view() string { return s.get("view") }
 func (s State) ShowsLanes() bool { return s.view() == viewLanes }
 
 func (s State) split() bool { return s.get("layout") == "split" && s.view() != viewRun }
+
+// sought is the text to light up in the code: the search or, without one, the filter of the steps.
+func (s State) sought() string { return cmp.Or(s.get("q"), strings.TrimSpace(s.get("filter"))) }
 
 // ranged reports whether the diff is of something other than one step.
 func (s State) ranged() bool { return s.From != max(s.Step-1, 0) }

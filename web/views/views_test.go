@@ -206,7 +206,7 @@ func TestGraphOfAnIrreducibleLoop(t *testing.T) {
 	g := workspaceOf(s.Trace(), "").flowGraph()
 	var got []string
 	for i, b := range g.blocks {
-		got = append(got, fmt.Sprint(g.blockName(i), b.successors, b.dominator, b.changed))
+		got = append(got, fmt.Sprint(g.blockName(i), b.Successors, b.Dominator, b.Changed))
 	}
 	want := []string{"entry[1 2] -1 false", "^a[2] 0 false", "^b[1 4] 0 true", "^lost[4] -1 false", "^exit[] 2 false"}
 	if !slices.Equal(got, want) {
@@ -248,6 +248,58 @@ func TestUsersTextStaysText(t *testing.T) {
 	for name, page := range pages {
 		if strings.Contains(page, "<img") || !strings.Contains(page, "&lt;img") {
 			t.Errorf("the %s page does not show markup as text", name)
+		}
+	}
+}
+
+func TestALongPassShowsOnlyTheCurrentFunctionsSteps(t *testing.T) {
+	s := newScribe(snapshots.Header{}, "%x = t.op")
+	s.BeginPass("p", "p")
+	for i := range 3 * longPass {
+		s.EndStep(snapshots.Step{Name: "Rule", Kind: snapshots.KindPattern, Func: fmt.Sprint("@f", i/longPass)})
+	}
+	const groups = 5 // the input, the pass and its functions
+	for query, want := range map[string]int{"step=0": groups, "step=70": groups + longPass, "step=70&filter=rule": groups + 3*longPass} {
+		w := workspaceOf(s.Trace(), query)
+		if got := w.Outline.window(w.Trace, w.State, 1).total; got != want {
+			t.Errorf("with %s there are %d rows, want %d", query, got, want)
+		}
+	}
+}
+
+func TestAGapNamesTheBlockThatItEndsIn(t *testing.T) {
+	body := make([]string, 100)
+	for i := range body {
+		body[i] = fmt.Sprintf("%%v%d = t.op", i)
+	}
+	body[50] = "^loop(%i: i32):"
+	s := newScribe(snapshots.Header{}, body...)
+	s.BeginPass("p", "p")
+	s.rewrite(body[20], "t.early")
+	s.rewrite(body[80], "t.late")
+	s.EndStep(snapshots.Step{Name: "Rule"})
+
+	var got []string
+	for _, e := range workspaceOf(s.Trace(), "step=1").sheet().rows {
+		if e.hidden > 0 {
+			got = append(got, e.scope)
+		}
+	}
+	if want := []string{"@f", "@f ^loop", ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOpLabel(t *testing.T) {
+	for line, want := range map[string]string{
+		"llvm.func internal @same(%arg0: i32) {":     "llvm.func internal @same",
+		"%r = call @f(%x) : (i32) -> i32":            "%r = call @f",
+		"%g = memref.get_global @g : memref<i32>":    "%g = memref.get_global @g",
+		"%s = arith.addi %a, %b {callee = @f} : i32": "%s = arith.addi",
+		"": "",
+	} {
+		if got := opLabel(line); got != want {
+			t.Errorf("%q is labelled %q, want %q", line, got, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web/internal/syntax"
 )
 
 // grouped spells a count with commas between its thousands.
@@ -41,18 +42,31 @@ func ago(then time.Time) string {
 	}
 }
 
-// opLabel shortens an op's first line to its results and name.
+// opLabel shortens an op's first line to its results and name, with the symbol that it defines or calls.
 func opLabel(line string) string {
 	length := 0
 	for _, t := range tokenize(shorten(line)) {
 		if length += len(t.text); t.class == "op" {
-			if symbol, _, _ := strings.Cut(line[length:], "("); strings.HasPrefix(symbol, " @") {
-				length += len(symbol)
+			rest := line[min(length, len(line)):]
+			keywords := syntax.Span(rest, func(c byte) bool { return c == ' ' || syntax.IsWordByte(c) })
+			if strings.HasPrefix(rest[keywords:], "@") {
+				length += keywords + len(syntax.First(rest[keywords:], "symbol"))
 			}
 			break
 		}
 	}
 	return line[:min(length, len(line))]
+}
+
+// humps cuts a name such as WarpOpBroadcast into its words.
+func humps(name string) (words []string) {
+	start := 0
+	for i := 1; i < len(name); i++ {
+		if 'A' <= name[i] && name[i] <= 'Z' && 'a' <= name[i-1] && name[i-1] <= 'z' {
+			words, start = append(words, name[start:i]), i
+		}
+	}
+	return append(words, name[start:])
 }
 
 // subject names what a step was about, as briefly as tells it from its neighbours.
@@ -134,9 +148,16 @@ func phrases(sentence string) []phrase {
 			parts, sentence = append(parts, phrase{quoted, true}), rest
 			continue
 		}
-		name := strings.TrimRight(sentence[i:i+1+run(sentence[i+1:], isWordByte)], ".")
+		name := strings.TrimRight(sentence[i:i+1+syntax.Span(sentence[i+1:], syntax.IsWordByte)], ".")
 		parts, sentence = append(parts, phrase{name, len(name) > 1}), sentence[i+len(name):]
 	}
+}
+
+// cutAtLine cuts a sentence around the first line number that it names, if it names one.
+func cutAtLine(sentence string) (before, number, after string) {
+	before, rest, _ := strings.Cut(sentence, " line ")
+	digits := syntax.Span(rest, syntax.IsDigit)
+	return before + " ", rest[:digits], rest[digits:]
 }
 
 func noteOf(step snapshots.Step, kind string) string {
@@ -167,7 +188,7 @@ func (w *Workspace) commandLine() string {
 }
 
 func shellWord(word string) string {
-	if run(word, func(c byte) bool { return isNameByte(c) && c != '$' || c == '/' }) == len(word) {
+	if syntax.Span(word, func(c byte) bool { return syntax.IsNameByte(c) && c != '$' || c == '/' }) == len(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -181,4 +202,12 @@ func signed(n int) string {
 		return "−" + grouped(-n)
 	}
 	return "0"
+}
+
+// withoutIdleAdvice drops the parser's advice to bring a compiler or a log, where the user has done just that.
+func (w *Workspace) withoutIdleAdvice(message string) string {
+	if w.inferred() {
+		message, _, _ = strings.Cut(message, ", run your own compiler")
+	}
+	return message
 }

@@ -277,39 +277,3 @@ func forkLabel(info session.Info) string {
 	sentence, _, _ := strings.Cut(info.Origin, ". ")
 	return cmp.Or(strings.TrimSuffix(sentence, "."), "Original run")
 }
-
-// A tally is how often the steps of one name occur.
-type tally struct {
-	first snapshots.Step
-	count int
-	ops   int // how many ops they added, less those they removed
-}
-
-func (w *Workspace) tallies() []tally {
-	var tallies []tally
-	index := map[string]int{}
-	ops := w.Trace.Step(0).Ops
-	for step := range w.Trace.Steps(1, w.Trace.Len()) {
-		i, seen := index[step.Name]
-		if !seen {
-			i, index[step.Name] = len(tallies), len(tallies)
-			tallies = append(tallies, tally{first: step})
-		}
-		tallies[i].count++
-		tallies[i].ops += step.Ops - ops
-		ops = step.Ops
-	}
-	slices.SortStableFunc(tallies, func(a, b tally) int { return b.count - a.count })
-	return tallies
-}
-
-// opTexts returns the first line of the ops that the current step's events name, as far as the diff shows them.
-func (w *Workspace) opTexts() map[snapshots.OpID]string {
-	texts := map[snapshots.OpID]string{}
-	for _, row := range w.Trace.Diff(w.State.Step-1, w.State.Step, contextLines) {
-		if row.Flags&snapshots.Head != 0 {
-			texts[row.Op] = row.Text
-		}
-	}
-	return texts
-}

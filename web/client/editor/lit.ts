@@ -44,3 +44,8 @@ export function offeredPipelines(source: string): string[] {
   const reproducer = /mlir_reproducer:\s*\{[^"]*pipeline:\s*"((?:[^"\\]|\\.)*)"/.exec(source)?.[1];
   return [...new Set([...pipelines, reproducer ?? ""])].filter(Boolean);
 }
+
+/** Tells a compiler's log by the headers of two dumps. One dump alone is a module that passes can run on. */
+export function isLog(text: string): boolean {
+  return /(?:-----\/\/|\*\*\*) IR Dump /.test(text) && text.indexOf("IR Dump ") < text.lastIndexOf("IR Dump ");
+}

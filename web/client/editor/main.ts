@@ -5,7 +5,7 @@ import { Problem, post, request, root } from "../http";
 import { bindCommands } from "../keys";
 import { fetchCatalogue, type PassInfo } from "../passes";
 import { recall, remember } from "../storage";
-import { offeredPipelines, type Part, parts } from "./lit";
+import { isLog, offeredPipelines, type Part, parts } from "./lit";
 import { PipelineEditor } from "./pipeline";
 import { SourceEditor } from "./source";
 import { type NamedText, Tabs } from "./tabs";
@@ -77,6 +77,8 @@ function readFile(adopt = true): void {
     ...offered.map((text) => new Option(text, text)),
   );
   offers.hidden = offered.length === 0;
+  find("#log-note").hidden = !isLog(text);
+  find(".passes").hidden = isLog(text);
   find("#add-library").hidden = !pipeline.text.includes("transform") || Boolean(main.dataset.forkOf);
 }
 
@@ -171,8 +173,8 @@ function run(): void {
 
 function open(file: File): Promise<void> {
   return openFile(file, async (fileName, text) => {
-    // A long log is for reading in the debugger, and would only choke the editor.
-    if (text.length > longestChecked && text.includes("IR Dump ")) {
+    // A log is for reading in the debugger, and a long one would choke the editor.
+    if (isLog(text) || (text.length > longestChecked && text.includes("IR Dump "))) {
       return start(`${root}api/v1/sessions`, { name: fileName, source: text, pipeline: "" });
     }
     if (tabs.current > 0) {

@@ -111,6 +111,8 @@ export function shareDialog(stage: Stage, session: Session): () => void {
     const view = new URLSearchParams(stage.state.query);
     view.delete("with");
     view.delete("view", "compare");
+    view.delete("filter"); // It would keep the reader from stepping on.
+    if (stage.state.get("filter")) for (const fold of ["open", "shut"]) view.delete(fold);
     try {
       const share =
         made.get(wanted) ?? (await post<Share>(`${session.api}/share`, { step: stage.step, view: `${view}` }));

@@ -6,6 +6,8 @@ interface Point {
   y: number;
 }
 
+const margin = 20;
+
 /** A curve that starts and ends at the outer points and is pulled towards those between. */
 function curve([first, ...rest]: Point[]): string {
   const segments = rest.map((point, index) => {
@@ -25,7 +27,7 @@ export function layOutGraph(container: HTMLElement): void {
     ranksep: container.matches(".brief") ? 22 : 36,
     nodesep: 24,
     edgesep: 12,
-    marginx: 20,
+    marginx: margin,
     marginy: 16,
   });
   const key = (edge: SVGPathElement, index: number) => ({
@@ -39,17 +41,25 @@ export function layOutGraph(container: HTMLElement): void {
   for (const [index, edge] of edges.entries()) graph.setEdge(key(edge, index), {});
   layout(graph);
 
+  // The layout's own size leaves out edges that run round the outside.
+  const routes: Point[][] = edges.map((edge, index) => graph.edge(key(edge, index)).points);
+  const reach = routes.flat().map(({ x }) => x);
+  const left = Math.min(0, Math.min(...reach) - margin);
+  const wholeWidth = Math.max(graph.graph().width ?? 1, Math.max(...reach) + margin) - left;
+
   for (const block of blocks) {
     const { x, y, width, height } = graph.node(block.dataset.block ?? "");
-    block.style.translate = `${Math.round(x - width / 2)}px ${Math.round(y - height / 2)}px`;
+    block.style.translate = `${Math.round(x - width / 2 - left)}px ${Math.round(y - height / 2)}px`;
   }
-  for (const [index, edge] of edges.entries()) edge.setAttribute("d", curve(graph.edge(key(edge, index)).points));
+  for (const [index, route] of routes.entries()) {
+    edges[index]?.setAttribute("d", curve(route.map(({ x, y }) => ({ x: x - left, y }))));
+  }
   for (const sized of [container, find<SVGElement>("svg", container)]) {
-    sized.style.width = `${graph.graph().width}px`;
+    sized.style.width = `${wholeWidth}px`;
     sized.style.height = `${graph.graph().height}px`;
   }
   // A graph that is a little too wide shrinks to fit, as far as its text stays legible.
-  const room = (container.parentElement?.clientWidth ?? 0) / (graph.graph().width ?? 1);
+  const room = (container.parentElement?.clientWidth ?? 0) / wholeWidth;
   container.style.zoom = String(clamp(room, 0.78, 1));
   container.querySelector(".block.changed")?.scrollIntoView({ block: "center", inline: "center" });
 }

@@ -1,5 +1,5 @@
 // The debugger's page. The server renders all that it shows; this wires keys and clicks to the state in the address.
-import { all, copy, count, find, on, report } from "../dom";
+import { all, copy, count, find, on, report, toast } from "../dom";
 import { acceptDrops, openFile } from "../files";
 import { post, root } from "../http";
 import { bindCommands, type Command } from "../keys";
@@ -8,7 +8,7 @@ import { bindTeaching } from "../teaching/main";
 import { lightUpUses } from "../uses";
 import { addPassDialog, deleteShare, goToDialog, shareDialog } from "./dialogs";
 import { lightUpLanes } from "./lanes";
-import { resizablePanes } from "./panes";
+import { resizablePanes, togglePanes } from "./panes";
 import { bindFilter, bindSearch, nextMatch } from "./search";
 import { Selection } from "./selection";
 import { Session } from "./session";
@@ -45,6 +45,8 @@ on("submit", "#view form", (form: HTMLFormElement, event) => {
   state.apply(new URLSearchParams(fields).toString());
 });
 
+on("change", "#function", (choice: HTMLSelectElement) => state.apply({ fn: choice.value, arg: "" }));
+
 acceptDrops((file) =>
   openFile(file, async (name, source) => {
     const created = await post<{ id: string }>(`${root}api/v1/sessions`, { name, source, pipeline: "" });
@@ -59,7 +61,8 @@ lightUpLanes();
 
 /** A command that does what a click on something in the page does. */
 function clicking(keys: string[], label: string, selector: string): Command {
-  return { keys, label, run: () => stage.whenPainted(() => press(selector)) };
+  const run = () => (document.querySelector(selector) ? press(selector) : toast(`Not possible here: ${label}`));
+  return { keys, label, run: () => stage.whenPainted(run) };
 }
 
 function focusing(keys: string[], label: string, selector: string): Command {
@@ -102,9 +105,10 @@ bindCommands({
   ],
   Views: [
     ...all("#tabs a").map((tab, index) => clicking([String(index + 1)], tab.textContent ?? "", `#${tab.id}`)),
-    clicking(["v"], "Unified or split; dominators", "#options .segments a:not([aria-current])"),
+    clicking(["v"], "Split; dominators; by op", "#options .segments a:not([aria-current])"),
     clicking(["d"], "Diff of the whole pass", "#whole-pass"),
     clicking(["u"], "Unfold lines, or a graph's ops", "#view a.gap, #block-lines"),
+    { name: "widen", keys: ["w"], label: "Hide or show the side panes", run: togglePanes },
     focusing(["f"], "Search the IR", "#search"),
     { keys: ["n"], label: "Next match", run: () => nextMatch(stage, 1) },
     { keys: ["N"], label: "Previous match", run: () => nextMatch(stage, -1) },

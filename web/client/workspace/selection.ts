@@ -2,6 +2,12 @@ import { all, on, report } from "../dom";
 import { request, root } from "../http";
 import type { Stage } from "./stage";
 
+async function erasingStep(op: string): Promise<number | undefined> {
+  const response = await request(`${root}api/v1/sessions/${document.body.dataset.id}/history?op=${op}`);
+  const history: { changes: { kind: string; step: number }[] } = await response.json();
+  return history.changes.find(({ kind }) => kind === "erased")?.step;
+}
+
 /** Selecting lines of the stage, and with them an op. */
 export class Selection {
   constructor(private readonly stage: Stage) {
@@ -34,9 +40,8 @@ export class Selection {
   async followToEnd(line = document.querySelector<HTMLElement>("#view .selected")): Promise<void> {
     if (!line) return;
     const op = line.dataset.op ?? "";
-    const address = `${root}sessions/${document.body.dataset.id}/fate?op=${op}`;
-    const fate: { step?: number } = await (await request(address)).json();
-    if (fate.step) this.stage.state.apply({ step: fate.step, view: "", op });
+    const step = Number(op) ? await erasingStep(op) : undefined;
+    if (step) this.stage.state.apply({ step, view: "", op });
     else this.select(line, false);
   }
 

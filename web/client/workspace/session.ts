@@ -64,7 +64,7 @@ export class Session {
 
   /** Opens the same view in a session of the user's own. */
   async copy(): Promise<void> {
-    open(await post<Status>(`${root}sessions/${this.id}/copy`, {}), this.stage.state.query);
+    open(await post<Status>(`${this.api}/copy`, {}), this.stage.state.query);
   }
 
   async cancel(): Promise<void> {

@@ -45,7 +45,7 @@ export class Stage {
 
   /** The step that the user asked for, which may be ahead of the one that is painted. */
   get step(): number {
-    return Math.min(Number(this.state.get("step") || 1), this.last);
+    return Math.min(Number(this.state.get("step") || count(find("#heading"), "step")), this.last);
   }
 
   get last(): number {

@@ -1,30 +1,30 @@
-package views
+// Package syntax cuts a line of IR into tokens. It knows no op's syntax, so it reads any dialect.
+package syntax
 
 import "strings"
 
-// A token is a piece of a line of IR with the CSS class that colours it. Punctuation and spaces have none.
-type token struct {
-	text    string
-	class   string
-	changed bool // differs from the line that it replaced, or that replaced it
-	found   bool // overlaps the text searched for
-}
-
-// tokenize cuts a line into tokens that join to it again. It knows no op's syntax, so any dialect gets colours.
-func tokenize(line string) []token {
-	var tokens []token
+// First returns the first token of a class in a line, or "".
+func First(line, wanted string) string {
 	for line != "" {
-		n, class := nextToken(line)
-		tokens = append(tokens, token{text: line[:n], class: class})
+		n, class := Next(line)
+		if class == wanted {
+			return line[:n]
+		}
 		line = line[n:]
 	}
-	return tokens
+	return ""
 }
 
-func nextToken(s string) (length int, class string) {
+// OpName returns the name of the op that starts on a line, or "".
+func OpName(line string) string { return strings.Trim(First(line, "op"), `"`) }
+
+// Next measures the first token of s, which is not empty. Its class is the one that the stylesheet colours; punctuation has none.
+func Next(s string) (length int, class string) {
 	switch c := s[0]; {
 	case strings.HasPrefix(s, "//"):
 		return len(s), "comment"
+	case strings.HasPrefix(s, "->"):
+		return 2, "arrow"
 	case c == '"':
 		n := stringLength(s)
 		if strings.HasPrefix(s[n:], "(") && strings.Contains(s[:n], ".") {
@@ -34,27 +34,27 @@ func nextToken(s string) (length int, class string) {
 	case strings.HasPrefix(s, `@"`):
 		return 1 + stringLength(s[1:]), "symbol"
 	case c == '%':
-		return 1 + run(s[1:], isNameByte), "value"
+		return 1 + Span(s[1:], IsNameByte), "value"
 	case c == '^':
-		return 1 + run(s[1:], isNameByte), "label"
+		return 1 + Span(s[1:], IsNameByte), "label"
 	case c == '@':
-		return 1 + run(s[1:], isWordByte), "symbol"
+		return 1 + Span(s[1:], IsWordByte), "symbol"
 	case c == '#':
-		return 1 + run(s[1:], isWordByte), "attr"
+		return 1 + Span(s[1:], IsWordByte), "attr"
 	case c == '!':
-		return 1 + run(s[1:], isWordByte), "type"
-	case isDigit(c), c == '-' && len(s) > 1 && isDigit(s[1]):
+		return 1 + Span(s[1:], IsWordByte), "type"
+	case IsDigit(c), c == '-' && len(s) > 1 && IsDigit(s[1]):
 		return numberLength(s), "number"
-	case isWordByte(c):
+	case IsWordByte(c):
 		return wordToken(s)
 	case c == ' ':
-		return run(s, func(c byte) bool { return c == ' ' }), ""
+		return Span(s, func(c byte) bool { return c == ' ' }), ""
 	}
 	return 1, ""
 }
 
 func wordToken(s string) (length int, class string) {
-	n := run(s, isWordByte)
+	n := Span(s, IsWordByte)
 	switch word := s[:n]; word {
 	case "vector", "tensor", "memref", "complex", "tuple":
 		return n + bracketedLength(s[n:]), "type"
@@ -68,7 +68,7 @@ func wordToken(s string) (length int, class string) {
 		if strings.Contains(word, ".") {
 			return n, "op"
 		}
-		switch word[:run(word, func(c byte) bool { return !isDigit(c) })] {
+		switch word[:Span(word, func(c byte) bool { return !IsDigit(c) })] {
 		case word:
 		case "i", "si", "ui", "f", "bf", "tf":
 			return n, "type"
@@ -108,15 +108,15 @@ func stringLength(s string) int {
 }
 
 func numberLength(s string) int {
-	n := 1 + run(s[1:], isWordByte)
+	n := 1 + Span(s[1:], IsWordByte)
 	if n < len(s) && (s[n] == '+' || s[n] == '-') && (s[n-1] == 'e' || s[n-1] == 'E') {
-		n += 1 + run(s[n+1:], isDigit)
+		n += 1 + Span(s[n+1:], IsDigit)
 	}
 	return n
 }
 
-// run counts the bytes at the start of s that belong.
-func run(s string, belongs func(byte) bool) int {
+// Span counts the bytes at the start of s that belong.
+func Span(s string, belongs func(byte) bool) int {
 	n := 0
 	for n < len(s) && belongs(s[n]) {
 		n++
@@ -124,11 +124,14 @@ func run(s string, belongs func(byte) bool) int {
 	return n
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+// IsDigit reports whether c is a decimal digit.
+func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+// IsWordByte reports whether c may stand in a keyword or a symbol.
 // Bytes of other scripts count as letters, so that no token ends inside a character.
-func isWordByte(c byte) bool {
-	return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$' || c == '.' || c >= 0x80
+func IsWordByte(c byte) bool {
+	return IsDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$' || c == '.' || c >= 0x80
 }
 
-func isNameByte(c byte) bool { return isWordByte(c) || c == '-' }
+// IsNameByte reports whether c may stand in the name of a value or a block.
+func IsNameByte(c byte) bool { return IsWordByte(c) || c == '-' }

@@ -1,0 +1,162 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots/check"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+)
+
+// The routes in this file have the engine parse a snapshot again.
+
+func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.Session) error {
+	q := queryReader{request: r}
+	step, line := q.number("step", 0, 0, found.Info().Steps), q.number("line", 0, 1, math.MaxInt32)
+	if q.err != nil {
+		return q.err
+	}
+	attempts, err := s.sessions.Why(r.Context(), found, step, line)
+	if err == nil {
+		writeJSON(w, http.StatusOK, map[string][]pass.Attempt{"attempts": orEmpty(attempts)})
+	}
+	return err
+}
+
+func (s *Server) apiLitTest(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
+	test, err := s.sessions.LitTest(r.Context(), found, n)
+	if err == nil {
+		saveAs(w, found.Info().Name, fmt.Sprintf("-step-%d-test.mlir", n))
+		writeText(w, test)
+	}
+	return err
+}
+
+func (s *Server) apiCheckStep(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
+	if n == 0 {
+		return newProblem(http.StatusNotFound, "the input is no step, so there is nothing to check")
+	}
+	if err := s.sessions.CheckSteps(r.Context(), found, n, 0); err != nil {
+		return err
+	}
+	verdict, _ := found.Checks().Of(n)
+	writeJSON(w, http.StatusOK, struct {
+		check.Verdict
+		Args []string `json:"args,omitempty"`
+	}{verdict, verdict.Args})
+	return nil
+}
+
+// apiCheckSlice is how long one request of a script goes on checking steps.
+const apiCheckSlice = 2 * time.Second
+
+type tallyJSON struct {
+	Same           int  `json:"same"`
+	Differ         int  `json:"differ"`
+	NotChecked     int  `json:"notChecked"`
+	FirstDiffering int  `json:"firstDiffering,omitempty"`
+	Done           bool `json:"done"`
+}
+
+func (s *Server) apiCheck(w http.ResponseWriter, r *http.Request, found *session.Session) error {
+	if err := s.sessions.CheckSteps(r.Context(), found, 0, apiCheckSlice); err != nil {
+		return err
+	}
+	info, t := found.Info(), found.Checks().Tally()
+	writeJSON(w, http.StatusOK, tallyJSON{t.Same, t.Differ, t.NotChecked, t.FirstDiffering, info.State != session.Running && t.Total() == info.Steps})
+	return nil
+}
+
+type runJSON struct {
+	Function  string         `json:"function"`
+	Args      []string       `json:"args"`
+	Results   []string       `json:"results"`
+	Outcome   []string       `json:"outcome"`
+	Failure   *failureJSON   `json:"failure,omitempty"`
+	Values    []valueJSON    `json:"values"`
+	Functions []functionJSON `json:"functions"`
+}
+
+type failureJSON struct {
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+type valueJSON struct {
+	Name  string   `json:"name"`
+	Line  int      `json:"line"`
+	Lanes []string `json:"lanes"`
+	Count int      `json:"count"`
+}
+
+type functionJSON struct {
+	Name   string      `json:"name"`
+	Params []paramJSON `json:"params"`
+	Lanes  int         `json:"lanes"`
+}
+
+type paramJSON struct {
+	Name    string `json:"name"`
+	Type    string `json:"type"`
+	Example string `json:"example"`
+}
+
+// apiRun refuses what the page lets pass: there a stale address should still open, but a script must hear of its slip.
+func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
+	name, args := strings.TrimPrefix(r.URL.Query().Get("function"), "@"), r.URL.Query()["arg"]
+	trial, err := s.sessions.Try(r.Context(), found, n, name, args)
+	switch params := trial.Function.Params; {
+	case len(trial.Functions) == 0:
+		return err
+	case name != "" && trial.Function.Name != name:
+		return &session.InputError{Field: "function", Message: fmt.Sprintf("snapshot %d has no function @%s with a body", n, name)}
+	case args != nil && len(args) != len(params):
+		return &session.InputError{Field: "args", Message: fmt.Sprintf("@%s has %d parameters, not %d", trial.Function.Name, len(params), len(args))}
+	case err != nil:
+		return err
+	}
+	body := runJSON{
+		Function: trial.Function.Name, Args: orEmpty(trial.Args), Results: orEmpty(trial.Results), Outcome: orEmpty(trial.Outcome),
+		Values: convert(trial.Values, func(v check.Value) valueJSON { return valueJSON(v) }),
+		Functions: convert(trial.Functions, func(f check.Function) functionJSON {
+			return functionJSON{f.Name, convert(f.Params, func(p check.Param) paramJSON { return paramJSON(p) }), f.Lanes}
+		}),
+	}
+	if trial.Failed {
+		body.Failure = &failureJSON{trial.Line, trial.Reason}
+	}
+	writeJSON(w, http.StatusOK, body)
+	return nil
+}
+
+type holdingJSON struct {
+	Value  string         `json:"value"`
+	Type   string         `json:"type"`
+	Spread session.Spread `json:"spread"`
+	Whole  []int64        `json:"whole,omitempty"`
+	Part   []int64        `json:"part,omitempty"`
+}
+
+func (s *Server) apiLanes(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
+	q := queryReader{request: r}
+	from, op := q.comparison(found.Trace(), n)
+	if q.err != nil {
+		return q.err
+	}
+	lanes, err := s.sessions.Lanes(r.Context(), found, from, n, op)
+	if err != nil {
+		return err
+	}
+	asJSON := func(h session.Holding) holdingJSON { return holdingJSON(h) }
+	writeJSON(w, http.StatusOK, struct {
+		Size     int           `json:"size"`
+		Before   []holdingJSON `json:"before"`
+		After    []holdingJSON `json:"after"`
+		Shuffles []int64       `json:"shuffles"`
+	}{lanes.Size, convert(lanes.Before, asJSON), convert(lanes.After, asJSON), orEmpty(lanes.Shuffles)})
+	return nil
+}
