@@ -29,7 +29,7 @@ func LitTest(ctx context.Context, trace *snapshots.Trace, n int) (string, error)
 
 	// Another compiler is not at hand, but the trace has what its whole pass did.
 	if trace.Header().Inferred {
-		return litFile("Checks what "+stage.Name+" does.", stage.Text, trace.Text(stage.First-1), checkLines(trace.Text(stage.Last), false)), nil
+		return litFile([]string{"Checks what " + stage.Name + " does."}, stage.Text, trace.Text(stage.First-1), checkLines(trace.Text(stage.Last), false)), nil
 	}
 	input := trace.Text(n - 1)
 	if step.Func != "" && !strings.HasPrefix(stage.Name, "transform") {
@@ -42,7 +42,43 @@ func LitTest(ctx context.Context, trace *snapshots.Trace, n int) (string, error)
 	if without, err := optimize(ctx, input, stage.Text, []string{step.Name}); err == nil && without == output {
 		about += ", though other rules of the pass reach the same result without it"
 	}
-	return litFile(about+".", upstreamSpelling(stage), input, checkLines(output, true)), nil
+	comments := append([]string{about + "."}, caveats(trace, step, input)...)
+	return litFile(comments, upstreamSpelling(stage), input, checkLines(output, true)), nil
+}
+
+// A departure is a rule whose result is not always mlir-opt's, because mlir-opt's is wrong. docs/differences.md has them all.
+type departure struct {
+	rule  string
+	given string // text without which the input cannot be such a case
+	when  string
+}
+
+var departures = []departure{
+	{"WarpOpToScfIfPattern", "", "lanes share out two dimensions, or two values have one type"},
+	{"WarpOpExtractScalar", "", "the element is not the first of its lane"},
+	{"WarpOpInsertScalar", "", "the element is not the first of its lane"},
+	{"WarpOpTransferRead", "", "lanes share out three dimensions"},
+	{"WarpOpCreateMask", "", "lanes share out three dimensions"},
+	{"WarpOpStep", "", "every lane gets the whole vector"},
+	{"WarpOpShapeCast", "", "the cast adds a dimension"},
+	{"AddIAddConstant", "overflow<", "the merged constant overflows"},
+	{"WhileMoveIfDown", "", "a result is forwarded twice"},
+	{"ElideUnitDimsInMultiDimReduction", "vector.mask", "the reduction is masked"},
+	{"StridedSliceCreateMaskFolder", "", "the mask's bound is not a constant"},
+}
+
+// caveats names the departures that the pass takes from a step on.
+func caveats(trace *snapshots.Trace, from snapshots.Step, input string) (sentences []string) {
+	taken := map[string]bool{}
+	for step := range trace.Steps(from.Index, trace.Passes()[from.Pass].Last) {
+		taken[step.Name] = taken[step.Name] || step.Func == from.Func
+	}
+	for _, d := range departures {
+		if taken[d.rule] && strings.Contains(input, d.given) {
+			sentences = append(sentences, "This may fail under mlir-opt 22, whose "+d.rule+" is wrong if "+d.when+".")
+		}
+	}
+	return sentences
 }
 
 // LitTest is the function of that name, within the Manager's limits.
@@ -86,9 +122,6 @@ func upstreamSpelling(stage snapshots.Pass) string {
 var (
 	symbolName = regexp.MustCompile(`@(?:[\w$.]+|"(?:[^"\\]|\\.)*")`)
 	passText   = regexp.MustCompile(`^([\w-]+)(?:\{(.*)\})?$`)
-	// checkPiece finds what a CHECK line cannot hold as it stands: values, and FileCheck's own brackets.
-	checkPiece = regexp.MustCompile(`%[\w$.-]+|\[{2,}|\{{2,}`)
-	notInName  = regexp.MustCompile(`\W`)
 )
 
 // functionWithCallees returns a snapshot without the top-level symbols that a function does not need.
@@ -132,58 +165,12 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 	return text.String()
 }
 
-// checkLines turns printed IR into directives, without their prefix, that match it whatever its values
-// are called. Unless the text is exactly what will be printed, labels and aliases may differ too.
-func checkLines(output string, exact bool) []string {
-	var checks []string
-	captured, adjacent := map[string]string{}, false
-	for line := range strings.Lines(output) {
-		line, _, _ = strings.Cut(strings.TrimRight(line, "\n"), "  // ") // a block's predecessors
-		if line == "" || !exact && strings.HasPrefix(line, "#") {
-			adjacent = false
-			continue
-		}
-		if first, _, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasSuffix(first, "func") {
-			clear(captured)
-		}
-		pattern := checkPiece.ReplaceAllStringFunc(line, func(piece string) string {
-			if piece[0] != '%' {
-				return "{{" + strings.Repeat(`\`+piece[:1], len(piece)) + "}}"
-			}
-			if !exact {
-				return "%{{.+}}"
-			}
-			if name, ok := captured[piece]; ok {
-				return "%[[" + name + "]]"
-			}
-			captured[piece] = captureName(piece)
-			return "%[[" + captured[piece] + ":[^ ,]+]]"
-		})
-		if !exact {
-			pattern = looseName.ReplaceAllString(pattern, "$1{{.+}}")
-		}
-		if adjacent {
-			checks = append(checks, "-NEXT: "+pattern)
-		} else {
-			checks = append(checks, ":      "+pattern)
-		}
-		adjacent = true
-	}
-	return checks
-}
-
-var looseName = regexp.MustCompile(`(\^|#(?:map|set|loc))\w*`)
-
-func captureName(value string) string {
-	name := strings.ToUpper(notInName.ReplaceAllString(value[1:], "m"))
-	if name[0] <= '9' {
-		return "V" + name
-	}
-	return name
-}
-
 // litFile puts a test together. END. keeps lit from reading commands out of the user's IR.
-func litFile(about, stage, input string, checks []string) string {
+func litFile(comments []string, stage, input string, checks []string) string {
+	about := ""
+	for _, comment := range comments {
+		about += "// " + oneLine(comment) + "\n"
+	}
 	prefix, fileCheck := "CHECK", "FileCheck %s"
 	for strings.Contains(input+about+stage, prefix) {
 		prefix += "X"
@@ -197,7 +184,7 @@ func litFile(about, stage, input string, checks []string) string {
 		}
 	}
 	var test strings.Builder
-	fmt.Fprintf(&test, "// RUN: mlir-opt %%s --allow-unregistered-dialect %s | %s\n// END.\n\n// %s\n\n", flag, fileCheck, oneLine(about))
+	fmt.Fprintf(&test, "// RUN: mlir-opt %%s --allow-unregistered-dialect %s | %s\n// END.\n\n%s\n", flag, fileCheck, about)
 	for _, check := range checks {
 		test.WriteString("// " + prefix + check + "\n")
 	}
