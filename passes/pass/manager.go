@@ -165,6 +165,10 @@ func (s *Stage) run(ctx context.Context, module *ir.Op, config *Config) error {
 }
 
 func (s *Stage) runUnit(ctx context.Context, i int, op *ir.Op, out *unitOutput, config *Config) (err error) {
+	// A Rewriter looks at ctx only as a step begins, so passes that change nothing would never notice its end.
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	rw := rewrite.New(ctx, rewrite.Options{Disabled: config.Disabled})
 	if config.Observer != nil {
 		listener, done := config.Observer.UnitBegan(i)

@@ -84,3 +84,17 @@ func TestCancellingStopsAPassAtItsNextStep(t *testing.T) {
 		t.Errorf("got %v after %d steps, want a cancellation after 3", err, steps)
 	}
 }
+
+func TestCancellingStopsPassesThatTakeNoStep(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	runs := 0
+	err := runOnFunctions(ctx, t, 10, pass.Config{Serial: true}, func(*pass.Env, *ir.Op) error {
+		runs++
+		cancel()
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) || runs != 1 {
+		t.Errorf("got %v after %d functions, want a cancellation after 1", err, runs)
+	}
+}
