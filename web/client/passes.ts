@@ -1,7 +1,7 @@
 import { find, make } from "./dom";
 import { request, root } from "./http";
 
-export interface PassOption {
+interface PassOption {
   name: string;
   summary: string;
   default?: string;

@@ -3,7 +3,8 @@
 // web/client only fetches and places what is rendered here.
 //
 // Start with state.go, which is the view as the URL holds it, and workspace.templ, which is the
-// debugger's page. Run `go tool templ generate` after editing a .templ file.
+// debugger's page. Run `go generate` after editing a .templ file. What is counted or read from the
+// text for the API too is in web/internal: syntax, flow and survey.
 package views
 
 //go:generate go tool templ generate

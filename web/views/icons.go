@@ -13,7 +13,6 @@ const (
 	iconDown     iconShape = "M4 6l4 4 4-4"
 	iconPlus     iconShape = "M8 3v10M3 8h10"
 	iconClose    iconShape = "M4 4l8 8M12 4l-8 8"
-	iconCheck    iconShape = "M3 8.5l3.5 3.5L13 4.5"
 	iconEdit     iconShape = "M2.5 13.5l.8-3.3L11 2.5 13.5 5l-7.7 7.7z"
 	iconWithout  iconShape = "M8 2a6 6 0 100 12A6 6 0 008 2zM3.8 12.2l8.4-8.4"
 	iconStop     iconShape = "M2 4h8l4 4-4 4H2z"

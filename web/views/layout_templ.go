@@ -15,8 +15,8 @@ type Site struct {
 	Root string
 }
 
-// Head starts a page's head, and loads the stylesheet and the named bundle, if any.
-func (site Site) Head(title, bundle string) templ.Component {
+// head starts a page's head, and loads the stylesheet and the named bundle, if any.
+func (site Site) head(title, bundle string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -154,8 +154,8 @@ func basics(title string) templ.Component {
 	})
 }
 
-// Brand is the link to the first page with which the top bar starts.
-func (site Site) Brand() templ.Component {
+// brand is the link to the first page with which the top bar starts.
+func (site Site) brand() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -248,7 +248,7 @@ func (site Site) Refusal(title, detail string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = site.Head(title+" · IR Explorer", "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = site.head(title+" · IR Explorer", "").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -256,7 +256,7 @@ func (site Site) Refusal(title, detail string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = site.Brand().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = site.brand().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

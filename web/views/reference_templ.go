@@ -113,7 +113,7 @@ func (site Site) document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = site.Head(title+" · IR Explorer", "reading").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = site.head(title+" · IR Explorer", "reading").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -134,7 +134,7 @@ func (site Site) document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = site.Brand().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = site.brand().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -47,15 +46,15 @@ type Run struct {
 	Step  int
 }
 
-// SessionPath is where a session or a share is shown.
-func (site Site) SessionPath(info session.Info) string {
+// sessionPath is where a session or a share is shown.
+func (site Site) sessionPath(info session.Info) string {
 	if info.Shared {
 		return site.Root + "s/" + info.ID
 	}
 	return site.Root + "sessions/" + info.ID
 }
 
-func (w *Workspace) path() string { return w.Site.SessionPath(w.Info) }
+func (w *Workspace) path() string { return w.Site.sessionPath(w.Info) }
 
 func (w *Workspace) api() string { return w.Site.Root + "api/v1/sessions/" + w.Info.ID }
 
@@ -181,99 +180,4 @@ func (w *Workspace) passAt() (snapshots.Pass, bool) {
 		return snapshots.Pass{}, false
 	}
 	return w.Trace.Passes()[w.step().Pass], true
-}
-
-func acrossPass(pass snapshots.Pass) patch {
-	return toStep(pass.Last).and("from", strconv.Itoa(pass.First-1))
-}
-
-// nextPass leads to the whole diff of the nearest pass that ends in a direction, +1 or -1, from here.
-func (w *Workspace) nextPass(direction int) patch {
-	passes := slices.Clone(w.Trace.Passes())
-	if direction < 0 {
-		slices.Reverse(passes)
-	}
-	for _, pass := range passes {
-		changes := pass.Last > pass.First || pass.Last == pass.First && w.Trace.Step(pass.Last).Changed
-		if changes && (pass.Last-w.State.Step)*direction > 0 {
-			return acrossPass(pass)
-		}
-	}
-	if direction < 0 && w.State.Step > 0 {
-		return toStep(0)
-	}
-	return nil
-}
-
-// nextStep leads to the nearest step in a direction that the list shows.
-func (w *Workspace) nextStep(direction int) patch {
-	if step, ok := w.Outline.neighbour(w.Trace, w.State.Step, direction); ok {
-		return toStep(step)
-	}
-	return nil
-}
-
-// A bar is a column of the timeline.
-type bar struct {
-	height int // in hundredths of the tallest
-	class  string
-}
-
-const (
-	mostBars = 160
-	// mostTints is the number of passes past which a colour for each is only noise.
-	mostTints = 12
-)
-
-func (w *Workspace) bars() []bar {
-	last, tinted := w.Trace.Len(), len(w.Trace.Passes()) <= mostTints
-	bars, tallest := make([]bar, min(last+1, mostBars)), 1
-	for i := range bars {
-		step := w.Trace.Step(i * last / max(len(bars)-1, 1))
-		bars[i], tallest = bar{step.Ops, "pass-0"}, max(tallest, step.Ops)
-		if !step.Changed || step.Index == 0 {
-			bars[i].class = "idle"
-		} else if tinted {
-			bars[i].class = "pass-" + strconv.Itoa(step.Pass%4)
-		}
-	}
-	bars[w.State.Step*(len(bars)-1)/max(last, 1)].class += " current"
-	for i := range bars {
-		bars[i].height = max(100*bars[i].height/tallest, 6)
-	}
-	return bars
-}
-
-func describeBreakpoint(breakpoint string) string {
-	switch kind, value, _ := strings.Cut(breakpoint, ":"); kind {
-	case "inputLine":
-		return "Input line " + value
-	case "op":
-		return "Any " + value
-	default:
-		return value
-	}
-}
-
-type forkNode struct {
-	session.Info
-	children []forkNode
-}
-
-// forksOf returns the forks of a session, or with "" those whose parent is not in the tree.
-func (w *Workspace) forksOf(parent string) []forkNode {
-	var forks []forkNode
-	for _, fork := range w.Forks {
-		known := slices.ContainsFunc(w.Forks, func(other session.Info) bool { return other.ID == fork.Parent })
-		if known && fork.Parent == parent || !known && parent == "" {
-			forks = append(forks, forkNode{fork, w.forksOf(fork.ID)})
-		}
-	}
-	return forks
-}
-
-// forkLabel is the first sentence of how a session was forked.
-func forkLabel(info session.Info) string {
-	sentence, _, _ := strings.Cut(info.Origin, ". ")
-	return cmp.Or(strings.TrimSuffix(sentence, "."), "Original run")
 }

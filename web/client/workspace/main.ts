@@ -108,7 +108,12 @@ bindCommands({
     clicking(["v"], "Split; dominators; by op", "#options .segments a:not([aria-current])"),
     clicking(["d"], "Diff of the whole pass", "#whole-pass"),
     clicking(["u"], "Unfold lines, or a graph's ops", "#view a.gap, #block-lines"),
-    { name: "widen", keys: ["w"], label: "Hide or show the side panes", run: togglePanes },
+    {
+      name: "widen",
+      keys: ["w"],
+      label: "Hide or show the side panes",
+      run: () => togglePanes(() => stage.steps.refresh(true)),
+    },
     focusing(["f"], "Search the IR", "#search"),
     { keys: ["n"], label: "Next match", run: () => nextMatch(stage, 1) },
     { keys: ["N"], label: "Previous match", run: () => nextMatch(stage, -1) },

@@ -34,7 +34,8 @@ export function resizablePanes(): void {
 }
 
 /** Gives the stage the whole width, as a diff side by side needs on a small screen, or takes that back. */
-export function togglePanes(): void {
+export function togglePanes(shown: () => void): void {
   const button = document.querySelector("[data-command=widen]"); // A lesson's pane stays.
   if (button) button.ariaPressed = String(document.body.classList.toggle("widened"));
+  if (button?.ariaPressed === "false") shown();
 }

@@ -3,7 +3,7 @@ import { coalesce, post, request, root } from "../http";
 import type { Stage } from "./stage";
 
 /** What the API takes to extend or fork a session. */
-export interface Change {
+interface Change {
   step?: number;
   pipeline?: string;
   apply?: { line: number; pattern: string };

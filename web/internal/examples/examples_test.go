@@ -18,11 +18,16 @@ import (
 
 func recordExample(t *testing.T, e Example) (*snapshots.Trace, error) {
 	t.Helper()
-	file, err := asm.Parse(e.Name, []byte(e.Source()), asm.Config{Registry: passes.Registry().Dialects()})
+	return recordSource(t, e.Source(), e.Pipeline)
+}
+
+func recordSource(t *testing.T, source, passText string) (*snapshots.Trace, error) {
+	t.Helper()
+	file, err := asm.Parse("input.mlir", []byte(source), asm.Config{Registry: passes.Registry().Dialects()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	pipeline, err := passes.Registry().Parse(e.Pipeline)
+	pipeline, err := passes.Registry().Parse(passText)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,6 +63,48 @@ func runLit(t *testing.T, test string) (output []byte, err error) {
 	command := regexp.MustCompile(`RUN: (.*)`).FindStringSubmatch(test)[1]
 	command = strings.NewReplacer("%s", `"$1"`, "mlir-opt", `"$2"`, "FileCheck", `"$3"`).Replace(command)
 	return exec.Command("sh", "-c", command, "sh", file, testenv.Program(t, "mlir-opt-22"), testenv.Program(t, "FileCheck-22")).CombinedOutput()
+}
+
+// litTestOf exports the first step of a pipeline.
+func litTestOf(t *testing.T, source, pipeline string) string {
+	t.Helper()
+	trace, err := recordSource(t, source, pipeline)
+	if err != nil {
+		t.Fatal(err)
+	}
+	test, err := session.LitTest(t.Context(), trace, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return test
+}
+
+func TestAnExportedTestTakesConstantsInAnyOrderAndNothingBeside(t *testing.T) {
+	test := litTestOf(t, `func.func @f() -> (i32, i32) {
+  %two = arith.constant 2 : i32
+  %four = arith.addi %two, %two : i32
+  %six = arith.addi %four, %two : i32
+  return %four, %six : i32, i32
+}`, "sccp")
+	if output, err := runLit(t, test); err != nil {
+		t.Fatalf("%v\n%s\n%s", err, output, test)
+	}
+	if _, err := runLit(t, strings.Replace(test, "  return %four", "  \"t.op\"(%six) : (i32) -> ()\n  return %four", 1)); err == nil {
+		t.Errorf("an op after the constants goes unnoticed by\n%s", test)
+	}
+}
+
+func TestAnExportedTestSaysWhereMLIRIsWrong(t *testing.T) {
+	test := litTestOf(t, `func.func @f(%lane: index, %x: f32) -> vector<1x1xf32> {
+  %r = gpu.warp_execute_on_lane_0(%lane)[32] -> (vector<1x1xf32>) {
+    %v = vector.broadcast %x : f32 to vector<4x8xf32>
+    gpu.yield %v : vector<4x8xf32>
+  }
+  return %r : vector<1x1xf32>
+}`, "warp-distribute{rewrite-warp-ops-to-scf-if}")
+	if !strings.Contains(test, "// This may fail under mlir-opt 22, whose WarpOpToScfIfPattern is wrong if lanes share out two dimensions") {
+		t.Errorf("there is no caveat in\n%s", test)
+	}
 }
 
 func TestExportedTestsPassUnderMLIR(t *testing.T) {
