@@ -71,7 +71,11 @@ var undoneSplit = rewrite.Pattern{
 		}
 		joinSizes := sizes[r.index:][:r.length]
 		if r.length == r.parts.NumResults() {
+			if bound := joinSizes[0]; bound.Value == nil || bound == sizesOf(r.parts)[0] {
+				rw.Before(r.parts) // where mlir-opt puts it
+			}
 			sizes = slices.Replace(sizes, r.index, r.index+r.length, product(rw, joinSizes))
+			rw.Before(op)
 			return rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, r.parts.Operand(0)), sizes))
 		}
 		// The outer bound that op promises may go to the split only if nothing else sees that.

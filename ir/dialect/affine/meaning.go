@@ -150,10 +150,11 @@ func runLinearize(m *interp.Machine, op *ir.Op) interp.Value {
 	}
 	indices := m.Ints(op.Group("indices"))
 	basis, outer := innerBasis(m, op, len(indices))
-	if isDisjoint(op) && !interp.Within(indices, append([]int64{outer}, basis...)) {
+	beyond := indices[0] < 0 || outer != math.MaxInt64 && indices[0] >= outer
+	if isDisjoint(op) && (beyond || !interp.Within(indices[1:], basis)) {
 		return interp.Poison
 	}
-	if outer != math.MaxInt64 && (indices[0] < 0 || indices[0] >= outer) {
+	if beyond && outer != math.MaxInt64 {
 		m.Caveat("an affine.linearize_index may be taken to stay within its outer bound")
 	}
 	linear := indices[0]
