@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
 
 // The routes in this file have the engine parse a snapshot again.
@@ -134,11 +135,11 @@ func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.S
 }
 
 type holdingJSON struct {
-	Value  string         `json:"value"`
-	Type   string         `json:"type"`
-	Spread session.Spread `json:"spread"`
-	Whole  []int64        `json:"whole,omitempty"`
-	Part   []int64        `json:"part,omitempty"`
+	Value  string              `json:"value"`
+	Type   string              `json:"type"`
+	Spread distribution.Spread `json:"spread"`
+	Whole  []int64             `json:"whole,omitempty"`
+	Part   []int64             `json:"part,omitempty"`
 }
 
 func (s *Server) apiLanes(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
@@ -147,11 +148,11 @@ func (s *Server) apiLanes(w http.ResponseWriter, r *http.Request, found *session
 	if q.err != nil {
 		return q.err
 	}
-	lanes, err := s.sessions.Lanes(r.Context(), found, from, n, op)
+	lanes, err := distribution.Describe(r.Context(), s.sessions, found, from, n, op)
 	if err != nil {
 		return err
 	}
-	asJSON := func(h session.Holding) holdingJSON { return holdingJSON(h) }
+	asJSON := func(h distribution.Holding) holdingJSON { return holdingJSON(h) }
 	writeJSON(w, http.StatusOK, struct {
 		Size     int           `json:"size"`
 		Before   []holdingJSON `json:"before"`

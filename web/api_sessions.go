@@ -39,14 +39,6 @@ func (s *Server) writeSessions(w http.ResponseWriter, r *http.Request, infos []s
 	writeJSON(w, http.StatusOK, map[string][]sessionJSON{"sessions": list})
 }
 
-func (s *Server) apiPasses(w http.ResponseWriter, r *http.Request) error {
-	catalog, err := s.sessions.Catalog(r.Context(), r.URL.Query().Get("compiler"))
-	if err == nil {
-		writeJSON(w, http.StatusOK, catalog)
-	}
-	return err
-}
-
 func (s *Server) apiParse(w http.ResponseWriter, r *http.Request) error {
 	in, err := readJSON[session.Input](w, r, s.largeBody())
 	if err != nil {

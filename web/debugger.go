@@ -13,6 +13,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/internal/distribution"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
@@ -136,7 +137,7 @@ func (d *debugger) consultEngine(v visit) {
 	ws := v.workspace
 	err := d.try(v)
 	if ws.State.ShowsLanes() { // Who holds what is known even of a function that cannot be run.
-		ws.Lanes, err = d.sessions.Lanes(v.Context(), v.session, ws.State.From, ws.State.Step, ws.State.Op)
+		ws.Lanes, err = distribution.Describe(v.Context(), d.sessions, v.session, ws.State.From, ws.State.Step, ws.State.Op)
 	}
 	ws.Trouble = d.trouble(v, err)
 	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse {

@@ -120,7 +120,7 @@ type Trial struct {
 // parameter it uses examples. With an error, the Trial holds as much as was settled.
 func (m *Manager) Try(ctx context.Context, s *Session, step int, function string, args []string) (Trial, error) {
 	var t Trial
-	err := m.query(ctx, func(ctx context.Context) (err error) {
+	err := m.Query(ctx, func(ctx context.Context) (err error) {
 		if t.Functions, err = check.Functions(s.Trace(), step); err != nil {
 			return invalid("step", "%v", err)
 		}

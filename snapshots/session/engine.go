@@ -23,18 +23,6 @@ type builtin struct {
 
 func newEngine(config Config) engine { return builtin{passes.Registry(), config} }
 
-func (e builtin) passes() []PassInfo {
-	var infos []PassInfo
-	for _, p := range e.registry.All() {
-		info := PassInfo{Name: p.Name, Summary: p.Summary, Options: []OptionInfo{}}
-		for _, o := range p.Options {
-			info.Options = append(info.Options, OptionInfo{Name: o.Name, Default: o.Default, Summary: o.Summary, Choices: o.Choices})
-		}
-		infos = append(infos, info)
-	}
-	return infos
-}
-
 func (e builtin) spell(text string) (string, error) {
 	pipeline, err := e.registry.Parse(text)
 	if err != nil {

@@ -21,8 +21,6 @@ type fakeEngine struct {
 	stepName string
 }
 
-func (*fakeEngine) passes() []PassInfo { return nil }
-
 func (*fakeEngine) spell(pipeline string) (string, error) { return pipeline, nil }
 
 func (e *fakeEngine) parse(in Input) (func(*snapshots.Builder) recorder, error) {

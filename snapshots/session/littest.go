@@ -83,7 +83,7 @@ func caveats(trace *snapshots.Trace, from snapshots.Step, input string) (sentenc
 
 // LitTest is the function of that name, within the Manager's limits.
 func (m *Manager) LitTest(ctx context.Context, s *Session, step int) (test string, err error) {
-	err = m.query(ctx, func(ctx context.Context) error {
+	err = m.Query(ctx, func(ctx context.Context) error {
 		test, err = LitTest(ctx, s.Trace(), step)
 		return err
 	})

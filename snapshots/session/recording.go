@@ -13,7 +13,6 @@ import (
 
 // An engine checks an input, and returns the way to start recording it. Its errors are *InputError.
 type engine interface {
-	passes() []PassInfo
 	// spell checks a pipeline, and writes it as a list that a comma can join to another.
 	spell(pipeline string) (string, error)
 	parse(in Input) (start func(*snapshots.Builder) recorder, err error)
@@ -50,7 +49,7 @@ func (m *Manager) parse(in Input) (func(*snapshots.Builder) recorder, error) {
 	case in.Compiler != "" && len(in.Disabled) > 0:
 		return nil, errOutsidePatterns("disabled")
 	case in.Compiler != "":
-		c, err := m.compiler(in.Compiler)
+		c, err := m.Compiler(in.Compiler)
 		return runCompiler(c, in), err
 	}
 	if _, err := m.engine.spell(in.Pipeline); err != nil {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
 
 const (
@@ -45,10 +45,10 @@ type grid struct {
 
 // gridOf lays a value out by rows of its last dimension, with a gap between the slices of more than
 // two. A value that is not one vector for the whole warp gets a cell for each lane.
-func gridOf(h session.Holding, lanes int) grid {
+func gridOf(h distribution.Holding, lanes int) grid {
 	shape := h.Whole
-	byLane := len(shape) == 0 || h.Spread == session.PerLane
-	if byLane && h.Spread == session.LaneZero {
+	byLane := len(shape) == 0 || h.Spread == distribution.PerLane
+	if byLane && h.Spread == distribution.LaneZero {
 		shape = []int64{1}
 	} else if byLane {
 		shape = []int64{int64(max(lanes, 1))}
@@ -70,11 +70,11 @@ func gridOf(h session.Holding, lanes int) grid {
 		}
 		element := h.Value + indexText(i, shape)
 		switch {
-		case byLane && h.Spread == session.Uniform:
+		case byLane && h.Spread == distribution.Uniform:
 			c.lane, c.about = -1, fmt.Sprintf("lane %d has the same %s as every other", i, h.Value)
 		case byLane:
 			c.lane, c.about = int(i), fmt.Sprintf("lane %d has its own %s", i, h.Value)
-		case h.Spread == session.Uniform:
+		case h.Spread == distribution.Uniform:
 			c.lane, c.about = -1, element+" is on every lane"
 		default:
 			lane, slot := h.Owner(i)
@@ -97,15 +97,15 @@ func shapeText(shape []int64) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", "×")
 }
 
-func describeHolding(h session.Holding) string {
+func describeHolding(h distribution.Holding) string {
 	switch {
-	case h.Spread == session.Distributed:
+	case h.Spread == distribution.Distributed:
 		return fmt.Sprintf("each lane holds %s of the %s", shapeText(h.Part), shapeText(h.Whole))
-	case h.Spread == session.LaneZero && len(h.Whole) > 0:
+	case h.Spread == distribution.LaneZero && len(h.Whole) > 0:
 		return "lane 0 holds all " + shapeText(h.Whole)
-	case h.Spread == session.LaneZero:
+	case h.Spread == distribution.LaneZero:
 		return "the other lanes wait"
-	case h.Spread == session.Uniform:
+	case h.Spread == distribution.Uniform:
 		return "the same on every lane"
 	}
 	return "each lane has its own"

@@ -9,7 +9,7 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/irexplorer/irexplorer/snapshots/session"
+import "github.com/irexplorer/irexplorer/web/internal/distribution"
 
 func (w *Workspace) lanes() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -90,7 +90,7 @@ func (w *Workspace) lanes() templ.Component {
 	})
 }
 
-func (w *Workspace) holdings(side string, holdings []session.Holding) templ.Component {
+func (w *Workspace) holdings(side string, holdings []distribution.Holding) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

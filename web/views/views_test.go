@@ -17,6 +17,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
 
 // A scribe writes a Trace of one function by hand. Each line of its body is an op, named by its text.
@@ -241,7 +242,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		w := workspaceOf(s.Trace(), url.Values{"view": {view}, "op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
 		w.Info, w.Forks, w.Other, w.Diverged = info, []session.Info{info, {ID: "b"}}, &Run{info, s.Trace(), 1}, true
 		w.Answers = &Answers{Attempts: []pass.Attempt{{Name: markup, Pass: markup, Summary: markup, Applies: true}, {Reason: markup}}}
-		w.Lanes = session.Lanes{Size: 2, After: []session.Holding{{Value: markup, Type: markup, Spread: session.Uniform}}}
+		w.Lanes = distribution.Lanes{Size: 2, After: []distribution.Holding{{Value: markup, Type: markup, Spread: distribution.Uniform}}}
 		w.Trial.Outcome, w.Trial.Values = []string{markup}, []check.Value{{Name: markup, Line: 2, Lanes: []string{markup, markup}}}
 		pages["view "+view] = rendered(t, w.Page())
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
 
 // Workspace is a session or a share as one request sees it. Its methods are the debugger's page and its parts.
@@ -26,11 +27,11 @@ type Workspace struct {
 	LocalOnly bool           // links open on this machine only
 	Forks     []session.Info // the tree that the session is in, oldest first
 
-	Checks  *session.Checks // nil where there is no server to check
-	Trial   session.Trial   // for the views that run a function
-	Lanes   session.Lanes   // for the view of that name
-	Answers *Answers        // about the selected op
-	Trouble string          // why the engine could not give the open view its data
+	Checks  *session.Checks    // nil where there is no server to check
+	Trial   session.Trial      // for the views that run a function
+	Lanes   distribution.Lanes // for the view of that name
+	Answers *Answers           // about the selected op
+	Trouble string             // why the engine could not give the open view its data
 
 	Other    *Run // what the compare view compares with
 	Diverged bool // the two differ, first at the step Here and at Other.Step
