@@ -128,6 +128,15 @@ func TestOnlyRealChangesShow(t *testing.T) {
 	}
 }
 
+func TestANestedModuleKeepsItsSpelling(t *testing.T) {
+	inner := module(function("f", "my.use %arg0"))
+	outer := strings.Replace(module("builtin."+inner), "module", "my.variant @v", 1)
+	tr := imported(t, logged("Before A (a)", outer)+logged("After A (a)", outer)+logged("After B (b)", inner)+logged("After C (c)", outer))
+	for step := range tr.Steps(1, 3) {
+		equal(t, step.Name, changes(tr, step.Index), nil)
+	}
+}
+
 func TestHistoryReachesTheLog(t *testing.T) {
 	tr := imported(t, logged("Before P (p)", function("f", "%0 = my.add %arg0; my.use %0"))+
 		logged("After P (p)", function("f", "%1 = my.shift %arg0; my.use %1")))

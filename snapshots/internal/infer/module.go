@@ -9,6 +9,7 @@ package infer
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
 )
@@ -68,6 +69,11 @@ func (m *Module) Apply(dump string, firstLine int) Change {
 		change.Op, change.Symbol = root.opName, root.symbol
 	}
 	s := m.place(root, lines)
+	// Printed alone, a module drops the name of its dialect, which it needs inside another dialect's op.
+	if before, after, found := strings.Cut("\n"+dump, "\nmodule "); found && s.parent != nil && change.Op == moduleOp &&
+		strings.HasPrefix(s.before.next.text, moduleOp) && !strings.HasPrefix(root.text, moduleOp) {
+		lines, aliases = m.parse(before + "\n" + moduleOp + " " + after)
+	}
 	change.Whole = s.before == &m.ends && s.after == &m.ends
 	old := m.detach(s)
 
