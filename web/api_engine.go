@@ -1,12 +1,14 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"net/http"
 	"strings"
 	"time"
 
+	"github.com/irexplorer/irexplorer/internal/littest"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/session"
@@ -29,7 +31,13 @@ func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.S
 }
 
 func (s *Server) apiLitTest(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
-	test, err := s.sessions.LitTest(r.Context(), found, n)
+	var test string
+	err := s.sessions.Query(r.Context(), func(ctx context.Context) (err error) {
+		if test, err = littest.Of(ctx, found.Trace(), n); err != nil {
+			return &session.InputError{Field: "step", Message: err.Error()}
+		}
+		return nil
+	})
 	if err == nil {
 		saveAs(w, found.Info().Name, fmt.Sprintf("-step-%d-test.mlir", n))
 		writeText(w, test)

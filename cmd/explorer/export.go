@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/internal/littest"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
@@ -31,12 +31,11 @@ func exportCommand() *cobra.Command {
 				return err
 			}
 			if test {
-				text, err := session.LitTest(cmd.Context(), trace, n)
-				if fault, ok := errors.AsType[*session.InputError](err); ok {
-					return errors.New(fault.Message)
+				text, err := littest.Of(cmd.Context(), trace, n)
+				if err == nil {
+					_, err = io.WriteString(cmd.OutOrStdout(), text)
 				}
-				_, written := io.WriteString(cmd.OutOrStdout(), text)
-				return errors.Join(err, written)
+				return err
 			}
 			if !chosen {
 				n = 1

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
+	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots/external"
+	"github.com/irexplorer/irexplorer/snapshots/record"
 )
 
 // Config holds a Manager's limits. A zero field takes its value from [DefaultConfig].
@@ -32,9 +34,9 @@ type Config struct {
 // DefaultConfig returns the default limits.
 func DefaultConfig() Config {
 	return Config{
-		MaxInput: 256 << 20,
-		MaxDepth: 512,
-		MaxSteps: 5_000_000,
+		MaxInput: asm.DefaultMaxInput,
+		MaxDepth: asm.DefaultMaxNesting,
+		MaxSteps: record.DefaultMaxSteps,
 		Memory:   min(4<<30, math.MaxInt),
 		Workers:  max(2, parallel.Cores()),
 		Queue:    32,

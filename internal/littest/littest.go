@@ -1,4 +1,5 @@
-package session
+// Package littest writes a step of a Trace as a test for lit and FileCheck, which mlir-opt can run. Start with [Of].
+package littest
 
 import (
 	"context"
@@ -14,11 +15,11 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
-// LitTest writes a step as a test for lit and FileCheck. A compiler cannot stop after one step, so the
+// Of returns step n of a trace as a test. A compiler cannot stop after one step, so the
 // test starts from the snapshot before it and checks all that its pass then does.
-func LitTest(ctx context.Context, trace *snapshots.Trace, n int) (string, error) {
+func Of(ctx context.Context, trace *snapshots.Trace, n int) (string, error) {
 	if n < 1 || n > trace.Len() {
-		return "", invalid("step", "a test needs a step from 1 to %d", trace.Len())
+		return "", fmt.Errorf("a test needs a step from 1 to %d", trace.Len())
 	}
 	step := trace.Step(n)
 	stage := trace.Passes()[step.Pass]
@@ -37,7 +38,7 @@ func LitTest(ctx context.Context, trace *snapshots.Trace, n int) (string, error)
 	}
 	output, err := optimize(ctx, input, stage.Text, nil)
 	if err != nil {
-		return "", invalid("step", "%s fails on the snapshot before step %d, so there is no result to check: %v", stage.Name, n, err)
+		return "", fmt.Errorf("%s fails on the snapshot before step %d, so there is no result to check: %w", stage.Name, n, err)
 	}
 	if without, err := optimize(ctx, input, stage.Text, []string{step.Name}); err == nil && without == output {
 		about += ", though other rules of the pass reach the same result without it"
@@ -46,57 +47,13 @@ func LitTest(ctx context.Context, trace *snapshots.Trace, n int) (string, error)
 	return litFile(comments, upstreamSpelling(stage), input, checkLines(output, true)), nil
 }
 
-// A departure is a rule whose result is not always mlir-opt's, because mlir-opt's is wrong. docs/differences.md has them all.
-type departure struct {
-	rule  string
-	given string // text without which the input cannot be such a case
-	when  string
-}
-
-var departures = []departure{
-	{"WarpOpToScfIfPattern", "", "lanes share out two dimensions, or two values have one type"},
-	{"WarpOpExtractScalar", "", "the element is not the first of its lane"},
-	{"WarpOpInsertScalar", "", "the element is not the first of its lane"},
-	{"WarpOpTransferRead", "", "lanes share out three dimensions"},
-	{"WarpOpCreateMask", "", "lanes share out three dimensions"},
-	{"WarpOpStep", "", "every lane gets the whole vector"},
-	{"WarpOpShapeCast", "", "the cast adds a dimension"},
-	{"AddIAddConstant", "overflow<", "the merged constant overflows"},
-	{"WhileMoveIfDown", "", "a result is forwarded twice"},
-	{"ElideUnitDimsInMultiDimReduction", "vector.mask", "the reduction is masked"},
-	{"StridedSliceCreateMaskFolder", "", "the mask's bound is not a constant"},
-}
-
-// caveats names the departures that the pass takes from a step on.
-func caveats(trace *snapshots.Trace, from snapshots.Step, input string) (sentences []string) {
-	taken := map[string]bool{}
-	for step := range trace.Steps(from.Index, trace.Passes()[from.Pass].Last) {
-		taken[step.Name] = taken[step.Name] || step.Func == from.Func
-	}
-	for _, d := range departures {
-		if taken[d.rule] && strings.Contains(input, d.given) {
-			sentences = append(sentences, "This may fail under mlir-opt 22, whose "+d.rule+" is wrong if "+d.when+".")
-		}
-	}
-	return sentences
-}
-
-// LitTest is the function of that name, within the Manager's limits.
-func (m *Manager) LitTest(ctx context.Context, s *Session, step int) (test string, err error) {
-	err = m.Query(ctx, func(ctx context.Context) error {
-		test, err = LitTest(ctx, s.Trace(), step)
-		return err
-	})
-	return test, err
-}
-
 // optimize returns what mlir-opt prints for an input.
 func optimize(ctx context.Context, input, text string, disabled []string) (string, error) {
 	pipeline, err := passes.Registry().Parse(text)
 	if err != nil {
 		return "", err
 	}
-	file, err := DefaultConfig().parse("snapshot", input)
+	file, err := asm.Parse("snapshot", []byte(input), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
 	if err != nil {
 		return "", err
 	}
