@@ -161,8 +161,8 @@ func (op *Op) startsOf(sizes Attr) []int {
 // SuccessorOperands returns the values that a branch passes to successor i.
 func (op *Op) SuccessorOperands(i int) []*Value { return op.operandRange(op.SuccessorRange(i)) }
 
-// SetSuccessorOperands replaces the values that a branch passes to successor i.
-func (op *Op) SetSuccessorOperands(i int, values []*Value) {
+// setSuccessorOperands replaces the values that a branch passes to successor i.
+func (op *Op) setSuccessorOperands(i int, values []*Value) {
 	_, n := op.SuccessorRange(i)
 	op.SpliceSuccessorOperands(i, 0, n, values)
 }
@@ -189,7 +189,7 @@ func (op *Op) EditSuccessorOperands(edit func(successor int, passed []*Value) []
 		if _, part := op.successorGroup(i); part >= 0 {
 			operands, sizes = append(operands, passed...), append(sizes, int64(len(passed)))
 		} else if !slices.Equal(passed, op.SuccessorOperands(i)) {
-			op.SetSuccessorOperands(i, passed)
+			op.setSuccessorOperands(i, passed)
 		}
 	}
 	if group := specs[len(specs)-1].Operands; sizes != nil {

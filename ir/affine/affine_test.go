@@ -28,7 +28,7 @@ func TestSimplifyingKeepsTheValue(t *testing.T) {
 		raw, built := randomExpr(r, 4)
 		dims, symbols := []int64{r.Int64N(41) - 20, r.Int64N(41) - 20}, []int64{1 + r.Int64N(6)}
 		want, _ := raw.Eval(dims, symbols)
-		for _, e := range []Expr{built, built.Simplify(2, 1)} {
+		for _, e := range []Expr{built, built.simplify(2, 1)} {
 			if got, ok := e.Eval(dims, symbols); !ok || got != want {
 				t.Fatalf("%v is %d at %v%v, but %v is %d", raw, want, dims, symbols, e, got)
 			}

@@ -161,17 +161,6 @@ func (e Expr) Replace(dims, symbols []Expr) Expr {
 	return e
 }
 
-// substitute replaces each occurrence of one subexpression with another.
-func (e Expr) substitute(old, with Expr) Expr {
-	switch {
-	case e == old:
-		return with
-	case e.IsBinary():
-		return e.rebuild(e.LHS().substitute(old, with), e.RHS().substitute(old, with))
-	}
-	return e
-}
-
 func (e Expr) rebuild(lhs, rhs Expr) Expr {
 	if lhs == e.LHS() && rhs == e.RHS() {
 		return e

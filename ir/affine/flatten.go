@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// Simplify returns e as a sum with one term for each dimension, then each
+// simplify returns e as a sum with one term for each dimension, then each
 // symbol, then each distinct quotient or product, and last a constant.
-func (e Expr) Simplify(dims, symbols int) Expr {
+func (e Expr) simplify(dims, symbols int) Expr {
 	f := flattener{dims: dims, symbols: symbols}
 	cancelled := e.cancelSymbols()
 	sum := f.flatten(cancelled)
@@ -26,7 +26,7 @@ func (e Expr) Simplify(dims, symbols int) Expr {
 func (m Map) Simplify() Map {
 	results := m.Results()
 	for i, result := range results {
-		results[i] = result.Simplify(m.NumDims(), m.NumSymbols())
+		results[i] = result.simplify(m.NumDims(), m.NumSymbols())
 	}
 	return NewMap(m.NumDims(), m.NumSymbols(), results...)
 }

@@ -11,11 +11,11 @@ import (
 var (
 	DivUI      = division("divui", "Divides unsigned integers, rounding down.", false, withExact)
 	divSI      = division("divsi", "Divides signed integers, rounding towards zero.", true, withExact)
-	CeilDivUI  = division("ceildivui", "Divides unsigned integers, rounding up.", false)
+	ceilDivUI  = division("ceildivui", "Divides unsigned integers, rounding up.", false)
 	ceilDivSI  = division("ceildivsi", "Divides signed integers, rounding up.", true)
 	floorDivSI = division("floordivsi", "Divides signed integers, rounding down.", true)
 	RemUI      = division("remui", "The remainder of an unsigned division.", false)
-	RemSI      = division("remsi", "The remainder of a signed division, with the sign of the dividend.", true)
+	remSI      = division("remsi", "The remainder of a signed division, with the sign of the dividend.", true)
 )
 
 func division(name, summary string, signed bool, options ...option) *ir.OpDef {
@@ -31,12 +31,12 @@ func addDivisions(d *ir.Dialect) {
 		rewrite.Folds(byOne, divUndoesMul(NoUnsignedWrap), constants))
 	d.Add(divSI, scalar.Means(exactly(scalar.Division(apint.Int.DivSigned, true), apint.Int.Mul)),
 		rewrite.Folds(byOne, divUndoesMul(NoSignedWrap), constants))
-	d.Add(CeilDivUI, scalar.Means(scalar.Division(apint.Int.CeilDivUnsigned, false)), rewrite.Folds(byOne, constants))
+	d.Add(ceilDivUI, scalar.Means(scalar.Division(apint.Int.CeilDivUnsigned, false)), rewrite.Folds(byOne, constants))
 	d.Add(ceilDivSI, scalar.Means(scalar.Division(apint.Int.CeilDivSigned, true)),
 		rewrite.Folds(byOne, scalar.FoldConstantsUnless(negatesMinimum)))
 	d.Add(floorDivSI, scalar.Means(scalar.Division(apint.Int.FloorDivSigned, true)), rewrite.Folds(byOne, constants))
 	d.Add(RemUI, scalar.Means(scalar.Division(apint.Int.RemUnsigned, false)), rewrite.Folds(remainderByOne, constants))
-	d.Add(RemSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)), rewrite.Folds(remainderByOne, constants))
+	d.Add(remSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)), rewrite.Folds(remainderByOne, constants))
 }
 
 var inexact = &scalar.Fault{Reason: "it is marked exact, but drops a remainder"}
