@@ -178,8 +178,8 @@ func (op *Op) SpliceSuccessorOperands(i, at, n int, values []*Value) {
 	}
 }
 
-// EditSuccessorOperands replaces the values that a branch passes to each successor by what edit makes of them. Each
-// [Op.SetSuccessorOperands] may cost as much as the whole op; this costs that once.
+// EditSuccessorOperands replaces the values that a branch passes to each successor by what edit makes of them.
+// Changing those of one successor may cost as much as the whole op; this costs that once for all.
 func (op *Op) EditSuccessorOperands(edit func(successor int, passed []*Value) []*Value) {
 	specs := op.def.Successors
 	var operands []*Value

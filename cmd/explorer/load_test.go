@@ -55,12 +55,12 @@ func (c loadClient) read(response *http.Response, err error) []byte {
 	return body
 }
 
-func (c loadClient) get(path string) []byte { return c.read(c.Get(c.url + path)) } //nolint:bodyclose // read does.
+func (c loadClient) get(path string) []byte { return c.read(c.Get(c.url + path)) }
 
 // run makes a session, waits until its run is done, and returns its path.
 func (c loadClient) run(request []byte) string {
 	var session struct{ ID, State, Error string }
-	reply := c.read(c.Post(c.url+"api/v1/sessions", "application/json", bytes.NewReader(request))) //nolint:bodyclose // read does.
+	reply := c.read(c.Post(c.url+"api/v1/sessions", "application/json", bytes.NewReader(request)))
 	for ; json.Unmarshal(reply, &session) == nil && session.State == "running"; reply = c.get("api/v1/sessions/" + session.ID) {
 		time.Sleep(10 * time.Millisecond)
 	}

@@ -22,7 +22,7 @@ func (e Expr) simplify(dims, symbols int) Expr {
 	return f.sorted(sum)
 }
 
-// Simplify applies [Expr.Simplify] to each result.
+// Simplify writes each result as a sum in which like terms are collected.
 func (m Map) Simplify() Map {
 	results := m.Results()
 	for i, result := range results {

@@ -2,7 +2,7 @@ package rewrite
 
 import "github.com/irexplorer/irexplorer/ir"
 
-// Simplification says how far [Rewriter.SimplifyRegion] goes.
+// Simplification says how far the [Greedy] driver goes.
 type Simplification uint8
 
 // The levels of simplification.

@@ -63,7 +63,6 @@ var VectorStore = &ir.OpDef{
 	Verify:   verifyVectorAccess,
 }
 
-// prefetch is affine.prefetch.
 var prefetch = &ir.OpDef{
 	Name:     "affine.prefetch",
 	Summary:  "Hints that the element at affine indices will be needed soon.",

@@ -33,7 +33,6 @@ var For = &ir.OpDef{
 	},
 }
 
-// yield is affine.yield.
 var yield = &ir.OpDef{
 	Name:     "affine.yield",
 	Summary:  "Ends the body of a loop or condition with its values.",

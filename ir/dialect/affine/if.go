@@ -8,7 +8,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
-// ifOp is affine.if.
 var ifOp = &ir.OpDef{
 	Name:       "affine.if",
 	Summary:    "Runs one of two regions, by whether affine constraints hold.",

@@ -9,7 +9,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-// br is cf.br.
 var br = &ir.OpDef{
 	Name:           "cf.br",
 	Summary:        "Goes on in another block.",
@@ -20,7 +19,6 @@ var br = &ir.OpDef{
 	TakenSuccessor: func(*ir.Op, []ir.Attr) int { return 0 },
 }
 
-// assert is cf.assert.
 var assert = &ir.OpDef{
 	Name:     "cf.assert",
 	Summary:  "Stops the program with a message unless a condition holds.",

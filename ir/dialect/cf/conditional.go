@@ -14,7 +14,6 @@ import (
 
 const weightsAttr = "branch_weights"
 
-// condBr is cf.cond_br.
 var condBr = &ir.OpDef{
 	Name:    "cf.cond_br",
 	Summary: "Goes on in one of two blocks, by a condition.",

@@ -67,7 +67,6 @@ var (
 	exchangeResults = []ir.ValueSpec{ir.One("result", exchanged), ir.One("valid", ir.BoolOnly)}
 )
 
-// threadID is gpu.thread_id.
 var threadID = gridIndex("gpu.thread_id", "The number of the thread within its block.")
 
 func gridIndex(name, summary string) *ir.OpDef {

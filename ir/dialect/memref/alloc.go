@@ -78,7 +78,6 @@ func verifySameSpace(op *ir.Op) error {
 	return nil
 }
 
-// dealloc is memref.dealloc.
 var dealloc = &ir.OpDef{
 	Name:     "memref.dealloc",
 	Summary:  "Frees a buffer on the heap.",

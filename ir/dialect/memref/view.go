@@ -20,7 +20,6 @@ var spaceCast = shapes.Cast("memref.memory_space_cast", "The same buffer, seen f
 		return a.Elem == b.Elem && a.Layout == b.Layout && a.Unranked == b.Unranked && slices.Equal(a.Shape, b.Shape)
 	})
 
-// subView is memref.subview.
 var subView = &ir.OpDef{
 	Name:     "memref.subview",
 	Summary:  "A window on part of a buffer.",

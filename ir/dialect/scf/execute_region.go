@@ -9,7 +9,6 @@ import (
 
 const noInlineAttr = "no_inline"
 
-// executeRegion is scf.execute_region.
 var executeRegion = &ir.OpDef{
 	Name:    "scf.execute_region",
 	Summary: "Runs a region, which may have several blocks, once.",

@@ -22,7 +22,6 @@ var forallControls = [...]struct{ static, dynamic string }{
 	{"staticLowerBound", "dynamicLowerBound"}, {"staticUpperBound", "dynamicUpperBound"}, {"staticStep", "dynamicStep"},
 }
 
-// forall is scf.forall.
 var forall = &ir.OpDef{
 	Name:    "scf.forall",
 	Summary: "Runs its body on a grid of threads, which each fill a part of shared tensors.",

@@ -14,7 +14,6 @@ import (
 
 var parallelControls = [...]string{"lowerBound", "upperBound", "step"}
 
-// parallel is scf.parallel.
 var parallel = &ir.OpDef{
 	Name:    "scf.parallel",
 	Summary: "Runs its body for each point of a grid, in any order, and reduces values over them.",
@@ -29,7 +28,6 @@ var parallel = &ir.OpDef{
 	Verify:     verifyParallel,
 }
 
-// reduce is scf.reduce.
 var reduce = &ir.OpDef{
 	Name:     "scf.reduce",
 	Summary:  "Ends the body of an scf.parallel, with a value for each result and a region that combines two of them.",

@@ -11,7 +11,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-// while is scf.while.
 var while = &ir.OpDef{
 	Name:     "scf.while",
 	Summary:  "Runs its first region, and for as long as that says so, its second and the first again.",
@@ -32,7 +31,6 @@ var while = &ir.OpDef{
 	},
 }
 
-// condition is scf.condition.
 var condition = &ir.OpDef{
 	Name:     "scf.condition",
 	Summary:  "Ends the first region of an scf.while, and forwards values to its second or, if false, to its results.",

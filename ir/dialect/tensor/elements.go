@@ -83,7 +83,6 @@ var yield = &ir.OpDef{
 	Format:   "$value attr-dict `:` type($value)",
 }
 
-// extract is tensor.extract.
 var extract = &ir.OpDef{
 	Name:      "tensor.extract",
 	Summary:   "One element.",

@@ -67,7 +67,6 @@ var Insert = &ir.OpDef{
 	},
 }
 
-// fromElements is vector.from_elements.
 var fromElements = &ir.OpDef{
 	Name:     "vector.from_elements",
 	Summary:  "A vector made of scalars, in row-major order.",
@@ -83,7 +82,6 @@ var fromElements = &ir.OpDef{
 // maxElementResults bounds the results that a short text can ask of vector.to_elements.
 const maxElementResults = 1 << 16
 
-// toElements is vector.to_elements.
 var toElements = &ir.OpDef{
 	Name:    "vector.to_elements",
 	Summary: "The scalars of a vector, in row-major order.",

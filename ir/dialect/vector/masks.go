@@ -63,7 +63,6 @@ func maskDims(t ir.Type) []dim {
 	return dimsOf(t)
 }
 
-// mask is vector.mask.
 var mask = &ir.OpDef{
 	Name:          "vector.mask",
 	Summary:       "Runs one op on only the elements whose mask is set.",
@@ -75,7 +74,6 @@ var mask = &ir.OpDef{
 	VerifyRegions: verifyMask,
 }
 
-// yieldOp is vector.yield.
 var yieldOp = &ir.OpDef{
 	Name:     "vector.yield",
 	Summary:  "Gives the results of a vector.mask.",

@@ -23,7 +23,6 @@ var (
 	writtenBase      = ir.One("base", ir.RankedMemRef).With(ir.Writes)
 )
 
-// load is vector.load.
 var load = &ir.OpDef{
 	Name:     "vector.load",
 	Summary:  "Reads a box of a memref into a vector.",
@@ -34,7 +33,6 @@ var load = &ir.OpDef{
 	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Result(0))) },
 }
 
-// store is vector.store.
 var store = &ir.OpDef{
 	Name:     "vector.store",
 	Summary:  "Writes a vector to a box of a memref.",
@@ -75,7 +73,6 @@ func maskedStore(name, summary string, mask ir.TypeKind) *ir.OpDef {
 	}
 }
 
-// gather is vector.gather.
 var gather = &ir.OpDef{
 	Name:      "vector.gather",
 	Summary:   "Reads each element whose mask is set from its own offset.",
@@ -88,7 +85,6 @@ var gather = &ir.OpDef{
 	Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "result", "mask", "offsets") },
 }
 
-// scatter is vector.scatter.
 var scatter = &ir.OpDef{
 	Name:     "vector.scatter",
 	Summary:  "Writes each element whose mask is set to its own offset.",

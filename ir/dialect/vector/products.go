@@ -19,7 +19,6 @@ var (
 	floatVector       = ir.AnyVector.Of(ir.AnyFloat)
 )
 
-// fma is vector.fma.
 var fma = &ir.OpDef{
 	Name:     "vector.fma",
 	Summary:  "Multiplies and adds, element by element, with one rounding.",
@@ -29,7 +28,6 @@ var fma = &ir.OpDef{
 	Format:   "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)",
 }
 
-// contract is vector.contract.
 var contract = &ir.OpDef{
 	Name:     "vector.contract",
 	Summary:  "A sum of products over some dimensions, such as a matrix product.",
@@ -45,7 +43,6 @@ var contract = &ir.OpDef{
 	Verify:    verifyContract,
 }
 
-// outerProduct is vector.outerproduct.
 var outerProduct = &ir.OpDef{
 	Name:      "vector.outerproduct",
 	Summary:   "Multiplies each element of a row by each of another, or by a scalar.",

@@ -75,7 +75,6 @@ var Reduction = &ir.OpDef{
 	},
 }
 
-// multiReduction is vector.multi_reduction.
 var multiReduction = &ir.OpDef{
 	Name:      "vector.multi_reduction",
 	Summary:   "Combines the elements along some dimensions, and an accumulator.",
@@ -106,7 +105,6 @@ func without(dims []dim, dropped ...int64) []dim {
 	return kept
 }
 
-// scan is vector.scan.
 var scan = &ir.OpDef{
 	Name:      "vector.scan",
 	Summary:   "The running totals along one dimension.",

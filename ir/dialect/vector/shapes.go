@@ -68,7 +68,6 @@ func countScalable(t *ir.VectorType) int {
 	return len(slices.DeleteFunc(dimsOf(t), func(d dim) bool { return !d.scalable }))
 }
 
-// bitCast is vector.bitcast.
 var bitCast = &ir.OpDef{
 	Name:     "vector.bitcast",
 	Summary:  "The same bits, cut into other elements along the last dimension.",
@@ -102,7 +101,6 @@ func rowBits(t ir.Type) int64 {
 	return bits
 }
 
-// transpose is vector.transpose.
 var transpose = &ir.OpDef{
 	Name:     "vector.transpose",
 	Summary:  "Reorders the dimensions of a vector.",
@@ -120,7 +118,6 @@ var transpose = &ir.OpDef{
 	},
 }
 
-// shuffle is vector.shuffle.
 var shuffle = &ir.OpDef{
 	Name:     "vector.shuffle",
 	Summary:  "Picks rows from two vectors, numbered as if they were joined.",
@@ -164,7 +161,6 @@ func rowsOf(t *ir.VectorType) int64 {
 	return t.Shape[0]
 }
 
-// interleave is vector.interleave.
 var interleave = &ir.OpDef{
 	Name:     "vector.interleave",
 	Summary:  "Takes elements from two vectors in turn, along the last dimension.",
@@ -175,7 +171,6 @@ var interleave = &ir.OpDef{
 	Verify:   func(op *ir.Op) error { return expectResult(op, doubled(op.Operand(0).Type())) },
 }
 
-// deinterleave is vector.deinterleave.
 var deinterleave = &ir.OpDef{
 	Name:      "vector.deinterleave",
 	Summary:   "Splits the last dimension into its even and its odd elements.",

@@ -39,7 +39,6 @@ var Step = &ir.OpDef{
 	Format:  "attr-dict `:` type($result)",
 }
 
-// vscale is vector.vscale.
 var vscale = &ir.OpDef{
 	Name:    "vector.vscale",
 	Summary: "The factor by which the machine multiplies each scalable dimension.",
