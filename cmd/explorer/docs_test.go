@@ -17,7 +17,7 @@ import (
 //
 //	LANGUAGE NAME.EXT  is a file.
 //	sh                 has commands, one to a line, which must succeed.
-//	console            has commands after "$ ", each followed by all that it prints, in which "..." stands for any text.
+//	console            has commands after "$ ", each followed by its standard output, in which "..." stands for any text.
 //	shell              is not run: it needs the reader's own compiler or hosts, or is what CI itself does.
 //
 // A command that is meant to fail ends in "# fails".
@@ -106,10 +106,11 @@ func (r *reader) run(command string) string {
 	}
 	shell := exec.CommandContext(r.Context(), r.shell, "-c",
 		"set -ae; touch .variables; . ./.variables; "+strings.ReplaceAll(command, documentedServer, r.server)+"\nexport -p >.variables")
-	shell.Dir = r.folder
-	output, err := shell.CombinedOutput()
+	var complaints strings.Builder
+	shell.Dir, shell.Stderr = r.folder, &complaints
+	output, err := shell.Output()
 	if (err != nil) != (comment == "fails") {
-		r.Fatalf("$ %s\nends with the error %v:\n%s", command, err, output)
+		r.Fatalf("$ %s\nends with the error %v:\n%s%s", command, err, output, &complaints)
 	}
 	return r.asDocumented(string(output))
 }
