@@ -35,6 +35,14 @@ var largeShapes = map[string]string{
 		«^b#(%p#: i32): cf.cond_br %c, ^then#, ^b¶(%p# : i32)
 		  ^then#: %e# = arith.extui %c : i1 to i32  %a# = arith.addi %p#, %e# : i32  cf.br ^b¶(%a# : i32)»
 		^b§(%r: i32): return %r : i32`,
+	"loop-that-stores-last": `%m = memref.alloc() : memref<i32>  %zero = arith.constant 0 : i32  %a0 = arith.muli %x, %x : i32
+		affine.for %i = 0 to 2 {
+		  «%s# = arith.addi %a#, %zero : i32  %a¶ = arith.muli %s#, %x : i32» affine.store %a§, %m[] : memref<i32>
+		} %r = memref.load %m[] : memref<i32>  return %r : i32`,
+	"cases-that-each-fold": `%zero = arith.constant 0 : i32  %i = arith.index_cast %x : i32 to index
+		%r = scf.index_switch %i -> i32
+		«case # { %k = arith.constant # : i32  %s = arith.addi %x, %zero : i32  %a = arith.muli %s, %k : i32  scf.yield %a : i32 }»
+		default { scf.yield %x : i32 } return %r : i32`,
 	"ifs-on-one-condition": `%a0 = arith.muli %x, %x : i32
 		«%v# = scf.if %c -> i32 { %e# = arith.extui %c : i1 to i32  %s# = arith.addi %a#, %e# : i32  scf.yield %s# : i32 }
 		  else { scf.yield %a# : i32 }  %a¶ = arith.muli %v#, %x : i32» return %a§ : i32`,

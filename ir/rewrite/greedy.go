@@ -124,6 +124,9 @@ type driver struct {
 	rw     *Rewriter
 	folder *Folder
 	work   worklist
+	// idle counts, for each large op, the visits in a row that did nothing. waiting has those that were put off for that.
+	idle    map[*ir.Op]int
+	waiting []*ir.Op
 	// recent is a ring with the names of the last folds and patterns, of which there have been count.
 	recent [64]string
 	count  int
@@ -163,6 +166,7 @@ func (d *driver) run() (changed bool, err error) {
 
 func (d *driver) seed() {
 	d.work.clear()
+	d.idle, d.waiting = map[*ir.Op]int{}, nil
 	d.folder.Clear()
 	visit := func(op *ir.Op) bool {
 		if op.Def().Constant == nil || d.KeepConstants || d.folder.InsertKnownConstant(op, nil) != Replaced {
@@ -181,7 +185,7 @@ func (d *driver) seed() {
 func (d *driver) drain() (changed bool) {
 	makeConstant := d.rw.constantBefore
 	for rewrites := 0; d.count <= d.limit && (d.MaxRewrites <= 0 || rewrites < d.MaxRewrites); {
-		op := d.work.pop()
+		op := d.next()
 		switch {
 		case op == nil:
 			return changed
@@ -191,11 +195,43 @@ func (d *driver) drain() (changed bool) {
 		case d.applyPattern(op):
 			rewrites++
 		default:
+			if isLarge(op) {
+				d.idle[op]++
+			}
 			continue
 		}
-		changed = true
+		if changed = true; isLarge(op) {
+			delete(d.idle, op)
+		}
 	}
 	return changed
+}
+
+// Each change within an op, or to one of its operands, brings the driver back to it, and a visit may take as long as the
+// op is large. So after this many visits that did nothing, it waits until the worklist is empty.
+const mostIdleVisits = 100
+
+func isLarge(op *ir.Op) bool { return len(op.Regions()) > 0 || op.NumOperands() > mostIdleVisits }
+
+// next returns the op to visit, or nil.
+func (d *driver) next() *ir.Op {
+	for op := d.work.pop(); op != nil; op = d.work.pop() {
+		if !isLarge(op) || d.idle[op] < mostIdleVisits {
+			return op
+		}
+		if d.idle[op] == mostIdleVisits {
+			d.waiting = append(d.waiting, op)
+			d.idle[op]++
+		}
+	}
+	for len(d.waiting) > 0 {
+		op := d.waiting[0]
+		if d.waiting = d.waiting[1:]; !op.Erased() {
+			d.idle[op] = mostIdleVisits - 1
+			return op
+		}
+	}
+	return nil
 }
 
 func (d *driver) applyPattern(op *ir.Op) bool {

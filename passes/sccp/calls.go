@@ -20,20 +20,30 @@ const calleeAttr = "callee"
 
 // findCalls fills in a.callees, for the functions of a module and for each call to one.
 func (a *analysis) findCalls(module *ir.Op) {
-	mentions := symbolGraph{needs: map[*ir.Op][]*ir.Op{}}
+	anyClosed := false
 	for op := range module.PreOrder() {
-		function := calledBy(op, module)
-		if function != nil {
+		if function := calledBy(op, module); function != nil {
 			c := a.calleeOf(function)
 			for _, result := range op.Results()[min(len(c.returned), op.NumResults()):] {
 				c.returned = append(c.returned, ir.Placeholder(result.Type()))
 			}
 			c.calls, a.called[op] = append(c.calls, op), c
-		} else if op.Parent() == module && op.Has(ir.FunctionLike) {
-			a.calleeOf(op)
+		} else if op.Parent() == module && op.Has(ir.FunctionLike) && op.Body() != nil {
+			anyClosed = a.calleeOf(op).closed || anyClosed
 		}
+	}
+	if anyClosed {
+		a.openMentioned(module)
+	}
+}
+
+// openMentioned finds the functions that are named other than in a call that is followed, and so may run with any arguments.
+func (a *analysis) openMentioned(module *ir.Op) {
+	mentions, seen := symbolGraph{needs: map[*ir.Op][]*ir.Op{}}, map[ir.Attr]bool{}
+	for op := range module.PreOrder() {
 		for _, attr := range op.Attrs() {
-			if function == nil || attr.Name != calleeAttr {
+			if !seen[attr.Value] && (a.called[op] == nil || attr.Name != calleeAttr) {
+				seen[attr.Value] = true
 				mentions.addReferences(nil, module, attr.Value)
 			}
 		}

@@ -39,6 +39,8 @@ var rules = []*rewrite.Pattern{{
 			return rw.Decline("it is a constant already")
 		case !r.live[op.Block()]:
 			return rw.Decline("no path that can be taken leads to it")
+		case !ir.IsRemovable(op) && !slices.ContainsFunc(op.Results(), func(v *ir.Value) bool { return !v.Unused() && r.isConstant(v) }):
+			return rw.Decline("none of its results that are used is the same constant on every path")
 		case !r.replaceResults(op):
 			return rw.Decline("none of its results is the same constant on every path")
 		}

@@ -62,11 +62,14 @@ func (t Transfer) earlierWrite() Transfer { return Transfer{t.Base().DefinedBy(T
 
 // earlierWrites visits the chain of writes that made the base, last first, each with the transfer that it feeds.
 func (t Transfer) earlierWrites(yield func(user, write Transfer) bool) {
-	seen := map[Transfer]bool{} // A graph region may have a cycle.
-	for user, write := t, t.earlierWrite(); write.Op != nil && !seen[write] && yield(user, write); {
-		seen[write], user, write = true, write, write.earlierWrite()
+	user, write := t, t.earlierWrite()
+	for i := 0; i < mostEarlierWrites && write.Op != nil && yield(user, write); i++ {
+		user, write = write, write.earlierWrite()
 	}
 }
+
+// mostEarlierWrites keeps a long chain, of which each write looks back, from taking quadratic time.
+const mostEarlierWrites = 256
 
 var provenInBounds = rewrite.Fold{
 	Name:    "TransferInBounds",
