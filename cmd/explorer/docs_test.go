@@ -27,8 +27,6 @@ var (
 	outsideProgram  = regexp.MustCompile(`\b([\w-]+-22|curl|jq)\b`)
 	startsServer    = regexp.MustCompile(`^explorer( serve\b| \w+\.\w+| *$| *#)`)
 	indentedCommand = regexp.MustCompile(`(?m)^    (\$ )?explorer\b.*`)
-	// progressLine is what a command prints as well on a machine where it takes some seconds.
-	progressLine = regexp.MustCompile(`(?m)^(finding patterns|importing): \d+%\n`)
 )
 
 const documentedServer = "http://127.0.0.1:8080"
@@ -77,7 +75,7 @@ func (r *reader) follow(kind, text string) {
 		for _, exchange := range strings.Split("\n"+text, "\n$ ")[1:] {
 			command, want, _ := strings.Cut(exchange, "\n")
 			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), `\.\.\.`, ".*")
-			if got := strings.TrimSpace(progressLine.ReplaceAllString(r.run(command), "")); !regexp.MustCompile("(?s)^" + pattern + "$").MatchString(got) {
+			if got := strings.TrimSpace(r.run(command)); !regexp.MustCompile("(?s)^" + pattern + "$").MatchString(got) {
 				r.Errorf("$ %s\nprints\n%s\nbut the page shows\n%s", command, got, want)
 			}
 		}
