@@ -19,6 +19,7 @@ func TestSoftmaxGoesFromLaneZeroToAllLanes(t *testing.T) {
 	b.visit(s.url("/"))
 	b.click("[data-example=softmax]", "")
 	b.waitForRun()
+	b.sees("#tally", "All steps:") // so that the README's picture has its marks
 	onLaneZero, inPairs := make([]int, 64), make([]int, 64)
 	for i := range inPairs {
 		inPairs[i] = i / 2
