@@ -34,3 +34,11 @@ func postponeCollection(inputBytes int) {
 		debug.SetMemoryLimit(math.MaxInt64)
 	}, struct{}{})
 }
+
+// keepHeapFloor makes the collector treat a server's heap as larger than it is, until release is called. From a few
+// megabytes, the first large input would otherwise be collected at each doubling. The floor is never touched, so it
+// takes no memory itself.
+func keepHeapFloor() (release func()) {
+	floor := make([]byte, 96<<20)
+	return func() { runtime.KeepAlive(floor) }
+}

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/irexplorer/irexplorer/internal/testenv"
 )
 
 // A loadClient talks to `explorer serve` in a process of its own. Any answer but a success fails the benchmark.
@@ -23,23 +22,6 @@ type loadClient struct {
 	*http.Client
 	b   *testing.B
 	url string
-}
-
-func startLoadServer(b *testing.B) loadClient {
-	server := exec.CommandContext(b.Context(), "explorer", "serve", "--addr", "127.0.0.1:0", "--db", filepath.Join(b.TempDir(), "db"), "--idle", "4s")
-	output, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = server.Wait() }) // It reports the signal.
-	url, err := bufio.NewReader(output).ReadString('\n')
-	if err != nil {
-		b.Fatal(err)
-	}
-	return loadClient{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, b, strings.TrimSpace(url)}
 }
 
 func (c loadClient) read(response *http.Response, err error) []byte {
@@ -105,7 +87,8 @@ func additions(count int) []byte {
 // An iteration is one second of that; use -benchtime=30x.
 func BenchmarkViewers(b *testing.B) {
 	const viewers, pace = 200, 10
-	c, large := startLoadServer(b), additions(100_000)
+	c := loadClient{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, b, "http://" + testenv.Serve(b, "--idle", "4s") + "/"}
+	large := additions(100_000)
 	viewed := c.run(additions(2000))
 	before := c.idleMiB()
 

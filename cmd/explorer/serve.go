@@ -51,6 +51,7 @@ func serveCommand() *cobra.Command {
 
 func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
 	parallel.MakeRoom()
+	defer keepHeapFloor()()
 	madeToken, err := o.complete(cmd)
 	if err != nil {
 		return err

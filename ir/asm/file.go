@@ -98,12 +98,9 @@ func (f *File) parse(data []byte, config Config) (err error) {
 			panic(reason)
 		}
 	}()
-	p := &Parser{
-		lexer: lexer{src: text}, file: f, config: config, dialectStack: []string{"builtin"},
-		aliases: map[string]*alias{}, typeCache: map[string]ir.Type{}, distinct: map[uint64]*ir.DistinctAttr{},
-		resources: map[string]*ir.Resource{}, state: map[*ir.Dialect]any{}, opNames: map[opName]*ir.OpDef{},
-		scopes: scopes{values: map[string]definition{}, forward: map[string][]forwardUse{}},
-	}
+	p := newParser(f, text, config)
+	p.party = &party{}
+	defer p.recalled.Store(true)
 	p.resumeAt(start)
 	f.Text, f.Module = text, p.module()
 	return nil
@@ -120,7 +117,7 @@ func (p *Parser) module() *ir.Op {
 			case p.At("{-#"):
 				p.metadata()
 			default:
-				p.operation(body)
+				p.operations(body)
 			}
 		}
 		p.checkAllDefined()

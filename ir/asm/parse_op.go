@@ -142,7 +142,8 @@ func (o *OpParser) genericOp() *ir.OpDef {
 			fail(o.start, "the dialect '%s' has no op '%s'%s", dialectName, name, o.opHint(name))
 		}
 		o.checkForeign(o.start, dialectName)
-		def = ir.UnregisteredOp(name)
+		shared, _ := o.unregistered.LoadOrStore(name, ir.UnregisteredOp(name))
+		def = shared.(*ir.OpDef)
 	}
 	o.opNames[key] = def
 	return def

@@ -76,7 +76,7 @@ func (p *Parser) region(args []Argument) *ir.Region {
 			case r.Empty():
 				r.Append(ir.NewBlock())
 			default:
-				p.operation(r.Last())
+				p.operations(r.Last())
 			}
 		}
 	})

@@ -26,10 +26,20 @@ type Parser struct {
 	state     map[*ir.Dialect]any // each dialect knows the type of its own
 
 	scopes
+	scouting
 	opParsers    []*OpParser // one for each level of nesting, reused
 	opDepth      int
 	opNames      map[opName]*ir.OpDef
 	dialectStack []string
+}
+
+func newParser(f *File, text string, config Config) *Parser {
+	return &Parser{
+		lexer: lexer{src: text}, file: f, config: config, dialectStack: []string{"builtin"},
+		aliases: map[string]*alias{}, typeCache: map[string]ir.Type{}, distinct: map[uint64]*ir.DistinctAttr{},
+		resources: map[string]*ir.Resource{}, state: map[*ir.Dialect]any{}, opNames: map[opName]*ir.OpDef{},
+		scopes: scopes{values: map[string]definition{}, forward: map[string][]forwardUse{}},
+	}
 }
 
 // bailout carries a diagnostic up to Parse.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes"
@@ -44,7 +45,8 @@ func (e builtin) parse(in Input) (func(*snapshots.Builder) recorder, error) {
 	if err != nil {
 		return nil, inputError("source", err)
 	}
-	options := record.Options{MaxSteps: e.config.MaxSteps, Disabled: in.Disabled, Shared: &pass.Shared{}}
+	// On a small machine a run leaves one core to the pages that show it.
+	options := record.Options{MaxSteps: e.config.MaxSteps, Disabled: in.Disabled, Shared: &pass.Shared{}, Serial: parallel.Cores() <= 2}
 	for i, library := range slices.Concat(in.Libraries, e.config.Libraries) {
 		parsed, err := e.config.parse(library.Name, library.Source)
 		if err != nil {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -124,7 +125,9 @@ func (m *Manager) sweep() {
 		case now := <-ticker.C:
 			before := m.Usage().Sessions
 			if m.cache.trim(now.Add(-m.config.Idle)); before > 0 && m.Usage().Sessions == 0 {
-				debug.FreeOSMemory() // A server that has gone idle allocates too little to set off a collection.
+				// A server that has gone idle allocates too little to set off a collection, and pools outlast one.
+				runtime.GC()
+				debug.FreeOSMemory()
 			}
 			m.warn("cannot delete expired sessions", m.store.Expire(m.lifetime, now.Add(-m.config.Expiry)))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -76,7 +77,8 @@ func TestStepsArriveDuringARunAndCancelStopsIt(t *testing.T) {
 }
 
 // BenchmarkLongSession reports, for 100,000 ops, the time from asking for a run to its first steps
-// on screen, and from a key press to the frame after the one that shows its diff.
+// on screen, and from a key press to the frame after the one that shows its diff: going on in one
+// direction, and turning round at every step.
 // EXPLORER_BENCH_INPUT names a file to canonicalize instead.
 func BenchmarkLongSession(t *testing.B) {
 	in := longFunction(100_000)
@@ -85,9 +87,10 @@ func BenchmarkLongSession(t *testing.B) {
 		must(t, err)
 		in.Source = string(source)
 	}
-	s, b := serve(t), openBrowser(t)
+	s, b := &server{t: t, address: testenv.Serve(t)}, openBrowser(t)
 	b.visit(s.url("/"))
 	b.waitFor("main[data-ready]")
+	time.Sleep(2 * time.Second) // Chromium is busy for a while after it starts.
 	asked := time.Now()
 	b.visit(s.create(in))
 	b.waitUntil(`document.querySelector("#steps [data-step='1'], #steps .group")`)
@@ -104,18 +107,28 @@ func BenchmarkLongSession(t *testing.B) {
 				watcher.disconnect();
 				requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp)));
 			});
-			watcher.observe(document.querySelector("main"), { childList: true });
+			watcher.observe(document.querySelector("main"), { childList: true, subtree: true });
 		});
 	}, true), true`)
-	var delays []float64
-	for t.Loop() {
-		b.press(kb.ArrowRight)
-		delays = append(delays, evaluate[float64](b, "painted"))
+	delayOf := func(key string) float64 {
 		time.Sleep(50 * time.Millisecond) // a quick reader's pace
+		b.press(key)
+		return evaluate[float64](b, "painted")
 	}
-	slices.Sort(delays)
+	var onward, turning []float64
+	for t.Loop() {
+		onward = append(onward, delayOf(kb.ArrowRight))
+	}
+	for range len(onward) / 2 {
+		turning = append(turning, delayOf(kb.ArrowLeft), delayOf(kb.ArrowRight))
+	}
+	slices.Sort(onward)
+	slices.Sort(turning)
 	t.ReportMetric(0, "ns/op")
 	t.ReportMetric(float64(firstSteps.Milliseconds()), "ms-to-first-steps")
-	t.ReportMetric(delays[len(delays)/2], "ms-key-to-paint-p50")
-	t.ReportMetric(delays[len(delays)*95/100], "ms-key-to-paint-p95")
+	t.ReportMetric(onward[len(onward)/2], "ms-key-to-paint-p50")
+	t.ReportMetric(onward[len(onward)*95/100], "ms-key-to-paint-p95")
+	if len(turning) > 0 {
+		t.ReportMetric(turning[len(turning)*95/100], "ms-turning-p95")
+	}
 }

@@ -3,6 +3,7 @@ import { coalesce, fragment } from "../http";
 import { swap } from "../swap";
 import { backgroundChecks } from "./checks";
 import { layOutGraph } from "./graph";
+import { Lookahead } from "./lookahead";
 import { ViewState } from "./state";
 import { VirtualList } from "./virtual";
 
@@ -17,6 +18,10 @@ function showFocus(scroller: HTMLElement): void {
   if (focus instanceof HTMLElement && focus.offsetTop > height * 0.7) scroller.scrollTop = focus.offsetTop - height / 4;
 }
 
+function afterPaint(action: () => void): void {
+  requestAnimationFrame(() => setTimeout(action));
+}
+
 /** Keeps the page in step with the state, by fetching the parts that the server renders for it. */
 export class Stage {
   readonly state = new ViewState((before) => this.changed(before));
@@ -25,11 +30,17 @@ export class Stage {
   private painted = new URLSearchParams(this.state.query);
   /** The list of steps follows once the diff is on screen, so that it never holds the diff up. */
   private listLags = false;
+  private readonly lookahead = new Lookahead();
   private waiting: (() => void)[] = [];
   private readonly paint = coalesce(() => this.load(), report);
   /** Parts that cost the server a parse are fetched only once the user pauses. */
   private readonly loadSlowParts = debounce(120, () => {
     for (const part of all("[data-load]")) this.loadPart(part).catch(report);
+  });
+  /** A delayed CSS transition would do, but it costs a frame at every step. */
+  private readonly dimIfSlow = debounce(300, () => document.body.classList.toggle("slow", this.busy));
+  private readonly retitle = debounce(200, () => {
+    document.title = find("#heading").dataset.title ?? "";
   });
   private readonly refreshListSoon = debounce(200, () => this.steps.refresh(true));
 
@@ -68,6 +79,7 @@ export class Stage {
 
   refresh(): void {
     document.body.classList.add("loading");
+    this.dimIfSlow();
     this.paint();
   }
 
@@ -106,9 +118,10 @@ export class Stage {
     const sameListing = !this.state.differs(this.painted, ...listingKeys);
     const around = sameListing && this.code ? this.code.viewport : "";
     try {
-      const parts = await fragment(this.url("stage") + around);
+      const parts = await this.lookahead.take(this.url("stage") + around);
       const { scrollTop, scrollLeft } = find("#view");
       swap(parts);
+      afterPaint(() => this.lookAhead(query));
       this.painted = new URLSearchParams(query);
       this.arrange(!sameListing);
       if (sameListing) find("#view").scrollTo(scrollLeft, scrollTop);
@@ -118,9 +131,19 @@ export class Stage {
       this.waiting = [];
       throw error;
     } finally {
-      if (query === this.state.query) document.body.classList.remove("loading");
+      if (query === this.state.query) document.body.classList.remove("loading", "slow");
     }
     while (!this.busy && this.waiting.length > 0) this.waiting.shift()?.();
+  }
+
+  /** Fetches the steps on both sides, unless the run is still going or the view has the server run the program. */
+  private lookAhead(query: string): void {
+    const view = this.state.get("view");
+    if (query !== this.state.query || !find("#progress").hidden || view === "run" || view === "lanes") return;
+    const moves = all("#next[data-set], #previous[data-set]").reverse();
+    this.lookahead.expect(
+      moves.map((move) => `${location.pathname}/stage?${this.state.patched(move.dataset.set ?? "")}`),
+    );
   }
 
   /** Marks the painted step's row at once if the list has it. The server, which opens and shuts groups, is asked later. */
@@ -128,7 +151,7 @@ export class Stage {
     const list = find("#steps");
     const row = list.querySelector(`[data-step="${count(find("#heading"), "step")}"]`);
     if (!row) {
-      requestAnimationFrame(() => setTimeout(() => this.steps.refresh(true)));
+      afterPaint(() => this.steps.refresh(true));
       return;
     }
     list.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
@@ -140,7 +163,7 @@ export class Stage {
   /** Does for a newly placed stage what markup cannot. */
   private arrange(scroll: boolean): void {
     const view = find("#view");
-    document.title = find("#heading").dataset.title ?? "";
+    this.retitle();
     this.placeScrubber();
     find("#pipeline").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     const graph = view.querySelector<HTMLElement>(".graph:not(.placed)");
@@ -164,7 +187,8 @@ export class Stage {
   private async loadPart(placeholder: HTMLElement): Promise<void> {
     const name = placeholder.dataset.load ?? "";
     delete placeholder.dataset.load;
-    const parts = await fragment(this.url(name));
-    if (placeholder.isConnected) swap(parts);
+    const asked = this.url(name);
+    const parts = await fragment(asked);
+    if (placeholder.isConnected && asked === this.url(name)) swap(parts);
   }
 }

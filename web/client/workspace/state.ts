@@ -41,8 +41,12 @@ export class ViewState {
     return keys.some((key) => before.getAll(key).join() !== this.all(key).join());
   }
 
-  /** Changes the parameters that the patch names, and removes those that it leaves empty. web/views/state.go does the same. */
   apply(patch: Patch): void {
+    this.replace(this.patched(patch));
+  }
+
+  /** The query with the parameters that the patch names changed, and without those that it leaves empty. web/views/state.go does the same. */
+  patched(patch: Patch): string {
     const changes = new URLSearchParams(
       typeof patch === "string" ? patch : Object.entries(patch).map(([key, value]) => [key, String(value)]),
     );
@@ -50,7 +54,8 @@ export class ViewState {
     if (changes.has("step") && timeless.includes(this.get("view"))) next.delete("view");
     for (const key of [...(changes.has("step") ? transient : []), ...changes.keys()]) next.delete(key);
     for (const [key, value] of changes) if (value) next.append(key, value);
-    this.replace(next.toString());
+    next.sort();
+    return next.toString();
   }
 
   /** Goes to a whole view, keeping nothing of this one. */
@@ -62,7 +67,7 @@ export class ViewState {
     // Browsers refuse a page that writes its address at the rate at which a held key repeats.
     clearTimeout(this.pendingWrite);
     if (performance.now() - this.changedAt > burst) history.pushState(null, "", `?${next}`);
-    else this.pendingWrite = setTimeout(() => history.replaceState(null, "", `?${next}`), 80);
+    else this.pendingWrite = setTimeout(() => history.replaceState(null, "", `?${next}`), 200);
     this.changedAt = performance.now();
     this.adopt(next);
   }

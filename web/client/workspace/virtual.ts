@@ -13,6 +13,7 @@ const tallest = 8_000_000;
 export class VirtualList {
   private rowHeight = 20;
   private revealWanted = false;
+  private stale = false;
   private readonly fetch = coalesce(() => this.load(), report);
 
   constructor(
@@ -55,6 +56,7 @@ export class VirtualList {
   /** Fetches the rows again: those around the current one if `reveal` is set, and otherwise those in view. */
   refresh(reveal = false): void {
     this.revealWanted ||= reveal;
+    this.stale = true;
     this.fetch();
   }
 
@@ -76,8 +78,9 @@ export class VirtualList {
   }
 
   private async load(): Promise<void> {
+    if (!this.stale && !this.lacksRows) return;
     const reveal = this.revealWanted;
-    this.revealWanted = false;
+    this.revealWanted = this.stale = false;
     const rows = await fragment(this.url() + (reveal ? this.size : this.viewport));
     if (!this.scroller.isConnected) return;
     this.adopt(find(".window", rows));
@@ -114,11 +117,15 @@ export class VirtualList {
 
   private scrolled(): void {
     if (this.speed > 1) this.place();
+    if (this.lacksRows) this.fetch();
+  }
+
+  private get lacksRows(): boolean {
     const rows = this.window;
     const offset = count(rows, "offset");
     const total = count(rows, "total");
     const first = clamp(this.top - 10, 0, total);
     const last = clamp(this.top + this.visibleRows + 10, 0, total);
-    if (first < offset || last > offset + rows.childElementCount) this.fetch();
+    return first < offset || last > offset + rows.childElementCount;
   }
 }
