@@ -123,9 +123,11 @@ func flag(b bool) int {
 }
 
 func encodeLines(c *[columnCount]column, j *journal) {
-	for _, i := range [...]int{colTextLength, colLocationLength, colAfter, colLineOp, colPosition, colFlags} {
-		c[i] = make(column, 0, 3*j.lines.len())
+	// Growing a column would leave several times its size as garbage, so each starts with the bytes that are usual for it.
+	for i, usual := range map[int]int{colTextLength: 2, colLocationLength: 1, colAfter: 2, colLineOp: 2, colPosition: 3, colFlags: 1} {
+		c[i] = make(column, 0, usual*j.lines.len())
 	}
+	c[colErased] = make(column, 0, 2*j.erased.len())
 	var last lineRecord
 	for _, l := range j.lines.all() {
 		c[colTextLength].int(l.textEnd - last.textEnd)
@@ -144,8 +146,8 @@ func encodeLines(c *[columnCount]column, j *journal) {
 }
 
 func encodeSteps(c *[columnCount]column, j *journal) {
-	for _, i := range [...]int{colStepSizes, colStepNames, colStepOp, colStepCounts} {
-		c[i] = make(column, 0, 5*j.steps.len())
+	for i, usual := range map[int]int{colStepSizes: 6, colStepNames: 6, colStepOp: 4, colStepCounts: 3} {
+		c[i] = make(column, 0, usual*j.steps.len())
 	}
 	c[colEventKind], c[colEventOps] = make(column, 0, j.events.len()), make(column, 0, 4*j.events.len())
 	var lastOp OpID

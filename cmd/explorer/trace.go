@@ -12,7 +12,7 @@ import (
 func traceCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trace PASSES [--compiler PATH] FILE -o TRACE", Short: "Record every step of some passes"}
 	passCommand(cmd, func(f *passFlags) func() error {
-		var options record.Options
+		options := record.Options{Once: true}
 		output := f.String("o", "", "write the trace to this `file`")
 		f.String("compiler", "", "step through the passes of another `*-opt`; see docs/compilers.md for its flags")
 		f.IntVar(&options.MaxSteps, "max-steps", record.DefaultMaxSteps, "stop after so many `steps`")

@@ -1,23 +1,24 @@
 package littest
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/irexplorer/irexplorer/internal/lazy"
 )
 
 var (
 	// checkPiece finds what a CHECK line cannot hold as it stands: values, and FileCheck's own brackets.
-	checkPiece = regexp.MustCompile(`%[\w$.-]+|\[{2,}|\{{2,}`)
-	notInName  = regexp.MustCompile(`\W`)
-	looseName  = regexp.MustCompile(`(\^|#(?:map|set|loc))\w*`)
-	constantOp = regexp.MustCompile(`^ *%[\w$.-]+ = (?:[\w.]+\.constant|ub\.poison)\b`)
+	checkPiece = lazy.Regexp(`%[\w$.-]+|\[{2,}|\{{2,}`)
+	notInName  = lazy.Regexp(`\W`)
+	looseName  = lazy.Regexp(`(\^|#(?:map|set|loc))\w*`)
+	constantOp = lazy.Regexp(`^ *%[\w$.-]+ = (?:[\w.]+\.constant|ub\.poison)\b`)
 )
 
 // checkLines turns printed IR into directives, without their prefix, that match it whatever its values
 // are called. Unless the text is exactly what will be printed, labels and aliases may differ too.
 func checkLines(output string, exact bool) []string {
 	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
-	isConstant := func(i int) bool { return exact && i >= 0 && i < len(lines) && constantOp.MatchString(lines[i]) }
+	isConstant := func(i int) bool { return exact && i >= 0 && i < len(lines) && constantOp().MatchString(lines[i]) }
 	var checks []string
 	captured, adjacent := map[string]string{}, false
 	for i, line := range lines {
@@ -50,7 +51,7 @@ func checkLines(output string, exact bool) []string {
 
 // checkPattern spells a line for FileCheck. It adds to captured the values that the line names first.
 func checkPattern(line string, captured map[string]string, exact bool) string {
-	pattern := checkPiece.ReplaceAllStringFunc(line, func(piece string) string {
+	pattern := checkPiece().ReplaceAllStringFunc(line, func(piece string) string {
 		if piece[0] != '%' {
 			return "{{" + strings.Repeat(`\`+piece[:1], len(piece)) + "}}"
 		}
@@ -64,13 +65,13 @@ func checkPattern(line string, captured map[string]string, exact bool) string {
 		return "%[[" + captured[piece] + ":[^ ,]+]]"
 	})
 	if !exact {
-		pattern = looseName.ReplaceAllString(pattern, "$1{{.+}}")
+		pattern = looseName().ReplaceAllString(pattern, "$1{{.+}}")
 	}
 	return pattern
 }
 
 func captureName(value string) string {
-	name := strings.ToUpper(notInName.ReplaceAllString(value[1:], "m"))
+	name := strings.ToUpper(notInName().ReplaceAllString(value[1:], "m"))
 	if name[0] <= '9' {
 		return "V" + name
 	}

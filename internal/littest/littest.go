@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -77,8 +77,8 @@ func upstreamSpelling(stage snapshots.Pass) string {
 }
 
 var (
-	symbolName = regexp.MustCompile(`@(?:[\w$.]+|"(?:[^"\\]|\\.)*")`)
-	passText   = regexp.MustCompile(`^([\w-]+)(?:\{(.*)\})?$`)
+	symbolName = lazy.Regexp(`@(?:[\w$.]+|"(?:[^"\\]|\\.)*")`)
+	passText   = lazy.Regexp(`^([\w-]+)(?:\{(.*)\})?$`)
 )
 
 // functionWithCallees returns a snapshot without the top-level symbols that a function does not need.
@@ -94,7 +94,7 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 		if topLevel := row.Depth == 1 && row.Flags&snapshots.Head != 0; topLevel || row.Depth == 0 || len(pieces) == 0 {
 			pieces = append(pieces, &piece{})
 			if name, _, _ := strings.Cut(row.Text, " "); topLevel && (strings.HasSuffix(name, "func") || strings.HasSuffix(name, "global")) {
-				pieces[len(pieces)-1].symbol = symbolName.FindString(row.Text)
+				pieces[len(pieces)-1].symbol = symbolName().FindString(row.Text)
 			}
 			bySymbol[pieces[len(pieces)-1].symbol] = pieces[len(pieces)-1]
 		}
@@ -108,7 +108,7 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 	for pending := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.symbol != "" && p.symbol != function }); len(pending) > 0; pending = pending[1:] {
 		if p := pending[0]; p != nil && !needed[p] {
 			needed[p] = true
-			for _, symbol := range symbolName.FindAllString(p.text.String(), -1) {
+			for _, symbol := range symbolName().FindAllString(p.text.String(), -1) {
 				pending = append(pending, bySymbol[symbol])
 			}
 		}
@@ -134,7 +134,7 @@ func litFile(comments []string, stage, input string, checks []string) string {
 		fileCheck = "FileCheck %s --check-prefix=" + prefix
 	}
 	flag := "--pass-pipeline=" + litQuote("builtin.module("+stage+")")
-	if parts := passText.FindStringSubmatch(stage); parts != nil {
+	if parts := passText().FindStringSubmatch(stage); parts != nil {
 		flag = "--" + parts[1]
 		if parts[2] != "" {
 			flag += "=" + litQuote(parts[2])

@@ -2,11 +2,10 @@ package asm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -58,7 +57,7 @@ func CheckFormat(def *ir.OpDef) (err error) {
 	return nil
 }
 
-var formatToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]*`|\\$?[\\w-]+|\\S") })
+var formatToken = lazy.Regexp("`[^`]*`|\\$?[\\w-]+|\\S")
 
 type formatCompiler struct {
 	def    *ir.OpDef

@@ -1,11 +1,10 @@
 package sccp
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -111,7 +110,7 @@ func (g *symbolGraph) addMember(op, table, holder *ir.Op, hidden bool) {
 }
 
 // symbolUse matches a reference like @a::@"b" in an attribute's text, which is all there is of an unknown attribute.
-var symbolUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(::)?@([\w$.]+|"[^"]*")`) })
+var symbolUse = lazy.Regexp(`(::)?@([\w$.]+|"[^"]*")`)
 
 func (g *symbolGraph) addReferences(user, table *ir.Op, a ir.Attr) {
 	need := func(scope *ir.Op, name string) *ir.Op {

@@ -19,12 +19,12 @@ var sinkElementwise = rule{
 			}
 			return t
 		}
-		operands, types := copies(op.Operands()...), op.ResultTypes()
+		operands, types := copies(op.Operands()...), make([]ir.Type, 0, fewResults)
 		for i := range operands {
 			operands[i].typ = perLane(operands[i].typ)
 		}
-		for i := range types {
-			types[i] = perLane(types[i])
+		for i := range op.NumResults() {
+			types = append(types, perLane(op.Result(i).Type()))
 		}
 		which := r.yield().Operand(result).Index()
 		return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {

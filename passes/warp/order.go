@@ -19,12 +19,19 @@ type yieldOrder struct {
 	next    int
 }
 
+// fewRemoved is the size up to which clearing a map is cheaper than making another.
+const fewRemoved = 64
+
 // follow turns to a warp op's region, forgetting any other.
 func (o *yieldOrder) follow(warp *ir.Op) {
 	if o.body == warp.Body() {
 		return
 	}
-	*o = yieldOrder{body: warp.Body(), ranks: o.ranks[:0], next: warp.NumResults()}
+	if len(o.removed) > fewRemoved {
+		o.removed = nil
+	}
+	clear(o.removed)
+	o.body, o.ranks, o.next = warp.Body(), o.ranks[:0], warp.NumResults()
 	for rank := range o.next {
 		o.ranks = append(o.ranks, rank)
 	}

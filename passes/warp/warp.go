@@ -118,7 +118,8 @@ func (c *config) newRun() *run {
 func (c *config) run(env *pass.Env, root *ir.Op) error {
 	r := c.newRun()
 	defer func() {
-		r.order, r.symbols = yieldOrder{ranks: r.order.ranks}, Symbols{}
+		r.order.forget()
+		r.symbols = Symbols{}
 		c.spare.Put(r)
 	}()
 	for _, function := range functionsIn(root) {

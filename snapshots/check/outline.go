@@ -1,11 +1,11 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
@@ -36,11 +36,11 @@ const looseOps = "the module"
 const symbolPattern = `@(?:"(?:[^"\\]|\\.)*"|[\w$.-]+)`
 
 var (
-	reference     = regexp.MustCompile(symbolPattern + `|[#!][\w$.-]+`)
-	alias         = regexp.MustCompile(`^[#!][A-Za-z_][\w$.-]*`)
-	genericSymbol = regexp.MustCompile(`sym_name = "([^"]*)"`)
+	reference     = lazy.Regexp(symbolPattern + `|[#!][\w$.-]+`)
+	alias         = lazy.Regexp(`^[#!][A-Za-z_][\w$.-]*`)
+	genericSymbol = lazy.Regexp(`sym_name = "([^"]*)"`)
 	// A symbol's op has no results, and nothing but keywords before its name.
-	customSymbol = regexp.MustCompile(`^(?:[\w.]*(?:func|global|module|alias|comdat|sequence)\b[^@%]*)(` + symbolPattern + `)`)
+	customSymbol = lazy.Regexp(`^(?:[\w.]*(?:func|global|module|alias|comdat|sequence)\b[^@%]*)(` + symbolPattern + `)`)
 )
 
 func outlineOf(trace *snapshots.Trace, step int) *outline {
@@ -55,8 +55,8 @@ func outlineOf(trace *snapshots.Trace, step int) *outline {
 			depth--
 		}
 		switch {
-		case depth == 0 && alias.MatchString(line.Text):
-			o.begin(alias.FindString(line.Text), id)
+		case depth == 0 && alias().MatchString(line.Text):
+			o.begin(alias().FindString(line.Text), id)
 		case depth == 1 && inModule && line.Flags&snapshots.Head != 0:
 			o.begin(symbolOn(line.Text), id)
 		case depth == 0 && line.Flags&snapshots.Head != 0 && !opensModule(line.Text) && line.Text != "{-#": // A log may dump a function alone.
@@ -92,10 +92,10 @@ func symbolOn(line string) string {
 		name, _, _ := strings.Cut(rest, "(")
 		return "@" + name
 	}
-	if match := customSymbol.FindStringSubmatch(line); match != nil {
+	if match := customSymbol().FindStringSubmatch(line); match != nil {
 		return match[1]
 	}
-	if match := genericSymbol.FindStringSubmatch(line); match != nil && strings.HasPrefix(line, `"`) {
+	if match := genericSymbol().FindStringSubmatch(line); match != nil && strings.HasPrefix(line, `"`) {
 		return ir.SymbolRef{Name: match[1]}.String()
 	}
 	return looseOps
@@ -129,7 +129,7 @@ func (o *outline) text(name string) (lines []string) {
 func (o *outline) references(name string, visit func(used string)) {
 	for _, line := range o.text(name) {
 		if strings.ContainsAny(line, "@#!") {
-			for _, used := range reference.FindAllString(line, -1) {
+			for _, used := range reference().FindAllString(line, -1) {
 				if o.parts[used] != nil {
 					visit(used)
 				}

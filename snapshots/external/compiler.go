@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -156,7 +156,7 @@ func isText(stdout []byte) bool {
 
 func moduleText(stdout []byte) string { return string(bytes.TrimRight(stdout, "\n")) + "\n" }
 
-var errorPosition = regexp.MustCompile(`(?m)^<stdin>:(\d+):(\d+): error: `)
+var errorPosition = lazy.Regexp(`(?m)^<stdin>:(\d+):(\d+): error: `)
 
 // failure adds what the compiler said to why it stopped.
 func failure(cause error, stderr string) error {
@@ -169,7 +169,7 @@ func failure(cause error, stderr string) error {
 		stderr = strings.ToValidUTF8(stderr[:maxQuote], "") + "\n..."
 	}
 	f := &snapshots.Failure{Message: fmt.Sprintf("%v:\n%s", cause, stderr)}
-	if m := errorPosition.FindStringSubmatch(stderr); m != nil {
+	if m := errorPosition().FindStringSubmatch(stderr); m != nil {
 		f.Line, _ = strconv.Atoi(m[1])
 		f.Column, _ = strconv.Atoi(m[2])
 	}

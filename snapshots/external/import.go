@@ -11,9 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/internal/infer"
 )
@@ -184,7 +184,7 @@ func (im *importer) addStep(d *dump, change infer.Change) {
 	}
 }
 
-var crashPattern = regexp.MustCompile(`(?m)^(?:Stack dump|PLEASE submit a bug report|LLVM ERROR)|Assertion .*failed`)
+var crashPattern = lazy.Regexp(`(?m)^(?:Stack dump|PLEASE submit a bug report|LLVM ERROR)|Assertion .*failed`)
 
 // finish ends the last step, which gets the text that follows the last dump.
 func (im *importer) finish(rest string, err error) error {
@@ -192,7 +192,7 @@ func (im *importer) finish(rest string, err error) error {
 		return cmp.Or(err, errNoDumps)
 	}
 	im.flushInner()
-	if crashPattern.MatchString(rest) {
+	if crashPattern().MatchString(rest) {
 		where := "after its last dump"
 		if im.running != nil {
 			where = "in " + im.running.name

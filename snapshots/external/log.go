@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/internal/infer"
 )
@@ -30,11 +30,11 @@ type dump struct {
 }
 
 var (
-	headerPattern  = regexp.MustCompile(`(?:// )?(?:-----//|\*\*\*) IR Dump (Before|After) (.*?) (?://-----(?: //)?|\*\*\*)\s*$`)
-	scopePattern   = regexp.MustCompile(` \('([^']+)' operation(?:: (@.*))?\)$`)
-	flagPattern    = regexp.MustCompile(`(?: \(([^()]*)\)|: ([\w-]+)(?:\{.*\})?)$`)
-	attemptPattern = regexp.MustCompile(`\* Pattern (.*?) ?: '(\S*) -> \(.*\)' \{$`)
-	opStartPattern = regexp.MustCompile(`^(?:%[\w$.-]|"[\w$.]+"\(|module\b|func\b|\w+\.[\w.]+(?:$|[ (<]))`)
+	headerPattern  = lazy.Regexp(`(?:// )?(?:-----//|\*\*\*) IR Dump (Before|After) (.*?) (?://-----(?: //)?|\*\*\*)\s*$`)
+	scopePattern   = lazy.Regexp(` \('([^']+)' operation(?:: (@.*))?\)$`)
+	flagPattern    = lazy.Regexp(`(?: \(([^()]*)\)|: ([\w-]+)(?:\{.*\})?)$`)
+	attemptPattern = lazy.Regexp(`\* Pattern (.*?) ?: '(\S*) -> \(.*\)' \{$`)
+	opStartPattern = lazy.Regexp(`^(?:%[\w$.-]|"[\w$.]+"\(|module\b|func\b|\w+\.[\w.]+(?:$|[ (<]))`)
 )
 
 const headerMark = " IR Dump "
@@ -45,7 +45,7 @@ func IsLog(text string) bool {
 		return false
 	}
 	for line := range strings.Lines(text) {
-		if strings.Contains(line, headerMark) && headerPattern.MatchString(line) {
+		if strings.Contains(line, headerMark) && headerPattern().MatchString(line) {
 			return true
 		}
 	}
@@ -55,11 +55,11 @@ func IsLog(text string) bool {
 // parseHeader reads the title of a dump, which stands between "Before" or "After" and the dashes.
 func parseHeader(when, title string) *dump {
 	d := &dump{before: when == "Before", kind: snapshots.KindPass}
-	if m := scopePattern.FindStringSubmatch(title); m != nil {
+	if m := scopePattern().FindStringSubmatch(title); m != nil {
 		title, d.op, d.symbol = strings.TrimSuffix(title, m[0]), m[1], m[2]
 	}
 	title, d.failed = strings.CutSuffix(title, " Failed")
-	if m := flagPattern.FindStringSubmatch(title); m != nil {
+	if m := flagPattern().FindStringSubmatch(title); m != nil {
 		title, d.flag = strings.TrimSuffix(title, m[0]), m[1]+m[2]
 	}
 	if name, failed := strings.CutSuffix(title, " Failed"); failed {
@@ -139,7 +139,7 @@ func (*logReader) keep(to *bytes.Buffer, line []byte) {
 
 func (l *logReader) take(line string) error {
 	if strings.Contains(line, headerMark) {
-		if m := headerPattern.FindStringSubmatch(line); m != nil {
+		if m := headerPattern().FindStringSubmatch(line); m != nil {
 			return l.beginDump(strings.TrimSuffix(line, m[0]), parseHeader(m[1], m[2]))
 		}
 	}
@@ -156,7 +156,7 @@ func (l *logReader) take(line string) error {
 		}
 	}
 	if strings.Contains(line, "* Pattern ") {
-		l.attempt = attemptPattern.FindStringSubmatch(line)
+		l.attempt = attemptPattern().FindStringSubmatch(line)
 		if l.attempt != nil && l.attempt[0] == line { // the plugin's, which says nothing more
 			return nil
 		}
@@ -175,7 +175,7 @@ func (l *logReader) isIR(line string) bool {
 	}
 	switch l.section {
 	case preamble:
-		if opStartPattern.MatchString(code) {
+		if opStartPattern().MatchString(code) {
 			l.section = opened
 			return true
 		}

@@ -3,9 +3,10 @@ package external
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irexplorer/irexplorer/internal/lazy"
 )
 
 // PassInfo describes a pass or a named pipeline of a compiler.
@@ -36,7 +37,7 @@ func (c *Compiler) Passes(ctx context.Context) ([]PassInfo, error) {
 	return c.passes, nil
 }
 
-var helpEntry = regexp.MustCompile(`^( +)(--?|=)([\w.-]+)\S*(?: <\w+>)? *(?:- +(.*))?$`)
+var helpEntry = lazy.Regexp(`^( +)(--?|=)([\w.-]+)\S*(?: <\w+>)? *(?:- +(.*))?$`)
 
 // parseHelp reads the lists under "Passes:" and "Pass Pipelines:", where indentation tells a pass
 // from its options, and from the compiler's other flags that follow.
@@ -48,7 +49,7 @@ func parseHelp(help string) []PassInfo {
 		if title := strings.TrimLeft(line, " "); title == "Passes:" || title == "Pass Pipelines:" {
 			passIndent = len(line) - len(title) + 2
 		}
-		m := helpEntry.FindStringSubmatch(line)
+		m := helpEntry().FindStringSubmatch(line)
 		if m == nil || passIndent == 0 {
 			continue
 		}

@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
@@ -181,11 +181,11 @@ func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after 
 // work and reach the same text, so it also covers locations and how many attempts the counter met.
 type outcome [sha256.Size]byte
 
-var counterReport = regexp.MustCompile(`(?m)^apply-pattern *: \{\d+`)
+var counterReport = lazy.Regexp(`(?m)^apply-pattern *: \{\d+`)
 
 func (p *prober) outcome(ctx context.Context, pass, attempts int) (outcome, error) {
 	text, rest, err := p.cutShort(ctx, pass, attempts, "--mlir-print-debuginfo", "--mlir-print-debug-counter")
-	return sha256.Sum256(fmt.Append(nil, text, counterReport.FindAllString(rest, -1))), err
+	return sha256.Sum256(fmt.Append(nil, text, counterReport().FindAllString(rest, -1))), err
 }
 
 // cutShort runs the pipeline up to a pass, which may make only so many attempts. It returns that

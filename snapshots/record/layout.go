@@ -56,6 +56,25 @@ func (l *layout) removeOp(s *opShadow) {
 	}
 }
 
+// forget lets go of the lines and names within an op that will not change again. Edits that are still to be played keep
+// the nodes that they name.
+func (l *layout) forget(root *ir.Op) {
+	s := l.shadow(root)
+	if last := s.last(); last != &s.first {
+		s.first.next, last.prev, s.rest, s.names = last, &s.first, []*node{last}, nil
+	}
+	for op := range root.PreOrder() {
+		if op != root {
+			op.Shadow = nil
+		}
+		for _, r := range op.Regions() {
+			for b := range r.Blocks() {
+				b.Shadow = nil
+			}
+		}
+	}
+}
+
 // settle prints and places all that is scheduled.
 func (l *layout) settle(root *ir.Op) {
 	for i := 0; i < len(l.dirty); i++ { //nolint:intrange // Placing an op may schedule more.

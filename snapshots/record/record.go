@@ -36,6 +36,8 @@ type Options struct {
 	Disabled []string
 	// Serial keeps functions from being rewritten side by side. The trace is the same either way.
 	Serial bool
+	// Once promises that there is no second run, so that what is kept for a function can go when the last pass leaves it.
+	Once bool
 	// Report, Stdout and Shared are as in [pass.Config].
 	Report func(*ir.Diagnostic)
 	Stdout io.Writer
@@ -54,6 +56,7 @@ type Recorder struct {
 	sharesNames atomic.Bool
 	// failure ended a run, perhaps in the middle of a step.
 	failure error
+	spent   bool
 }
 
 // New names the module's values and writes it as snapshot 0.
@@ -75,6 +78,9 @@ func (r *Recorder) Run(ctx context.Context, pipeline *pass.Pipeline) (err error)
 	if r.failure != nil {
 		return fmt.Errorf("an earlier pass did not finish: %w", r.failure)
 	}
+	if r.spent {
+		return errors.New("this recorder was made for one run")
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error in a pass: %v", cause)
@@ -83,8 +89,10 @@ func (r *Recorder) Run(ctx context.Context, pipeline *pass.Pipeline) (err error)
 			r.recordFailure(err)
 		}
 	}()
+	o := &observer{Recorder: r, stagesLeft: len(pipeline.Stages)}
+	r.spent = r.options.Once
 	return pipeline.Run(ctx, r.file.Module, pass.Config{
-		Observer: &observer{Recorder: r}, Verify: r.file.Registry, Serial: r.options.Serial || r.sharesNames.Load(),
+		Observer: o, Verify: r.file.Registry, Serial: r.options.Serial || r.sharesNames.Load(),
 		Disabled: r.options.Disabled, Report: r.report, Stdout: r.options.Stdout, Shared: r.options.Shared,
 	})
 }
@@ -162,10 +170,12 @@ type observer struct {
 	stage      *pass.Stage
 	units      []*ir.Op
 	sideBySide bool
+	stagesLeft int // after this one
 }
 
 func (o *observer) StageBegan(stage *pass.Stage, units []*ir.Op, sideBySide bool) {
 	o.stage, o.units, o.sideBySide = stage, units, sideBySide
+	o.stagesLeft--
 	o.joiner.restart()
 	o.joiner.builder.BeginPass(stage.Pass.Name, stage.String())
 }
@@ -176,6 +186,9 @@ func (o *observer) UnitBegan(i int) (rewrite.Listener, func() error) {
 	return l, func() error {
 		if len(l.open) == 0 && l.pending() {
 			l.flushUnnamed()
+		}
+		if o.options.Once && o.stagesLeft == 0 && o.sideBySide {
+			l.forget(l.root)
 		}
 		return o.release(l)
 	}

@@ -210,7 +210,7 @@ func TestAFoldInALongFunctionIsAShortDiff(t *testing.T) {
 func TestTracesAreTheSameSideBySide(t *testing.T) {
 	var files [2]bytes.Buffer
 	for i := range files {
-		trace := mustTrace(t, additions(300, 200), pipelineOf(t, "canonicalize,cse"), Options{Serial: i == 0})
+		trace := mustTrace(t, additions(300, 200), pipelineOf(t, "canonicalize,cse"), Options{Serial: i == 0, Once: i == 1})
 		if err := trace.Write(&files[i]); err != nil {
 			t.Fatal(err)
 		}
