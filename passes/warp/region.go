@@ -141,6 +141,9 @@ func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Va
 		}
 		for i, v := range build(shares) {
 			r.rw.ReplaceUses(r.op.Result(leaving[i]), v)
+			if op := dropped[i].Op(); op != nil && !op.Erased() && dropped[i].Unused() {
+				r.rw.ReplaceUses(dropped[i], v) // It has no use, but its history leads on to v.
+			}
 		}
 	})
 	r.eraseUnused(dropped...)

@@ -246,8 +246,15 @@ func (b *browser) screenshot(name string) {
 	if folder == "" {
 		return
 	}
-	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-	must(b.t, err)
 	test := strings.ReplaceAll(strings.TrimPrefix(b.t.Name(), "Test"), "/", "-")
-	must(b.t, os.WriteFile(filepath.Join(folder, test+"-"+name+".png"), picture, 0o644))
+	save := func(suffix string) {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		must(b.t, err)
+		must(b.t, os.WriteFile(filepath.Join(folder, test+"-"+name+suffix+".png"), picture, 0o644))
+	}
+	if save(""); evaluate[int](b, "innerWidth") == 1440 {
+		b.do(chromedp.EmulateViewport(1024, 720))
+		save("-1024")
+		b.do(chromedp.EmulateViewport(1440, 860))
+	}
 }

@@ -32,7 +32,7 @@ func TestLongListsAreVirtual(t *testing.T) {
 	b.waitUntil(`document.querySelector("#next").ariaDisabled`)
 	b.waitFor(fmt.Sprintf(`#steps [data-step="%d"][aria-selected=true]`, b.step()))
 
-	b.press("f%m1234 =" + kb.Enter)
+	b.press(kb.ArrowLeft + "2f%m1234 =" + kb.Enter) // typed ahead of the page
 	b.sees("#hits", "1 of 1")
 	b.waitUntil(`(() => {
 		const found = document.querySelector(".found")?.getBoundingClientRect();

@@ -69,6 +69,11 @@ function focusing(keys: string[], label: string, selector: string): Command {
   return { keys, label, run: () => stage.whenPainted(() => document.querySelector<HTMLElement>(selector)?.focus()) };
 }
 
+/** A field takes the focus at once, or what is typed into it would be read as commands. */
+function typingIn(keys: string[], label: string, selector: string): Command {
+  return { keys, label, run: () => find(selector).focus() };
+}
+
 function moving(keys: string[], label: string, direction: 1 | -1, extend: boolean): Command {
   return { keys, label, run: () => selection.move(direction, extend) };
 }
@@ -89,7 +94,7 @@ bindCommands({
     { keys: ["End"], label: "The last step", run: () => transport.goTo(stage.last) },
     { name: "play", keys: [" "], label: "Play or pause", run: () => transport.togglePlay() },
     { keys: ["g"], label: "Go to a step, or diff any two", run: goToDialog(stage) },
-    focusing(["/"], "Filter the steps", "#filter"),
+    typingIn(["/"], "Filter the steps", "#filter"),
     focusing(["L"], "Go to the list of steps", "#steps"),
   ],
   Breakpoints: [
@@ -114,7 +119,7 @@ bindCommands({
       label: "Hide or show the side panes",
       run: () => togglePanes(() => stage.steps.refresh(true)),
     },
-    focusing(["f"], "Search the IR", "#search"),
+    typingIn(["f"], "Search the IR", "#search"),
     { keys: ["n"], label: "Next match", run: () => nextMatch(stage, 1) },
     { keys: ["N"], label: "Previous match", run: () => nextMatch(stage, -1) },
   ],
