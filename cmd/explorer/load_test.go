@@ -91,6 +91,7 @@ func BenchmarkViewers(b *testing.B) {
 	large := additions(100_000)
 	viewed := c.run(additions(2000))
 	before := c.idleMiB()
+	heapBefore := c.metric("go_memstats_heap_alloc_bytes")
 
 	var runs, viewing sync.WaitGroup
 	latencies, start := make([]time.Duration, viewers*pace*b.N), time.Now()
@@ -121,4 +122,5 @@ func BenchmarkViewers(b *testing.B) {
 	b.ReportMetric(before, "MiB-before")
 	b.ReportMetric(c.metric("process_resident_memory_bytes")/(1<<20), "MiB-loaded")
 	b.ReportMetric(c.idleMiB(), "MiB-after")
+	b.ReportMetric((c.metric("go_memstats_heap_alloc_bytes")-heapBefore)/(1<<20), "MiB-heap-growth")
 }

@@ -14,6 +14,6 @@ var Cores = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
 // A limit that the user or a container has set stays.
 func MakeRoom() {
 	if os.Getenv("GOMAXPROCS") == "" && Cores() == runtime.NumCPU() {
-		runtime.GOMAXPROCS(2*Cores() + 2)
+		runtime.GOMAXPROCS(2 * Cores())
 	}
 }

@@ -87,6 +87,7 @@ func (c *cache) measure() (entries []cacheEntry, size int) {
 func (c *cache) trim(before time.Time) (largest *Session) {
 	entries, size := c.measure()
 	slices.SortFunc(entries, func(a, b cacheEntry) int { return a.viewed.Compare(b.viewed) })
+	dropLargeModules(entries)
 	var worst cacheEntry
 	for _, e := range entries {
 		switch {
@@ -101,6 +102,23 @@ func (c *cache) trim(before time.Time) (largest *Session) {
 		return worst.session
 	}
 	return nil
+}
+
+// dropLargeModules lets only the two most recently viewed of the large sessions keep their parsed module, which every
+// garbage collection would otherwise walk. Adding a pass to another replays its run first.
+func dropLargeModules(oldestFirst []cacheEntry) {
+	const kept, largeSource = 2, 1 << 20
+	seen := 0
+	for _, e := range slices.Backward(oldestFirst) {
+		s := e.session
+		s.mu.Lock()
+		if s.idle != nil && len(s.trace.Header().Source) > largeSource {
+			if seen++; seen > kept {
+				s.idle = nil
+			}
+		}
+		s.mu.Unlock()
+	}
 }
 
 func (c *cache) evict(s *Session) {

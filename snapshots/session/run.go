@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
@@ -71,6 +72,7 @@ func (r *run) supervise(ctx context.Context) error {
 	defer stopWatching()
 	result := make(chan error, 1)
 	go func() {
+		parallel.Background()
 		result <- r.work(ctx, r.recording, r.actions, func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
