@@ -1,39 +1,26 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"path"
-	"strings"
 	"testing"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
-// additionChain is a function that adds one to its argument so many times.
-func additionChain(length int) string {
-	var text strings.Builder
-	text.WriteString("func.func @chain(%v0: i32) -> i32 {\n  %one = arith.constant 1 : i32\n")
-	for i := range length {
-		fmt.Fprintf(&text, "  %%v%d = arith.addi %%v%d, %%one : i32\n", i+1, i)
-	}
-	fmt.Fprintf(&text, "  return %%v%d : i32\n}\n", length)
-	return text.String()
-}
-
 func TestAPILocatesFaults(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
 	for _, route := range []string{"POST /api/v1/sessions", "POST /api/v1/parse"} {
 		c.expect(route, jsonObject{"source": "func.func @f() {\n  return %x : i32\n}"}, http.StatusUnprocessableEntity, `"field":"source","line":2`)
-		c.expect(route, jsonObject{"source": additionChain(1), "pipeline": "cse,csf"}, http.StatusUnprocessableEntity, `"field":"pipeline"`, "csf")
+		c.expect(route, jsonObject{"source": testenv.AdditionChain(1), "pipeline": "cse,csf"}, http.StatusUnprocessableEntity, `"field":"pipeline"`, "csf")
 	}
 	c.expect("GET /api/v1/passes", nil, http.StatusOK, `"name":"canonicalize"`, `"name":"top-down"`)
 }
 
 func TestAPIGoesOnInEveryWay(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
-	root := c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(2), "pipeline": "--cse"})
+	root := c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(2), "pipeline": "--cse"})
 	goOn, folded := "POST "+root+"/continue", "arith.constant 2 : i32"
 	c.expect(goOn, jsonObject{"pipeline": "builtin.module(func.func(canonicalize))"}, http.StatusOK, `"pipeline":"cse,func.func(canonicalize)"`)
 	c.awaitEnd(root)
@@ -50,14 +37,14 @@ func TestAPIGoesOnInEveryWay(t *testing.T) {
 	c.expect("GET "+byHand+"/steps/1/ir", nil, http.StatusOK, folded)
 	c.expect(goOn, jsonObject{"step": 0, "apply": jsonObject{"line": 4, "pattern": "AddIAddConstant"}}, http.StatusUnprocessableEntity, `"field":"apply"`)
 
-	edited := c.created(goOn, jsonObject{"step": 0, "source": additionChain(3), "pipeline": "canonicalize"})
+	edited := c.created(goOn, jsonObject{"step": 0, "source": testenv.AdditionChain(3), "pipeline": "canonicalize"})
 	c.expect("GET "+edited+"/steps/last/ir", nil, http.StatusOK, "arith.constant 3 : i32")
 	c.expect("GET "+edited+"/forks", nil, http.StatusOK, path.Base(root), path.Base(without), path.Base(byHand))
 }
 
 func TestSocketStreamsAnAddedPass(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
-	socket := c.dial(c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(300)}) + "/socket")
+	socket := c.dial(c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(300)}) + "/socket")
 	socket.next()
 	socket.say(jsonObject{"type": "continue", "pipeline": "canonicalize"})
 	steps, message := 0, socket.next()
@@ -74,7 +61,7 @@ func TestSessionContinuesAfterItsReplicaIsKilled(t *testing.T) {
 	setup := apiSetup{database: testenv.Postgres(t)}
 	first, kill := startChild(t, setup.database)
 	second, _ := startAPI(t, setup)
-	made := first.created("POST /api/v1/sessions", jsonObject{"source": additionChain(2), "pipeline": "cse"})
+	made := first.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(2), "pipeline": "cse"})
 	kill()
 	second.expect("POST "+made+"/continue", jsonObject{"pipeline": "canonicalize"}, http.StatusOK)
 	second.awaitEnd(made)

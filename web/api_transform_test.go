@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/irexplorer/irexplorer/internal/testenv"
 )
 
 const markingLibrary = `module attributes {transform.with_named_sequence} {
@@ -17,7 +19,7 @@ const markingLibrary = `module attributes {transform.with_named_sequence} {
 func TestAPITakesLibrariesAsTextAndReadsNoFile(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
 	libraries := []jsonObject{{"name": "marks.mlir", "source": markingLibrary}}
-	root := c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(1), "pipeline": "transform-interpreter", "libraries": libraries})
+	root := c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(1), "pipeline": "transform-interpreter", "libraries": libraries})
 	c.expect("GET "+root+"/steps/last/ir", nil, http.StatusOK, "library.ran")
 	fork := c.created("POST "+root+"/continue", jsonObject{"step": 0, "pipeline": "cse,transform-interpreter"})
 	c.expect("GET "+fork+"/steps/last/ir", nil, http.StatusOK, "library.ran")
@@ -27,6 +29,6 @@ func TestAPITakesLibrariesAsTextAndReadsNoFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	pipeline := "transform-preload-library{transform-library-paths=" + path + "},transform-interpreter"
-	refused := c.created("POST /api/v1/sessions", jsonObject{"source": additionChain(1), "pipeline": pipeline})
+	refused := c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(1), "pipeline": pipeline})
 	c.expect("GET "+refused, nil, http.StatusOK, `"state":"failed"`, "cannot read files")
 }

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -73,13 +72,7 @@ func (c loadClient) idleMiB() float64 {
 
 // additions asks to canonicalize a function that adds one to its argument so many times.
 func additions(count int) []byte {
-	var text strings.Builder
-	text.WriteString("func.func @chain(%v0: i32) -> i32 {\n  %one = arith.constant 1 : i32\n")
-	for i := range count {
-		fmt.Fprintf(&text, "  %%v%d = arith.addi %%v%d, %%one : i32\n", i+1, i)
-	}
-	fmt.Fprintf(&text, "  return %%v%d : i32\n}\n", count)
-	request, _ := json.Marshal(map[string]string{"source": text.String(), "pipeline": "canonicalize"}) // Strings always encode.
+	request, _ := json.Marshal(map[string]string{"source": testenv.AdditionChain(count), "pipeline": "canonicalize"}) // Strings always encode.
 	return request
 }
 
