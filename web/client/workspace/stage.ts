@@ -91,8 +91,6 @@ export class Stage {
     const stepArrived = count(find("#heading", parts), "step") !== count(find("#heading"), "step");
     const finished = find("#progress", parts).hidden;
     if (stale || stepArrived) for (const part of all("#heading, #moves, #pipeline", parts)) part.remove();
-    // A Cancel button that is replaced between press and release loses the click.
-    if (!finished && !find("#progress").hidden) find("#progress", parts).replaceWith(find("#so-far", parts));
     swap(parts);
     this.placeScrubber();
     this.steps.refresh(stepArrived);
