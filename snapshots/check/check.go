@@ -14,10 +14,11 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
-// A Kind is one of the three verdicts.
+// A Kind is one of the verdicts.
 type Kind string
 
 // The verdicts.
@@ -25,6 +26,7 @@ const (
 	Same       Kind = "same"
 	Differs    Kind = "differs"
 	NotChecked Kind = "not checked"
+	Unchanged  Kind = "unchanged"
 )
 
 // A Verdict is what the check found of one step.
@@ -89,9 +91,10 @@ type Options struct {
 // A Checker checks the steps of one Trace, which may still be growing. It is safe for many goroutines, and works for
 // one at a time.
 type Checker struct {
-	trace   *snapshots.Trace
-	options Options
-	turn    chan struct{} // full while a step is being checked
+	trace    *snapshots.Trace
+	dialects *ir.Registry
+	options  Options
+	turn     chan struct{} // full while a step is being checked
 
 	first, latest *outline
 	plans         *lru.Cache[string, *plan]
@@ -100,9 +103,9 @@ type Checker struct {
 }
 
 // New returns a Checker. It does no work until it is asked.
-func New(trace *snapshots.Trace, options Options) *Checker {
+func New(trace *snapshots.Trace, dialects *ir.Registry, options Options) *Checker {
 	options.Inputs, options.Fuel = cmp.Or(options.Inputs, DefaultInputs), cmp.Or(options.Fuel, DefaultFuel)
-	c := &Checker{trace: trace, options: options, turn: make(chan struct{}, 1)}
+	c := &Checker{trace: trace, dialects: dialects, options: options, turn: make(chan struct{}, 1)}
 	c.plans, _ = lru.New[string, *plan](4) // It fails only for a size below 1.
 	c.modules, _ = lru.New[string, *module](3)
 	return c
@@ -227,7 +230,7 @@ func (c *Checker) excerpt(o *outline, name string) (excerpt, error) {
 	m, cached := c.modules.Get(text)
 	if !cached {
 		var err error
-		if m, err = parse(text); err != nil {
+		if m, err = parse(text, c.dialects); err != nil {
 			return excerpt{}, err
 		}
 		c.modules.Add(text, m)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
@@ -29,8 +28,8 @@ type entry struct {
 	outcomes map[int]*interp.Outcome
 }
 
-func parse(text string) (*module, error) {
-	file, err := asm.Parse("snapshot", []byte(text), asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
+func parse(text string, dialects *ir.Registry) (*module, error) {
+	file, err := asm.Parse("snapshot", []byte(text), asm.Config{Registry: dialects, AllowUnregistered: true})
 	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
 		return nil, errors.New(d.Message) // Its position is in the excerpt.
 	} else if err != nil {

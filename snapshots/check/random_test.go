@@ -37,7 +37,7 @@ func traceOf(t testing.TB, registry *pass.Registry, source, pipelineText string)
 
 func verdictsOn(t testing.TB, trace *snapshots.Trace, options Options) []Verdict {
 	t.Helper()
-	checker, verdicts := New(trace, options), make([]Verdict, trace.Len())
+	checker, verdicts := New(trace, all.Dialects(), options), make([]Verdict, trace.Len())
 	for i := range verdicts {
 		var err error
 		if verdicts[i], err = checker.Step(t.Context(), i+1); err != nil {

@@ -27,6 +27,8 @@ type Param struct{ Name, Type, Example string }
 // An Execution is what one run did.
 type Execution struct {
 	Lanes int
+	// Output is what the program printed.
+	Output string
 	// Results are like "42 : i32", and Outcome has the events, results and memory, a line each.
 	Results, Outcome []string
 	// Failed is set if the run stopped early, at the op on Line, for the Reason.
@@ -48,8 +50,8 @@ type Value struct {
 }
 
 // Functions lists the functions of snapshot n that have a body.
-func Functions(trace *snapshots.Trace, n int) ([]Function, error) {
-	m, err := parse(trace.Text(n))
+func Functions(trace *snapshots.Trace, dialects *ir.Registry, n int) ([]Function, error) {
+	m, err := parse(trace.Text(n), dialects)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func Functions(trace *snapshots.Trace, n int) ([]Function, error) {
 	var functions []Function
 	for _, path := range m.paths {
 		if e := m.entries[path]; e.op.Has(ir.FunctionLike) {
-			w := originalWarp(first, path, e)
+			w := originalWarp(dialects, first, path, e)
 			f := Function{Name: path[strings.Index(path, "@")+1:], Lanes: w.lanes}
 			for i, arg := range e.op.Body().Args() {
 				if !w.laneArgs[i] {
@@ -71,10 +73,10 @@ func Functions(trace *snapshots.Trace, n int) ([]Function, error) {
 }
 
 // originalWarp looks in snapshot 0, since a function that is fully distributed no longer shows its warp.
-func originalWarp(first *outline, path string, e *entry) warp {
+func originalWarp(dialects *ir.Registry, first *outline, path string, e *entry) warp {
 	text, _ := first.cut(e.part)
 	if strings.Contains(text, "gpu.") {
-		if m, err := parse(text); err == nil && m.entries[path] != nil && m.entries[path].op.Body().NumArgs() == e.op.Body().NumArgs() {
+		if m, err := parse(text, dialects); err == nil && m.entries[path] != nil && m.entries[path].op.Body().NumArgs() == e.op.Body().NumArgs() {
 			return warpOf(m.entries[path].op)
 		}
 	}
@@ -116,8 +118,8 @@ func example(t ir.Type) string {
 const runFuel = 4_000_000
 
 // Run runs a function of snapshot n on arguments as [interp.Parse] reads them, and keeps every value.
-func Run(ctx context.Context, trace *snapshots.Trace, n int, name string, args []string) (*Execution, error) {
-	m, err := parse(trace.Text(n))
+func Run(ctx context.Context, trace *snapshots.Trace, dialects *ir.Registry, n int, name string, args []string) (*Execution, error) {
+	m, err := parse(trace.Text(n), dialects)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +127,7 @@ func Run(ctx context.Context, trace *snapshots.Trace, n int, name string, args [
 	if err != nil {
 		return nil, err
 	}
-	w := originalWarp(outlineOf(trace, 0), path, m.entries[path])
+	w := originalWarp(dialects, outlineOf(trace, 0), path, m.entries[path])
 	type history struct {
 		last  []interp.Value
 		count []int

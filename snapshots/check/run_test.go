@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/passes"
 )
 
@@ -21,11 +22,11 @@ const warpSum = `func.func @sum(%lane: index, %all: vector<4xi32>) -> i32 {
 
 func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
 	trace := traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution},warp-distribute{rewrite-warp-ops-to-scf-if})")
-	functions, err := Functions(trace, trace.Len())
+	functions, err := Functions(trace, all.Dialects(), trace.Len())
 	if err != nil || len(functions) != 1 || functions[0].Lanes != 2 || len(functions[0].Params) != 1 {
 		t.Fatalf("got %v, %v; want one function of one parameter on two lanes", functions, err)
 	}
-	execution, err := Run(t.Context(), trace, trace.Len(), "sum", []string{functions[0].Params[0].Example})
+	execution, err := Run(t.Context(), trace, all.Dialects(), trace.Len(), "sum", []string{functions[0].Params[0].Example})
 	if err != nil || !slices.Equal(execution.Results, []string{"10 : i32"}) {
 		t.Fatalf("got %+v, %v; want 10 on every lane", execution, err)
 	}
@@ -35,7 +36,7 @@ func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
 }
 
 func TestACancelledStepLeavesNoFalseVerdict(t *testing.T) {
-	checker := New(traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution})"), Options{})
+	checker := New(traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution})"), all.Dialects(), Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if v, err := checker.Step(ctx, 1); !errors.Is(err, context.Canceled) {
@@ -55,7 +56,7 @@ func BenchmarkStep(b *testing.B) {
 		}
 		trace := traceOf(b, passes.Registry(), source.String(), "canonicalize")
 		b.Run(fmt.Sprint(functions, " functions"), func(b *testing.B) {
-			checker := New(trace, Options{})
+			checker := New(trace, all.Dialects(), Options{})
 			for n := 0; b.Loop(); n++ {
 				if _, err := checker.Step(b.Context(), n%trace.Len()+1); err != nil {
 					b.Fatal(err)

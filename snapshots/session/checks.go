@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 )
@@ -35,7 +36,7 @@ func (s *Session) Checks() *Checks {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.checks == nil || s.checks.trace != s.trace {
-		s.checks = &Checks{trace: s.trace, checker: check.New(s.trace, check.Options{}), verdicts: map[int]check.Verdict{}}
+		s.checks = &Checks{trace: s.trace, checker: check.New(s.trace, all.Dialects(), check.Options{}), verdicts: map[int]check.Verdict{}}
 	}
 	return s.checks
 }
@@ -121,7 +122,7 @@ type Trial struct {
 func (m *Manager) Try(ctx context.Context, s *Session, step int, function string, args []string) (Trial, error) {
 	var t Trial
 	err := m.Query(ctx, func(ctx context.Context) (err error) {
-		if t.Functions, err = check.Functions(s.Trace(), step); err != nil {
+		if t.Functions, err = check.Functions(s.Trace(), all.Dialects(), step); err != nil {
 			return invalid("step", "%v", err)
 		}
 		if len(t.Functions) == 0 {
@@ -134,7 +135,7 @@ func (m *Manager) Try(ctx context.Context, s *Session, step int, function string
 				t.Args = append(t.Args, param.Example)
 			}
 		}
-		execution, err := check.Run(ctx, s.Trace(), step, t.Function.Name, t.Args)
+		execution, err := check.Run(ctx, s.Trace(), all.Dialects(), step, t.Function.Name, t.Args)
 		if err != nil {
 			return invalid("args", "%v", err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 )
 
@@ -14,7 +15,7 @@ func (e *Exercise) compare(ctx context.Context, v Verdict, edited string) (Verdi
 	if err != nil {
 		return v.wrong("It cannot be compared with the original: %v", err), nil
 	}
-	found, err := check.New(trace, check.Options{}).Step(ctx, trace.Len())
+	found, err := check.New(trace, all.Dialects(), check.Options{}).Step(ctx, trace.Len())
 	switch {
 	case found.Kind == check.Differs:
 		v.Evidence = []string{
