@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/irexplorer/irexplorer/internal/littest"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots/check"
+	"github.com/irexplorer/irexplorer/snapshots/littest"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )

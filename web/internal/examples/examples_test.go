@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irexplorer/irexplorer/internal/littest"
+	"github.com/irexplorer/irexplorer/snapshots/littest"
 	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes"

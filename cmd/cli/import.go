@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots/external"
 )
 
-func importCommand() *cobra.Command {
+func (a app) importCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "import LOG|DIR -o TRACE",

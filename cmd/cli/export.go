@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irexplorer/irexplorer/internal/littest"
+	"github.com/irexplorer/irexplorer/snapshots/littest"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
-func exportCommand() *cobra.Command {
+func (a app) exportCommand() *cobra.Command {
 	var step stepFlag
 	var html, test bool
 	cmd := &cobra.Command{

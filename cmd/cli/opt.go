@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ type optRun struct {
 	watch                                optObserver
 }
 
-func optCommand() *cobra.Command {
+func (a app) optCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "opt [PASSES] [FILE] [-o OUT]", Short: "Run passes and print the result, as mlir-opt does"}
 	return passCommand(cmd, func(f *passFlags) func() error {
 		o := &optRun{passFlags: f, cmd: cmd}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"github.com/spf13/cobra"
@@ -9,7 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots/record"
 )
 
-func traceCommand() *cobra.Command {
+func (a app) traceCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "trace PASSES [--compiler PATH] FILE -o TRACE", Short: "Record every step of some passes"}
 	passCommand(cmd, func(f *passFlags) func() error {
 		options := record.Options{Once: true}

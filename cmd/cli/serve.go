@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -27,7 +27,7 @@ const (
 	shutdownGrace = 10 * time.Second
 )
 
-func serveCommand() *cobra.Command {
+func (a app) serveCommand() *cobra.Command {
 	var o serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve [FILE [PASSES] | TRACE | LOG]",

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -7,12 +7,11 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 )
 
-func runCommand() *cobra.Command {
+func (a app) runCommand() *cobra.Command {
 	var entry string
 	var args []string
 	var effects bool
@@ -22,7 +21,7 @@ func runCommand() *cobra.Command {
 		Short: "Interpret a function and print its results",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			src, file, err := parseSource(cmd, paths[0], asm.Config{Registry: all.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput})
+			src, file, err := parseSource(cmd, paths[0], asm.Config{Registry: a.passes.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput})
 			if err != nil {
 				return err
 			}

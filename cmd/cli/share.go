@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 
 const uploadTimeout = 10 * time.Minute
 
-func shareCommand() *cobra.Command {
+func (a app) shareCommand() *cobra.Command {
 	var server, token string
 	var markdown, showKey bool
 	step := stepFlag{index: 1}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"path/filepath"
@@ -19,15 +19,15 @@ func TestImportThenLook(t *testing.T) {
 		stdin       string
 		want, fault string
 	}{
-		{command: importCommand(), args: []string{"-", "-o", trace}, stdin: log},
-		{command: importCommand(), args: []string{"-", "-o", trace}, stdin: after, fault: "no IR dump found"},
-		{command: stepsCommand(), args: []string{trace}, want: "1  dce  pass  DCE  my.func in @f\n"},
-		{command: stepsCommand(), args: []string{"-"}, stdin: log, fault: "not a trace file"},
-		{command: showCommand(), args: []string{trace, "--step", "last"}, want: after},
-		{command: showCommand(), args: []string{trace, "--step", "1", "--module"}, want: strings.ReplaceAll(after, "%0", "%1")},
-		{command: showCommand(), args: []string{trace, "--step", "2"}, fault: "there is no step 2: the last is 1"},
-		{command: diffCommand(), args: []string{trace, "--step", "1", "-U0"}, want: "--- step 0\n+++ step 1\n@@ -2,1 +1,0 @@\n-  %0 = my.a\n"},
-		{command: diffCommand(), args: []string{trace, "--step", "1", "--from", "1"}},
+		{command: builtIn().importCommand(), args: []string{"-", "-o", trace}, stdin: log},
+		{command: builtIn().importCommand(), args: []string{"-", "-o", trace}, stdin: after, fault: "no IR dump found"},
+		{command: builtIn().stepsCommand(), args: []string{trace}, want: "1  dce  pass  DCE  my.func in @f\n"},
+		{command: builtIn().stepsCommand(), args: []string{"-"}, stdin: log, fault: "not a trace file"},
+		{command: builtIn().showCommand(), args: []string{trace, "--step", "last"}, want: after},
+		{command: builtIn().showCommand(), args: []string{trace, "--step", "1", "--module"}, want: strings.ReplaceAll(after, "%0", "%1")},
+		{command: builtIn().showCommand(), args: []string{trace, "--step", "2"}, fault: "there is no step 2: the last is 1"},
+		{command: builtIn().diffCommand(), args: []string{trace, "--step", "1", "-U0"}, want: "--- step 0\n+++ step 1\n@@ -2,1 +1,0 @@\n-  %0 = my.a\n"},
+		{command: builtIn().diffCommand(), args: []string{trace, "--step", "1", "--from", "1"}},
 	} {
 		var out strings.Builder
 		c.command.SetArgs(c.args)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
-func whyCommand() *cobra.Command {
+func (a app) whyCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "why PASSES FILE --line L", Short: "Tell what became of an op, or why the passes left it"}
 	return passCommand(cmd, func(f *passFlags) func() error {
 		line := f.Int("line", 0, "the `line` of the input on which the op starts")

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -13,7 +13,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
-func stepsCommand() *cobra.Command {
+func (a app) stepsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "steps TRACE [--json]",

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -10,8 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
+
+func builtIn() app { return app{passes.Registry()} }
 
 func TestServeFlags(t *testing.T) {
 	for args, want := range map[string]string{
@@ -22,7 +25,7 @@ func TestServeFlags(t *testing.T) {
 		"a.mlir b.mlir":     "error: one file",
 		"--workers -1":      "error: --workers must be",
 	} {
-		got, err := parseServeFlags(serveCommand().Flags(), strings.Fields(args))
+		got, err := parseServeFlags(builtIn().serveCommand().Flags(), strings.Fields(args))
 		if err != nil {
 			got = "error: " + err.Error()
 		}
@@ -44,7 +47,7 @@ func TestServeOpensATraceAndShareUploadsOne(t *testing.T) {
 
 	ctx, stop := context.WithCancel(t.Context())
 	printed, output := io.Pipe()
-	serve, served := serveCommand(), make(chan error, 1)
+	serve, served := builtIn().serveCommand(), make(chan error, 1)
 	serve.SetArgs([]string{file, "--addr=127.0.0.1:0", "--db", filepath.Join(dir, "db"), "--token=secret"})
 	serve.SetOut(output)
 	serve.SetErr(io.Discard)
@@ -68,7 +71,7 @@ func TestServeOpensATraceAndShareUploadsOne(t *testing.T) {
 	server := "http://" + page.Host
 	share := func(token string) (string, error) {
 		var out bytes.Buffer
-		cmd := shareCommand()
+		cmd := builtIn().shareCommand()
 		cmd.SetArgs([]string{file, "--server", server, "--token", token})
 		cmd.SetOut(&out)
 		cmd.SetErr(io.Discard)

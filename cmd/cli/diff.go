@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"io"
@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func diffCommand() *cobra.Command {
+func (a app) diffCommand() *cobra.Command {
 	step, from := stepFlag{last: true}, stepFlag{}
 	var context int
 	cmd := &cobra.Command{

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"io"
@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func showCommand() *cobra.Command {
+func (a app) showCommand() *cobra.Command {
 	step := stepFlag{last: true}
 	var locations, module bool
 	cmd := &cobra.Command{

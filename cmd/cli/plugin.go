@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ const pluginInstructions = `Wrote %s. In that directory, build it against the he
 Then give --plugin ExplorerPlugin.so beside --compiler.
 `
 
-func pluginCommand() *cobra.Command {
+func (a app) pluginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "plugin [DIR]",
 		Short: "Write the source of a plugin that makes your compiler report each pattern",

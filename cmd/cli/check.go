@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots/check"
 )
 
-func checkCommand() *cobra.Command {
+func (a app) checkCommand() *cobra.Command {
 	var options check.Options
 	var list bool
 	cmd := &cobra.Command{

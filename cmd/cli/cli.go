@@ -1,0 +1,106 @@
+// Package cli is the explorer's command line: flags and output, with a file for each subcommand. Start with [Main].
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irexplorer/irexplorer/passes/pass"
+)
+
+// The exit statuses, apart from 0.
+const (
+	exitFault = 1 // in the input, or a failed check
+	exitUsage = 2
+)
+
+// A usageError is a fault in the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported ends a command that has printed its own diagnostics.
+var errReported = errors.New("the errors have been reported")
+
+// app holds what all commands share.
+type app struct {
+	passes *pass.Registry
+}
+
+// version is the tag or commit that the Go toolchain stamped on the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func (a app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "explorer",
+		Short:         "See what an MLIR pass does, one change at a time",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(
+		a.serveCommand(),
+		a.optCommand(),
+		a.traceCommand(),
+		a.importCommand(),
+		a.stepsCommand(),
+		a.showCommand(),
+		a.diffCommand(),
+		a.whyCommand(),
+		a.runCommand(),
+		a.checkCommand(),
+		a.exportCommand(),
+		a.shareCommand(),
+		a.pluginCommand(),
+	)
+	return root
+}
+
+// withDefaultCommand puts "serve" before arguments that name no command. A bare word that is no file
+// is left for cobra, as a misspelt command.
+func withDefaultCommand(root *cobra.Command, args []string) []string {
+	if len(args) > 0 {
+		first := args[0]
+		if cmd, _, _ := root.Find(args[:1]); cmd != root || first == "help" || first == "--help" || first == "-h" || first == "--version" || first == "-v" {
+			return args
+		}
+		if _, err := os.Stat(first); err != nil && !strings.HasPrefix(first, "-") && !strings.ContainsAny(first, `./\`) {
+			return args
+		}
+	}
+	return append([]string{"serve"}, args...)
+}
+
+// Main runs a command line with some passes and their dialects, and returns its exit status.
+func Main(passes *pass.Registry, args []string) int {
+	root := app{passes}.rootCommand()
+	started := false // Until a command runs, an error is cobra's, about flags or arguments.
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.SetArgs(withDefaultCommand(root, args))
+	cmd, err := root.ExecuteContextC(context.Background())
+	_, wrongUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case wrongUsage || !started:
+		cmd.PrintErrf("explorer: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	case !errors.Is(err, errReported):
+		cmd.PrintErrln("explorer:", err)
+	}
+	return exitFault
+}
