@@ -42,7 +42,7 @@ func (d *OpDef) Attach(attachments ...Attachment) {
 // Ops returns the dialect's ops, in the order they were added.
 func (d *Dialect) Ops() []*OpDef { return slices.Clone(d.ops) }
 
-// A Hook is a kind of behaviour that op definitions or dialects may carry: what MLIR calls an interface. The package
+// A Hook is a kind of behaviour that op definitions or dialects may carry. The package
 // that asks for the behaviour declares the hook, in a variable.
 type Hook[T any] struct{ index int }
 

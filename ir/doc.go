@@ -3,7 +3,8 @@
 // symbols, dominance and validity.
 //
 // Start with [Op] and [OpDef]. An OpDef declares a kind of op once; the subpackages asm, rewrite, interp and slot
-// attach behaviour to it through a [Hook].
+// attach behaviour to it through a [Hook]. Passes know an op by its interfaces ([As]), and ask [Aliases], [MayBePoison]
+// and [FirstTrapping] before they move it.
 //
 // Types and attributes are immutable and compare with ==. Those that are pointers come from their constructors,
 // which intern them; never build or change one by hand.

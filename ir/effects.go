@@ -15,7 +15,12 @@ const (
 type Effect struct {
 	Kind EffectKind
 	On   *Value
+	// External is set for an effect on the world outside the program, as printing and stopping are, and not on memory.
+	External bool
 }
+
+// ExternalEffect is the Effects of an op that prints, or may stop the program, and touches no memory.
+func ExternalEffect(*Op) ([]Effect, bool) { return []Effect{{Kind: Writes, External: true}}, true }
 
 // OwnEffects returns the effects of op itself, without those of the ops that it holds. It reports false if they are
 // not known.
@@ -37,7 +42,7 @@ func OwnEffects(op *Op) ([]Effect, bool) {
 				}
 				known = true
 				for _, v := range op.Group(specs[i].Name) {
-					effects = append(effects, Effect{kind, v})
+					effects = append(effects, Effect{Kind: kind, On: v})
 				}
 			}
 		}
@@ -86,17 +91,20 @@ func FirstEffectful(op *Op) *Op { return firstWithEffect(op, func(*Op, []Effect)
 // IsEffectFree reports whether op touches no memory.
 func IsEffectFree(op *Op) bool { return FirstEffectful(op) == nil }
 
+// MayTrap reports whether op itself, without the ops that it holds, may trap or not return.
+func MayTrap(op *Op) bool {
+	if op.def.Trap != nil {
+		return op.def.Trap(op) != ""
+	}
+	return op.def.Traits&(Speculatable|RecursivelySpeculatable) == 0
+}
+
 // FirstTrapping returns op, or the first op within it, that may trap or not return. It is nil if none may.
 func FirstTrapping(op *Op) *Op {
-	def := op.def
-	if def.Trap != nil {
-		if def.Trap(op) != "" {
-			return op
-		}
-	} else if def.Traits&(Speculatable|RecursivelySpeculatable) == 0 {
+	if MayTrap(op) {
 		return op
 	}
-	if def.Traits&RecursivelySpeculatable == 0 {
+	if !op.Has(RecursivelySpeculatable) {
 		return nil
 	}
 	return firstNested(op, FirstTrapping)

@@ -84,3 +84,19 @@ func (op *Op) resizeSegment(attr string, i, delta int) {
 		op.SetAttr(attr, DenseInts(I32, sizes))
 	}
 }
+
+// NamedUse returns the first operand declared under a name, which must be present.
+func (op *Op) NamedUse(name string) *Use {
+	start, _ := op.OperandRange(op.def.OperandIndex(name))
+	return op.Use(start)
+}
+
+// GroupUses returns the operands declared under a name.
+func (op *Op) GroupUses(name string) []*Use {
+	return op.UsesIn(op.OperandRange(op.def.OperandIndex(name)))
+}
+
+// NamedRegion returns the region that the op's definition declares under a name.
+func (op *Op) NamedRegion(name string) *Region {
+	return op.Region(slices.IndexFunc(op.def.Regions, func(spec RegionSpec) bool { return spec.Name == name }))
+}

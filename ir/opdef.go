@@ -46,17 +46,19 @@ type OpDef struct {
 	// Effects lists the op's effects on memory, for an op whose value specs cannot say them all.
 	// It reports false if they are not known.
 	Effects func(op *Op) ([]Effect, bool)
-	// Trap says, as the end of a sentence, how op might trap or not return ("it divides by %n, which may be zero"),
-	// or returns "". If set, it decides instead of [Speculatable].
+	// Trap says, as a clause, how op might trap or not return ("it divides by %n, which may be zero"), or returns "".
+	// If set, it decides instead of [Speculatable]. An op keeps that trait beside it only if mlir-opt moves it anyway.
 	Trap func(op *Op) string
 	// TakenSuccessor returns the position of the successor that a branch takes when its operands are these
 	// constants (nil where not known), or -1.
 	TakenSuccessor func(op *Op, constants []Attr) int
 
-	dialect  *Dialect
-	hooks    []any // by Hook.index; each Hook knows the type of its own
-	once     sync.Once
-	defaults []NamedAttr
+	dialect *Dialect
+	hooks   []any // by Hook.index; each Hook knows the type of its own
+	// interfaces has a func(*Op) (T, bool) for each interface T; see [As].
+	interfaces []any
+	once       sync.Once
+	defaults   []NamedAttr
 	// Compiled belongs to package asm, which keeps the parsed Format there.
 	Compiled atomic.Value
 }
@@ -114,6 +116,12 @@ const (
 	AffineScope
 	// Predicating ops change what the ops that they hold compute, as a mask does, so those equal no op outside.
 	Predicating
+	// AffineLoop ops are loops whose counters are affine dimensions.
+	AffineLoop
+	// AffineAccess ops read or write one place of one memref, and do nothing else.
+	AffineAccess
+	// Tileable ops can be computed one part of their result at a time.
+	Tileable
 	// Unregistered ops belong to no dialect that is built in, and nothing may be assumed of them.
 	Unregistered
 

@@ -25,16 +25,20 @@ func (e effect) String() string {
 		return subject(e.op, e.culprit) + "its effects on memory are not known"
 	}
 	first, what := effects[0], "memory"
+	if first.External {
+		return subject(e.op, e.culprit) + "it may print or stop the program"
+	}
 	if first.On != nil {
 		what = first.On.String()
 	}
-	verb := map[ir.EffectKind]string{ir.Reads: "reads", ir.Writes: "writes", ir.Allocates: "allocates", ir.Frees: "frees"}[first.Kind]
-	return fmt.Sprintf("%sit %s %s, and this pass moves only ops that touch no memory", subject(e.op, e.culprit), verb, what)
+	return fmt.Sprintf("%sit %s %s", subject(e.op, e.culprit), verbs[first.Kind], what)
 }
+
+var verbs = map[ir.EffectKind]string{ir.Reads: "reads", ir.Writes: "writes", ir.Allocates: "allocates", ir.Frees: "frees"}
 
 func (t trap) String() string {
 	if explain := t.culprit.Def().Trap; explain != nil {
 		return subject(t.op, t.culprit) + explain(t.culprit)
 	}
-	return subject(t.op, t.culprit) + "it may trap or never finish"
+	return subject(t.op, t.culprit) + "it is not declared safe from trapping or never ending"
 }

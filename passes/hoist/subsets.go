@@ -3,23 +3,52 @@ package hoist
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
 // Subsets is --loop-invariant-subset-hoisting.
-var Subsets = &pass.Pass{
-	Name:     "loop-invariant-subset-hoisting",
-	Summary:  "Makes a loop that takes the same part out of a tensor and puts it back each time carry that part instead.",
-	Patterns: func(*ir.Registry) []*rewrite.Pattern { return []*rewrite.Pattern{hoistSubset, hoistAssumingInBounds} },
-	New: func(pass.Settings) (*pass.Instance, error) {
-		run := eachLoop(func(rw *rewrite.Rewriter, loop *ir.Op) { SubsetsFromLoop(rw, loop) })
-		return &pass.Instance{Local: true, Run: run, Rules: subsetRules}, nil
-	},
+var Subsets = hoistSubset.complete(&pass.Pass{
+	Name:    "loop-invariant-subset-hoisting",
+	Summary: "Makes a loop that takes the same part out of a tensor and puts it back each time carry that part instead.",
+}, func(rw *rewrite.Rewriter, loop *ir.Op) { SubsetsFromLoop(rw, loop) })
+
+// A subset is an op that takes a box out of a tensor, or puts one in.
+type subset struct {
+	op *ir.Op
+	ir.Subset
 }
 
-func loopOf(op *ir.Op) ir.Loop { return ir.LoopOf.Of(op.Def())(op) }
+func subsetOf(op *ir.Op) (subset, bool) {
+	s, ok := ir.As[ir.Subset](op)
+	return subset{op, s}, ok
+}
+
+func (s subset) equals(other subset) bool {
+	return s.Layout == other.Layout && slices.Equal(s.Offsets, other.Offsets) && slices.Equal(s.Sizes, other.Sizes) &&
+		slices.Equal(s.Strides, other.Strides)
+}
+
+// isApartFrom reports whether two boxes are known to share no element.
+func (s subset) isApartFrom(other subset) bool {
+	for dim := range s.Offsets {
+		if s.endsBefore(other, dim) || other.endsBefore(s, dim) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s subset) endsBefore(other subset, dim int) bool {
+	isPositive := func(n ir.Sum) bool { return n.Base == nil && n.Plus > 0 }
+	start, size, stride := s.Offsets[dim], s.Sizes[dim], s.Strides[dim]
+	if start.Base != other.Offsets[dim].Base || size.Base != nil || !isPositive(stride) || !isPositive(other.Strides[dim]) {
+		return false
+	}
+	return start.Plus+size.Plus*stride.Plus <= other.Offsets[dim].Plus
+}
 
 // SubsetsFromLoop hoists each pair of an extraction and an insertion that it can, and returns the loop, which is then
 // a new op.
@@ -31,9 +60,9 @@ func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
 	for i := 0; i < body.NumArgs(); i++ { //nolint:intrange // Each hoist adds an argument.
 		c, _ := chainFrom(body.Arg(i))
 		for _, first := range c.parts { // A pair's turn comes with whichever of the two the chain meets first.
-			taken := slices.IndexFunc(c.parts, func(s subset) bool { return s.inserted == nil && s.equals(first) })
+			taken := slices.IndexFunc(c.parts, func(s subset) bool { return s.Inserted == nil && s.equals(first) })
 			if taken >= 0 && c.parts[taken].op.Block() == body {
-				rw.Try(ruleFor(c.parts[taken]), c.parts[taken].op)
+				rw.Try(hoistSubset.in(nil), c.parts[taken].op)
 			}
 		}
 	}
@@ -88,10 +117,10 @@ func partsAt(use *ir.Use) (parts []subset, after *ir.Value) {
 		return nil, nil
 	}
 	s, ok := subsetOf(user)
-	if !ok || s.tensor != use {
+	if !ok || s.Tensor != use {
 		return nil, nil
 	}
-	if s.inserted != nil {
+	if s.Inserted != nil {
 		after = user.Result(0)
 	}
 	return []subset{s}, after
@@ -100,8 +129,8 @@ func partsAt(use *ir.Use) (parts []subset, after *ir.Value) {
 // carrierOf returns the block argument of which a tensor is a later version.
 func carrierOf(v *ir.Value) *ir.Value {
 	for v.Op() != nil {
-		if s, ok := subsetOf(v.Op()); ok && s.inserted != nil {
-			v = s.tensor.Value()
+		if s, ok := subsetOf(v.Op()); ok && s.Inserted != nil {
+			v = s.Tensor.Value()
 		} else if isLoop(v.Op()) && loopOf(v.Op()).Results != nil {
 			v = loopOf(v.Op()).Inits[v.Index()].Value()
 		} else {
@@ -111,46 +140,21 @@ func carrierOf(v *ir.Value) *ir.Value {
 	return v
 }
 
-var hoistSubset = &rewrite.Pattern{
-	Name:    "HoistSubsetPair",
-	Summary: "A part that is taken out and put back in every iteration is taken before the loop, carried, and put back after.",
-	Kind:    rewrite.KindHoist,
-	Apply:   hoistPair,
+var hoistSubset = rule{
+	name:    "HoistSubsetPair",
+	summary: "A part that each iteration takes out and puts back is taken before the loop, carried, and put back after.",
+	apply:   hoistPair,
 }
 
-// hoistAssumingInBounds is the one rule that follows mlir-opt although it can change a program's meaning. It has a name
-// of its own so that its steps say so, and a run can do without it; see docs/differences.md.
-var hoistAssumingInBounds = &rewrite.Pattern{
-	Name:    "HoistSubsetPairAssumingInBounds",
-	Summary: "As in mlir-opt, the loop carries a vector of a tensor of unknown size, which is wrong if the tensor is so small that the read is padded.",
-	Kind:    rewrite.KindHoist,
-	Apply:   hoistPair,
-}
-
-func ruleFor(taken subset) *rewrite.Pattern {
-	if static, dynamic := taken.mayPad(); dynamic && !static {
-		return hoistAssumingInBounds
-	}
-	return hoistSubset
-}
-
-func subsetRules(op *ir.Op) []*rewrite.Pattern {
-	taken, _ := subsetOf(op)
-	return inLoops(ruleFor(taken))(op)
-}
-
-func hoistPair(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-	loop := op.Parent()
+func hoistPair(m *motion, op *ir.Op) rewrite.Result {
+	rw, loop := m.rw, m.loop
 	taken, ok := subsetOf(op)
-	if !ok || taken.inserted != nil || !isLoop(loop) {
-		return rw.Decline("it does not take a part out of a tensor, directly in a loop")
+	if !ok || taken.Inserted != nil {
+		return rw.Decline("it does not take a part out of a tensor")
 	}
-	if static, _ := taken.mayPad(); static {
-		return rw.Decline("it may read past the tensor's end, where each iteration must get the padding again")
-	}
-	carried := carrierOf(taken.tensor.Value())
+	carried := carrierOf(taken.Tensor.Value())
 	if carried.Op() != nil || carried.Block() != op.Block() {
-		return rw.Decline("%v is not a tensor that the loop carries", taken.tensor.Value())
+		return rw.Decline("%v is not a tensor that the loop carries", taken.Tensor.Value())
 	}
 	c, obstacle := chainFrom(carried)
 	if obstacle != nil {
@@ -161,23 +165,36 @@ func hoistPair(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	for i := range c.parts {
 		switch other := &c.parts[i]; {
 		case i == own || other.isApartFrom(taken):
-		case put != nil || other.inserted == nil || !other.equals(taken) || c.versions[i] < c.versions[own] || other.op.Parent() != loop:
+		case put != nil || other.Inserted == nil || !other.equals(taken) || c.versions[i] < c.versions[own] || other.op.Parent() != loop:
 			return rw.Decline("%v may touch the same part", other.op)
 		default:
 			put = other
 		}
 	}
-	if put == nil || put.inserted.Value().Type() != op.Type() {
+	if put == nil || put.Inserted.Value().Type() != op.Type() {
 		return rw.Decline("no part of its type is put back at the same place")
 	}
 	for _, s := range [...]*subset{&taken, put} {
 		for _, use := range s.op.UsesIn(0, s.op.NumOperands()) {
-			if use != s.tensor && use != s.inserted && loop.Defines(use.Value()) {
+			if use != s.Tensor && use != s.Inserted && loop.Defines(use.Value()) {
 				return rw.Decline("%v is defined inside the loop, so the part may differ in each iteration", use.Value())
 			}
 		}
 	}
-	carryPart(rw, loop, slices.Index(loopOf(loop).Carried, carried), taken, *put)
+	if taken.MayPad {
+		const reason = "it may read past the end of %v, where each iteration must get the padding again; %v"
+		return rw.Decline(reason, carried, departure.PaddedRead.With(carried))
+	}
+	// The insertion only moves later, but it runs even if the loop does not.
+	for _, moved := range [...]*ir.Op{op, put.op} {
+		if !ir.MayTrap(moved) {
+			continue
+		}
+		if reached := m.checkReached(op, trap{moved, moved}, departure.SubsetInSkippedLoop); !reached.OK() {
+			return reached
+		}
+	}
+	carryPart(rw, loop, slices.Index(m.Carried, carried), taken, *put)
 	return rewrite.Applied
 }
 
@@ -186,10 +203,10 @@ func carryPart(rw *rewrite.Rewriter, loop *ir.Op, i int, taken, put subset) {
 	part, body := taken.op.Result(0), loop.Body()
 	rw.ReplaceUses(part, rw.AddArg(body, part.Type(), part.Loc()))
 	yield := body.Last()
-	rw.Modify(yield, func() { yield.SetOperands(append(yield.Operands(), put.inserted.Value())) })
-	rw.ReplaceUses(put.op.Result(0), put.tensor.Value())
+	rw.Modify(yield, func() { yield.SetOperands(append(yield.Operands(), put.Inserted.Value())) })
+	rw.ReplaceUses(put.op.Result(0), put.Tensor.Value())
 	rw.MoveBefore(taken.op, loop)
-	rw.SetOperand(taken.op, taken.tensor.Index(), loopOf(loop).Inits[i].Value())
+	rw.SetOperand(taken.op, taken.Tensor.Index(), loopOf(loop).Inits[i].Value())
 
 	state := loop.State()
 	state.Types = append(state.Types, part.Type())
@@ -201,8 +218,8 @@ func carryPart(rw *rewrite.Rewriter, loop *ir.Op, i int, taken, put subset) {
 
 	results := longer.Results()
 	rw.MoveAfter(put.op, longer)
-	rw.SetOperand(put.op, put.inserted.Index(), results[len(results)-1])
-	rw.SetOperand(put.op, put.tensor.Index(), results[i])
+	rw.SetOperand(put.op, put.Inserted.Index(), results[len(results)-1])
+	rw.SetOperand(put.op, put.Tensor.Index(), results[i])
 	results[i] = put.op.Result(0)
 	rw.Replace(loop, results...)
 }

@@ -1,8 +1,6 @@
 package sccp
 
 import (
-	"strings"
-
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -15,8 +13,6 @@ type callee struct {
 	returned []*ir.Value
 	calls    []*ir.Op
 }
-
-const calleeAttr = "callee"
 
 // findCalls fills in a.callees, for the functions of a module and for each call to one.
 func (a *analysis) findCalls(module *ir.Op) {
@@ -41,8 +37,14 @@ func (a *analysis) findCalls(module *ir.Op) {
 func (a *analysis) openMentioned(module *ir.Op) {
 	mentions, seen := symbolGraph{needs: map[*ir.Op][]*ir.Op{}}, map[ir.Attr]bool{}
 	for op := range module.PreOrder() {
+		var followed ir.Attr
+		if call, ok := ir.As[ir.Call](op); ok && a.called[op] != nil {
+			followed = call.Callee
+		}
 		for _, attr := range op.Attrs() {
-			if !seen[attr.Value] && (a.called[op] == nil || attr.Name != calleeAttr) {
+			if attr.Value == followed {
+				followed = nil
+			} else if !seen[attr.Value] {
 				seen[attr.Value] = true
 				mentions.addReferences(nil, module, attr.Value)
 			}
@@ -66,28 +68,27 @@ func (a *analysis) calleeOf(function *ir.Op) *callee {
 
 // calledBy returns the function of the module that op does nothing but call, if its body is the one that will run.
 func calledBy(op, module *ir.Op) *ir.Op {
-	name, named := op.Attr(calleeAttr).(ir.SymbolRef)
-	if !named || !op.Def().IsInherent(calleeAttr) || op.NumSuccessors() > 0 {
+	call, ok := ir.As[ir.Call](op)
+	if !ok {
 		return nil
 	}
-	function := ir.LookupSymbol(op, name)
-	if function == nil || function.Parent() != module || !function.Has(ir.FunctionLike) || function.Body() == nil ||
-		function.Body().NumArgs() != op.NumOperands() || mayBeOverridden(function) {
+	function := ir.LookupSymbol(op, call.Callee)
+	if function == nil || function.Parent() != module || !function.Has(ir.FunctionLike) || function.Body() == nil {
+		return nil
+	}
+	_, overridable := ir.As[ir.Overridable](function)
+	if overridable || function.Body().NumArgs() != len(call.Args) {
 		return nil
 	}
 	return function
 }
 
-func mayBeOverridden(function *ir.Op) bool {
-	linkage := function.Attr("linkage")
-	return linkage != nil && (strings.Contains(linkage.String(), "weak") || strings.Contains(linkage.String(), "linkonce"))
-}
-
 func (a *analysis) call(op *ir.Op, c *callee) {
 	if c.closed {
 		a.enter(c.function.Body())
+		call, _ := ir.As[ir.Call](op)
 		for i, arg := range c.function.Body().Args() {
-			a.learn(arg, a.facts[op.Operand(i)])
+			a.learn(arg, a.facts[call.Args[i]])
 		}
 	}
 	for i, result := range op.Results() {

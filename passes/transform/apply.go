@@ -31,9 +31,9 @@ func behaviours() map[string]behaviour {
 
 		"structured.match":            onOneOp(matchWithin),
 		"match.structured":            onOneOp((*state).matchStructured),
-		"match.structured.rank":       measuring(loopCount),
-		"match.structured.num_inputs": measuring(inputCount),
-		"match.structured.num_inits":  measuring(initCount),
+		"match.structured.rank":       measuring(func(s structure) int { return s.loops }),
+		"match.structured.num_inputs": measuring(func(s structure) int { return s.inputs }),
+		"match.structured.num_inits":  measuring(func(s structure) int { return s.inits }),
 
 		"get_consumers_of_result": onOptionalOp(consumers),
 		"get_producer_of_operand": leading(producer),

@@ -13,7 +13,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
-var anyLoop = targetKind{"loops", func(op *ir.Op) bool { return ir.LoopOf.Of(op.Def()) != nil }}
+var anyLoop = targetKind{"loops", ir.Declares[ir.Loop]}
 
 // rewriting returns the behaviour of an op that changes each of its targets, and has no results.
 func rewriting(kind targetKind, change func(s *state, op, target *ir.Op) error) behaviour {

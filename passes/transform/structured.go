@@ -2,13 +2,10 @@ package transform
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 )
-
-// Linalg is not built in, so this file reads its ops from their generic form.
 
 // attrOf looks among an op's attributes, and among its properties if it is not registered.
 func attrOf(op *ir.Op, name string) ir.Attr {
@@ -18,9 +15,21 @@ func attrOf(op *ir.Op, name string) ir.Attr {
 	return op.Attr(name)
 }
 
-// isStructured holds for linalg.generic and its named forms, which are the linalg ops that have a body.
+// A structure is what a script can ask of a structured op.
+type structure struct{ loops, inputs, inits int }
+
+func structureOf(op *ir.Op) (structure, bool) {
+	structured, ok := ir.As[ir.Structured](op)
+	if !ok {
+		return foreignStructure(op)
+	}
+	operands, _ := ir.As[ir.DestinationStyle](op)
+	return structure{structured.Loops, len(operands.Inputs), len(operands.Inits)}, true
+}
+
 func isStructured(op *ir.Op) bool {
-	return op.DialectName() == "linalg" && len(op.Regions()) == 1 && op.NumOperands() > 0
+	_, ok := structureOf(op)
+	return ok
 }
 
 func implements(op *ir.Op, name string) bool {
@@ -28,7 +37,7 @@ func implements(op *ir.Op, name string) bool {
 	case "LinalgOp":
 		return isStructured(op)
 	case "TilingInterface":
-		return op.Name() == "tensor.pad" || op.DialectName() == "linalg" && op.Name() != "linalg.yield" && op.Name() != "linalg.index"
+		return op.Has(ir.Tileable) || isForeignTileable(op)
 	}
 	return anyLoop.accepts(op)
 }
@@ -101,58 +110,9 @@ func (s *state) matchStructured(op, target *ir.Op) ([]payload, error) {
 }
 
 // measuring returns the behaviour of a predicate that gives one number about a structured op.
-func measuring(measure func(*ir.Op) int) behaviour {
+func measuring(measure func(structure) int) behaviour {
 	return onOneOp(func(_ *state, _, target *ir.Op) ([]payload, error) {
-		return []payload{{number(int64(measure(target)))}}, nil
+		s, _ := structureOf(target)
+		return []payload{{number(int64(measure(s)))}}, nil
 	})
-}
-
-func initCount(op *ir.Op) int {
-	if sizes := ir.IntsOf(attrOf(op, ir.OperandSegmentsAttr)); len(sizes) == 2 {
-		return int(sizes[1])
-	}
-	if op.Name() == "linalg.reduce" {
-		return op.NumOperands() / 2
-	}
-	return 1
-}
-
-func inputCount(op *ir.Op) int { return op.NumOperands() - initCount(op) }
-
-// loopCount takes the loops from the indexing maps. A named op that spells none has a loop for each dimension of its
-// output, and one for each that it reduces.
-func loopCount(op *ir.Op) int {
-	if maps, ok := attrOf(op, "indexing_maps").(*ir.ArrayAttr); ok && len(maps.Elems) > 0 {
-		if first, ok := maps.Elems[0].(ir.MapAttr); ok {
-			return first.Map.NumDims()
-		}
-	}
-	name := strings.TrimPrefix(op.Name(), "linalg.")
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
-	}
-	window := 1 + slices.IndexFunc([]string{"conv_1d", "conv_2d", "conv_3d"}, func(word string) bool { return has(word) })
-	switch output := rankOf(op.Operand(op.NumOperands() - 1)); {
-	case name == "reduce":
-		return rankOf(op.Operand(0))
-	case has("pooling"):
-		return output + max(output-2, 0) // The window spans all but the batch and the channels.
-	case window > 0 && (has("depthwise") || output == window):
-		return output + window
-	case window > 0:
-		return output + window + 1 // The input's channels are summed too.
-	case has("mmt4d", "batch_reduce_matmul"):
-		return output + 2
-	case has("matmul", "matvec", "vecmat", "dot"):
-		return output + 1
-	default:
-		return output
-	}
-}
-
-func rankOf(v *ir.Value) int {
-	if !ir.Is[ir.ShapedType](v.Type()) {
-		return 0
-	}
-	return ir.DimsOf(v.Type()).Rank()
 }

@@ -148,17 +148,12 @@ func successorOf(op *ir.Op, values []*ir.Value) *ir.Op {
 			return nil
 		case definer.Name() == op.Name() || definer.Def().Constant != nil:
 			return definer
-		case !slices.Contains(casts, definer.Name()):
+		case !ir.Declares[ir.Cast](definer):
 			return nil
 		}
 		seen[definer], values = true, definer.Operands()
 	}
 	return nil
-}
-
-// casts are the ops that a pattern wraps around a replacement of another type.
-var casts = []string{
-	"builtin.unrealized_conversion_cast", "memref.cast", "tensor.cast", "tensor.collapse_shape", "tensor.expand_shape",
 }
 
 // lost fails the running transform op if the script still needs a handle to op, which nothing stands for.

@@ -17,6 +17,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerAccesses(d)
 	registerLoops(d)
 	registerConditions(d)
+	attachInterfaces()
 	attachMapRules()
 	attachControlRules()
 	attachBasisRules()

@@ -20,16 +20,17 @@ var For = &ir.OpDef{
 		{Name: "lowerBoundMap", Kind: ir.MapKind}, {Name: "upperBoundMap", Kind: ir.MapKind},
 		{Name: "step", Kind: ir.IntKind(ir.Index).Where("that is positive", func(a ir.Attr) bool { return a.(ir.IntAttr).Int64() > 0 })},
 	},
-	Regions:    []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
-	Traits:     ir.SegmentedOperands | ir.AllocationScope | ir.RecursiveEffects | ir.RecursivelySpeculatable,
+	Regions: []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
+	Traits: ir.SegmentedOperands | ir.AllocationScope | ir.RecursiveEffects | ir.RecursivelySpeculatable |
+		ir.AffineLoop,
 	Terminator: "affine.yield",
 	TypeRules:  []ir.TypeRule{{From: "results", To: "inits"}},
 	Verify:     verifyFor,
 	Trap: func(op *ir.Op) string {
 		if op.IntAttr("step") != 1 {
-			return "with a step other than 1, its counter may wrap around and never reach the bound"
+			return "its step is not 1, and only such a loop counts as sure to end"
 		}
-		return ""
+		return divisionTrap(boundOf(op, "lower"), boundOf(op, "upper"))
 	},
 }
 
@@ -103,7 +104,8 @@ func forLoop(op *ir.Op) ir.Loop {
 	n := op.NumResults()
 	return ir.Loop{
 		Bodies: op.Regions(), Inits: op.UsesIn(op.NumOperands()-n, n), Carried: op.Body().Args()[1:],
-		Yielded: op.Body().Last().UsesIn(0, n), Results: op.Results(), Runs: trips > 0,
+		Yielded: op.Body().Last().UsesIn(0, n), Results: op.Results(), Counters: op.Body().Args()[:1],
+		Runs: trips > 0, Ends: true,
 	}
 }
 
@@ -221,7 +223,7 @@ func printBody(p *asm.Printer, r *ir.Region) {
 }
 
 func registerLoops(d *ir.Dialect) {
-	d.Add(For, forSyntax, ir.LoopOf.Attach(forLoop), ir.RegionFlow.Attach(forFlow))
-	d.Add(parallel, parallelSyntax, ir.LoopOf.Attach(func(op *ir.Op) ir.Loop { return ir.Loop{Bodies: op.Regions()} }))
+	d.Add(For, forSyntax, ir.Implements(forLoop), ir.RegionFlow.Attach(forFlow))
+	d.Add(parallel, parallelSyntax, ir.Implements(parallelLoop))
 	d.Add(yield)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
-	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -49,16 +48,8 @@ var constantElement = rewrite.Fold{
 
 // constantContents returns the elements of a buffer that is a constant global with no layout, or nil.
 func constantContents(buffer *ir.Value) *ir.DenseElements {
-	get := buffer.DefinedBy(memref.GetGlobal)
-	if get == nil || get.Type().(*ir.MemRefType).Layout != nil {
-		return nil
-	}
-	global := ir.LookupSymbol(get, get.Attr("name").(ir.SymbolRef))
-	if global == nil || global.Attr("constant") == nil {
-		return nil
-	}
-	elements, _ := global.Attr("initial_value").(*ir.DenseElements)
-	return elements
+	address, _ := ir.As[ir.GlobalAddress](buffer.Op())
+	return address.Constant
 }
 
 // withConstants returns the map with a number for each result that depends on constants alone.

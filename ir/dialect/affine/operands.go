@@ -26,11 +26,13 @@ func isInductionVariable(v *ir.Value) bool {
 	if v.Op() != nil || v.Block() == nil || v.Block().Parent() == nil {
 		return false
 	}
-	loop := v.Block().Parent().Name()
-	return loop == "affine.for" && v.Index() == 0 || loop == "affine.parallel"
+	loop := v.Block().Parent()
+	carried := 0
+	if loop.Def().OperandIndex("inits") >= 0 {
+		carried = loop.NumResults()
+	}
+	return loop.Has(ir.AffineLoop) && v.Index() < v.Block().NumArgs()-carried
 }
-
-func isDimOp(op *ir.Op) bool { return op.Name() == "memref.dim" || op.Name() == "tensor.dim" }
 
 // A judge says which values are fixed throughout a scope, and so may be symbols, and which may be dimensions.
 type judge struct {
@@ -78,13 +80,13 @@ func (j *judge) isSymbol(v *ir.Value) bool {
 		}
 	}
 	op := v.Op()
-	switch {
-	case op == nil:
+	if op == nil {
 		return false
-	case isDimOp(op) && op.NumOperands() == 2:
-		return j.isFixedSize(op.Operand(0), op.Operand(1))
 	}
-	return ir.IsPure(op) && all(&j.symbols, v, j.isSymbol)
+	if query, ok := ir.As[ir.DimQuery](op); ok {
+		return j.isFixedSize(query.Source, query.Dim)
+	}
+	return (op.Has(ir.Pure) || ir.IsPure(op)) && all(&j.symbols, v, j.isSymbol)
 }
 
 // isFixedSize reports whether a dimension of a memref or tensor is the same throughout the scope.
@@ -96,13 +98,13 @@ func (j *judge) isFixedSize(shaped, dim *ir.Value) bool {
 		return true
 	case maker == nil || !constant || dims == nil || n < 0 || n >= int64(dims.Rank()):
 		return false
-	case maker.Name() == "memref.cast":
-		return j.isFixedSize(maker.Operand(0), dim)
-	case !slices.Contains([]string{"memref.alloc", "memref.view", "memref.subview"}, maker.Name()):
+	case !ir.Is[*ir.MemRefType](shaped.Type()):
 		return false
+	case ir.Uncast(shaped) != nil:
+		return j.isFixedSize(ir.Uncast(shaped), dim)
 	}
-	sizes, position := maker.Group("sizes"), (&ir.Shaped{Shape: dims.Shape[:n]}).NumDynamic()
-	return dims.Shape[n] != ir.Dynamic || position < len(sizes) && j.isSymbol(sizes[position])
+	sized, ok := ir.As[ir.Sized](maker)
+	return ok && (sized.Sizes[n] == nil || j.isSymbol(sized.Sizes[n]))
 }
 
 func (j *judge) isDim(v *ir.Value) bool {

@@ -1,6 +1,7 @@
 package affine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,9 +30,19 @@ var parallel = &ir.OpDef{
 		{Name: "upperBoundsMap", Kind: ir.MapKind}, {Name: "upperBoundsGroups", Kind: groupSizes},
 	},
 	Regions:    []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
-	Traits:     ir.AllocationScope | ir.RecursiveEffects | ir.RecursivelySpeculatable,
+	Traits:     ir.AllocationScope | ir.RecursiveEffects | ir.RecursivelySpeculatable | ir.AffineLoop,
 	Terminator: "affine.yield",
 	Verify:     verifyParallel,
+	Trap:       func(op *ir.Op) string { return divisionTrap(parallelBound(op, "lower"), parallelBound(op, "upper")) },
+}
+
+func parallelLoop(op *ir.Op) ir.Loop {
+	loop := ir.Loop{Bodies: op.Regions(), Counters: op.Body().Args(), Ends: true}
+	lower, startsKnown := constantResults(parallelBound(op, "lower").Map)
+	upper, endsKnown := constantResults(parallelBound(op, "upper").Map)
+	oneEach := len(lower) == len(loop.Counters)
+	loop.Runs = startsKnown && endsKnown && oneEach && slices.EqualFunc(lower, upper, cmp.Less)
+	return loop
 }
 
 // parallelBound returns the "lower" or "upper" bounds.

@@ -5,6 +5,7 @@
 package arith
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -21,9 +22,29 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	} {
 		add(d)
 	}
+	attachInterfaces(d)
 	defineMeanings(d)
 	return d
 })
+
+func attachInterfaces(d *ir.Dialect) {
+	makePoison := []string{"arith.shli", "arith.shrsi", "arith.shrui", "arith.fptosi", "arith.fptoui"}
+	for _, def := range d.Ops() {
+		if def.Constant == nil && !slices.Contains(makePoison, def.Name) {
+			def.Attach(ir.PassesPoisonOn)
+		}
+	}
+	AddI.Attach(addsConstant(1))
+	SubI.Attach(addsConstant(-1))
+}
+
+// addsConstant makes an op an [ir.Sum] when its right operand, which it adds with that sign, is a constant.
+func addsConstant(sign int64) ir.Attachment {
+	return ir.ImplementsIf(func(op *ir.Op) (ir.Sum, bool) {
+		n, known := ir.ConstantInt(op.Named("rhs"))
+		return ir.Sum{Base: op.Named("lhs"), Plus: sign * n}, known
+	})
+}
 
 // The flags of [Overflow].
 const (

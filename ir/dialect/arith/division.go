@@ -1,6 +1,8 @@
 package arith
 
 import (
+	"strings"
+
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
@@ -20,7 +22,9 @@ var (
 
 func division(name, summary string, signed bool, options ...option) *ir.OpDef {
 	def := binary(name, summary, intLike, 0, options...)
-	def.Traits &^= ir.Speculatable
+	if !strings.HasPrefix(name, "rem") {
+		def.Traits &^= ir.Speculatable
+	}
 	def.Trap = scalar.DivisionTrap(signed)
 	return def
 }

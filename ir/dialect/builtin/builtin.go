@@ -47,7 +47,7 @@ var conversionCast = &ir.OpDef{
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "builtin"}
 	d.Add(Module)
-	d.Add(conversionCast, rewrite.Folds(castThatChangesNothing))
+	d.Add(conversionCast, ir.Casts(ir.Cast{}), rewrite.Folds(castThatChangesNothing))
 	defineMeanings(d)
 	return d
 })

@@ -25,7 +25,7 @@ var assert = &ir.OpDef{
 	Operands: []ir.ValueSpec{ir.One("arg", ir.BoolOnly)},
 	Attrs:    []ir.AttrSpec{{Name: "msg", Kind: ir.StringKind}},
 	Format:   "$arg `,` $msg attr-dict",
-	Effects:  func(*ir.Op) ([]ir.Effect, bool) { return []ir.Effect{{Kind: ir.Writes}}, true },
+	Effects:  ir.ExternalEffect,
 }
 
 // Dialect returns the cf dialect.

@@ -95,7 +95,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "func", Materialize: materialize}
 	d.Add(Func, funclike.Syntax)
 	d.Add(Return)
-	d.Add(Call)
+	d.Add(Call, ir.Calls("callee", "operands"))
 	d.Add(callIndirect, rewrite.Patterns(callKnownFunction))
 	d.Add(constant, asm.NamedResults("f"))
 	defineMeanings(d)

@@ -42,7 +42,7 @@ func addArithmetic(d *ir.Dialect) {
 
 	divide := func(name, summary string, compute operation, overflows bool) {
 		def := binary(name, summary, ir.NoEffects)
-		def.Trap = func(*ir.Op) string { return "it divides, and so may trap" }
+		def.Trap = func(*ir.Op) string { return "it is a division of the index dialect, which never counts as safe" }
 		d.Add(def, scalar.Means(scalar.Division(compute, overflows)))
 	}
 	divide("divs", "Divides signed indices, rounding towards zero.", apint.Int.DivSigned, true)

@@ -1,12 +1,13 @@
 package llvm
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -38,18 +39,16 @@ func binary(name, summary string, kind ir.TypeKind, m modifier, traits ir.Trait)
 // division declares an op that traps on a divisor of zero and, if it is signed, on the least number over -1.
 func division(name, summary string, m modifier, signed bool) *ir.OpDef {
 	def := binary(name, summary, integers, m, 0)
+	if !strings.HasSuffix(name, "rem") {
+		def.Traits &^= ir.Speculatable
+	}
 	def.Trap = func(op *ir.Op) string {
 		divisor := constantOf(op.Operand(1))
 		if dense, ok := divisor.(*ir.DenseElements); ok {
 			divisor = dense.Splat()
 		}
-		switch n, known := integerIn(divisor, scalarOf(op.Type())); {
-		case !known || n.IsZero():
-			return fmt.Sprintf("it divides by %v, which may be zero", op.Operand(1))
-		case signed && n.IsAllOnes():
-			return "it divides by -1, which overflows for the least number"
-		}
-		return ""
+		n, known := integerIn(divisor, scalarOf(op.Type()))
+		return scalar.DivisorTrap(op.Named("rhs"), n, known, signed)
 	}
 	return def
 }

@@ -98,6 +98,7 @@ func registerCalls(d *ir.Dialect) {
 	for _, def := range []*ir.OpDef{callOp, invokeOp, callIntrinsicOp} {
 		d.Add(def, asm.Custom(parseCall, printCall))
 	}
+	callOp.Attach(ir.Calls("callee", "callee_operands"))
 	d.Add(landingPadOp, asm.Directive("Clauses", parseClauses, printClauses))
 	d.Add(inlineAsmOp)
 	d.Add(&ir.OpDef{

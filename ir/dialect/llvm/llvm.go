@@ -29,6 +29,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerCalls(d)
 	registerSymbols(d)
 	registerIntrinsics(d)
+	gepOp.Attach(ir.Views("base"))
 	attachPromotion()
 	attachSplitting()
 	defineMeanings(d)

@@ -103,7 +103,7 @@ var comdatSelectorOp = &ir.OpDef{
 
 func registerSymbols(d *ir.Dialect) {
 	linking := asm.Directive("Linking", parseLinking, printLinking)
-	d.Add(funcOp, asm.Custom(parseFunc, printFunc))
+	d.Add(funcOp, asm.Custom(parseFunc, printFunc), ir.ImplementsIf(overridable))
 	d.Add(globalOp, asm.Custom(parseGlobal, printGlobal))
 	d.Add(aliasOp, linking)
 	d.Add(ifuncOp, linking)
@@ -183,4 +183,9 @@ func verifyInitializer(op *ir.Op, result ir.TypeKind) error {
 		}
 	}
 	return nil
+}
+
+func overridable(function *ir.Op) (ir.Overridable, bool) {
+	link := keywordOf(function, "linkage")
+	return ir.Overridable{}, strings.Contains(link, "weak") || strings.Contains(link, "linkonce")
 }

@@ -65,8 +65,10 @@ var neverRead = rewrite.Pattern{
 // mayUseStack reports whether something within op may allocate on the stack of op's own scope.
 func mayUseStack(op *ir.Op) (may bool) {
 	op.Walk(func(inner *ir.Op) bool {
-		_, known := ir.OwnEffects(inner)
-		may = may || inner != op && (!known || inner.Is(alloca) || inner.Name() == "llvm.alloca")
+		effects, known := ir.OwnEffects(inner)
+		allocates := slices.ContainsFunc(effects, func(e ir.Effect) bool { return e.Kind == ir.Allocates })
+		onHeap := inner.Is(alloc) || inner.Is(realloc)
+		may = may || inner != op && (!known || allocates && !onHeap)
 		return inner == op || !inner.Has(ir.AllocationScope)
 	})
 	return may

@@ -16,6 +16,8 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerAccesses(d)
 	registerTransfers(d)
 	registerViews(d)
+	attachInterfaces()
+	attachTraps()
 	attachSlots()
 	attachBufferRules()
 	attachViewRules()

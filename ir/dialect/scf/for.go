@@ -10,7 +10,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
-	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -47,15 +46,15 @@ var For = &ir.OpDef{
 		return sameTypes("yielded values", yielded(op.Region(0)), "results", op.Results())
 	},
 	Trap: func(op *ir.Op) string {
-		if step, _ := ir.ConstantInt(op.Operand(2)); step != 1 {
-			return "its step is not 1, so it may never end"
+		if step, _ := ir.ConstantInt(op.Named("step")); step != 1 {
+			return "its step is not 1, and only such a loop counts as sure to end"
 		}
 		return ""
 	},
 }
 
 func addFor(d *ir.Dialect) {
-	d.Add(For, asm.Custom(parseFor, printFor), ir.RegionFlow.Attach(forFlow), ir.LoopOf.Attach(forLoop),
+	d.Add(For, asm.Custom(parseFor, printFor), ir.RegionFlow.Attach(forFlow), ir.Implements(forLoop),
 		rewrite.Patterns(trivialLoop, carryUncast), flowPatterns)
 }
 
@@ -71,8 +70,27 @@ func forLoop(op *ir.Op) ir.Loop {
 	trips, known := tripCount(op)
 	return ir.Loop{
 		Bodies: op.Regions(), Inits: usesFrom(op, forControls), Carried: op.Body().Args()[1:],
-		Yielded: usesFrom(op.Body().Last(), 0), Results: op.Results(), Runs: known && trips > 0,
+		Yielded: usesFrom(op.Body().Last(), 0), Results: op.Results(), Counters: op.Body().Args()[:1],
+		Runs: known && trips > 0, Ends: forEnds(op),
 	}
+}
+
+// forEnds reports whether the counter is known to reach the upper bound without wrapping around.
+func forEnds(op *ir.Op) bool {
+	step, known := ir.ConstantOf(op.Named("step")).(ir.IntAttr)
+	if !known || step.Value.Big(true).Sign() <= 0 {
+		return false
+	}
+	upper, bounded := ir.ConstantOf(op.Named("upperBound")).(ir.IntAttr)
+	switch {
+	case step.Value.IsOne():
+		return true
+	case !bounded:
+		return false
+	case op.Attr(unsignedAttr) != nil:
+		return !upper.Value.AddOverflowsUnsigned(step.Value)
+	}
+	return !upper.Value.AddOverflowsSigned(step.Value)
 }
 
 func parseFor(p *asm.OpParser) {
@@ -189,10 +207,10 @@ var trivialLoop = rewrite.Pattern{
 
 // refiningSource returns the operand of a tensor.cast that only forgets sizes, if v is one, and nil otherwise.
 func refiningSource(v *ir.Value) *ir.Value {
-	if !v.Op().Is(tensor.Cast) {
+	source := ir.Uncast(v)
+	if source == nil || !ir.Is[*ir.TensorType](v.Type()) {
 		return nil
 	}
-	source := v.Op().Operand(0)
 	from, to := source.Type().(*ir.TensorType), v.Type().(*ir.TensorType)
 	if from == to || from.Unranked || to.Unranked || from.Encoding != to.Encoding || !shapes.KeepsStatic(to.Shape, from.Shape) {
 		return nil
@@ -201,8 +219,8 @@ func refiningSource(v *ir.Value) *ir.Value {
 }
 
 // retype gives v another type, and its users a cast back to the old one, made at the insertion point.
-func retype(rw *rewrite.Rewriter, v *ir.Value, t ir.Type) {
-	back := arith.Cast(rw, tensor.Cast, v, v.Type())
+func retype(rw *rewrite.Rewriter, cast *ir.OpDef, v *ir.Value, t ir.Type) {
+	back := arith.Cast(rw, cast, v, v.Type())
 	rw.ReplaceUsesIf(v, back, func(use *ir.Use) bool { return use.Owner() != back.Op() })
 	rw.SetType(v, t)
 }
@@ -216,14 +234,14 @@ var carryUncast = rewrite.Pattern{
 			if source == nil || !op.Result(i).HasOneUse() {
 				continue
 			}
-			end := op.Body().Last()
+			cast, end := init.Op().Def(), op.Body().Last()
 			rw.SetOperand(op, forControls+i, source)
 			rw.AtStart(op.Body())
-			retype(rw, op.Body().Arg(1+i), source.Type())
+			retype(rw, cast, op.Body().Arg(1+i), source.Type())
 			rw.Before(end)
-			rw.SetOperand(end, i, arith.Cast(rw, tensor.Cast, end.Operand(i), source.Type()))
+			rw.SetOperand(end, i, arith.Cast(rw, cast, end.Operand(i), source.Type()))
 			rw.After(op)
-			retype(rw, op.Result(i), source.Type())
+			retype(rw, cast, op.Result(i), source.Type())
 			return rewrite.Applied
 		}
 		return rw.Decline("no initial value whose result has one use is a tensor.cast that forgets sizes")

@@ -10,7 +10,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
-	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -49,10 +48,11 @@ var inParallel = &ir.OpDef{
 	Parents: []string{"scf.forall"},
 	VerifyRegions: func(op *ir.Op) error {
 		for write := range op.Body().Ops() {
-			if !write.Is(tensor.ParallelInsertSlice) {
+			update, ok := ir.As[ir.ParallelUpdate](write)
+			if !ok {
 				return fmt.Errorf("may hold only tensor.parallel_insert_slice, not %s", write.Name())
 			}
-			if !slices.Contains(sharedArgs(op.Parent()), write.Operand(1)) {
+			if !slices.Contains(sharedArgs(op.Parent()), update.Dest.Value()) {
 				return write.Errorf("may only write to a shared output of the scf.forall")
 			}
 		}
@@ -61,8 +61,8 @@ var inParallel = &ir.OpDef{
 }
 
 func addForall(d *ir.Dialect) {
-	d.Add(forall, asm.Custom(parseForall, printForall), ir.LoopOf.Attach(gridLoop),
-		rewrite.Patterns(dimOfResult, shareUncast, constantControls, dropUnwrittenOutputs, dropTrivialThreads, constantThreadIndex))
+	d.Add(forall, asm.Custom(parseForall, printForall), ir.Implements(forallLoop), ir.Updates("outputs"),
+		rewrite.Patterns(shareUncast, constantControls, dropUnwrittenOutputs, dropTrivialThreads, constantThreadIndex))
 	d.Add(inParallel, asm.Custom(func(p *asm.OpParser) {
 		ensureBlock(p.Region())
 		p.AttrDict()
@@ -130,6 +130,8 @@ func (d dimension) trips() (int, bool) {
 	}
 	return tripsOver(new(big.Int).Sub(big.NewInt(upper), big.NewInt(lower)), big.NewInt(step))
 }
+
+func forallLoop(op *ir.Op) ir.Loop { return gridLoop(op, dimensionsOf(op), op.GroupUses("outputs")) }
 
 func dimensionsOf(op *ir.Op) []dimension {
 	dims := make([]dimension, rankOf(op))

@@ -7,7 +7,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
-	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -100,8 +99,10 @@ func runOneThread(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	results := slices.Clone(outputs)
 	rw.Before(end)
 	for write := range end.Body().Ops() {
-		state, i := write.State(), write.Operand(1).Index()
-		state.Def, state.Operands[1], state.Types = tensor.InsertSlice, results[i], []ir.Type{results[i].Type()}
+		update, _ := ir.As[ir.ParallelUpdate](write)
+		state, i := write.State(), update.Dest.Value().Index()
+		state.Def, state.Types = update.Sequential, []ir.Type{results[i].Type()}
+		state.Operands[update.Dest.Index()] = results[i]
 		results[i] = rw.Create(state).Result(0)
 	}
 	inline(rw, op.Body(), op, outputs...)
@@ -123,19 +124,6 @@ var constantThreadIndex = rewrite.Pattern{
 	},
 }
 
-var dimOfResult = rewrite.Pattern{
-	Name: "DimOfForallOp", Root: tensor.Dim,
-	Summary: "A result of an scf.forall has the sizes of its shared output.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		result := op.Operand(0)
-		if !result.Op().Is(forall) {
-			return rw.Decline("%v is not a result of scf.forall", result)
-		}
-		rw.SetOperand(op, 0, result.Op().Group("outputs")[result.Index()])
-		return rewrite.Applied
-	},
-}
-
 var shareUncast = rewrite.Pattern{
 	Name:    "FoldTensorCastOfOutputIntoForallOp",
 	Summary: "A tensor that is cast to a vaguer type for the loop is shared in its own type, and cast inside.",
@@ -146,15 +134,16 @@ var shareUncast = rewrite.Pattern{
 			if source == nil {
 				continue
 			}
+			cast := outputs[i].Op().Def()
 			outputs[i], changed = source, true
 			writes := writesTo(arg)
 			rw.AtStart(op.Body())
-			retype(rw, arg, source.Type())
+			retype(rw, cast, arg, source.Type())
 			for _, write := range writes {
 				rw.SetOperand(write, 1, arg)
 			}
 			rw.After(op)
-			retype(rw, op.Result(i), source.Type())
+			retype(rw, cast, op.Result(i), source.Type())
 		}
 		if changed {
 			rw.Modify(op, func() { op.SetGroup("outputs", outputs...) })

@@ -132,7 +132,7 @@ var combineNestedIfs = rewrite.Pattern{
 			return rw.Decline("its first region does not hold just one scf.if")
 		case !doesNothing(op.Region(1)) || !doesNothing(inner.Region(1)):
 			return rw.Decline("an else region does something")
-		case arith.MayBePoison(inner.Operand(0)):
+		case ir.MayBePoison(inner.Named("condition"), op):
 			return rw.Decline("%v may be poison when %v is false, and would then be branched on", inner.Operand(0), op.Operand(0))
 		}
 		ifBoth, otherwise := yielded(op.Region(0)), yielded(op.Region(1))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -63,12 +64,31 @@ var reduceReturn = &ir.OpDef{
 }
 
 func addParallel(d *ir.Dialect) {
-	d.Add(parallel, asm.Custom(parseParallel, printParallel), ir.LoopOf.Attach(gridLoop), rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
+	d.Add(parallel, asm.Custom(parseParallel, printParallel), ir.Implements(parallelLoop), rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
 	d.Add(reduce)
 	d.Add(reduceReturn)
 }
 
-func gridLoop(op *ir.Op) ir.Loop { return ir.Loop{Bodies: op.Regions()} }
+func parallelLoop(op *ir.Op) ir.Loop {
+	dims := make([]dimension, op.Body().NumArgs())
+	for i, name := range parallelControls {
+		for j, v := range op.Group(name) {
+			dims[j][i] = mixed.Dynamic(v)
+		}
+	}
+	return gridLoop(op, dims, op.GroupUses("initVals"))
+}
+
+func gridLoop(op *ir.Op, dims []dimension, inits []*ir.Use) ir.Loop {
+	mayBeEmpty := func(d dimension) bool {
+		trips, _ := d.trips()
+		return trips == 0
+	}
+	return ir.Loop{
+		Bodies: op.Regions(), Counters: op.Body().Args()[:len(dims)], Inits: inits,
+		Runs: !slices.ContainsFunc(dims, mayBeEmpty), Ends: true,
+	}
+}
 
 func verifyParallel(op *ir.Op) error {
 	steps := op.Group("step")

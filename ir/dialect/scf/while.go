@@ -42,7 +42,7 @@ var condition = &ir.OpDef{
 
 func addWhile(d *ir.Dialect) {
 	d.Add(condition)
-	d.Add(while, asm.Custom(parseWhile, printWhile), ir.RegionFlow.Attach(whileFlow), ir.LoopOf.Attach(whileLoop),
+	d.Add(while, asm.Custom(parseWhile, printWhile), ir.RegionFlow.Attach(whileFlow), ir.Implements(whileLoop),
 		rewrite.Patterns(conditionIsTrue, comparisonIsKnown, alignForwarded, moveIfDown), flowPatterns)
 }
 
@@ -61,7 +61,10 @@ func whileFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
 }
 
 func whileLoop(op *ir.Op) ir.Loop {
-	return ir.Loop{Bodies: op.Regions(), Inits: usesFrom(op, 0), Carried: op.Body().Args(), Yielded: usesFrom(op.Region(1).Entry().Last(), 0)}
+	return ir.Loop{
+		Bodies: op.Regions(), Inits: op.GroupUses("inits"), Carried: op.Body().Args(),
+		Yielded: usesFrom(op.NamedRegion("after").Entry().Last(), 0), Runs: true,
+	}
 }
 
 func parseWhile(p *asm.OpParser) {

@@ -14,7 +14,7 @@ func attachShapeRules() {
 	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
 	Cast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(castChain))
 	bitcast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(bitcastChain))
-	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf)), rewrite.Patterns(dimOfSameShape, dimOfReshape))
+	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf)), rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 	reshape.Attach(rewrite.Folds(simplerReshape))
 	expandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
@@ -98,16 +98,35 @@ func sizesOf(maker *ir.Op) mixed.List {
 	return nil
 }
 
+// updatedTensor returns the operand of which v is the updated copy, or nil.
+func updatedTensor(v *ir.Value) *ir.Value {
+	if style, _ := ir.As[ir.DestinationStyle](v.Op()); v.Index() < len(style.Inits) {
+		return style.Inits[v.Index()].Value()
+	}
+	return nil
+}
+
+var dimOfParallelLoop = rewrite.Pattern{
+	Name:    "DimOfForallOp",
+	Summary: "A result of an scf.forall has the sizes of its shared output.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		result := op.Named("source")
+		if !ir.Declares[ir.Loop](result.Op()) || updatedTensor(result) == nil {
+			return rw.Decline("%v is not a result of scf.forall", result)
+		}
+		rw.SetOperand(op, 0, updatedTensor(result))
+		return rewrite.Applied
+	},
+}
+
 var dimOfSameShape = rewrite.Pattern{
 	Name:    "DimOfCastOp",
-	Summary: "A size can be asked of the tensor that was cast, or inserted into.",
+	Summary: "A size can be asked of the tensor that was cast, or updated.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		var same *ir.Value
-		switch maker := op.Operand(0).Op(); {
-		case maker.Is(Cast):
-			same = maker.Operand(0)
-		case maker.Is(insert), maker.Is(InsertSlice):
-			same = maker.Operand(1)
+		source := op.Named("source")
+		same := ir.Uncast(source)
+		if same == nil && !ir.Declares[ir.Loop](source.Op()) {
+			same = updatedTensor(source)
 		}
 		if same == nil || !Dim.Operands[0].Type.Allows(same.Type()) {
 			return rw.Decline("%v is neither a cast nor an insertion", op.Operand(0))

@@ -15,6 +15,8 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerElements(d)
 	registerSlices(d)
 	registerShapes(d)
+	attachInterfaces()
+	attachTraps()
 	attachElementRules()
 	attachSliceRules()
 	attachPadRules()

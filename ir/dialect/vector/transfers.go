@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -24,7 +25,7 @@ var TransferRead = &ir.OpDef{
 	Operands: []ir.ValueSpec{transferBase, indices, ir.One("padding", ir.AnyType), ir.Optional("mask", maskVector)},
 	Results:  []ir.ValueSpec{ir.One("vector", ir.AnyVector)},
 	Attrs:    transferAttrs,
-	Traits:   ir.SegmentedOperands,
+	Traits:   ir.SegmentedOperands | ir.Speculatable,
 	Effects:  effectOnMemRef(ir.Reads),
 	Trap:     transferTrap,
 	Verify: func(op *ir.Op) error {
@@ -42,7 +43,7 @@ var TransferWrite = &ir.OpDef{
 	Operands: []ir.ValueSpec{ir.One("vector", ir.AnyVector), transferBase, indices, ir.Optional("mask", maskVector)},
 	Results:  []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)},
 	Attrs:    transferAttrs,
-	Traits:   ir.SegmentedOperands,
+	Traits:   ir.SegmentedOperands | ir.Speculatable,
 	Effects:  effectOnMemRef(ir.Writes),
 	Trap:     transferTrap,
 	Verify: func(op *ir.Op) error {
@@ -59,9 +60,10 @@ var TransferWrite = &ir.OpDef{
 
 func registerTransfers(d *ir.Dialect) {
 	masked := maskedBy(func(op *ir.Op) ir.Type { return transferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map()) })
-	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked,
+	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked, ir.ImplementsIf(transferSubset),
 		rewrite.Folds(readAfterWrite, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(readToBroadcast))
 	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked,
+		ir.ImplementsIf(transferSubset), ir.Updates("base"),
 		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(writeAfterWrite, writeIntoCast, writeIntoSlice))
 }
 
@@ -148,10 +150,47 @@ func effectOnMemRef(kind ir.EffectKind) func(*ir.Op) ([]ir.Effect, bool) {
 }
 
 func transferTrap(op *ir.Op) string {
-	if ir.Is[*ir.MemRefType](op.Named("base").Type()) {
+	t := Transfer{op}
+	if ir.Is[*ir.MemRefType](t.Base().Type()) {
 		return "it touches memory that may not be there"
 	}
+	for d, index := range t.Indices() {
+		start, known := ir.ConstantInt(index)
+		if !t.staysWithin(d) && !(t.isClipped(d) && known && start >= 0) {
+			return fmt.Sprintf("its box at %v is not known to lie within %v", index, t.Base())
+		}
+	}
 	return ""
+}
+
+// staysWithin reports whether constants show that the box lies within a dimension of the base.
+func (t Transfer) staysWithin(baseDim int) bool {
+	extent := t.extent(baseDim)
+	return !extent.scalable && shapes.IsWithin(t.Indices()[baseDim], extent.size, shapes.Of(t.Base()).Shape[baseDim])
+}
+
+// isClipped reports whether the op leaves out what lies past the end of a dimension of the base.
+func (t Transfer) isClipped(baseDim int) bool {
+	i := slices.Index(t.BaseDims(), baseDim)
+	return i >= 0 && !t.InBounds()[i]
+}
+
+func transferSubset(op *ir.Op) (ir.Subset, bool) {
+	t := Transfer{op}
+	if !t.unmasked() || t.VectorType().Scalable != nil || !ir.Is[*ir.TensorType](t.Base().Type()) {
+		return ir.Subset{}, false
+	}
+	s := ir.Subset{Tensor: op.NamedUse("base"), Layout: op.Attr("permutation_map")}
+	if op.NumResults() > 0 && op.Result(0) != t.Vector() {
+		s.Inserted = op.NamedUse("vector")
+	}
+	for d, index := range t.Indices() {
+		s.Offsets = append(s.Offsets, ir.SumOf(index))
+		s.Sizes = append(s.Sizes, ir.Sum{Plus: t.extent(d).size})
+		s.Strides = append(s.Strides, ir.Sum{Plus: 1})
+		s.MayPad = s.MayPad || s.Inserted == nil && t.isClipped(d) && !t.staysWithin(d)
+	}
+	return s, true
 }
 
 func verifyUpdatedTensor(op *ir.Op) error {

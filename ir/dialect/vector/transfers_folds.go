@@ -80,13 +80,11 @@ var provenInBounds = rewrite.Fold{
 		if !slices.Contains(flags, false) {
 			return f.Decline("every dimension is marked as in bounds already")
 		}
-		along, indices, shape := t.BaseDims(), t.Indices(), ir.DimsOf(t.Base().Type()).Shape
+		along := t.BaseDims()
 		all := true
 		for i, d := range along {
 			if d != Broadcasted {
-				start, known := ir.ConstantInt(indices[d])
-				extent := t.extent(d)
-				flags[i] = flags[i] || known && start >= 0 && !extent.scalable && shape[d] != ir.Dynamic && start <= shape[d]-extent.size
+				flags[i] = flags[i] || t.staysWithin(d)
 				all = all && flags[i]
 			}
 		}

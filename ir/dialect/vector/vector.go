@@ -59,7 +59,7 @@ var Print = &ir.OpDef{
 		{Name: "stringLiteral", Kind: ir.StringKind, Optional: true},
 	},
 	Format:  "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict",
-	Effects: func(*ir.Op) ([]ir.Effect, bool) { return []ir.Effect{{Kind: ir.Writes}}, true },
+	Effects: ir.ExternalEffect,
 	Verify: func(op *ir.Op) error {
 		if op.Attr("stringLiteral") != nil && (op.NumOperands() > 0 || op.Attr("punctuation") != punctuation.Attr(1)) {
 			return op.Errorf("prints a string, so it takes neither a value nor punctuation")

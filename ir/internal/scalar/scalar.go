@@ -132,13 +132,23 @@ func Resize(resize func(x apint.Int, width int) apint.Int) Func {
 // DivisionTrap is the Trap of an op whose meaning is a [Division].
 func DivisionTrap(signed bool) func(op *ir.Op) string {
 	return func(op *ir.Op) string {
-		divisor := op.Operand(1)
-		switch n, known := Uniform(ir.ConstantOf(divisor)).(ir.IntAttr); {
-		case !known || n.Value.IsZero():
-			return fmt.Sprintf("it divides by %v, which may be zero", divisor)
-		case signed && n.Value.IsAllOnes():
-			return "it divides by -1, which overflows for the most negative number"
-		}
-		return ""
+		divisor := op.Named("rhs")
+		n, known := Uniform(ir.ConstantOf(divisor)).(ir.IntAttr)
+		return DivisorTrap(divisor, n.Value, known, signed)
 	}
+}
+
+// DivisorTrap says how a division by a value may trap, given the number that it is if that is known.
+func DivisorTrap(divisor *ir.Value, n apint.Int, known, signed bool) string {
+	switch {
+	case !known && ir.ConstantOf(divisor) != nil:
+		return fmt.Sprintf("it divides by %v, which is not one number throughout", divisor)
+	case !known:
+		return fmt.Sprintf("it divides by %v, which may be zero", divisor)
+	case n.IsZero():
+		return fmt.Sprintf("it divides by %v, which is zero", divisor)
+	case signed && n.IsAllOnes():
+		return "it divides by -1, which overflows for the most negative number"
+	}
+	return ""
 }

@@ -12,8 +12,9 @@ var SkipCast = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		first := max(op.Def().OperandIndex("memref"), 0) // A value that is stored comes before, and must keep its type.
 		for i := first; i < op.NumOperands(); i++ {
-			if cast := op.Operand(i).Op(); cast != nil && cast.Name() == "memref.cast" && ir.RankedMemRef.Allows(cast.Operand(0).Type()) {
-				return f.InPlace(func() { op.SetOperand(i, cast.Operand(0)) })
+			source := ir.Uncast(op.Operand(i))
+			if source != nil && ir.RankedMemRef.Allows(source.Type()) {
+				return f.InPlace(func() { op.SetOperand(i, source) })
 			}
 		}
 		return f.Decline("no operand is a cast of a memref of known rank")

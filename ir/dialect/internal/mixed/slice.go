@@ -113,3 +113,22 @@ func (s Slice) Within(shape []int64) error {
 	}
 	return nil
 }
+
+// Subset describes the slice of a tensor. Inserted is nil if it is extracted.
+func (s Slice) Subset(tensor, inserted *ir.Use) ir.Subset {
+	return ir.Subset{
+		Tensor: tensor, Inserted: inserted, Offsets: s.Offsets.sums(), Sizes: s.Sizes.sums(), Strides: s.Strides.sums(),
+	}
+}
+
+func (l List) sums() []ir.Sum {
+	sums := make([]ir.Sum, len(l))
+	for i, x := range l {
+		if x.Value == nil {
+			sums[i].Plus = x.Static
+		} else {
+			sums[i] = ir.SumOf(x.Value)
+		}
+	}
+	return sums
+}

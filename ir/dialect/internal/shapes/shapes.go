@@ -73,7 +73,7 @@ func VerifySameElement(op *ir.Op) error {
 // Dim declares tensor.dim or memref.dim.
 func Dim(name string, source ir.TypeKind) *ir.OpDef {
 	hasDims := func(t ir.Type) bool { return ir.DimsOf(t).Unranked || ir.DimsOf(t).Rank() > 0 }
-	return &ir.OpDef{
+	def := &ir.OpDef{
 		Name:     name,
 		Summary:  "The size of one dimension.",
 		Operands: []ir.ValueSpec{ir.One("source", source.Where("that has a dimension", hasDims)), ir.One("index", ir.IndexOnly)},
@@ -87,6 +87,10 @@ func Dim(name string, source ir.TypeKind) *ir.OpDef {
 			return ""
 		},
 	}
+	def.Attach(ir.Implements(func(op *ir.Op) ir.DimQuery {
+		return ir.DimQuery{Source: op.Named("source"), Dim: op.Named("index")}
+	}))
+	return def
 }
 
 // DimIndex returns which dimension a dim op asks for, if that is a constant and the source has it.
