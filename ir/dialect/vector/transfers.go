@@ -155,8 +155,7 @@ func transferTrap(op *ir.Op) string {
 		return "it touches memory that may not be there"
 	}
 	for d, index := range t.Indices() {
-		start, known := ir.ConstantInt(index)
-		if !t.staysWithin(d) && !(t.isClipped(d) && known && start >= 0) {
+		if !t.staysWithin(d) && !t.isClipped(d) {
 			return fmt.Sprintf("its box at %v is not known to lie within %v", index, t.Base())
 		}
 	}
