@@ -1,49 +1,106 @@
 package snapshots
 
-import "slices"
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
 
-// Divergence returns the first snapshot at which two traces differ, in their text or in the name of
-// the step that made it. If one only goes on for longer, that is its first extra step.
-func Divergence(a, b *Trace) (step int, found bool) {
-	if a.Text(0) != b.Text(0) {
-		return 0, true
+	"github.com/irexplorer/irexplorer/internal/lazy"
+)
+
+// Divergence reads two traces on from a snapshot of each, and returns the first steps at which they differ, in what
+// they are or in the text that they leave. The names of values, blocks and locations are no difference. One past a
+// trace's last step means that it has ended.
+func Divergence(a, b *Trace, fromA, fromB int) (stepA, stepB int, found bool) {
+	namesA, namesB := newRenamer(), newRenamer()
+	if fromA > a.Len() || fromB > b.Len() || !slices.Equal(namesA.snapshot(a, fromA), namesB.snapshot(b, fromB)) {
+		return fromA, fromB, true
 	}
 	x, y := a.view(), b.view()
-	common := min(x.lastStep(), y.lastStep())
-	for n := 1; n <= common; n++ {
-		s, u := x.step(n), y.step(n)
-		if s.Kind != u.Kind || s.Name != u.Name || s.Op != u.Op {
-			return n, true
+	for n, m := fromA+1, fromB+1; n <= x.lastStep() || m <= y.lastStep(); n, m = n+1, m+1 {
+		if n > x.lastStep() || m > y.lastStep() {
+			return n, m, true
+		}
+		s, u := x.step(n), y.step(m)
+		if s.Kind != u.Kind || s.Name != u.Name || s.Op != u.Op || s.Func != u.Func {
+			return n, m, true
+		}
+		namesA.scope, namesB.scope = s.Func, u.Func
+		if s.Kind != KindPass && slices.Equal(namesA.edits(&x, n), namesB.edits(&y, m)) {
+			continue
 		}
 		// Different edits may still come to the same text, which is dearer to compare.
-		if !slices.Equal(x.edits(n), y.edits(n)) && a.Text(n) != b.Text(n) {
-			return n, true
+		namesA, namesB = newRenamer(), newRenamer()
+		if !slices.Equal(namesA.snapshot(a, n), namesB.snapshot(b, m)) {
+			return n, m, true
 		}
 	}
-	if x.lastStep() != y.lastStep() {
-		return common + 1, true
+	return 0, 0, false
+}
+
+// SameText reports whether a snapshot of one trace and one of another differ in names at most.
+func SameText(a, b *Trace, stepA, stepB int) bool {
+	return slices.Equal(newRenamer().snapshot(a, stepA), newRenamer().snapshot(b, stepB))
+}
+
+// A renamer numbers the names of each function in the order in which it first meets them.
+type renamer struct {
+	scope   string // the function's symbol
+	numbers map[[2]string]int
+}
+
+func newRenamer() *renamer { return &renamer{numbers: map[[2]string]int{}} }
+
+var (
+	definedSymbol = lazy.Regexp(`^[\w.]+(?: \w+)* (@[^\s(]+)`)
+	stringOrName  = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[%^][\w$.-]+|#loc\d*`)
+)
+
+func (r *renamer) snapshot(t *Trace, n int) []string {
+	rows, _ := t.Rows(n, 0, math.MaxInt)
+	var lines []string
+	for _, row := range rows {
+		if row.Flags&Opens != 0 {
+			if symbol := definedSymbol().FindStringSubmatch(row.Text); symbol != nil {
+				r.scope = symbol[1]
+			}
+		}
+		if !strings.HasPrefix(row.Text, "#loc") {
+			lines = append(lines, r.line(row.Text))
+		}
 	}
-	return 0, false
+	return lines
 }
 
-// edit is an insertion or erasure in terms that two traces have in common.
-type edit struct {
-	erased      bool
-	text, after string
-}
-
-func (j *journal) edits(n int) []edit {
+// edits lists what a step erased, and then each line that it inserted behind the one before it.
+func (r *renamer) edits(j *journal, n int) []string {
 	before, at := j.bounds(n)
-	var edits []edit
-	for id := LineID(before.linesEnd) + 1; id <= LineID(at.linesEnd); id++ {
-		e := edit{text: j.lineText(id)}
-		if after := j.record(id).after; after != 0 {
-			e.after = j.lineText(after)
-		}
-		edits = append(edits, e)
-	}
+	var edits []string
 	for _, id := range j.erasedBy(n) {
-		edits = append(edits, edit{erased: true, text: j.lineText(id)})
+		edits = append(edits, "-"+r.line(j.lineText(id)))
+	}
+	for id := LineID(before.linesEnd) + 1; id <= LineID(at.linesEnd); id++ {
+		if after := j.record(id).after; after != 0 {
+			edits = append(edits, " "+r.line(j.lineText(after)))
+		}
+		edits = append(edits, "+"+r.line(j.lineText(id)))
 	}
 	return edits
+}
+
+func (r *renamer) line(text string) string {
+	return stringOrName().ReplaceAllStringFunc(text, func(word string) string {
+		switch word[0] {
+		case '"':
+			return word
+		case '#':
+			return "#loc"
+		}
+		key := [2]string{r.scope, word}
+		if _, known := r.numbers[key]; !known {
+			r.numbers[key] = len(r.numbers)
+		}
+		return word[:1] + strconv.Itoa(r.numbers[key])
+	})
 }

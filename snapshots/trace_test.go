@@ -135,12 +135,14 @@ func TestDivergence(t *testing.T) {
 		step  int
 		found bool
 	}{
-		{"a copy", inserting("a", "b"), 0, false},
-		{"another edit", inserting("a", "c"), 2, true},
-		{"a longer run", inserting("a", "b", "c"), 3, true},
+		{"a copy", inserting("%a = a", "b %a"), 0, false},
+		{"other names", inserting("%0 = a", "b %0"), 0, false},
+		{"another operand", inserting("%a = a", "b %b"), 2, true},
+		{"another edit", inserting("%a = a", "c %a"), 2, true},
+		{"a longer run", inserting("%a = a", "b %a", "c"), 3, true},
 		{"another input", sample(), 0, true},
 	} {
-		step, found := Divergence(inserting("a", "b"), c.other)
+		step, _, found := Divergence(inserting("%a = a", "b %a"), c.other, 0, 0)
 		equal(t, c.what, []any{step, found}, []any{c.step, c.found})
 	}
 }

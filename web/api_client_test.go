@@ -13,7 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
@@ -35,6 +37,7 @@ func newAPIClient(tb testing.TB, url string) apiClient {
 
 type apiSetup struct {
 	database string
+	engine   engine.Config
 	limits   session.Config
 	config   Config
 }
@@ -46,7 +49,8 @@ func startAPI(tb testing.TB, setup apiSetup) (apiClient, *Server) {
 	}
 	st, err := store.Open(tb.Context(), setup.database)
 	noError(tb, err)
-	sessions := session.NewManager(st, setup.limits)
+	setup.engine.Passes = passes.Registry()
+	sessions := session.NewManager(st, engine.New(setup.engine), setup.limits)
 	server, err := NewServer(sessions, setup.config)
 	noError(tb, err)
 	listener := httptest.NewServer(server)

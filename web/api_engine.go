@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots/check"
-	"github.com/irexplorer/irexplorer/snapshots/littest"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
@@ -23,21 +22,15 @@ func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.S
 	if q.err != nil {
 		return q.err
 	}
-	attempts, err := s.sessions.Why(r.Context(), found, step, line)
+	answer, err := s.explain(r.Context(), found, step, line)
 	if err == nil {
-		writeJSON(w, http.StatusOK, map[string][]pass.Attempt{"attempts": orEmpty(attempts)})
+		writeJSON(w, http.StatusOK, answer)
 	}
 	return err
 }
 
 func (s *Server) apiLitTest(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
-	var test string
-	err := s.sessions.Query(r.Context(), func(ctx context.Context) (err error) {
-		if test, err = littest.Of(ctx, found.Trace(), n); err != nil {
-			return &session.InputError{Field: "step", Message: err.Error()}
-		}
-		return nil
-	})
+	test, err := ask(r.Context(), s, func(ctx context.Context) (string, error) { return s.engine.Test(ctx, found.Run(), n) })
 	if err == nil {
 		saveAs(w, found.Info().Name, fmt.Sprintf("-step-%d-test.mlir", n))
 		writeText(w, test)
@@ -49,10 +42,10 @@ func (s *Server) apiCheckStep(w http.ResponseWriter, r *http.Request, found *ses
 	if n == 0 {
 		return newProblem(http.StatusNotFound, "the input is no step, so there is nothing to check")
 	}
-	if err := s.sessions.CheckSteps(r.Context(), found, n, 0); err != nil {
+	if err := s.checkSteps(r.Context(), found, n, 0); err != nil {
 		return err
 	}
-	verdict, _ := found.Checks().Of(n)
+	verdict, _ := s.sessions.Checks(found).Of(n)
 	writeJSON(w, http.StatusOK, struct {
 		check.Verdict
 		Args []string `json:"args,omitempty"`
@@ -72,10 +65,10 @@ type tallyJSON struct {
 }
 
 func (s *Server) apiCheck(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	if err := s.sessions.CheckSteps(r.Context(), found, 0, apiCheckSlice); err != nil {
+	if err := s.checkSteps(r.Context(), found, 0, apiCheckSlice); err != nil {
 		return err
 	}
-	info, t := found.Info(), found.Checks().Tally()
+	info, t := found.Info(), s.sessions.Checks(found).Tally()
 	writeJSON(w, http.StatusOK, tallyJSON{t.Same, t.Differ, t.NotChecked, t.FirstDiffering, info.State != session.Running && t.Total() == info.Steps})
 	return nil
 }
@@ -117,14 +110,14 @@ type paramJSON struct {
 // apiRun refuses what the page lets pass: there a stale address should still open, but a script must hear of its slip.
 func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
 	name, args := strings.TrimPrefix(r.URL.Query().Get("function"), "@"), r.URL.Query()["arg"]
-	trial, err := s.sessions.Try(r.Context(), found, n, name, args)
+	trial, err := s.runFunction(r.Context(), found, n, name, args)
 	switch params := trial.Function.Params; {
 	case len(trial.Functions) == 0:
 		return err
 	case name != "" && trial.Function.Name != name:
-		return &session.InputError{Field: "function", Message: fmt.Sprintf("snapshot %d has no function @%s with a body", n, name)}
+		return &engine.InputError{Field: "function", Message: fmt.Sprintf("snapshot %d has no function @%s with a body", n, name)}
 	case args != nil && len(args) != len(params):
-		return &session.InputError{Field: "args", Message: fmt.Sprintf("@%s has %d parameters, not %d", trial.Function.Name, len(params), len(args))}
+		return &engine.InputError{Field: "args", Message: fmt.Sprintf("@%s has %d parameters, not %d", trial.Function.Name, len(params), len(args))}
 	case err != nil:
 		return err
 	}

@@ -92,7 +92,7 @@ func (s *Server) obeySession(ctx context.Context, c socket, r *http.Request, id 
 }
 
 func (s *Server) apiNewPresentation(w http.ResponseWriter, r *http.Request) error {
-	id, secret, err := s.sessions.NewPresentation(r.Context())
+	id, secret, err := s.sessions.Presentations().New(r.Context())
 	if err == nil {
 		writeJSON(w, http.StatusCreated, map[string]string{"id": id, "secret": secret, "url": s.absoluteURL(r, "/follow/"+id)})
 	}
@@ -110,7 +110,7 @@ func (s *Server) apiPresentationSocket(w http.ResponseWriter, r *http.Request) e
 	s.converse(w, r, conversation{
 		readLimit: smallBody,
 		stream: func(ctx context.Context, c socket) error {
-			for view, err := range s.sessions.Follow(ctx, id) {
+			for view, err := range s.sessions.Presentations().Follow(ctx, id) {
 				if err != nil {
 					return err
 				}
@@ -128,7 +128,7 @@ func (s *Server) apiPresentationSocket(w http.ResponseWriter, r *http.Request) e
 			if command.Type != "present" {
 				return newProblem(http.StatusBadRequest, "a message's type must be present")
 			}
-			return s.sessions.Present(ctx, id, command.Secret, command.View)
+			return s.sessions.Presentations().Present(ctx, id, command.Secret, command.View)
 		},
 	})
 	return nil

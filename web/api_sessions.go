@@ -7,6 +7,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -40,15 +41,15 @@ func (s *Server) writeSessions(w http.ResponseWriter, r *http.Request, infos []s
 }
 
 func (s *Server) apiParse(w http.ResponseWriter, r *http.Request) error {
-	in, err := readJSON[session.Input](w, r, s.largeBody())
+	in, err := readJSON[engine.Input](w, r, s.largeBody())
 	if err != nil {
 		return err
 	}
-	return noContent(w, s.sessions.Check(in))
+	return noContent(w, s.sessions.Validate(in))
 }
 
 func (s *Server) apiCreate(w http.ResponseWriter, r *http.Request) error {
-	in, err := readJSON[session.Input](w, r, s.largeBody())
+	in, err := readJSON[engine.Input](w, r, s.largeBody())
 	if err != nil {
 		return err
 	}
@@ -109,7 +110,7 @@ func (s *Server) apiCancel(w http.ResponseWriter, r *http.Request) error {
 }
 
 func apiSource(w http.ResponseWriter, _ *http.Request, found *session.Session) error {
-	writeText(w, found.Source())
+	writeText(w, found.Run().Source)
 	return nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/web/internal/survey"
 )
 
@@ -136,7 +136,7 @@ func apiHistory(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 	op := snapshots.OpID(q.number("op", 0, 1, math.MaxInt32))
 	step, line := q.number("step", 0, 0, trace.Len()), q.number("line", 0, 1, math.MaxInt32)
 	if q.err == nil && op == 0 {
-		op, q.err = session.OpAt(trace, step, line)
+		op, q.err = engine.OpAt(trace, step, line)
 	}
 	if q.err != nil {
 		return q.err
@@ -169,7 +169,7 @@ func apiNextHit(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 		ops = append(ops, trace.OpAtInputLine(q.parse("inputLine", text, 1, math.MaxInt32)))
 	}
 	for _, text := range query["line"] {
-		op, err := session.OpAt(trace, 0, q.parse("line", text, 1, math.MaxInt32))
+		op, err := engine.OpAt(trace, 0, q.parse("line", text, 1, math.MaxInt32))
 		ops, q.err = append(ops, op), cmp.Or(q.err, err)
 	}
 	if q.err != nil {

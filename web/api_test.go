@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -90,7 +91,7 @@ func TestAPIListsAndDeletesOnlyABrowsersOwn(t *testing.T) {
 }
 
 func TestAPIRefusesBadBodies(t *testing.T) {
-	c, _ := startAPI(t, apiSetup{limits: session.Config{MaxInput: 16 << 10, Memory: 1 << 20}})
+	c, _ := startAPI(t, apiSetup{engine: engine.Config{MaxInput: 16 << 10}, limits: session.Config{Memory: 1 << 20}})
 	file := countdownTrace(t, 20, "toy.op")
 	for length := range file {
 		c.expect("POST /api/v1/shares", file[:length], http.StatusUnprocessableEntity, `"field":"trace"`)
@@ -148,7 +149,7 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 func TestAPIRunsAnotherCompiler(t *testing.T) {
 	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{})
 	noError(t, err)
-	c, _ := startAPI(t, apiSetup{limits: session.Config{Compilers: []*external.Compiler{compiler}}})
+	c, _ := startAPI(t, apiSetup{engine: engine.Config{Compilers: []*external.Compiler{compiler}}})
 	c.expect("GET /api/v1/passes?compiler="+compiler.Name(), nil, http.StatusOK, `"name":"convert-scf-to-cf"`)
 	const source = `func.func @f(%x: i32) -> i32 {
   %one = arith.constant 1 : i32

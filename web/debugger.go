@@ -67,7 +67,7 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 		}
 		workspace := &views.Workspace{
 			Site: d.site(), Info: info, Trace: trace, State: views.ParseState(query, trace.Len()),
-			Outline: d.outline(info.ID, query.Get("filter")), Checks: found.Checks(), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
+			Outline: d.outline(info.ID, query.Get("filter")), Checks: d.sessions.Checks(found), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
 		}
 		if other, err := d.sessions.Get(r.Context(), query.Get("with")); err == nil {
 			workspace.Other = &views.Run{Info: other.Info(), Trace: other.Trace()}
@@ -148,7 +148,7 @@ func (d *debugger) consultEngine(v visit) {
 // try runs a function, if the open view shows one's values.
 func (d *debugger) try(v visit) (err error) {
 	if function, args, wanted := v.workspace.WantsTrial(); wanted {
-		v.workspace.Trial, err = d.sessions.Try(v.Context(), v.session, v.workspace.State.Step, function, args)
+		v.workspace.Trial, err = d.runFunction(v.Context(), v.session, v.workspace.State.Step, function, args)
 	}
 	return err
 }
@@ -166,7 +166,7 @@ func (d *debugger) check(w http.ResponseWriter, v visit) error {
 	if v.workspace.Sweeps() {
 		further = checkSlice
 	}
-	err := d.sessions.CheckSteps(v.Context(), v.session, v.workspace.State.Step, further)
+	err := d.checkSteps(v.Context(), v.session, v.workspace.State.Step, further)
 	return render(w, v.Request, v.workspace.Verdict(d.trouble(v, err)))
 }
 
@@ -180,8 +180,8 @@ func (d *debugger) askPatterns(v visit) *views.Answers {
 	if !ok {
 		return nil
 	}
-	attempts, err := d.sessions.Why(v.Context(), v.session, step, line)
-	return &views.Answers{Attempts: attempts, Trouble: d.trouble(v, err)}
+	answer, err := d.explain(v.Context(), v.session, step, line)
+	return &views.Answers{Attempts: answer.Attempts, Trouble: d.trouble(v, err)}
 }
 
 // trouble words an error for a part of the page that shows it in place of its content.

@@ -123,7 +123,7 @@ func (s *Server) draft(r *http.Request) (views.Draft, error) {
 	api := s.path("/api/v1/sessions/" + info.ID)
 	draft := views.Draft{Name: info.Name, Pipeline: info.Pipeline, Compiler: info.Compiler, SourcePath: api + "/source", Chosen: true}
 	if !query.Has("step") {
-		draft.Libraries = found.Libraries()
+		draft.Libraries = found.Run().Libraries
 		return draft, nil
 	}
 	q := queryReader{request: r}

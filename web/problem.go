@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -32,7 +33,7 @@ func problemOf(err error) problem {
 	if p, ok := errors.AsType[problem](err); ok {
 		return p
 	}
-	if input, ok := errors.AsType[*session.InputError](err); ok {
+	if input, ok := errors.AsType[*engine.InputError](err); ok {
 		p := newProblem(http.StatusUnprocessableEntity, "%s", input.Message)
 		p.Field, p.Line, p.Column = input.Field, input.Line, input.Column
 		return p

@@ -16,7 +16,7 @@ const smallBody = 64 << 10
 
 // largeBody bounds a request that holds IR, which JSON's escapes make longer.
 func (s *Server) largeBody() int64 {
-	limit := int64(s.sessions.Config().MaxInput)
+	limit := int64(s.engine.Config().MaxInput)
 	return limit + limit/2 + 4*smallBody
 }
 
@@ -52,7 +52,7 @@ func decodeJSON[T any](r io.Reader) (value T, err error) {
 
 // readTrace decodes a body that is a trace file.
 func (s *Server) readTrace(w http.ResponseWriter, r *http.Request) (*snapshots.Trace, error) {
-	body, err := limitBody(w, r, int64(s.sessions.Config().MaxInput))
+	body, err := limitBody(w, r, int64(s.engine.Config().MaxInput))
 	if err != nil {
 		return nil, err
 	}

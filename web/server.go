@@ -18,6 +18,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/go-chi/httprate"
 
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/lessons"
 )
@@ -47,6 +48,7 @@ type Server struct {
 	config   Config
 	public   url.URL // zero without a PublicURL; its path has no final slash
 	sessions *session.Manager
+	engine   *engine.Engine
 	log      *slog.Logger
 	metrics  *metrics
 	limiter  *httprate.RateLimiter
@@ -68,6 +70,7 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 		config:   config,
 		public:   public,
 		sessions: sessions,
+		engine:   sessions.Engine(),
 		log:      cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		metrics:  newMetrics(sessions),
 		limiter:  httprate.NewRateLimiter(config.RateLimit, rateWindow),

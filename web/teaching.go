@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/lessons"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -24,8 +25,9 @@ const judgingTime = 10 * time.Second
 // school serves the lessons, the reference and the page through which followers join.
 type school struct {
 	*Server
-	judges chan struct{} // one for each answer being judged
-	uses   func() (map[string]ruleUse, error)
+	judges  chan struct{} // one for each answer being judged
+	builtIn func() ([]*lessons.Lesson, error)
+	uses    func() (map[string]ruleUse, error)
 
 	// The sessions that lessons and examples are shown in belong to no browser, so any change to one is a fork.
 	keeper   string
@@ -35,6 +37,7 @@ type school struct {
 
 func (s *Server) teachingRoutes(r chi.Router, debugger *debugger) {
 	c := &school{Server: s, judges: make(chan struct{}, parallel.Cores()), keeper: session.NewID(), exhibits: map[*lessons.Module]string{}}
+	c.builtIn = sync.OnceValues(func() ([]*lessons.Lesson, error) { return lessons.BuiltIn(s.lifetime, s.engine) })
 	c.uses = sync.OnceValues(c.findUses)
 	r.Get("/lessons", s.page(c.index))
 	r.Post("/lessons/{name}/exercises/{number}", s.endpoint(c.judge))
@@ -50,7 +53,7 @@ func (s *Server) teachingRoutes(r chi.Router, debugger *debugger) {
 // courses returns the teacher's lessons, and the built-in ones that none of those takes the name of.
 func (c *school) courses() (own, builtIn []*lessons.Lesson, err error) {
 	own = c.config.Lessons
-	builtIn, err = lessons.BuiltIn()
+	builtIn, err = c.builtIn()
 	return own, slices.DeleteFunc(slices.Clone(builtIn), func(l *lessons.Lesson) bool {
 		return slices.ContainsFunc(own, func(other *lessons.Lesson) bool { return other.Name == l.Name })
 	}), err
@@ -126,7 +129,7 @@ func (c *school) startExhibit(ctx context.Context, m *lessons.Module) (string, e
 	if _, err := c.sessions.Get(ctx, c.exhibits[m]); !errors.Is(err, session.ErrNotFound) {
 		return c.exhibits[m], err
 	}
-	created, err := c.sessions.Create(ctx, c.keeper, session.Input{Name: m.Name + ".mlir", Source: m.Source, Pipeline: m.Pipeline})
+	created, err := c.sessions.Create(ctx, c.keeper, engine.Input{Name: m.Name + ".mlir", Source: m.Source, Pipeline: m.Pipeline})
 	if err != nil {
 		return "", err
 	}
@@ -167,7 +170,7 @@ func (c *school) judge(w http.ResponseWriter, r *http.Request) error {
 
 func (c *school) follow(w http.ResponseWriter, r *http.Request) error {
 	id := chi.URLParam(r, "id")
-	for _, err := range c.sessions.Follow(r.Context(), id) {
+	for _, err := range c.sessions.Presentations().Follow(r.Context(), id) {
 		if errors.Is(err, session.ErrNotFound) {
 			return c.noPresentation(w, r)
 		} else if err != nil {

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/internal/examples"
 	"github.com/irexplorer/irexplorer/web/internal/reference"
@@ -30,11 +32,11 @@ func TestEveryPassAndRuleHasAPage(t *testing.T) {
 }
 
 func TestTheGallerysRulesHaveLiveExamples(t *testing.T) {
-	c, _ := startAPI(t, apiSetup{})
+	c, server := startAPI(t, apiSetup{})
 	seen := map[string]bool{"failed": true}
 	for _, family := range examples.Families() {
 		for _, e := range family.Examples {
-			m, _ := lessons.NewModule(t.Context(), e.Name, e.Source(), e.Pipeline)
+			m, _ := lessons.NewModule(t.Context(), server.engine, e.Name, e.Source(), e.Pipeline)
 			for step := range m.Trace.Steps(1, m.Trace.Len()) {
 				if !seen[step.Name] {
 					seen[step.Name] = true
@@ -48,7 +50,7 @@ func TestTheGallerysRulesHaveLiveExamples(t *testing.T) {
 
 func TestATeachersLessonIsServedAndNoStudentChangesIt(t *testing.T) {
 	const text = "# Mine <i>\n\n```mlir module=m passes=cse\nfunc.func @f() {\n  %c = arith.constant 1 : i8\n  return\n}\n```\n"
-	own, err := lessons.Load(t.Context(), fstest.MapFS{"1-folding.md": {Data: []byte(text)}})
+	own, err := lessons.Load(t.Context(), engine.New(engine.Config{Passes: passes.Registry()}), fstest.MapFS{"1-folding.md": {Data: []byte(text)}})
 	noError(t, err)
 	c, _ := startAPI(t, apiSetup{config: Config{Lessons: own}})
 	c.expect("GET /lessons", nil, http.StatusOK, "1. Mine &lt;i&gt;", "2. Patterns and the worklist")

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 )
@@ -27,7 +26,7 @@ func (a app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			out, checker, counts := cmd.OutOrStdout(), check.New(trace, all.Dialects(), options), map[check.Kind]int{}
+			out, checker, counts := cmd.OutOrStdout(), check.New(trace, a.passes.Dialects(), options), map[check.Kind]int{}
 			for step := range trace.Steps(1, trace.Len()) {
 				verdict, err := checker.Step(cmd.Context(), step.Index)
 				if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // The exit statuses, apart from 0.
@@ -91,7 +92,12 @@ func Main(passes *pass.Registry, args []string) int {
 	started := false // Until a command runs, an error is cobra's, about flags or arguments.
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(withDefaultCommand(root, args))
+	stdout := &checkedWriter{Writer: os.Stdout}
+	root.SetOut(stdout)
 	cmd, err := root.ExecuteContextC(context.Background())
+	if !errors.Is(err, stdout.err) {
+		err = errors.Join(err, stdout.err)
+	}
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -99,8 +105,26 @@ func Main(passes *pass.Registry, args []string) int {
 	case wrongUsage || !started:
 		cmd.PrintErrf("explorer: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage
-	case !errors.Is(err, errReported):
-		cmd.PrintErrln("explorer:", err)
 	}
+	printError(cmd, err)
 	return exitFault
+}
+
+// printError prints each of some joined errors that has not been reported.
+func printError(cmd *cobra.Command, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && errors.Is(err, errReported) {
+		for _, each := range joined.Unwrap() {
+			printError(cmd, each)
+		}
+	} else if err != nil && !errors.Is(err, errReported) {
+		cmd.PrintErrln("explorer:", withoutField(err))
+	}
+}
+
+// withoutField drops the name of the request's field from a fault in it, since a command line has none.
+func withoutField(err error) string {
+	if fault, ok := errors.AsType[*engine.InputError](err); ok {
+		return strings.Replace(err.Error(), fault.Error(), fault.Message, 1)
+	}
+	return err.Error()
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irexplorer/irexplorer/snapshots/littest"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
@@ -31,7 +31,7 @@ func (a app) exportCommand() *cobra.Command {
 				return err
 			}
 			if test {
-				text, err := littest.Of(cmd.Context(), trace, n)
+				text, err := engine.New(engine.Config{Passes: a.passes}).Test(cmd.Context(), engine.RunOf(trace), n)
 				if err == nil {
 					_, err = io.WriteString(cmd.OutOrStdout(), text)
 				}

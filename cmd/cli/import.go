@@ -21,6 +21,9 @@ func (a app) importCommand() *cobra.Command {
 			if output == "" {
 				return usagef("name the trace to write with -o")
 			}
+			if err := refuseOverwrite(cmd, output, args[0]); err != nil {
+				return err
+			}
 			b := snapshots.NewBuilder(snapshots.Header{Name: args[0]})
 			err := importDumps(cmd, b, args[0])
 			if err != nil {

@@ -8,15 +8,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 	"github.com/irexplorer/irexplorer/web"
@@ -28,38 +26,29 @@ const (
 )
 
 func (a app) serveCommand() *cobra.Command {
-	var o serveOptions
-	cmd := &cobra.Command{
-		Use:   "serve [FILE [PASSES] | TRACE | LOG]",
-		Short: "Serve the debugger, and print its address",
-		// Pass flags are not known in advance, and their order matters.
-		DisableFlagParsing: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			pipeline, err := parseServeFlags(cmd.Flags(), args)
-			if help, _ := cmd.Flags().GetBool("help"); help {
-				return cmd.Help()
-			}
-			if err != nil {
-				return usageError{err}
-			}
-			return o.serve(cmd, cmd.Flags().Arg(0), pipeline)
-		},
-	}
+	cmd := &cobra.Command{Use: "serve [FILE [PASSES] | TRACE | LOG]", Short: "Serve the debugger, and print its address"}
+	o := serveOptions{engine: engine.Config{Passes: a.passes}}
 	o.define(cmd.Flags())
-	return cmd
+	return a.takingPasses(cmd, func(args passArguments) error {
+		if args.file == "" && len(args.others) > 0 {
+			return usagef("unknown flag %s: if it is a pass, name a file to run it on", args.others[0])
+		}
+		return o.serve(cmd, args)
+	})
 }
 
-func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
+func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 	parallel.MakeRoom()
 	defer keepHeapFloor()()
 	madeToken, err := o.complete(cmd)
 	if err != nil {
 		return err
 	}
-	if o.web.Lessons, err = loadLessons(cmd, o.lessons); err != nil {
+	e := engine.New(o.engine)
+	if o.web.Lessons, err = loadLessons(cmd, e, o.lessons); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd)
 	defer stop()
 	listener, err := net.Listen("tcp", o.addr)
 	if err != nil {
@@ -71,7 +60,7 @@ func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
 		return err
 	}
 	defer database.Close()
-	sessions := session.NewManager(database, o.limits)
+	sessions := session.NewManager(database, e, o.limits)
 	defer sessions.Close()
 
 	address := *listener.Addr().(*net.TCPAddr)
@@ -88,8 +77,8 @@ func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	link := cmp.Or(strings.TrimRight(o.web.PublicURL, "/"), "http://"+address.String()) + "/"
-	if file != "" {
-		opened, err := o.open(cmd, sessions, file, pipeline)
+	if args.file != "" {
+		opened, err := o.open(cmd, sessions, args)
 		if err != nil {
 			return err
 		}
@@ -99,7 +88,6 @@ func (o *serveOptions) serve(cmd *cobra.Command, file, pipeline string) error {
 		link += "?token=" + url.QueryEscape(o.web.Token)
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), link)
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	return o.serveUntilDone(ctx, listener, handler)
 }
 

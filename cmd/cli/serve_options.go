@@ -9,16 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/passes/transform"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
+	"github.com/irexplorer/irexplorer/snapshots/record"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web"
 	"github.com/irexplorer/irexplorer/web/lessons"
@@ -32,6 +33,8 @@ type serveOptions struct {
 	memoryMiB              int
 	logLevel               slog.Level
 	logJSON                bool
+	without                []string
+	engine                 engine.Config
 	limits                 session.Config
 	web                    web.Config
 }
@@ -47,9 +50,9 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringVar(&o.plugin, "plugin", "", "the `LIBRARY` that reports those compilers' patterns; see explorer plugin")
 	flags.StringArrayVar(&o.libraries, "transform-library", nil, "give every transform script the sequences in the file or directory at `PATH`")
 	flags.StringVar(&o.lessons, "lessons", "", "also serve the Markdown lessons in `DIR`")
-	flags.IntVar(&o.limits.MaxInput, "max-input", defaults.MaxInput, "`bytes` of source, log or trace file")
-	flags.IntVar(&o.limits.MaxDepth, "max-nesting", defaults.MaxDepth, "levels of nesting")
-	flags.IntVar(&o.limits.MaxSteps, "max-steps", defaults.MaxSteps, "steps in a session")
+	flags.StringArrayVar(&o.without, "without", nil, "run FILE without the pattern or fold of this `name`")
+	defineInputLimits(flags, &o.engine)
+	flags.IntVar(&o.engine.MaxSteps, "max-steps", record.DefaultMaxSteps, "steps in a session")
 	flags.DurationVar(&o.limits.RunTime, "run-time", defaults.RunTime, "time for one run")
 	flags.IntVar(&o.memoryMiB, "memory", defaults.Memory>>20, "`MiB` for all sessions together")
 	flags.IntVar(&o.limits.Workers, "workers", defaults.Workers, "runs at once")
@@ -61,53 +64,6 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.logJSON, "log-json", false, "write the log as JSON")
 }
 
-// parseServeFlags sets the command's own flags, and returns the others as a pipeline.
-func parseServeFlags(flags *pflag.FlagSet, args []string) (pipeline string, err error) {
-	var own, passFlags, stages []string
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		switch flag := flags.Lookup(name); {
-		case !strings.HasPrefix(arg, "-") || name == "" || name == "h":
-			own = append(own, arg)
-		case flag != nil:
-			own = append(own, "--"+strings.TrimLeft(arg, "-"))
-			if !hasValue && flag.NoOptDefVal == "" && i+1 < len(args) {
-				i++
-				own = append(own, args[i])
-			}
-		default:
-			passFlags = append(passFlags, arg)
-			switch {
-			case name != "pass-pipeline" && hasValue:
-				value = name + "{" + value + "}"
-			case name != "pass-pipeline":
-				value = name
-			case !hasValue && i+1 < len(args):
-				i++
-				value = args[i]
-			}
-			stages = append(stages, value)
-		}
-	}
-	if err := flags.Parse(own); err != nil {
-		return "", err
-	}
-	flags.Visit(func(flag *pflag.Flag) {
-		kind, value := flag.Value.Type(), flag.Value.String()
-		if (kind == "int" || kind == "duration") && (value[0] == '-' || value == "0" || value == "0s") {
-			err = fmt.Errorf("--%s must be greater than zero", flag.Name)
-		}
-	})
-	switch {
-	case flags.NArg() > 1:
-		err = fmt.Errorf("one file can be opened, and %d were given", flags.NArg())
-	case flags.NArg() == 0 && len(passFlags) > 0:
-		err = fmt.Errorf("unknown flag %s: if it is a pass, name a file to run it on", passFlags[0])
-	}
-	return strings.Join(stages, ","), err
-}
-
 // complete fills in what the flags leave to the environment. It reports whether it made up a token.
 func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) {
 	logOptions := &slog.HandlerOptions{Level: o.logLevel}
@@ -115,7 +71,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 	if o.logJSON {
 		log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), logOptions))
 	}
-	o.limits.Log, o.web.Log = log, log
+	o.engine.Log, o.limits.Log, o.web.Log = log, log, log
+	// On a small machine a run leaves one core to the pages that show it.
+	o.engine.Serial = parallel.Cores() <= 2
 	o.limits.Memory = o.memoryMiB << 20
 
 	if o.database = cmp.Or(o.database, os.Getenv("EXPLORER_DB")); o.database == "" {
@@ -126,13 +84,13 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 		o.database = filepath.Join(dir, "irexplorer", "explorer.db")
 	}
 	for _, path := range o.compilers {
-		compiler, err := external.NewCompiler(path, external.Options{Plugin: o.plugin, Timeout: o.limits.RunTime, MaxOutput: o.limits.MaxInput})
+		compiler, err := external.NewCompiler(path, external.Options{Plugin: o.plugin, Timeout: o.limits.RunTime, MaxOutput: o.engine.MaxInput})
 		if err != nil {
 			return false, err
 		}
-		o.limits.Compilers = append(o.limits.Compilers, compiler)
+		o.engine.Compilers = append(o.engine.Compilers, compiler)
 	}
-	if o.limits.Libraries, err = readLibraries(o.libraries, o.limits.MaxDepth); err != nil {
+	if o.engine.Libraries, err = readLibraries(o.libraries, o.engine); err != nil {
 		return false, err
 	}
 	// A compiler's passes can read and write files.
@@ -143,11 +101,12 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 }
 
 // readLibraries reads and checks transform libraries at start-up, since no request may make the server read a file.
-func readLibraries(paths []string, maxNesting int) ([]session.Library, error) {
-	files, err := transform.ReadLibraries(paths, asm.Config{Registry: all.Dialects(), AllowUnregistered: true, MaxNesting: maxNesting})
-	var libraries []session.Library
+func readLibraries(paths []string, config engine.Config) ([]engine.Library, error) {
+	syntax := asm.Config{Registry: config.Passes.Dialects(), AllowUnregistered: true, MaxNesting: config.MaxNesting}
+	files, err := transform.ReadLibraries(paths, syntax)
+	var libraries []engine.Library
 	for _, file := range files {
-		libraries = append(libraries, session.Library{Name: filepath.Base(file.Name), Source: file.Text})
+		libraries = append(libraries, engine.Library{Name: filepath.Base(file.Name), Source: file.Text})
 	}
 	return libraries, err
 }
@@ -164,15 +123,15 @@ func userDataDir() (string, error) {
 }
 
 // loadLessons reads the folder that --lessons names, if it names one.
-func loadLessons(cmd *cobra.Command, folder string) ([]*lessons.Lesson, error) {
+func loadLessons(cmd *cobra.Command, e *engine.Engine, folder string) ([]*lessons.Lesson, error) {
 	if folder == "" {
 		return nil, nil
 	}
-	own, err := lessons.Load(cmd.Context(), os.DirFS(folder))
+	own, err := lessons.Load(cmd.Context(), e, os.DirFS(folder))
 	if fault, ok := errors.AsType[*lessons.Error](err); ok {
 		name := filepath.Join(folder, fault.File)
 		data, _ := os.ReadFile(name) // only to show the line
-		input := &source{name: name, data: data, stderr: cmd.ErrOrStderr()}
+		input := &source{name: name, text: string(data), stderr: cmd.ErrOrStderr()}
 		return nil, input.fail(&ir.Diagnostic{Line: fault.Line, Column: fault.Column, Message: fault.Message})
 	}
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {

@@ -16,20 +16,22 @@ import (
 
 func builtIn() app { return app{passes.Registry()} }
 
-func TestServeFlags(t *testing.T) {
+func TestOwnFlagsAreToldFromPasses(t *testing.T) {
 	for args, want := range map[string]string{
 		"--addr :1 a.mlir -cse --canonicalize=top-down=false": "cse,canonicalize{top-down=false}",
 		"-db x --pass-pipeline builtin.module(cse) -":         "builtin.module(cse)",
-		"--log-json a.mlir": "",
-		"--adr=:1":          "error: unknown flag --adr",
-		"a.mlir b.mlir":     "error: one file",
-		"--workers -1":      "error: --workers must be",
+		"-p cse --log-json a.mlir":                            "cse",
+		"--log-json a.mlir":                                   "",
+		"a.mlir --db":                                         "error: --db needs a value",
+		"a.mlir b.mlir":                                       "error: expected one input file, but got a.mlir and b.mlir",
+		"--workers -1":                                        "error: --workers must be greater than zero",
 	} {
-		got, err := parseServeFlags(builtIn().serveCommand().Flags(), strings.Fields(args))
+		rest, err := takeOwnFlags(builtIn().serveCommand().Flags(), strings.Fields(args))
+		got := rest.list()
 		if err != nil {
 			got = "error: " + err.Error()
 		}
-		if got != want && (err == nil || want == "" || !strings.HasPrefix(got, want)) {
+		if got != want {
 			t.Errorf("%s: got %q, want %q", args, got, want)
 		}
 	}

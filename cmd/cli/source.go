@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,32 +17,32 @@ import (
 
 // A source is an input file, which diagnostics quote.
 type source struct {
-	name string
-	// data is the file as read, until text, which is decoded, takes its place.
-	data   []byte
-	text   string
+	name   string
+	text   string // as read, and not yet decoded
 	stderr io.Writer
 	lines  []string // once a diagnostic needs them
 }
 
+func isStdin(path string) bool { return path == "-" || path == "" }
+
 // readSource reads a FILE argument, which may be "-", or one byte more of it than the limit allows.
 func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
 	name, in := "<stdin>", cmd.InOrStdin()
-	var data bytes.Buffer
-	if path != "-" {
+	var text strings.Builder
+	if !isStdin(path) {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
 		if info, err := file.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), int64(max(limit, 0)))) + bytes.MinRead)
+			text.Grow(int(min(info.Size(), int64(limit))))
 		}
 		name, in = path, file
 	}
-	_, err := data.ReadFrom(io.LimitReader(in, int64(limit)+1))
-	postponeCollection(data.Len())
-	return &source{name: name, data: data.Bytes(), stderr: cmd.ErrOrStderr()}, err
+	_, err := io.Copy(&text, io.LimitReader(in, int64(limit)+1))
+	postponeCollection(text.Len())
+	return &source{name: name, text: text.String(), stderr: cmd.ErrOrStderr()}, err
 }
 
 // parseSource reads and parses a FILE argument, and reports its faults.
@@ -52,12 +51,8 @@ func parseSource(cmd *cobra.Command, path string, config asm.Config) (*source, *
 	if err != nil {
 		return nil, nil, err
 	}
-	file, err := asm.Parse(src.name, src.data, config)
-	if err != nil {
-		return nil, nil, src.fail(err)
-	}
-	src.data, src.text = nil, file.Text
-	return src, file, nil
+	file, err := asm.ParseText(src.name, src.text, config)
+	return src, file, src.fail(err)
 }
 
 // report prints a diagnostic and its notes, each with its line and a caret.
@@ -65,8 +60,8 @@ func (s *source) report(d *ir.Diagnostic) {
 	d.File = cmp.Or(d.File, s.name)
 	fmt.Fprintln(s.stderr, d.Error())
 	if s.lines == nil {
-		text, _ := asm.Decode(s.data) // An input that does not decode has no lines to quote.
-		s.lines = strings.Split(cmp.Or(text, s.text), "\n")
+		text, _ := asm.Decode(s.text, len(s.text)) // An input that does not decode has no lines to quote.
+		s.lines = strings.Split(text, "\n")
 	}
 	if d.File == s.name && d.Line > 0 && d.Line <= len(s.lines) && d.Column > 0 {
 		quote(s.stderr, strings.TrimSuffix(s.lines[d.Line-1], "\r"), d.Column-1)

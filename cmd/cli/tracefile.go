@@ -42,11 +42,13 @@ func saveTrace(cmd *cobra.Command, b *snapshots.Builder, path string, runErr err
 	if !trace.Status().Done {
 		b.Finish(runErr)
 	}
+	return errors.Join(runErr, writeTrace(cmd, trace, path))
+}
+
+// writeTrace prints a trace's warnings, and writes it to a path, which may be "-".
+func writeTrace(cmd *cobra.Command, trace *snapshots.Trace, path string) error {
 	printWarnings(cmd, trace)
-	if path == "-" {
-		return errors.Join(runErr, trace.Write(cmd.OutOrStdout()))
-	}
-	return errors.Join(runErr, trace.WriteFile(path))
+	return writeOutput(cmd, path, trace.Write)
 }
 
 func printWarnings(cmd *cobra.Command, trace *snapshots.Trace) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -9,45 +10,51 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 func (a app) whyCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "why PASSES FILE --line L", Short: "Tell what became of an op, or why the passes left it"}
-	return passCommand(cmd, func(f *passFlags) func() error {
-		line := f.Int("line", 0, "the `line` of the input on which the op starts")
-		return func() error {
-			if *line < 1 {
-				return usagef("say which op, with --line L")
-			}
-			return why(cmd, f, *line)
+	flags := runFlags{app: a}
+	flags.define(cmd.Flags())
+	line := cmd.Flags().Int("line", 0, "the `line` of the input on which the op starts")
+	return a.takingPasses(cmd, func(args passArguments) error {
+		if *line < 1 {
+			return usagef("say which op, with --line L")
 		}
+		job, err := flags.prepare(cmd, args)
+		if err != nil {
+			return err
+		}
+		return job.why(cmd, *line)
 	})
 }
 
-func why(cmd *cobra.Command, f *passFlags, line int) error {
-	run, err := startRecording(cmd, f)
-	if err != nil {
-		return err
+func (j *job) why(cmd *cobra.Command, line int) error {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	run, failure := j.engine.Record(ctx, j.input)
+	if run.Trace == nil || ctx.Err() != nil {
+		return j.source.fail(failure)
 	}
-	op := run.file.OpAt(line)
-	if op == nil {
-		return run.source.fail(&ir.Diagnostic{Line: line, Column: 1, Message: "no op starts on this line"})
+	out, trace := cmd.OutOrStdout(), run.Trace
+	op := trace.OpAtInputLine(line)
+	if op == 0 {
+		return j.source.fail(&ir.Diagnostic{Line: line, Column: 1, Message: "no op starts on this line"})
 	}
-	if err := run.record(cmd, f); err != nil {
-		return err
-	}
-	out, trace := cmd.OutOrStdout(), run.builder.Trace()
-	id := trace.OpAtInputLine(line)
-	row, _ := trace.Locate(0, id)
-	fmt.Fprintf(out, "%s:%d: %s\n", run.source.name, line, row.Text)
-	changed := printFate(out, trace, id)
-	if op.Erased() {
+	// Where the passes fail, what they did until then is the answer.
+	printError(cmd, j.source.fail(failure))
+	row, _ := trace.Locate(0, op)
+	fmt.Fprintf(out, "%s:%d: %s\n", j.source.name, line, row.Text)
+	changed := printFate(out, trace, op)
+	if _, stays := trace.Locate(trace.Len(), op); !stays {
 		return nil
 	}
-	attempts, err := f.pipeline.Explain(cmd.Context(), op)
-	printAttempts(out, attempts, changed)
+	answer, err := j.engine.Explain(ctx, run, engine.Question{Step: trace.Len(), Op: op, Lines: engine.InputLines})
+	if err == nil {
+		printExplanation(out, answer, changed)
+	}
 	return err
 }
 
@@ -78,19 +85,23 @@ func verb(kind snapshots.ChangeKind) string {
 	return string(kind)
 }
 
-func printAttempts(out io.Writer, attempts []pass.Attempt, changed bool) {
+func printExplanation(out io.Writer, answer engine.Explanation, changed bool) {
 	switch {
-	case len(attempts) == 0:
-		fmt.Fprintln(out, "It stays: these passes have no rule for this op here.")
+	case len(answer.Attempts) == 0:
+		fmt.Fprintln(out, cmp.Or(answer.Note, "It stays: these passes have no rule for this op here."))
+		return
 	case changed:
 		fmt.Fprintln(out, "After that it stays, because:")
 	default:
 		fmt.Fprintln(out, "It stays as it is, because:")
 	}
-	for _, a := range attempts {
+	for _, a := range answer.Attempts {
 		if a.Applies {
 			a.Reason = "it would apply now, if the pass ran again"
 		}
 		fmt.Fprintf(out, "  %s (%s): %s\n", a.Name, a.Pass, a.Reason)
+	}
+	if answer.Note != "" {
+		fmt.Fprintln(out, answer.Note)
 	}
 }

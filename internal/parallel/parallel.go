@@ -4,10 +4,12 @@ package parallel
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/irexplorer/irexplorer/internal/panics"
 )
 
 // Each calls job for 0 to n-1, starting them in order, and returns the error of the first that failed. Jobs after a
-// failed one may not run. A job's panic is raised again in the caller.
+// failed one may not run. A job's panic is raised again in the caller, as a *panics.Error.
 func Each(n int, job func(i int) error) error {
 	workers := min(n, Cores())
 	if workers <= 1 {
@@ -22,12 +24,13 @@ func Each(n int, job func(i int) error) error {
 		next     atomic.Int64
 		group    sync.WaitGroup
 		errs     = make([]error, n)
-		panicked = make([]any, workers) // whatever was given to panic
+		panicked = make([]*panics.Error, workers)
 	)
 	for worker := range workers {
 		group.Go(func() {
 			defer func() {
-				if panicked[worker] = recover(); panicked[worker] != nil {
+				if value := recover(); value != nil {
+					panicked[worker] = panics.Of(value)
 					next.Store(int64(n))
 				}
 			}()

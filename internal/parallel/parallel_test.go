@@ -3,7 +3,10 @@ package parallel
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/irexplorer/irexplorer/internal/panics"
 )
 
 func TestEachJobRunsOnce(t *testing.T) {
@@ -31,7 +34,8 @@ func TestTheFirstFailureInOrderIsReturned(t *testing.T) {
 
 func TestAPanicReachesTheCaller(t *testing.T) {
 	defer func() {
-		if got := recover(); got != "broken" {
+		got, _ := recover().(*panics.Error)
+		if got == nil || got.Value != "broken" || !strings.Contains(got.Stack, "parallel_test.go") {
 			t.Errorf("recovered %v", got)
 		}
 	}()

@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -45,18 +44,27 @@ type File struct {
 	external []resourceGroup
 }
 
-// Decode returns a file's bytes as text, by its byte-order mark if it has one.
-func Decode(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+// Decode returns a file's contents as UTF-8, by its byte-order mark if it has one. It refuses more bytes than the
+// limit, with an *[ir.Diagnostic].
+func Decode(contents string, limit int) (string, error) {
+	if len(contents) > limit {
+		return "", diagnosticAt(Pos{line: 1}, ir.Error, "the input is larger than the limit of %d bytes (--max-input)", limit)
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), contents)
 	return text, err
 }
 
 // Parse reads and verifies a module. An error is an *[ir.Diagnostic].
 func Parse(name string, data []byte, config Config) (*File, error) {
+	return ParseText(name, string(data), config)
+}
+
+// ParseText is [Parse] for a string, which it does not copy.
+func ParseText(name, text string, config Config) (*File, error) {
 	config.MaxInput = min(cmp.Or(config.MaxInput, DefaultMaxInput), math.MaxInt32)
 	config.MaxNesting = cmp.Or(config.MaxNesting, DefaultMaxNesting)
 	file := &File{Name: name, Registry: config.Registry}
-	err := file.parse(data, config)
+	err := file.parse(text, config)
 	if err == nil {
 		err = ir.Verify(file.Module, config.Registry)
 	}
@@ -76,18 +84,14 @@ func (f *File) Locate(err error) error {
 	return err
 }
 
-func (f *File) parse(data []byte, config Config) (err error) {
+func (f *File) parse(text string, config Config) (err error) {
 	start := Pos{line: int32(max(config.FirstLine, 1))}
-	if len(data) > config.MaxInput {
-		return diagnosticAt(start, ir.Error, "the input is larger than the limit of %d bytes (--max-input)", config.MaxInput)
+	if text, err = Decode(text, config.MaxInput); err != nil {
+		return err
 	}
-	if bytes.HasPrefix(data, []byte("ML\xefR")) {
+	if strings.HasPrefix(text, "ML\xefR") {
 		return diagnosticAt(start, ir.Error,
 			"this is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`, or pass --compiler")
-	}
-	text, err := Decode(data)
-	if err != nil {
-		return diagnosticAt(start, ir.Error, "%v", err)
 	}
 	defer func() {
 		switch reason := recover().(type) {

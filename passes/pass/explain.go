@@ -27,6 +27,24 @@ func (s *Stage) RulesFor(op *ir.Op) []*rewrite.Pattern {
 	return s.Instance.Rules(op)
 }
 
+// Reaches reports whether op lies within one of those that the stage runs on.
+func (s *Stage) Reaches(op *ir.Op) bool {
+	var holders []*ir.Op // from the module inwards
+	for holder := op.Parent(); holder != nil; holder = holder.Parent() {
+		holders = append(holders, holder)
+	}
+	slices.Reverse(holders)
+	if len(holders) <= len(s.Path) {
+		return false
+	}
+	for i, name := range s.Path {
+		if !isNamed(holders[i+1], name) {
+			return false
+		}
+	}
+	return s.Pass.Anchor == "" || holders[len(s.Path)].Name() == s.Pass.Anchor
+}
+
 // Explain tries every rule of the pipeline on op, and says which apply now and why the others do not. It works on
 // copies, and leaves op's module as it is.
 func (p *Pipeline) Explain(ctx context.Context, op *ir.Op) ([]Attempt, error) {
@@ -37,11 +55,13 @@ func (p *Pipeline) Explain(ctx context.Context, op *ir.Op) ([]Attempt, error) {
 		for _, stage := range p.Stages {
 			for i := range stage.RulesFor(twin) {
 				rule := stage.RulesFor(twin)[i] // Asked again, since a rule may be made for the very op.
-				if slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Name == rule.Name && a.Pass == stage.Pass.Name }) {
-					continue
+				if slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Name == rule.Name }) {
+					continue // Several passes erase dead ops; the first one's answer does for all.
 				}
 				result := rw.Try(rule, twin)
-				if attempts = append(attempts, Attempt{stage.Pass.Name, rule.Name, rule.Summary, result.OK(), result.Reason()}); result.OK() {
+				attempt := Attempt{stage.Pass.Name, rule.Name, rule.Summary, result.OK(), result.Reason()}
+				attempts = append(attempts, attempt)
+				if result.OK() {
 					twin = twinOf(op)
 				}
 			}

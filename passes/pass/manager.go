@@ -81,13 +81,18 @@ func (s *Stage) Targets(root *ir.Op) []*ir.Op {
 	for _, name := range s.Path {
 		var inner []*ir.Op
 		for _, op := range children(targets) {
-			if op.Name() == name || name == anyOp && op.Has(ir.IsolatedFromAbove) {
+			if isNamed(op, name) {
 				inner = append(inner, op)
 			}
 		}
 		targets = inner
 	}
 	return targets
+}
+
+// isNamed reports whether a name in a pipeline's nesting stands for op.
+func isNamed(op *ir.Op, name string) bool {
+	return op.Name() == name || name == anyOp && op.Has(ir.IsolatedFromAbove)
 }
 
 func children(ops []*ir.Op) []*ir.Op {

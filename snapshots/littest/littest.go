@@ -10,14 +10,13 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
 // Of returns step n of a trace as a test. A compiler cannot stop after one step, so the
 // test starts from the snapshot before it and checks all that its pass then does.
-func Of(ctx context.Context, trace *snapshots.Trace, n int) (string, error) {
+func Of(ctx context.Context, registry *pass.Registry, trace *snapshots.Trace, n int) (string, error) {
 	if n < 1 || n > trace.Len() {
 		return "", fmt.Errorf("a test needs a step from 1 to %d", trace.Len())
 	}
@@ -36,11 +35,11 @@ func Of(ctx context.Context, trace *snapshots.Trace, n int) (string, error) {
 	if step.Func != "" && !strings.HasPrefix(stage.Name, "transform") {
 		input = functionWithCallees(trace, n-1, step.Func)
 	}
-	output, err := optimize(ctx, input, stage.Text, nil)
+	output, err := optimize(ctx, registry, input, stage.Text, nil)
 	if err != nil {
 		return "", fmt.Errorf("%s fails on the snapshot before step %d, so there is no result to check: %w", stage.Name, n, err)
 	}
-	if without, err := optimize(ctx, input, stage.Text, []string{step.Name}); err == nil && without == output {
+	if without, err := optimize(ctx, registry, input, stage.Text, []string{step.Name}); err == nil && without == output {
 		about += ", though other rules of the pass reach the same result without it"
 	}
 	comments := append([]string{about + "."}, caveats(trace, step, input)...)
@@ -48,12 +47,12 @@ func Of(ctx context.Context, trace *snapshots.Trace, n int) (string, error) {
 }
 
 // optimize returns what mlir-opt prints for an input.
-func optimize(ctx context.Context, input, text string, disabled []string) (string, error) {
-	pipeline, err := passes.Registry().Parse(text)
+func optimize(ctx context.Context, registry *pass.Registry, input, text string, disabled []string) (string, error) {
+	pipeline, err := registry.Parse(text)
 	if err != nil {
 		return "", err
 	}
-	file, err := asm.Parse("snapshot", []byte(input), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
+	file, err := asm.ParseText("snapshot", input, asm.Config{Registry: registry.Dialects(), AllowUnregistered: true})
 	if err != nil {
 		return "", err
 	}

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/irexplorer/irexplorer/internal/panics"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -83,7 +84,7 @@ func (r *Recorder) Run(ctx context.Context, pipeline *pass.Pipeline) (err error)
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error in a pass: %v", cause)
+			err = panics.Of(cause)
 		}
 		if r.failure = r.file.Locate(err); err != nil && ctx.Err() == nil && !errors.As(err, new(limitError)) {
 			r.recordFailure(err)

@@ -14,23 +14,5 @@ func Divergence(a, b *Session) (stepA, stepB int, found bool) {
 	case x.Parent == y.Parent:
 		stepA, stepB = max(0, y.ParentStep-x.ParentStep), max(0, x.ParentStep-y.ParentStep)
 	}
-	s, t := a.Trace(), b.Trace()
-	if stepA == 0 && stepB == 0 {
-		n, found := snapshots.Divergence(s, t)
-		return n, n, found
-	}
-	if stepA > s.Len() || stepB > t.Len() || s.Text(stepA) != t.Text(stepB) {
-		return stepA, stepB, true
-	}
-	// A fork names its new values afresh, so steps are told apart by what they do and not by their text.
-	for {
-		stepA, stepB = stepA+1, stepB+1
-		if stepA > s.Len() && stepB > t.Len() {
-			return 0, 0, false
-		}
-		p, q := s.Step(stepA), t.Step(stepB)
-		if stepA > s.Len() || stepB > t.Len() || p.Kind != q.Kind || p.Name != q.Name || p.Op != q.Op || p.Func != q.Func || p.Ops != q.Ops {
-			return stepA, stepB, true
-		}
-	}
+	return snapshots.Divergence(a.Trace(), b.Trace(), stepA, stepB)
 }

@@ -6,46 +6,80 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
 
-// Input is what a session begins with.
-type Input struct {
-	Name     string   `json:"name"`
-	Source   string   `json:"source"` // a module or a log
-	Pipeline string   `json:"pipeline"`
-	Disabled []string `json:"disabled"` // patterns that may not apply
-	Compiler string   `json:"compiler"` // "" for the built-in passes
-	Probe    []int    `json:"probe"`    // the passes of that compiler, counted from 0, to open into patterns
-
-	Libraries []Library `json:"libraries"`
-}
-
-// A Library is a module of transform sequences, which the input's script may include or start from.
-type Library struct {
-	Name   string `json:"name"`
-	Source string `json:"source"`
-}
-
-const defaultName = "input.mlir"
-
-// Check returns the error that Create would give for an input, without making a session.
-func (m *Manager) Check(in Input) error {
+// Validate returns the error that Create would give for an input, without making a session.
+func (m *Manager) Validate(in engine.Input) error {
 	release, err := m.admit()
 	if err != nil {
 		return err
 	}
 	defer release()
-	_, err = m.parse(in)
-	return err
+	if err := checkLengths(in); err != nil {
+		return err
+	}
+	return m.engine.Validate(in)
 }
 
 // Create stores a new session and starts its run. It does not wait for the run.
-func (m *Manager) Create(ctx context.Context, owner string, in Input) (*Session, error) {
-	return m.create(ctx, newSession(owner, Info{}), in, nil)
+func (m *Manager) Create(ctx context.Context, owner string, in engine.Input) (*Session, error) {
+	return m.create(ctx, newSession(owner, Info{}), in)
+}
+
+// create records snapshot 0 of a new session, stores it and starts its run. A first action by hand is done now, so
+// that a refusal makes no session.
+func (m *Manager) create(ctx context.Context, s *Session, in engine.Input) (*Session, error) {
+	release, err := m.admit()
+	if err != nil {
+		return nil, err
+	}
+	launched := false
+	defer func() {
+		if !launched {
+			release()
+		}
+	}()
+	if err := checkLengths(in); err != nil {
+		return nil, err
+	}
+	r, err := m.engine.Begin(in)
+	if err != nil {
+		return nil, err
+	}
+	actions := in.Plan()
+	if actions[0].Pattern != "" {
+		if err := m.work(ctx, r, actions[:1], func() {}); err != nil {
+			return nil, engine.Invalid("apply", "%v", err)
+		}
+		actions = actions[1:]
+	}
+	s.details.keep(in)
+	s.trace = r.Trace()
+	s.details.Name, s.details.Pipeline = s.trace.Header().Name, s.trace.Header().Pipeline
+	s.details.Actions, s.details.State = in.Plan(), Running
+	hasWork := func(a engine.Action) bool { return strings.TrimSpace(a.Pipeline) != "" }
+	if !s.trace.Status().HasInput {
+		standIn := snapshots.NewBuilder(s.trace.Header())
+		standIn.EndInput(0)
+		s.trace = standIn.Trace()
+	} else if !slices.ContainsFunc(actions, hasWork) {
+		r.Finish(nil)
+		s.idle, s.details.State = r, Done
+		return s, m.insert(ctx, s)
+	}
+	if err := m.insert(ctx, s); err != nil {
+		return nil, err
+	}
+	m.launch(s, r, actions, release)
+	launched = true
+	return s, nil
 }
 
 // ReadTrace reads a trace file from an untrusted source. Unpacking takes a worker, and a quarter of the
@@ -61,10 +95,10 @@ func (m *Manager) ReadTrace(r io.Reader) (*snapshots.Trace, error) {
 	}
 	defer release()
 	m.workers <- struct{}{}
-	defer func() { <-m.workers }()
+	defer m.workers.giveBack()
 	trace, err := snapshots.Read(bytes.NewReader(data), m.config.Memory/4)
 	if err != nil && !errors.Is(err, snapshots.ErrTooLarge) {
-		return nil, invalid("trace", "%v", err)
+		return nil, engine.Invalid("trace", "%v", err)
 	}
 	return trace, err
 }
@@ -77,13 +111,12 @@ func (m *Manager) Adopt(ctx context.Context, owner, name string, trace *snapshot
 
 // Copy makes a session of the owner's with the very steps of a share or another finished session.
 func (m *Manager) Copy(ctx context.Context, owner string, original *Session) (*Session, error) {
-	_, d := original.stored()
-	if d.State == Running {
+	if original.Info().State == Running {
 		return nil, ErrRunning
 	}
-	s := newSession(owner, Info{Disabled: d.Disabled, Compiler: d.Compiler, Probe: d.Probe})
-	s.details.Actions, s.details.Libraries = d.Actions, d.Libraries
-	return s, m.insertFinished(ctx, s, d.Name, original.Trace())
+	s, run := newSession(owner, Info{}), original.Run()
+	s.details.keep(run.Input)
+	return s, m.insertFinished(ctx, s, run.Name, run.Trace)
 }
 
 func newSession(owner string, info Info) *Session {
@@ -94,8 +127,8 @@ func newSession(owner string, info Info) *Session {
 
 func (m *Manager) insertFinished(ctx context.Context, s *Session, name string, trace *snapshots.Trace) error {
 	header, d := trace.Header(), &s.details
-	d.Name, d.Pipeline, d.State = cmp.Or(name, header.Name, defaultName), header.Pipeline, Done
-	if err := cmp.Or(checkLength("name", d.Name, maxName), checkLength("pipeline", d.Pipeline, maxPipeline)); err != nil {
+	d.Name, d.Pipeline, d.State = cmp.Or(name, header.Name, engine.DefaultName), header.Pipeline, Done
+	if err := checkLengths(engine.Input{Name: d.Name, Pipeline: d.Pipeline}); err != nil {
 		return err
 	}
 	if failure := trace.Status().Failure; failure != nil {
@@ -108,7 +141,7 @@ func (m *Manager) insertFinished(ctx context.Context, s *Session, name string, t
 // insert stores a session that nobody else has seen yet.
 func (m *Manager) insert(ctx context.Context, s *Session) error {
 	if s.trace.Size() > m.config.Memory {
-		return invalid("source", "%v", m.memoryLimit())
+		return engine.Invalid("source", "%v", m.config.memoryLimit())
 	}
 	s.details.Steps = s.trace.Len()
 	data, err := encodeTrace(s.trace)

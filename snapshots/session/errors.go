@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
@@ -23,28 +22,3 @@ var (
 	errCancelled = errors.New("the run was cancelled")
 	errShutdown  = errors.New("the server is shutting down")
 )
-
-// An InputError is a fault in what the user gave.
-type InputError struct {
-	Field        string // the part of the request, such as "source" or "pipeline"
-	Line, Column int    // from 1, or 0
-	Message      string
-}
-
-func (e *InputError) Error() string {
-	if e.Line > 0 {
-		return fmt.Sprintf("%s:%d:%d: %s", e.Field, e.Line, e.Column, e.Message)
-	}
-	return e.Field + ": " + e.Message
-}
-
-func invalid(field, format string, args ...any) error {
-	return &InputError{Field: field, Message: fmt.Sprintf(format, args...)}
-}
-
-func checkLength(field, text string, limit int) error {
-	if len(text) > limit {
-		return invalid(field, "the %s is longer than the limit of %d bytes", field, limit)
-	}
-	return nil
-}

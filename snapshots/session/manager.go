@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
 
@@ -19,14 +20,14 @@ import (
 type Manager struct {
 	config Config
 	store  *store.Store
-	engine engine
+	engine *engine.Engine
 	cache  *cache
 	loads  singleflight.Group
 
-	tickets  chan struct{} // one for each run that is being prepared, waits or works
-	workers  chan struct{} // one for each run that works
-	askers   chan struct{} // one for each question about a snapshot that is being answered
-	checkers chan struct{} // one for each request that checks steps
+	places     turns // for runs that are being prepared, wait or work
+	workers    turns // for runs that work
+	questions  turns
+	background turns
 
 	lifetime context.Context
 	shutDown context.CancelCauseFunc
@@ -35,17 +36,17 @@ type Manager struct {
 }
 
 // NewManager starts a Manager. Close it before the store.
-func NewManager(st *store.Store, config Config) *Manager {
+func NewManager(st *store.Store, e *engine.Engine, config Config) *Manager {
 	config = config.withDefaults()
 	m := &Manager{
-		config:   config,
-		store:    st,
-		engine:   newEngine(config),
-		cache:    &cache{budget: config.Memory, sessions: map[string]*Session{}},
-		tickets:  make(chan struct{}, config.Workers+config.Queue),
-		workers:  make(chan struct{}, config.Workers),
-		askers:   make(chan struct{}, config.Workers),
-		checkers: make(chan struct{}, (config.Workers+1)/2),
+		config:     config,
+		store:      st,
+		engine:     e,
+		cache:      &cache{budget: config.Memory, sessions: map[string]*Session{}},
+		places:     make(turns, config.Workers+config.Queue),
+		workers:    make(turns, config.Workers),
+		questions:  make(turns, config.Workers),
+		background: make(turns, (config.Workers+1)/2),
 	}
 	m.lifetime, m.shutDown = context.WithCancelCause(context.Background())
 	m.tasks.Go(m.sweep)
@@ -60,8 +61,8 @@ func (m *Manager) Close() {
 	m.tasks.Wait()
 }
 
-// Config returns the limits in force.
-func (m *Manager) Config() Config { return m.config }
+// Engine returns the engine that records the sessions. Put questions to it within [Manager.Query].
+func (m *Manager) Engine() *engine.Engine { return m.engine }
 
 // Ping fails if sessions cannot be stored.
 func (m *Manager) Ping(ctx context.Context) error { return m.store.Ping(ctx) }
@@ -76,7 +77,7 @@ type Usage struct {
 func (m *Manager) Usage() Usage {
 	entries, size := m.cache.measure()
 	working := len(m.workers)
-	return Usage{Sessions: len(entries), Bytes: size, Working: working, Queued: max(0, len(m.tickets)-working)}
+	return Usage{Sessions: len(entries), Bytes: size, Working: working, Queued: max(0, len(m.places)-working)}
 }
 
 // Cancel stops a session's run, on whichever replica it goes on. The steps so far are kept.

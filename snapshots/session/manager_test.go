@@ -5,20 +5,23 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 func TestOwnerExtendsAndOthersFork(t *testing.T) {
 	m, ctx := newReplica(t, sqliteFile(t), Config{}), t.Context()
 	id := m.start("ann", "step,step")
 	m.expect(id, 2, "")
-	if m.change("ann", id, Change{Pipeline: "step"}) != id {
+	if m.change("ann", id, adding("step")) != id {
 		t.Fatal("the owner's pass made a fork")
 	}
 	if info := m.expect(id, 3, ""); info.Pipeline != "step,step,step" {
 		t.Errorf("got pipeline %q", info.Pipeline)
 	}
 
-	bobs, earlier := m.change("bob", id, Change{Pipeline: "step"}), m.change("ann", id, Change{Step: new(1), Pipeline: "step"})
+	bobs, earlier := m.change("bob", id, adding("step")), m.change("ann", id, Change{Change: engine.Change{Step: new(1), Pipeline: "step"}})
 	m.expect(bobs, 1, "")
 	m.expect(id, 3, "")
 	if info := m.expect(earlier, 1, ""); info.Parent != id || info.ParentStep != 1 {
@@ -38,11 +41,11 @@ func TestOwnerExtendsAndOthersFork(t *testing.T) {
 
 func TestRunsThatStopEarlyKeepTheirSteps(t *testing.T) {
 	m := newReplica(t, sqliteFile(t), Config{})
-	m.expect(m.start("", "step,panic"), 1, "a bug in a pass")
+	m.expect(m.start("", "step,panic"), 2, "a bug in a pass") // The second is the failure.
 
 	id := m.start("", "step,wait,step")
 	m.await(id, hasSteps)
-	_, err := m.Continue(t.Context(), "", id, Change{Pipeline: "step"})
+	_, err := m.Continue(t.Context(), "", id, adding("step"))
 	wantError(t, err, ErrRunning)
 	must(t, m.Cancel(t.Context(), "", id))
 	m.expect(id, 1, "cancelled")
@@ -51,7 +54,7 @@ func TestRunsThatStopEarlyKeepTheirSteps(t *testing.T) {
 	m.expect(m.start("", "wait"), 0, "limit of 1ms")
 
 	m = newReplica(t, sqliteFile(t), Config{Memory: 1 << 20})
-	s, err := m.Create(t.Context(), "", Input{Source: "input", Pipeline: "grow"})
+	s, err := m.Create(t.Context(), "", running("grow"))
 	must(t, err)
 	for s.runsHere() {
 		time.Sleep(time.Millisecond)
@@ -67,7 +70,7 @@ func TestFullQueueRefusesAtOnce(t *testing.T) {
 	m.await(first, hasSteps)
 	second := m.start("", "step")
 	m.await(second, func(info Info) bool { return info.Queued })
-	_, err := m.Create(t.Context(), "", Input{Source: "input", Pipeline: "step"})
+	_, err := m.Create(t.Context(), "", running("step"))
 	wantError(t, err, ErrBusy)
 	close(m.gate)
 	m.expect(first, 1, "")
@@ -80,11 +83,11 @@ func TestAnyReplicaServesExtendsAndCancels(t *testing.T) {
 		a, b := newReplica(t, location, Config{}), newReplica(t, location, Config{})
 		id := a.start("ann", "step")
 		b.expect(id, 1, "")
-		if b.change("ann", id, Change{Pipeline: "step"}) != id {
+		if b.change("ann", id, adding("step")) != id {
 			t.Fatal("the second replica forked")
 		}
 		a.expect(id, 2, "")
-		a.change("ann", id, Change{Pipeline: "step,wait"})
+		a.change("ann", id, adding("step,wait"))
 		b.await(id, func(info Info) bool { return info.Steps == 3 })
 		must(t, b.Cancel(t.Context(), "ann", id))
 		b.expect(id, 3, "cancelled")
@@ -121,7 +124,7 @@ func TestStoredStepsAreNeverRecomputed(t *testing.T) {
 	upgraded.stepName = "Renamed"
 	id := old.start("", "step")
 	old.expect(id, 1, "")
-	if upgraded.change("", id, Change{Pipeline: "step"}) == id {
+	if upgraded.change("", id, adding("step")) == id {
 		t.Error("a release that takes other steps extended the session")
 	}
 	if name := upgraded.await(id, ended).Trace().Step(1).Name; name != "Step" {
@@ -135,8 +138,8 @@ func TestShareIsFrozenAndOutlivesItsSession(t *testing.T) {
 	m.expect(id, 1, "")
 	share, key, err := m.Share(ctx, "", id, 1, "view=split")
 	must(t, err)
-	m.expect(m.change("", id, Change{Pipeline: "step"}), 2, "")
-	if m.change("", share.id, Change{Pipeline: "step"}) == share.id {
+	m.expect(m.change("", id, adding("step")), 2, "")
+	if m.change("", share.id, adding("step")) == share.id {
 		t.Error("a share was extended")
 	}
 
@@ -184,11 +187,7 @@ func TestLostDatabaseLeavesStepsReadable(t *testing.T) {
 
 // testdata/v1.db is a database of the first format. Never write it again: every release must open it.
 func TestFirstDatabaseFormatOpens(t *testing.T) {
-	fixture, err := os.ReadFile("testdata/v1.db")
-	must(t, err)
-	location := sqliteFile(t)
-	must(t, os.WriteFile(location, fixture, 0o600))
-	m := newReplica(t, location, Config{})
+	m := newReplica(t, copyOfFixture(t, "v1.db"), Config{})
 	recent, err := m.Recent(t.Context(), "ann")
 	must(t, err)
 	if len(recent) != 2 || !recent[0].Shared || recent[1].Shared {
@@ -196,12 +195,39 @@ func TestFirstDatabaseFormatOpens(t *testing.T) {
 	}
 	for _, info := range recent {
 		s := m.await(info.ID, ended)
-		if got := s.Trace().Text(2); got != "input\nline 2\nline 1\n" || s.Source() != "input" || info.Pipeline != "step,step" {
+		if got := s.Trace().Text(2); got != "input\nline 2\nline 1\n" || s.Run().Source != "input" || info.Pipeline != "step,step" {
 			t.Errorf("%+v has the text %q", info, got)
 		}
 	}
 	if recent[0].Step != 2 || recent[0].View != "view=split" {
 		t.Errorf("the share opens at %+v", recent[0])
 	}
-	m.expect(m.change("ann", recent[1].ID, Change{Pipeline: "step"}), 3, "")
+}
+
+// testdata/v1-canonicalize.db was written by the first release's server, and is never written again either.
+func TestSessionOfTheFirstReleaseGoesOn(t *testing.T) {
+	m := replica{Manager: newManager(t, copyOfFixture(t, "v1-canonicalize.db"), passes.Registry(), Config{}), t: t}
+	recent, err := m.Recent(t.Context(), strings.Repeat("a", idLength))
+	must(t, err)
+	if len(recent) != 3 {
+		t.Fatalf("got %+v, want a session and two shares of it", recent)
+	}
+	for _, info := range recent {
+		if got := m.await(info.ID, ended).Trace().Step(1).Name; got != "FoldIdentity" {
+			t.Errorf("the first step of %+v is %q", info, got)
+		}
+	}
+	stored := recent[2]
+	if m.change(strings.Repeat("a", idLength), stored.ID, adding("symbol-dce")) != stored.ID {
+		t.Error("it was forked, and not extended")
+	}
+	m.expect(stored.ID, stored.Steps+1, "")
+}
+
+func copyOfFixture(t *testing.T, name string) string {
+	fixture, err := os.ReadFile("testdata/" + name)
+	must(t, err)
+	location := sqliteFile(t)
+	must(t, os.WriteFile(location, fixture, 0o600))
+	return location
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
 
@@ -27,8 +28,8 @@ const (
 type run struct {
 	*Manager
 	session   *Session
-	recording *recording
-	actions   []action
+	recording *engine.Recording
+	actions   []engine.Action
 	release   func() // gives up its place in the queue
 
 	savedSteps     int
@@ -37,7 +38,7 @@ type run struct {
 }
 
 // launch starts a run of a session that the store already shows as running.
-func (m *Manager) launch(s *Session, r *recording, actions []action, release func()) {
+func (m *Manager) launch(s *Session, r *engine.Recording, actions []engine.Action, release func()) {
 	m.closing.RLock()
 	defer m.closing.RUnlock()
 	if m.lifetime.Err() != nil {
@@ -86,15 +87,15 @@ func (r *run) supervise(ctx context.Context) error {
 		case err := <-result:
 			return err
 		case <-written:
-			r.heed(ctx)
+			r.obeyStore(ctx)
 		case <-ticker.C:
 			r.showProgress()
 			if largest := r.cache.trim(time.Time{}); largest != nil {
-				largest.interrupt(r.memoryLimit())
+				largest.interrupt(r.config.memoryLimit())
 			}
 			if time.Since(r.lastBeat) >= heartbeat {
 				r.beat(ctx)
-				r.heed(ctx)
+				r.obeyStore(ctx)
 			}
 		}
 	}
@@ -103,7 +104,7 @@ func (r *run) supervise(ctx context.Context) error {
 // showProgress shows the run's own trace once it has caught up with what was there: the stored steps of a
 // resumed run, or an empty stand-in.
 func (r *run) showProgress() {
-	s, trace := r.session, r.recording.builder.Trace()
+	s, trace := r.session, r.recording.Trace()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if status := trace.Status(); status.HasInput && status.Steps >= s.trace.Len() {
@@ -111,8 +112,8 @@ func (r *run) showProgress() {
 	}
 }
 
-// heed stops the run if another replica has cancelled, deleted or taken over its session.
-func (r *run) heed(ctx context.Context) {
+// obeyStore stops the run if another replica has cancelled, deleted or taken over its session.
+func (r *run) obeyStore(ctx context.Context) {
 	record, err := r.store.Get(ctx, r.session.id)
 	if errors.Is(err, ErrNotFound) || err == nil && (record.Stopping || record.Version != versionOf(r.session)) {
 		r.session.interrupt(errCancelled)
@@ -145,26 +146,27 @@ func (r *run) finish(outcome error) {
 	switch {
 	case errors.Is(outcome, errShutdown):
 		used, d.Restarts = used.Add(-lease), 0 // The lease ends now, through no fault of the run's.
-		r.recording.builder.Finish(nil)
+		r.recording.Finish(nil)
 	case outcome != nil:
 		d.State, d.Error = Failed, outcome.Error()
-		r.recording.builder.Finish(outcome)
+		r.recording.Finish(outcome)
 	default:
 		d.State, d.Restarts = Done, 0
-		r.recording.builder.Finish(nil)
+		r.recording.Finish(nil)
 		s.mu.Lock()
-		s.trace = r.recording.builder.Trace()
+		s.trace = r.recording.Trace()
 		s.mu.Unlock()
 	}
 	r.showProgress()
 	err := r.update(ctx, s, version, d, s.Trace(), used)
 	r.release()
 
+	extensible := r.engine.Abilities(s.Run()).Extend
 	s.mu.Lock()
 	s.stop = nil
 	if err != nil {
 		s.details.State, s.details.Queued, s.details.Error = Failed, false, unsaved(err)
-	} else if outcome == nil && !r.recording.isOutside() {
+	} else if outcome == nil && extensible {
 		s.idle = r.recording
 	}
 	s.mu.Unlock()
@@ -214,14 +216,14 @@ func (m *Manager) resume(ctx context.Context, s *Session, record store.Record) {
 	}
 	ctx = context.WithoutCancel(ctx)
 	_, d := s.stored()
-	var r *recording
+	var r *engine.Recording
 	switch d.Restarts++; {
 	case record.Stopping:
 		err = errCancelled
 	case d.Restarts > maxRestarts:
 		err = errors.New("the server stopped each time that it tried this run")
 	default:
-		r, err = m.beginAgain(s)
+		r, err = m.engine.Begin(s.Run().Input)
 	}
 	if err != nil {
 		d.State, d.Queued, d.Error = Failed, false, err.Error()

@@ -1,4 +1,4 @@
-// Package session runs, extends and forks pipelines, within budgets.
+// Package session keeps the engine's runs for a server: who owns them, their queue, their budgets and their storage.
 //
 // A [Session] is an input, a pipeline and its Trace; a share is a frozen copy of
 // one. The store holds the truth and a [Manager]'s memory is a cache of it, so
@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
 
@@ -61,17 +62,16 @@ type Info struct {
 type details struct {
 	Info
 	// Actions lead from the input to the last step. A trace that was made elsewhere has none.
-	Actions   []action  `json:"actions,omitempty"`
-	Libraries []Library `json:"libraries,omitempty"`
-	Restarts  int       `json:"restarts,omitempty"`
-	KeyDigest string    `json:"keyDigest,omitempty"` // of the key that deletes a share
+	Actions   []engine.Action  `json:"actions,omitempty"`
+	Libraries []engine.Library `json:"libraries,omitempty"`
+	Restarts  int              `json:"restarts,omitempty"`
+	KeyDigest string           `json:"keyDigest,omitempty"` // of the key that deletes a share
 }
 
-// An action runs a pipeline, or else applies one of its patterns to the op on a line of the input.
-type action struct {
-	Pipeline string `json:"pipeline"`
-	Pattern  string `json:"pattern,omitempty"`
-	Line     int    `json:"line,omitempty"`
+// keep stores the parts of an input that its trace does not hold.
+func (d *details) keep(in engine.Input) {
+	d.Disabled, d.Compiler, d.Probe = in.Disabled, in.Compiler, in.Probe
+	d.Actions, d.Libraries = in.Actions, in.Libraries
 }
 
 func (d details) encode() string {
@@ -100,8 +100,8 @@ type Session struct {
 	details details
 	trace   *snapshots.Trace
 	viewed  time.Time
-	checks  *Checks
-	idle    *recording              // ready to be extended; nil during a run, or if it came from the store
+	checks  *engine.Checks
+	idle    *engine.Recording       // ready to be extended; nil during a run, or if it came from the store
 	stop    context.CancelCauseFunc // set while this process runs it
 }
 
@@ -121,13 +121,24 @@ func (s *Session) Trace() *snapshots.Trace {
 	return s.trace
 }
 
-// Source returns the text that the session began with.
-func (s *Session) Source() string { return s.Trace().Header().Source }
-
-// Libraries returns the transform libraries that the session began with.
-func (s *Session) Libraries() []Library {
+// Run returns the steps so far with what they were made from, to put a question to the engine.
+func (s *Session) Run() engine.Run {
 	_, d := s.stored()
-	return d.Libraries
+	run := engine.RunOf(s.Trace())
+	run.Name, run.Pipeline = d.Name, d.Pipeline
+	run.Disabled, run.Compiler, run.Probe = d.Disabled, d.Compiler, d.Probe
+	run.Actions, run.Libraries = d.Actions, d.Libraries
+	return run
+}
+
+// Checks returns what is known of a session's steps. Add to it within [Manager.Background].
+func (m *Manager) Checks(s *Session) *engine.Checks {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.checks == nil || s.checks.Trace() != s.trace {
+		s.checks = m.engine.Checks(s.trace)
+	}
+	return s.checks
 }
 
 // OwnedBy reports whether owner may change or delete the session. One that a script made has no

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // Share freezes a copy of a session's steps so far, which opens at the given step and view. When it
@@ -15,11 +16,11 @@ func (m *Manager) Share(ctx context.Context, owner, id string, step int, view st
 	if err != nil {
 		return nil, "", err
 	}
-	_, d := s.stored()
 	// The share does not name its session: that id would let readers see later work.
-	share = newSession(owner, Info{Shared: true, Step: step, View: view, Disabled: d.Disabled, Compiler: d.Compiler})
-	share.details.Actions, share.details.Libraries = d.Actions, d.Libraries
-	return m.publish(ctx, share, d.Name, s.Trace())
+	share = newSession(owner, Info{Shared: true, Step: step, View: view})
+	run := s.Run()
+	share.details.keep(run.Input)
+	return m.publish(ctx, share, run.Name, run.Trace)
 }
 
 // ShareTrace is Share for a trace that belongs to no session.
@@ -29,7 +30,7 @@ func (m *Manager) ShareTrace(ctx context.Context, owner, name string, trace *sna
 
 func (m *Manager) publish(ctx context.Context, share *Session, name string, trace *snapshots.Trace) (*Session, string, error) {
 	d := &share.details
-	if err := cmp.Or(checkStep(d.Step, trace.Len()), checkLength("view", d.View, maxView)); err != nil {
+	if err := cmp.Or(engine.CheckStep(trace, d.Step), checkLength("view", d.View, maxView)); err != nil {
 		return nil, "", err
 	}
 	// The trace may go on growing, so the share is what a reader of its file would see now.

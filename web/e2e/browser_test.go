@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // patience is how long a test waits for the page. Only a failing test uses it up.
@@ -65,7 +65,7 @@ func openBrowser(t testing.TB) *browser {
 }
 
 // openSession starts a server and a browser, and opens a new session of the input once its run is over.
-func openSession(t testing.TB, in session.Input) (*server, *browser) {
+func openSession(t testing.TB, in engine.Input) (*server, *browser) {
 	s := serve(t)
 	b := openBrowser(t)
 	b.visit(s.create(in))

@@ -7,7 +7,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // The six jobs of the debugger are done here by keyboard alone.
@@ -61,7 +61,7 @@ func TestDisableAPatternAndCompare(t *testing.T) {
 }
 
 func TestApplyAPatternByHand(t *testing.T) {
-	_, b := openSession(t, session.Input{Source: sums})
+	_, b := openSession(t, engine.Input{Source: sums})
 	b.pressUntil(kb.ArrowDown, "#view .selected", "%b = ")
 	b.waitFor(`[data-apply="AddIAddConstant"]`)
 	b.screenshot("matches")
@@ -110,7 +110,7 @@ func TestAddPassesOneAtATime(t *testing.T) {
 }
 
 func TestEditASnapshotAndGoOn(t *testing.T) {
-	_, b := openSession(t, session.Input{Source: sums, Pipeline: "canonicalize"})
+	_, b := openSession(t, engine.Input{Source: sums, Pipeline: "canonicalize"})
 	b.press("e")
 	b.sees("h1", "Edit step 1")
 	b.sees(".cm-content", "@sums")

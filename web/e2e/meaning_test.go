@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 func TestRunShowsValuesAtEveryStep(t *testing.T) {
@@ -35,7 +35,7 @@ func TestRunAnyFunction(t *testing.T) {
 	for i := range 20 {
 		fmt.Fprintf(&source, "func.func @f%[1]d() -> i32 {\n  %%c = arith.constant %[1]d : i32\n  return %%c : i32\n}\n", i)
 	}
-	_, b := openSession(t, session.Input{Source: source.String()})
+	_, b := openSession(t, engine.Input{Source: source.String()})
 	b.click("#tabs a", "Run")
 	b.sees("#outcome", "returns 0 : i32")
 	b.do(chromedp.Focus(chromedp.CSS("#function")))
@@ -68,7 +68,7 @@ func.func @half(%arg0: i8) -> i8 {
 `
 
 func TestTheStepThatChangesTheMeaningIsMarked(t *testing.T) {
-	_, b := openSession(t, session.Input{Source: miscompiled})
+	_, b := openSession(t, engine.Input{Source: miscompiled})
 	b.sees("#steps .node:has(.mark.bad)", "Strengthen")
 	b.sees("#steps .node:has(.mark.good)", "Tidy")
 	b.press("m")

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -25,7 +26,7 @@ const matmul = `func.func @product(%a: memref<4x8xf32>, %b: memref<8x4xf32>, %c:
 func editWithCompiler(t *testing.T, path string) (*server, *browser) {
 	compiler, err := external.NewCompiler(path, external.Options{})
 	must(t, err)
-	s := (&server{t: t, token: "for-this-test", config: session.Config{Workers: 1, Compilers: []*external.Compiler{compiler}}}).start()
+	s := (&server{t: t, token: "for-this-test", config: session.Config{Workers: 1}, engine: engine.Config{Compilers: []*external.Compiler{compiler}}}).start()
 	b := openBrowser(t)
 	b.visit(s.url("/?token=" + s.token))
 	b.waitFor("#compiler")

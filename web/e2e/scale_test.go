@@ -11,11 +11,11 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
-	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // longFunction is one function of about so many ops, in which canonicalize takes a step for most of them.
-func longFunction(ops int) session.Input {
+func longFunction(ops int) engine.Input {
 	var text strings.Builder
 	text.WriteString("func.func @long(%v0: i32) -> i32 {\n")
 	for i := range ops / 4 {
@@ -23,7 +23,7 @@ func longFunction(ops int) session.Input {
 		fmt.Fprintf(&text, "  %%m%[1]d = arith.muli %%v%[1]d, %%v%[1]d : i32\n  %%v%[2]d = arith.xori %%m%[1]d, %%s%[1]d : i32\n", i, i+1)
 	}
 	fmt.Fprintf(&text, "  return %%v%d : i32\n}\n", ops/4)
-	return session.Input{Name: "long.mlir", Source: text.String(), Pipeline: "canonicalize"}
+	return engine.Input{Name: "long.mlir", Source: text.String(), Pipeline: "canonicalize"}
 }
 
 func TestLongListsAreVirtual(t *testing.T) {

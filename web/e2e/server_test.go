@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 	"github.com/irexplorer/irexplorer/web"
@@ -22,6 +24,7 @@ type server struct {
 	address  string
 	prefix   string // the path of its public URL
 	token    string
+	engine   engine.Config
 	config   session.Config
 	stop     func()
 }
@@ -47,7 +50,8 @@ func (s *server) start() *server {
 	s.address = listener.Addr().String()
 	stored, err := store.Open(s.t.Context(), s.database)
 	must(s.t, err)
-	sessions := session.NewManager(stored, s.config)
+	s.engine.Passes = passes.Registry()
+	sessions := session.NewManager(stored, engine.New(s.engine), s.config)
 	handler, err := web.NewServer(sessions, web.Config{PublicURL: s.url(""), Token: s.token})
 	must(s.t, err)
 
@@ -66,7 +70,7 @@ func (s *server) start() *server {
 func (s *server) url(path string) string { return "http://" + s.address + s.prefix + path }
 
 // create starts a session as a script would, and returns the address of its page.
-func (s *server) create(in session.Input) string {
+func (s *server) create(in engine.Input) string {
 	s.t.Helper()
 	body, err := json.Marshal(in)
 	must(s.t, err)
@@ -81,11 +85,11 @@ func (s *server) create(in session.Input) string {
 	return answer.URL
 }
 
-func example(t testing.TB, name string) session.Input {
+func example(t testing.TB, name string) engine.Input {
 	t.Helper()
 	found, ok := examples.Find(name)
 	if !ok {
 		t.Fatalf("there is no example %q", name)
 	}
-	return session.Input{Name: name + ".mlir", Source: found.Source(), Pipeline: found.Pipeline}
+	return engine.Input{Name: name + ".mlir", Source: found.Source(), Pipeline: found.Pipeline}
 }

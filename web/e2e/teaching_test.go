@@ -11,6 +11,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/irexplorer/irexplorer/passes"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/web/lessons"
 )
 
@@ -88,7 +90,7 @@ func TestEveryStepLinkLeadsToItsStep(t *testing.T) {
 	if os.Getenv("EXPLORER_SCREENSHOTS") == "" {
 		t.Skip("it is slow, and runs only with EXPLORER_SCREENSHOTS")
 	}
-	all, err := lessons.BuiltIn()
+	all, err := lessons.BuiltIn(t.Context(), engine.New(engine.Config{Passes: passes.Registry()}))
 	must(t, err)
 	s, b := serve(t), openBrowser(t)
 	for _, lesson := range all {

@@ -4,18 +4,18 @@ import (
 	"context"
 	"strings"
 
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/snapshots/check"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // compare runs the exercise's original and the student's module on the same inputs, as the two ends of one step.
 func (e *Exercise) compare(ctx context.Context, v Verdict, edited string) (Verdict, error) {
 	const before, after = "// -----// IR Dump Before Edit (edit) //----- //\n", "\n// -----// IR Dump After Edit (edit) //----- //\n"
-	trace, err := importLog(ctx, before+e.original+after+edited)
+	run, err := e.engine.Record(ctx, engine.Input{Source: before + e.original + after + edited})
 	if err != nil {
 		return v.wrong("It cannot be compared with the original: %v", err), nil
 	}
-	found, err := check.New(trace, all.Dialects(), check.Options{}).Step(ctx, trace.Len())
+	found, err := check.New(run.Trace, e.engine.Dialects(), check.Options{}).Step(ctx, run.Trace.Len())
 	switch {
 	case found.Kind == check.Differs:
 		v.Evidence = []string{

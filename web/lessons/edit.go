@@ -17,7 +17,7 @@ func (e *Exercise) checkEdit(ctx context.Context) error {
 	if len(e.want) == 0 && e.original == "" {
 		return errors.New(`an edit exercise needs want="RULE %value", or same, or both`)
 	}
-	if _, err := parse(e.Solution); err != nil {
+	if _, err := e.unchanged(ctx, e.Solution); err != nil {
 		return err
 	}
 	solved, err := e.judgeEdit(ctx, Answer{Text: e.Solution})
@@ -36,7 +36,7 @@ func (e *Exercise) checkEdit(ctx context.Context) error {
 
 func (e *Exercise) judgeEdit(ctx context.Context, answer Answer) (Verdict, error) {
 	v := Verdict{Answer: answer}
-	trace, err := run(ctx, answer.Text, e.pipeline)
+	trace, err := e.run(ctx, answer.Text)
 	if d, ok := errors.AsType[*ir.Diagnostic](err); ok && d.Line > 0 {
 		v.Line = d.Line
 		return v.wrong("Line %d: %s", d.Line, d.Message), nil
@@ -69,7 +69,7 @@ func (e *Exercise) whyNot(ctx context.Context, v Verdict, trace *snapshots.Trace
 	}
 	v = v.wrong("The pass ran, but took no step %s for %s.", e.want[0], name)
 	row, _ := findOp(trace, trace.Len(), name)
-	attempts, err := explain(ctx, e.pipeline, trace.Text(trace.Len()), row.New)
+	attempts, err := e.explain(ctx, trace, trace.Len(), row.New)
 	v.Refusals = slices.DeleteFunc(attempts, func(a pass.Attempt) bool { return a.Applies })
 	if i := slices.IndexFunc(v.Refusals, func(a pass.Attempt) bool { return a.Name == e.want[0] }); i >= 0 {
 		v.Refusals = v.Refusals[i : i+1]

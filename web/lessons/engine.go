@@ -2,84 +2,59 @@ package lessons
 
 import (
 	"context"
-	"regexp"
-	"strings"
+	"math"
 
-	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/external"
-	"github.com/irexplorer/irexplorer/snapshots/record"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // maxSteps bounds a run. What a student types is run too.
 const maxSteps = 10_000
 
+// limited returns an engine with the same passes, and the limits of a lesson.
+func limited(e *engine.Engine) *engine.Engine {
+	config := e.Config()
+	return engine.New(engine.Config{Passes: config.Passes, Log: config.Log, MaxSteps: maxSteps})
+}
+
 // NewModule runs passes on a source, or with none reads a log. If a pass fails, it returns the module and the error.
-func NewModule(ctx context.Context, name, source, passList string) (*Module, error) {
-	pipeline, err := passes.Registry().Parse(passList)
-	if err != nil {
+func NewModule(ctx context.Context, e *engine.Engine, name, source, passes string) (*Module, error) {
+	run, err := limited(e).Record(ctx, engine.Input{Source: source, Pipeline: passes})
+	if run.Trace == nil {
 		return nil, err
 	}
-	m := &Module{Name: name, Source: source, Pipeline: passList}
-	if external.IsLog(source) && passList == "" {
-		m.Trace, err = importLog(ctx, source)
-	} else if m.Trace, err = run(ctx, source, pipeline); m.Trace == nil {
-		return nil, err
-	}
-	return m, err
+	return &Module{Name: name, Source: source, Pipeline: passes, Trace: run.Trace}, err
 }
 
-func parse(source string) (*asm.File, error) {
-	return asm.Parse("lesson.mlir", []byte(source), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
-}
-
-// recordWith returns a nil Trace only if the source does not parse.
-func recordWith(source string, work func(*record.Recorder) error) (*snapshots.Trace, error) {
-	file, err := parse(source)
-	if err != nil {
-		return nil, err
-	}
-	b := snapshots.NewBuilder(snapshots.Header{Source: source})
-	err = work(record.New(file, b, record.Options{MaxSteps: maxSteps}))
-	b.Finish(err)
-	return b.Trace(), err
-}
-
-func run(ctx context.Context, source string, pipeline *pass.Pipeline) (*snapshots.Trace, error) {
-	return recordWith(source, func(r *record.Recorder) error { return r.Run(ctx, pipeline) })
+// run applies the exercise's passes to a module.
+func (e *Exercise) run(ctx context.Context, source string) (*snapshots.Trace, error) {
+	run, err := e.engine.Record(ctx, engine.Input{Source: source, Pipeline: e.Passes, IsModule: true})
+	return run.Trace, err
 }
 
 // unchanged returns a Trace with the source as its only snapshot.
-func unchanged(source string) (*snapshots.Trace, error) {
-	return recordWith(source, func(*record.Recorder) error { return nil })
+func (e *Exercise) unchanged(ctx context.Context, source string) (*snapshots.Trace, error) {
+	run, err := e.engine.Record(ctx, engine.Input{Source: source, IsModule: true})
+	return run.Trace, err
 }
 
-func importLog(ctx context.Context, log string) (*snapshots.Trace, error) {
-	b := snapshots.NewBuilder(snapshots.Header{Source: log})
-	err := external.Import(ctx, b, strings.NewReader(log))
-	b.Finish(err)
-	return b.Trace(), err
+// asked returns a trace as a run of the exercise's passes, whichever of them it has been through.
+func (e *Exercise) asked(trace *snapshots.Trace) engine.Run {
+	return engine.Run{Input: engine.Input{Pipeline: e.Passes}, Trace: trace}
 }
 
-// explain offers the op on a line to every rule of a pipeline. A line on which no op starts has no attempts.
-func explain(ctx context.Context, pipeline *pass.Pipeline, source string, line int) ([]pass.Attempt, error) {
-	file, err := parse(source)
-	if err != nil || file.OpAt(line) == nil {
-		return nil, err
+// explain offers the op on a line of a snapshot to every rule of the passes. A line with no op has no attempts.
+func (e *Exercise) explain(ctx context.Context, trace *snapshots.Trace, step, line int) ([]pass.Attempt, error) {
+	op, _ := engine.OpAt(trace, step, line)
+	if head, _ := trace.Locate(step, op); op == 0 || head.New != line {
+		return nil, nil
 	}
-	attempts, err := pipeline.Explain(ctx, file.OpAt(line))
-	// The numbers would be those of a snapshot, which the student does not see.
-	lineNumber := regexp.MustCompile(` on line \d+`)
-	for i := range attempts {
-		attempts[i].Reason = lineNumber.ReplaceAllString(attempts[i].Reason, "")
-	}
-	return attempts, err
+	answer, err := e.engine.Explain(ctx, e.asked(trace), engine.Question{Step: step, Op: op, Lines: engine.NoLines})
+	return answer.Attempts, err
 }
 
 func rowsOf(trace *snapshots.Trace, step int) []snapshots.Row {
-	_, total := trace.Rows(step, 0, 0)
-	rows, _ := trace.Rows(step, 0, total)
+	rows, _ := trace.Rows(step, 0, math.MaxInt)
 	return rows
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // Kind is what an exercise asks for.
@@ -28,7 +29,7 @@ type Exercise struct {
 	Solution              string          // the op's line, the moves or the edited MLIR, by kind
 	Goal                  []snapshots.Row // of Reach
 
-	pipeline *pass.Pipeline
+	engine   *engine.Engine
 	start    *snapshots.Trace // its snapshot `at` is what the student sees first
 	at       int
 	goal     string   // of Reach, in normal form
@@ -83,7 +84,7 @@ func (e *Exercise) Judge(ctx context.Context, answer Answer) (Verdict, error) {
 
 // setPredict stops the run just before the step that the words describe, or with none before the first.
 func (e *Exercise) setPredict(ctx context.Context, words []string) (err error) {
-	if e.start, err = run(ctx, e.Source, e.pipeline); err != nil {
+	if e.start, err = e.run(ctx, e.Source); err != nil {
 		return err
 	}
 	next := 1
@@ -106,7 +107,7 @@ func (e *Exercise) judgePrediction(ctx context.Context, answer Answer) (Verdict,
 	if row, _ := e.start.Locate(e.at, next.OpID); row.New == answer.Line {
 		return v.right("%s comes next. %s", next.Name, e.start.Summary(next.Name)), nil
 	}
-	attempts, err := explain(ctx, e.pipeline, e.start.Text(e.at), answer.Line)
+	attempts, err := e.explain(ctx, e.start, e.at, answer.Line)
 	if i := slices.IndexFunc(attempts, func(a pass.Attempt) bool { return a.Applies }); i >= 0 {
 		return v.wrong("%s does match this op, but the pass comes to another one first.", attempts[i].Name), err
 	}

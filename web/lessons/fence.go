@@ -10,8 +10,6 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/passes"
-	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
 // A fence is a block of MLIR, with the settings that follow ```mlir.
@@ -49,18 +47,17 @@ func (f *fence) exerciseKind() Kind {
 	return ""
 }
 
-// pipelineOf reads a block's passes, once it is known to have no setting but those allowed.
-func (r *reader) pipelineOf(f *fence, allowed ...string) (*pass.Pipeline, error) {
+// checkSettings makes sure that a block has passes that exist, and no other setting but those allowed.
+func (r *reader) checkSettings(f *fence, allowed ...string) error {
 	for _, key := range slices.Sorted(maps.Keys(f.settings)) {
 		if key != "passes" && !slices.Contains(allowed, key) {
-			return nil, r.errorAt(f.start, "this block has no setting '%s': it takes %s and passes", key, strings.Join(allowed, ", "))
+			return r.errorAt(f.start, "this block has no setting '%s': it takes %s and passes", key, strings.Join(allowed, ", "))
 		}
 	}
-	pipeline, err := passes.Registry().Parse(f.settings["passes"])
-	if err != nil {
-		return nil, r.errorAt(f.start, "%s", messageOf(err))
+	if _, err := r.engine.JoinPipelines(f.settings["passes"]); err != nil {
+		return r.errorAt(f.start, "%s", messageOf(err))
 	}
-	return pipeline, nil
+	return nil
 }
 
 func messageOf(err error) string {
@@ -84,10 +81,10 @@ func (r *reader) module(f *fence) (*Module, error) {
 	if name == "" || r.lesson.Module(name) != nil {
 		return nil, r.errorAt(f.start, "a block with settings is an exercise (predict, reach or edit), or has module=NAME with a name of its own")
 	}
-	if _, err := r.pipelineOf(f, "module", "fails"); err != nil {
+	if err := r.checkSettings(f, "module", "fails"); err != nil {
 		return nil, err
 	}
-	m, err := NewModule(r.ctx, name, f.body, f.settings["passes"])
+	m, err := NewModule(r.ctx, r.engine, name, f.body, f.settings["passes"])
 	switch {
 	case err != nil && (m == nil || !f.has("fails")):
 		return nil, r.errorIn(f, 0, err)
@@ -102,16 +99,16 @@ func (r *reader) module(f *fence) (*Module, error) {
 const solutionMark = "// -----\n"
 
 func (r *reader) exercise(f *fence) (*Exercise, error) {
-	e := &Exercise{Number: len(r.lesson.Exercises) + 1, Kind: f.exerciseKind()}
+	e := &Exercise{Number: len(r.lesson.Exercises) + 1, Kind: f.exerciseKind(), engine: r.engine}
 	r.lesson.Exercises = append(r.lesson.Exercises, e)
 	allowed := map[Kind][]string{Predict: {"predict", "at"}, Reach: {"reach"}, Edit: {"edit", "want", "same"}}
 	var err error
-	if e.pipeline, err = r.pipelineOf(f, allowed[e.Kind]...); err != nil {
+	if err = r.checkSettings(f, allowed[e.Kind]...); err != nil {
 		return nil, err
 	}
 	e.Passes = f.settings["passes"]
 	e.Source, e.Solution, _ = strings.Cut(f.body, solutionMark)
-	if e.start, err = unchanged(e.Source); err != nil {
+	if e.start, err = e.unchanged(r.ctx, e.Source); err != nil {
 		return nil, r.errorIn(f, 0, err)
 	}
 	if (e.Kind == Predict) != (e.Solution == "") {

@@ -13,9 +13,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 //go:embed *.md
@@ -65,11 +65,11 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
 }
 
-// BuiltIn returns the lessons that come with the program. It reads them when first asked.
-var BuiltIn = sync.OnceValues(func() ([]*Lesson, error) { return Load(context.Background(), builtIn) })
+// BuiltIn returns the lessons that come with the program.
+func BuiltIn(ctx context.Context, e *engine.Engine) ([]*Lesson, error) { return Load(ctx, e, builtIn) }
 
 // Load reads a folder's .md files, but for its README, in the order of their names. A broken one gives an *[Error].
-func Load(ctx context.Context, folder fs.FS) ([]*Lesson, error) {
+func Load(ctx context.Context, e *engine.Engine, folder fs.FS) ([]*Lesson, error) {
 	entries, err := fs.ReadDir(folder, ".")
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func Load(ctx context.Context, folder fs.FS) ([]*Lesson, error) {
 		if err != nil {
 			return nil, err
 		}
-		lesson, err := read(ctx, file, data)
+		lesson, err := read(ctx, limited(e), file, data)
 		if err != nil {
 			return nil, err
 		}

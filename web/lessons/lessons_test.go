@@ -7,9 +7,13 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/web/internal/reference"
 )
+
+var builtInEngine = engine.New(engine.Config{Passes: passes.Registry()})
 
 func judge(t *testing.T, e *Exercise, answer Answer) Verdict {
 	t.Helper()
@@ -22,7 +26,7 @@ func judge(t *testing.T, e *Exercise, answer Answer) Verdict {
 
 // Loading has run every module and resolved every link.
 func TestEveryLessonHasRightAndWrongAnswers(t *testing.T) {
-	all, err := BuiltIn()
+	all, err := BuiltIn(t.Context(), builtInEngine)
 	if err != nil || len(all) < 9 {
 		t.Fatalf("got %d lessons and the error %v", len(all), err)
 	}
@@ -89,7 +93,7 @@ func tryEdits(t *testing.T, e *Exercise) {
 }
 
 func TestAnEditMustKeepTheMeaning(t *testing.T) {
-	all, _ := BuiltIn()
+	all, _ := BuiltIn(t.Context(), builtInEngine)
 	e := all[slices.IndexFunc(all, func(l *Lesson) bool { return l.Name == "hoisting" })].Exercises[1]
 	if v := judge(t, e, Answer{Text: e.Source}); len(v.Refusals) != 1 || !strings.Contains(v.Refusals[0].Reason, "%i is defined inside the loop") {
 		t.Errorf("the untouched loop got %+v", v.Refusals)
@@ -126,7 +130,7 @@ const (
 )
 
 func load(t *testing.T, text string) (*Lesson, error) {
-	all, err := Load(t.Context(), fstest.MapFS{"1-own.md": {Data: []byte(text)}, "README.md": {}})
+	all, err := Load(t.Context(), builtInEngine, fstest.MapFS{"1-own.md": {Data: []byte(text)}, "README.md": {}})
 	if err != nil {
 		return nil, err
 	}

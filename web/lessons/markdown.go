@@ -15,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/web/internal/glossary"
 	"github.com/irexplorer/irexplorer/web/internal/reference"
 )
@@ -22,6 +23,7 @@ import (
 // A reader turns one file into a Lesson.
 type reader struct {
 	ctx      context.Context
+	engine   *engine.Engine
 	file     string
 	source   []byte
 	markdown goldmark.Markdown
@@ -29,11 +31,11 @@ type reader struct {
 	terms    glossary.Finder // starts afresh at each heading
 }
 
-func read(ctx context.Context, file string, data []byte) (*Lesson, error) {
+func read(ctx context.Context, e *engine.Engine, file string, data []byte) (*Lesson, error) {
 	source := bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	// A cell's alignment must not be an inline style, which the pages' policy forbids.
 	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	r := &reader{ctx: ctx, file: file, source: source, markdown: goldmark.New(goldmark.WithExtensions(tables)), terms: glossary.Finder{}}
+	r := &reader{ctx: ctx, engine: e, file: file, source: source, markdown: goldmark.New(goldmark.WithExtensions(tables)), terms: glossary.Finder{}}
 	if !utf8.Valid(source) {
 		return nil, r.errorAt(0, "the file is not UTF-8")
 	}

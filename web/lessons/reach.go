@@ -11,7 +11,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/record"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // A Move applies a rule to the op on a line of the IR that the moves before it have left.
@@ -24,8 +24,7 @@ const maxMoves = 100
 
 // apply makes a move from the end of a trace. If the rule declines, it returns no trace but the attempt.
 func (e *Exercise) apply(ctx context.Context, from *snapshots.Trace, move Move) (*snapshots.Trace, pass.Attempt, error) {
-	source := from.Text(from.Len())
-	attempts, err := explain(ctx, e.pipeline, source, move.Line)
+	attempts, err := e.explain(ctx, from, from.Len(), move.Line)
 	i := slices.IndexFunc(attempts, func(a pass.Attempt) bool { return a.Name == move.Rule })
 	switch {
 	case err != nil || i < 0:
@@ -33,8 +32,12 @@ func (e *Exercise) apply(ctx context.Context, from *snapshots.Trace, move Move) 
 	case !attempts[i].Applies:
 		return nil, attempts[i], nil
 	}
-	after, err := recordWith(source, func(r *record.Recorder) error { return r.Apply(ctx, e.pipeline, move.Line, move.Rule) })
-	return after, attempts[i], err
+	fork, err := e.engine.Fork(e.asked(from), engine.Change{Apply: &engine.Apply{Line: move.Line, Pattern: move.Rule}})
+	if err != nil {
+		return nil, attempts[i], err
+	}
+	after, err := e.engine.Record(ctx, fork.Input)
+	return after.Trace, attempts[i], err
 }
 
 // setReach plays the solution, a rule and an op on each line. Where that ends is the goal.
@@ -59,7 +62,7 @@ func (e *Exercise) setReach(ctx context.Context) error {
 	}
 	var err error
 	e.Goal = rowsOf(trace, trace.Len())
-	e.goal, err = normalForm(ctx, trace.Text(trace.Len()))
+	e.goal, err = e.normalForm(ctx, trace)
 	return err
 }
 
@@ -81,24 +84,24 @@ func (e *Exercise) judgeMoves(ctx context.Context, answer Answer) (Verdict, erro
 		trace = after
 	}
 	v.Rows = slices.DeleteFunc(trace.Diff(0, trace.Len(), -1), func(row snapshots.Row) bool { return row.New == 0 })
-	source := trace.Text(trace.Len())
-	reached, err := normalForm(ctx, source)
+	reached, err := e.normalForm(ctx, trace)
 	if err != nil {
 		return v, err
 	}
 	if reached == e.goal && !v.Wrong {
 		return v.right("That is the goal."), nil
 	}
-	if v.Rules, err = explain(ctx, e.pipeline, source, v.Line); v.Line > 0 && len(v.Rules) == 0 {
+	v.Rules, err = e.explain(ctx, trace, trace.Len(), v.Line)
+	if v.Line > 0 && len(v.Rules) == 0 {
 		v = v.wrong("The pass has no rule for this op.")
 	}
 	return v, err
 }
 
-// normalForm prints a module without what depends on the order of the moves: its names, and where a block's
+// normalForm prints the last snapshot without what depends on the order of the moves: its names, and where a block's
 // constants stand.
-func normalForm(ctx context.Context, source string) (string, error) {
-	file, err := parse(source)
+func (e *Exercise) normalForm(ctx context.Context, trace *snapshots.Trace) (string, error) {
+	file, err := e.engine.Snapshot(trace, trace.Len())
 	if err != nil {
 		return "", err
 	}

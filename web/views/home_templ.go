@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/internal/examples"
 )
@@ -31,7 +32,7 @@ type Draft struct {
 	Chosen                   bool   // the link asked for it; otherwise it gives way to the user's own draft
 	ForkOf                   string // the session whose snapshot it is, if running it forks that session
 	Step                     int
-	Libraries                []session.Library
+	Libraries                []engine.Library
 }
 
 const mostRecent = 5

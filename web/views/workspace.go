@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
@@ -27,8 +28,8 @@ type Workspace struct {
 	LocalOnly bool           // links open on this machine only
 	Forks     []session.Info // the tree that the session is in, oldest first
 
-	Checks  *session.Checks    // nil where there is no server to check
-	Trial   session.Trial      // for the views that run a function
+	Checks  *engine.Checks     // nil where there is no server to check
+	Trial   engine.Trial       // for the views that run a function
 	Lanes   distribution.Lanes // for the view of that name
 	Answers *Answers           // about the selected op
 	Trouble string             // why the engine could not give the open view its data

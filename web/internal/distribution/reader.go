@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -26,7 +27,7 @@ type warpReader struct {
 func (w *warpReader) function(step int, name string) *ir.Op {
 	if w.parsed[step] == nil && w.err == nil {
 		if w.err = w.ctx.Err(); w.err == nil {
-			w.parsed[step], w.err = w.manager.ParseSnapshot(w.trace, step)
+			w.parsed[step], w.err = w.manager.Engine().Snapshot(w.trace, step)
 		}
 	}
 	if w.err != nil {
@@ -171,7 +172,7 @@ func (w *warpReader) dealt(step int, v *ir.Value) (Holding, bool) {
 		if isWarpResult(v) {
 			return resultHolding(v), true
 		}
-		id, _ := session.OpAt(w.trace, step, int(v.Op().Pos.Line))
+		id, _ := engine.OpAt(w.trace, step, int(v.Op().Pos.Line))
 		changes := w.trace.History(id).Changes
 		if len(changes) == 0 || changes[0].Step == 0 {
 			break

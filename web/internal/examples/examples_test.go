@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irexplorer/irexplorer/snapshots/littest"
 	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/littest"
 	"github.com/irexplorer/irexplorer/snapshots/record"
 )
 
@@ -72,7 +72,7 @@ func litTestOf(t *testing.T, source, pipeline string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	test, err := littest.Of(t.Context(), trace, 1)
+	test, err := littest.Of(t.Context(), passes.Registry(), trace, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +118,7 @@ func TestExportedTestsPassUnderMLIR(t *testing.T) {
 			for rule != "" && step <= trace.Len() && trace.Step(step).Name != rule {
 				step++
 			}
-			test, err := littest.Of(t.Context(), trace, step)
+			test, err := littest.Of(t.Context(), passes.Registry(), trace, step)
 			if err != nil {
 				t.Fatal(err)
 			}

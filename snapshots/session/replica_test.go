@@ -3,88 +3,94 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
-	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
 
-// fakeEngine has passes that misbehave on demand, which no real one does. "step" takes one step,
+// unruly has passes that misbehave on demand, which no real one does. "step" takes one step,
 // "wait" blocks until the gate is closed, "grow" takes steps for ever, and "panic" does so.
-type fakeEngine struct {
+type unruly struct {
 	gate     chan struct{}
 	stepName string
 }
 
-func (*fakeEngine) spell(pipeline string) (string, error) { return pipeline, nil }
-
-func (e *fakeEngine) parse(in Input) (func(*snapshots.Builder) recorder, error) {
-	return func(b *snapshots.Builder) recorder {
-		b.Insert(0, snapshots.Line{Text: strings.TrimSpace(in.Source), Op: 1, Flags: snapshots.Head})
-		b.EndInput(1)
-		return fakeRecorder{e, b}
-	}, nil
-}
-
-type fakeRecorder struct {
-	*fakeEngine
-	builder *snapshots.Builder
-}
-
-func (r fakeRecorder) step() {
-	r.builder.Insert(1, snapshots.Line{Text: fmt.Sprint("line ", r.builder.Steps()+1), Op: snapshots.OpID(r.builder.Steps() + 2)})
-	r.builder.EndStep(snapshots.Step{Kind: snapshots.KindPattern, Name: r.stepName})
-}
-
-func (r fakeRecorder) perform(ctx context.Context, a action) error {
-	for name := range strings.SplitSeq(a.Pipeline, ",") {
-		r.builder.BeginPass(name, name)
-		switch name {
-		case "step":
-			r.step()
-		case "grow":
-			for ctx.Err() == nil {
-				r.step()
-			}
-		case "wait":
-			select {
-			case <-r.gate:
-			case <-ctx.Done():
-			}
-		case "panic":
-			panic("a bug in a pass")
-		}
-		if err := ctx.Err(); err != nil {
-			return err
+func (u *unruly) passes() *pass.Registry {
+	define := func(name string, run func(*rewrite.Rewriter, *ir.Op)) *pass.Pass {
+		return &pass.Pass{Name: name, New: func(pass.Settings) (*pass.Instance, error) {
+			return &pass.Instance{Run: func(env *pass.Env, module *ir.Op) error {
+				run(env.Rewriter, module)
+				return nil
+			}}, nil
+		}}
+	}
+	grow := func(rw *rewrite.Rewriter, module *ir.Op) {
+		for {
+			u.step(rw, module)
 		}
 	}
-	return nil
+	fail := func(*rewrite.Rewriter, *ir.Op) { panic("a bug in a pass") }
+	return pass.NewRegistry(all.Dialects(),
+		define("step", u.step), define("wait", u.wait), define("grow", grow), define("panic", fail))
 }
 
-// A replica is a Manager with the fake engine, and its own connection to a database.
+func (u *unruly) step(rw *rewrite.Rewriter, module *ir.Op) {
+	rw.Do(rewrite.Step{Kind: rewrite.KindPattern, Name: u.stepName}, func() {
+		rw.AtEnd(module.Body())
+		rw.Insert(ir.NewOp(&ir.State{Def: ir.UnregisteredOp("made.up"), Loc: ir.Unknown}))
+	})
+}
+
+func (u *unruly) wait(rw *rewrite.Rewriter, _ *ir.Op) {
+	for {
+		select {
+		case <-u.gate:
+			return
+		case <-time.After(time.Millisecond):
+			rw.Do(rewrite.Step{}, func() {}) // It unwinds once the run is cancelled.
+		}
+	}
+}
+
+// A replica is a Manager with the unruly passes, and its own connection to a database.
 type replica struct {
 	*Manager
-	*fakeEngine
+	*unruly
 	t *testing.T
 }
 
 func newReplica(t *testing.T, location string, config Config) replica {
 	t.Helper()
+	u := &unruly{gate: make(chan struct{}), stepName: "Step"}
+	return replica{newManager(t, location, u.passes(), config), u, t}
+}
+
+func newManager(t *testing.T, location string, passes *pass.Registry, config Config) *Manager {
+	t.Helper()
 	st, err := store.Open(t.Context(), location)
 	must(t, err)
-	r := replica{NewManager(st, config), &fakeEngine{gate: make(chan struct{}), stepName: "Step"}, t}
-	r.engine = r.fakeEngine
+	m := NewManager(st, engine.New(engine.Config{Passes: passes}), config)
 	t.Cleanup(func() {
-		r.Close()
+		m.Close()
 		st.Close()
 	})
-	return r
+	return m
 }
+
+func running(pipeline string) engine.Input {
+	return engine.Input{Source: "module {}", Pipeline: pipeline}
+}
+
+func adding(pipeline string) Change { return Change{Change: engine.Change{Pipeline: pipeline}} }
 
 func sqliteFile(t *testing.T) string { return filepath.Join(t.TempDir(), "sessions.db") }
 
@@ -95,7 +101,7 @@ func onBothDatabases(t *testing.T, test func(t *testing.T, location string)) {
 
 func (r replica) start(owner, pipeline string) string {
 	r.t.Helper()
-	s, err := r.Create(r.t.Context(), owner, Input{Source: "input", Pipeline: pipeline})
+	s, err := r.Create(r.t.Context(), owner, running(pipeline))
 	must(r.t, err)
 	return s.id
 }

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
+	"github.com/irexplorer/irexplorer/snapshots/external"
+	"github.com/irexplorer/irexplorer/snapshots/record"
+)
+
+// runFlags are the flags that say how to run some passes on a file.
+type runFlags struct {
+	app
+	config            engine.Config
+	allowUnregistered bool
+	without           []string
+
+	compiler   string
+	external   external.Options
+	passesOnly bool
+}
+
+func defineInputLimits(flags *pflag.FlagSet, config *engine.Config) {
+	flags.IntVar(&config.MaxInput, "max-input", asm.DefaultMaxInput, "refuse an input of more `bytes`")
+	flags.IntVar(&config.MaxNesting, "max-nesting", asm.DefaultMaxNesting, "refuse an input nested more `levels` deep")
+}
+
+// defineBuiltIn declares the flags for running the built-in passes.
+func (f *runFlags) defineBuiltIn(flags *pflag.FlagSet) {
+	defineInputLimits(flags, &f.config)
+	flags.BoolVar(&f.allowUnregistered, "allow-unregistered-dialect", false, "carry unknown dialects in generic form")
+	flags.BoolVar(&f.config.Serial, "mlir-disable-threading", false, "run passes on one function at a time")
+	flags.StringArrayVar(&f.without, "without", nil, "leave out the pattern or fold of this `name`; may be repeated")
+}
+
+// define declares the flags for recording the built-in passes or a compiler's.
+func (f *runFlags) define(flags *pflag.FlagSet) {
+	f.defineBuiltIn(flags)
+	flags.IntVar(&f.config.MaxSteps, "max-steps", record.DefaultMaxSteps, "stop after so many `steps`")
+	flags.StringVar(&f.compiler, "compiler", "", "run the passes with the *-opt at `PATH`, which gets all unknown flags")
+	flags.StringVar(&f.external.Plugin, "plugin", "", "the `LIBRARY` that reports that compiler's patterns")
+	flags.BoolVar(&f.passesOnly, "passes-only", false, "do not look for that compiler's patterns")
+	flags.DurationVar(&f.external.Timeout, "compiler-timeout", external.DefaultTimeout, "limit each of its runs")
+	flags.IntVar(&f.external.MaxOutput, "compiler-max-output", external.DefaultMaxOutput, "limit its output's `bytes`")
+}
+
+// A job is an input from the command line, with the engine that is to record it.
+type job struct {
+	engine *engine.Engine
+	input  engine.Input
+	source *source
+}
+
+// prepare checks the passes and reads the file.
+func (f *runFlags) prepare(cmd *cobra.Command, args passArguments) (*job, error) {
+	config, in := f.config, engine.Input{Disabled: f.without, IsModule: true}
+	config.Passes, config.AllowFiles, config.KnownDialectsOnly = f.passes, true, !f.allowUnregistered
+	if f.compiler == "" {
+		pipeline, err := f.pipeline(cmd, args.others)
+		if err != nil {
+			return nil, err
+		}
+		in.Pipeline = pipeline.String()
+	} else {
+		compiler, err := external.NewCompiler(f.compiler, f.external)
+		if err != nil {
+			return nil, err
+		}
+		config.Compilers = []*external.Compiler{compiler}
+		in.Compiler, in.Flags, in.ProbeAll = compiler.Name(), args.others, !f.passesOnly
+		if f.allowUnregistered {
+			in.Flags = append(in.Flags, "--allow-unregistered-dialect")
+		}
+	}
+	src, err := readSource(cmd, args.file, config.MaxInput)
+	if err != nil {
+		return nil, err
+	}
+	in.Name, in.Source = src.name, src.text
+	config.Report, config.Stdout = src.report, cmd.ErrOrStderr()
+	config.Progress = progressReporter(cmd, "finding patterns")
+	return &job{engine.New(config), in, src}, nil
+}
+
+// interruptible returns a context that a signal cancels. A compiler has a process group of its own, which the
+// terminal's signals do not reach. A second signal ends the process at once.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// A Question asks what the rules of a run's passes make of one op, as it stands after a step.
+type Question struct {
+	Step int
+	Op   snapshots.OpID
+	// Lines says which lines the reasons cite when they name another op.
+	Lines Numbering
+}
+
+// Numbering is a way to count lines.
+type Numbering int
+
+// The numberings.
+const (
+	SnapshotLines Numbering = iota
+	InputLines
+	NoLines
+)
+
+// An Explanation answers a [Question].
+type Explanation struct {
+	Attempts []pass.Attempt `json:"attempts"`
+	// Note, if there is one, says in a sentence why there are no attempts, or what they cannot tell.
+	Note string `json:"note,omitempty"`
+}
+
+// Explain says which rules apply to an op, and why the others do not.
+func (e *Engine) Explain(ctx context.Context, run Run, q Question) (answer Explanation, err error) {
+	err = e.shield(func() error {
+		answer, err = e.producerOf(run).explain(ctx, run, q)
+		return err
+	})
+	if answer.Attempts == nil {
+		answer.Attempts = []pass.Attempt{}
+	}
+	return answer, err
+}
+
+// Snapshot parses the module as it stands after a step. Each op's Pos is its line in that snapshot.
+func (e *Engine) Snapshot(trace *snapshots.Trace, step int) (*asm.File, error) {
+	file, err := e.Parse("snapshot", trace.Text(step))
+	if err != nil {
+		return nil, Invalid("step", "the built-in engine cannot read step %d: %v", step, err)
+	}
+	return file, nil
+}
+
+func (b builtIn) explain(ctx context.Context, run Run, q Question) (Explanation, error) {
+	stages, err := b.stagesToAsk(run, q.Step)
+	if err != nil {
+		return Explanation{}, err
+	}
+	file, err := b.Snapshot(run.Trace, q.Step)
+	if err != nil {
+		return Explanation{}, err
+	}
+	head, _ := run.Trace.Locate(q.Step, q.Op)
+	op := file.OpAt(head.New)
+	if op == nil || op.Parent() == nil {
+		return Explanation{}, nil
+	}
+	stages = slices.DeleteFunc(stages, func(s *pass.Stage) bool { return !s.Reaches(op) })
+	if len(stages) == 0 {
+		return Explanation{Note: "With this pipeline's nesting, no pass reaches " + placeOf(op) + "."}, nil
+	}
+	renumber(file, run.Trace, q)
+	attempts, err := (&pass.Pipeline{Stages: stages}).Explain(ctx, op)
+	for i, a := range attempts {
+		if slices.Contains(run.Disabled, a.Name) {
+			attempts[i].Applies, attempts[i].Reason = false, "it is disabled in this run"
+		}
+	}
+	return Explanation{Attempts: attempts}, err
+}
+
+// placeOf names the symbol that holds an op.
+func placeOf(op *ir.Op) string {
+	for holder := op; holder != nil; holder = holder.Parent() {
+		if name := holder.SymbolName(); name != "" {
+			return "@" + name
+		}
+	}
+	return "this op"
+}
+
+// renumber gives each op of a parsed snapshot the line that reasons are to cite.
+func renumber(file *asm.File, trace *snapshots.Trace, q Question) {
+	if q.Lines == SnapshotLines {
+		return
+	}
+	cited := []int32{0}
+	for _, line := range trace.Lines(q.Step) {
+		if q.Lines == NoLines {
+			line.Loc.Line = 0
+		}
+		if line.Flags&snapshots.LocationOnly == 0 {
+			cited = append(cited, line.Loc.Line)
+		}
+	}
+	for op := range file.Module.PreOrder() {
+		op.Pos.Line = cited[op.Pos.Line]
+	}
+}
