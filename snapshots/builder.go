@@ -14,6 +14,7 @@ type Builder struct {
 	journal   journal
 	nameIDs   map[string]nameID
 	described map[string]bool
+	generic   *Builder // writes the twin, if there is one
 }
 
 // NewBuilder starts an empty Trace.
@@ -24,6 +25,22 @@ func NewBuilder(h Header) *Builder {
 
 // Trace returns the Trace being written, which grows a whole step at a time.
 func (b *Builder) Trace() *Trace { return b.trace }
+
+// An Editor takes the lines that a step inserts and erases. A [Builder] is one.
+type Editor interface {
+	Insert(after LineID, l Line) LineID
+	Erase(LineID)
+}
+
+// KeepGeneric starts the twin that [Trace.Generic] returns, and returns where its lines go. The Builder ends the
+// steps of both. Call it before the input ends.
+func (b *Builder) KeepGeneric() Editor {
+	header := b.trace.Header()
+	header.Inferred = true
+	b.generic = NewBuilder(header)
+	b.trace.update(func(t *Trace) { t.generic = b.generic.trace })
+	return b.generic
+}
 
 // Steps returns how many steps have ended, so the next has the index Steps()+1.
 func (b *Builder) Steps() int { return b.journal.lastStep() }
@@ -72,6 +89,9 @@ func (b *Builder) EndDumpedInput(ops int, dump string) {
 // BeginPass starts the pass to which the following steps belong. Its text is the name with any
 // options, as a pipeline spells it.
 func (b *Builder) BeginPass(name, text string) {
+	if b.generic != nil {
+		b.generic.BeginPass(name, text)
+	}
 	j := &b.journal
 	j.passes = append(j.passes, Pass{Name: strings.Clone(name), Text: strings.Clone(text), First: j.lastStep() + 1})
 	if j.endsOnStep() {
@@ -91,6 +111,11 @@ func (b *Builder) EndStep(s Step) {
 }
 
 func (b *Builder) record(s Step) {
+	if b.generic != nil { // first, so that the twin has every step that a reader can see
+		twin := s
+		twin.Dump, twin.Notes = "", nil
+		b.generic.record(twin)
+	}
 	j := &b.journal
 	j.events.add(s.Events...)
 	for _, n := range s.Notes {
@@ -175,6 +200,9 @@ func (b *Builder) Finish(err error) {
 	}
 	if j.steps.len() == 0 {
 		b.EndInput(0)
+	}
+	if b.generic != nil {
+		b.generic.Finish(err)
 	}
 	failure, located := errors.AsType[*Failure](err)
 	if located {

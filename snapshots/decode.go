@@ -75,17 +75,33 @@ func table[E any](d *decoder, col int) []E {
 
 func decode(body []byte, maxSize int) (*Trace, error) {
 	d := &decoder{budget: maxSize - len(body), maxSize: maxSize}
+	t, rest := d.trace(body)
+	if len(rest) > 0 {
+		t.generic, rest = d.trace(rest)
+		t.generic.header, t.generic.failure = t.header, t.failure
+		if t.generic.Len() != t.Len() {
+			d.fail("number of steps in generic form")
+		}
+	}
+	if len(rest) > 0 {
+		d.fail("number of columns")
+	}
+	if d.err != nil {
+		return nil, d.err
+	}
+	return t, nil
+}
+
+// trace reads one set of columns, and returns what follows them.
+func (d *decoder) trace(body []byte) (t *Trace, rest []byte) {
 	var columns [columnCount][]byte
 	d.columns[colMeta] = body
 	for i := range columns {
 		columns[i] = d.take(colMeta, colMeta)
 	}
-	if len(d.columns[colMeta]) > 0 {
-		d.fail("number of columns")
-	}
-	d.columns = columns
+	rest, d.columns = d.columns[colMeta], columns
 
-	t := &Trace{done: true}
+	t = &Trace{done: true}
 	j := &t.journal
 	j.text.list, j.locations.list = listOf(columns[colText]), listOf(columns[colLocations])
 	j.values.list, j.noteData.list = listOf(columns[colValues]), listOf(columns[colNoteData])
@@ -96,10 +112,7 @@ func decode(body []byte, maxSize int) (*Trace, error) {
 	if d.err == nil {
 		d.link(j)
 	}
-	if d.err != nil {
-		return nil, d.err
-	}
-	return t, nil
+	return t, rest
 }
 
 func (d *decoder) meta(t *Trace) {

@@ -19,7 +19,7 @@ import (
 // A file is the magic, a version, the unpacked size and one zstd stream. See docs/trace-format.md.
 const (
 	magic         = "\x89IRTRACE\r\n"
-	formatVersion = 1
+	formatVersion = 2 // the newest, which only a trace with a generic twin needs
 	window        = 8 << 20 // of zstd: wide enough for one dump to refer to the one before
 )
 
@@ -43,12 +43,18 @@ func (t *Trace) Write(w io.Writer) error {
 	t.mu.Lock()
 	h, j, failure := t.header, t.journal, t.failure
 	t.mu.Unlock()
-	parts := encode(h, &j, failure)
+	parts, version := encode(h, &j, failure), uint64(1)
+	if twin := t.Generic(); twin != t {
+		all := twin.view()
+		generic := all.prefix(j.lastStep())
+		parts, version = append(parts, encode(Header{}, &generic, nil)...), formatVersion
+	}
 	size := 0
 	for _, part := range parts {
 		size += len(part)
 	}
-	if _, err := w.Write(binary.AppendUvarint(binary.AppendUvarint([]byte(magic), formatVersion), uint64(size))); err != nil {
+	start := binary.AppendUvarint(binary.AppendUvarint([]byte(magic), version), uint64(size))
+	if _, err := w.Write(start); err != nil {
 		return err
 	}
 	frames, err := pack(parts, len(j.dumps) > 0)

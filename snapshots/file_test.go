@@ -42,6 +42,28 @@ func TestOpensVersion1(t *testing.T) {
 	checkSample(t, tr)
 }
 
+func TestGenericTwin(t *testing.T) {
+	b := NewBuilder(Header{Name: "in.mlir"})
+	generic := b.KeepGeneric()
+	shown := b.Insert(0, Line{Text: "return", Op: 1, Flags: Head | Tail})
+	parsed := generic.Insert(0, Line{Text: `"func.return"() : () -> ()`, Op: 1, Flags: Head | Tail})
+	b.EndDumpedInput(1, "return\n")
+	b.BeginPass("dce", "dce")
+	b.Erase(shown)
+	generic.Erase(parsed)
+	b.EndStep(Step{Kind: KindDead, OpID: 1})
+	b.Finish(nil)
+	for _, tr := range []*Trace{b.Trace(), roundTrip(t, b.Trace())} {
+		twin := tr.Generic()
+		equal(t, "as shown", tr.Text(0), "return\n")
+		equal(t, "generic", twin.TextWithLocations(0)+twin.Text(1), `"func.return"() : () -> ()`+"\n")
+		equal(t, "step", twin.Step(1), tr.Step(1))
+	}
+	if builtIn := sample(); builtIn.Generic() != builtIn {
+		t.Error("a trace with no twin is not its own generic form")
+	}
+}
+
 func TestDamagedFiles(t *testing.T) {
 	file := stored(t, sample())
 	read := func(file []byte, limit int) error {
@@ -65,8 +87,8 @@ func TestDamagedFiles(t *testing.T) {
 	if err := read(file, 100); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("past the limit: %v", err)
 	}
-	file[len(magic)]++
-	if err := read(file, DefaultMaxSize); err == nil || !strings.Contains(err.Error(), "format version 2") {
+	file[len(magic)] = formatVersion + 1
+	if err := read(file, DefaultMaxSize); err == nil || !strings.Contains(err.Error(), "format version 3") {
 		t.Errorf("a newer version: %v", err)
 	}
 }

@@ -49,7 +49,7 @@ type Header struct {
 	Source   string // the input's text
 	Pipeline string
 	Producer string // the program that ran the passes
-	Inferred bool   // ops were matched between dumps, not reported by a listener
+	Inferred bool   // the text is another compiler's, and holds no locations but those that it printed
 }
 
 // Kind is the sort of change that a step makes. The set is open.

@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ type Trace struct {
 	journal journal
 	done    bool
 	failure *Failure
+	generic *Trace
 
 	weaveMu sync.Mutex
 	weave   *weave
@@ -47,6 +49,15 @@ func (t *Trace) Header() Header {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.header
+}
+
+// Generic returns the Trace whose snapshots to parse. For another compiler, whose custom syntax only it can read,
+// that is a twin in MLIR's generic form, with the same steps and op ids but no notes. Ops that custom syntax
+// leaves out have lines only there. For built-in passes and logs it is t itself.
+func (t *Trace) Generic() *Trace {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return cmp.Or(t.generic, t)
 }
 
 // Len returns the number of steps so far. The snapshots are 0 to Len.
@@ -112,6 +123,9 @@ func (t *Trace) Size() int {
 		j.lines.len()*int(unsafe.Sizeof(strand{}))
 	for _, dump := range j.dumps {
 		size += len(dump)
+	}
+	if twin := t.Generic(); twin != t {
+		size += twin.Size() - len(t.Header().Source)
 	}
 	return size
 }

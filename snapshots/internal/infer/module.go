@@ -14,15 +14,9 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
-// Editor receives the changes. A [snapshots.Builder] is one.
-type Editor interface {
-	Insert(after snapshots.LineID, l snapshots.Line) snapshots.LineID
-	Erase(snapshots.LineID)
-}
-
 // Module is the IR as the dumps so far have shown it.
 type Module struct {
-	editor       Editor
+	editor       snapshots.Editor
 	seed         maphash.Seed
 	ends         line // before the first line and after the last
 	symbols      map[string][]*line
@@ -46,7 +40,7 @@ type Change struct {
 }
 
 // NewModule returns an empty Module.
-func NewModule(editor Editor) *Module {
+func NewModule(editor snapshots.Editor) *Module {
 	m := &Module{
 		editor: editor, seed: maphash.MakeSeed(),
 		symbols: map[string][]*line{}, aliasNames: map[string]string{}, takenAliases: nameSet{},
