@@ -113,7 +113,8 @@ func (s *Server) hasToken(r *http.Request) bool {
 	if s.config.Token == "" {
 		return true
 	}
-	if bearer, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); ok && s.isToken(bearer) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") && s.isToken(strings.TrimLeft(token, " ")) {
 		return true
 	}
 	name, value := s.tokenCookie()
@@ -166,14 +167,31 @@ func (s *Server) assignOwner(next http.Handler) http.Handler {
 
 // spend counts a change against its client's rate limit, and fails if that is used up.
 func (s *Server) spend(w http.ResponseWriter, r *http.Request) error {
-	client, _, _ := net.SplitHostPort(r.RemoteAddr)
+	if s.limiter.OnLimit(w, r, httprate.CanonicalizeIP(s.clientAddress(r))) {
+		return newProblem(http.StatusTooManyRequests, "you have passed the limit of %d changes a minute (--rate-limit)", s.config.RateLimit)
+	}
+	return nil
+}
+
+// clientAddress returns who asks, without the port, which changes with each connection.
+func (s *Server) clientAddress(r *http.Request) string {
+	client := r.RemoteAddr
 	// A client can send the header too, so only what the proxy put last counts.
 	if values := r.Header.Values(s.config.ClientIPHeader); len(values) > 0 {
 		last := values[len(values)-1]
 		client = strings.TrimSpace(last[strings.LastIndexByte(last, ',')+1:])
 	}
-	if s.limiter.OnLimit(w, r, httprate.CanonicalizeIP(client)) {
-		return newProblem(http.StatusTooManyRequests, "you have passed the limit of %d changes a minute (--rate-limit)", s.config.RateLimit)
+	for pair := range strings.SplitSeq(client, ";") { // The header Forwarded has for="ADDRESS:PORT" among others.
+		if key, value, _ := strings.Cut(strings.TrimSpace(pair), "="); strings.EqualFold(key, "for") {
+			client = strings.Trim(value, `"`)
+		}
 	}
-	return nil
+	if host, _, err := net.SplitHostPort(client); err == nil {
+		client = host
+	}
+	client = strings.Trim(client, "[]")
+	if address, err := netip.ParseAddr(client); err == nil {
+		return address.Unmap().String()
+	}
+	return client
 }

@@ -36,6 +36,7 @@ func TestTokenGuardsAllButHealth(t *testing.T) {
 		c.with("Authorization", "Bearer guess").expect("GET "+path, nil, http.StatusUnauthorized)
 	}
 	c.with("Authorization", "Bearer s3cret").expect("GET /metrics", nil, http.StatusOK)
+	c.with("Authorization", "bearer s3cret").expect("GET /metrics", nil, http.StatusOK)
 
 	reply := c.expect("GET //other.example/page?step=2&token=s3cret", nil, http.StatusSeeOther)
 	if got := reply.header.Get("Location"); got != "/other.example/page?step=2" {
@@ -64,6 +65,9 @@ func TestRateLimitIsPerClientAndSparesReading(t *testing.T) {
 	first.expect("POST /api/v1/presentations", nil, http.StatusCreated)
 	first.expect("POST /api/v1/presentations", nil, http.StatusCreated)
 	c.with("X-Forwarded-For", "192.0.2.9, 192.0.2.1").expect("POST /api/v1/presentations", nil, http.StatusTooManyRequests, "--rate-limit")
+	for _, spelling := range []string{"192.0.2.1:50001", "[::ffff:192.0.2.1]:50002", `proto=https;for="192.0.2.1:50003"`} {
+		c.with("X-Forwarded-For", spelling).expect("POST /api/v1/presentations", nil, http.StatusTooManyRequests)
+	}
 	first.expect("GET /api/v1/sessions", nil, http.StatusOK)
 	c.with("X-Forwarded-For", "192.0.2.2").expect("POST /api/v1/presentations", nil, http.StatusCreated)
 }

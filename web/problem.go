@@ -52,6 +52,8 @@ func problemOf(err error) problem {
 		return newProblem(http.StatusRequestEntityTooLarge, "%v", err)
 	case errors.Is(err, session.ErrBusy), errors.Is(err, context.Canceled):
 		return newProblem(http.StatusServiceUnavailable, "%v", err)
+	case errors.Is(err, session.ErrFull):
+		return newProblem(http.StatusInsufficientStorage, "nothing was stored, because %v", err)
 	case errors.Is(err, session.ErrDiskFull):
 		return newProblem(http.StatusInsufficientStorage, "the server's disk is full, so nothing was stored")
 	case errors.Is(err, session.ErrUnavailable):

@@ -60,6 +60,7 @@ func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 		return err
 	}
 	defer database.Close()
+	database.MaxSize = int64(o.storeMiB) << 20
 	sessions := session.NewManager(database, e, o.limits)
 	defer sessions.Close()
 

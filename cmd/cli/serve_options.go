@@ -30,7 +30,7 @@ type serveOptions struct {
 	addr, database, plugin string
 	compilers, libraries   []string
 	lessons                string
-	memoryMiB              int
+	memoryMiB, storeMiB    int
 	logLevel               slog.Level
 	logJSON                bool
 	without                []string
@@ -42,7 +42,7 @@ type serveOptions struct {
 func (o *serveOptions) define(flags *pflag.FlagSet) {
 	defaults := session.DefaultConfig()
 	flags.StringVar(&o.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
-	flags.StringVar(&o.database, "db", "", "a SQLite `PATH` or a postgres:// URL (default $EXPLORER_DB, or a file in your data directory)")
+	flags.StringVar(&o.database, "db", "", "a SQLite `PATH`, or a PostgreSQL URL or settings (default $EXPLORER_DB, or a file)")
 	flags.StringVar(&o.web.Token, "token", "", "demand this secret of every request (default $"+tokenVariable+")")
 	flags.StringVar(&o.web.PublicURL, "public-url", "", "the `URL` that users see, behind a proxy")
 	flags.StringVar(&o.web.ClientIPHeader, "client-ip-header", "", "the `HEADER` to which your proxy appends the client's address")
@@ -55,6 +55,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.IntVar(&o.engine.MaxSteps, "max-steps", record.DefaultMaxSteps, "steps in a session")
 	flags.DurationVar(&o.limits.RunTime, "run-time", defaults.RunTime, "time for one run")
 	flags.IntVar(&o.memoryMiB, "memory", defaults.Memory>>20, "`MiB` for all sessions together")
+	flags.IntVar(&o.storeMiB, "max-store", 20<<10, "`MiB` in the database, past which new work is refused")
 	flags.IntVar(&o.limits.Workers, "workers", defaults.Workers, "runs at once")
 	flags.IntVar(&o.limits.Queue, "queue", defaults.Queue, "runs that may wait")
 	flags.IntVar(&o.web.RateLimit, "rate-limit", web.DefaultRateLimit, "changes a minute from one client")

@@ -12,6 +12,7 @@ var (
 	ErrConflict    = store.ErrConflict
 	ErrUnavailable = store.ErrUnavailable
 	ErrDiskFull    = store.ErrDiskFull
+	ErrFull        = store.ErrFull
 	ErrForbidden   = errors.New("only its creator can do that")
 	ErrRunning     = errors.New("the session is still running: wait for it, cancel it, or name a step to fork from")
 	ErrBusy        = errors.New("the server is busy with other runs: try again in a moment")

@@ -231,3 +231,16 @@ func copyOfFixture(t *testing.T, name string) string {
 	must(t, os.WriteFile(location, fixture, 0o600))
 	return location
 }
+
+func TestARunPastTheStoresLimitEndsWithAMessage(t *testing.T) {
+	location := sqliteFile(t)
+	m := newReplica(t, location, Config{})
+	m.store.MaxSize = 1 << 20
+	id := m.start("", "wait,step")
+	m.store.MaxSize = 1
+	close(m.gate)
+	m.expect(id, 1, "--max-store")
+	newReplica(t, location, Config{}).expect(id, 0, "--max-store")
+	_, err := m.Create(t.Context(), "", running("step"))
+	wantError(t, err, ErrFull)
+}

@@ -159,6 +159,10 @@ func (r *run) finish(outcome error) {
 	}
 	r.showProgress()
 	err := r.update(ctx, s, version, d, s.Trace(), used)
+	if errors.Is(err, ErrFull) {
+		d.State, d.Error, outcome = Failed, "the steps could not be stored, because "+err.Error(), err
+		err = r.update(ctx, s, version, d, nil, used)
+	}
 	r.release()
 
 	extensible := r.engine.Abilities(s.Run()).Extend

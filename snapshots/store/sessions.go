@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"slices"
 	"time"
 )
 
@@ -31,13 +33,17 @@ func scanRecord(scan func(...any) error, more ...any) (Record, error) {
 
 // Insert adds a record with its trace.
 func (s *Store) Insert(ctx context.Context, r Record, trace []byte) error {
-	return s.write(ctx, "", func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO sessions (`+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-			r.ID, r.Owner, r.Root, r.Shared, r.Version, r.Stopping, r.Created.UnixMilli(), r.Used.UnixMilli(), r.Details); err != nil {
+	const insert = `INSERT INTO sessions (` + recordColumns + `, digest, size)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
+	digest := digestOf(trace)
+	return s.account(ctx, "", func(l *ledger) error {
+		l.grown += int64(len(r.Details))
+		_, err := l.tx.ExecContext(ctx, insert, r.ID, r.Owner, r.Root, r.Shared, r.Version, r.Stopping,
+			r.Created.UnixMilli(), r.Used.UnixMilli(), r.Details, digest, len(r.Details))
+		if err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO traces (id, data) VALUES ($1, $2)`, r.ID, trace)
-		return err
+		return l.keep(ctx, digest, trace)
 	})
 }
 
@@ -45,15 +51,25 @@ func (s *Store) Insert(ctx context.Context, r Record, trace []byte) error {
 // It returns ErrConflict unless r.Version is the stored version, so of two replicas that race, one wins.
 // A share cannot be updated.
 func (s *Store) Update(ctx context.Context, r Record, trace []byte) error {
-	return s.write(ctx, r.ID, func(tx *sql.Tx) error {
-		err := changeOne(ctx, tx, ErrConflict,
-			`UPDATE sessions SET version = version + 1, used = $1, details = $2 WHERE id = $3 AND version = $4 AND shared = FALSE`,
-			r.Used.UnixMilli(), r.Details, r.ID, r.Version)
+	const update = `UPDATE sessions SET version = version + 1, used = $1, details = $2
+		WHERE id = $3 AND version = $4 AND shared = FALSE RETURNING digest`
+	digest := digestOf(trace)
+	return s.account(ctx, r.ID, func(l *ledger) error {
+		var old string
+		err := l.tx.QueryRowContext(ctx, update, r.Used.UnixMilli(), r.Details, r.ID, r.Version).Scan(&old)
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrConflict
+		}
 		if err != nil || trace == nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `UPDATE traces SET data = $1 WHERE id = $2`, trace, r.ID)
-		return err
+		if _, err := l.tx.ExecContext(ctx, `UPDATE sessions SET digest = $1 WHERE id = $2`, digest, r.ID); err != nil {
+			return err
+		}
+		if err := l.keep(ctx, digest, trace); err != nil {
+			return err
+		}
+		return l.release(ctx, old)
 	})
 }
 
@@ -71,10 +87,19 @@ func (s *Store) SetStopping(ctx context.Context, id string, stopping bool) error
 	})
 }
 
-// Delete removes a record with its trace.
-func (s *Store) Delete(ctx context.Context, id string) error {
-	return s.write(ctx, id, func(tx *sql.Tx) error {
-		return changeOne(ctx, tx, ErrNotFound, `DELETE FROM sessions WHERE id = $1`, id)
+// Delete removes a record, and its trace unless another record has the same.
+func (s *Store) Delete(ctx context.Context, id string) error { return s.delete(ctx, id, `id = $1`, id) }
+
+func (s *Store) delete(ctx context.Context, id, condition string, args ...any) error {
+	return s.account(ctx, id, func(l *ledger) error {
+		var digest string
+		var size int64
+		row := l.tx.QueryRowContext(ctx, `DELETE FROM sessions WHERE `+condition+` RETURNING digest, size`, args...)
+		if err := row.Scan(&digest, &size); err != nil {
+			return err
+		}
+		l.grown -= size
+		return l.release(ctx, digest)
 	})
 }
 
@@ -85,9 +110,26 @@ func (s *Store) Get(ctx context.Context, id string) (Record, error) {
 
 // Load returns a record with the trace of the same version.
 func (s *Store) Load(ctx context.Context, id string) (r Record, trace []byte, err error) {
-	row := s.reader.QueryRowContext(ctx, `SELECT `+recordColumns+`, data FROM sessions JOIN traces USING (id) WHERE id = $1`, id)
-	r, err = scanRecord(row.Scan, &trace)
-	return r, trace, err
+	// One statement sees one version, whatever is written meanwhile.
+	const query = `SELECT ` + recordColumns + `, contents.size, data
+		FROM sessions JOIN contents USING (digest) JOIN content_parts USING (digest) WHERE id = $1 ORDER BY part`
+	rows, err := s.reader.QueryContext(ctx, query, id)
+	if err != nil {
+		return r, nil, classify(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var size int
+		var part sql.RawBytes
+		if r, err = scanRecord(rows.Scan, &size, &part); err != nil {
+			return r, nil, err
+		}
+		trace = append(slices.Grow(trace, size-len(trace)), part...)
+	}
+	if rows.Err() == nil && trace == nil {
+		return r, nil, ErrNotFound
+	}
+	return r, trace, classify(rows.Err())
 }
 
 // ByOwner returns an owner's newest records, newest first.
@@ -115,4 +157,21 @@ func (s *Store) list(ctx context.Context, clauses string, args ...any) ([]Record
 		records = append(records, r)
 	}
 	return records, classify(rows.Err())
+}
+
+// listIDs reads the result of a query for one column of text.
+func listIDs(rows *sql.Rows, err error) ([]string, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var ids []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
 }

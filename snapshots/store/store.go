@@ -7,14 +7,9 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"strings"
 	"time"
-
-	"github.com/pressly/goose/v3"
 )
 
 var (
@@ -24,15 +19,17 @@ var (
 	ErrConflict = errors.New("changed by another request")
 	// ErrUnavailable wraps every fault of the database itself, such as a full disk or a lost connection.
 	ErrUnavailable = errors.New("the database is unavailable")
+	// ErrFull reports that a write would take the store past [Store.MaxSize].
+	ErrFull = errors.New("the server's store has reached its limit")
 	// ErrDiskFull is the one such fault that users are told of. It wraps ErrUnavailable.
 	ErrDiskFull = fmt.Errorf("%w: its disk is full", ErrUnavailable)
 )
 
-//go:embed migrations/*.sql
-var migrations embed.FS
-
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
+	// MaxSize, unless 0, is the bytes past which the store takes nothing more. Set it before the first write.
+	MaxSize int64
+
 	reader, writer *sql.DB
 	backend        backend
 	watchers       *watchers
@@ -47,36 +44,19 @@ type backend interface {
 	close()
 }
 
-// Open opens a postgres:// URL or the path of a SQLite file, and brings its schema up to date.
-func Open(ctx context.Context, location string) (*Store, error) {
-	open := openSQLite
-	if strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://") {
-		open = openPostgres
+// Open opens the path of a SQLite file, or a PostgreSQL database by its URL or its settings, and brings its schema up
+// to date.
+func Open(ctx context.Context, location string) (s *Store, err error) {
+	postgres, err := isPostgres(location)
+	if postgres {
+		s, err = openPostgres(ctx, location)
+	} else if err == nil {
+		s, err = openSQLite(ctx, location)
 	}
-	s, err := open(ctx, location)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the database: %w", err)
 	}
 	return s, nil
-}
-
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...goose.ProviderOption) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(dialect, db, files, options...)
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
-		return fmt.Errorf("its schema has version %d, and this release knows only up to %d", current, known)
-	}
-	return err
 }
 
 // Close releases the database.
@@ -92,10 +72,18 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Expire deletes the unshared sessions and the presentations that were last used before the given time.
 func (s *Store) Expire(ctx context.Context, before time.Time) error {
-	return s.write(ctx, "", func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM sessions WHERE shared = FALSE AND used < $1`, before.UnixMilli()); err != nil {
+	const expired = `shared = FALSE AND used < $1`
+	ids, err := listIDs(s.reader.QueryContext(ctx, `SELECT id FROM sessions WHERE `+expired, before.UnixMilli()))
+	if err != nil {
+		return classify(err)
+	}
+	for _, id := range ids {
+		// It may have been viewed or deleted since.
+		if err := s.delete(ctx, id, expired+` AND id = $2`, before.UnixMilli(), id); err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
+	}
+	return s.write(ctx, "", func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM presentations WHERE used < $1`, before.UnixMilli())
 		return err
 	})
@@ -138,7 +126,8 @@ func changeOne(ctx context.Context, tx *sql.Tx, ifNone error, statement string, 
 
 func classify(err error) error {
 	switch {
-	case err == nil, errors.Is(err, ErrNotFound), errors.Is(err, ErrConflict), errors.Is(err, context.Canceled):
+	case err == nil, errors.Is(err, ErrNotFound), errors.Is(err, ErrConflict), errors.Is(err, ErrFull),
+		errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, sql.ErrNoRows):
 		return ErrNotFound
