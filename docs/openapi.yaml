@@ -51,6 +51,10 @@ paths:
     get:
       summary: Describe a session or a share
       responses: { "200": *session, default: *problem }
+    patch:
+      summary: Name a session whose run is over
+      requestBody: { content: { application/json: { schema: { properties: { label: { type: string } } } } } }
+      responses: *nothing
     delete:
       summary: Delete a session; its forks and shares stay
       responses: *nothing
@@ -403,6 +407,7 @@ components:
         parent: *string
         parentStep: *integer
         origin: *string
+        label: *string
         shared: *boolean
         step: *integer
         view: *string

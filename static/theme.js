@@ -1,1 +1,1 @@
-"use strict";(()=>{var l="irexplorer.";function r(n,e,c="localStorage"){try{let t=window[c].getItem(l+n);return t===null?e:JSON.parse(t)}catch{return e}}var o=r("theme","");o&&(document.documentElement.dataset.theme=o);document.documentElement.classList.add("scripted");})();
+"use strict";(()=>{var c="irexplorer.";function r(n,e,s="localStorage"){try{let t=window[s].getItem(c+n);return t===null?e:JSON.parse(t)}catch{return e}}var o=r("theme","");o&&(document.documentElement.dataset.theme=o);document.documentElement.classList.add("scripted");})();

@@ -26,6 +26,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions", s.endpoint(s.apiRecent))
 
 	r.Get("/sessions/{id}", s.sessionEndpoint(s.apiSession))
+	r.Patch("/sessions/{id}", s.endpoint(s.apiLabel))
 	r.Delete("/sessions/{id}", s.endpoint(s.apiDelete))
 	r.Get("/sessions/{id}/source", s.sessionEndpoint(apiSource))
 	r.Get("/sessions/{id}/trace", s.sessionEndpoint(apiTraceFile))
@@ -41,7 +42,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions/{id}/steps/{n}/ir", s.stepEndpoint(apiSnapshot))
 	r.Get("/sessions/{id}/steps/{n}/diff", s.stepEndpoint(apiDiff))
 	r.Get("/sessions/{id}/steps/{n}/lines", s.stepEndpoint(apiLines))
-	r.Get("/sessions/{id}/steps/{n}/graph", s.stepEndpoint(apiGraph))
+	r.Get("/sessions/{id}/steps/{n}/graph", s.stepEndpoint(s.apiGraph))
 	r.Get("/sessions/{id}/steps/{n}/html", s.stepEndpoint(apiOfflinePage))
 	r.Get("/sessions/{id}/steps/{n}/test", s.engineEndpoint(s.apiLitTest))
 	r.Get("/sessions/{id}/steps/{n}/run", s.engineEndpoint(s.apiRun))

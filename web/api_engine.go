@@ -11,7 +11,6 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
-	"github.com/irexplorer/irexplorer/web/internal/distribution"
 )
 
 // The routes in this file have the engine parse a snapshot again.
@@ -135,30 +134,15 @@ func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.S
 	return nil
 }
 
-type holdingJSON struct {
-	Value  string              `json:"value"`
-	Type   string              `json:"type"`
-	Spread distribution.Spread `json:"spread"`
-	Whole  []int64             `json:"whole,omitempty"`
-	Part   []int64             `json:"part,omitempty"`
-}
-
 func (s *Server) apiLanes(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
 	q := queryReader{request: r}
 	from, op := q.comparison(found.Trace(), n)
 	if q.err != nil {
 		return q.err
 	}
-	lanes, err := distribution.Describe(r.Context(), s.sessions, found, from, n, op)
-	if err != nil {
-		return err
+	lanes, err := s.lanes(r.Context(), found, from, n, op)
+	if err == nil {
+		writeJSON(w, http.StatusOK, lanes)
 	}
-	asJSON := func(h distribution.Holding) holdingJSON { return holdingJSON(h) }
-	writeJSON(w, http.StatusOK, struct {
-		Size     int           `json:"size"`
-		Before   []holdingJSON `json:"before"`
-		After    []holdingJSON `json:"after"`
-		Shuffles []int64       `json:"shuffles"`
-	}{lanes.Size, convert(lanes.Before, asJSON), convert(lanes.After, asJSON), orEmpty(lanes.Shuffles)})
-	return nil
+	return err
 }

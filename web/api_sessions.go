@@ -101,6 +101,16 @@ func (s *Server) apiSession(w http.ResponseWriter, r *http.Request, found *sessi
 	return nil
 }
 
+func (s *Server) apiLabel(w http.ResponseWriter, r *http.Request) error {
+	change, err := readJSON[struct {
+		Label string `json:"label"`
+	}](w, r, smallBody)
+	if err != nil {
+		return err
+	}
+	return noContent(w, s.sessions.SetLabel(r.Context(), owner(r), chi.URLParam(r, "id"), change.Label))
+}
+
 func (s *Server) apiDelete(w http.ResponseWriter, r *http.Request) error {
 	return noContent(w, s.sessions.Delete(r.Context(), owner(r), chi.URLParam(r, "id")))
 }

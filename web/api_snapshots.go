@@ -6,8 +6,6 @@ import (
 	"net/http"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/web/internal/flow"
-	"github.com/irexplorer/irexplorer/web/internal/syntax"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
@@ -55,18 +53,17 @@ func apiLines(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace, n 
 	return nil
 }
 
-func apiGraph(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace, n int) error {
+func (s *Server) apiGraph(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace, n int) error {
 	q := queryReader{request: r}
 	from, op := q.comparison(trace, n)
 	if q.err != nil {
 		return q.err
 	}
-	graph := flow.Read(trace, from, n, op)
-	writeJSON(w, http.StatusOK, struct {
-		Function string       `json:"function"`
-		Blocks   []flow.Block `json:"blocks"`
-	}{syntax.First(graph.Head, "symbol"), orEmpty(graph.Blocks)})
-	return nil
+	graph, err := s.graph(r.Context(), trace, from, n, op)
+	if err == nil {
+		writeJSON(w, http.StatusOK, graph)
+	}
+	return err
 }
 
 func apiOfflinePage(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace, n int) error {

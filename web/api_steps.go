@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
@@ -27,11 +26,7 @@ func stepFilter(query url.Values, trace *snapshots.Trace) func(snapshots.Step) b
 	exactly("op", func(step snapshots.Step) string { return step.Op })
 	exactly("value", func(step snapshots.Step) string { return step.Value })
 	if text := query.Get("q"); text != "" {
-		inDiff, lower := trace.SearchSteps(text), strings.ToLower(text)
-		tests = append(tests, func(step snapshots.Step) bool {
-			_, found := slices.BinarySearch(inDiff, step.Index)
-			return found || strings.Contains(strings.ToLower(step.Name), lower)
-		})
+		tests = append(tests, survey.Matcher(trace, text))
 	}
 	if tests == nil {
 		return nil

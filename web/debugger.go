@@ -13,7 +13,6 @@ import (
 
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
-	"github.com/irexplorer/irexplorer/web/internal/distribution"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
@@ -35,25 +34,26 @@ func newDebugger(s *Server) *debugger {
 }
 
 func (d *debugger) routes(r chi.Router) {
-	r.Get("/", d.page(d.open(d.whole)))
-	r.Get("/stage", d.endpoint(d.open(d.stage)))
-	r.Get("/progress", d.fragment((*views.Workspace).Progress))
-	r.Get("/steps", d.fragment((*views.Workspace).Steps))
-	r.Get("/rows", d.endpoint(d.open(d.rows)))
-	r.Get("/check", d.endpoint(d.open(d.check)))
-	r.Get("/why", d.endpoint(d.open(d.why)))
-	r.Get("/test.mlir", d.page(d.open(d.exportTest)))
-	r.Get("/export.html", d.page(d.open(exportPage)))
+	r.Get("/", d.page(d.open(visit.wholePage)))
+	r.Get("/stage", d.fragment(func(v visit) templ.Component { return v.filledWorkspace().Stage() }))
+	r.Get("/progress", d.fragment(func(v visit) templ.Component { return v.workspace().Progress() }))
+	r.Get("/steps", d.fragment(func(v visit) templ.Component { return v.workspace().List.Rows() }))
+	r.Get("/rows", d.fragment(func(v visit) templ.Component { return v.view().Rows() }))
+	r.Get("/why", d.fragment(func(v visit) templ.Component { return v.why().Render() }))
+	r.Get("/check", d.fragment(visit.check))
+	r.Get("/test.mlir", d.page(d.open(visit.exportTest)))
+	r.Get("/export.html", d.page(d.open(visit.exportPage)))
 }
 
-// A visit is a request with the session that it is about, and that session as the request's query sees it.
+// A visit is a request with the session that it is about, and the place in it that the request's query names.
 type visit struct {
+	*debugger
 	*http.Request
-	session   *session.Session
-	workspace *views.Workspace
+	session *session.Session
+	frame   *views.Frame
 }
 
-func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http.ResponseWriter, *http.Request) error {
+func (d *debugger) open(handle func(visit, http.ResponseWriter) error) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		found, err := d.sessions.Get(r.Context(), chi.URLParam(r, "id"))
 		if err != nil {
@@ -65,17 +65,13 @@ func (d *debugger) open(handle func(http.ResponseWriter, visit) error) func(http
 		} else if trace.Header().Inferred && !query.Has("step") {
 			openAtFirstChange(trace, query)
 		}
-		workspace := &views.Workspace{
-			Site: d.site(), Info: info, Trace: trace, State: views.ParseState(query, trace.Len()),
-			Outline: d.outline(info.ID, query.Get("filter")), Checks: d.sessions.Checks(found), Mine: found.OwnedBy(owner(r)), LocalOnly: d.localOnly(),
+		outline := func(filter string) *views.Outline { return d.outline(info.ID, filter) }
+		frame := &views.Frame{
+			Site: d.site(), Session: sessionModel(info), Trace: trace, State: views.ParseState(query, trace, outline),
 		}
-		if other, err := d.sessions.Get(r.Context(), query.Get("with")); err == nil {
-			workspace.Other = &views.Run{Info: other.Info(), Trace: other.Trace()}
-			if query.Get("view") == "compare" {
-				workspace.Here, workspace.Other.Step, workspace.Diverged = session.Divergence(found, other)
-			}
-		}
-		return handle(w, visit{r, found, workspace})
+		frame.Session.Mine, frame.Session.Unowned = found.OwnedBy(owner(r)), found.OwnedBy("")
+		frame.Session.Can = d.engine.Abilities(found.Run())
+		return handle(visit{d, r, found, frame}, w)
 	}
 }
 
@@ -107,96 +103,66 @@ func (d *debugger) outline(id, filter string) *views.Outline {
 	return outline
 }
 
-func (d *debugger) fragment(part func(*views.Workspace) templ.Component) http.HandlerFunc {
-	return d.endpoint(d.open(func(w http.ResponseWriter, v visit) error { return render(w, v.Request, part(v.workspace)) }))
+func (d *debugger) fragment(part func(visit) templ.Component) http.HandlerFunc {
+	return d.endpoint(d.open(func(v visit, w http.ResponseWriter) error { return render(w, v.Request, part(v)) }))
 }
 
-func (d *debugger) whole(w http.ResponseWriter, v visit) error {
-	ws := v.workspace
-	ws.Reading, ws.Unowned = readingOf(v.Request), v.session.OwnedBy("")
-	if ws.Info.Shared {
-		allowEmbedding(w)
-		ws.URL = d.absoluteURL(v.Request, "/s/"+ws.Info.ID)
+// workspace has what costs nothing to fill in.
+func (v visit) workspace() *views.Workspace {
+	f, checks := v.frame, v.sessions.Checks(v.session)
+	return &views.Workspace{
+		Frame: f,
+		List:  views.StepList{Frame: f, Outline: v.outline(f.Session.ID, f.State.Filter()), Checks: checks},
+		Inspector: views.Inspector{
+			Frame: f, Why: views.Why{Frame: f}, Verdict: views.Verdict{Frame: f, Checks: checks}, Reference: v.reference(),
+		},
 	}
-	// Without the database there is no list of forks, but what is in memory can still be read.
-	ws.Forks, _ = d.sessions.Family(v.Context(), owner(v.Request), ws.Info.ID)
-	d.consultEngine(v)
-	return render(w, v.Request, ws.Page())
-}
-
-func (d *debugger) stage(w http.ResponseWriter, v visit) error {
-	d.consultEngine(v)
-	return render(w, v.Request, v.workspace.Stage())
 }
 
 // quickToParse is the number of ops up to which the stage waits for the patterns' answers. Past it they follow.
 const quickToParse = 500
 
-// consultEngine gets the stage what the Trace alone does not hold.
-func (d *debugger) consultEngine(v visit) {
-	ws := v.workspace
-	err := d.try(v)
-	if ws.State.ShowsLanes() { // Who holds what is known even of a function that cannot be run.
-		ws.Lanes, err = distribution.Describe(v.Context(), d.sessions, v.session, ws.State.From, ws.State.Step, ws.State.Op)
+func (v visit) filledWorkspace() *views.Workspace {
+	ws := v.workspace()
+	ws.View = v.view()
+	// Without the database there is no list of forks, but what is in memory can still be read.
+	family, _ := v.sessions.Family(v.Context(), owner(v.Request), ws.Session.ID)
+	ws.Forks = convert(family, sessionModel)
+	// Dumps come from another program, which takes its time to answer.
+	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse && !ws.Trace.Header().Inferred {
+		ws.Inspector.Why = v.why()
 	}
-	ws.Trouble = d.trouble(v, err)
-	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse {
-		ws.Answers = d.askPatterns(v)
-	}
+	return ws
 }
 
-// try runs a function, if the open view shows one's values.
-func (d *debugger) try(v visit) (err error) {
-	if function, args, wanted := v.workspace.WantsTrial(); wanted {
-		v.workspace.Trial, err = d.runFunction(v.Context(), v.session, v.workspace.State.Step, function, args)
+func (v visit) wholePage(w http.ResponseWriter) error {
+	ws := v.filledWorkspace()
+	ws.Reading, ws.LocalOnly = readingOf(v.Request), v.localOnly()
+	if ws.Session.Shared {
+		allowEmbedding(w)
+		ws.URL = v.absoluteURL(v.Request, "/s/"+ws.Session.ID)
 	}
-	return err
-}
-
-func (d *debugger) rows(w http.ResponseWriter, v visit) error {
-	_ = d.try(v) // the stage has told of its error
-	return render(w, v.Request, v.workspace.Rows())
+	return render(w, v.Request, ws.Page())
 }
 
 // checkSlice is how long one request goes on checking steps other than the one in view.
 const checkSlice = 400 * time.Millisecond
 
-func (d *debugger) check(w http.ResponseWriter, v visit) error {
+func (v visit) check() templ.Component {
+	verdict := v.workspace().Inspector.Verdict
 	var further time.Duration
-	if v.workspace.Sweeps() {
+	if verdict.Sweeps() {
 		further = checkSlice
 	}
-	err := d.checkSteps(v.Context(), v.session, v.workspace.State.Step, further)
-	return render(w, v.Request, v.workspace.Verdict(d.trouble(v, err)))
-}
-
-func (d *debugger) why(w http.ResponseWriter, v visit) error {
-	v.workspace.Answers = d.askPatterns(v)
-	return render(w, v.Request, v.workspace.Why())
-}
-
-func (d *debugger) askPatterns(v visit) *views.Answers {
-	step, line, ok := v.workspace.Selected()
-	if !ok {
-		return nil
-	}
-	answer, err := d.explain(v.Context(), v.session, step, line)
-	return &views.Answers{Attempts: answer.Attempts, Trouble: d.trouble(v, err)}
-}
-
-// trouble words an error for a part of the page that shows it in place of its content.
-func (d *debugger) trouble(v visit, err error) string {
-	if err == nil {
-		return ""
-	}
-	return d.report(v.Request, err).Detail
+	verdict.Error = v.describe(v.checkSteps(v.Context(), v.session, v.frame.State.Step, further))
+	return verdict.Render()
 }
 
 // exportTest is the API's route for a link to follow, so that a refusal is a page.
-func (d *debugger) exportTest(w http.ResponseWriter, v visit) error {
-	return d.apiLitTest(w, v.Request, v.session, v.workspace.State.Step)
+func (v visit) exportTest(w http.ResponseWriter) error {
+	return v.apiLitTest(w, v.Request, v.session, v.frame.State.Step)
 }
 
-func exportPage(w http.ResponseWriter, v visit) error {
-	return apiOfflinePage(w, v.Request, v.workspace.Trace, v.workspace.State.Step)
+func (v visit) exportPage(w http.ResponseWriter) error {
+	return apiOfflinePage(w, v.Request, v.frame.Trace, v.frame.State.Step)
 }

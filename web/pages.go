@@ -27,6 +27,7 @@ func (s *Server) pageRoutes(r chi.Router) {
 		return newProblem(http.StatusNotFound, "There is no page at this address.")
 	}))
 	r.Get("/", s.page(s.home))
+	r.Get("/recent", s.endpoint(s.recentList))
 	r.Get("/static/{name}", serveAssets())
 	r.Get("/examples/{name}.mlir", s.endpoint(exampleSource))
 
@@ -103,7 +104,19 @@ func (s *Server) home(w http.ResponseWriter, r *http.Request) error {
 	}
 	// The editor is of use even while the database is away.
 	recent, _ := s.sessions.Recent(r.Context(), owner(r))
-	return render(w, r, views.Home{Site: s.site(), Recent: recent, Draft: draft}.Page())
+	home := views.Home{Site: s.site(), Recent: convert(recent, sessionModel), Draft: draft}
+	for _, compiler := range s.engine.Config().Compilers {
+		home.Compilers = append(home.Compilers, compiler.Name())
+	}
+	return render(w, r, home.Page())
+}
+
+func (s *Server) recentList(w http.ResponseWriter, r *http.Request) error {
+	recent, err := s.sessions.Recent(r.Context(), owner(r))
+	if err != nil {
+		return err
+	}
+	return render(w, r, views.Home{Site: s.site(), Recent: convert(recent, sessionModel)}.RecentList())
 }
 
 // draft returns what the link asks the editor to open: an example, a session's input, or one of its snapshots.

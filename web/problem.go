@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/views"
 )
 
 // A problem is an error as RFC 9457 writes it.
@@ -34,7 +35,7 @@ func problemOf(err error) problem {
 		return p
 	}
 	if input, ok := errors.AsType[*engine.InputError](err); ok {
-		p := newProblem(http.StatusUnprocessableEntity, "%s", input.Message)
+		p := newProblem(http.StatusUnprocessableEntity, "%s", views.WithoutFlags(input.Message))
 		p.Field, p.Line, p.Column = input.Field, input.Line, input.Column
 		return p
 	}

@@ -4,7 +4,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
+	"github.com/irexplorer/irexplorer/snapshots/flow"
+	"github.com/irexplorer/irexplorer/snapshots/lanes"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -40,4 +44,35 @@ func (s *Server) checkSteps(ctx context.Context, found *session.Session, step in
 	return s.sessions.Background(ctx, func(ctx context.Context) error {
 		return s.sessions.Checks(found).Advance(ctx, step, further)
 	})
+}
+
+// graph draws a log in a dialect whose syntax is unknown too, as far as its labels tell.
+func (s *Server) graph(ctx context.Context, t *snapshots.Trace, from, step int, op snapshots.OpID) (flow.Graph, error) {
+	return ask(ctx, s, func(context.Context) (flow.Graph, error) {
+		module, _ := s.module(t, step)
+		return flow.Read(t, module, from, step, op), nil
+	})
+}
+
+func (s *Server) module(t *snapshots.Trace, step int) (*ir.Op, error) {
+	file, err := s.engine.Snapshot(t, step)
+	if err != nil {
+		return nil, err
+	}
+	return file.Module, nil
+}
+
+func (s *Server) lanes(
+	ctx context.Context, found *session.Session, from, step int, op snapshots.OpID,
+) (lanes.Lanes, error) {
+	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op, Parse: s.module}
+	for id := found.Info().Parent; id != ""; {
+		parent, err := s.sessions.Get(ctx, id)
+		if err != nil {
+			break // it has been deleted, or has expired
+		}
+		request.Ancestors = append(request.Ancestors, parent.Trace())
+		id = parent.Info().Parent
+	}
+	return ask(ctx, s, func(ctx context.Context) (lanes.Lanes, error) { return lanes.Describe(ctx, request) })
 }

@@ -48,7 +48,7 @@ func (c *school) findUses() (map[string]ruleUse, error) {
 }
 
 func (c *school) passes(w http.ResponseWriter, r *http.Request) error {
-	return render(w, r, c.site().Passes())
+	return render(w, r, c.site().Passes(c.reference().Passes))
 }
 
 func (c *school) glossary(w http.ResponseWriter, r *http.Request) error {
@@ -57,7 +57,7 @@ func (c *school) glossary(w http.ResponseWriter, r *http.Request) error {
 
 func (c *school) pass(w http.ResponseWriter, r *http.Request) error {
 	name := chi.URLParam(r, "name")
-	found := reference.FindPass(name)
+	found := c.reference().FindPass(name)
 	if found == nil {
 		return newProblem(http.StatusNotFound, "There is no pass named %q.", name)
 	}
@@ -74,7 +74,7 @@ func (c *school) findRule(r *http.Request) (*reference.Rule, ruleUse, error) {
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped // chi leaves the escapes in where Go would have chosen others
 	}
-	rule := reference.FindRule(name)
+	rule := c.reference().FindRule(name)
 	if rule == nil {
 		return nil, ruleUse{}, newProblem(http.StatusNotFound, "There is no rule named %q.", name)
 	}

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/internal/reference"
 	"github.com/irexplorer/irexplorer/web/lessons"
 )
 
@@ -45,14 +47,15 @@ type Config struct {
 
 // A Server is the HTTP face of a session.Manager.
 type Server struct {
-	config   Config
-	public   url.URL // zero without a PublicURL; its path has no final slash
-	sessions *session.Manager
-	engine   *engine.Engine
-	log      *slog.Logger
-	metrics  *metrics
-	limiter  *httprate.RateLimiter
-	router   chi.Router
+	config    Config
+	public    url.URL // zero without a PublicURL; its path has no final slash
+	sessions  *session.Manager
+	engine    *engine.Engine
+	reference func() *reference.Catalog
+	log       *slog.Logger
+	metrics   *metrics
+	limiter   *httprate.RateLimiter
+	router    chi.Router
 
 	lifetime       context.Context
 	closeSockets   context.CancelFunc
@@ -78,6 +81,7 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 
 		socketPatience: slowClientTimeout,
 	}
+	s.reference = sync.OnceValue(func() *reference.Catalog { return reference.New(s.engine.Config().Passes) })
 	s.lifetime, s.closeSockets = context.WithCancel(context.Background())
 
 	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, middleware.GetHead)

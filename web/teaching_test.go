@@ -17,7 +17,7 @@ import (
 
 func TestEveryPassAndRuleHasAPage(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
-	for _, p := range reference.Passes() {
+	for _, p := range reference.New(passes.Registry()).Passes {
 		c.expect("GET /reference/passes/"+p.Name, nil, http.StatusOK, "<h1>"+p.Name)
 		for _, rule := range p.Rules {
 			if rule.Meanings[0].Summary == "" {

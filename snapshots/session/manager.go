@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -87,6 +88,23 @@ func (m *Manager) Cancel(ctx context.Context, owner, id string) error {
 		return err
 	}
 	return m.store.SetStopping(ctx, id, true)
+}
+
+// SetLabel names a session whose run is over. An empty label takes the name away.
+func (m *Manager) SetLabel(ctx context.Context, owner, id, label string) error {
+	s, err := m.owned(ctx, owner, id)
+	if err != nil {
+		return err
+	}
+	version, d := s.stored()
+	if d.State == Running {
+		return ErrRunning
+	}
+	d.Label = strings.TrimSpace(label)
+	if err := checkLength("label", d.Label, maxName); err != nil {
+		return err
+	}
+	return m.update(ctx, s, version, d, nil, time.Now())
 }
 
 // Delete removes a session or a share. Its forks and shares stay.

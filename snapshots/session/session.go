@@ -49,6 +49,7 @@ type Info struct {
 	Parent     string `json:"parent,omitempty"`
 	ParentStep int    `json:"parentStep"`
 	Origin     string `json:"origin,omitempty"` // how it was forked, in a sentence
+	Label      string `json:"label,omitempty"`  // what its owner calls it
 
 	Shared bool   `json:"shared"`
 	Step   int    `json:"step"`           // at which a share opens

@@ -63,11 +63,26 @@ export function report(error: unknown): void {
 }
 
 export async function copy(text: string, what: string): Promise<void> {
-  if (!window.isSecureContext) {
-    // Browsers keep the clipboard from plain-HTTP pages, so the user has to do the copying.
-    window.prompt(`${what} to copy`, text);
-    return;
-  }
-  await navigator.clipboard.writeText(text);
+  if (navigator.clipboard) await navigator.clipboard.writeText(text);
+  else copyByCommand(text);
   toast(`${what} copied`);
+}
+
+/** Browsers keep the clipboard API from plain-HTTP pages, but let any page answer the command to copy. */
+function copyByCommand(text: string): void {
+  const answer = (event: ClipboardEvent): void => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", answer);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", answer);
+  if (!copied) throw new Error("The browser does not let this page copy.");
+}
+
+/** Calls a function whenever the user comes back to a page that the browser kept, which has missed what happened. */
+export function onReturn(run: () => void): void {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  addEventListener("pageshow", (event) => (event.persisted || load?.type === "back_forward") && run());
+  document.addEventListener("visibilitychange", () => document.hidden || run());
 }

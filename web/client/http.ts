@@ -5,8 +5,15 @@ export class Problem extends Error {
     readonly line = 0,
     readonly column = 0,
     readonly field = "",
+    /** The HTTP status, or 0 if there was no answer. */
+    readonly status = 0,
   ) {
     super(message);
+  }
+
+  /** Whether asking again may help: the server, or a proxy before it, was away or busy. */
+  get passing(): boolean {
+    return [0, 502, 503, 504].includes(this.status);
   }
 }
 
@@ -21,11 +28,13 @@ interface ProblemBody {
 /** The server's address up to and including the slash after any path prefix. */
 export const root = document.body.dataset.root ?? "/";
 
+function unreachable(): never {
+  throw new Problem("The server cannot be reached.");
+}
+
 /** Fetches, and throws a Problem that can be shown to the user unless the answer is a success. */
 export async function request(url: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch(() => {
-    throw new Problem("The server cannot be reached.");
-  });
+  const response = await fetch(url, init).catch(unreachable);
   if (response.ok) return response;
   const body: ProblemBody = await response.json().catch(() => ({}));
   throw new Problem(
@@ -33,22 +42,22 @@ export async function request(url: string, init?: RequestInit): Promise<Response
     body.line,
     body.column,
     body.field,
+    response.status,
   );
 }
 
+export function send(url: string, body: object, method = "POST"): Promise<Response> {
+  return request(url, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+}
+
 export async function post<T>(url: string, body: object): Promise<T> {
-  const response = await request(url, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  return response.json() as Promise<T>;
+  return (await send(url, body)).json() as Promise<T>;
 }
 
 /** Fetches markup that the server's views rendered. */
 export async function fragment(url: string): Promise<DocumentFragment> {
   const template = document.createElement("template");
-  template.innerHTML = await (await request(url)).text();
+  template.innerHTML = await (await request(url, { cache: "no-store" })).text().catch(unreachable);
   return template.content;
 }
 

@@ -25,9 +25,9 @@ function showFromAddress(): void {
   show(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : count(find("#heading"), "step"));
 }
 
-on("click", "[data-set]", (link, event) => {
+on("click", "[data-set]", (link: HTMLAnchorElement, event) => {
   event.preventDefault();
-  show(Number(new URLSearchParams(link.dataset.set).get("step")));
+  show(Number(new URLSearchParams(link.search).get("step")));
 });
 scrubber.addEventListener("input", () => show(scrubber.valueAsNumber));
 addEventListener("hashchange", showFromAddress);

@@ -13,8 +13,8 @@ export interface PassInfo {
   options?: PassOption[];
 }
 
-/** Fetches the passes of a compiler, or with "" those built in, and the compilers that the server has. */
-export async function fetchCatalogue(compiler: string): Promise<{ passes: PassInfo[]; compilers?: string[] }> {
+/** Fetches the passes of a compiler, or with "" those built in. */
+export async function fetchCatalogue(compiler: string): Promise<{ passes: PassInfo[] }> {
   return (await request(`${root}api/v1/passes?compiler=${encodeURIComponent(compiler)}`)).json();
 }
 
@@ -27,11 +27,36 @@ interface Suggestion {
   complete: boolean;
 }
 
-/** Splits a pipeline at the commas that stand outside all brackets. */
+/** Flags of mlir-opt that are no pass. */
+const driverFlag =
+  /^(?:o$|split-input-file|verify-|allow-unregistered-dialect|mlir-|no-implicit-module|emit-bytecode|debug)/;
+
+/** Turns the flags of a command into pipeline text. */
+export function pipelineOf(command: string): string {
+  const words = command.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
+  const passes = words.flatMap((word, index) => {
+    const [, name = "", options] = /^--?([\w-]+)(?:=(.*))?$/.exec(unquote(word)) ?? [];
+    if (!name || driverFlag.test(name)) return [];
+    if (name === "pass-pipeline" || name === "p") return [options ?? unquote(words[index + 1] ?? "")];
+    return [options ? `${name}{${options}}` : name];
+  });
+  return passes.join(",");
+}
+
+function unquote(word: string): string {
+  return word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");
+}
+
+/** Tells flags, which may follow a program's name and a file's, from pipeline text. */
+function isCommand(text: string): boolean {
+  return /^[^{(,]*(?:^|\s)-/.test(text);
+}
+
+/** Splits a pipeline at the commas that stand outside all brackets, or a command line into its passes. */
 export function splitPipeline(pipeline: string): string[] {
   const passes = [""];
   let depth = 0;
-  for (const character of pipeline) {
+  for (const character of isCommand(pipeline) ? pipelineOf(pipeline) : pipeline) {
     if ("({".includes(character)) depth++;
     if (")}".includes(character)) depth--;
     if (character === "," && depth === 0) passes.push("");
@@ -56,7 +81,7 @@ function suggest(passes: PassInfo[], text: string): Suggestion[] {
         complete: false,
       }));
   }
-  if (/[})]$/.test(head) || /(^|\s)-/.test(text)) return [];
+  if (/[})]$/.test(head) || isCommand(text)) return [];
   const rank = (pass: PassInfo) => Number(pass.name === word) + Number(pass.name.startsWith(word));
   return passes
     .filter((pass) => pass.name.includes(word) || pass.summary.toLowerCase().includes(word.toLowerCase()))
@@ -112,12 +137,13 @@ export class PassField {
         return option;
       }),
     );
-    this.activate(0);
+    // Where no word has been begun, Enter takes the text as it is.
+    this.activate(/[\w-]$/.test(this.input.value) ? 0 : undefined);
   }
 
-  private activate(index: number): void {
+  private activate(index?: number): void {
     this.list.children[this.active]?.removeAttribute("aria-selected");
-    this.active = (index + this.suggestions.length) % Math.max(this.suggestions.length, 1);
+    this.active = index === undefined ? -1 : (index + this.suggestions.length) % Math.max(this.suggestions.length, 1);
     const option = this.list.children[this.active];
     option?.setAttribute("aria-selected", "true");
     option?.scrollIntoView({ block: "nearest" });
@@ -130,20 +156,20 @@ export class PassField {
       this.update();
     } else if (text.trim()) {
       this.show([]);
-      this.chosen(/\{[^}]*$/.test(text) ? `${text.trim()}}` : text.trim());
+      this.chosen(splitPipeline(/\{[^}]*$/.test(text) ? `${text}}` : text).join(","));
     }
   }
 
   private press(event: KeyboardEvent): void {
     const suggestion = this.suggestions[this.active];
     if (event.ctrlKey || event.metaKey) return;
-    if (event.key === "ArrowDown" && !suggestion) this.update();
+    if (event.key === "ArrowDown" && this.list.hidden) this.update();
     else if (event.key === "ArrowDown") this.activate(this.active + 1);
-    else if (event.key === "ArrowUp") this.activate(this.active - 1);
+    else if (event.key === "ArrowUp") this.activate(Math.max(this.active, 0) - 1);
     else if (event.key === "Enter") this.accept(suggestion?.text ?? this.input.value, suggestion?.complete ?? true);
     else if (event.key === "Tab" && suggestion && this.input.value && suggestion.text !== this.input.value)
       this.accept(suggestion.text, false);
-    else if (event.key === "Escape" && suggestion && !this.input.closest("dialog")) this.show([]);
+    else if (event.key === "Escape" && !this.list.hidden && !this.input.closest("dialog")) this.show([]);
     else return;
     event.preventDefault();
   }

@@ -22,3 +22,17 @@ export function remember<T>(key: string, value: T, shelf: Shelf = "localStorage"
     return false;
   }
 }
+
+export function forget(key: string): void {
+  localStorage.removeItem(prefix + key);
+}
+
+/** Lists the keys that start in some way, of values that are kept in this browser. */
+export function storedKeys(start: string): string[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix + start));
+    return keys.map((key) => key.slice(prefix.length));
+  } catch {
+    return [];
+  }
+}

@@ -11,7 +11,7 @@ import (
 // owners returns the lane numbers that the Lanes view prints on a value's elements.
 func (b *browser) owners(side string) []int {
 	b.t.Helper()
-	return evaluate[[]int](b, script(`[...document.querySelectorAll(%s)].map((label) => Number(label.textContent))`, ".lanes ."+side+" text"))
+	return evaluate[[]int](b, script(`[...document.querySelectorAll(%s)].map((label) => Number(label.textContent))`, ".lanes ."+side+" .cell text"))
 }
 
 func TestSoftmaxGoesFromLaneZeroToAllLanes(t *testing.T) {

@@ -189,7 +189,7 @@ func TestPageSurvivesARestartOfTheServer(t *testing.T) {
 	b.waitFor("#disconnected")
 	b.screenshot("disconnected")
 	s.start()
-	b.waitUntil(`document.querySelector("#disconnected").hidden`)
+	b.waitUntil(`!document.querySelector("#disconnected").checkVisibility()`)
 	b.press(kb.ArrowRight)
 	b.atStep(2)
 }

@@ -41,7 +41,7 @@ func TestEveryLessonHasRightAndWrongAnswers(t *testing.T) {
 			}
 			for _, m := range lesson.Modules {
 				for step := range m.Trace.Steps(1, m.Trace.Len()) {
-					if m.Pipeline != "" && step.Kind != snapshots.KindFailure && reference.FindRule(step.Name) == nil {
+					if m.Pipeline != "" && step.Kind != snapshots.KindFailure && reference.New(passes.Registry()).FindRule(step.Name) == nil {
 						t.Errorf("the reference has no page for %s", step.Name)
 					}
 				}

@@ -197,12 +197,12 @@ func (r *reader) link(node *ast.Link) error {
 		node.Destination = []byte("?" + query.Encode())
 		node.SetAttributeString("class", "step-link")
 	case "rule":
-		if reference.FindRule(target) == nil {
+		if reference.New(r.engine.Config().Passes).FindRule(target) == nil {
 			return fmt.Errorf("there is no rule named '%s'", target)
 		}
 		node.Destination = []byte("../reference/rules/" + url.PathEscape(target))
 	case "pass":
-		if reference.FindPass(target) == nil {
+		if reference.New(r.engine.Config().Passes).FindPass(target) == nil {
 			return fmt.Errorf("there is no pass named '%s'", target)
 		}
 		node.Destination = []byte("../reference/passes/" + url.PathEscape(target))

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/web/internal/flow"
+	"github.com/irexplorer/irexplorer/snapshots/flow"
 )
 
 const (
@@ -17,6 +17,7 @@ const (
 
 // A flowGraph is a function's graph as it is drawn.
 type flowGraph struct {
+	*Frame
 	function string
 	blocks   []block
 	omitted  int
@@ -29,15 +30,21 @@ type block struct {
 	facts []string
 }
 
-func (w *Workspace) flowGraph() flowGraph {
-	read := flow.Read(w.Trace, w.State.From, w.State.Step, w.State.Op)
-	g := flowGraph{function: opLabel(read.Head)}
+// Graph is the view of a function's control flow, or of why that could not be read.
+func Graph(f *Frame, read flow.Graph, failure string) View {
+	if len(read.Blocks) == 0 {
+		return View{body: noGraph(cmp.Or(failure, "This snapshot has no function with a body."))}
+	}
+	g := flowGraph{Frame: f, function: opLabel(read.Head.Text)}
 	for _, b := range read.Blocks {
 		g.blocks = append(g.blocks, block{Block: b})
 	}
 	g.choose()
-	g.describeSlot(w.Trace, w.step())
-	return g
+	if step := f.step(); step.Func == read.Function {
+		g.describeSlot(f.Trace, step)
+	}
+	overlays := []segment{{"plain", "Branches", ""}, {"dominators", "Dominators", "dominators"}}
+	return View{body: g.render(), options: segments(f.State, "overlay", overlays...)}
 }
 
 // choose marks the blocks to draw: as many as fit, around the first that changed.
@@ -84,8 +91,9 @@ func (g *flowGraph) describeSlot(t *snapshots.Trace, step snapshots.Step) {
 }
 
 // brief reports whether blocks show only their new lines, so that the shape of a large graph can be seen.
-func (g flowGraph) brief(s State) bool {
-	return s.get("blocks") == "brief" || s.get("blocks") == "" && len(g.blocks) > fewBlocks
+func (g flowGraph) brief() bool {
+	chosen := g.State.get("blocks")
+	return chosen == "brief" || chosen == "" && len(g.blocks) > fewBlocks
 }
 
 // excerpt returns a block's lines, with Folded rows in place of the dull ones if it is long.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/irexplorer/irexplorer/web/internal/syntax"
+	"github.com/irexplorer/irexplorer/internal/syntax"
 )
 
 const (

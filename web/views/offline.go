@@ -7,19 +7,18 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"strconv"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/static"
 )
 
 // OfflineSteps is how many steps an exported page holds. Of a longer Trace it holds those around its first step, and says so.
 const OfflineSteps = 1000
 
-// offlinePage is a Workspace with every step rendered ahead, and its script and stylesheet inside it.
+// offlinePage is the debugger with every step rendered ahead, and its script and stylesheet inside it.
 type offlinePage struct {
-	*Workspace
+	*Frame
+	outline       *Outline
 	first, last   int
 	script, style string
 }
@@ -34,19 +33,22 @@ func Export(ctx context.Context, out io.Writer, t *snapshots.Trace, step int) er
 	if err != nil {
 		return err
 	}
-	w := &Workspace{Info: session.Info{Name: t.Header().Name, State: session.Done}, Trace: t, Outline: NewOutline(""), offline: true}
+	f := &Frame{Session: Session{Name: t.Header().Name}, Trace: t, offline: true}
 	if failure := t.Status().Failure; failure != nil {
-		w.Info.State, w.Info.Error = session.Failed, failure.Message
+		f.Session.Failed, f.Session.Error = true, failure.Message
 	}
-	w = w.at(step)
-	first := max(0, min(w.State.Step-OfflineSteps/2, t.Len()-OfflineSteps))
-	return offlinePage{w, first, min(first+OfflineSteps, t.Len()), string(script), string(style)}.page().Render(ctx, out)
+	p := offlinePage{Frame: f, outline: NewOutline(""), script: string(script), style: string(style)}.at(step)
+	p.first = max(0, min(p.State.Step-OfflineSteps/2, t.Len()-OfflineSteps))
+	p.last = min(p.first+OfflineSteps, t.Len())
+	return p.page().Render(ctx, out)
 }
 
-// at returns the workspace as it is at a step.
-func (w Workspace) at(step int) *Workspace {
-	w.State = ParseState(url.Values{"step": {strconv.Itoa(step)}}, w.Trace.Len())
-	return &w
+// at returns the page as it is at a step.
+func (p offlinePage) at(step int) offlinePage {
+	f := *p.Frame
+	f.State = stateOf(url.Values(toStep(step)), f.Trace.Len())
+	p.Frame = &f
+	return p
 }
 
 // policy lets the page run its own script and style and reach nothing.
@@ -83,9 +85,9 @@ func (p offlinePage) tree() window[branch] {
 // offlineRows bounds one step's diff in an exported page.
 const offlineRows = 3000
 
-func (w *Workspace) offlineSheet() *sheet {
-	l := w.diffListing(false)
-	sh := &sheet{window: window[entry]{rows: l.slice(0, offlineRows), total: l.length()}}
+func (p offlinePage) sheet() *sheet {
+	l := p.diffListing(false)
+	sh := &sheet{Frame: p.Frame, window: window[entry]{rows: l.slice(0, offlineRows), total: l.length()}}
 	_, sh.changed = l.firstChange()
-	return w.placeGaps(sh)
+	return sh.withScopes()
 }

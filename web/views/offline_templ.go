@@ -30,7 +30,7 @@ func (p offlinePage) page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = basics(p.title()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = basics(heading{p.Frame}.title()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -93,7 +93,7 @@ func (p offlinePage) page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.pipeline().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = topBar{p.Frame}.pipeline().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -154,11 +154,11 @@ func (p offlinePage) page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.heading().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading{p.Frame}.render().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.offlineStage().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = p.stage().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -166,7 +166,7 @@ func (p offlinePage) page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.stepWindow(p.tree()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = StepList{Frame: p.Frame}.stepWindow(p.tree()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -174,7 +174,7 @@ func (p offlinePage) page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.thisStep(p.step()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Inspector{Frame: p.Frame}.thisStep(p.step()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -182,7 +182,7 @@ func (p offlinePage) page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = p.transport().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = transport{p.Frame, p.outline}.render().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -209,27 +209,27 @@ func (p offlinePage) page() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = w.pipeline().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = topBar{w.Frame}.pipeline().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = w.heading().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading{w.Frame}.render().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = w.offlineStage().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = w.stage().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = w.thisStep(w.step()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Inspector{Frame: w.Frame}.thisStep(w.step()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = w.moves().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = transport{w.Frame, p.outline}.moves().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = w.size().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = transport{w.Frame, p.outline}.size().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -250,7 +250,7 @@ func (p offlinePage) page() templ.Component {
 	})
 }
 
-func (w *Workspace) offlineStage() templ.Component {
+func (p offlinePage) stage() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -267,12 +267,12 @@ func (w *Workspace) offlineStage() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		sh := w.offlineSheet()
+		sh := p.sheet()
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div id=\"view\" role=\"region\" aria-label=\"IR\" tabindex=\"0\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = w.diff(sh).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = sh.diff().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web/internal/survey"
 )
 
 type nodeKind uint8
@@ -54,8 +55,7 @@ type openGroup struct {
 	name string
 }
 
-// NewOutline starts an empty tree. The filter is part of the name of a pattern, op, value or
-// function, or of a line that the step changes; or "name:" and a pattern's exact name.
+// NewOutline starts an empty tree of the steps that [survey.Matcher] finds for a filter.
 func NewOutline(filter string) *Outline {
 	return &Outline{filter: strings.TrimSpace(filter)}
 }
@@ -68,7 +68,7 @@ func (o *Outline) update(t *snapshots.Trace) {
 		o.nodes, o.nodeOf, o.passes = make([]node, 1), make([]int32, 1), 0
 	}
 	if len(o.nodeOf) <= status.Steps {
-		keeps := o.matcher(t)
+		keeps := survey.Matcher(t, o.filter)
 		for step := range t.Steps(len(o.nodeOf), status.Steps) {
 			var id int32
 			if keeps(step) {
@@ -79,25 +79,6 @@ func (o *Outline) update(t *snapshots.Trace) {
 	}
 	if status.Done {
 		o.addIdlePasses(len(passes))
-	}
-}
-
-func (o *Outline) matcher(t *snapshots.Trace) func(snapshots.Step) bool {
-	if o.filter == "" {
-		return func(snapshots.Step) bool { return true }
-	}
-	if name, exact := strings.CutPrefix(o.filter, "name:"); exact {
-		return func(step snapshots.Step) bool { return step.Name == name }
-	}
-	touching, wanted := t.SearchSteps(o.filter), strings.ToLower(o.filter)
-	return func(step snapshots.Step) bool {
-		for _, field := range [...]string{step.Name, step.Op, step.Value, step.Func, step.Group, step.PassName} {
-			if strings.Contains(strings.ToLower(field), wanted) {
-				return true
-			}
-		}
-		_, touches := slices.BinarySearch(touching, step.Index)
-		return touches
 	}
 }
 
@@ -195,11 +176,11 @@ type window[Row any] struct {
 }
 
 // windowSize is how many rows the client asked for.
-func (s State) windowSize() int { return min(s.number("rows", 80), longListing) }
+func (s State) windowSize() int { return min(number(s.scroll, "rows", 80), longListing) }
 
 // windowStart centres so many rows on the one that the client is at, or else on the focus.
 func (s State) windowStart(focus, size, total int) int {
-	return max(0, min(s.number("around", focus)-size/2, total-size))
+	return max(0, min(number(s.scroll, "around", focus)-size/2, total-size))
 }
 
 // window returns at most size rows of the tree as the state folds it.

@@ -4,25 +4,21 @@ import (
 	"math"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/web/internal/flow"
-	"github.com/irexplorer/irexplorer/web/internal/syntax"
+	"github.com/irexplorer/irexplorer/snapshots/flow"
 )
-
-// quickToScan is the number of ops up to which a view reads through the snapshot for hints that it can do without.
-const quickToScan = 20_000
-
-func (w *Workspace) small() bool { return w.step().Ops <= quickToScan && w.Trace.Len() <= quickToScan }
 
 // scopes are the rows of a snapshot that open a function or label a block, in order.
 type scopes []snapshots.Row
 
-func (w *Workspace) scopes(step int) scopes {
-	if !w.small() {
+func scopesOf(f *Frame) scopes {
+	step := f.State.Step
+	if !f.small() {
 		return nil
 	}
-	functions, _ := w.Trace.Search(step, "func", math.MaxInt)
-	labels, _ := w.Trace.Search(step, "^", math.MaxInt)
+	functions, _ := f.Trace.Search(step, "func", math.MaxInt)
+	labels, _ := f.Trace.Search(step, "^", math.MaxInt)
 	rows := slices.Concat(
 		slices.DeleteFunc(functions, func(row snapshots.Row) bool { return !flow.OpensFunction(row) }),
 		slices.DeleteFunc(labels, func(row snapshots.Row) bool { return row.Flags&snapshots.Label == 0 }))
@@ -51,13 +47,13 @@ func (s scopes) around(row snapshots.Row) string {
 	return ""
 }
 
-// placeGaps tells each gap where the code below it stands.
-func (w *Workspace) placeGaps(sh *sheet) *sheet {
+// withScopes tells each gap where the code below it stands.
+func (sh *sheet) withScopes() *sheet {
 	var known scopes
 	for i := 1; i < len(sh.rows); i++ {
 		if gap := &sh.rows[i-1]; gap.hidden > 0 {
 			if known == nil {
-				known = w.scopes(w.State.Step)
+				known = scopesOf(sh.Frame)
 			}
 			gap.scope = known.around(sh.rows[i].right.Row)
 		}
@@ -66,10 +62,10 @@ func (w *Workspace) placeGaps(sh *sheet) *sheet {
 }
 
 // scopeOfSelected names the function and the block of the selected op, if the snapshot has it.
-func (w *Workspace) scopeOfSelected() string {
-	if !w.small() {
+func scopeOfSelected(f *Frame) string {
+	if !f.small() {
 		return ""
 	}
-	row, _ := w.Trace.Locate(w.State.Step, w.State.Op)
-	return w.scopes(w.State.Step).around(row)
+	row, _ := f.Trace.Locate(f.State.Step, f.State.Op)
+	return scopesOf(f).around(row)
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/web/internal/syntax"
 )
 
 // A handle is a value of a transform script, as the interpreter notes it on a step.
@@ -22,38 +22,40 @@ type handle struct {
 
 // A scriptScene is a transform script beside its payload, at one step.
 type scriptScene struct {
+	*Frame
 	script, payload *sheet
 	handles         []handle
 	heads           map[snapshots.OpID]snapshots.Row // the first line of each op
 }
 
-func (w *Workspace) hasScript() bool {
-	return strings.Contains(w.Info.Pipeline, "transform-interpreter")
+func hasScript(f *Frame) bool {
+	return strings.Contains(f.Trace.Header().Pipeline, "transform-interpreter")
 }
 
 // scriptStep returns the step of the transform op that is running: this one, or one that it is nested in.
-func (w *Workspace) scriptStep() snapshots.Step {
-	step := w.step()
+func (v *scriptScene) scriptStep() snapshots.Step {
+	step := v.step()
 	if step.Kind == snapshots.KindFailure {
-		step = w.Trace.Step(step.Index - 1)
+		step = v.Trace.Step(step.Index - 1)
 	}
 	for step.Index > 0 && step.Kind != snapshots.KindTransform {
-		step = w.Trace.Step(step.Parent)
+		step = v.Trace.Step(step.Parent)
 	}
 	return step
 }
 
-func (w *Workspace) scriptScene() scriptScene {
-	running := w.scriptStep()
-	scene := scriptScene{heads: map[snapshots.OpID]snapshots.Row{}}
-	_ = json.Unmarshal([]byte(noteOf(running, "handles")), &scene.handles) // without the note there are none to show
+// Script is the view of a transform script beside its payload.
+func Script(f *Frame) View {
+	v := &scriptScene{Frame: f, heads: map[snapshots.OpID]snapshots.Row{}}
+	running := v.scriptStep()
+	_ = json.Unmarshal([]byte(noteOf(running, "handles")), &v.handles) // without the note there are none to show
 
 	var script, payload []snapshots.Row
 	depth := -1 // of the transform op that the rows are in
-	for _, row := range w.Trace.Diff(w.State.From, w.State.Step, -1) {
+	for _, row := range v.Trace.Diff(v.State.From, v.State.Step, -1) {
 		head := row.Flags&snapshots.Head != 0
-		if head && scene.heads[row.Op].New == 0 {
-			scene.heads[row.Op] = row
+		if head && v.heads[row.Op].New == 0 {
+			v.heads[row.Op] = row
 		}
 		if depth < 0 && head && strings.HasPrefix(syntax.OpName(row.Text), "transform.") {
 			depth = row.Depth
@@ -70,17 +72,17 @@ func (w *Workspace) scriptScene() scriptScene {
 	}
 
 	var lit []snapshots.OpID
-	for _, h := range scene.handles {
-		if h.Name == w.State.get("handle") {
+	for _, h := range v.handles {
+		if h.Name == v.State.get("handle") {
 			lit = h.Ops
 		}
 	}
-	scene.script, scene.payload = w.column(script, []snapshots.OpID{running.OpID}), w.column(payload, lit)
-	return scene
+	v.script, v.payload = v.column(script, []snapshots.OpID{running.OpID}), v.column(payload, lit)
+	return View{body: v.render()}
 }
 
 // column is a sheet of rows with some ops pointed at. A long one is cut to the rows around those, or around its first change.
-func (w *Workspace) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet {
+func (v *scriptScene) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet {
 	pointed := map[snapshots.OpID]bool{}
 	for _, op := range ops {
 		pointed[op] = op != 0
@@ -89,11 +91,11 @@ func (w *Workspace) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet {
 	if focus < 0 {
 		focus = slices.IndexFunc(rows, func(row snapshots.Row) bool { return isChange(row.Kind) })
 	}
-	sh := &sheet{pointed: pointed}
+	sh := &sheet{Frame: v.Frame, pointed: pointed}
 	sh.total, sh.offset = len(rows), max(0, min(focus-longListing/2, len(rows)-longListing))
 	sh.focus = max(focus-sh.offset, 0)
 	for _, l := range pairLines(rows[sh.offset:min(sh.offset+longListing, len(rows))]) {
-		sh.rows = append(sh.rows, entry{right: l, selected: l.key() == w.State.get("lines")})
+		sh.rows = append(sh.rows, entry{right: l, selected: l.key() == v.State.get("lines")})
 	}
 	return sh
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
 func describeBreakpoint(breakpoint string) string {
@@ -19,25 +17,31 @@ func describeBreakpoint(breakpoint string) string {
 	}
 }
 
+// forkShelf lists the tree of forks that the session is in.
+type forkShelf struct {
+	*Frame
+	family []Session
+}
+
 type forkNode struct {
-	session.Info
+	Session
 	children []forkNode
 }
 
 // forksOf returns the forks of a session, or with "" those whose parent is not in the tree.
-func (w *Workspace) forksOf(parent string) []forkNode {
+func (s forkShelf) forksOf(parent string) []forkNode {
 	var forks []forkNode
-	for _, fork := range w.Forks {
-		known := slices.ContainsFunc(w.Forks, func(other session.Info) bool { return other.ID == fork.Parent })
+	for _, fork := range s.family {
+		known := slices.ContainsFunc(s.family, func(other Session) bool { return other.ID == fork.Parent })
 		if known && fork.Parent == parent || !known && parent == "" {
-			forks = append(forks, forkNode{fork, w.forksOf(fork.ID)})
+			forks = append(forks, forkNode{fork, s.forksOf(fork.ID)})
 		}
 	}
 	return forks
 }
 
-// forkLabel is the first sentence of how a session was forked.
-func forkLabel(info session.Info) string {
+// forkLabel is the name that a session was given, or the first sentence of how it was forked.
+func forkLabel(info Session) string {
 	sentence, _, _ := strings.Cut(info.Origin, ". ")
-	return cmp.Or(strings.TrimSuffix(sentence, "."), "Original run")
+	return cmp.Or(info.Label, strings.TrimSuffix(sentence, "."), "Original run")
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -15,44 +16,140 @@ import (
 
 // The values of the view parameter. The diff has none, being the default.
 const (
-	viewDiff     = ""
-	viewModule   = "module"
-	viewInput    = "input"
-	viewGraph    = "graph"
-	viewLanes    = "lanes"
-	viewScript   = "script"
-	viewRun      = "run"
-	viewEvents   = "events"
-	viewPatterns = "patterns"
-	viewCompare  = "compare"
+	ViewDiff     = ""
+	ViewModule   = "module"
+	ViewInput    = "input"
+	ViewGraph    = "graph"
+	ViewLanes    = "lanes"
+	ViewScript   = "script"
+	ViewRun      = "run"
+	ViewEvents   = "events"
+	ViewPatterns = "patterns"
+	ViewCompare  = "compare"
 )
 
 // State is what the user is looking at. All of it is in the page's query, which docs/ui.md describes.
+//
+// The rules by which one query leads to the next are all in [State.patched]. The client knows none of them: it sends
+// the query that it shows together with the changes that the user made since, and is told the new one.
 type State struct {
 	Step int // the snapshot shown
 	From int // the snapshot that it is compared with
 	Op   snapshots.OpID
 
-	query url.Values
+	query  url.Values
+	scroll url.Values // which rows of a long list the client wants, which is no part of the address
 }
 
-// ParseState reads a query. Steps beyond the last become the last, so that any link opens.
-func ParseState(query url.Values, last int) State {
-	s := State{query: query}
-	s.Step = min(s.number("step", 1), last)
-	s.From = min(s.number("from", max(s.Step-1, 0)), last)
-	s.Op = snapshots.OpID(s.number("op", 0))
+// ParseState reads a query, and makes the changes in its set parameters. Steps beyond the last become the last, so that
+// any link opens. A change that moves to the next or previous step asks the outline for the filter then in force.
+func ParseState(query url.Values, t *snapshots.Trace, outline func(filter string) *Outline) State {
+	address := maps.Clone(query)
+	for _, key := range []string{"set", "rows", "around", "listing"} {
+		delete(address, key)
+	}
+	s := stateOf(address, t.Len())
+	for _, text := range query["set"] {
+		change, _ := url.ParseQuery(text) // what does not parse is left out
+		if direction, err := strconv.Atoi(change.Get("move")); err == nil {
+			step, found := outline(s.Filter()).neighbour(t, s.Step, cmp.Or(cmp.Compare(direction, 0), 1))
+			if !found {
+				continue
+			}
+			change = url.Values(toStep(step))
+		}
+		s = stateOf(s.patched(patch(change)), t.Len())
+	}
+	if !query.Has("listing") || query.Get("listing") == s.listing() {
+		s.scroll = query
+	}
 	return s
+}
+
+func stateOf(query url.Values, last int) State {
+	s := State{query: query}
+	s.Step = min(number(query, "step", 1), last)
+	s.From = min(number(query, "from", max(s.Step-1, 0)), last)
+	s.Op = snapshots.OpID(number(query, "op", 0))
+	return s
+}
+
+// patched returns the query after a change. What the change makes meaningless goes, unless the change names it too.
+func (s State) patched(p patch) url.Values {
+	query := url.Values{}
+	maps.Copy(query, s.query)
+	drop := func(keys ...string) {
+		for _, key := range keys {
+			delete(query, key)
+		}
+	}
+	change, view := url.Values(p), s.View()
+	if change.Has("step") || change.Has("from") {
+		drop("from", "lines", "expand", "hit", "ask")
+		if view == ViewInput || view == ViewPatterns || view == ViewCompare {
+			drop("view") // these look the same at every step
+		}
+	}
+	if change.Has("view") && (change.Get("view") == ViewInput) != (view == ViewInput) {
+		drop("lines", "hit") // the input's lines are numbered apart from the snapshot's
+	}
+	if change.Has("op") {
+		drop("ask")
+	}
+	if change.Has("filter") && change.Get("filter") != s.Filter() {
+		drop("open", "shut")
+	}
+	if change.Has("fn") {
+		drop("arg")
+	}
+	if change.Has("q") {
+		drop("hit")
+		if change.Get("q") != "" && view != ViewInput {
+			query.Set("view", ViewModule) // a diff hides most lines
+		}
+	}
+	for key, values := range p {
+		query[key] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "" })
+	}
+	return query
+}
+
+// only spells some of the parameters.
+func (s State) only(keys ...string) string {
+	query := url.Values{}
+	for _, key := range keys {
+		query[key] = s.query[key]
+	}
+	return query.Encode()
+}
+
+// listing names the lines that the stage lists. While it stays the same, so does the scroll position.
+func (s State) listing() string {
+	return fmt.Sprint(s.From, s.Step, s.only("view", "layout", "with", "q", "hit", "overlay", "blocks", "count"))
+}
+
+// shared is the view that a share keeps. The id of another session is the key to it, and a filter would keep the reader
+// from stepping on.
+func (s State) shared() string {
+	p := set("with", "").and("filter", "")
+	if s.View() == ViewCompare {
+		p.and("view", ViewDiff)
+	}
+	return s.patched(p).Encode()
 }
 
 func (s State) get(key string) string { return s.query.Get(key) }
 
-func (s State) view() string { return s.get("view") }
+// View is the name of the open view.
+func (s State) View() string { return s.get("view") }
 
-// ShowsLanes reports whether the open view needs Workspace.Lanes.
-func (s State) ShowsLanes() bool { return s.view() == viewLanes }
+// Filter is the text that the list of steps is narrowed by.
+func (s State) Filter() string { return s.get("filter") }
 
-func (s State) split() bool { return s.get("layout") == "split" && s.view() != viewRun }
+// With is the id of the session to compare with.
+func (s State) With() string { return s.get("with") }
+
+func (s State) split() bool { return s.get("layout") == "split" && s.View() != ViewRun }
 
 // sought is the text to light up in the code: the search or, without one, the filter of the steps.
 func (s State) sought() string { return cmp.Or(s.get("q"), strings.TrimSpace(s.get("filter"))) }
@@ -60,8 +157,8 @@ func (s State) sought() string { return cmp.Or(s.get("q"), strings.TrimSpace(s.g
 // ranged reports whether the diff is of something other than one step.
 func (s State) ranged() bool { return s.From != max(s.Step-1, 0) }
 
-func (s State) number(key string, fallback int) int {
-	n, err := strconv.ParseInt(s.get(key), 10, 32)
+func number(query url.Values, key string, fallback int) int {
+	n, err := strconv.ParseInt(query.Get(key), 10, 32)
 	if err != nil || n < 0 {
 		return fallback
 	}
@@ -76,7 +173,7 @@ func set(key, value string) patch { return patch{key: {value}} }
 func toStep(n int) patch { return set("step", strconv.Itoa(n)) }
 
 // toChange leads to the diff of a step, whichever view is open.
-func toChange(n int) patch { return toStep(n).and("view", viewDiff) }
+func toChange(n int) patch { return toStep(n).and("view", ViewDiff) }
 
 func (p patch) and(key, value string) patch {
 	p[key] = []string{value}
@@ -94,26 +191,9 @@ func (s State) toggled(key, value string) patch {
 	return patch{key: append(values, value)}
 }
 
-// link gives the attributes of a link to the patched view. The client applies data-set to its own,
-// possibly newer, state by the same rule (web/client/workspace/state.ts); href serves everyone else.
+// link gives the attributes of a link to the patched view. The client sends data-set; href serves everyone else.
 func (s State) link(p patch) templ.OrderedAttributes {
-	query := url.Values{}
-	maps.Copy(query, s.query)
-	query.Set("step", strconv.Itoa(s.Step))
-	query.Del("around")
-	query.Del("rows")
-	if _, moves := p["step"]; moves {
-		for _, key := range []string{"from", "lines", "expand", "hit"} {
-			query.Del(key)
-		}
-		if view := s.view(); view == viewInput || view == viewPatterns || view == viewCompare {
-			query.Del("view") // these look the same at every step
-		}
-	}
-	for key, values := range p {
-		query[key] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "" })
-	}
-	return templ.OrderedAttributes{{Key: "href", Value: "?" + query.Encode()}, {Key: "data-set", Value: p.String()}}
+	return templ.OrderedAttributes{{Key: "href", Value: "?" + s.patched(p).Encode()}, {Key: "data-set", Value: p.String()}}
 }
 
 // choice is a link that is marked as current while the parameter has that value.

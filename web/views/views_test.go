@@ -13,11 +13,14 @@ import (
 	"github.com/a-h/templ"
 	"pgregory.net/rapid"
 
+	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
-	"github.com/irexplorer/irexplorer/snapshots/session"
-	"github.com/irexplorer/irexplorer/web/internal/distribution"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
+	"github.com/irexplorer/irexplorer/snapshots/flow"
+	"github.com/irexplorer/irexplorer/snapshots/lanes"
+	"github.com/irexplorer/irexplorer/web/internal/reference"
 )
 
 // A scribe writes a Trace of one function by hand. Each line of its body is an op, named by its text.
@@ -57,9 +60,14 @@ func (s *scribe) rewrite(old string, texts ...string) {
 	}
 }
 
-func workspaceOf(t *snapshots.Trace, query string) *Workspace {
+func frameOf(t *snapshots.Trace, query string) *Frame {
 	values, _ := url.ParseQuery(query)
-	return &Workspace{Trace: t, Outline: NewOutline(values.Get("filter")), State: ParseState(values, t.Len()), Info: session.Info{State: session.Done}}
+	return &Frame{Trace: t, State: ParseState(values, t, NewOutline)}
+}
+
+func listOf(t *snapshots.Trace, query string) StepList {
+	f := frameOf(t, query)
+	return StepList{Frame: f, Outline: NewOutline(f.State.Filter())}
 }
 
 func rendered(t *testing.T, component templ.Component) string {
@@ -113,7 +121,7 @@ func TestListingHoldsBothSnapshots(t *testing.T) {
 		}
 		s.EndStep(snapshots.Step{Name: "Rewrite"})
 
-		w := workspaceOf(s.Trace(), "layout="+rapid.SampledFrom([]string{"", "split"}).Draw(r, "layout"))
+		w := frameOf(s.Trace(), "layout="+rapid.SampledFrom([]string{"", "split"}).Draw(r, "layout"))
 		l, size := w.diffListing(true), rapid.IntRange(1, 40).Draw(r, "window")
 		var before, after strings.Builder
 		for offset := 0; offset < l.length(); offset += size {
@@ -146,7 +154,7 @@ func TestGapsUnfoldTowardsTheChange(t *testing.T) {
 	s.EndStep(snapshots.Step{Name: "Erase"})
 	for query, want := range map[string][]int{"": {95, 96}, "expand=1": {55, 96}, "expand=1&expand=1&expand=1&expand=106": {56}} {
 		var gaps []int
-		for _, e := range workspaceOf(s.Trace(), query).sheet().rows {
+		for _, e := range diffSheet(frameOf(s.Trace(), query)).rows {
 			if e.hidden > 0 {
 				gaps = append(gaps, e.hidden)
 			}
@@ -177,7 +185,7 @@ func TestOutline(t *testing.T) {
 		"step=5&shut=2":    "Input idle *busy",
 		"step=0&filter=ff": "*Input busy .@f ..Effect",
 	} {
-		w := workspaceOf(s.Trace(), query)
+		w := listOf(s.Trace(), query)
 		var rows []string
 		for _, b := range w.Outline.window(w.Trace, w.State, 100).rows {
 			name := "Input"
@@ -204,12 +212,11 @@ func TestGraphOfAnIrreducibleLoop(t *testing.T) {
 	s.rewrite("%x = t.op")
 	s.EndStep(snapshots.Step{Name: "Erase"})
 
-	g := workspaceOf(s.Trace(), "").flowGraph()
 	var got []string
-	for i, b := range g.blocks {
-		got = append(got, fmt.Sprint(g.blockName(i), b.Successors, b.Dominator, b.Changed))
+	for _, b := range flow.Read(s.Trace(), nil, 0, 1, 0).Blocks {
+		got = append(got, fmt.Sprint(b.Name, b.Successors, b.Dominator, b.Changed))
 	}
-	want := []string{"entry[1 2] -1 false", "^a[2] 0 false", "^b[1 4] 0 true", "^lost[4] -1 false", "^exit[] 2 false"}
+	want := []string{"[1 2] -1 false", "^a[2] 0 false", "^b[1 4] 0 true", "^lost[4] -1 false", "^exit[] 2 false"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -228,7 +235,10 @@ func TestUsersTextStaysText(t *testing.T) {
 		Events: []snapshots.Event{{Kind: snapshots.OpReplaced, Op: 2, Other: s.ops}},
 	})
 	s.Finish(errors.New(markup))
-	info := session.Info{ID: "a", Name: markup, Pipeline: markup, Compiler: markup, Origin: markup, Error: markup, State: session.Failed, Shared: true}
+	info := Session{
+		ID: "a", Name: markup, Pipeline: markup, Compiler: markup, Origin: markup, Label: markup, Error: markup,
+		Failed: true, Shared: true, Mine: true, Can: engine.Abilities{Apply: true, Without: true},
+	}
 
 	var export strings.Builder
 	if err := Export(t.Context(), &export, s.Trace(), 1); err != nil {
@@ -236,15 +246,27 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 	pages := map[string]string{
 		"export": export.String(),
-		"home":   rendered(t, Home{Recent: []session.Info{info}, Draft: Draft{Name: markup, Pipeline: markup}}.Page()),
+		"home":   rendered(t, Home{Recent: []Session{info}, Draft: Draft{Name: markup, Pipeline: markup}}.Page()),
 	}
-	for _, view := range []string{viewDiff, viewModule, viewInput, viewGraph, viewEvents, viewPatterns, viewCompare, viewRun, viewLanes, viewScript} {
-		w := workspaceOf(s.Trace(), url.Values{"view": {view}, "op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
-		w.Info, w.Forks, w.Other, w.Diverged = info, []session.Info{info, {ID: "b"}}, &Run{info, s.Trace(), 1}, true
-		w.Answers = &Answers{Attempts: []pass.Attempt{{Name: markup, Pass: markup, Summary: markup, Applies: true}, {Reason: markup}}}
-		w.Lanes = distribution.Lanes{Size: 2, After: []distribution.Holding{{Value: markup, Type: markup, Spread: distribution.Uniform}}}
-		w.Trial.Outcome, w.Trial.Values = []string{markup}, []check.Value{{Name: markup, Line: 2, Lanes: []string{markup, markup}}}
-		pages["view "+view] = rendered(t, w.Page())
+	f := frameOf(s.Trace(), url.Values{"op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
+	f.Session = info
+	values := []check.Value{{Name: markup, Line: 2, Lanes: []string{markup, markup}}}
+	run := engine.Trial{Execution: check.Execution{Outcome: []string{markup}, Values: values, Output: markup}}
+	held := lanes.Lanes{Size: 2, After: []lanes.Holding{{Value: markup, Type: markup, Spread: lanes.Uniform}}}
+	attempts := []pass.Attempt{{Name: markup, Pass: markup, Summary: markup, Applies: true}, {Reason: markup}}
+	inspector := Inspector{
+		Frame: f, Why: Why{f, &engine.Explanation{Attempts: attempts, Note: markup}},
+		Verdict:   Verdict{Frame: f, Checks: engine.New(engine.Config{Passes: passes.Registry()}).Checks(s.Trace())},
+		Reference: &reference.Catalog{},
+	}
+	for i, view := range []View{
+		Diff(f), Module(f), Input(f), Graph(f, flow.Read(s.Trace(), nil, 0, 1, 0), ""), Events(f), Patterns(f), Script(f),
+		Comparison{Frame: f, Other: Side{info, s.Trace(), 1}, Diverged: true}.View(),
+		Run{Frame: f, Trial: run}.View(), Lanes{Frame: f, Lanes: held, Values: values}.View(),
+	} {
+		w := &Workspace{Frame: f, View: view, List: listOf(s.Trace(), ""), Inspector: inspector}
+		w.Forks = []Session{info, {ID: "b"}}
+		pages[fmt.Sprint("view ", i)] = rendered(t, w.Page())
 	}
 	for name, page := range pages {
 		if strings.Contains(page, "<img") || !strings.Contains(page, "&lt;img") {
@@ -261,7 +283,7 @@ func TestALongPassShowsOnlyTheCurrentFunctionsSteps(t *testing.T) {
 	}
 	const groups = 5 // the input, the pass and its functions
 	for query, want := range map[string]int{"step=0": groups, "step=70": groups + longPass, "step=70&filter=rule": groups + 3*longPass} {
-		w := workspaceOf(s.Trace(), query)
+		w := listOf(s.Trace(), query)
 		if got := w.Outline.window(w.Trace, w.State, 1).total; got != want {
 			t.Errorf("with %s there are %d rows, want %d", query, got, want)
 		}
@@ -281,7 +303,7 @@ func TestAGapNamesTheBlockThatItEndsIn(t *testing.T) {
 	s.EndStep(snapshots.Step{Name: "Rule"})
 
 	var got []string
-	for _, e := range workspaceOf(s.Trace(), "step=1").sheet().rows {
+	for _, e := range diffSheet(frameOf(s.Trace(), "step=1")).rows {
 		if e.hidden > 0 {
 			got = append(got, e.scope)
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/web/internal/syntax"
 )
 
 // grouped spells a count with commas between its thousands.
@@ -91,13 +91,18 @@ func noun(step snapshots.Step) string {
 	return "rule"
 }
 
+// failed reports whether a step ended in an error, even one that its script went on from.
+func failed(step snapshots.Step) bool {
+	return step.Kind == snapshots.KindFailure || noteOf(step, snapshots.NoteDiagnostics) != ""
+}
+
 // tone is the class that colours a step's dot.
 func tone(step snapshots.Step) string {
 	switch {
 	case step.Kind == snapshots.KindFailure:
 		return "failed"
 	case noteOf(step, snapshots.NoteDiagnostics) != "":
-		return "troubled"
+		return "warned"
 	case step.Kind == snapshots.KindTransform:
 		return "script"
 	case step.Kind.TidyUp(), !step.Changed:
@@ -169,31 +174,6 @@ func noteOf(step snapshots.Step, kind string) string {
 	return ""
 }
 
-// commandLine is the shell command that runs the session's passes on its input.
-func (w *Workspace) commandLine() string {
-	var passes []string
-	for _, pass := range w.Trace.Passes() {
-		passes = append(passes, pass.Text)
-	}
-	program := "explorer opt"
-	if w.Info.Compiler != "" {
-		program = shellWord(w.Info.Compiler)
-	} else if len(w.Info.Disabled) > 0 {
-		program = "explorer trace -o run.trace"
-		for _, name := range w.Info.Disabled {
-			program += " --without=" + shellWord(name)
-		}
-	}
-	return program + " --pass-pipeline=" + shellWord("builtin.module("+strings.Join(passes, ",")+")") + " " + shellWord(w.name())
-}
-
-func shellWord(word string) string {
-	if syntax.Span(word, func(c byte) bool { return syntax.IsNameByte(c) && c != '$' || c == '/' }) == len(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
 func signed(n int) string {
 	switch {
 	case n > 0:
@@ -204,10 +184,10 @@ func signed(n int) string {
 	return "0"
 }
 
-// withoutIdleAdvice drops the parser's advice to bring a compiler or a log, where the user has done just that.
-func (w *Workspace) withoutIdleAdvice(message string) string {
-	if w.inferred() {
-		message, _, _ = strings.Cut(message, ", run your own compiler")
+// snapshotName places something in a snapshot.
+func snapshotName(step int) string {
+	if step == 0 {
+		return "in the input"
 	}
-	return message
+	return "after step " + grouped(step)
 }

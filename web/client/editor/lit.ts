@@ -1,3 +1,5 @@
+import { pipelineOf } from "../passes";
+
 /** One of the modules between a lit test's `// -----` lines. */
 export interface Part {
   text: string;
@@ -16,26 +18,6 @@ export function parts(source: string): Part[] {
   });
 }
 
-/** Flags of mlir-opt that are no pass. */
-const driverFlag =
-  /^(?:o$|split-input-file|verify-|allow-unregistered-dialect|mlir-|no-implicit-module|emit-bytecode|debug)/;
-
-/** Turns the flags of a command into pipeline text. */
-function pipelineOf(command: string): string {
-  const words = command.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
-  const passes = words.flatMap((word, index) => {
-    const [, name = "", options] = /^--?([\w-]+)(?:=(.*))?$/.exec(unquote(word)) ?? [];
-    if (!name || driverFlag.test(name)) return [];
-    if (name === "pass-pipeline" || name === "p") return [options ?? unquote(words[index + 1] ?? "")];
-    return [options ? `${name}{${options}}` : name];
-  });
-  return passes.join(",");
-}
-
-function unquote(word: string): string {
-  return word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");
-}
-
 /** The pipelines that a file names for itself, in its RUN lines or as a crash reproducer. */
 export function offeredPipelines(source: string): string[] {
   const runs = Array.from(source.matchAll(/^\s*\/\/\s*RUN:(.*)$/gm), (match) => match[1]?.trim() ?? "");
@@ -45,7 +27,15 @@ export function offeredPipelines(source: string): string[] {
   return [...new Set([...pipelines, reproducer ?? ""])].filter(Boolean);
 }
 
-/** Tells a compiler's log by the headers of two dumps. One dump alone is a module that passes can run on. */
+/** Tells a compiler's log by its dumps. One alone is a module that passes can run on, unless it tells of a failure. */
 export function isLog(text: string): boolean {
-  return /(?:-----\/\/|\*\*\*) IR Dump /.test(text) && text.indexOf("IR Dump ") < text.lastIndexOf("IR Dump ");
+  const header = /(?:-----\/\/|\*\*\*) IR Dump .*/.exec(text);
+  if (!header) return false;
+  const before = text.slice(0, text.lastIndexOf("\n", header.index) + 1);
+  const isComment = /^\s*(?:\/\/|$)/;
+  return (
+    text.includes("IR Dump ", header.index + header[0].length) ||
+    header[0].includes(" Failed") ||
+    !before.split("\n").every((line) => isComment.test(line))
+  );
 }

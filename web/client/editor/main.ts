@@ -1,27 +1,22 @@
 // The first page: edits a module and a pipeline, and starts a session with them.
-import { count, debounce, find, make, on, report } from "../dom";
+import { count, debounce, find, make, on, onReturn, report } from "../dom";
 import { acceptDrops, openFile } from "../files";
-import { Problem, post, request, root } from "../http";
+import { fragment, Problem, post, request, root, send } from "../http";
 import { bindCommands } from "../keys";
 import { fetchCatalogue, type PassInfo } from "../passes";
-import { recall, remember } from "../storage";
+import { swap } from "../swap";
+import { type Draft, Drafts } from "./drafts";
 import { isLog, offeredPipelines, type Part, parts } from "./lit";
 import { PipelineEditor } from "./pipeline";
 import { SourceEditor } from "./source";
-import { type NamedText, Tabs } from "./tabs";
-
-interface Draft extends NamedText {
-  libraries?: NamedText[];
-  pipeline: string;
-}
+import { Tabs } from "./tabs";
 
 /** Longer texts are checked only when they are run, and are too long for the browser's storage. */
 const longestChecked = 1 << 20;
 
 const main = find("main");
-// Edits of an example or a snapshot are kept apart, so that they never overwrite the user's own text.
-const draftKey = "chosen" in main.dataset ? `draft${location.search}` : "draft";
-const draftShelf = "chosen" in main.dataset ? "sessionStorage" : "localStorage";
+const drafts = new Drafts("chosen" in main.dataset);
+const draftChoice = find<HTMLSelectElement>("#drafts");
 const problem = find("#problem");
 const runButton = find<HTMLButtonElement>("#run");
 const partChoice = find<HTMLSelectElement>("#part");
@@ -31,8 +26,10 @@ const fileInput = find<HTMLInputElement>("#file");
 
 let known: PassInfo[] = [];
 let fileParts: Part[] = [];
-/** Whether the user has changed what the page opened with. Only then does it replace their stored draft. */
+/** Whether the user has changed what the page opened with. Only then is it stored as a draft. */
 let touched = false;
+/** Whether a session has the text, so that nothing is lost if there is no room for the draft. */
+let safe = false;
 
 const settle = debounce(350, () => {
   readFile();
@@ -41,6 +38,7 @@ const settle = debounce(350, () => {
 });
 const changed = (): void => {
   touched = true;
+  safe = false;
   settle();
 };
 const source = new SourceEditor(find("#source"), (replaced) => {
@@ -53,12 +51,27 @@ const pipeline = new PipelineEditor(() => known, changed);
 function load(draft: Draft): void {
   tabs.load(draft, draft.libraries ?? []);
   pipeline.text = draft.pipeline;
+  compiler.value = draft.compiler ?? "";
+  if (compiler.selectedIndex < 0) compiler.value = "";
+  touched = false;
   readFile(false);
+  listDrafts();
+  loadPasses().catch(report);
 }
 
 function keepDraft(): boolean {
-  const draft: Draft = { ...tabs.input, pipeline: pipeline.text, libraries: tabs.libraries };
-  return !touched || remember(draftKey, draft, draftShelf);
+  const draft = { ...tabs.input, pipeline: pipeline.text, libraries: tabs.libraries, compiler: compiler.value };
+  return !touched || drafts.keep(draft);
+}
+
+/** Offers the texts that were edited in other tabs, or before something else was opened. */
+function listDrafts(): void {
+  const others = drafts.others().map(({ name, saved, key }) => {
+    const time = saved && new Date(saved).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+    return new Option(time ? `${name}, ${time}` : name, key);
+  });
+  draftChoice.replaceChildren(new Option("Other drafts…", ""), ...others);
+  draftChoice.hidden = others.length === 0 || Boolean(main.dataset.forkOf);
 }
 
 /** Offers the parts and pipelines of a lit test or a crash reproducer, and takes up a pipeline that is new. */
@@ -123,11 +136,8 @@ async function check(): Promise<void> {
   const { text } = currentPart();
   let failure: unknown;
   if (text.trim() && text.length <= longestChecked && !compiler.value) {
-    await request(`${root}api/v1/parse`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ source: text, pipeline: pipeline.entered, libraries: tabs.libraries }),
-    }).catch((error: unknown) => {
+    const input = { source: text, pipeline: isLog(text) ? "" : pipeline.entered, libraries: tabs.libraries };
+    await send(`${root}api/v1/parse`, input).catch((error: unknown) => {
       failure = error;
     });
   }
@@ -140,35 +150,39 @@ async function check(): Promise<void> {
   }
 }
 
+/** Makes a session and opens it. Run stays disabled until the page has left, so that a double click makes one. */
 async function start(url: string, body: object, view = ""): Promise<void> {
-  runButton.disabled = true;
-  runButton.prepend(make("span", "spinner"));
+  if (runButton.disabled) return;
+  showStarting(true);
   try {
     const session = await post<{ id: string }>(url, body);
-    touched = false;
-    if (draftShelf === "sessionStorage") remember(draftKey, null, draftShelf); // the new session has it now
     location.assign(`${root}sessions/${session.id}${view && `?view=${view}`}`);
-  } finally {
-    runButton.disabled = false;
-    find(".spinner", runButton).remove();
+  } catch (error) {
+    showStarting(false);
+    throw error;
   }
 }
 
+function showStarting(is: boolean): void {
+  runButton.disabled = is;
+  runButton.querySelector(".spinner")?.remove();
+  if (is) runButton.prepend(make("span", "spinner"));
+}
+
 function run(): void {
-  if (runButton.disabled) return;
   readFile();
   keepDraft();
-  const input = { source: currentPart().text, pipeline: pipeline.text };
+  const { text } = currentPart();
+  const input = { source: text, pipeline: isLog(text) ? "" : pipeline.text, compiler: compiler.value };
   const { forkOf } = main.dataset;
   const started = forkOf
     ? start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") })
-    : start(`${root}api/v1/sessions`, {
-        ...input,
-        name: tabs.input.name,
-        compiler: compiler.value,
-        libraries: tabs.libraries,
-      });
-  started.catch((error: unknown) => showProblem(error, true));
+    : start(`${root}api/v1/sessions`, { ...input, name: tabs.input.name, libraries: tabs.libraries });
+  safe = true;
+  started.catch((error: unknown) => {
+    safe = false;
+    showProblem(error, true);
+  });
 }
 
 function open(file: File): Promise<void> {
@@ -181,35 +195,34 @@ function open(file: File): Promise<void> {
       source.text = text;
       return tabs.rename(fileName);
     }
-    load({
-      libraries: tabs.libraries,
-      name: fileName,
-      source: text,
-      pipeline: offeredPipelines(text)[0] ?? pipeline.text,
-    });
+    keepDraft();
+    drafts.turnTo();
+    const passes = offeredPipelines(text)[0] ?? pipeline.text;
+    load({ name: fileName, source: text, pipeline: passes, libraries: tabs.libraries, compiler: compiler.value });
+    changed();
   });
 }
 
 async function loadPasses(): Promise<void> {
-  const catalogue = await fetchCatalogue(compiler.value || (compiler.hidden ? (main.dataset.compiler ?? "") : ""));
-  known = catalogue.passes;
+  const chosen = compiler.value;
+  known = [];
+  const { passes } = await fetchCatalogue(chosen);
+  if (chosen === compiler.value) known = passes;
   pipeline.field.update();
-  if (compiler.hidden && catalogue.compilers?.length) {
-    compiler.append(...catalogue.compilers.map((choice) => new Option(choice, choice)));
-    compiler.value = main.dataset.compiler ?? "";
-    compiler.hidden = false;
-  }
 }
 
 async function loadFirstDraft(): Promise<void> {
-  const stored = recall<Draft | undefined>(draftKey, undefined, draftShelf);
-  const { name = "", pipeline = "", source = "" } = main.dataset;
+  const { name = "", pipeline = "", source = "", compiler } = main.dataset;
   const libraries = JSON.parse(main.dataset.libraries ?? "null") ?? [];
-  const draft = stored ?? { name, pipeline, libraries, source: await (await request(source)).text() };
-  if (!touched) {
-    load(draft);
-    touched = false;
-  }
+  const draft = drafts.opening() ?? {
+    name,
+    pipeline,
+    libraries,
+    compiler,
+    source: await (await request(source)).text(),
+  };
+  if (!touched) load(draft);
+  else await loadPasses();
   main.dataset.ready = "";
 }
 
@@ -232,9 +245,15 @@ offers.addEventListener("change", () => {
   offers.value = "";
 });
 compiler.addEventListener("change", () => {
-  known = [];
   loadPasses().catch(report);
-  settle();
+  changed();
+});
+draftChoice.addEventListener("change", () => {
+  const chosen = drafts.others().find(({ key }) => key === draftChoice.value);
+  if (!chosen || !keepDraft()) return listDrafts();
+  drafts.turnTo(chosen);
+  load(chosen);
+  changed();
 });
 fileInput.addEventListener("change", () => {
   const file = fileInput.files?.[0];
@@ -242,7 +261,17 @@ fileInput.addEventListener("change", () => {
   fileInput.value = "";
 });
 addEventListener("beforeunload", (event) => {
-  if (!keepDraft()) event.preventDefault();
+  if (!keepDraft() && !safe) event.preventDefault();
+});
+addEventListener("storage", () => {
+  if (drafts.lost) changed();
+  listDrafts();
+});
+addEventListener("pageshow", () => showStarting(false));
+onReturn(() => {
+  if (drafts.lost) changed();
+  listDrafts();
+  fragment(`${root}recent`).then(swap, () => {}); // the list stays as it is while the server is away
 });
 
 acceptDrops(open);
@@ -255,4 +284,3 @@ bindCommands({
   ],
 });
 loadFirstDraft().catch(report);
-loadPasses().catch(report);

@@ -1,6 +1,12 @@
 import { find, make } from "../dom";
 import { PassField, type PassInfo, splitPipeline } from "../passes";
 
+/** Beside other passes, the `builtin.module(…)` around a whole pipeline would mean a module nested in the input's. */
+function withoutAnchor(passes: string[]): string[] {
+  const inner = passes.length === 1 ? /^builtin\.module\((.*)\)$/s.exec(passes[0] ?? "")?.[1] : undefined;
+  return inner === undefined ? passes : splitPipeline(inner);
+}
+
 /** The passes to run, as chips before a field in which the next is typed. */
 export class PipelineEditor {
   private passes: string[] = [];
@@ -43,7 +49,9 @@ export class PipelineEditor {
   }
 
   private withTyped(text: string): string[] {
-    return this.passes.toSpliced(this.editing ?? this.passes.length, 0, ...splitPipeline(text));
+    const [typed, at] = [splitPipeline(text), this.editing ?? this.passes.length];
+    if (typed.length === 0 || this.passes.length === 0) return this.passes.toSpliced(at, 0, ...typed);
+    return withoutAnchor(this.passes).toSpliced(at, 0, ...withoutAnchor(typed));
   }
 
   private update(passes: string[]): void {
@@ -53,18 +61,30 @@ export class PipelineEditor {
     this.changed();
   }
 
+  /** Takes a pass into the field. What was typed there becomes chips. */
+  private edit(index: number): void {
+    const [typed, at] = [splitPipeline(this.field.input.value), this.editing ?? this.passes.length];
+    const place = at <= index ? index + typed.length : index;
+    this.field.input.value = this.passes[index] ?? "";
+    this.update(this.passes.toSpliced(at, 0, ...typed).toSpliced(place, 1));
+    this.editing = place;
+  }
+
   private chip(pass: string, index: number): HTMLElement {
     const edit = make("button", "", pass);
     edit.title = `Edit ${pass}`;
-    edit.addEventListener("click", () => {
-      this.update(this.passes.toSpliced(index, 1));
-      this.editing = index;
-      this.field.input.value = pass;
+    edit.addEventListener("click", (event) => {
+      if (event.detail < 2) this.edit(index); // the second of two clicks falls on whichever chip has moved up
       this.focus();
     });
     const remove = make("button", "", "×");
     remove.ariaLabel = `Remove ${pass}`;
-    remove.addEventListener("click", () => this.update(this.passes.toSpliced(index, 1)));
+    remove.addEventListener("click", (event) => {
+      const { editing } = this;
+      if (event.detail > 1) return;
+      this.update(this.passes.toSpliced(index, 1));
+      this.editing = editing !== undefined && editing > index ? editing - 1 : editing;
+    });
     return make("span", "chip", edit, remove);
   }
 }

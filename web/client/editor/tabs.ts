@@ -54,14 +54,11 @@ export class Tabs {
     }));
   }
 
+  /** Starts afresh, with nothing to undo. */
   load(input: NamedText, libraries: NamedText[]): void {
-    this.show(0);
-    this.tabs.splice(
-      1,
-      Infinity,
-      ...libraries.map(({ name, source }) => ({ name, state: this.editor.newState(source) })),
-    );
-    this.editor.text = input.source;
+    this.tabs = [input, ...libraries].map(({ name, source }) => ({ name, state: this.editor.newState(source) }));
+    this.current = 0;
+    this.editor.state = this.tabs[0]?.state ?? this.editor.state;
     this.rename(input.name);
   }
 

@@ -19,5 +19,5 @@ export function fitFrame(state: ViewState): void {
   };
   link.hidden = false;
   point();
-  state.listen(point);
+  state.on("shown", point);
 }

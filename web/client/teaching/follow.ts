@@ -63,7 +63,7 @@ export class Follower {
       },
       refused: (status) => status === 404 && this.heard(ended),
     });
-    state.listen(() => this.led || this.wander(true));
+    state.on("asked", () => this.led || this.wander(true));
     // Typing an answer is one's own work too, which the presenter's next page would wipe out.
     addEventListener("input", () => this.wander(true));
     find("#rejoin").addEventListener("click", () => {

@@ -1,5 +1,5 @@
 import { all, count, find, on, report } from "../dom";
-import { request } from "../http";
+import { send } from "../http";
 import { recall, remember } from "../storage";
 import { swap } from "../swap";
 import type { ViewState } from "../workspace/state";
@@ -47,7 +47,7 @@ function bindStepLinks(state: ViewState): void {
       link.ariaCurrent = link.search === `?${here}` ? "true" : null;
   };
   markCurrent();
-  state.listen(markCurrent);
+  state.on("shown", markCurrent);
 }
 
 function bindExercises(pane: HTMLElement): void {
@@ -62,11 +62,7 @@ function bindExercises(pane: HTMLElement): void {
 
   const submit = async (exercise: HTMLElement, answer: Answer): Promise<void> => {
     const number = count(exercise, "number");
-    const response = await request(`${location.pathname}/exercises/${number}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(answer),
-    });
+    const response = await send(`${location.pathname}/exercises/${number}`, answer);
     const template = document.createElement("template");
     template.innerHTML = await response.text();
     swap(template.content);

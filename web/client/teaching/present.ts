@@ -30,7 +30,7 @@ export class Presenter {
     private readonly state: ViewState,
     private readonly session: Session,
   ) {
-    state.listen(() => this.talk && this.tell());
+    state.on("shown", () => this.talk && this.tell());
     addEventListener("pageshow", (event) => event.persisted && this.tell());
     find("#copy-follow-link").addEventListener("click", () =>
       copy(this.talk?.url ?? "", "Link").then(() => this.dialog.close(), report),

@@ -1,4 +1,4 @@
-import { all, copy, find, report, toast } from "../dom";
+import { all, copy, find, on, report, toast } from "../dom";
 import { post, request, root } from "../http";
 import { fetchCatalogue, PassField, type PassInfo } from "../passes";
 import { embedCode } from "../teaching/embed";
@@ -60,6 +60,31 @@ export function goToDialog(stage: Stage): () => void {
   };
 }
 
+/** Lets the forks in the list be named and deleted. */
+export function bindForks(session: Session): void {
+  const dialog = find<HTMLDialogElement>("#name-fork");
+  const input = find<HTMLInputElement>("input", dialog);
+  let named = "";
+  on("click", "[data-fork-action]", (button) => {
+    const { fork = "", label = "" } = button.closest<HTMLElement>("[data-fork]")?.dataset ?? {};
+    if (button.dataset.forkAction === "name") {
+      [named, input.value] = [fork, label];
+      complain(dialog);
+      dialog.showModal();
+      input.select();
+    } else if (confirm(`${button.title}? Its own forks and shares stay.`)) {
+      session.remove(fork).catch(report);
+    }
+  });
+  find("form", dialog).addEventListener("submit", (event) => {
+    event.preventDefault();
+    session.label(named, input.value).then(
+      () => dialog.close(),
+      (error: unknown) => complain(dialog, error),
+    );
+  });
+}
+
 interface Share {
   id: string;
   url: string;
@@ -107,15 +132,9 @@ export function shareDialog(stage: Stage, session: Session): () => void {
     show();
     find<HTMLAnchorElement>("#share-file").search = `step=${stage.step}`;
     dialog.showModal();
-    // The id of the session that this one is compared with is the key to it, and so stays out of the link.
-    const view = new URLSearchParams(stage.state.query);
-    view.delete("with");
-    view.delete("view", "compare");
-    view.delete("filter"); // It would keep the reader from stepping on.
-    if (stage.state.get("filter")) for (const fold of ["open", "shut"]) view.delete(fold);
+    const view = find("#heading").dataset.sharedView;
     try {
-      const share =
-        made.get(wanted) ?? (await post<Share>(`${session.api}/share`, { step: stage.step, view: `${view}` }));
+      const share = made.get(wanted) ?? (await post<Share>(`${session.api}/share`, { step: stage.step, view }));
       made.set(wanted, share);
       show(share);
       find("#copy-link").focus();

@@ -21,6 +21,7 @@ function curve([first, ...rest]: Point[]): string {
 /** Places the blocks and routes the edges that the server rendered into a `.graph`. */
 export function layOutGraph(container: HTMLElement): void {
   container.classList.add("placed");
+  container.style.zoom = "";
   const blocks = all("[data-block]", container);
   const edges = all<SVGPathElement>("path[data-from]", container);
   const graph = new Graph({ multigraph: true }).setGraph({
@@ -61,5 +62,4 @@ export function layOutGraph(container: HTMLElement): void {
   // A graph that is a little too wide shrinks to fit, as far as its text stays legible.
   const room = (container.parentElement?.clientWidth ?? 0) / wholeWidth;
   container.style.zoom = String(clamp(room, 0.78, 1));
-  container.querySelector(".block.changed")?.scrollIntoView({ block: "center", inline: "center" });
 }

@@ -19,9 +19,10 @@ export class Lookahead {
       );
   }
 
-  async take(url: string): Promise<DocumentFragment> {
+  /** Returns the fragment at an address. If it has to be fetched, `more` goes after its query. */
+  async take(url: string, more: string): Promise<DocumentFragment> {
     const expected = performance.now() - this.since < freshFor ? this.held.get(url) : undefined;
     this.held.clear();
-    return (await expected) ?? fragment(url);
+    return (await expected) ?? fragment(url + more);
   }
 }

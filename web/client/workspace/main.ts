@@ -6,7 +6,7 @@ import { bindCommands, type Command } from "../keys";
 import { press } from "../swap";
 import { bindTeaching } from "../teaching/main";
 import { lightUpUses } from "../uses";
-import { addPassDialog, deleteShare, goToDialog, shareDialog } from "./dialogs";
+import { addPassDialog, bindForks, deleteShare, goToDialog, shareDialog } from "./dialogs";
 import { lightUpLanes } from "./lanes";
 import { resizablePanes, togglePanes } from "./panes";
 import { bindFilter, bindSearch, nextMatch } from "./search";
@@ -45,7 +45,7 @@ on("submit", "#view form", (form: HTMLFormElement, event) => {
   state.apply(new URLSearchParams(fields).toString());
 });
 
-on("change", "#function", (choice: HTMLSelectElement) => state.apply({ fn: choice.value, arg: "" }));
+on("change", "#function", (choice: HTMLSelectElement) => state.apply({ fn: choice.value }));
 
 acceptDrops((file) =>
   openFile(file, async (name, source) => {
@@ -53,20 +53,25 @@ acceptDrops((file) =>
     location.assign(`${root}sessions/${created.id}`);
   }),
 );
+bindForks(session);
 bindFilter(stage);
 bindSearch(stage);
 navigableTree();
 lightUpUses();
 lightUpLanes();
 
-/** A command that does what a click on something in the page does. */
-function clicking(keys: string[], label: string, selector: string): Command {
-  const run = () => (document.querySelector(selector) ? press(selector) : toast(`Not possible here: ${label}`));
-  return { keys, label, run: () => stage.whenPainted(run) };
+/** A command that reads the page, and so waits until that has caught up with the keys before it. */
+function reading(keys: string[], label: string, run: () => void, name?: string): Command {
+  return { name, keys, label, run: () => stage.whenPainted(run) };
+}
+
+/** A command that does what a click on something in the page does, or says why that is not there. */
+function clicking(keys: string[], label: string, selector: string, absent = `Not possible here: ${label}`): Command {
+  return reading(keys, label, () => (document.querySelector(selector) ? press(selector) : toast(absent)));
 }
 
 function focusing(keys: string[], label: string, selector: string): Command {
-  return { keys, label, run: () => stage.whenPainted(() => document.querySelector<HTMLElement>(selector)?.focus()) };
+  return reading(keys, label, () => document.querySelector<HTMLElement>(selector)?.focus());
 }
 
 /** A field takes the focus at once, or what is typed into it would be read as commands. */
@@ -75,23 +80,25 @@ function typingIn(keys: string[], label: string, selector: string): Command {
 }
 
 function moving(keys: string[], label: string, direction: 1 | -1, extend: boolean): Command {
-  return { keys, label, run: () => selection.move(direction, extend) };
+  return reading(keys, label, () => selection.move(direction, extend));
 }
 
 async function deleteThisShare(): Promise<void> {
   if (await deleteShare(session.id)) location.assign(root);
 }
 
+const noMorePasses = "No pass can be added to a share or a log.";
+const noPassToOpen = "Only a whole pass of another compiler that changed something can be opened into its patterns.";
 const openAddPass = addPassDialog(stage, session);
 
 bindCommands({
   Steps: [
-    { keys: ["ArrowRight", "l"], label: "Next step", run: () => transport.step(1) },
-    { keys: ["ArrowLeft", "h"], label: "Previous step", run: () => transport.step(-1) },
+    { keys: ["ArrowRight", "l"], label: "Next step", run: () => state.apply({ move: 1 }) },
+    { keys: ["ArrowLeft", "h"], label: "Previous step", run: () => state.apply({ move: -1 }) },
     clicking(["Shift+ArrowRight", "]"], "Next pass", "#next-pass"),
     clicking(["Shift+ArrowLeft", "["], "Previous pass", "#previous-pass"),
-    { keys: ["Home"], label: "The input", run: () => transport.goTo(0) },
-    { keys: ["End"], label: "The last step", run: () => transport.goTo(stage.last) },
+    { keys: ["Home"], label: "The input", run: () => state.apply({ step: 0 }) },
+    reading(["End"], "The last step", () => state.apply({ step: stage.last })),
     { name: "play", keys: [" "], label: "Play or pause", run: () => transport.togglePlay() },
     { keys: ["g"], label: "Go to a step, or diff any two", run: goToDialog(stage) },
     typingIn(["/"], "Filter the steps", "#filter"),
@@ -100,13 +107,8 @@ bindCommands({
   Breakpoints: [
     clicking(["b"], "Break on this pattern", "#break-here"),
     clicking(["B"], "Break on the selected line", '[id^="break-inputLine:"]'),
-    { name: "next-hit", keys: ["c"], label: "Run on to the next hit", run: () => transport.runToBreakpoint("forward") },
-    {
-      name: "previous-hit",
-      keys: ["C"],
-      label: "Run back to the last hit",
-      run: () => transport.runToBreakpoint("backward"),
-    },
+    reading(["c"], "Run on to the next hit", () => transport.runToBreakpoint("forward"), "next-hit"),
+    reading(["C"], "Run back to the last hit", () => transport.runToBreakpoint("backward"), "previous-hit"),
   ],
   Views: [
     ...all("#tabs a").map((tab, index) => clicking([String(index + 1)], tab.textContent ?? "", `#${tab.id}`)),
@@ -128,7 +130,7 @@ bindCommands({
     moving(["ArrowUp", "k"], "Select the line above", -1, false),
     moving(["Shift+ArrowDown"], "Select more lines below", 1, true),
     moving(["Shift+ArrowUp"], "Select more lines above", -1, true),
-    { keys: ["Enter"], label: "Go to the step that erased it", run: () => selection.followToEnd().catch(report) },
+    reading(["Enter"], "Go to the step that erased it", () => selection.followToEnd().catch(report)),
     focusing(["i"], "Go to its history", ".history a"),
     clicking(["a"], "Apply the first matching pattern", "[data-apply]"),
     { keys: ["Escape"], label: "Clear the selection", run: () => state.apply({ op: "", lines: "" }) },
@@ -138,24 +140,19 @@ bindCommands({
       name: "add-pass",
       keys: ["p"],
       label: "Add a pass",
-      run: () => find(".bar").querySelector("[data-command=add-pass]") && openAddPass(),
+      run: () => (document.querySelector("[data-command=add-pass]") ? openAddPass() : toast(noMorePasses)),
     },
-    clicking(["P"], "Open a compiler's pass into patterns", "#probe"),
+    clicking(["P"], "Open a compiler's pass into patterns", "#probe", noPassToOpen),
     clicking(["m"], "Go to the step that changes the meaning", "#first-differing"),
     clicking(["M"], "Check every step of a large run", "#check-all"),
     clicking(["x"], "Rerun without this pattern", "#without"),
     clicking(["e"], "Edit and fork here", "#edit-here"),
     clicking(["E"], "Edit the input", "#edit-input"),
-    {
-      name: "fork",
-      keys: ["F"],
-      label: "Fork and explore",
-      run: () => session.copy().catch(report),
-    },
+    reading(["F"], "Fork and explore", () => session.copy().catch(report), "fork"),
     { name: "cancel", keys: ["X"], label: "Cancel the run", run: () => session.cancel().catch(report) },
   ],
   Page: [
-    { name: "share", keys: ["s"], label: "Share", run: shareDialog(stage, session) },
+    reading(["s"], "Share", shareDialog(stage, session), "share"),
     bindTeaching(state, session),
     clicking(["o"], "Export", "[popovertarget=export]"),
   ],

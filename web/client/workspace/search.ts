@@ -1,29 +1,42 @@
 import { count, debounce, find } from "../dom";
 import type { Stage } from "./stage";
 
-/** Ties a text field to the state: typing applies it soon, Enter at once, and Escape clears it. */
-function bindField(field: HTMLInputElement, apply: () => void, enter: (event: KeyboardEvent) => void): void {
+/** Ties a text field to a parameter: typing applies it soon, Enter at once, and Escape clears it. */
+function bindField(stage: Stage, selector: string, key: string, enter: (event: KeyboardEvent) => void): void {
+  const field = find<HTMLInputElement>(selector);
+  const { state } = stage;
+  /** The text that was last sent or shown. */
+  let known = state.get(key);
+  field.value = known; // a browser that restores a page may put back an older text
+  const apply = (): void => {
+    if (field.value !== known) state.apply({ [key]: field.value });
+    known = field.value;
+  };
   field.addEventListener("input", debounce(120, apply));
   field.addEventListener("keydown", (event) => {
     if (event.key === "Enter") {
       enter(event);
+      known = field.value;
     } else if (event.key === "Escape") {
       field.value = "";
       apply();
       field.blur();
     }
   });
+  state.on("shown", () =>
+    stage.whenPainted(() => {
+      if (field.value === known) field.value = known = state.get(key);
+    }),
+  );
 }
 
 export function bindFilter(stage: Stage): void {
   const field = find<HTMLInputElement>("#filter");
-  const apply = () => stage.state.apply({ filter: field.value, open: "", shut: "" });
-  bindField(field, apply, () => {
-    apply();
+  bindField(stage, "#filter", "filter", () => {
     field.blur();
     // From the input, the next step is the first that matches.
-    stage.state.apply({ step: 0 });
-    stage.whenPainted(() => find("#next").click());
+    stage.state.apply({ filter: field.value, step: 0 });
+    stage.state.apply({ move: 1 });
   });
 }
 
@@ -38,13 +51,10 @@ export function nextMatch(stage: Stage, direction: 1 | -1): void {
 
 export function bindSearch(stage: Stage): void {
   const field = find<HTMLInputElement>("#search");
-  const { state } = stage;
-  const searching = () => state.get("view") === "input" || state.get("view") === "module";
-  // A diff hides most lines, so a search is of the whole module.
-  const apply = () =>
-    state.apply({ q: field.value, hit: "", view: searching() || !field.value ? state.get("view") : "module" });
-  bindField(field, apply, (event) => {
-    if (field.value !== state.get("q") || !searching()) apply();
-    else nextMatch(stage, event.shiftKey ? -1 : 1);
+  bindField(stage, "#search", "q", (event) => {
+    const q = field.value;
+    const found = !stage.busy && q === stage.state.get("q") && document.getElementById("hits");
+    if (found) nextMatch(stage, event.shiftKey ? -1 : 1);
+    else stage.state.apply({ q });
   });
 }

@@ -18,7 +18,8 @@ export class Selection {
       const draggedOverText = getSelection()?.isCollapsed === false;
       if (draggedOverText || (event.target as Element).closest("a")) return;
       if (line.closest(".input") && !event.shiftKey) this.followToEnd(line).catch(report);
-      else this.select(line, event.shiftKey);
+      else if (event.shiftKey) stage.whenPainted(() => this.select(line, true));
+      else this.select(line, false);
     });
   }
 
@@ -53,7 +54,7 @@ export class Selection {
       state.apply({ lines: `${anchor}-${key}` });
     } else {
       for (const selected of all("#view .selected")) selected.classList.remove("selected");
-      line.classList.add("selected");
+      line.classList.add("selected"); // at once, since the answer may take a parse
       state.apply({ lines: key, op: op === "0" ? "" : op });
     }
   }

@@ -1,14 +1,11 @@
-import { all, count, debounce, find, report } from "../dom";
-import { coalesce, fragment } from "../http";
+import { all, count, debounce, find, onReturn, report } from "../dom";
+import { coalesce, fragment, Problem } from "../http";
 import { swap } from "../swap";
 import { backgroundChecks } from "./checks";
 import { layOutGraph } from "./graph";
 import { Lookahead } from "./lookahead";
 import { ViewState } from "./state";
 import { VirtualList } from "./virtual";
-
-/** The parameters that decide which lines the stage lists. While they stay, so does its scroll position. */
-const listingKeys = ["step", "from", "view", "layout", "with", "q", "hit", "overlay", "blocks"];
 
 /** Scrolls a listing that is wholly on the page to the row that the server pointed at, unless that is well in view. */
 function showFocus(scroller: HTMLElement): void {
@@ -24,25 +21,31 @@ function afterPaint(action: () => void): void {
 
 /** Keeps the page in step with the state, by fetching the parts that the server renders for it. */
 export class Stage {
-  readonly state = new ViewState((before) => this.changed(before));
+  readonly state = new ViewState();
   readonly steps = new VirtualList(find("#steps"), () => this.url("steps"));
-  private code: VirtualList | undefined;
-  private painted = new URLSearchParams(this.state.query);
-  /** The list of steps follows once the diff is on screen, so that it never holds the diff up. */
-  private listLags = false;
+  private readonly view = find("#view");
+  private readonly code = new VirtualList(this.view, () => this.url("rows"));
   private readonly lookahead = new Lookahead();
   private waiting: (() => void)[] = [];
-  private readonly paint = coalesce(() => this.load(), report);
+  /** Counts the calls of refresh, so that a load can tell whether another is to follow. */
+  private requests = 0;
+  private failures = 0;
+  private readonly paint = coalesce(
+    () => this.load(),
+    (error) => this.failed(error),
+  );
   /** Parts that cost the server a parse are fetched only once the user pauses. */
   private readonly loadSlowParts = debounce(120, () => {
-    for (const part of all("[data-load]")) this.loadPart(part).catch(report);
+    for (const part of all("[data-load]")) this.loadPart(part).catch((error) => this.failed(error));
   });
   /** A delayed CSS transition would do, but it costs a frame at every step. */
   private readonly dimIfSlow = debounce(300, () => document.body.classList.toggle("slow", this.busy));
   private readonly retitle = debounce(200, () => {
     document.title = find("#heading").dataset.title ?? "";
   });
-  private readonly refreshListSoon = debounce(200, () => this.steps.refresh(true));
+  private revealStep = false;
+  /** The list of steps follows once the diff is on screen, so that it never holds the diff up. */
+  private readonly refreshListSoon = debounce(200, () => this.refreshList());
 
   private readonly check = backgroundChecks(
     () => this.url("check"),
@@ -50,21 +53,25 @@ export class Stage {
   );
 
   constructor() {
+    this.state.on("asked", () => this.request());
+    onReturn(() => this.refresh());
+    addEventListener("online", () => this.busy && this.paint());
+    new ResizeObserver(debounce(50, () => this.layOut())).observe(this.view);
     this.arrange(true);
     this.steps.reveal();
   }
 
-  /** The step that the user asked for, which may be ahead of the one that is painted. */
+  /** The step that is shown. Read it within whenPainted if the user may have asked for another. */
   get step(): number {
-    return Math.min(Number(this.state.get("step") || count(find("#heading"), "step")), this.last);
+    return count(find("#heading"), "step");
   }
 
   get last(): number {
     return count(find("#heading"), "last");
   }
 
-  url(part: string): string {
-    return `${location.pathname}/${part}?${this.state.query}`;
+  url(part: string, query = this.state.query): string {
+    return `${location.pathname}/${part}?${query}`;
   }
 
   /** Runs an action that reads the page once the page shows the current state, so that keys may be typed ahead. */
@@ -77,116 +84,133 @@ export class Stage {
     return document.body.classList.contains("loading");
   }
 
+  /** Fetches the view again, since the session has changed. */
   refresh(): void {
-    document.body.classList.add("loading");
-    this.dimIfSlow();
-    this.paint();
+    this.lookahead.expect([]);
+    this.request();
   }
 
   /** Shows how far the run has come. */
   async showProgress(): Promise<void> {
     const { query } = this.state;
     const parts = await fragment(this.url("progress"));
-    const stale = this.busy || query !== this.state.query;
-    const stepArrived = count(find("#heading", parts), "step") !== count(find("#heading"), "step");
-    const finished = find("#progress", parts).hidden;
-    if (stale || stepArrived) for (const part of all("#heading, #moves, #pipeline", parts)) part.remove();
-    swap(parts);
-    this.placeScrubber();
-    this.steps.refresh(stepArrived);
-    if (stepArrived) this.painted = new URLSearchParams({ step: "none" });
-    if (stepArrived || finished) this.refresh();
+    const stepArrived = count(find("#heading", parts), "step") !== this.step;
+    if (this.busy || query !== this.state.query || stepArrived || find("#progress", parts).hidden) {
+      this.refresh();
+    } else {
+      swap(parts);
+      this.placeScrubber();
+    }
+    this.steps.refresh();
   }
 
-  private changed(before: URLSearchParams): void {
-    if (this.state.differs(before, "filter", "open", "shut")) this.steps.refresh(this.state.differs(before, "filter"));
-    if (this.state.differs(before, "step")) this.listLags = true;
-    for (const [id, key] of [
-      ["filter", "filter"],
-      ["search", "q"],
-    ] as const) {
-      const field = find<HTMLInputElement>(`#${id}`);
-      if (field !== document.activeElement) field.value = this.state.get(key);
-    }
-    this.refresh();
+  private request(): void {
+    this.requests++;
+    document.body.classList.add("loading");
+    this.dimIfSlow();
+    if (this.failures === 0) this.paint();
   }
 
   private async load(): Promise<void> {
-    const { query } = this.state;
-    const sameListing = !this.state.differs(this.painted, ...listingKeys);
-    const around = sameListing && this.code ? this.code.viewport : "";
-    try {
-      const parts = await this.lookahead.take(this.url("stage") + around);
-      const { scrollTop, scrollLeft } = find("#view");
-      swap(parts);
-      afterPaint(() => this.lookAhead(query));
-      this.painted = new URLSearchParams(query);
-      this.arrange(!sameListing);
-      if (sameListing) find("#view").scrollTo(scrollLeft, scrollTop);
-      if (this.listLags) this.followInList();
-      this.listLags = false;
-    } catch (error) {
-      this.waiting = [];
-      throw error;
-    } finally {
-      if (query === this.state.query) document.body.classList.remove("loading", "slow");
-    }
+    const { state, view, requests } = this;
+    const asked = state.wanted();
+    const parts = await this.lookahead.take(this.url("stage", asked.query), this.code.placeOf(view.dataset.listing));
+    this.failures = 0;
+    document.body.classList.remove("stale");
+    if (state.isOvertaken(asked)) return this.paint();
+
+    const sameListing = find("#view", parts).dataset.listing === view.dataset.listing;
+    const { scrollTop, scrollLeft } = view;
+    const [stepBefore, before] = [this.step, new URLSearchParams(state.query)];
+    const focused = document.activeElement;
+    if (!sameListing) view.replaceChildren(); // it is quicker to make the lines than to match them
+    swap(parts);
+    if (focused && !focused.isConnected) (document.getElementById(focused.id) ?? view).focus({ preventScroll: true });
+    state.arrived(asked, find("#heading").dataset.query ?? "");
+    view.scrollTo(0, 0);
+    this.arrange(!sameListing);
+    if (sameListing) view.scrollTo(scrollLeft, scrollTop);
+    this.followInList(stepBefore, before);
+
+    if (requests !== this.requests) return this.paint();
+    document.body.classList.remove("loading", "slow");
+    afterPaint(() => this.lookAhead());
     while (!this.busy && this.waiting.length > 0) this.waiting.shift()?.();
   }
 
-  /** Fetches the steps on both sides, unless the run is still going or the view has the server run the program. */
-  private lookAhead(query: string): void {
-    const view = this.state.get("view");
-    if (query !== this.state.query || !find("#progress").hidden || view === "run" || view === "lanes") return;
-    const moves = all("#next[data-set], #previous[data-set]").reverse();
-    this.lookahead.expect(
-      moves.map((move) => `${location.pathname}/stage?${this.state.patched(move.dataset.set ?? "")}`),
-    );
-  }
-
-  /** Marks the painted step's row at once if the list has it. The server, which opens and shuts groups, is asked later. */
-  private followInList(): void {
-    const list = find("#steps");
-    const row = list.querySelector(`[data-step="${count(find("#heading"), "step")}"]`);
-    if (!row) {
-      afterPaint(() => this.steps.refresh(true));
+  /** Keeps trying while the server is away. Until then the page is dimmed, and its address stays with what it shows. */
+  private failed(error: unknown): void {
+    this.waiting = [];
+    if (error instanceof Problem && error.passing) {
+      document.body.classList.add("loading", "slow", "stale");
+      setTimeout(() => this.paint(), Math.min(250 * 2 ** this.failures++, 3000));
       return;
     }
-    list.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
-    row.ariaSelected = "true";
-    this.steps.point(row);
-    this.refreshListSoon();
+    this.failures = 0;
+    this.state.giveUp();
+    document.body.classList.remove("loading", "slow", "stale");
+    report(error);
+  }
+
+  /** Fetches the steps on both sides, unless the run is still going or the view has the server parse the snapshot. */
+  private lookAhead(): void {
+    const parses = ["run", "lanes", "graph"].includes(this.state.get("view"));
+    if (this.busy || parses || !find("#progress").hidden) return;
+    this.lookahead.expect(["move=1", "move=-1"].map((move) => this.url("stage", this.state.wanted(move).query)));
+  }
+
+  /** Marks the step's row at once if the list has it. The server, which opens and shuts groups, is asked later. */
+  private followInList(stepBefore: number, before: URLSearchParams): void {
+    const differs = (key: string) => before.getAll(key).join() !== this.state.all(key).join();
+    const list = find("#steps");
+    const row = list.querySelector(`[data-step="${this.step}"]`);
+    const moved = this.step !== stepBefore;
+    this.revealStep ||= moved || differs("filter");
+    if (moved && row) {
+      list.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
+      row.ariaSelected = "true";
+      this.steps.point(row);
+    }
+    if ((moved && !row) || ["filter", "open", "shut"].some(differs)) afterPaint(() => this.refreshList());
+    else this.refreshListSoon();
+  }
+
+  private refreshList(): void {
+    this.steps.refresh(this.revealStep);
+    this.revealStep = false;
   }
 
   /** Does for a newly placed stage what markup cannot. */
   private arrange(scroll: boolean): void {
-    const view = find("#view");
     this.retitle();
     this.placeScrubber();
     find("#pipeline").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    const graph = view.querySelector<HTMLElement>(".graph:not(.placed)");
-    if (graph) layOutGraph(graph);
-
-    this.code = view.querySelector(".canvas") ? new VirtualList(view, () => this.url("rows")) : undefined;
-    if (scroll && this.code) this.code.reveal();
-    else if (scroll) showFocus(view);
-    for (const column of all(".columns > section", view)) showFocus(column);
+    this.layOut();
+    this.code.place();
+    if (scroll) this.view.querySelector(".block.changed")?.scrollIntoView({ block: "center", inline: "center" });
+    if (scroll && this.code.present) this.code.reveal();
+    else if (scroll) showFocus(this.view);
+    for (const column of all(".columns > section", this.view)) showFocus(column);
     this.loadSlowParts();
     this.check();
+  }
+
+  /** A block's width follows the stage's, so a graph is laid out again when that changes. */
+  private layOut(): void {
+    for (const graph of all(".graph", this.view)) layOutGraph(graph);
   }
 
   private placeScrubber(): void {
     const scrubber = find<HTMLInputElement>("#scrub");
     scrubber.style.setProperty("--bars", String(find("#timeline").childElementCount));
     scrubber.max = String(this.last);
-    scrubber.value = String(this.step);
+    if (!scrubber.matches(":active")) scrubber.value = String(this.step);
   }
 
   private async loadPart(placeholder: HTMLElement): Promise<void> {
     const name = placeholder.dataset.load ?? "";
-    delete placeholder.dataset.load;
     const asked = this.url(name);
     const parts = await fragment(asked);
-    if (placeholder.isConnected && asked === this.url(name)) swap(parts);
+    if (asked === this.url(name)) swap(parts);
   }
 }

@@ -1,86 +1,115 @@
-/** Parameters that describe one step's diff, and so lose their meaning at another step. */
-const transient = ["from", "lines", "expand", "hit"];
+import { find } from "../dom";
 
-/** Views that look the same at every step, and so give way to the diff when the user steps. */
-const timeless = ["input", "patterns", "compare"];
-
-/** Changes that follow each other faster than this make one entry in the browser's history. */
+/** Changes that follow each other faster than this, in milliseconds, make one entry in the browser's history. */
 const burst = 500;
+
+/** Browsers refuse a page that writes its address more often than about this, as a held key would. */
+const writePause = 120;
 
 type Patch = string | Record<string, string | number>;
 
-/** The view as the address holds it. All of the page follows from this and the session. */
-export class ViewState {
-  private params = new URLSearchParams(document.body.dataset.query);
-  private readonly opening = this.params;
-  private changedAt = Number.NEGATIVE_INFINITY;
-  private pendingWrite = 0;
-  private readonly listeners: (() => void)[] = [];
+/** One request for a view: a query, and how many of the user's changes it has. */
+export interface Asked {
+  query: string;
+  changes: number;
+  visit: number;
+}
 
-  constructor(private readonly changed: (before: URLSearchParams) => void) {
+/**
+ * The view as the address holds it. What a change does to a query is for the server to say (web/views/state.go), so
+ * this keeps the changes in order until a stage arrives that has them. The address follows what is shown.
+ */
+export class ViewState {
+  /** The query of what the page shows. */
+  query = find("#heading").dataset.query ?? "";
+  private base = this.query;
+  private changes: string[] = [];
+  /** Counts the whole views that were asked for. An answer about an earlier one is of no use. */
+  private visit = 0;
+  /** What the next view to arrive does to the browser's history. */
+  private entry: "push" | "replace" | "keep" = "keep";
+  private askedAt = Number.NEGATIVE_INFINITY;
+  private writtenAt = Number.NEGATIVE_INFINITY;
+  private pendingWrite = 0;
+  private readonly events = new EventTarget();
+
+  constructor() {
     addEventListener("popstate", () => {
+      this.replace(location.search);
       clearTimeout(this.pendingWrite);
-      this.adopt(location.search ? new URLSearchParams(location.search) : this.opening);
+      this.entry = "keep";
+      this.askedAt = Number.NEGATIVE_INFINITY;
     });
   }
 
-  get query(): string {
-    return this.params.toString();
-  }
-
   get(key: string): string {
-    return this.params.get(key) ?? "";
+    return new URLSearchParams(this.query).get(key) ?? "";
   }
 
   all(key: string): string[] {
-    return this.params.getAll(key);
+    return new URLSearchParams(this.query).getAll(key);
   }
 
-  /** Tells whether any of the parameters is not what it was. */
-  differs(before: URLSearchParams, ...keys: string[]): boolean {
-    return keys.some((key) => before.getAll(key).join() !== this.all(key).join());
-  }
-
+  /** Asks for a change. An empty value removes its parameter, and `move` goes to the next or the previous step. */
   apply(patch: Patch): void {
-    this.replace(this.patched(patch));
+    const pairs = typeof patch === "string" ? patch : Object.entries(patch).map(([key, value]) => [key, `${value}`]);
+    this.changes.push(new URLSearchParams(pairs).toString());
+    this.ask();
   }
 
-  /** The query with the parameters that the patch names changed, and without those that it leaves empty. web/views/state.go does the same. */
-  patched(patch: Patch): string {
-    const changes = new URLSearchParams(
-      typeof patch === "string" ? patch : Object.entries(patch).map(([key, value]) => [key, String(value)]),
-    );
-    const next = new URLSearchParams(this.params);
-    if (changes.has("step") && timeless.includes(this.get("view"))) next.delete("view");
-    for (const key of [...(changes.has("step") ? transient : []), ...changes.keys()]) next.delete(key);
-    for (const [key, value] of changes) if (value) next.append(key, value);
-    next.sort();
-    return next.toString();
-  }
-
-  /** Goes to a whole view, keeping nothing of this one. */
+  /** Asks for a whole view, keeping nothing of this one. */
   replace(query: string): void {
-    const next = new URLSearchParams(query);
-    next.sort();
-    if (next.toString() === this.query) return;
+    this.base = new URLSearchParams(query).toString();
+    this.changes = [];
+    this.visit++;
+    this.ask();
+  }
 
-    // Browsers refuse a page that writes its address at the rate at which a held key repeats.
+  /** Has a function called whenever another view is asked for, or whenever one is shown. */
+  on(event: "asked" | "shown", listener: () => void): void {
+    this.events.addEventListener(event, listener);
+  }
+
+  /** The request for the view that the user wants by now, after any further changes. */
+  wanted(...further: string[]): Asked {
+    const sets = [...this.changes, ...further].map((change) => `&set=${encodeURIComponent(change)}`);
+    return { query: this.base + sets.join(""), changes: this.changes.length, visit: this.visit };
+  }
+
+  isOvertaken(asked: Asked): boolean {
+    return asked.visit !== this.visit;
+  }
+
+  /** Takes note that the page shows the answer to a request. */
+  arrived(asked: Asked, query: string): void {
+    this.changes.splice(0, asked.changes);
+    const changed = query !== this.query;
+    this.base = this.query = query;
+    if (changed && this.entry !== "keep") this.write();
+    this.events.dispatchEvent(new Event("shown"));
+  }
+
+  /** Forgets what was asked for, since the server refuses it. */
+  giveUp(): void {
+    this.base = this.query;
+    this.changes = [];
+  }
+
+  private ask(): void {
+    if (performance.now() - this.askedAt > burst) this.entry = "push";
+    this.askedAt = performance.now();
+    this.events.dispatchEvent(new Event("asked"));
+  }
+
+  private write(): void {
+    const writeNow = (): void => {
+      history[this.entry === "push" ? "pushState" : "replaceState"](null, "", `?${this.query}`);
+      this.entry = "replace";
+      this.writtenAt = performance.now();
+    };
     clearTimeout(this.pendingWrite);
-    if (performance.now() - this.changedAt > burst) history.pushState(null, "", `?${next}`);
-    else this.pendingWrite = setTimeout(() => history.replaceState(null, "", `?${next}`), 200);
-    this.changedAt = performance.now();
-    this.adopt(next);
-  }
-
-  /** Has a function called after every change. */
-  listen(listener: () => void): void {
-    this.listeners.push(listener);
-  }
-
-  private adopt(next: URLSearchParams): void {
-    const before = this.params;
-    this.params = next;
-    this.changed(before);
-    for (const listener of this.listeners) listener();
+    const wait = this.writtenAt + writePause - performance.now();
+    if (wait > 0) this.pendingWrite = setTimeout(writeNow, wait);
+    else writeNow();
   }
 }

@@ -1,6 +1,5 @@
-import { clamp, find, report, toast } from "../dom";
+import { find, report, toast } from "../dom";
 import { request } from "../http";
-import { press } from "../swap";
 import type { Session } from "./session";
 import type { Stage } from "./stage";
 
@@ -16,32 +15,18 @@ export class Transport {
     scrubber.addEventListener("input", () => stage.state.apply({ step: scrubber.value }));
   }
 
-  goTo(step: number): void {
-    this.stage.state.apply({ step: clamp(step, 0, this.stage.last) });
-  }
-
-  step(direction: 1 | -1): void {
-    const { stage } = this;
-    // Only the server knows which steps a filter or a log's idle passes leave. Otherwise a held key need not wait for it.
-    if (stage.state.get("filter") || "inferred" in document.body.dataset) {
-      stage.whenPainted(() => press(direction > 0 ? "#next" : "#previous"));
-    } else {
-      this.goTo(stage.step + direction);
-    }
-  }
-
   togglePlay(): void {
     if (this.player) this.pause();
     else this.play();
   }
 
   private play(): void {
-    if (this.stage.step === this.stage.last) this.goTo(0);
+    if (this.stage.step === this.stage.last) this.stage.state.apply({ step: 0 });
     document.body.classList.add("playing");
     this.player = setInterval(() => {
       if (this.stage.busy) return;
       if (find("#next").ariaDisabled === "true") this.pause();
-      else this.step(1);
+      else this.stage.state.apply({ move: 1 });
     }, 700);
   }
 
@@ -66,7 +51,7 @@ export class Transport {
       .then((response) => response.json())
       .then(({ step }: { step: number | null }) => {
         if (step === null) toast(`No breakpoint is hit ${direction === "forward" ? "after" : "before"} this step.`);
-        else this.goTo(step);
+        else this.stage.state.apply({ step });
       })
       .catch(report);
   }

@@ -1,5 +1,6 @@
 import { clamp, count, find, report } from "../dom";
-import { coalesce, fragment } from "../http";
+import { coalesce, fragment, Problem } from "../http";
+import { morph } from "../swap";
 
 /** Browsers cap an element's height, Firefox at about 17 million pixels. Longer lists scroll faster than they draw. */
 const tallest = 8_000_000;
@@ -20,8 +21,13 @@ export class VirtualList {
     private readonly scroller: HTMLElement,
     private readonly url: () => string,
   ) {
-    scroller.onscroll = () => this.scrolled();
+    scroller.addEventListener("scroll", () => this.present && this.scrolled());
     this.place();
+  }
+
+  /** Whether the scroller holds such a list just now. */
+  get present(): boolean {
+    return this.scroller.querySelector(".canvas") !== null;
   }
 
   private get window(): HTMLElement {
@@ -49,8 +55,13 @@ export class VirtualList {
   }
 
   /** The parameters that ask the server for the rows around those in view. */
-  get viewport(): string {
+  private get viewport(): string {
     return `${this.size}&around=${this.top + (this.visibleRows >> 1)}`;
+  }
+
+  /** The same, for a request that may lead to another listing than the one of this name. */
+  placeOf(listing = ""): string {
+    return this.present ? `${this.viewport}&listing=${encodeURIComponent(listing)}` : "";
   }
 
   /** Fetches the rows again: those around the current one if `reveal` is set, and otherwise those in view. */
@@ -78,36 +89,23 @@ export class VirtualList {
   }
 
   private async load(): Promise<void> {
-    if (!this.stale && !this.lacksRows) return;
-    const reveal = this.revealWanted;
+    if (!this.present || (!this.stale && !this.lacksRows)) return;
+    const [reveal, url] = [this.revealWanted, this.url()];
     this.revealWanted = this.stale = false;
-    const rows = await fragment(this.url() + (reveal ? this.size : this.viewport));
-    if (!this.scroller.isConnected) return;
-    this.adopt(find(".window", rows));
+    const rows = await fragment(url + (reveal ? this.size : this.viewport)).catch((error: unknown) => {
+      if (error instanceof Problem && error.passing) setTimeout(() => this.refresh(reveal), 1000);
+    });
+    if (!rows) return; // the stage tells what is wrong
+    if (url !== this.url()) return this.refresh(reveal);
+    morph(this.window, find(".window", rows));
     this.place();
     if (reveal) this.reveal();
     this.scroller.dispatchEvent(new Event("rows"));
   }
 
-  /** Takes in new rows, keeping those on the page that are the same, which then need no new layout. */
-  private adopt(fresh: HTMLElement): void {
-    const shown = this.window;
-    Object.assign(shown.dataset, fresh.dataset);
-    const old = new Map(Array.from(shown.children, (row) => [row.id, row]));
-    const rows = Array.from(fresh.children, (row) => {
-      const same = row.id ? old.get(row.id) : undefined;
-      return same?.isEqualNode(row) ? same : row;
-    });
-    const kept = new Set(rows);
-    for (const row of Array.from(shown.children)) if (!kept.has(row)) row.remove();
-    let next = shown.firstElementChild;
-    for (const row of rows) {
-      if (row === next) next = row.nextElementSibling;
-      else shown.insertBefore(row, next);
-    }
-  }
-
-  private place(): void {
+  /** Sizes the canvas, and puts the rows where they belong on it. */
+  place(): void {
+    if (!this.present) return;
     const rows = this.window;
     this.rowHeight = rows.firstElementChild?.getBoundingClientRect().height || this.rowHeight;
     find(".canvas", this.scroller).style.height = `${Math.min(count(rows, "total") * this.rowHeight, tallest)}px`;

@@ -1,13 +1,11 @@
-// Package reference lists every pass and rule of the registry, for the reference pages.
+// Package reference lists every pass and rule of a registry, for the reference pages.
 package reference
 
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
@@ -31,17 +29,18 @@ type Meaning struct {
 	Ops     []string
 }
 
-type catalog struct {
-	passes []*Pass
+// A Catalog has the passes of one registry, in its order, and their rules.
+type Catalog struct {
+	Passes []*Pass
 	rules  map[string]*Rule
 }
 
-var everything = sync.OnceValue(func() catalog {
-	c := catalog{rules: map[string]*Rule{}}
-	registry := passes.Registry()
+// New lists a registry.
+func New(registry *pass.Registry) *Catalog {
+	c := &Catalog{rules: map[string]*Rule{}}
 	for _, p := range registry.All() {
 		entry := &Pass{Pass: p}
-		c.passes = append(c.passes, entry)
+		c.Passes = append(c.Passes, entry)
 		if p.Patterns == nil {
 			continue
 		}
@@ -59,7 +58,7 @@ var everything = sync.OnceValue(func() catalog {
 		slices.SortFunc(entry.Rules, func(a, b *Rule) int { return strings.Compare(a.Name, b.Name) })
 	}
 	return c
-})
+}
 
 func (r *Rule) add(pattern *rewrite.Pattern) {
 	i := slices.IndexFunc(r.Meanings, func(m Meaning) bool { return m.Summary == pattern.Summary })
@@ -72,16 +71,13 @@ func (r *Rule) add(pattern *rewrite.Pattern) {
 	}
 }
 
-// Passes returns the passes in the registry's order.
-func Passes() []*Pass { return everything().passes }
-
 // FindPass returns the pass of a name, or nil.
-func FindPass(name string) *Pass {
-	if i := slices.IndexFunc(Passes(), func(p *Pass) bool { return p.Name == name }); i >= 0 {
-		return Passes()[i]
+func (c *Catalog) FindPass(name string) *Pass {
+	if i := slices.IndexFunc(c.Passes, func(p *Pass) bool { return p.Name == name }); i >= 0 {
+		return c.Passes[i]
 	}
 	return nil
 }
 
 // FindRule returns the rule of a name, or nil.
-func FindRule(name string) *Rule { return everything().rules[name] }
+func (c *Catalog) FindRule(name string) *Rule { return c.rules[name] }

@@ -1,4 +1,4 @@
-// Package survey counts what a run did, for the page and the API alike.
+// Package survey counts and searches what a run did, for the page and the API alike.
 package survey
 
 import (
@@ -6,9 +6,10 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/web/internal/syntax"
+	"github.com/irexplorer/irexplorer/internal/syntax"
 )
 
 // A Pattern is how often the steps of one name occur.
@@ -48,40 +49,59 @@ type Op struct {
 
 func (op Op) change() int { return max(op.After-op.Before, op.Before-op.After) }
 
-// Ops counts the ops by name, those whose number changes most first.
+// Ops counts the ops by name, those whose number changes most first. It has those that came and went too.
 func Ops(t *snapshots.Trace) []Op {
 	byName := map[string]Op{}
-	for name, count := range countOps(t, 0) {
-		byName[name] = Op{Name: name, Before: count}
-	}
-	for name, count := range countOps(t, t.Len()) {
-		op := Op{Name: name, Before: byName[name].Before, After: count}
-		if op.Before == 0 {
-			op.Introduced = firstStepOn(t, name)
+	for step, line := range t.EveryLine() {
+		name := opName(line)
+		op, seen := byName[name]
+		if !seen {
+			op = Op{Name: name, Introduced: step}
+		}
+		if step == 0 {
+			op.Before++
 		}
 		byName[name] = op
 	}
+	for _, line := range t.Lines(t.Len()) {
+		op := byName[opName(line)]
+		op.After++
+		byName[op.Name] = op
+	}
+	delete(byName, "")
 	return slices.SortedFunc(maps.Values(byName), func(a, b Op) int {
 		return cmp.Or(cmp.Compare(b.change(), a.change()), cmp.Compare(a.Name, b.Name))
 	})
 }
 
-func countOps(t *snapshots.Trace, step int) map[string]int {
-	counts := map[string]int{}
-	for _, line := range t.Lines(step) {
-		if line.Flags&snapshots.Head != 0 {
-			counts[syntax.OpName(line.Text)]++
-		}
+// opName returns the name of the op that starts on a line, or "".
+func opName(line snapshots.Line) string {
+	if line.Flags&snapshots.Head == 0 {
+		return ""
 	}
-	delete(counts, "")
-	return counts
+	return syntax.OpName(line.Text)
 }
 
-func firstStepOn(t *snapshots.Trace, name string) int {
-	for step := range StepsOn(t, name) {
-		return step
+// Matcher returns the test for the steps that a search finds, among those that the Trace has now. The text is part of
+// the name of a pattern, pass, op, value, function or slot, or of a line that the step changes; or else "name:" and a
+// pattern's exact name.
+func Matcher(t *snapshots.Trace, text string) func(snapshots.Step) bool {
+	if text == "" {
+		return func(snapshots.Step) bool { return true }
 	}
-	return 0
+	if name, exact := strings.CutPrefix(text, "name:"); exact {
+		return func(step snapshots.Step) bool { return step.Name == name }
+	}
+	touching, wanted := t.SearchSteps(text), strings.ToLower(text)
+	return func(step snapshots.Step) bool {
+		for _, field := range [...]string{step.Name, step.Op, step.Value, step.Func, step.Group, step.PassName} {
+			if strings.Contains(strings.ToLower(field), wanted) {
+				return true
+			}
+		}
+		_, touches := slices.BinarySearch(touching, step.Index)
+		return touches
+	}
 }
 
 // StepsOn yields, in order, the steps that add, change or remove an op of some name.

@@ -6,32 +6,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"github.com/irexplorer/irexplorer/snapshots/check"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
-// WantsTrial returns the function and arguments to run, if the open view needs Workspace.Trial.
-// The function is by default that of the step.
-func (w *Workspace) WantsTrial() (function string, args []string, wanted bool) {
-	s := w.State
-	function = cmp.Or(s.get("fn"), strings.TrimPrefix(w.step().Func, "@"))
-	return function, s.query["arg"], s.view() == viewRun || s.view() == viewLanes
+// Run is the view of a snapshot with the values that one call computed.
+type Run struct {
+	*Frame
+	Trial engine.Trial
+	// Before is the same call in the snapshot that this one is compared with, if that could be made.
+	Before *check.Execution
+	Error  string // why the call could not be made
 }
 
-// trialSheet is the module with, beside each line, the values that it computed.
-func (w *Workspace) trialSheet() *sheet {
+// Call returns the function to run, which by default is that of the step, and its arguments.
+func (f *Frame) Call() (function string, args []string) {
+	return cmp.Or(f.State.get("fn"), strings.TrimPrefix(f.step().Func, "@")), f.State.query["arg"]
+}
+
+// View lays the run out.
+func (r Run) View() View {
+	sh := r.sheet()
+	return View{body: templ.Join(sh.render(), r.dock()), code: sh}
+}
+
+// sheet is the module with, beside each line, the values that it computed.
+func (r Run) sheet() *sheet {
 	values := map[int][]check.Value{}
-	for _, value := range w.Trial.Values {
+	for _, value := range r.Trial.Values {
 		values[value.Line] = append(values[value.Line], value)
 	}
-	focus := w.Trial.Line
-	if focus == 0 && len(w.Trial.Values) > 0 && w.State.get("fn") != "" && w.State.get("lines") == "" {
-		focus = w.Trial.Values[0].Line
+	focus := r.Trial.Line
+	if focus == 0 && len(r.Trial.Values) > 0 && r.State.get("fn") != "" && r.State.get("lines") == "" {
+		focus = r.Trial.Values[0].Line
 	}
-	sh := cut(w.diffListing(true), w.State, fmt.Sprint("R", focus))
+	sh := r.cut(r.diffListing(true), fmt.Sprint("R", focus))
 	for i := range sh.rows {
 		l := &sh.rows[i].right
 		l.remark = valuesText(values[l.New])
-		if w.Trial.Failed && l.New == w.Trial.Line && l.New > 0 {
+		if r.Trial.Failed && l.New == r.Trial.Line && l.New > 0 {
 			l.remark = "stops here"
 		}
 	}
@@ -67,14 +82,4 @@ func valueText(value check.Value) string {
 		text += fmt.Sprintf(" (last of %s)", grouped(value.Count))
 	}
 	return shorten(text)
-}
-
-// laneValues returns what each lane computed for a value in the trial, or nil.
-func (w *Workspace) laneValues(name string) []string {
-	for _, value := range w.Trial.Values {
-		if value.Name == name && len(value.Lanes) > 1 {
-			return value.Lanes
-		}
-	}
-	return nil
 }

@@ -1,0 +1,143 @@
+package lanes
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+)
+
+// valuesOf returns what an op, which may be nil, is about: its results and the vectors that a warp op gathers, or
+// without those the vectors that it takes.
+func valuesOf(op *ir.Op) []*ir.Value {
+	switch {
+	case op == nil:
+		return nil
+	case op.Is(gpu.Warp):
+		return slices.Concat(op.Results(), op.Group("args"))
+	case op.Has(ir.FunctionLike) && !op.Region(0).Empty():
+		return where(op.Body().Args(), isVector)
+	case op.NumResults() > 0:
+		return op.Results()
+	}
+	return where(op.Operands(), isVector)
+}
+
+// changedValues picks the values that say most about what happened between two snapshots.
+func changedValues(before, after snapshot) (was, is []*ir.Value) {
+	made, erased := after.valuesNotIn(before), before.valuesNotIn(after)
+	isWarpResult := func(v *ir.Value) bool { return v.DefinedBy(gpu.Warp) != nil }
+	outside := where(made, func(v *ir.Value) bool { return !isWarpResult(v) && !inWarpOp(v) })
+	is = firstOf(reduced(outside), where(outside, isVector), where(made, isVector), outside, made)
+	for _, v := range is[:min(len(is), mostHoldings)] {
+		if source := before.sourceOf(v, after); source != nil && !slices.Contains(was, source) {
+			was = append(was, source)
+		}
+	}
+	was = firstOf(was, where(erased, isVector))
+	if len(is) == 0 {
+		was = firstOf(was, erased)
+	}
+	if len(was)+len(is) == 0 {
+		for op := range after.module.PreOrder() {
+			is = append(is, where(op.Results(), isVector)...)
+		}
+	}
+	return was, is
+}
+
+// valuesNotIn returns the values of the ops that another snapshot lacks, or has in a warp region while this has not.
+func (s snapshot) valuesNotIn(other snapshot) (values []*ir.Value) {
+	seen := map[*ir.Value]bool{}
+	for op := range s.module.PreOrder() {
+		same := other.ops[s.ids[op]]
+		unchanged := same != nil && same.NumResults() == op.NumResults() &&
+			(op.NumResults() == 0 || inWarpOp(same.Result(0)) == inWarpOp(op.Result(0)))
+		if s.ids[op] == 0 || unchanged {
+			continue
+		}
+		for _, v := range valuesOf(op) {
+			if !seen[v] {
+				seen[v], values = true, append(values, v)
+			}
+		}
+	}
+	return values
+}
+
+// sourceOf returns the value in a warp region of this snapshot that became a value of a later one, or nil.
+func (s snapshot) sourceOf(v *ir.Value, later snapshot) *ir.Value {
+	if v.DefinedBy(gpu.Warp) != nil {
+		v = yieldedAs(v)
+	}
+	if same := s.ops[later.ids[v.Op()]]; same != nil && v.Index() < same.NumResults() {
+		return same.Result(v.Index())
+	}
+	// An op that leaves is made anew. The region used to yield one of its name, or with shuffles a reduction.
+	function := sameFunction(s.module, functionOf(v.Block().Parent()))
+	if function == nil || v.Op() == nil {
+		return nil
+	}
+	var found *ir.Value
+	for op := range function.PreOrder() {
+		for _, result := range op.Results() {
+			if !op.Is(gpu.Warp) || result.Type() != v.Type() || result.Unused() || yieldedAs(result).Op() == nil {
+				continue
+			}
+			inner := yieldedAs(result)
+			alike := inner.Op().Name() == v.Op().Name() || len(butterfly([]*ir.Value{v})) > 0 && isReduction(inner)
+			if result.Name == v.Name && alike || found == nil && alike {
+				found = inner
+			}
+		}
+	}
+	return found
+}
+
+// reduced returns the last of the values that ends a butterfly, if any does.
+func reduced(values []*ir.Value) []*ir.Value {
+	ends := where(values, func(v *ir.Value) bool { return v.Op() != nil && len(butterfly([]*ir.Value{v})) > 0 })
+	return ends[max(len(ends)-1, 0):]
+}
+
+// butterfly returns the offsets of the shuffles by which the first of the values that has any was reduced.
+func butterfly(values []*ir.Value) []int64 {
+	const mostRounds = 10
+	offsets := []int64{}
+	for _, v := range values {
+		for own, offset := exchanged(v.Op()); own != nil && len(offsets) < mostRounds; {
+			offsets = slices.Insert(offsets, 0, offset)
+			own, offset = exchanged(own.Op())
+		}
+		if len(offsets) > 0 {
+			break
+		}
+	}
+	return offsets
+}
+
+func where(values []*ir.Value, keep func(*ir.Value) bool) []*ir.Value {
+	return slices.DeleteFunc(slices.Clone(values), func(v *ir.Value) bool { return !keep(v) })
+}
+
+// firstOf returns the first list that is not empty.
+func firstOf(lists ...[]*ir.Value) []*ir.Value {
+	for _, list := range lists {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}
+
+func isReduction(v *ir.Value) bool {
+	return !isVector(v) && len(where(v.Op().Operands(), isVector)) > 0
+}
+
+func inWarpOp(v *ir.Value) bool {
+	op := v.Block().Parent()
+	for op != nil && !op.Is(gpu.Warp) {
+		op = op.Parent()
+	}
+	return op != nil
+}
