@@ -23,7 +23,7 @@ func (v visit) view() views.View {
 	case views.ViewPatterns:
 		return views.Patterns(f)
 	case views.ViewScript:
-		return views.Script(f)
+		return views.Script(f, slices.Concat(v.session.Run().Libraries, v.engine.Config().Libraries))
 	case views.ViewGraph:
 		graph, err := v.graph(v.Context(), f.Trace, f.State.From, f.State.Step, f.State.Op)
 		return views.Graph(f, graph, v.describe(err))

@@ -17,6 +17,8 @@ type Attempt struct {
 	Applies bool   `json:"applies"`
 	// Reason says why the rule does not apply.
 	Reason string `json:"reason,omitempty"`
+	// Closeness is the higher the further the rule came before it declined.
+	Closeness int `json:"-"`
 }
 
 // RulesFor returns everything that the stage could do to an op; see [Instance.Rules].
@@ -59,7 +61,7 @@ func (p *Pipeline) Explain(ctx context.Context, op *ir.Op) ([]Attempt, error) {
 					continue // Several passes erase dead ops; the first one's answer does for all.
 				}
 				result := rw.Try(rule, twin)
-				attempt := Attempt{stage.Pass.Name, rule.Name, rule.Summary, result.OK(), result.Reason()}
+				attempt := Attempt{stage.Pass.Name, rule.Name, rule.Summary, result.OK(), result.Reason(), 0}
 				attempts = append(attempts, attempt)
 				if result.OK() {
 					twin = twinOf(op)
@@ -68,6 +70,9 @@ func (p *Pipeline) Explain(ctx context.Context, op *ir.Op) ([]Attempt, error) {
 		}
 		return nil
 	})
+	if err == nil {
+		p.measureCloseness(ctx, op, attempts)
+	}
 	return attempts, err
 }
 

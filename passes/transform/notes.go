@@ -2,6 +2,7 @@ package transform
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -39,6 +40,10 @@ type notedHandle struct {
 // noteHandles shows the handles beside the running step.
 func (s *state) noteHandles() {
 	running := s.step
+	// An op of a library is in no snapshot, so the page finds it by its place.
+	if at, ok := ir.FileLocOf(running.op.Loc()); ok {
+		s.rw.Note("script-at", func(rewrite.NoteContext) string { return fmt.Sprintf("%s:%d", at.File, at.Line) })
+	}
 	s.rw.Note("handles", func(c rewrite.NoteContext) string {
 		if s.shownVersion = s.version; running.number == 0 {
 			running.number = c.Step

@@ -29,6 +29,8 @@ type opShadow struct {
 	names *namespace
 	// id is assigned by the joiner, so that it is the same on every run.
 	id snapshots.OpID
+	// changedAt is how many events there were when the op became dirty.
+	changedAt int32
 	// dirty is set while the op must be printed again, and adrift while its place in the list is not known.
 	dirty, adrift bool
 }

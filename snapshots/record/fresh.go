@@ -25,11 +25,11 @@ func (l *listener) inheritNames() {
 		if r.old.Op() == nil || !r.old.Op().Erased() {
 			continue
 		}
-		e := event{kind: snapshots.OpReplaced, op: l.shadow(r.old.Op())}
+		e := event{kind: snapshots.OpReplaced, op: l.shadow(r.old.Op()), late: true, at: r.at}
 		if r.with.Op() != nil {
 			e.other = l.shadow(r.with.Op())
 		}
-		if e != last {
+		if e.op != last.op || e.other != last.other {
 			l.events, last = append(l.events, e), e
 		}
 	}
@@ -40,7 +40,9 @@ func (l *listener) inheritNames() {
 		}
 		if r.name == "" || r.with.Name != r.name || r.with.Type() != r.old.Type() {
 			for _, user := range l.users[users:r.usersEnd] {
-				l.reprint(user)
+				if !l.shadow(user).dirty {
+					l.reprint(user).changedAt = r.at
+				}
 			}
 		}
 		users = r.usersEnd

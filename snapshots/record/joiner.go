@@ -32,6 +32,9 @@ type edit struct {
 type event struct {
 	kind      snapshots.EventKind
 	op, other *opShadow
+	// late is set for an event that is only known to be one when the step ends. It happened before the event at.
+	late bool
+	at   int32
 }
 
 type loggedStep struct {

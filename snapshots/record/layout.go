@@ -45,6 +45,7 @@ func (l *layout) reprint(op *ir.Op) *opShadow {
 	s := l.shadow(op)
 	if !s.dirty {
 		s.dirty, l.dirty = true, append(l.dirty, op)
+		s.changedAt = int32(len(l.events))
 	}
 	return s
 }
@@ -162,7 +163,7 @@ func (l *layout) op(op *ir.Op, cursor *node) *node {
 	}
 	l.texts, l.holes = l.texts[:textMark], l.holes[:holeMark]
 	if changed && existed {
-		l.events = append(l.events, event{kind: snapshots.OpModified, op: s})
+		l.events = append(l.events, event{kind: snapshots.OpModified, op: s, late: true, at: s.changedAt})
 	}
 	return cursor
 }

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"slices"
+
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -46,10 +48,11 @@ type replacement struct {
 	// name is what the users, which end at usersEnd, still call the old value.
 	name     string
 	usersEnd int
+	at       int32 // how many events came before
 }
 
 func (l *listener) event(kind snapshots.EventKind, op *ir.Op) {
-	l.events = append(l.events, event{kind: kind, op: l.shadow(op)})
+	l.events = append(l.events, event{kind: kind, op: l.shadow(op), at: int32(len(l.events))})
 }
 
 func (l *listener) OpInserted(op *ir.Op) {
@@ -87,7 +90,7 @@ func (l *listener) OpModified(op *ir.Op) {
 }
 
 func (l *listener) ValueReplaced(old, with *ir.Value) {
-	l.replaced = append(l.replaced, replacement{old, with, old.Name, len(l.users)})
+	l.replaced = append(l.replaced, replacement{old, with, old.Name, len(l.users), int32(len(l.events))})
 }
 
 func (l *listener) UseReplaced(user *ir.Op) {
@@ -226,10 +229,22 @@ func (l *listener) flush() {
 		l.events = l.events[:eventsMark]
 		return
 	}
+	slices.SortStableFunc(l.events[eventsMark:], byTime)
 	s.editsEnd, s.eventsEnd, l.growth = len(l.edits), len(l.events), 0
 	l.place(f, &s)
 	s.notes = l.takeNotes(f)
 	l.steps = append(l.steps, s)
+}
+
+// byTime orders events as they happened.
+func byTime(a, b event) int {
+	if a.at == b.at && a.late != b.late {
+		if a.late {
+			return -1
+		}
+		return 1
+	}
+	return int(a.at - b.at)
 }
 
 // place gives a step its function and its parent.

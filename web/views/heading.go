@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,6 +81,9 @@ func (h heading) summary(step snapshots.Step) string {
 
 // idleSummary speaks of a pass's own step that has no diff, which need not mean that the pass did nothing.
 func (h heading) idleSummary(step snapshots.Step) string {
+	if inputUnknown(h.Trace, step) {
+		return "The log does not show the module before this pass, so what it changed is not known."
+	}
 	pass := h.Trace.Passes()[step.Pass]
 	for other := range h.Trace.Steps(pass.First, pass.Last) {
 		if other.Changed {
@@ -90,6 +94,12 @@ func (h heading) idleSummary(step snapshots.Step) string {
 		return "This pass changed nothing in " + step.Func + "."
 	}
 	return "This pass changed nothing."
+}
+
+// inputUnknown reports whether a step is the first of a log that begins after a pass.
+func inputUnknown(t *snapshots.Trace, step snapshots.Step) bool {
+	says := func(warning string) bool { return strings.Contains(warning, "does not show the input") }
+	return step.Index == 1 && slices.ContainsFunc(t.Status().Warnings, says)
 }
 
 func (h heading) title() string {

@@ -72,7 +72,7 @@ func (o *Outline) update(t *snapshots.Trace) {
 		for step := range t.Steps(len(o.nodeOf), status.Steps) {
 			var id int32
 			if keeps(step) {
-				id = o.place(step, passes[step.Pass])
+				id = o.place(step, passes[step.Pass], !step.Changed && !inputUnknown(t, step))
 			}
 			o.nodeOf = append(o.nodeOf, id)
 		}
@@ -91,8 +91,8 @@ func (o *Outline) addIdlePasses(before int) {
 	}
 }
 
-func (o *Outline) place(step snapshots.Step, pass snapshots.Pass) int32 {
-	quiet := o.filter == "" && (step.Kind.TidyUp() || step.Kind == snapshots.KindPass && !step.Changed)
+func (o *Outline) place(step snapshots.Step, pass snapshots.Pass, idle bool) int32 {
+	quiet := o.filter == "" && (step.Kind.TidyUp() || step.Kind == snapshots.KindPass && idle)
 	if step.Pass >= o.passes {
 		o.addIdlePasses(step.Pass)
 		o.passes, o.pass, o.fn, o.slot = step.Pass+1, 0, openGroup{}, openGroup{}

@@ -3,10 +3,12 @@ package views
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // A handle is a value of a transform script, as the interpreter notes it on a step.
@@ -24,12 +26,17 @@ type handle struct {
 type scriptScene struct {
 	*Frame
 	script, payload *sheet
+	library         string // the file of the running op, if that is not in the snapshot
 	handles         []handle
 	heads           map[snapshots.OpID]snapshots.Row // the first line of each op
 }
 
 func hasScript(f *Frame) bool {
-	return strings.Contains(f.Trace.Header().Pipeline, "transform-interpreter")
+	runsScript := func(p snapshots.Pass) bool {
+		return p.First <= p.Last && f.Trace.Step(p.First).Kind == snapshots.KindTransform
+	}
+	return slices.ContainsFunc(f.Trace.Passes(), runsScript) ||
+		strings.Contains(f.Trace.Header().Pipeline, "transform-interpreter")
 }
 
 // scriptStep returns the step of the transform op that is running: this one, or one that it is nested in.
@@ -45,7 +52,7 @@ func (v *scriptScene) scriptStep() snapshots.Step {
 }
 
 // Script is the view of a transform script beside its payload.
-func Script(f *Frame) View {
+func Script(f *Frame, libraries []engine.Library) View {
 	v := &scriptScene{Frame: f, heads: map[snapshots.OpID]snapshots.Row{}}
 	running := v.scriptStep()
 	_ = json.Unmarshal([]byte(noteOf(running, "handles")), &v.handles) // without the note there are none to show
@@ -78,7 +85,27 @@ func Script(f *Frame) View {
 		}
 	}
 	v.script, v.payload = v.column(script, []snapshots.OpID{running.OpID}), v.column(payload, lit)
+	if _, inSnapshot := v.heads[running.OpID]; !inSnapshot {
+		v.showLibrary(running, libraries)
+	}
 	return View{body: v.render()}
+}
+
+// showLibrary puts the library that holds the running op in the place of the snapshot's own script.
+func (v *scriptScene) showLibrary(running snapshots.Step, libraries []engine.Library) {
+	place := noteOf(running, "script-at")
+	colon := strings.LastIndexByte(place, ':')
+	line, _ := strconv.Atoi(place[colon+1:]) // without the note no line is pointed at
+	i := slices.IndexFunc(libraries, func(l engine.Library) bool { return colon < 0 || l.Name == place[:colon] })
+	if i < 0 || colon < 0 && len(v.script.rows) > 0 {
+		return
+	}
+	var rows []snapshots.Row
+	for text := range strings.Lines(libraries[i].Source) {
+		rows = append(rows, snapshots.Row{New: len(rows) + 1, Text: strings.TrimRight(text, "\r\n")})
+	}
+	v.library, v.script = libraries[i].Name, v.window(rows, line-1)
+	v.script.foreign, v.script.pointedLine = true, line
 }
 
 // column is a sheet of rows with some ops pointed at. A long one is cut to the rows around those, or around its first change.
@@ -91,7 +118,13 @@ func (v *scriptScene) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet 
 	if focus < 0 {
 		focus = slices.IndexFunc(rows, func(row snapshots.Row) bool { return isChange(row.Kind) })
 	}
-	sh := &sheet{Frame: v.Frame, pointed: pointed}
+	sh := v.window(rows, focus)
+	sh.pointed = pointed
+	return sh
+}
+
+func (v *scriptScene) window(rows []snapshots.Row, focus int) *sheet {
+	sh := &sheet{Frame: v.Frame}
 	sh.total, sh.offset = len(rows), max(0, min(focus-longListing/2, len(rows)-longListing))
 	sh.focus = max(focus-sh.offset, 0)
 	for _, l := range pairLines(rows[sh.offset:min(sh.offset+longListing, len(rows))]) {

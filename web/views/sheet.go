@@ -16,9 +16,12 @@ type sheet struct {
 	terse   bool // on a phone, only the lines near a change are shown
 	blame   bool
 	input   bool // the lines are the user's own text
-	pointed map[snapshots.OpID]bool
-	hit     int // which match of the search is in focus, from 1
-	hits    int
+	foreign bool // or those of another file, which cannot be selected
+	// pointedLine is pointed at by its number, and the ops by their first lines.
+	pointedLine int
+	pointed     map[snapshots.OpID]bool
+	hit         int // which match of the search is in focus, from 1
+	hits        int
 }
 
 // cut takes from a listing the rows to render: all of a short one, and otherwise those around the
@@ -78,10 +81,10 @@ func (sh *sheet) classes(e entry, l line) string {
 		classes += " moved removed"
 	}
 	starts := sh.input || l.Flags&snapshots.Head != 0
-	if sh.pointed[l.Op] && starts {
+	if sh.pointed[l.Op] && starts || l.New > 0 && l.New == sh.pointedLine {
 		classes += " pointed"
 	}
-	if e.selected || s.get("lines") == "" && s.Op != 0 && l.Op == s.Op && starts {
+	if e.selected && !sh.foreign || s.get("lines") == "" && s.Op != 0 && l.Op == s.Op && starts {
 		classes += " selected"
 	}
 	return classes

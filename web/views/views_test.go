@@ -260,7 +260,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		Reference: &reference.Catalog{},
 	}
 	for i, view := range []View{
-		Diff(f), Module(f), Input(f), Graph(f, flow.Read(s.Trace(), nil, 0, 1, 0), ""), Events(f), Patterns(f), Script(f),
+		Diff(f), Module(f), Input(f), Graph(f, flow.Read(s.Trace(), nil, 0, 1, 0), ""), Events(f), Patterns(f), Script(f, nil),
 		Comparison{Frame: f, Other: Side{info, s.Trace(), 1}, Diverged: true}.View(),
 		Run{Frame: f, Trial: run}.View(), Lanes{Frame: f, Lanes: held, Values: values}.View(),
 	} {
