@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // An EffectKind is a set of things that an op does to memory.
 type EffectKind uint8
 
@@ -142,3 +144,19 @@ func outlivesOp(op *Op, effects []Effect) bool {
 
 // IsTriviallyDead reports whether op is unused and removable.
 func IsTriviallyDead(op *Op) bool { return op.Unused() && IsRemovable(op) }
+
+// MayStop reports whether a correct program may print within op, or never get past it. What may trap must not
+// move above such an op.
+func MayStop(op *Op) bool {
+	reachesOutside := func(e Effect) bool { return e.On == nil }
+	mayJumpBack := func(r *Region) bool { return r.Entry() != r.Last() }
+	for inner := range op.PreOrder() {
+		effects, known := OwnEffects(inner)
+		loop, isLoop := As[Loop](inner)
+		endless := isLoop && !loop.Ends || slices.ContainsFunc(inner.Regions(), mayJumpBack)
+		if !known || endless || slices.ContainsFunc(effects, reachesOutside) {
+			return true
+		}
+	}
+	return false
+}

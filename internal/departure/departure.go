@@ -1,6 +1,6 @@
 // Package departure is the table of the places where a built-in pass does not do what mlir-opt 22 does, because that
 // would change a program's meaning. The reason that a rule gives for declining, the caveat in an exported test and
-// docs/differences.md all come from it. Start with table.go.
+// docs/differences.md all come from it. Each other file holds one area, and testdata a counterexample for each entry.
 package departure
 
 import (
@@ -8,11 +8,20 @@ import (
 	"strings"
 )
 
+// An Area is a part of the table.
+type Area struct {
+	Title      string
+	Departures []*Departure
+}
+
+// Table has every departure.
+var Table = []Area{folding, hoisting, shapes, slots, vectors, warps, scripts}
+
 // A Departure is one way in which mlir-opt 22 is wrong.
 type Departure struct {
 	// Name is that of the counterexample in testdata.
 	Name string
-	// Rules names the steps or the passes that differ. A pass is spelled as a flag.
+	// Rules names the steps that differ. A flag stands for every step of that pass.
 	Rules []string
 	// Given is text without which an input cannot be such a case, if there is any.
 	Given string

@@ -30,7 +30,7 @@ func TestExactRoundingAgreesWithTheHardware(t *testing.T) {
 		if !x.IsFinite() || !y.IsFinite() {
 			continue
 		}
-		wide := func(v Float) Float { return FromFloat64(f128, v.Float64()) }
+		wide := func(v Float) Float { return FromFloat64(F128, v.Float64()) }
 		for i, op := range []func(x, y Float) Float{Float.Add, Float.Sub, Float.Mul, Float.Div, Float.Rem} {
 			if got, _ := op(wide(x), wide(y)).Convert(F32, NearestEven); got != op(x, y) {
 				t.Fatalf("operation %d on %v and %v gives %v, want %v", i, x, y, got, op(x, y))

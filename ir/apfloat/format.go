@@ -16,7 +16,7 @@ const (
 	F32
 	F64
 	f80
-	f128
+	F128
 	f8E5M2
 	f8E4M3
 	f8E4M3FN
@@ -55,7 +55,7 @@ var layouts = [...]layout{
 	F32:           {"f32", 32, 8, 23, 127, ieee, false, false},
 	F64:           {"f64", 64, 11, 52, 1023, ieee, false, false},
 	f80:           {"f80", 80, 15, 63, 16383, ieee, true, false},
-	f128:          {"f128", 128, 15, 112, 16383, ieee, false, false},
+	F128:          {"f128", 128, 15, 112, 16383, ieee, false, false},
 	f8E5M2:        {"f8E5M2", 8, 5, 2, 15, ieee, false, false},
 	f8E4M3:        {"f8E4M3", 8, 4, 3, 7, ieee, false, false},
 	f8E4M3FN:      {"f8E4M3FN", 8, 4, 3, 7, nanAllOnes, false, false},

@@ -127,6 +127,8 @@ type driver struct {
 	// idle counts, for each large op, the visits in a row that did nothing. waiting has those that were put off for that.
 	idle    map[*ir.Op]int
 	waiting []*ir.Op
+	// cycles is set if a graph region may have one. Unreachable blocks are erased before any op is visited.
+	cycles *Cycles
 	// recent is a ring with the names of the last folds and patterns, of which there have been count.
 	recent [64]string
 	count  int
@@ -150,8 +152,13 @@ func (d *driver) run() (changed bool, err error) {
 			d.limit = rewritesPerRun + rewritesPerOp*len(d.work.stack)
 		}
 		again := d.rw.eraseUnreachable(d.work.scope)
-		if again = d.drain() || again; d.count > d.limit {
-			return true, d.cycleError()
+		again = d.drain() || again
+		if d.count > d.limit {
+			// Code that has become unreachable may use itself, and feed rules for ever.
+			if !d.rw.eraseUnreachable(d.work.scope) {
+				return true, d.cycleError()
+			}
+			d.count = 0
 		}
 		if !d.rw.simplifyRegion(d.work.scope, d.Regions) && !again {
 			return changed, nil
@@ -168,7 +175,11 @@ func (d *driver) seed() {
 	d.work.clear()
 	d.idle, d.waiting = map[*ir.Op]int{}, nil
 	d.folder.Clear()
+	d.cycles = nil
 	visit := func(op *ir.Op) bool {
+		if d.cycles == nil && op.NumOperands() > 0 && op.ParentRegion().IsGraph() {
+			d.cycles = &Cycles{}
+		}
 		if op.Def().Constant == nil || d.KeepConstants || d.folder.InsertKnownConstant(op, nil) != Replaced {
 			d.work.push(op)
 		}
@@ -190,6 +201,8 @@ func (d *driver) drain() (changed bool) {
 		case op == nil:
 			return changed
 		case ir.IsTriviallyDead(op) && d.rw.Try(EraseDead, op).OK():
+		case d.cycles != nil && d.cycles.Behind(op):
+			continue
 		case !d.NoFolds && op.Def().Constant == nil && d.rw.fold(op, makeConstant):
 			d.remember(d.rw.step.Name)
 		case d.applyPattern(op):

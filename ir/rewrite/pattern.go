@@ -53,6 +53,9 @@ func (rw *Rewriter) Try(p *Pattern, op *ir.Op) Result {
 	if rw.IsDisabled(p.Name) {
 		return rw.Decline("it is disabled in this run")
 	}
+	if rw.options.Explain && p.Root != nil && new(Cycles).Behind(op) {
+		return rw.Decline("it depends on a value that is defined in terms of itself")
+	}
 	rw.Begin(Step{Kind: cmp.Or(p.Kind, KindPattern), Name: p.Name, Summary: p.Summary, Op: op})
 	rw.Before(op)
 	rw.Loc = op.Loc()

@@ -11,6 +11,8 @@ type Aggregate struct {
 	Slot func(op *ir.Op) (s Slot, objection string)
 	// Allocate makes a slot for one part.
 	Allocate func(rw *rewrite.Rewriter, op *ir.Op, whole Slot, part int64) Slot
+	// Finish, which may be nil, adjusts a part once all its users are rewired. The whole slot is still there.
+	Finish func(rw *rewrite.Rewriter, whole Slot, position int64, part Slot)
 }
 
 // A Plan gathers what the uses of a slot need if it is to be split.

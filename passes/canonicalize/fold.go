@@ -39,7 +39,11 @@ func foldPass(name string, hidden bool) *pass.Pass {
 
 func foldOnce(rw *rewrite.Rewriter, root *ir.Op, iterations int) {
 	folder := rewrite.NewFolder(rw)
-	for _, op := range slices.Backward(slices.Collect(root.PreOrder())[1:]) {
+	ops := slices.Collect(root.PreOrder())[1:]
+	if slices.ContainsFunc(ops, rewrite.MayBeInCycle) {
+		ops = slices.DeleteFunc(ops, new(rewrite.Cycles).Behind)
+	}
+	for _, op := range slices.Backward(ops) {
 		if !op.Erased() {
 			folder.TryToFold(op, iterations)
 		}

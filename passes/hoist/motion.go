@@ -2,7 +2,6 @@ package hoist
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
@@ -147,22 +146,8 @@ func (m *motion) firstStop() *ir.Op {
 		return m.stop
 	}
 	m.stop, m.stopKnown = body.First(), true
-	for m.stop != nil && !mayStop(m.stop) {
+	for m.stop != nil && !ir.MayStop(m.stop) {
 		m.stop = m.stop.Next()
 	}
 	return m.stop
-}
-
-// mayStop reports whether a correct program may print within op, or never get past it.
-func mayStop(op *ir.Op) bool {
-	reachesOutside := func(e ir.Effect) bool { return e.On == nil }
-	mayJumpBack := func(r *ir.Region) bool { return r.Entry() != r.Last() }
-	for inner := range op.PreOrder() {
-		effects, known := ir.OwnEffects(inner)
-		endless := isLoop(inner) && !loopOf(inner).Ends || slices.ContainsFunc(inner.Regions(), mayJumpBack)
-		if !known || endless || slices.ContainsFunc(effects, reachesOutside) {
-			return true
-		}
-	}
-	return false
 }

@@ -88,7 +88,7 @@ func observations(function *ir.Op, seed uint64) (observed []uint32) {
 				result = memory[op.Operand(0)]
 			case "llvm.store":
 				memory[op.Operand(1)] = memory[op.Operand(1)]&^mask(op.Operand(0)) | in(0)
-			case "llvm.trunc", "llvm.zext":
+			case "llvm.trunc", "llvm.zext", "llvm.freeze":
 				result = in(0) & mask(op.Result(0))
 			case "llvm.and":
 				result = in(0) & in(1)

@@ -170,6 +170,11 @@ func (s *split) apply(rw *rewrite.Rewriter) (allocations []*ir.Op) {
 		rw.Loc = op.Loc()
 		slot.PartAccessors.Of(op.Def()).Rewire(rw, op, s.whole, parts)
 	}
+	if finish := slot.Aggregates.Of(s.allocation.Def()).Finish; finish != nil {
+		for _, i := range s.needed {
+			finish(rw, s.whole, i, parts[i])
+		}
+	}
 	rw.Erase(s.allocation)
 	return allocations
 }

@@ -50,8 +50,10 @@ func turnInsideOut(r region, op *ir.Op) rewrite.Result {
 	}
 	yielded := r.yield().Operands()
 	r.rw.Loc = op.Loc()
-	return r.takeOut(leaving, needs, func(shares []*ir.Value) []*ir.Value {
-		outer := r.rw.Create(&ir.State{Def: op.Def(), Operands: shares[:op.NumOperands()], Types: types, Attrs: op.Attrs()})
+	var outer *ir.Op
+	waited := lanesMeet(r.op, after)
+	r.takeOut(leaving, needs, func(shares []*ir.Value) []*ir.Value {
+		outer = r.rw.Create(&ir.State{Def: op.Def(), Operands: shares[:op.NumOperands()], Types: types, Attrs: op.Attrs()})
 		shares = shares[op.NumOperands():]
 		for i, inner := range op.Regions() {
 			if !inner.Empty() {
@@ -66,6 +68,10 @@ func turnInsideOut(r region, op *ir.Op) rewrite.Result {
 		r.rw.Erase(op)
 		return replacements
 	})
+	if waited && len(types) == 0 { // Otherwise the lanes wait for the results of each new region.
+		r.fence(outer, after)
+	}
+	return rewrite.Applied
 }
 
 // resultShares returns which results of the warp op come from op, and the type of a lane's share of each of op's.

@@ -1,6 +1,7 @@
 package warp
 
 import (
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -28,9 +29,34 @@ var hoistUniform = &rewrite.Pattern{
 		case !ir.IsEffectFree(op):
 			return rw.Decline("it may touch memory, which every lane would then do")
 		}
+		if ir.MayTrap(op) {
+			if safe := checkSafeOnAllLanes(rw, op); !safe.OK() {
+				return safe
+			}
+		}
 		rw.MoveBefore(op, warp)
 		return rewrite.Applied
 	},
+}
+
+// checkSafeOnAllLanes declines unless op, which may trap, would do on every lane what lane 0 is sure to do.
+func checkSafeOnAllLanes(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	for _, v := range op.Operands() {
+		if !isUniform(v, op.Parent().Named("laneid")) {
+			const reason = "it may trap, and %v may differ from lane to lane; %v"
+			return rw.Decline(reason, v, departure.WarpHoistedTrap.With(v))
+		}
+	}
+	if ir.Declares[gpu.PerLane](op) {
+		return rw.Decline("it exchanges values among lanes, and only lane 0 runs it here")
+	}
+	for earlier := op.Prev(); earlier != nil; earlier = earlier.Prev() {
+		if ir.MayStop(earlier) {
+			const reason = "it may trap, and must not come before %v, which may print, stop the program or never end; %v"
+			return rw.Decline(reason, earlier, departure.TrapPastGuard.With(earlier))
+		}
+	}
+	return rewrite.Applied
 }
 
 func hoistFromAll(rw *rewrite.Rewriter, function *ir.Op) {

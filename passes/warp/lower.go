@@ -3,10 +3,12 @@ package warp
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	affineops "github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
@@ -19,9 +21,9 @@ var lowerToIf = rule{
 	summary: "The region becomes an scf.if that lane 0 takes; values go in and out through shared memory, between barriers.",
 	whole: func(r region) rewrite.Result {
 		body, yield, table := r.op.Body(), r.yield(), r.op.Enclosing(ir.SymbolTable)
-		for _, v := range append(body.Args(), yield.Operands()...) {
-			if t, ok := v.Type().(*ir.VectorType); ok && t.Scalable != nil {
-				return r.decline(scalableReason, v)
+		for _, v := range slices.Concat(r.op.Group("args"), body.Args(), yield.Operands(), r.op.Results()) {
+			if isScalable(v.Type()) {
+				return r.decline(scalableReason+"; %v", v, departure.WarpScalable.With())
 			}
 			if t := v.Type(); !ir.IsScalar(ir.ElemOf(t)) && !ir.Is[*ir.ComplexType](t) && !ir.Is[*ir.MemRefType](t) || ir.Is[*ir.TensorType](t) {
 				return r.decline("shared memory cannot hold %v, of type %v", v, t)
@@ -31,13 +33,14 @@ var lowerToIf = rule{
 			return r.decline("no module is there to hold the buffers")
 		}
 		r.symbols.turnTo(table)
+		r.fenceForLowering()
 		rw := r.rw
 		zero := arith.ConstIndex(rw, 0)
 		guard := rw.Create(&ir.State{Def: scf.If, Operands: []*ir.Value{r.isLane(zero)}})
 		rw.MoveRegion(r.op.Region(0), guard.Region(0), nil)
 		for i, arg := range body.Args() {
 			rw.Before(guard)
-			b := buffer{r, r.Allocate(rw, &r.symbols, arg.Type()), arg.Type(), zero}
+			b := r.newBuffer(arg.Type(), zero)
 			b.store(r.op.Operand(1 + i))
 			rw.AtStart(body)
 			rw.ReplaceUses(arg, b.load(arg.Type()))
@@ -49,7 +52,7 @@ var lowerToIf = rule{
 		results := r.op.Results()
 		for i, v := range yield.Operands() {
 			rw.Before(guard)
-			b := buffer{r, r.Allocate(rw, &r.symbols, v.Type()), v.Type(), zero}
+			b := r.newBuffer(v.Type(), zero)
 			rw.Before(yield)
 			b.store(v)
 			rw.After(guard)
@@ -63,6 +66,39 @@ var lowerToIf = rule{
 		rw.Erase(yield)
 		return rw.Replace(r.op, results...)
 	},
+}
+
+// fenceForLowering adds the barriers that the lowering's own leave out: around the region's accesses, and between one
+// use of a buffer and the next.
+func (r region) fenceForLowering() {
+	r.fence(r.op, before, after)
+	if lanesMeet(r.op, before) == lanesMeet(r.op, after) || !r.mayRunAgain() {
+		return
+	}
+	defer r.rw.SetPoint(r.rw.Point())
+	if lanesMeet(r.op, before) && !r.op.Next().Is(gpu.Barrier) {
+		r.rw.After(r.op)
+		r.Barrier(r.rw)
+	} else if lanesMeet(r.op, after) && !r.op.Prev().Is(gpu.Barrier) {
+		r.rw.Before(r.op)
+		r.Barrier(r.rw)
+	}
+}
+
+func (r region) mayRunAgain() bool {
+	op := r.op
+	for ; !op.Has(ir.FunctionLike) && op.Parent() != nil; op = op.Parent() {
+		if mayRepeat(op) {
+			return true
+		}
+	}
+	return !op.IsPublic()
+}
+
+func (r region) newBuffer(t ir.Type, zero *ir.Value) buffer {
+	memory := r.Allocate(r.rw, &r.symbols, t)
+	r.buffers[memory] = true
+	return buffer{r, memory, t, zero}
 }
 
 // A buffer is shared memory for one value, which lane 0 moves whole and the lanes move by shares.

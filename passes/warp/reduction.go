@@ -1,6 +1,7 @@
 package warp
 
 import (
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -23,7 +24,8 @@ var sinkReduction = rule{
 		case !ir.IsSignlessInt(t.Elem) && !ir.Is[*ir.FloatType](t.Elem):
 			return r.decline("a shuffle moves signless integers and floats, not %v", t.Elem)
 		case lanes&(lanes-1) != 0:
-			return r.decline("a butterfly pairs lanes off, so it needs a power of two of them, not %d", lanes)
+			const reason = "a butterfly pairs lanes off, so it needs a power of two of them, not %d; %v"
+			return r.decline(reason, lanes, departure.OddButterfly.With())
 		}
 		operands, kind := copies(op.Operands()...), op.Attr("kind")
 		operands[0] = shareOf(source, []int64{t.Shape[0] / lanes})

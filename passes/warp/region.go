@@ -3,8 +3,8 @@ package warp
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -53,30 +53,12 @@ func (r region) usableOutside(values ...*ir.Value) rewrite.Result {
 		if r.op.Defines(v) {
 			return r.decline("%v is defined inside the region", v)
 		}
-		if r.followsLane(v) {
-			return r.decline("%v depends on the lane's number, which within the region is 0", v)
+		if !isUniform(v, r.lane()) {
+			const reason = "%v may differ from lane to lane, and the region sees only lane 0's; %v"
+			return r.decline(reason, v, departure.WarpLaneValue.With(v))
 		}
 	}
 	return rewrite.Applied
-}
-
-// followsLane reports whether v is plainly computed from the lane's number. Any other value from outside the region
-// is taken to be uniform.
-func (r region) followsLane(v *ir.Value) bool {
-	const mostValues = 64
-	values := append(make([]*ir.Value, 0, mostValues), v)
-	for i := 0; i < len(values); i++ {
-		op := values[i].Op()
-		if values[i] == r.lane() && ir.ConstantOf(r.lane()) == nil || op.Is(gpu.LaneID) {
-			return true
-		}
-		if op != nil && op.Has(ir.NoEffects) && !op.Is(gpu.Shuffle) && !ir.Is[*ir.VectorType](values[i].Type()) {
-			for j := range min(op.NumOperands(), mostValues-len(values)) {
-				values = append(values, op.Operand(j))
-			}
-		}
-	}
-	return false
 }
 
 // liveResult returns the first result, from a position on, that has a use and whose yielded value comes from an op that

@@ -26,6 +26,26 @@ type rule struct {
 
 func is(def *ir.OpDef) func(*ir.Op) bool { return func(op *ir.Op) bool { return op.Is(def) } }
 
+// attempt offers the warp op to a rule. If that takes the last result, the lanes no longer wait for the region.
+func (r region) attempt(try func(region) rewrite.Result) rewrite.Result {
+	for i := range r.op.NumResults() {
+		if s := r.returned(i); isScalable(s.typ) != isScalable(s.value.Type()) {
+			return r.decline(scalableReason, r.op.Result(i))
+		}
+	}
+	waited := lanesMeet(r.op, after)
+	result := try(r)
+	if result.OK() && waited && !r.op.Erased() {
+		r.fence(r.op, after)
+	}
+	return result
+}
+
+func isScalable(t ir.Type) bool {
+	vector, ok := t.(*ir.VectorType)
+	return ok && vector.Scalable != nil
+}
+
 func (u *rule) try(r region) rewrite.Result {
 	if u.whole != nil {
 		return u.whole(r)
@@ -92,7 +112,7 @@ func (c *config) rulesFor(op *ir.Op) []*rewrite.Pattern {
 	if len(rules) == 0 {
 		return patterns
 	}
-	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet((&run{config: c}).patterns(rules...)...)}
+	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet(c.blankRun().patterns(rules...)...)}
 	return append(patterns, driver.Rules(op)...)
 }
 
@@ -106,7 +126,8 @@ func (c *config) waysOut(op *ir.Op, rules []*rule) []*rewrite.Pattern {
 		patterns = append(patterns, &rewrite.Pattern{
 			Name: u.name, Summary: u.summary,
 			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-				return u.tryOn(region{&run{config: c}, rw, op.Parent()}, op)
+				warp := region{c.blankRun(), rw, op.Parent()}
+				return warp.attempt(func(r region) rewrite.Result { return u.tryOn(r, op) })
 			},
 		})
 	}

@@ -3,6 +3,7 @@ package warp
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	affineops "github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
@@ -37,20 +38,27 @@ var sinkRead = rule{
 			return r.decline(nestedElementsReason, read.Base())
 		}
 		if writer := r.writerAfter(read); writer != nil {
-			return r.decline("%v may change %v before the region ends, and a read after that would see the new contents", writer, read.Base())
+			const reason = "%v may change %v before the region ends, and a read after that would see the new contents; %v"
+			return r.decline(reason, writer, read.Base(), departure.WarpReadPastWrite.With(writer))
 		}
 		operands := copies(op.Operands()[1:]...)
 		if read.Mask() != nil {
 			operands[len(operands)-1] = shareOf(read.Mask(), cut.part)
 		}
-		return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
+		var moved *ir.Value
+		r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
 			if !cut.uniform() {
 				coordinates, scratch := r.laneCoordinates(cut)
 				r.advanceAll(shares, read, cut, cut.sharedDims(), coordinates)
 				r.eraseUnused(scratch...)
 			}
-			return r.rw.Value(vector.TransferRead, r.op.Result(result).Type(), append([]*ir.Value{read.Base()}, shares...), op.Attrs()...)
+			shares = append([]*ir.Value{read.Base()}, shares...)
+			moved = r.rw.Value(vector.TransferRead, r.op.Result(result).Type(), shares, op.Attrs()...)
+			return moved
 		})
+		r.dealt[moved.Op()] = !cut.uniform() && !slices.Contains(read.BaseDims(), vector.Broadcasted)
+		r.fence(moved.Op(), before, after)
+		return rewrite.Applied
 	},
 }
 
@@ -79,42 +87,15 @@ func (r region) writerAfter(read vector.Transfer) *ir.Op {
 	if end == nil {
 		return r.op
 	}
+	var aliases ir.Aliases
 	for op := read.Next(); op != end.Next(); op = op.Next() {
 		for inner := range op.PreOrder() {
-			if mayWrite(inner, read.Base()) {
+			if aliases.MayTouch(inner, ir.Writes|ir.Frees, read.Base()) {
 				return inner
 			}
 		}
 	}
 	return nil
-}
-
-// mayWrite reports whether op itself may change memory. An op of no known dialect is taken to touch only its operands.
-func mayWrite(op *ir.Op, memory *ir.Value) bool {
-	if op.Has(ir.Unregistered) {
-		return slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool { return ir.Is[*ir.MemRefType](v.Type()) && mayOverlap(v, memory) })
-	}
-	effects, known := ir.OwnEffects(op)
-	return !known || !op.Is(vector.Print) && slices.ContainsFunc(effects, func(e ir.Effect) bool {
-		return e.Kind&(ir.Writes|ir.Frees) != 0 && (e.On == nil || mayOverlap(e.On, memory))
-	})
-}
-
-// mayOverlap is false only for a fresh allocation and another, or an argument of the function.
-func mayOverlap(a, b *ir.Value) bool {
-	isParameter := func(v *ir.Value) bool {
-		return v.Op() == nil && v.Block().IsEntry() && v.Block().Parent().Has(ir.FunctionLike)
-	}
-	apart := isFresh(a) && (isFresh(b) || isParameter(b)) || isFresh(b) && isParameter(a)
-	return a == b || !apart
-}
-
-func isFresh(v *ir.Value) bool {
-	if v.Op() == nil {
-		return false
-	}
-	effects, _ := ir.OwnEffects(v.Op())
-	return slices.Equal(effects, []ir.Effect{{Kind: ir.Allocates, On: v}})
 }
 
 var sinkWrite = rule{
@@ -157,7 +138,7 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 	if write.Mask() != nil {
 		needs = append(needs, shareOf(write.Mask(), cut.part))
 	}
-	return r.takeOut(nil, needs, func(shares []*ir.Value) []*ir.Value {
+	r.takeOut(nil, needs, func(shares []*ir.Value) []*ir.Value {
 		coordinates, indices := slices.Repeat([]*ir.Value{r.lane()}, len(cut.whole)), write.Indices()
 		if len(dims) > 1 {
 			coordinates = r.delinearizedLane(cut)
@@ -167,6 +148,9 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 		r.rw.Move(write.Op, r.op.Block(), r.rw.Point().Next)
 		return nil
 	})
+	r.dealt[write.Op] = true
+	r.fence(write.Op, before, after)
+	return rewrite.Applied
 }
 
 // delinearizedLane is [region.laneCoordinates] as one op, which is how mlir-opt spells it for a write.
@@ -190,13 +174,18 @@ func (r region) isolateWrite(write vector.Transfer) rewrite.Result {
 	if other == nil {
 		return r.decline("it is too small to share among %d lanes, and its region holds only writes already", r.lanes())
 	}
-	return r.takeOut(nil, copies(write.Vector()), func(shares []*ir.Value) []*ir.Value {
+	waited := lanesMeet(r.op, after)
+	r.takeOut(nil, copies(write.Vector()), func(shares []*ir.Value) []*ir.Value {
 		body := r.rw.CreateBlock(r.newWarp(nil, nil).Region(0))
 		r.terminate(gpu.Yield)
 		r.rw.SetOperand(write.Op, 0, shares[0])
 		r.rw.MoveBefore(write.Op, body.Last())
 		return nil
 	})
+	if waited {
+		r.fence(write.Parent(), after)
+	}
+	return rewrite.Applied
 }
 
 // newWarp makes a warp op over the same lanes, with an empty region.

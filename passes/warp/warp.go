@@ -40,7 +40,7 @@ func NewPass(name string, target Target) *pass.Pass {
 		},
 		Patterns: func(*ir.Registry) []*rewrite.Pattern {
 			all := &config{Target: target, writes: true, propagate: true}
-			r := &run{config: all}
+			r := all.blankRun()
 			return slices.Concat([]*rewrite.Pattern{hoistUniform}, r.patterns(all.rules()...), r.patterns(&lowerToIf))
 		},
 		New: func(s pass.Settings) (*pass.Instance, error) {
@@ -98,6 +98,13 @@ type run struct {
 	order   yieldOrder
 	symbols Symbols
 	drivers []*rewrite.Greedy
+	// dealt has the transfers of which each lane now does a box of its own, and buffers the memory of the lowering.
+	dealt   map[*ir.Op]bool
+	buffers map[*ir.Value]bool
+}
+
+func (c *config) blankRun() *run {
+	return &run{config: c, dealt: map[*ir.Op]bool{}, buffers: map[*ir.Value]bool{}}
 }
 
 func (c *config) newRun() *run {
@@ -105,7 +112,7 @@ func (c *config) newRun() *run {
 	if reused {
 		return r
 	}
-	r = &run{config: c}
+	r = c.blankRun()
 	if rules := c.rules(); len(rules) > 0 {
 		r.drivers = append(r.drivers, &rewrite.Greedy{Patterns: rewrite.NewPatternSet(r.patterns(rules...)...)})
 	}
@@ -120,6 +127,8 @@ func (c *config) run(env *pass.Env, root *ir.Op) error {
 	defer func() {
 		r.order.forget()
 		r.symbols = Symbols{}
+		clear(r.dealt)
+		clear(r.buffers)
 		c.spare.Put(r)
 	}()
 	for _, function := range functionsIn(root) {
@@ -151,7 +160,9 @@ func (r *run) patterns(rules ...*rule) []*rewrite.Pattern {
 	for i, rule := range rules {
 		patterns[i] = &rewrite.Pattern{
 			Name: rule.name, Summary: rule.summary, Root: gpu.Warp,
-			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result { return rule.try(region{r, rw, op}) },
+			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+				return region{r, rw, op}.attempt(rule.try)
+			},
 		}
 	}
 	return patterns

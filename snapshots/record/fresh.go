@@ -19,7 +19,7 @@ func isGone(v *ir.Value) bool {
 func (l *listener) inheritNames() {
 	var last event
 	for _, r := range l.replaced {
-		if r.with.Name == "" && isGone(r.old) {
+		if r.with.Name == "" && isGone(r.old) && !misleads(r.old.Name, r.with) {
 			r.with.Name, r.old.Name = r.old.Name, ""
 		}
 		if r.old.Op() == nil || !r.old.Op().Erased() {
@@ -35,7 +35,7 @@ func (l *listener) inheritNames() {
 	}
 	users := 0
 	for _, r := range l.replaced {
-		if r.with.Name == "" && r.old.Name != "" && !isGone(r.with) {
+		if r.with.Name == "" && r.old.Name != "" && !isGone(r.with) && !misleads(r.old.Name, r.with) {
 			l.namesAt(r.with.Block().Parent()).nameValue(r.with, r.old.Name)
 		}
 		if r.name == "" || r.with.Name != r.name || r.with.Type() != r.old.Type() {

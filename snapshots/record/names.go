@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -109,6 +110,26 @@ func (n *namespace) nameValue(v *ir.Value, like string) {
 		n.temporaries++
 	}
 	v.Name = n.claim(like)
+}
+
+// spelledValue matches the start of a name that spells a constant, like c4, c-1_i32 or true.
+var spelledValue = lazy.Regexp(`^(c-?\d+|true|false|zero|one|two)(_|$)`)
+
+// misleads reports whether v is a constant, and a name spells another one.
+func misleads(name string, v *ir.Value) bool {
+	if v.Op() == nil || v.Op().Def().Constant == nil {
+		return false
+	}
+	spelled := spelledValue().FindStringSubmatch(name)
+	if spelled == nil {
+		return false
+	}
+	n, known := ir.ConstantInt(v)
+	if known && v.Type() == ir.I1 {
+		return spelled[1] != strconv.FormatBool(n != 0)
+	}
+	inWords := map[int64]string{0: "zero", 1: "one", 2: "two"}
+	return !known || spelled[1] != "c"+strconv.FormatInt(n, 10) && spelled[1] != inWords[n]
 }
 
 func (n *namespace) nameBlock(b *ir.Block) {

@@ -3,6 +3,7 @@ package arith
 import (
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
@@ -125,7 +126,8 @@ func convertDirectly(name string, convert *ir.OpDef) rewrite.Pattern {
 				return rw.Decline("it has a rounding mode of its own")
 			}
 			if via := formatOf(op.Operand(0).Type()); widthOf(source.Type()) > via.Precision() {
-				return rw.Decline("%v may be rounded to %v first, and rounding twice can give another result", source, via)
+				const reason = "%v may be rounded to %v first, and rounding twice can give another result; %v"
+				return rw.Decline(reason, source, via, departure.DoubleRounding.With())
 			}
 			return rw.Replace(op, Cast(rw, convert, source, op.Type()))
 		})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
@@ -191,7 +192,7 @@ func castBack(name string) rewrite.Pattern {
 			case source.Type() != op.Type():
 				return rw.Decline("%v is not of type %v", source, op.Type())
 			case widthOf(between) < widthOf(op.Type()):
-				return rw.Decline("the way through %v drops high bits", between)
+				return rw.Decline("the way through %v drops high bits; %v", between, departure.LossyCast.With(source))
 			}
 			return rw.Replace(op, source)
 		})

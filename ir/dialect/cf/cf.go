@@ -69,7 +69,7 @@ var mergeSuccessor = rewrite.Pattern{
 		switch {
 		case to.SinglePredecessor() == nil:
 			return rw.Decline("other branches lead to %v too", to)
-		case to == from, slices.ContainsFunc(operands, func(v *ir.Value) bool { return v.Block() == to }):
+		case to == from, feedsItself(op):
 			return rw.Decline("%v is part of a loop that nothing enters", to)
 		case from.SinglePredecessor() != nil && from.SinglePredecessor().Last().Is(op.Def()) && isLong(to):
 			return rw.Decline("%v is long, and moves only once if this block first joins the one before it", to)
@@ -78,6 +78,37 @@ var mergeSuccessor = rewrite.Pattern{
 		rw.InlineBlock(to, from, nil, operands...)
 		return rewrite.Applied
 	},
+}
+
+// feedsItself reports whether a branch, the only one into its successor, passes a value that comes from that block's
+// arguments. Joining the blocks would define a value in terms of itself. The search is bounded, to keep the pass
+// linear; the driver ends on a longer cycle too.
+func feedsItself(branch *ir.Op) bool {
+	const mostVisited = 128
+	to := branch.Successor(0)
+	if branch.Block().IsEntry() {
+		return false
+	}
+	if slices.ContainsFunc(branch.Operands(), func(v *ir.Value) bool { return v.Block() == to }) {
+		return true
+	}
+	reached := to.Args()
+	for i, visited := 0, 0; i < len(reached); i++ {
+		for use := range reached[i].Uses() {
+			user := use.Owner()
+			for user.ParentRegion() != to.Region() {
+				user = user.Parent()
+			}
+			visited++
+			if user == branch || visited == mostVisited {
+				return user == branch
+			}
+			if user.NumResults() > 0 && !slices.Contains(reached, user.Result(0)) {
+				reached = append(reached, user.Results()...)
+			}
+		}
+	}
+	return false
 }
 
 // long is the length from which a block, or a chain of them, is worth handling in the cheapest order.

@@ -52,10 +52,21 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d.Add(Shuffle, asm.NamedResults("shuffleResult", "valid"))
 	d.Add(Rotate, asm.NamedResults("rotateResult", "valid"))
 	d.Add(Barrier, rewrite.Patterns(eraseRepeatedBarrier))
+	for _, def := range d.Ops() {
+		if def == threadID || def == LaneID || def == Shuffle || def == Rotate || def.Name == "gpu.global_id" {
+			def.Attach(ir.Implements(func(*ir.Op) PerLane { return PerLane{} }))
+		}
+	}
+	Shuffle.Trap, Rotate.Trap = exchangeTrap, exchangeTrap
 	registerWarp(d)
 	defineMeanings(d)
 	return d
 })
+
+// PerLane is the interface of an op whose results may differ from lane to lane though its operands do not.
+type PerLane struct{}
+
+func exchangeTrap(*ir.Op) string { return "it is undefined unless the other lanes run it too" }
 
 var (
 	upperBound  = ir.AttrSpec{Name: "upper_bound", Kind: ir.IntKind(ir.Index), Optional: true}

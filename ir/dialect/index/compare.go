@@ -3,6 +3,7 @@ package index
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
@@ -74,7 +75,8 @@ var compareDifference = rewrite.Pattern{
 				continue
 			}
 			if predicateOf(op) > arith.NE {
-				return rw.Decline("the difference may wrap around, so its sign does not tell which operand is larger")
+				const reason = "the sign of a difference does not tell which operand is larger; %v"
+				return rw.Decline(reason, departure.WrappedDifference.With(op.Operand(side)))
 			}
 			operands := []*ir.Value{difference.Operand(side), difference.Operand(1 - side)}
 			return rw.Replace(op, rw.Value(op.Def(), ir.I1, operands, op.Attrs()...))

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -134,14 +135,25 @@ func registerVectorIntrinsics(d *ir.Dialect) {
 	addIntrinsics(d, "vector.extract", &intrinsics{
 		Summary: "A run of elements of a vector.", Operands: values(anyVector, "srcvec"), Results: values(anyVector, "res"),
 		Attrs: position, Traits: ir.Pure, Format: "$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)",
+		Verify: verifySubvector("res", "srcvec"),
 	})
 	addIntrinsics(d, "vector.insert", &intrinsics{
 		Summary: "A vector with a run of elements replaced.", Operands: values(anyVector, "dstvec srcvec"), Results: values(anyVector, "res"),
 		Attrs: position, Traits: ir.Pure, TypeRules: ir.SameType("res", "dstvec"),
 		Format: "$srcvec `,` $dstvec `[` $pos `]` attr-dict `:` type($srcvec) `into` type($res)",
+		Verify: verifySubvector("srcvec", "dstvec"),
+	})
+	addIntrinsics(d, "vector.interleave2", &intrinsics{
+		Summary: "The elements of two vectors in turn.", Operands: values(anyVector, "vec1 vec2"),
+		Results: values(anyVector, "res"), Traits: ir.Pure | ir.SameOperandTypes, Verify: verifyInterleave,
+	})
+	addIntrinsics(d, "vector.deinterleave2", &intrinsics{
+		Summary: "The even and the odd elements of a vector.", Operands: values(anyVector, "vec"),
+		Results: anyResult, Traits: ir.Pure,
 	})
 	addIntrinsics(d, "stepvector", &intrinsics{
-		Summary: "The vector 0, 1, 2 and so on.", Results: values(anyVector, "res"), Traits: ir.Pure, Format: "attr-dict `:` type($res)",
+		Summary: "The vector 0, 1, 2 and so on.", Results: values(anyVector.Of(ir.SignlessInt), "res"), Traits: ir.Pure,
+		Format: "attr-dict `:` type($res)",
 	})
 	addIntrinsics(d, "get.active.lane.mask", &intrinsics{
 		Summary: "A mask of the lanes that are below a bound.", Operands: values(ir.SignlessInt, "base n"), Results: anyResult,
@@ -169,6 +181,32 @@ func registerVectorIntrinsics(d *ir.Dialect) {
 		Summary: "Transposes a matrix that is held in a vector.", Operands: values(anyVector, "matrix"), Results: anyResult,
 		Attrs: required(int32Kind, "rows columns"), Format: "$matrix attr-dict `:` type($matrix) `into` type($res)",
 	})
+}
+
+func verifyInterleave(op *ir.Op) error {
+	half := op.Named("vec1").Type().(*ir.VectorType)
+	if want := half.With([]int64{2 * half.NumElements()}, half.Elem); op.Type() != want {
+		return fmt.Errorf("needs a result of type %v, with twice the elements of an operand, not %v", want, op.Type())
+	}
+	return nil
+}
+
+// mostVectorBits is the size of the largest vector that LLVM takes a run of elements from.
+const mostVectorBits = 1 << 17
+
+func verifySubvector(part, whole string) func(*ir.Op) error {
+	return func(op *ir.Op) error {
+		inner, outer := op.Named(part).Type().(*ir.VectorType), op.Named(whole).Type().(*ir.VectorType)
+		if inner.Scalable != nil && outer.Scalable == nil {
+			return fmt.Errorf("cannot have the scalable %v as a part of %v, whose length is fixed", inner, outer)
+		}
+		for _, t := range [...]*ir.VectorType{inner, outer} {
+			if ir.IsScalar(t.Elem) && t.NumElements()*int64(ir.BitWidth(t.Elem)) > mostVectorBits {
+				return fmt.Errorf("cannot have %v, which has more than %d bits", t, mostVectorBits)
+			}
+		}
+		return nil
+	}
 }
 
 func registerMemoryMarkers(d *ir.Dialect) {

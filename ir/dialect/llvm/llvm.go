@@ -29,12 +29,24 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerCalls(d)
 	registerSymbols(d)
 	registerIntrinsics(d)
-	gepOp.Attach(ir.Views("base"))
+	attachInterfaces()
 	attachPromotion()
 	attachSplitting()
 	defineMeanings(d)
 	return d
 })
+
+func attachInterfaces() {
+	gepOp.Attach(ir.Views("base"))
+	for _, def := range []*ir.OpDef{
+		addOp, subOp, mulOp, andOp, orOp, xorOp, icmpOp, selectOp, sextOp, zextOp, truncOp, bitcastOp, ptrToIntOp,
+	} {
+		def.Attach(ir.PassesPoisonOn)
+	}
+	for _, def := range []*ir.OpDef{freezeOp, undefOp, zeroOp, addressOfOp} {
+		def.Attach(ir.Implements(func(*ir.Op) ir.PoisonFlow { return ir.PoisonFlow{} }))
+	}
+}
 
 // values declares single operands or results of one kind, whose names have spaces between.
 func values(kind ir.TypeKind, names string) []ir.ValueSpec {

@@ -8,7 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
-// A schema declares shapes in a short notation: "line:count scope:node! elements:node*" lists each field's name and
+// A schema declares shapes in a short notation: "line:count32 scope:node! elements:node*" lists each field's name and
 // spelling, with ! if it is required and * if it repeats. A spelling that is not in the schema is a record's mnemonic.
 type schema struct {
 	spellings map[string]spelling
@@ -49,6 +49,7 @@ func parseText(p *asm.Parser) ir.Attr { return ir.String(p.StringLiteral()) }
 
 func attrSyntax() map[string]func(*asm.Parser) ir.Attr {
 	text, unsigned := spelling{parse: parseText, print: (*ir.Text).Attr}, integerOf(ir.IntWithSign(64, ir.Unsigned))
+	unsigned32 := integerOf(ir.IntWithSign(32, ir.Unsigned))
 	node := ir.AttrOfKind[*record]("a node of LLVM's metadata")
 	sc := &schema{
 		syntax: map[string]func(*asm.Parser) ir.Attr{"di_expression": parseExpression, "constant_range": parseRange},
@@ -58,6 +59,8 @@ func attrSyntax() map[string]func(*asm.Parser) ir.Attr {
 			"texts":    text.within("[", "]"),
 			"number":   unsigned,
 			"count":    unsigned.withZero(ir.IntOf(ir.IntWithSign(64, ir.Unsigned), 0)),
+			"number32": unsigned32,
+			"count32":  unsigned32.withZero(ir.IntOf(ir.IntWithSign(32, ir.Unsigned), 0)),
 			"signed":   integerOf(ir.I64),
 			"integer":  anyInteger,
 			"bool":     ofKind(ir.BoolKind),
@@ -101,30 +104,30 @@ func (sc *schema) debugInfo() {
 	sc.aliased("di_compile_unit", `id:distinct! sourceLanguage:language! file:di_file! producer:text isOptimized:bool!
 		emissionKind:emission! nameTableKind:nameTable splitDebugFilename:text`)
 	sc.aliased("di_basic_type", "tag:tag name:text sizeInBits:count encoding:encoding")
-	sc.aliased("di_derived_type", `tag:tag name:text baseType:node sizeInBits:count alignInBits:count offsetInBits:count
-		dwarfAddressSpace:number extraData:node`)
-	sc.aliased("di_composite_type", `recId:distinct isRecSelf:flag tag:tag name:text file:di_file line:count scope:node
+	sc.aliased("di_derived_type", `tag:tag name:text baseType:node sizeInBits:count alignInBits:count32 offsetInBits:count
+		dwarfAddressSpace:number32 extraData:node`)
+	sc.aliased("di_composite_type", `recId:distinct isRecSelf:flag tag:tag name:text file:di_file line:count32 scope:node
 		baseType:node flags:flags sizeInBits:count alignInBits:count dataLocation:expr rank:expr allocated:expr
 		associated:expr elements:node*`)
-	sc.aliased("di_string_type", `tag:tag name:text sizeInBits:count alignInBits:count stringLength:node
+	sc.aliased("di_string_type", `tag:tag name:text sizeInBits:count alignInBits:count32 stringLength:node
 		stringLengthExp:expr stringLocationExp:expr encoding:encoding`)
 	sc.aliased("di_subroutine_type", "callingConvention:cc types:node*")
 	sc.inline("di_subrange", "count:any lowerBound:any upperBound:any stride:any")
 	sc.inline("di_generic_subrange", "count:any lowerBound:any! upperBound:any stride:any!")
 	sc.aliased("di_subprogram", `recId:distinct isRecSelf:flag id:distinct compileUnit:di_compile_unit scope:node name:text
-		linkageName:text file:di_file line:count scopeLine:count subprogramFlags:subprogramFlags type:di_subroutine_type
+		linkageName:text file:di_file line:count32 scopeLine:count32 subprogramFlags:subprogramFlags type:di_subroutine_type
 		retainedNodes:node* annotations:node*`)
-	sc.aliased("di_lexical_block", "scope:node! file:di_file line:count column:count")
-	sc.aliased("di_lexical_block_file", "scope:node! file:di_file discriminator:number!")
+	sc.aliased("di_lexical_block", "scope:node! file:di_file line:count32 column:count32")
+	sc.aliased("di_lexical_block_file", "scope:node! file:di_file discriminator:number32!")
 	sc.aliased("di_namespace", "name:text scope:node exportSymbols:bool!")
-	sc.aliased("di_module", "file:di_file scope:node name:text configMacros:text includePath:text apinotes:text line:count isDecl:flag")
-	sc.aliased("di_common_block", "scope:node! decl:di_global_variable name:text! file:di_file line:count")
-	sc.aliased("di_imported_entity", "tag:tag scope:node! entity:node! file:di_file line:count name:text elements:node*")
-	sc.aliased("di_local_variable", "scope:node! name:text file:di_file line:count arg:count alignInBits:count type:node flags:flags")
-	sc.aliased("di_global_variable", `scope:node name:text linkageName:text file:di_file! line:number! type:node!
-		isLocalToUnit:flag isDefined:flag alignInBits:count`)
+	sc.aliased("di_module", "file:di_file scope:node name:text configMacros:text includePath:text apinotes:text line:count32 isDecl:flag")
+	sc.aliased("di_common_block", "scope:node! decl:di_global_variable name:text! file:di_file line:count32")
+	sc.aliased("di_imported_entity", "tag:tag scope:node! entity:node! file:di_file line:count32 name:text elements:node*")
+	sc.aliased("di_local_variable", "scope:node! name:text file:di_file line:count32 arg:count32 alignInBits:count32 type:node flags:flags")
+	sc.aliased("di_global_variable", `scope:node name:text linkageName:text file:di_file! line:number32! type:node!
+		isLocalToUnit:flag isDefined:flag alignInBits:count32`)
 	sc.aliased("di_global_variable_expression", "var:di_global_variable! expr:expr")
-	sc.aliased("di_label", "scope:node! name:text file:di_file line:count")
+	sc.aliased("di_label", "scope:node! name:text file:di_file line:count32")
 	sc.inline("di_annotation", "name:text! value:text!")
 }
 
@@ -170,7 +173,7 @@ func (sc *schema) symbolFacts() {
 	sc.inline("vec_type_hint", "hint:type! is_signed:flag")
 	sc.tuple("mlir.workgroup_attribution", "num_elements:integer! element_type:type!")
 	sc.tuple("address_space", "space:number!")
-	sc.inline("blocktag", "id:number!")
+	sc.inline("blocktag", "id:number32!")
 	sc.inline("blockaddress", "function:symbol! tag:blocktag!")
 
 	sc.spellings["behavior"] = oneOf("error warning require override append append_unique max min")
@@ -178,7 +181,7 @@ func (sc *schema) symbolFacts() {
 	sc.tuple("mlir.module_flag", "behavior:behavior! key:text! value:any!")
 	sc.tuple("dependent_libraries", "libs:text*")
 	sc.inline("cgprofile_entry", "from:symbol to:symbol count:number!")
-	sc.inline("profile_summary_detailed", "cut_off:number! min_count:number! num_counts:number!")
+	sc.inline("profile_summary_detailed", "cut_off:number32! min_count:number! num_counts:number32!")
 	sc.inline("profile_summary", `format:profile! total_count:number! max_count:number! max_internal_count:number!
 		max_function_count:number! num_counts:number! num_functions:number! is_partial_profile:number
 		partial_profile_ratio:any detailed_summary:profile_summary_detailed*!`)

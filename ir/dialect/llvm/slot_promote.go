@@ -36,10 +36,14 @@ func attachPromotion() {
 	storeOp.Attach(slot.Accessors.Attach(&slot.Accessor{
 		Access: storeAccess,
 		Stored: func(rw *rewrite.Rewriter, op *ir.Op, s slot.Slot, before *ir.Value) *ir.Value {
+			p, value := punner{rw, datalayout.At(op)}, op.Named("value")
 			if before != nil {
-				return punner{rw, datalayout.At(op)}.insert(op.Operand(0), before)
+				return p.insert(value, before)
 			}
-			return punner{rw, datalayout.At(op)}.convert(op.Operand(0), s.Type)
+			if value.Type() != s.Type && mayBePoisonInPart(value) && isReadInParts(p.layout, s) {
+				value = p.frozen(value)
+			}
+			return p.convert(value, s.Type)
 		},
 	}))
 	for _, def := range []*ir.OpDef{memsetOp, memsetInlineOp} {
@@ -190,14 +194,21 @@ func copyAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 	if use.Index() == 0 {
 		return slot.Store, coversSlot(use.Owner(), s)
 	}
-	return slot.Load, coversSlot(use.Owner(), s)
+	objection := coversSlot(use.Owner(), s)
+	if objection == "" && hasPadding(datalayout.At(use.Owner()), s.Type) {
+		objection = paddingObjection(s)
+	}
+	return slot.Load, objection
 }
 
 func copyIn(rw *rewrite.Rewriter, op *ir.Op, s slot.Slot, _ *ir.Value) *ir.Value {
-	return rw.Value(loadOp, s.Type, []*ir.Value{op.Operand(1)})
+	source := op.NamedUse("src")
+	return rw.Value(loadOp, s.Type, []*ir.Value{source.Value()}, accessAttrs(source, s.Type)...)
 }
 
 func copyOut(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, value *ir.Value) *ir.Value {
-	rw.Create(&ir.State{Def: storeOp, Operands: []*ir.Value{value, op.Operand(0)}})
+	target := op.NamedUse("dst")
+	attrs := accessAttrs(target, value.Type())
+	rw.Create(&ir.State{Def: storeOp, Operands: []*ir.Value{value, target.Value()}, Attrs: attrs})
 	return nil
 }

@@ -1,10 +1,13 @@
 package llvm
 
 import (
+	"slices"
+
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/slot"
 )
 
 // bitsOf returns the width of a type whose bits can be taken as one integer.
@@ -54,6 +57,39 @@ func (p punner) apply(def *ir.OpDef, t ir.Type, operands ...*ir.Value) *ir.Value
 
 func (p punner) asInteger(v *ir.Value) *ir.Value { return p.convert(v, ir.Int(p.width(v.Type()))) }
 
+// frozen returns v with some fixed bits in place of poison. In memory, poison stays in its own bytes; in an integer
+// that is put together from pieces, it would spoil them all.
+func (p punner) frozen(v *ir.Value) *ir.Value {
+	if !ir.MayBePoison(v, nil) {
+		return v
+	}
+	return p.rw.Value(freezeOp, v.Type(), []*ir.Value{v})
+}
+
+func hasSeveralElements(t ir.Type) bool {
+	vector, ok := t.(*ir.VectorType)
+	return ok && vector.NumElements() > 1
+}
+
+// mayBePoisonInPart holds for a vector, unless it is one number taken apart.
+func mayBePoisonInPart(v *ir.Value) bool {
+	if cast := v.DefinedBy(bitcastOp); cast != nil {
+		return hasSeveralElements(v.Type()) && hasSeveralElements(cast.Named("arg").Type())
+	}
+	return hasSeveralElements(v.Type())
+}
+
+// isReadInParts reports whether some bytes of a slot may be seen apart from the others.
+func isReadInParts(l datalayout.Layout, s slot.Slot) bool {
+	return slices.ContainsFunc(s.Ptr.Users(), func(user *ir.Op) bool {
+		if user.Is(loadOp) {
+			narrower, _ := comparePunned(l, user.Type(), s.Type)
+			return narrower || hasSeveralElements(user.Type())
+		}
+		return user.Def().OperandIndex("src") >= 0
+	})
+}
+
 // convert takes v as a type of the same width.
 func (p punner) convert(v *ir.Value, to ir.Type) *ir.Value {
 	from := v.Type()
@@ -78,6 +114,9 @@ func (p punner) extract(held *ir.Value, t ir.Type) *ir.Value {
 		return held
 	}
 	wide, narrow := p.width(held.Type()), p.width(t)
+	if mayBePoisonInPart(held) && (narrow < wide || hasSeveralElements(t)) {
+		held = p.frozen(held)
+	}
 	if wide == narrow {
 		return p.convert(held, t)
 	}
@@ -91,6 +130,11 @@ func (p punner) extract(held *ir.Value, t ir.Type) *ir.Value {
 // insert gives what held becomes when a narrower value is stored over its first bytes.
 func (p punner) insert(value, held *ir.Value) *ir.Value {
 	wide, narrow := p.width(held.Type()), p.width(value.Type())
+	if !held.Op().Is(undefOp) {
+		value, held = p.frozen(value), p.frozen(held)
+	} else if mayBePoisonInPart(value) {
+		value = p.frozen(value)
+	}
 	t, old := ir.Int(wide), p.asInteger(held)
 	bits := p.apply(zextOp, t, p.asInteger(value))
 	kept := apint.New(wide, -1).ShiftLeft(narrow)

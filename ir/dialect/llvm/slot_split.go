@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
@@ -14,7 +15,7 @@ const mostElements = 16
 // attachSplitting tells sroa about structs and arrays on the stack.
 func attachSplitting() {
 	allocaOp.Attach(slot.Aggregates.Attach(&slot.Aggregate{
-		Slot: aggregateSlot,
+		Slot: aggregateSlot, Finish: keepAlignment,
 		Allocate: func(rw *rewrite.Rewriter, op *ir.Op, whole slot.Slot, part int64) slot.Slot {
 			elem := ir.Named("elem_type", ir.TypeAttr{Type: memberAt(whole.Type, part)})
 			return slotOf(rw.Value(allocaOp, op.Type(), op.Operands(), elem).Op())
@@ -69,13 +70,20 @@ func accessWithin(use *ir.Use, size int64, _ slot.Plan) string {
 	t := op.Operand(0).Type()
 	if op.Is(loadOp) {
 		t = op.Type()
-	} else if op.Operand(0) == use.Value() {
-		return storedAddress
+	} else if op.Named("value") == use.Value() {
+		return escapeObjection(use.Value())
 	}
 	if accessed, sized := sizeOf(datalayout.At(op), t); !sized || accessed > size {
 		return outOfBounds
 	}
 	return ""
+}
+
+func escapeObjection(address *ir.Value) string {
+	if address.Op().Is(gepOp) {
+		return storedAddress + "; " + departure.EscapedField.With().String()
+	}
+	return storedAddress
 }
 
 func firstMember(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
@@ -210,12 +218,19 @@ func repeatBulk(rw *rewrite.Rewriter, op *ir.Op, dst, source *ir.Value, size int
 // copiedMembers needs every part of a slot that is copied out, and none of one that is copied into.
 func copiedMembers(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
 	objection := coversSlot(use.Owner(), whole)
-	if objection == "" && use.Index() != 0 {
-		for part := range numMembers(whole.Type) {
-			plan.Need(part)
-		}
+	if objection != "" || use.Index() == 0 {
+		return objection
 	}
-	return objection
+	if hasGaps(datalayout.At(use.Owner()), whole.Type) {
+		objection = paddingObjection(whole)
+	}
+	if objection != "" {
+		return objection
+	}
+	for part := range numMembers(whole.Type) {
+		plan.Need(part)
+	}
+	return ""
 }
 
 func rewireCopy(rw *rewrite.Rewriter, op *ir.Op, whole slot.Slot, parts map[int64]slot.Slot) {

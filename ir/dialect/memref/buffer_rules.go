@@ -3,6 +3,7 @@ package memref
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
@@ -100,16 +101,25 @@ var hoistFromScope = rewrite.Pattern{
 	Summary: "Stack buffers move out of a scope to the one around it, if both end together.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		outer := op
-		for ; outer.Parent() != nil && endsItsRegion(outer) && !outer.Parent().Has(ir.AllocationScope); outer = outer.Parent() {
+		for outer.Parent() != nil && endsItsRegion(outer) && !outer.Parent().Has(ir.AllocationScope) {
+			outer = outer.Parent()
 		}
 		if outer == op || outer.Parent() == nil || !endsItsRegion(outer) {
 			return rw.Decline("it does not lie, through other ops, at the very end of an allocation scope")
 		}
 		var movable []*ir.Op
+		var risky *ir.Op
 		for inner := range op.PostOrder() {
-			if inner.Is(alloca) && !slices.ContainsFunc(inner.Operands(), outer.Defines) {
+			switch {
+			case !inner.Is(alloca) || slices.ContainsFunc(inner.Operands(), outer.Defines):
+			case shapes.SizesTrap(inner) != "":
+				risky = inner
+			default:
 				movable = append(movable, inner)
 			}
+		}
+		if movable == nil && risky != nil {
+			return rw.Decline("in %v, %s; %v", risky, shapes.SizesTrap(risky), departure.EarlyAlloca.With())
 		}
 		if movable == nil {
 			return rw.Decline("it has no memref.alloca whose sizes are known outside")
@@ -164,6 +174,10 @@ var dimOfReshape = rewrite.Pattern{
 		if maker == nil || !new(ir.Dominance).Available(op.Operand(1), maker) {
 			return rw.Decline("%v is not a reshape at which %v is known already", op.Operand(0), op.Operand(1))
 		}
+		if _, known := shapes.DimIndex(op); !known && !runsWhenever(op, maker) {
+			const reason = "%v may be no dimension where the size is not asked for; %v"
+			return rw.Decline(reason, op.Named("index"), departure.EarlyShapeLoad.With(op.Named("index")))
+		}
 		rw.After(maker)
 		size := rw.Value(Load, typeOf(maker.Operand(1)).Elem, []*ir.Value{maker.Operand(1), op.Operand(1)})
 		if size.Type() != ir.Index {
@@ -171,4 +185,12 @@ var dimOfReshape = rewrite.Pattern{
 		}
 		return rw.Replace(op, size)
 	},
+}
+
+// runsWhenever reports whether op is sure to run once an earlier op has.
+func runsWhenever(op, earlier *ir.Op) bool {
+	for op != nil && op != earlier && !ir.MayStop(op) {
+		op = op.Prev()
+	}
+	return op == earlier
 }

@@ -19,6 +19,9 @@ func attachInterfaces() {
 		def.Attach(ir.Implements(sized))
 	}
 	Cast.Attach(ir.Casts(ir.Cast{Transparent: true}))
+	// MLIR counts a reshape as pure, but it reads the shape from memory.
+	reshape.Traits &^= ir.NoEffects
+	reshape.Operands[reshape.OperandIndex("shape")].Effects = ir.Reads
 	GetGlobal.Attach(ir.Implements(globalAddress))
 }
 

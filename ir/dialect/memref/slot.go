@@ -94,6 +94,9 @@ func needElement(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
 
 func rewireElement(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, parts map[int64]slot.Slot) {
 	position, _ := elementOf(op)
+	if part := parts[position].Ptr.Op(); op.IntAttr(alignment.Name) > part.IntAttr(alignment.Name) {
+		rw.Modify(part, func() { part.SetAttr(alignment.Name, op.Attr(alignment.Name)) })
+	}
 	rw.Modify(op, func() {
 		op.SetGroup("memref", parts[position].Ptr)
 		op.SetGroup("indices")

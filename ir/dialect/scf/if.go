@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
@@ -132,8 +133,6 @@ var combineNestedIfs = rewrite.Pattern{
 			return rw.Decline("its first region does not hold just one scf.if")
 		case !doesNothing(op.Region(1)) || !doesNothing(inner.Region(1)):
 			return rw.Decline("an else region does something")
-		case ir.MayBePoison(inner.Named("condition"), op):
-			return rw.Decline("%v may be poison when %v is false, and would then be branched on", inner.Operand(0), op.Operand(0))
 		}
 		ifBoth, otherwise := yielded(op.Region(0)), yielded(op.Region(1))
 		var outerOnly []int
@@ -147,7 +146,12 @@ var combineNestedIfs = rewrite.Pattern{
 				ifBoth[i] = yielded(inner.Region(0))[v.Index()]
 			}
 		}
-		both := arith.Binary(rw, arith.AndI, op.Operand(0), inner.Operand(0))
+		first, second := op.Named("condition"), inner.Named("condition")
+		if ir.MayBePoison(second, op) {
+			const reason = "%v may be poison, and would then be branched on; %v"
+			return rw.Decline(reason, second, departure.NestedIfOnPoison.With(second, first))
+		}
+		both := arith.Binary(rw, arith.AndI, first, second)
 		results := make([]*ir.Value, op.NumResults())
 		for _, i := range outerOnly {
 			results[i] = arith.Choose(rw, op.Operand(0), ifBoth[i], otherwise[i])

@@ -66,7 +66,7 @@ var pad = &ir.OpDef{
 		{Name: "nofold", Kind: ir.UnitKind, Optional: true},
 	},
 	Regions:    []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
-	Traits:     ir.Pure | ir.RecursivelySpeculatable | ir.SegmentedOperands | ir.Tileable,
+	Traits:     ir.RecursiveEffects | ir.Speculatable | ir.RecursivelySpeculatable | ir.SegmentedOperands | ir.Tileable,
 	Terminator: "tensor.yield",
 	Format: "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) " +
 		"`high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` type($source) `to` type($result)",

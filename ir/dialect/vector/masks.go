@@ -120,7 +120,7 @@ func verifyMask(op *ir.Op) error {
 		return fmt.Errorf("cannot mask %s", masked.Name())
 	case !slices.Equal(masked.Results(), yield.Operands()):
 		return errors.New("must yield the results of the op that it masks, and nothing else")
-	case passthru != nil && !masked.Is(gather):
+	case passthru != nil && !masked.Is(gather) && !masked.Is(TransferRead):
 		return fmt.Errorf("cannot give %s a passthru value", masked.Name())
 	}
 	if got, want := op.Operand(0).Type(), expectedMask.Of(masked.Def())(masked); got != want {

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -39,11 +40,14 @@ var reduceOneElement = rewrite.Pattern{
 	Summary: "Reducing one element gives that element, combined with the accumulator if there is one.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		source, acc := op.Operand(0), op.Named("acc")
-		if elementCount(source.Type()) != 1 || isScalable(source.Type()) {
+		if elementCount(source.Type()) != 1 {
 			return rw.Decline("%v has more than one element", source)
 		}
+		if isScalable(source.Type()) {
+			return rw.Decline(scalableUnknown+"; %v", source, departure.ScalableUnit.With())
+		}
 		if acc == nil && maskAround(op) != nil {
-			return rw.Decline("its mask may leave the one element out")
+			return rw.Decline("its mask may leave the one element out; %v", departure.MaskedElement.With())
 		}
 		root := outermost(rw, op)
 		mask := squeezed(rw, maskAround(op), op.Type())

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -127,8 +128,12 @@ var shapeCastOfBroadcast = rewrite.Pattern{
 		if canShapeCast(source.Type(), op.Type()) {
 			return become(rw, op, ShapeCast, source)
 		}
-		if !CanBroadcast(source.Type(), op.Type()) || !slices.Equal(stretches(source.Type(), broadcast.Type()), stretches(source.Type(), op.Type())) {
-			return rw.Decline("a broadcast of %v straight to %v would not give the same elements", source, op.Type())
+		const reason = "a broadcast of %v straight to %v would not give the same elements"
+		if !CanBroadcast(source.Type(), op.Type()) {
+			return rw.Decline(reason, source, op.Type())
+		}
+		if !slices.Equal(stretches(source.Type(), broadcast.Type()), stretches(source.Type(), op.Type())) {
+			return rw.Decline(reason+"; %v", source, op.Type(), departure.RearrangedBroadcast.With(source))
 		}
 		return become(rw, op, Broadcast, source)
 	},

@@ -164,8 +164,12 @@ func transferTrap(op *ir.Op) string {
 
 // staysWithin reports whether constants show that the box lies within a dimension of the base.
 func (t Transfer) staysWithin(baseDim int) bool {
-	extent := t.extent(baseDim)
-	return !extent.scalable && shapes.IsWithin(t.Indices()[baseDim], extent.size, shapes.Of(t.Base()).Shape[baseDim])
+	return !t.extent(baseDim).scalable && t.fitsAtLeastSize(baseDim)
+}
+
+// fitsAtLeastSize is [Transfer.staysWithin] for a vscale of 1.
+func (t Transfer) fitsAtLeastSize(baseDim int) bool {
+	return shapes.IsWithin(t.Indices()[baseDim], t.extent(baseDim).size, shapes.Of(t.Base()).Shape[baseDim])
 }
 
 // isClipped reports whether the op leaves out what lies past the end of a dimension of the base.

@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
@@ -91,10 +92,16 @@ var provenInBounds = rewrite.Fold{
 		for i, d := range along {
 			flags[i] = flags[i] || d == Broadcasted && all
 		}
-		if slices.Equal(flags, t.InBounds()) {
-			return f.Decline("no further dimension is known to stay within %v", t.Base())
+		if !slices.Equal(flags, t.InBounds()) {
+			return f.InPlace(func() { op.SetAttr("in_bounds", InBoundsAttr(flags).Value) })
 		}
-		return f.InPlace(func() { op.SetAttr("in_bounds", InBoundsAttr(flags).Value) })
+		const reason = "no further dimension is known to stay within %v"
+		for i, d := range along {
+			if !flags[i] && d != Broadcasted && t.fitsAtLeastSize(d) {
+				return f.Decline(reason+"; %v", t.Base(), departure.ScalableInBounds.With())
+			}
+		}
+		return f.Decline(reason, t.Base())
 	},
 }
 

@@ -102,7 +102,7 @@ func TestAnExportedTestSaysWhereMLIRIsWrong(t *testing.T) {
   }
   return %r : vector<1x1xf32>
 }`, "warp-distribute{rewrite-warp-ops-to-scf-if}")
-	if !strings.Contains(test, "// This may fail under mlir-opt 22, whose WarpOpToScfIfPattern is wrong if lanes share out two dimensions") {
+	if !strings.Contains(test, "// This may fail under mlir-opt 22, whose WarpOpToScfIfPattern is wrong when lanes share out two dimensions") {
 		t.Errorf("there is no caveat in\n%s", test)
 	}
 }

@@ -1,0 +1,6 @@
+// FLAGS: --canonicalize
+// SHOWN BY: comparison
+llvm.func @f(%p: !llvm.ptr) {
+  llvm.inline_asm "movl $$0, ($0)", "r,~{memory}" %p : (!llvm.ptr) -> ()
+  llvm.return
+}

@@ -1,0 +1,212 @@
+package warp
+
+import (
+	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
+	"github.com/irexplorer/irexplorer/ir/dialect/scf"
+	"github.com/irexplorer/irexplorer/ir/dialect/vector"
+)
+
+// Within a warp region lane 0 does everything in order. Outside, the lanes need not keep in step, so two accesses that
+// may touch one place from different lanes, of which one writes, need a barrier between them. Each rule that parts
+// two accesses puts it there.
+
+// A side is before or after an op.
+type side bool
+
+const before, after side = false, true
+
+// next returns the op on that side of another in its block, or nil.
+func (s side) next(op *ir.Op) *ir.Op {
+	if s == after {
+		return op.Next()
+	}
+	return op.Prev()
+}
+
+// first returns the op at which a walk towards that side enters a block.
+func (s side) first(b *ir.Block) *ir.Op {
+	if s == after {
+		return b.First()
+	}
+	return b.Last()
+}
+
+// fence puts a barrier on those sides of op where an access of other lanes may race with one within it.
+func (r region) fence(op *ir.Op, sides ...side) {
+	defer r.rw.SetPoint(r.rw.Point())
+	for _, s := range sides {
+		if !r.mayRace(op, s) {
+			continue
+		}
+		if s == after {
+			r.rw.After(op)
+		} else {
+			r.rw.Before(op)
+		}
+		r.Barrier(r.rw)
+	}
+}
+
+// lanesMeet reports whether op is a warp op on one side of which the lanes wait for each other anyway: before it to
+// hand over arguments, or after it to receive results.
+func lanesMeet(op *ir.Op, s side) bool {
+	if s == after {
+		return op.Is(gpu.Warp) && op.NumResults() > 0
+	}
+	return op.Is(gpu.Warp) && op.Body().NumArgs() > 0
+}
+
+// A raceSearch walks away from an op, up to the barriers, in search of an access that conflicts with one of its own.
+type raceSearch struct {
+	region
+	side    side
+	own     []*ir.Op
+	aliases ir.Aliases
+	// repeating is the loop that the walk has gone round, whose values may differ between the two accesses.
+	repeating *ir.Op
+	// budget is how many more pairs to compare. Past that a barrier is put in, which also ends later searches.
+	budget int
+}
+
+func (r region) mayRace(op *ir.Op, s side) bool {
+	if lanesMeet(op, s) {
+		return false
+	}
+	search := raceSearch{region: r, side: s, budget: 1 << 16}
+	for inner := range op.PreOrder() {
+		if search.isAccess(inner) {
+			search.own = append(search.own, inner)
+		}
+	}
+	if len(search.own) == 0 {
+		return false
+	}
+	for ; !op.Has(ir.FunctionLike) && op.Parent() != nil; op = op.Parent() {
+		search.repeating = nil
+		if races, fenced := search.along(s.next(op)); races || fenced {
+			return races
+		}
+		if mayRepeat(op) && search.around(op) {
+			return true
+		}
+	}
+	// The lanes start a kernel together and are all waited for at its end, but a private function has callers.
+	return !op.IsPublic()
+}
+
+// mayRepeat reports whether op may run again, or beside other blocks, before the op around it ends.
+func mayRepeat(op *ir.Op) bool {
+	return ir.Declares[ir.Loop](op.Parent()) || !op.ParentRegion().HasOneBlock()
+}
+
+// around searches the other iterations of the loop that holds op.
+func (s *raceSearch) around(op *ir.Op) bool {
+	s.repeating = op.Parent()
+	for _, r := range op.Parent().Regions() {
+		for b := range r.Blocks() {
+			if races, _ := s.along(s.side.first(b)); races {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// along searches from op to the end of its block, or to a barrier.
+func (s *raceSearch) along(op *ir.Op) (races, fenced bool) {
+	for ; op != nil; op = s.side.next(op) {
+		if op.Is(gpu.Barrier) {
+			return false, true
+		}
+		if lanesMeet(op, !s.side) || len(op.Regions()) == 0 && op.Has(ir.NoEffects) {
+			continue
+		}
+		for other := range op.PreOrder() {
+			if s.isAccess(other) && slices.ContainsFunc(s.own, func(own *ir.Op) bool { return s.conflict(own, other) }) {
+				return true, false
+			}
+		}
+	}
+	return false, false
+}
+
+// isAccess reports whether op itself may read or write memory other than the buffers of the lowering.
+func (s *raceSearch) isAccess(op *ir.Op) bool {
+	effects, known := ir.OwnEffects(op)
+	if !known {
+		return !op.Is(gpu.Barrier)
+	}
+	return slices.ContainsFunc(effects, func(e ir.Effect) bool {
+		return e.Kind != ir.Allocates && !e.External && !s.buffers[e.On]
+	})
+}
+
+func (s *raceSearch) conflict(own, other *ir.Op) bool {
+	s.budget--
+	switch {
+	case s.budget < 0:
+		return true
+	case s.isOnLaneZero(own) && s.isOnLaneZero(other), s.sameShares(own, other):
+		return false
+	}
+	effects, known := ir.OwnEffects(own)
+	if !known {
+		effects, known = ir.OwnEffects(other)
+		other = own
+	}
+	return !known || slices.ContainsFunc(effects, func(e ir.Effect) bool {
+		kinds := ir.Writes | ir.Frees
+		if e.Kind != ir.Reads {
+			kinds |= ir.Reads
+		}
+		return !e.External && (e.On == nil || s.aliases.MayTouch(other, kinds, e.On))
+	})
+}
+
+// isOnLaneZero reports whether op lies in a warp region, or in the scf.if that one was lowered to.
+func (s *raceSearch) isOnLaneZero(op *ir.Op) bool {
+	for ; op.Parent() != nil; op = op.Parent() {
+		holder := op.Parent()
+		if holder.Is(gpu.Warp) {
+			return true
+		}
+		if !holder.Is(scf.If) || op.Block() != holder.Body() {
+			continue
+		}
+		test := holder.Named("condition").DefinedBy(arith.CmpI)
+		if test != nil && arith.PredicateOf(test) == arith.EQ && test.Named("lhs") == s.lane() {
+			if n, known := ir.ConstantInt(test.Named("rhs")); known && n == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// sameShares reports whether two transfers that this pass has dealt out give each lane the same box of one memref.
+func (s *raceSearch) sameShares(own, other *ir.Op) bool {
+	if !s.dealt[own] || !s.dealt[other] {
+		return false
+	}
+	a, b := vector.Transfer{Op: own}, vector.Transfer{Op: other}
+	return a.VectorType() == b.VectorType() && a.Map() == b.Map() && s.sameValue(a.Base(), b.Base()) &&
+		slices.EqualFunc(a.Indices(), b.Indices(), s.sameValue)
+}
+
+// sameValue reports whether two values are equal, also in different iterations of the loop that the search went round.
+func (s *raceSearch) sameValue(a, b *ir.Value) bool {
+	if a == b && (s.repeating == nil || !s.repeating.Defines(a)) {
+		return true
+	}
+	x, y := a.Op(), b.Op()
+	s.budget--
+	if x == nil || y == nil || x.Def() != y.Def() || !x.Has(ir.NoEffects) || len(x.Regions()) > 0 || s.budget < 0 {
+		return false
+	}
+	return a.Index() == b.Index() && slices.Equal(x.Attrs(), y.Attrs()) &&
+		slices.EqualFunc(x.Operands(), y.Operands(), s.sameValue)
+}
