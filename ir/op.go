@@ -20,7 +20,8 @@ type Op struct {
 	order      uint64
 	// Pos is where the op stood in the input text; it is zero for an op that a pass made.
 	Pos Position
-	// Scratch belongs to the driver that is running, for the op's place in its worklist.
+	// Scratch belongs to the greedy driver or the interpreter, whichever is running. A pass keeps a table of its own;
+	// for the driver, that makes canonicalization a sixth slower and warp distribution a third.
 	Scratch int32
 	erased  bool
 	// Shadow belongs to the recorder. It is untyped because an interface would put most ops in a larger size class.

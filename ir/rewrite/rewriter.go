@@ -112,6 +112,11 @@ func (rw *Rewriter) modified(op *ir.Op) {
 	}
 }
 
+// SetNamed changes the operand that op's definition declares under a name.
+func (rw *Rewriter) SetNamed(op *ir.Op, name string, v *ir.Value) {
+	rw.SetOperand(op, op.NamedUse(name).Index(), v)
+}
+
 // SetOperand changes one operand of op.
 func (rw *Rewriter) SetOperand(op *ir.Op, i int, v *ir.Value) {
 	op.SetOperand(i, v)

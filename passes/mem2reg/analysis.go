@@ -18,13 +18,16 @@ type promotion struct {
 	allocation *ir.Op
 	slot       slot.Slot
 	graph      *graph
-	// accesses are in the order of their nodes, and then of the text. Each op's Scratch is its position here.
+	// accesses are in the order of their nodes, and then of the text.
 	accesses []access
 	others   slot.Removal
 	// sites are in the order of their nodes.
 	sites []site
 	// spans cut the nodes into runs that have the same nearest site at or above them.
 	spans []span
+
+	// forwarded has, for each load that is gone and whose result was stored back, the value that stands for it.
+	forwarded map[*ir.Value]*ir.Value
 
 	group   string
 	noted   bool
@@ -136,9 +139,6 @@ func (p *promotion) orderAccesses() {
 		}
 		return 1
 	})
-	for i, a := range p.accesses {
-		a.op.Scratch = int32(i)
-	}
 }
 
 // reachable returns the accesses that may run.

@@ -41,6 +41,7 @@ func (p *promotion) step(stage *rewrite.Pattern, op *ir.Op, change func()) {
 // promote carries out what analyze prepared.
 func (p *promotion) promote() error {
 	p.group, p.noted, p.initial = p.others.Name(p.slot), false, nil
+	p.forwarded = nil
 	first := computeStored
 	if slices.ContainsFunc(p.sites, func(s site) bool { return s.merges }) {
 		first = placeArguments
@@ -83,10 +84,7 @@ func (p *promotion) current(definition *ir.Value) *ir.Value {
 		}
 		return p.initial
 	}
-	if load := definition.Op(); load != nil && load.Erased() {
-		return p.accesses[load.Scratch].value
-	}
-	return definition
+	return cmp.Or(p.forwarded[definition], definition)
 }
 
 // leaving returns the definition at the end of a site.
@@ -177,7 +175,22 @@ func (p *promotion) forward(load *access) {
 	p.rw.Before(load.op)
 	p.rw.Loc = load.op.Loc()
 	load.value = slot.Accessors.Of(load.op.Def()).Forward(p.rw, load.op, p.slot, value)
+	if load.op.NumResults() > 0 && p.isStoredBack(load.op.Result(0)) {
+		if p.forwarded == nil {
+			p.forwarded = map[*ir.Value]*ir.Value{}
+		}
+		p.forwarded[load.op.Result(0)] = load.value
+	}
 	p.rw.Replace(load.op, load.value)
+}
+
+func (p *promotion) isStoredBack(loaded *ir.Value) bool {
+	for use := range loaded.Uses() {
+		if slot.Accessors.Of(use.Owner().Def()) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // amendDefinitions shows the slot's definitions to the users that require them.

@@ -21,20 +21,23 @@ type analysis struct {
 	live    map[*ir.Block]bool
 	callees map[*ir.Op]*callee // by function
 	called  map[*ir.Op]*callee // by call
-	pending []*ir.Op           // each with a Scratch of queued
+	pending []*ir.Op
+	queued  map[*ir.Op]bool // the ops that are pending
 }
 
-const queued = 1
-
 func analyze(rw *rewrite.Rewriter, root *ir.Op) *analysis {
-	a := &analysis{rw: rw, facts: map[*ir.Value]fact{}, live: map[*ir.Block]bool{}, callees: map[*ir.Op]*callee{}, called: map[*ir.Op]*callee{}}
+	a := &analysis{
+		rw: rw, facts: map[*ir.Value]fact{}, live: map[*ir.Block]bool{}, queued: map[*ir.Op]bool{},
+		callees: map[*ir.Op]*callee{}, called: map[*ir.Op]*callee{},
+	}
 	if root.Has(ir.SymbolTable) {
 		a.findCalls(root)
 	}
 	a.enterAll(root)
 	for len(a.pending) > 0 {
 		op := a.pending[0]
-		a.pending, op.Scratch = a.pending[1:], 0
+		a.pending = a.pending[1:]
+		delete(a.queued, op)
 		a.visit(op)
 	}
 	return a
@@ -57,7 +60,7 @@ func (a *analysis) learn(v *ir.Value, f fact) bool {
 }
 
 func (a *analysis) revisit(op *ir.Op) {
-	if op.Scratch != queued && a.live[op.Block()] {
+	if !a.queued[op] && a.live[op.Block()] {
 		a.push(op)
 	}
 }
@@ -77,7 +80,10 @@ func (a *analysis) enter(b *ir.Block) {
 	}
 }
 
-func (a *analysis) push(op *ir.Op) { a.pending, op.Scratch = append(a.pending, op), queued }
+func (a *analysis) push(op *ir.Op) {
+	a.pending = append(a.pending, op)
+	a.queued[op] = true
+}
 
 // enterAll assumes that each of op's regions runs, with any arguments.
 func (a *analysis) enterAll(op *ir.Op) {

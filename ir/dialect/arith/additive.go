@@ -52,28 +52,31 @@ func (w wrapping) meaning(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 }
 
 func addAdditive(d *ir.Dialect) {
+	x, a, b := &term{name: "x"}, &term{name: "a", constant: true}, &term{name: "b", constant: true}
+	add, sub, mul := operator(AddI, "+", sum), operator(SubI, "-", difference), operator(MulI, "*", product)
 	d.Add(AddI, scalar.Means(sum.meaning),
 		rewrite.Folds(scalar.Zero.Identity(), addUndoesSub, scalar.FoldConstants),
 		rewrite.Patterns(
-			merge{inner: AddI, combine: sum, result: AddI}.pattern("AddIAddConstant", "(x + a) + b", "x + (a + b)"),
-			merge{inner: SubI, combine: difference, swap: true, result: AddI}.pattern("AddISubConstantRHS", "(x - a) + b", "x + (b - a)"),
-			merge{inner: SubI, x: 1, combine: sum, result: SubI, constantFirst: true}.pattern("AddISubConstantLHS", "(a - x) + b", "(a + b) - x"),
-			addNegated("AddIMulNegativeOneRhs", 1), addNegated("AddIMulNegativeOneLhs", 0),
+			merge("AddIAddConstant", add(add(x, a), b), add(x, add(a, b))),
+			merge("AddISubConstantRHS", add(sub(x, a), b), add(x, sub(b, a))),
+			merge("AddISubConstantLHS", add(sub(a, x), b), sub(add(a, b), x)),
+			addNegated("AddIMulNegativeOneRhs", 1),
+			addNegated("AddIMulNegativeOneLhs", 0),
 		))
 	d.Add(SubI, scalar.Means(difference.meaning),
 		rewrite.Folds(selfCancels, scalar.Zero.Identity(), subUndoesAdd, scalar.FoldConstants),
 		rewrite.Patterns(
-			merge{inner: AddI, combine: difference, result: AddI}.pattern("SubIRHSAddConstant", "(x + a) - b", "x + (a - b)"),
-			merge{side: 1, inner: AddI, combine: difference, swap: true, result: SubI, constantFirst: true}.pattern("SubILHSAddConstant", "b - (x + a)", "(b - a) - x"),
-			merge{inner: SubI, combine: sum, result: SubI}.pattern("SubIRHSSubConstantRHS", "(x - a) - b", "x - (a + b)"),
-			merge{inner: SubI, x: 1, combine: difference, result: SubI, constantFirst: true}.pattern("SubIRHSSubConstantLHS", "(a - x) - b", "(a - b) - x"),
-			merge{side: 1, inner: SubI, combine: sum, result: SubI, constantFirst: true}.pattern("SubILHSSubConstantRHS", "b - (x - a)", "(a + b) - x"),
-			merge{side: 1, inner: SubI, x: 1, combine: difference, swap: true, result: AddI}.pattern("SubILHSSubConstantLHS", "b - (a - x)", "x + (b - a)"),
+			merge("SubIRHSAddConstant", sub(add(x, a), b), add(x, sub(a, b))),
+			merge("SubILHSAddConstant", sub(b, add(x, a)), sub(sub(b, a), x)),
+			merge("SubIRHSSubConstantRHS", sub(sub(x, a), b), sub(x, add(a, b))),
+			merge("SubIRHSSubConstantLHS", sub(sub(a, x), b), sub(sub(a, b), x)),
+			merge("SubILHSSubConstantRHS", sub(b, sub(x, a)), sub(add(a, b), x)),
+			merge("SubILHSSubConstantLHS", sub(b, sub(a, x)), add(x, sub(b, a))),
 			subOwnMinuend,
 		))
 	d.Add(MulI, scalar.Means(product.meaning), asm.ResultNames(vscaleName),
 		rewrite.Folds(scalar.Zero.Absorbs(), scalar.One.Identity(), scalar.FoldConstants),
-		rewrite.Patterns(merge{inner: MulI, combine: product, result: MulI}.pattern("MulIMulIConstant", "(x * a) * b", "x * (a * b)")))
+		rewrite.Patterns(merge("MulIMulIConstant", mul(mul(x, a), b), mul(x, mul(a, b)))))
 }
 
 // vscaleName names a multiple of vector.vscale like c4_vscale.
@@ -109,52 +112,6 @@ var subUndoesAdd = rewrite.Fold{
 		}
 		return f.Decline("%v is not a sum with %v in it", op.Operand(0), op.Operand(1))
 	},
-}
-
-// A merge turns two ops, which apply the constants a and then b to x, into one.
-type merge struct {
-	side          int // of the outer op, where the inner one is
-	inner         *ir.OpDef
-	x             int // the side of the inner op that is not constant
-	combine       wrapping
-	swap          bool // combine b with a, not a with b
-	result        *ir.OpDef
-	constantFirst bool
-}
-
-func (m merge) pattern(name, before, after string) rewrite.Pattern {
-	return rewrite.Pattern{Name: name, Summary: "Two constants become one: " + before + " is " + after + ".", Apply: m.apply}
-}
-
-func (m merge) apply(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-	inner := op.Operand(m.side).DefinedBy(m.inner)
-	if inner == nil {
-		return rw.Decline(notFrom, op.Operand(m.side), m.inner)
-	}
-	var constants [2]apint.Int
-	for i, v := range [...]*ir.Value{inner.Operand(1 - m.x), op.Operand(1 - m.side)} {
-		n, ok := ir.ConstantOf(v).(ir.IntAttr)
-		if !ok {
-			return rw.Decline("%v is not a scalar constant", v)
-		}
-		constants[i] = n.Value
-	}
-	a, b := constants[0], constants[1]
-	if m.swap {
-		a, b = b, a
-	}
-	// The new op has the same exact result as the old two, and so keeps their promise, only if its constant is exact.
-	flags := m.combine.kept(flagsOf(op)&flagsOf(inner), a, b)
-	if op.Is(SubI) && inner.Is(SubI) && m.side == 0 {
-		// If two subtractions in a row have an inexact unsigned constant, they always wrap: the result was poison anyway.
-		flags |= flagsOf(op) & flagsOf(inner) & NoUnsignedWrap
-	}
-	absorb(rw, op, inner)
-	lhs, rhs := inner.Operand(m.x), Const(rw, scalar.IntResult(op, m.combine.compute(a, b)))
-	if m.constantFirst {
-		lhs, rhs = rhs, lhs
-	}
-	return rw.Replace(op, withFlags(rw, m.result, lhs, rhs, flags))
 }
 
 func withFlags(rw *rewrite.Rewriter, def *ir.OpDef, lhs, rhs *ir.Value, flags uint64) *ir.Value {
