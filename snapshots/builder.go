@@ -86,6 +86,12 @@ func (b *Builder) EndDumpedInput(ops int, dump string) {
 	b.record(Step{Ops: ops, Dump: dump})
 }
 
+// MarkByIdentity sets [Header.ByIdentity].
+func (b *Builder) MarkByIdentity() { b.trace.update(func(t *Trace) { t.header.ByIdentity = true }) }
+
+// SetSource replaces an input that is not text with its text.
+func (b *Builder) SetSource(text string) { b.trace.update(func(t *Trace) { t.header.Source = text }) }
+
 // BeginPass starts the pass to which the following steps belong. Its text is the name with any
 // options, as a pipeline spells it.
 func (b *Builder) BeginPass(name, text string) {

@@ -118,8 +118,10 @@ func (d *decoder) trace(body []byte) (t *Trace, rest []byte) {
 func (d *decoder) meta(t *Trace) {
 	t.header = Header{
 		Source: stringView(d.columns[colSource]),
-		Name:   d.string(), Pipeline: d.string(), Producer: d.string(), Inferred: d.int(colMeta) != 0,
+		Name:   d.string(), Pipeline: d.string(), Producer: d.string(),
 	}
+	origin := d.int(colMeta)
+	t.header.Inferred, t.header.ByIdentity = origin != 0, origin == 2
 	if d.int(colMeta) != 0 {
 		t.failure = &Failure{Message: d.string(), Line: d.int(colMeta), Column: d.int(colMeta)}
 	}

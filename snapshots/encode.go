@@ -86,7 +86,7 @@ func encode(h Header, j *journal, failure *Failure) [][]byte {
 
 func encodeMeta(c *column, h Header, j *journal, failure *Failure) {
 	c.strings(h.Name, h.Pipeline, h.Producer)
-	c.int(flag(h.Inferred))
+	c.int(flag(h.Inferred) + flag(h.ByIdentity))
 	c.int(flag(failure != nil))
 	if failure != nil {
 		c.strings(failure.Message)

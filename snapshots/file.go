@@ -19,7 +19,7 @@ import (
 // A file is the magic, a version, the unpacked size and one zstd stream. See docs/trace-format.md.
 const (
 	magic         = "\x89IRTRACE\r\n"
-	formatVersion = 2 // the newest, which only a trace with a generic twin needs
+	formatVersion = 2       // the newest, which only a trace with a generic twin needs
 	window        = 8 << 20 // of zstd: wide enough for one dump to refer to the one before
 )
 

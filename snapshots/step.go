@@ -50,6 +50,8 @@ type Header struct {
 	Pipeline string
 	Producer string // the program that ran the passes
 	Inferred bool   // the text is another compiler's, and holds no locations but those that it printed
+	// ByIdentity says that such a compiler reported its ops one by one, so that nothing was matched between dumps.
+	ByIdentity bool
 }
 
 // Kind is the sort of change that a step makes. The set is open.
@@ -76,6 +78,10 @@ const (
 	KindPass Kind = "pass"
 	// KindFailure ends a run that failed.
 	KindFailure Kind = "failure"
+	// KindCommit is what a dialect conversion does once every op is legal: it makes its casts real, or removes them.
+	KindCommit Kind = "commit"
+	// KindRollback undoes a dialect conversion that failed, in a pass that then goes on.
+	KindRollback Kind = "rollback"
 	// KindPatternAndCleanUp is a pattern together with folds and removals that another compiler
 	// does not let us tell apart from it.
 	KindPatternAndCleanUp Kind = "pattern and clean-up"
@@ -168,6 +174,7 @@ type Note struct {
 const (
 	NoteOutput      = "output"      // what the compiler printed beside the IR
 	NoteDiagnostics = "diagnostics" // why the pass failed
+	NoteTried       = "tried"       // patterns that came to nothing, one a line, each with its reason
 )
 
 // Pass is one run of a pass. Its steps are First to Last; it has none if Last < First.

@@ -2,18 +2,27 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/irexplorer/irexplorer/snapshots/external"
 )
 
-const pluginInstructions = `Wrote %s. In that directory, build it against the headers of your compiler's MLIR
+const pluginInstructions = `Wrote %[1]s and %[2]s to %[3]s.
+--compiler builds these by itself where it can. Otherwise, do one of two things.
+
+In a compiler that is linked statically, include the header, and call this before MlirOptMain:
+
+  irexplorer::registerRecorder(registry);
+
+Or build a plugin in that directory, against the headers of your compiler's MLIR
 (on Debian, libmlir-22-dev and llvm-22-dev):
 
-  c++ -std=c++17 -O1 -shared -fPIC -fno-rtti -I/usr/lib/llvm-22/include ExplorerPlugin.cpp -o ExplorerPlugin.so
+  c++ %[4]s %[2]s -o ExplorerPlugin.so
 
 Then give --plugin ExplorerPlugin.so beside --compiler.
 `
@@ -21,7 +30,7 @@ Then give --plugin ExplorerPlugin.so beside --compiler.
 func (a app) pluginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "plugin [DIR]",
-		Short: "Write the source of a plugin that makes your compiler report each pattern",
+		Short: "Write the recorder's C++, to include in your compiler or build as its plugin",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := "."
@@ -31,11 +40,17 @@ func (a app) pluginCommand() *cobra.Command {
 			if err := os.MkdirAll(dir, 0o750); err != nil {
 				return err
 			}
-			path := filepath.Join(dir, "ExplorerPlugin.cpp")
-			if err := os.WriteFile(path, []byte(external.PluginSource()), 0o600); err != nil {
-				return err
+			for name, text := range external.Sources() {
+				err := writeOutput(cmd, filepath.Join(dir, name), func(w io.Writer) error {
+					_, err := io.WriteString(w, text)
+					return err
+				})
+				if err != nil {
+					return err
+				}
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), pluginInstructions, path)
+			flags := strings.Join(external.PluginFlags("/usr/lib/llvm-22/include"), " ")
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), pluginInstructions, external.HeaderName, external.PluginName, dir, flags)
 			return err
 		},
 	}

@@ -32,6 +32,12 @@ func defineInputLimits(flags *pflag.FlagSet, config *engine.Config) {
 	flags.IntVar(&config.MaxNesting, "max-nesting", asm.DefaultMaxNesting, "refuse an input nested more `levels` deep")
 }
 
+// defineRecorder declares the flags that say how a compiler gets the recorder.
+func defineRecorder(flags *pflag.FlagSet, options *external.Options) {
+	flags.StringVar(&options.BuildTree, "compiler-build", "", "find the headers of the compiler's MLIR from this `DIR`")
+	flags.StringVar(&options.Plugin, "plugin", "", "load this `LIBRARY` as the recorder, or none; see explorer plugin")
+}
+
 // defineBuiltIn declares the flags for running the built-in passes.
 func (f *runFlags) defineBuiltIn(flags *pflag.FlagSet) {
 	defineInputLimits(flags, &f.config)
@@ -45,7 +51,7 @@ func (f *runFlags) define(flags *pflag.FlagSet) {
 	f.defineBuiltIn(flags)
 	flags.IntVar(&f.config.MaxSteps, "max-steps", record.DefaultMaxSteps, "stop after so many `steps`")
 	flags.StringVar(&f.compiler, "compiler", "", "run the passes with the *-opt at `PATH`, which gets all unknown flags")
-	flags.StringVar(&f.external.Plugin, "plugin", "", "the `LIBRARY` that reports that compiler's patterns")
+	defineRecorder(flags, &f.external)
 	flags.BoolVar(&f.passesOnly, "passes-only", false, "do not look for that compiler's patterns")
 	flags.DurationVar(&f.external.Timeout, "compiler-timeout", external.DefaultTimeout, "limit each of its runs")
 	flags.IntVar(&f.external.MaxOutput, "compiler-max-output", external.DefaultMaxOutput, "limit its output's `bytes`")
@@ -69,12 +75,14 @@ func (f *runFlags) prepare(cmd *cobra.Command, args passArguments) (*job, error)
 		}
 		in.Pipeline = pipeline.String()
 	} else {
+		f.external.Say = func(line string) { cmd.PrintErrln(line) }
 		compiler, err := external.NewCompiler(f.compiler, f.external)
 		if err != nil {
 			return nil, err
 		}
 		config.Compilers = []*external.Compiler{compiler}
-		in.Compiler, in.Flags, in.ProbeAll = compiler.Name(), args.others, !f.passesOnly
+		in.Compiler, in.Flags = compiler.Name(), args.others
+		in.PassesOnly, in.ProbeAll = f.passesOnly, !f.passesOnly
 		if f.allowUnregistered {
 			in.Flags = append(in.Flags, "--allow-unregistered-dialect")
 		}

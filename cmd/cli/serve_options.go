@@ -27,16 +27,17 @@ import (
 
 // serveOptions are the flags of `explorer serve`, completed from the environment.
 type serveOptions struct {
-	addr, database, plugin string
-	compilers, libraries   []string
-	lessons                string
-	memoryMiB, storeMiB    int
-	logLevel               slog.Level
-	logJSON                bool
-	without                []string
-	engine                 engine.Config
-	limits                 session.Config
-	web                    web.Config
+	addr, database       string
+	external             external.Options
+	compilers, libraries []string
+	lessons              string
+	memoryMiB, storeMiB  int
+	logLevel             slog.Level
+	logJSON              bool
+	without              []string
+	engine               engine.Config
+	limits               session.Config
+	web                  web.Config
 }
 
 func (o *serveOptions) define(flags *pflag.FlagSet) {
@@ -47,7 +48,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringVar(&o.web.PublicURL, "public-url", "", "the `URL` that users see, behind a proxy")
 	flags.StringVar(&o.web.ClientIPHeader, "client-ip-header", "", "the `HEADER` to which your proxy appends the client's address")
 	flags.StringArrayVar(&o.compilers, "compiler", nil, "offer the *-opt at `PATH`; the first one runs FILE")
-	flags.StringVar(&o.plugin, "plugin", "", "the `LIBRARY` that reports those compilers' patterns; see explorer plugin")
+	defineRecorder(flags, &o.external)
 	flags.StringArrayVar(&o.libraries, "transform-library", nil, "give every transform script the sequences in the file or directory at `PATH`")
 	flags.StringVar(&o.lessons, "lessons", "", "also serve the Markdown lessons in `DIR`")
 	flags.StringArrayVar(&o.without, "without", nil, "run FILE without the pattern or fold of this `name`")
@@ -84,8 +85,11 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 		}
 		o.database = filepath.Join(dir, "irexplorer", "explorer.db")
 	}
+	o.external.Say = func(line string) { cmd.PrintErrln(line) }
+	o.external.Timeout = o.limits.RunTime
+	o.external.MaxOutput = max(o.engine.MaxInput, external.DefaultMaxOutput)
 	for _, path := range o.compilers {
-		compiler, err := external.NewCompiler(path, external.Options{Plugin: o.plugin, Timeout: o.limits.RunTime, MaxOutput: o.engine.MaxInput})
+		compiler, err := external.NewCompiler(path, o.external)
 		if err != nil {
 			return false, err
 		}

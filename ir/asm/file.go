@@ -27,6 +27,8 @@ type Config struct {
 	Registry *ir.Registry
 	// AllowUnregistered admits, in generic form, dialects that mlir-opt does not know either.
 	AllowUnregistered bool
+	// SkipVerification admits a module that is not valid, such as one in the middle of a conversion.
+	SkipVerification bool
 	// MaxInput, in bytes, and MaxNesting take their defaults if 0.
 	MaxInput, MaxNesting int
 	// FirstLine is the number of the text's first line, if that is part of a larger file.
@@ -65,7 +67,7 @@ func ParseText(name, text string, config Config) (*File, error) {
 	config.MaxNesting = cmp.Or(config.MaxNesting, DefaultMaxNesting)
 	file := &File{Name: name, Registry: config.Registry}
 	err := file.parse(text, config)
-	if err == nil {
+	if err == nil && !config.SkipVerification {
 		err = ir.Verify(file.Module, config.Registry)
 	}
 	if err != nil {

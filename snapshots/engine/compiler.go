@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 )
@@ -12,9 +14,13 @@ import (
 type compiler struct {
 	*Engine
 	program *external.Compiler
+	// byDumps is set for a run that was recorded without the recorder.
+	byDumps bool
 }
 
-func (compiler) abilities() Abilities { return Abilities{Probe: true} }
+func (c compiler) abilities() Abilities {
+	return Abilities{Explain: true, Without: !c.byDumps, Probe: c.byDumps}
+}
 
 func (c compiler) passes(ctx context.Context) ([]PassInfo, error) {
 	found, err := c.program.Passes(ctx)
@@ -28,16 +34,55 @@ func (c compiler) passes(ctx context.Context) ([]PassInfo, error) {
 	return infos, err
 }
 
-func (c compiler) read(in Input) (*reading, error) {
-	request := external.Request{Source: in.Source, Pipeline: in.Pipeline, Flags: in.Flags, Progress: c.config.Progress}
+func (c compiler) request(in Input) external.Request {
+	request := external.Request{
+		File: in.Name, Source: in.Source, OnDisk: c.config.AllowFiles, Pipeline: in.Pipeline, Flags: in.Flags,
+		Without: in.Disabled, PassesOnly: in.PassesOnly, Progress: c.config.Progress,
+	}
+	for _, library := range slices.Concat(in.Libraries, c.config.Libraries) {
+		request.Libraries = append(request.Libraries, library.Source)
+	}
 	if in.ProbeAll || len(in.Probe) > 0 {
 		request.Probe = func(pass int) bool { return in.ProbeAll || slices.Contains(in.Probe, pass) }
 	}
+	return request
+}
+
+func (c compiler) read(in Input) (*reading, error) {
 	return &reading{producer: c.program.Name(), start: func(b *snapshots.Builder, _ bool) performer {
-		return func(ctx context.Context, _ Action) error { return c.program.Record(ctx, b, request) }
+		return func(ctx context.Context, _ Action) error { return c.program.Record(ctx, b, c.request(in)) }
 	}}, nil
 }
 
-func (c compiler) explain(context.Context, Run, Question) (Explanation, error) {
-	return Explanation{Note: c.program.Name() + " does not tell which patterns it tried."}, nil
+// explain tells of each pattern and fold once: of its first attempt after the step, or else of its last before.
+func (c compiler) explain(ctx context.Context, run Run, q Question) (Explanation, error) {
+	found, err := c.program.Explain(ctx, c.request(run.Input), run.Trace, q.Op)
+	type rule struct{ pass, name string }
+	var rules []rule
+	chosen := map[rule]external.Attempt{}
+	isLater := func(a external.Attempt) bool {
+		return a.Step > q.Step || a.Step == q.Step && a.Outcome != external.Applied && q.Step < run.Trace.Len()
+	}
+	for _, a := range found.Attempts {
+		r := rule{a.Pass, a.Name}
+		before, seen := chosen[r]
+		if !seen {
+			rules = append(rules, r)
+		}
+		if !seen || !isLater(before) || a.Outcome == external.Applied && before.Outcome != external.Applied {
+			chosen[r] = a
+		}
+	}
+	answer := Explanation{Note: found.Note}
+	for _, r := range rules {
+		a := chosen[r]
+		attempt := pass.Attempt{Pass: a.Pass, Name: a.Name, Summary: run.Trace.Summary(a.Name), Reason: a.Reason}
+		if a.Outcome == external.Applied {
+			if attempt.Applies = isLater(a); !attempt.Applies {
+				attempt.Reason = fmt.Sprintf("it applied at step %d", a.Step)
+			}
+		}
+		answer.Attempts = append(answer.Attempts, attempt)
+	}
+	return answer, err
 }

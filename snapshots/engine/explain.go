@@ -47,15 +47,6 @@ func (e *Engine) Explain(ctx context.Context, run Run, q Question) (answer Expla
 	return answer, err
 }
 
-// Snapshot parses the module as it stands after a step. Each op's Pos is its line in that snapshot.
-func (e *Engine) Snapshot(trace *snapshots.Trace, step int) (*asm.File, error) {
-	file, err := e.Parse("snapshot", trace.Text(step))
-	if err != nil {
-		return nil, Invalid("step", "the built-in engine cannot read step %d: %v", step, err)
-	}
-	return file, nil
-}
-
 func (b builtIn) explain(ctx context.Context, run Run, q Question) (Explanation, error) {
 	stages, err := b.stagesToAsk(run, q.Step)
 	if err != nil {

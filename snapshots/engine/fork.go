@@ -62,6 +62,8 @@ func (e *Engine) Fork(run Run, c Change) (Fork, error) {
 	switch {
 	case c.Source != nil:
 		f.Source, f.Origin = *c.Source, fmt.Sprintf("Edited at step %d.", f.Step)
+	case run.Trace.Header().Inferred && f.Compiler == "":
+		f.Source, f.Origin = run.Trace.Generic().Text(f.Step), fmt.Sprintf("Forked at step %d.", f.Step)
 	case run.Trace.Header().Inferred:
 		f.Source, f.Origin = run.Trace.Text(f.Step), fmt.Sprintf("Forked at step %d.", f.Step)
 	default:

@@ -26,6 +26,8 @@ type Input struct {
 	Flags []string `json:"-"`
 	// ProbeAll opens every pass of the compiler.
 	ProbeAll bool `json:"-"`
+	// PassesOnly makes each pass of the compiler one step.
+	PassesOnly bool `json:"-"`
 	// IsModule says that the source is no log, whatever comments it has.
 	IsModule bool `json:"-"`
 }

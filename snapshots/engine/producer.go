@@ -53,7 +53,7 @@ func (e *Engine) producerNamed(name string) (producer, error) {
 	}
 	for _, c := range e.config.Compilers {
 		if c.Name() == name {
-			return compiler{e, c}, nil
+			return compiler{Engine: e, program: c}, nil
 		}
 	}
 	return nil, Invalid("compiler", "this server has no compiler %q: its operator names them when starting it", name)
@@ -69,8 +69,10 @@ func (e *Engine) producerOf(run Run) producer {
 	case name == "":
 		return logReader{}
 	}
-	if found, err := e.producerNamed(name); err == nil {
-		return found
+	found, _ := e.producerNamed(name)
+	if own, ok := found.(compiler); ok {
+		own.byDumps = !header.ByIdentity
+		return own
 	}
 	return logReader{absent: name}
 }

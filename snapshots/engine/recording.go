@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/external"
 )
 
 // Record makes the whole Trace of an input. If the input is refused, the Run has no Trace. If a pass fails, the Run
@@ -50,7 +50,7 @@ func (e *Engine) begin(in Input, once bool) (*Recording, error) {
 	}
 	header := snapshots.Header{Name: in.Name, Source: in.Source, Producer: read.producer}
 	if read.producer != "" {
-		header.Pipeline = cmp.Or(in.Pipeline, strings.Join(in.Flags, " "))
+		header.Pipeline = cmp.Or(in.Pipeline, external.JoinFlags(in.Flags))
 	}
 	builder := snapshots.NewBuilder(header)
 	return &Recording{engine: e, input: in, builder: builder, perform: read.start(builder, once)}, nil

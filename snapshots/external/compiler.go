@@ -1,3 +1,11 @@
+// Package external makes a Trace from another compiler: by running it ([Compiler]), or from a log of its IR dumps
+// ([Import]). Neither needs to know the compiler's dialects.
+//
+// A compiler is run with the recorder, a C++ header (recorder/) that is built as a plugin (plugin.go) or included in
+// the compiler. It reports each op that changes (report.go), and that is replayed into steps (replay.go).
+//
+// A log, and a compiler without the recorder (fallback.go), come down to a series of dumps (log.go), between which
+// ops are matched (import.go).
 package external
 
 import (
@@ -7,13 +15,10 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -23,11 +28,17 @@ const (
 	DefaultMaxOutput = 256 << 20
 )
 
-// Options configure a Compiler. The zero value has the default limits and no plugin.
+// NoPlugin, as [Options.Plugin], runs a compiler without the recorder.
+const NoPlugin = "none"
+
+// Options configure a Compiler. The zero value has the default limits, and builds the recorder if it can.
 type Options struct {
-	Plugin    string        // the library built from [PluginSource]
+	Plugin    string        // a library built from [Sources]
+	BuildTree string        // where the compiler or its MLIR was built, if the headers are not found beside it
 	Timeout   time.Duration // of each run
 	MaxOutput int           // bytes on stdout, and on stderr, in each run
+	// Say, if set, is told when the recorder is being built.
+	Say func(line string)
 }
 
 // Compiler is a program that takes mlir-opt's flags. It is safe for concurrent use.
@@ -37,6 +48,9 @@ type Compiler struct {
 
 	mu     sync.Mutex
 	passes []PassInfo
+
+	setupLock chan struct{} // for which one can stop waiting
+	setup     *recorderSetup
 }
 
 // NewCompiler finds a compiler by its path, or by its name on the PATH. It does not run it.
@@ -45,14 +59,21 @@ func NewCompiler(path string, options Options) (*Compiler, error) {
 	if err == nil {
 		found, err = filepath.Abs(found)
 	}
-	if err == nil && options.Plugin != "" {
+	if err == nil && options.Plugin != "" && options.Plugin != NoPlugin {
 		options.Plugin, err = filepath.Abs(options.Plugin)
+	}
+	if err == nil && options.BuildTree != "" {
+		options.BuildTree, err = filepath.Abs(options.BuildTree)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the compiler %s: %w", path, err)
 	}
-	options.Timeout, options.MaxOutput = cmp.Or(options.Timeout, DefaultTimeout), cmp.Or(options.MaxOutput, DefaultMaxOutput)
-	return &Compiler{path: found, options: options}, nil
+	if options.BuildTree != "" && findHeaders(found, options.BuildTree) == nil {
+		return nil, fmt.Errorf("%s is no build tree or installation with MLIR's headers", options.BuildTree)
+	}
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.MaxOutput = cmp.Or(options.MaxOutput, DefaultMaxOutput)
+	return &Compiler{path: found, options: options, setupLock: make(chan struct{}, 1)}, nil
 }
 
 // Name returns the compiler's file name.
@@ -60,118 +81,88 @@ func (c *Compiler) Name() string { return filepath.Base(c.path) }
 
 // Request is a run to record.
 type Request struct {
+	File   string // the input's name, for the compiler's messages
 	Source string // text or bytecode
+	// OnDisk lets the compiler read the file of that name, if it holds the source. It must not come from a client.
+	OnDisk bool
 	// Pipeline is "canonicalize,cse", "builtin.module(cse)" or "--canonicalize --cse". It can name
 	// only passes, so it may come from a client.
 	Pipeline string
 	// Flags go to the compiler as they are, so they must not come from a client.
 	Flags []string
-	// Probe tells whether to find the patterns of a pass, given its index in [snapshots.Trace.Passes].
-	// That takes several runs for each pattern. If nil, none is probed.
+	// Libraries are modules of transform sequences, which a script may include.
+	Libraries []string
+	// Without names patterns and folds that may not apply.
+	Without []string
+	// PassesOnly makes each pass one step.
+	PassesOnly bool
+
+	// Probe tells whether to find the patterns of a pass without the recorder, given its index in
+	// [snapshots.Trace.Passes]. That takes several runs for each pattern. If nil, none is probed.
 	Probe func(pass int) bool
 	// Progress, if set, hears how many of the pattern attempts to probe are settled.
 	Progress func(done, total int)
 }
 
-// job is a Request on its way.
-type job struct {
-	*Compiler
-	Request
-	args []string
-}
-
-func (j *job) runPasses(ctx context.Context, extra ...string) result {
-	// Threads would shuffle the dumps and the order in which patterns are counted.
-	return j.run(ctx, j.Source, slices.Concat(j.args, []string{"--mlir-disable-threading"}, extra)...)
-}
-
-const printAfterAll = "--mlir-print-ir-after-all"
-
 // Record runs the compiler and writes its steps to a new Builder, which the caller finishes. If the
 // compiler fails, the steps so far are written and the error quotes it.
 func (c *Compiler) Record(ctx context.Context, b *snapshots.Builder, request Request) error {
-	args, err := c.pipelineFlags(ctx, request.Pipeline)
+	j, err := c.newJob(ctx, request)
 	if err != nil {
 		return err
 	}
-	j := &job{Compiler: c, Request: request, args: append(args, request.Flags...)}
-	parsed := c.run(ctx, request.Source, slices.DeleteFunc(slices.Clone(request.Flags), isNoReadingFlag)...)
-	if parsed.err != nil {
-		return failure(parsed.err, string(parsed.stderr))
+	if j.setup.missing != "" {
+		return j.recordDumps(ctx, b, "With the recorder, each fold, conversion pattern and transform op would be a "+
+			"step, and patterns would give their reasons. To get it, "+j.setup.missing+".")
 	}
-	im := newImporter(ctx, b)
-	im.wholeDumpsOnly = true
-	im.start(moduleText(parsed.stdout), 0)
-
-	run, exact := j.runWithPlugin(ctx, b)
-	if !exact {
-		run = j.runPasses(ctx, printAfterAll)
+	// The recorder must not change the result, so the compiler also runs without it.
+	var plain result
+	var both sync.WaitGroup
+	if len(request.Without) == 0 {
+		both.Go(func() { plain = j.runPasses(ctx) })
 	}
-	dumps, rest := run.dumps()
-	if n := len(dumps); n > 0 && dumps[n-1].truncated {
-		dumps = dumps[:n-1]
-	} else if n > 0 && run.err == nil && isText(run.stdout) {
-		dumps[n-1].text = moduleText(run.stdout)
+	recorded, report := j.runRecorder(ctx)
+	both.Wait()
+	if len(request.Without) > 0 {
+		plain = recorded
 	}
-	var p *prober
-	if !exact && run.exited && request.Probe != nil {
-		if p, err = newProber(ctx, j, dumps); err != nil {
-			b.Warn("Steps are whole passes: " + err.Error())
-		}
+	if ctx.Err() != nil && report.input == "" {
+		return context.Cause(ctx)
 	}
-	stderr := rest
-	for i, d := range dumps {
-		var steps []*dump
-		if p != nil {
-			if steps, err = p.patterns(ctx, i); err != nil {
-				b.Warn(fmt.Sprintf("%s is one step: %v", passName(d), err))
-			}
-		}
-		for _, step := range append(steps, d) {
-			if err := im.add(step); err != nil {
-				return im.finish("", err)
-			}
-		}
-		if d.failed {
-			stderr = d.output + "\n" + rest
-		}
+	if doubt := j.doubt(report, recorded, plain); doubt != "" && ctx.Err() == nil {
+		return j.recordDumps(ctx, b, doubt)
 	}
-	if run.err != nil {
-		return im.finish(rest, failure(run.err, stderr))
+	if report.input == "" { // the input does not parse, or no pass ran
+		return j.recordDumps(ctx, b, "")
 	}
-	return im.finish(rest, nil)
+	return j.replay(ctx, b, report, plain)
 }
 
-// isNoReadingFlag is false for the flags that say how IR is read and printed, which the run that
-// prints the input needs too.
-func isNoReadingFlag(flag string) bool {
-	name := strings.TrimLeft(flag, "-")
-	return !slices.ContainsFunc([]string{"allow-unregistered-dialect", "no-implicit-module", "load-dialect-plugin=", "irdl-file=", "mlir-print-", "mlir-elide-"},
-		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+// doubt says why a report cannot be used, or returns "".
+func (j *job) doubt(report *report, recorded, plain result) string {
+	const consequence = ", so steps come from dumps and debug counters."
+	switch {
+	case report.greetings == 0 && recorded.exited:
+		return j.Name() + " did not load the recorder" + consequence + " If it is linked statically, " + includeAdvice + "."
+	case report.greetings > 0 && report.version != protocolVersion:
+		return "The recorder in " + j.Name() + " is not from this explorer's `explorer plugin`" + consequence
+	case report.inputs > 1:
+		return "The recorder follows one module at a time" + consequence
+	case recorded.err != nil && plain.exited && (plain.err == nil || plain.err.Error() != recorded.err.Error()):
+		return fmt.Sprintf("Only with the recorder, %v%s", recorded.err, consequence)
+	case (plain.err == nil) != (recorded.err == nil) || plain.err == nil && !bytes.Equal(plain.stdout, recorded.stdout):
+		return j.Name() + " gives another result with the recorder than without it" + consequence
+	}
+	return ""
 }
 
-func isText(stdout []byte) bool {
-	return len(bytes.TrimSpace(stdout)) > 0 && !bytes.HasPrefix(stdout, []byte("ML\xefR"))
-}
+func isBytecode(data string) bool { return strings.HasPrefix(data, "ML\xefR") }
 
-func moduleText(stdout []byte) string { return string(bytes.TrimRight(stdout, "\n")) + "\n" }
-
-var errorPosition = lazy.Regexp(`(?m)^<stdin>:(\d+):(\d+): error: `)
-
-// failure adds what the compiler said to why it stopped.
-func failure(cause error, stderr string) error {
-	const maxQuote = 8 << 10
-	stderr = strings.TrimSpace(stderr)
-	if stderr == "" {
-		return cause
+// moduleText returns what a compiler printed as its result, or "" if that is no text.
+func moduleText(stdout []byte) string {
+	text := string(bytes.TrimRight(stdout, "\n"))
+	if strings.TrimSpace(text) == "" || isBytecode(text) {
+		return ""
 	}
-	if len(stderr) > maxQuote {
-		stderr = strings.ToValidUTF8(stderr[:maxQuote], "") + "\n..."
-	}
-	f := &snapshots.Failure{Message: fmt.Sprintf("%v:\n%s", cause, stderr)}
-	if m := errorPosition().FindStringSubmatch(stderr); m != nil {
-		f.Line, _ = strconv.Atoi(m[1])
-		f.Column, _ = strconv.Atoi(m[2])
-	}
-	return f
+	return text + "\n"
 }

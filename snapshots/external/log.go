@@ -87,6 +87,27 @@ var anonymousNamespaces = strings.NewReplacer("(anonymous namespace)::", "", "{a
 
 func unqualified(name string) string { return anonymousNamespaces.Replace(name) }
 
+// withoutNamespaces makes "mlir::Convert<mlir::tosa::AbsOp>" into "Convert<AbsOp>", as the recorder does too.
+func withoutNamespaces(name string) string {
+	var brief []byte
+	starts := []int{0} // of the name being read, at each depth of brackets
+	for i := 0; i < len(name); i++ {
+		if strings.HasPrefix(name[i:], "::") {
+			brief, i = brief[:starts[len(starts)-1]], i+1
+			continue
+		}
+		switch brief = append(brief, name[i]); {
+		case strings.IndexByte("<({", name[i]) >= 0:
+			starts = append(starts, len(brief))
+		case strings.IndexByte(">)}", name[i]) >= 0 && len(starts) > 1:
+			starts = starts[:len(starts)-1]
+		case name[i] == ' ':
+			starts[len(starts)-1] = len(brief)
+		}
+	}
+	return string(brief)
+}
+
 // section is the part of a dump that a log reader is in.
 type section int
 
@@ -226,7 +247,7 @@ func patternName(debugName string) string {
 	if debugName == "" {
 		return "unnamed pattern"
 	}
-	return unqualified(debugName)
+	return withoutNamespaces(unqualified(debugName))
 }
 
 func (l *logReader) takeOutput() string {

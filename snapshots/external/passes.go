@@ -26,9 +26,9 @@ func (c *Compiler) Passes(ctx context.Context) ([]PassInfo, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.passes == nil {
-		help := c.run(ctx, "", "--help")
+		help := c.run(ctx, command{args: []string{"--help"}})
 		if help.err != nil {
-			return nil, failure(help.err, string(help.stderr))
+			return nil, quoting(help.err, string(help.stderr))
 		}
 		if c.passes = parseHelp(string(help.stdout)); c.passes == nil {
 			return nil, fmt.Errorf("%s lists no passes in its --help: is it built on MlirOptMain?", c.Name())
@@ -37,7 +37,7 @@ func (c *Compiler) Passes(ctx context.Context) ([]PassInfo, error) {
 	return c.passes, nil
 }
 
-var helpEntry = lazy.Regexp(`^( +)(--?|=)([\w.-]+)\S*(?: <\w+>)? *(?:- +(.*))?$`)
+var helpEntry = lazy.Regexp(`^( +)(--?|=)([\w.-]+)\S*(?: <\w+>)? *(?:-(?: +(.*))?)?$`)
 
 // parseHelp reads the lists under "Passes:" and "Pass Pipelines:", where indentation tells a pass
 // from its options, and from the compiler's other flags that follow.
@@ -99,7 +99,7 @@ func (c *Compiler) pipelineFlags(ctx context.Context, pipeline string) ([]string
 	}
 	for _, flag := range flags {
 		name, _, _ := strings.Cut(flag[len("--"):], "=")
-		if name == pipelineFlag {
+		if name == pipelineFlag || flag == "--allow-unregistered-dialect" {
 			continue
 		}
 		passes, err := c.Passes(ctx)
@@ -111,6 +111,17 @@ func (c *Compiler) pipelineFlags(ctx context.Context, pipeline string) ([]string
 		}
 	}
 	return flags, nil
+}
+
+// JoinFlags spells a command line's flags as a pipeline.
+func JoinFlags(flags []string) string {
+	words := slices.Clone(flags)
+	for i, flag := range flags {
+		if name, value, _ := strings.Cut(flag, "="); len(splitOutside(value, " \t\r\n")) > 1 {
+			words[i] = name + "='" + value + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func spellFlag(name, value string) string {

@@ -1,33 +1,175 @@
 package external
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	_ "embed" // for the plugin's source
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
 
-	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/internal/lazy"
 )
 
-//go:embed plugin/ExplorerPlugin.cpp
-var pluginSource string
+// A recorderSetup says how a compiler gets the recorder.
+type recorderSetup struct {
+	plugin  string // "" if the compiler has it built in
+	missing string // if it has none: why, and how to get it
+}
 
-// PluginSource returns the C++ of a dialect plugin that reports every pattern in a single run.
-func PluginSource() string { return pluginSource }
+const includeAdvice = "include the header from `explorer plugin` in it"
 
-// pluginGreeting is what the plugin prints once it is in place.
-const pluginGreeting = "// IR Explorer plugin 1\n"
+// Prepare builds the recorder for this compiler if that is needed and possible. Record does so too.
+func (c *Compiler) Prepare(ctx context.Context) error {
+	_, err := c.recorder(ctx)
+	return err
+}
 
-// runWithPlugin reports whether the plugin took part in the run. The exit status does not tell: a
-// compiler that cannot load a plugin says so and carries on.
-func (j *job) runWithPlugin(ctx context.Context, b *snapshots.Builder) (result, bool) {
-	if j.options.Plugin == "" {
-		return result{}, false
+// recorder fails only if it is cancelled.
+func (c *Compiler) recorder(ctx context.Context) (recorderSetup, error) {
+	select {
+	case c.setupLock <- struct{}{}:
+		defer func() { <-c.setupLock }()
+	case <-ctx.Done():
+		return recorderSetup{}, context.Cause(ctx)
 	}
-	r := j.runPasses(ctx, printAfterAll, "--load-dialect-plugin="+j.options.Plugin)
-	if !bytes.Contains(r.stderr, []byte(pluginGreeting)) {
-		b.Warn(j.Name() + " did not load the plugin, so patterns come from debug counters.")
-		return result{}, false
+	if c.setup == nil {
+		setup := c.findRecorder(ctx)
+		if ctx.Err() != nil {
+			return setup, context.Cause(ctx)
+		}
+		c.setup = &setup
 	}
-	r.stderr = bytes.ReplaceAll(r.stderr, []byte(pluginGreeting), nil)
-	return r, true
+	return *c.setup, nil
+}
+
+func (c *Compiler) findRecorder(ctx context.Context) recorderSetup {
+	switch c.options.Plugin {
+	case NoPlugin:
+		return recorderSetup{missing: "leave out --plugin=" + NoPlugin}
+	case "":
+	default:
+		return recorderSetup{plugin: c.options.Plugin}
+	}
+	build, err := c.planBuild()
+	if err == nil && exists(build.library) {
+		return recorderSetup{plugin: build.library}
+	}
+	if readReport(c.run(ctx, command{env: []string{recorderSwitch}}).stderr).greetings > 0 {
+		return recorderSetup{}
+	}
+	if err == nil {
+		err = build.run(ctx, c)
+	}
+	if err != nil {
+		return recorderSetup{missing: err.Error()}
+	}
+	return recorderSetup{plugin: build.library}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// A pluginBuild makes the recorder into a library in the user's cache, whose name says all that it was made from.
+type pluginBuild struct {
+	cxx     string
+	flags   []string
+	library string
+}
+
+var majorVersion = lazy.Regexp(`define LLVM_VERSION_MAJOR (\d+)`)
+
+// planBuild returns an error that says what the user can do about it.
+func (c *Compiler) planBuild() (*pluginBuild, error) {
+	dirs := findHeaders(c.path, c.options.BuildTree)
+	if dirs == nil {
+		return nil, errors.New("install its MLIR's headers or name its build tree with --compiler-build, or " + includeAdvice)
+	}
+	b := &pluginBuild{flags: PluginFlags(dirs...)}
+	version, _ := os.ReadFile(findIn(dirs, versionHeader))
+	names := []string{os.Getenv("CXX"), "clang++", "c++"} // Clang takes half the time
+	if m := majorVersion().FindSubmatch(version); m != nil {
+		names = []string{names[0], "clang++-" + string(m[1]), names[1], names[2]}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			b.cxx = cmp.Or(b.cxx, path)
+		}
+	}
+	if b.cxx == "" {
+		return nil, errors.New("install a C++ compiler, or name one in CXX")
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, fmt.Errorf("give it a cache directory (%w)", err)
+	}
+	var changed time.Time
+	if info, err := os.Stat(findIn(dirs, "mlir/IR/PatternMatch.h")); err == nil {
+		changed = info.ModTime().UTC()
+	}
+	key := sha256.Sum256(fmt.Append(nil, Sources(), b.flags, b.cxx, version, changed))
+	b.library = filepath.Join(cache, "irexplorer", fmt.Sprintf("recorder-%x.so", key[:8]))
+	return b, nil
+}
+
+// PluginFlags returns the flags with which a C++ compiler builds the plugin against the headers in some directories.
+func PluginFlags(includeDirs ...string) []string {
+	flags := []string{"-std=c++17", "-O1", "-DNDEBUG", "-shared", "-fPIC", "-fno-rtti", "-fno-exceptions"}
+	if runtime.GOOS == "darwin" {
+		flags = append(flags, "-undefined", "dynamic_lookup")
+	}
+	for _, dir := range includeDirs {
+		flags = append(flags, "-I"+dir)
+	}
+	return flags
+}
+
+// run builds the library, unless another process does so first. A build that fails leaves its log, and is not tried
+// again while that is there.
+func (b *pluginBuild) run(ctx context.Context, c *Compiler) error {
+	cache, log := filepath.Dir(b.library), strings.TrimSuffix(b.library, ".so")+".log"
+	if err := os.MkdirAll(cache, 0o700); err != nil {
+		return fmt.Errorf("give it a cache directory (%w)", err)
+	}
+	defer lockFolder(ctx, cache)()
+	if !exists(b.library) && !exists(log) {
+		if c.options.Say != nil {
+			c.options.Say("Building the recorder for " + c.Name() + ". That takes some seconds, and only once.")
+		}
+		output, err := b.compile(ctx)
+		if ctx.Err() == nil && strings.Contains(output, "error: ") {
+			_ = os.WriteFile(log, []byte(output), 0o600) // Without it, the build is only tried again.
+		} else if err != nil {
+			return fmt.Errorf("mend its build (%w)", err)
+		}
+	}
+	if !exists(b.library) {
+		return fmt.Errorf("see why it did not build in %s, and delete that file to try again", log)
+	}
+	return nil
+}
+
+func (b *pluginBuild) compile(ctx context.Context) (output string, err error) {
+	scratch, err := os.MkdirTemp(filepath.Dir(b.library), "build-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	if err := writeFiles(scratch, Sources()); err != nil {
+		return "", err
+	}
+	var said strings.Builder
+	cmd := exec.CommandContext(ctx, b.cxx, append(b.flags, PluginName, "-o", "plugin.so")...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = scratch, &said, &said
+	if err := runAsGroup(cmd); err != nil {
+		return said.String(), err
+	}
+	return "", os.Rename(filepath.Join(scratch, "plugin.so"), b.library)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -34,14 +35,37 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// run starts the compiler with no shell, in a directory of its own, with input on its stdin.
+// lastWords is how long a process may go on once it is told to stop, and its children may keep its pipes open.
+const lastWords = 500 * time.Millisecond
+
+// A command is what one run of the compiler is given.
+type command struct {
+	args, env []string
+	stdin     string
+	files     map[string]string // to put in its directory
+}
+
+func writeFiles(dir string, files map[string]string) error {
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run starts the compiler with no shell, in a directory of its own.
 // Neither the directory nor any process that the compiler started outlasts the call.
-func (c *Compiler) run(ctx context.Context, input string, args ...string) result {
+func (c *Compiler) run(ctx context.Context, what command) result {
 	scratch, err := os.MkdirTemp("", "explorer-compiler-")
 	if err != nil {
 		return result{err: err}
 	}
 	defer os.RemoveAll(scratch)
+	if err := writeFiles(scratch, what.files); err != nil {
+		return result{err: err}
+	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -54,9 +78,9 @@ func (c *Compiler) run(ctx context.Context, input string, args ...string) result
 	stdout := boundedBuffer{limit: c.options.MaxOutput, overflow: overflow}
 	stderr := stdout
 
-	cmd := exec.CommandContext(ctx, c.path, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = scratch, strings.NewReader(input), &stdout, &stderr
-	cmd.WaitDelay = time.Second // for a child that keeps the pipes open
+	cmd := exec.CommandContext(ctx, c.path, what.args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = scratch, strings.NewReader(what.stdin), &stdout, &stderr
+	cmd.Env = append(cmd.Environ(), what.env...)
 	err = runAsGroup(cmd)
 
 	r := result{stdout: stdout.data, stderr: stderr.data}

@@ -2,7 +2,15 @@
 
 package external
 
-import "os/exec"
+import (
+	"context"
+	"os/exec"
+)
 
 // runAsGroup runs a command. Without process groups, only the command itself can be stopped.
-func runAsGroup(cmd *exec.Cmd) error { return cmd.Run() }
+func runAsGroup(cmd *exec.Cmd) error {
+	cmd.WaitDelay = lastWords
+	return cmd.Run()
+}
+
+func lockFolder(context.Context, string) (unlock func()) { return func() {} }

@@ -307,3 +307,17 @@ func (p *parser) hash(l *line) {
 		k[keyPlaced] = mix(k[keyDeep], l.parent.keys[keyName])
 	}
 }
+
+// OpOn returns the name of the op that a line of any MLIR text may start, and where that name stands; or "".
+func OpOn(text string) (name string, offset int) {
+	code := strings.TrimLeft(StripComment(text), " \t")
+	if code == "" {
+		return "", 0
+	}
+	name, _ = identify(code)
+	results := 0
+	if code[0] == '%' {
+		results = max(strings.Index(text, "= "), 0)
+	}
+	return name, results + max(strings.Index(text[results:], strings.TrimPrefix(name, "builtin.")), 0)
+}

@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/snapshots"
+)
+
+// Snapshot parses the module as it stands after a step. Each op's Pos is its line in that snapshot, as it is shown.
+// An op that custom syntax leaves out has the line of the op around it.
+//
+// Another compiler's snapshot is not verified: in the middle of a conversion it need not be valid.
+func (e *Engine) Snapshot(trace *snapshots.Trace, step int) (*asm.File, error) {
+	generic, syntax := trace.Generic(), e.syntax(true)
+	syntax.SkipVerification = generic != trace
+	file, err := asm.ParseText("snapshot", generic.Text(step), syntax)
+	if err != nil {
+		return nil, Invalid("step", "the built-in engine cannot read step %d: %v", step, err)
+	}
+	if generic == trace {
+		return file, nil
+	}
+	shownAt, number := map[snapshots.OpID]int32{}, int32(0)
+	for _, line := range trace.Lines(step) {
+		if number++; line.Flags&snapshots.Head != 0 {
+			shownAt[line.Op] = number
+		}
+	}
+	lines := []int32{0}
+	for _, line := range generic.Lines(step) {
+		lines = append(lines, shownAt[line.Op])
+	}
+	for op := range file.Module.PreOrder() {
+		if op.Pos.Line = lines[op.Pos.Line]; op.Parent() != nil {
+			op.Pos.Line = cmp.Or(op.Pos.Line, op.Parent().Pos.Line)
+		}
+	}
+	return file, nil
+}
