@@ -147,7 +147,7 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 }
 
 func TestAPIRunsAnotherCompiler(t *testing.T) {
-	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{})
+	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{Plugin: external.NoPlugin})
 	noError(t, err)
 	c, _ := startAPI(t, apiSetup{engine: engine.Config{Compilers: []*external.Compiler{compiler}}})
 	c.expect("GET /api/v1/passes?compiler="+compiler.Name(), nil, http.StatusOK, `"name":"convert-scf-to-cf"`)

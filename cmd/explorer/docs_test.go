@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/snapshots/external/testcompiler"
 )
 
 // The fences of a page are carried out in order, in a folder of its own:
@@ -97,6 +98,9 @@ func (r *reader) run(command string) string {
 	command, comment, _ := strings.Cut(strings.Replace(command, "go run ./cmd/explorer", "explorer", 1), " # ")
 	for _, program := range outsideProgram.FindAllString(command, -1) {
 		testenv.Program(r, program)
+	}
+	if strings.Contains(command, "./tally-opt") {
+		_ = os.Symlink(testcompiler.Tally(r), filepath.Join(r.folder, "tally-opt")) // It may be there already.
 	}
 	if startsServer.MatchString(command) {
 		return r.serve(strings.Fields(command)[1:])

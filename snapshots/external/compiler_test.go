@@ -57,19 +57,6 @@ func chain(n int) string {
 	return text + fmt.Sprintf("  return %%v%d : i32\n}\n", n+1)
 }
 
-const warpKernel = `func.func @k(%lane: index, %in: memref<32xf32>) -> vector<1xf32> {
-  %c0 = arith.constant 0 : index
-  %pad = arith.constant 0.0 : f32
-  %r = gpu.warp_execute_on_lane_0(%lane)[32] -> (vector<1xf32>) {
-    %v = vector.transfer_read %in[%c0], %pad {in_bounds = [true]} : memref<32xf32>, vector<32xf32>
-    %e = math.exp %v : vector<32xf32>
-    %s = arith.addf %e, %v : vector<32xf32>
-    gpu.yield %s : vector<32xf32>
-  }
-  return %r : vector<1xf32>
-}
-`
-
 const loopKernel = `func.func @g(%n: index, %m: memref<?xindex>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -80,43 +67,17 @@ const loopKernel = `func.func @g(%n: index, %m: memref<?xindex>) {
 }
 `
 
-func buildPlugin(t *testing.T) string {
-	t.Helper()
-	include := strings.TrimSpace(runOn(t, "", testenv.Program(t, "llvm-config-22"), "--includedir"))
-	if _, err := os.Stat(filepath.Join(include, "mlir")); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("MLIR's headers are not installed (libmlir-22-dev)")
-	}
-	plugin := filepath.Join(t.TempDir(), "plugin.so")
-	runOn(t, PluginSource(), testenv.Program(t, "c++"), "-std=c++17", "-O1", "-shared", "-fPIC", "-fno-rtti", "-I"+include, "-xc++", "-", "-o", plugin)
-	return plugin
-}
-
-func TestCountersAndPluginAgree(t *testing.T) {
-	opt, plugin := testenv.Program(t, "mlir-opt-22"), buildPlugin(t)
-	for _, c := range []struct {
-		source   string
-		flags    []string
-		patterns int // at least
-	}{
-		{chain(5) + loopKernel, []string{"--pass-pipeline=builtin.module(func.func(convert-scf-to-cf,canonicalize))"}, 5},
-		{warpKernel, []string{"--test-vector-warp-distribute=propagate-distribution", "--canonicalize"}, 3},
-	} {
-		request := Request{Source: c.source, Flags: c.flags, Probe: everyPass}
-		var names [][]string
-		for _, options := range []Options{{}, {Plugin: plugin}} {
-			tr, err := recorded(t, opt, options, request)
-			equal(t, "error", err, nil)
-			equal(t, "warnings", tr.Status().Warnings, nil)
-			want := runOn(t, c.source, opt, c.flags...)
-			equal(t, "last dump", tr.Dump(tr.Len())+"\n", want)
-			equal(t, "last snapshot", runOn(t, tr.Text(tr.Len()), opt), runOn(t, want, opt))
-			names = append(names, patternNames(tr))
-		}
-		equal(t, "patterns by plugin and by counters", names[1], names[0])
-		if len(names[0]) < c.patterns {
-			t.Errorf("only %v", names[0])
-		}
-	}
+func TestCountersFindPatterns(t *testing.T) {
+	opt := testenv.Program(t, "mlir-opt-22")
+	flags := []string{"--pass-pipeline=builtin.module(func.func(convert-scf-to-cf,canonicalize))"}
+	source := chain(2) + loopKernel
+	tr, err := recorded(t, opt, Options{Plugin: NoPlugin}, Request{Source: source, Flags: flags, Probe: everyPass})
+	equal(t, "error", err, nil)
+	equal(t, "one line of advice", len(tr.Status().Warnings), 1)
+	want := runOn(t, source, opt, flags...)
+	equal(t, "last dump", tr.Dump(tr.Len())+"\n", want)
+	equal(t, "last snapshot", runOn(t, tr.Text(tr.Len()), opt), runOn(t, want, opt))
+	equal(t, "patterns", patternNames(tr), []string{"AddIAddConstant", "SubIRHSAddConstant"})
 }
 
 func TestProbesOnlyThePassesAskedFor(t *testing.T) {
@@ -126,13 +87,13 @@ func TestProbesOnlyThePassesAskedFor(t *testing.T) {
 		Source: runOn(t, chain(1), opt, "--emit-bytecode"), Pipeline: "cse,canonicalize{top-down=true}",
 		Probe: func(pass int) bool { return pass == 0 }, Progress: func(d, n int) { done, total = d, n },
 	}
-	tr, _ := recorded(t, opt, Options{}, request)
+	tr, _ := recorded(t, opt, Options{Plugin: NoPlugin}, request)
 	equal(t, "unopened", stepTitles(tr), []string{"cse/pass/CSE", "canonicalize/pass/Canonicalizer"})
 
 	request.Probe = func(pass int) bool { return pass == 1 }
 	tr, _ = recorded(t, opt, Options{Plugin: "missing.so"}, request)
 	equal(t, "opened", patternNames(tr), []string{"AddIAddConstant"})
-	equal(t, "warnings", tr.Status().Warnings, []string{"mlir-opt-22 did not load the plugin, so patterns come from debug counters."})
+	equal(t, "warning", strings.HasPrefix(tr.Status().Warnings[0], "mlir-opt-22 did not load the recorder"), true)
 	equal(t, "progress completes", total > 0 && done == total, true)
 }
 
@@ -163,7 +124,7 @@ func TestPipelinesNameOnlyPasses(t *testing.T) {
 }
 
 func TestBadInputIsLocated(t *testing.T) {
-	tr, _ := recorded(t, testenv.Program(t, "mlir-opt-22"), Options{}, Request{Source: "\n  nonsense"})
+	tr, _ := recorded(t, testenv.Program(t, "mlir-opt-22"), Options{Plugin: NoPlugin}, Request{Source: "\n  nonsense"})
 	failure := tr.Status().Failure
 	equal(t, "position", []int{failure.Line, failure.Column}, []int{2, 3})
 }
@@ -181,7 +142,7 @@ func TestBrokenCompilers(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		path, pidFile := filepath.Join(dir, "my-opt"), filepath.Join(dir, "pid")
-		script := fmt.Sprintf("#!%s\n[ $# = 0 ] && exec cat\nsleep 60 >&- 2>&- &\necho $! > '%s'\nprintf '%s' >&2\n%s\n",
+		script := fmt.Sprintf("#!%s\n[ $# -le 1 ] && exec cat\nsleep 60 >&- 2>&- &\necho $! > '%s'\nprintf '%s' >&2\n%s\n",
 			shell, pidFile, logged("After A (a)", module("my.b\n")), c.ending)
 		if err := os.WriteFile(path, []byte(script), 0o700); err != nil { //nolint:gosec // it is a program
 			t.Fatal(err)

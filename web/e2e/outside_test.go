@@ -24,7 +24,7 @@ const matmul = `func.func @product(%a: memref<4x8xf32>, %b: memref<8x4xf32>, %c:
 
 // editWithCompiler opens the editor of a server that has a compiler, and chooses it.
 func editWithCompiler(t *testing.T, path string) (*server, *browser) {
-	compiler, err := external.NewCompiler(path, external.Options{})
+	compiler, err := external.NewCompiler(path, external.Options{Plugin: external.NoPlugin})
 	must(t, err)
 	s := (&server{t: t, token: "for-this-test", config: session.Config{Workers: 1}, engine: engine.Config{Compilers: []*external.Compiler{compiler}}}).start()
 	b := openBrowser(t)
