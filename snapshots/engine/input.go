@@ -13,7 +13,8 @@ import (
 // Input is all that decides a Trace. The fields with JSON names may come from a client.
 type Input struct {
 	Name      string    `json:"name"`
-	Source    string    `json:"source"` // a module or a log
+	Source    string    `json:"source"`             // a module or a log
+	Bytecode  []byte    `json:"bytecode,omitempty"` // takes the source's place, for a compiler
 	Pipeline  string    `json:"pipeline"`
 	Disabled  []string  `json:"disabled"` // patterns that may not apply
 	Compiler  string    `json:"compiler"` // "" for the built-in passes

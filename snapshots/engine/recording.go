@@ -59,6 +59,9 @@ func (e *Engine) begin(in Input, once bool) (*Recording, error) {
 // read completes an input, and has its producer check it.
 func (e *Engine) read(in *Input) (*reading, error) {
 	in.Name = cmp.Or(in.Name, DefaultName)
+	if in.Bytecode != nil {
+		in.Source, in.Bytecode = string(in.Bytecode), nil
+	}
 	var err error
 	if in.Source, err = asm.Decode(in.Source, e.config.MaxInput); err != nil {
 		return nil, faultIn("source", err)

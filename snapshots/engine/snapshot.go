@@ -10,11 +10,13 @@ import (
 // Snapshot parses the module as it stands after a step. Each op's Pos is its line in that snapshot, as it is shown.
 // An op that custom syntax leaves out has the line of the op around it.
 //
-// Another compiler's snapshot is not verified: in the middle of a conversion it need not be valid.
+// Between two patterns of another compiler the IR need not be valid, and then it is refused.
 func (e *Engine) Snapshot(trace *snapshots.Trace, step int) (*asm.File, error) {
-	generic, syntax := trace.Generic(), e.syntax(true)
-	syntax.SkipVerification = generic != trace
-	file, err := asm.ParseText("snapshot", generic.Text(step), syntax)
+	generic := trace.Generic()
+	file, err := e.Parse("snapshot", generic.Text(step))
+	if err != nil && generic != trace && step > 0 && step < trace.Passes()[trace.Step(step).Pass].Last {
+		return nil, Invalid("step", "step %d is in the middle of a pass, whose IR is not yet valid: %v", step, err)
+	}
 	if err != nil {
 		return nil, Invalid("step", "the built-in engine cannot read step %d: %v", step, err)
 	}

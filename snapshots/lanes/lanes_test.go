@@ -171,8 +171,14 @@ func TestEveryStepOfMLIROpt(t *testing.T) {
 		t.Run(k.name, func(t *testing.T) {
 			pipeline := "builtin.module(" + distribute + ",canonicalize)"
 			trace := record(t, e, engine.Input{Source: k.source, Pipeline: pipeline, Compiler: compiler.Name()})
+			invalid := func(step int) bool { // MLIR's pattern for loops leaves an empty one behind
+				_, err := e.Snapshot(trace, step)
+				return err != nil && strings.Contains(err.Error(), "'scf.for' op needs")
+			}
 			for step := range trace.Len() + 1 {
-				k.checkStep(t, e, step, trace)
+				if !invalid(step) && !invalid(max(step-1, 0)) {
+					k.checkStep(t, e, step, trace)
+				}
 			}
 		})
 	}
