@@ -12,6 +12,9 @@ import (
 
 // A promotion is the work on one slot. Its slices are reused for the next.
 type promotion struct {
+	// asOneStep leaves the note out. It is read when its step ends, and by then the slot would be gone.
+	asOneStep bool
+
 	rw     *rewrite.Rewriter
 	graphs map[*ir.Region]*graph
 

@@ -68,7 +68,7 @@ var promoteSlot = &rewrite.Pattern{
 	Name: "PromoteSlot", Kind: rewrite.KindPromote,
 	Summary: "A stack slot that is only loaded and stored becomes SSA values.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		p := &promotion{rw: rw}
+		p := &promotion{rw: rw, asOneStep: true}
 		if obstacle := p.analyze(slot.Allocation(op, slot.Allocators)); obstacle != nil {
 			return rw.Decline("%v", obstacle)
 		}

@@ -30,7 +30,7 @@ func stage(name, summary string) *rewrite.Pattern {
 // step makes a change one step of the slot's group. The first step that is sure to be kept carries the note.
 func (p *promotion) step(stage *rewrite.Pattern, op *ir.Op, change func()) {
 	p.rw.Begin(rewrite.Step{Kind: stage.Kind, Name: stage.Name, Summary: stage.Summary, Op: op, Group: p.group})
-	if !p.noted && stage != computeStored && len(p.graph.blocks) <= mostNotedBlocks {
+	if !p.noted && !p.asOneStep && stage != computeStored && len(p.graph.blocks) <= mostNotedBlocks {
 		p.noted = true
 		p.rw.Note("slot", p.note)
 	}

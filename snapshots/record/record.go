@@ -135,7 +135,8 @@ func (r *Recorder) Apply(ctx context.Context, pipeline *pass.Pipeline, line int,
 		byHand := *stage
 		byHand.Path, byHand.Pass = nil, &pass.Pass{Name: stage.Pass.Name}
 		byHand.Instance = &pass.Instance{Run: func(env *pass.Env, _ *ir.Op) error {
-			if !env.Rewriter.Try(rules[i], op).OK() {
+			inCycle := rules[i].Root != nil && new(rewrite.Cycles).Behind(op)
+			if inCycle || !env.Rewriter.Try(rules[i], op).OK() {
 				return fmt.Errorf("%s does not apply to the op on line %d", name, line)
 			}
 			return nil

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,52 +10,46 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
-	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // patience is how long a test waits for the page. Only a failing test uses it up.
 const patience = 30 * time.Second
 
-// A browser is a Chromium of one test's own. Anything that the page logs as an error fails that test.
+// afterAll ends what the tests share.
+var afterAll []func()
+
+func TestMain(m *testing.M) {
+	m.Run()
+	for _, end := range afterAll {
+		end()
+	}
+}
+
+// A tab is what the tests need of a browser's own protocol.
+type tab interface {
+	evaluate(expression string) (json.RawMessage, error)
+	navigate(url string) error
+	click(x, y float64, times int, modifiers ...chromedp.Modifier) error
+	press(key rune, modifiers ...chromedp.Modifier) error
+}
+
+// A browser is a tab that shares nothing with those of other tests. Anything that the page logs as an error fails the
+// test.
 type browser struct {
 	t   testing.TB
-	ctx context.Context
+	tab tab
 
 	mu       sync.Mutex
 	errors   []string
 	expected []string // parts of the errors that the test provokes
 }
 
-func openBrowser(t testing.TB) *browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	process, stopProcess := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(process)
-	b := &browser{t: t, ctx: ctx}
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1440, 860)))
-
-	messages := chromedp.Console(ctx)
-	var listening sync.WaitGroup
-	listening.Go(func() {
-		for message, err := range messages {
-			if err != nil {
-				return
-			}
-			if message.IsException() || message.Type == "error" {
-				b.logged(message.Text + " at " + message.URL)
-			}
-		}
-	})
+func newBrowser(t testing.TB) *browser {
+	b := &browser{t: t}
 	t.Cleanup(func() {
-		closeTab()
-		stopProcess()
-		listening.Wait()
 		for _, text := range b.errors {
 			t.Errorf("the console has an error: %s", text)
 		}
@@ -64,7 +57,27 @@ func openBrowser(t testing.TB) *browser {
 	return b
 }
 
-// openSession starts a server and a browser, and opens a new session of the input once its run is over.
+func openBrowser(t testing.TB) *browser {
+	b := newBrowser(t)
+	if firefox != nil {
+		b.tab = firefox.newTab(t, b.logged)
+	} else {
+		b.tab = newChromiumTab(t, nil, b.logged)
+	}
+	return b
+}
+
+// secondTab opens another tab of the same user.
+func (b *browser) secondTab() *browser {
+	other := newBrowser(b.t)
+	other.tab = newChromiumTab(b.t, b.chromium(), other.logged)
+	return other
+}
+
+// chromium is for what only Chromium's protocol can do.
+func (b *browser) chromium() *chromiumTab { return b.tab.(*chromiumTab) }
+
+// openSession opens a new session of the input in a new browser, once its run is over.
 func openSession(t testing.TB, in engine.Input) (*server, *browser) {
 	s := serve(t)
 	b := openBrowser(t)
@@ -98,9 +111,7 @@ func (b *browser) expectOutage() {
 
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	must(b.t, chromedp.Do(ctx, actions...))
+	must(b.t, b.chromium().do(actions...))
 }
 
 // script formats JavaScript, with each argument as a JSON literal.
@@ -115,8 +126,10 @@ func script(format string, args ...string) string {
 
 func evaluate[T any](b *browser, expression string) T {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	text, err := b.tab.evaluate(expression)
 	must(b.t, err)
+	var value T
+	must(b.t, json.Unmarshal(text, &value))
 	return value
 }
 
@@ -125,7 +138,7 @@ func (b *browser) waitUntil(condition string) {
 	b.t.Helper()
 	expression := `document.readyState === "complete" && !document.body.matches(".loading") && Boolean(` + condition + ")"
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(15 * time.Millisecond) {
-		if holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression)); err == nil && holds {
+		if holds, err := b.tab.evaluate(expression); err == nil && string(holds) == "true" {
 			return
 		}
 	}
@@ -135,7 +148,19 @@ func (b *browser) waitUntil(condition string) {
 
 func (b *browser) visit(url string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(url))
+	must(b.t, b.tab.navigate(url))
+}
+
+// reload returns once the new page is there.
+func (b *browser) reload() {
+	b.t.Helper()
+	evaluate[bool](b, "window.old = true, location.reload(), true")
+	b.waitUntil("!window.old")
+}
+
+func (b *browser) back() {
+	b.t.Helper()
+	evaluate[bool](b, "history.back(), true")
 }
 
 func (b *browser) waitFor(selector string) {
@@ -176,30 +201,21 @@ func (b *browser) count(selector string) int {
 	return evaluate[int](b, script("document.querySelectorAll(%s).length", selector))
 }
 
-// press types keys: characters, and those of package kb. Unlike chromedp.KeyEvent it sends a key
-// together with its text, as a keyboard does, so that a key which the page handles types nothing.
+// press types keys: characters, and those of package kb.
 func (b *browser) press(keys string, modifiers ...chromedp.Modifier) {
 	b.t.Helper()
 	for _, key := range keys {
-		events := kb.Encode(key)
-		down, up := events[0], events[len(events)-1]
-		if len(events) == 3 && len(modifiers) == 0 {
-			down.Text = events[1].Text
-		}
-		for _, event := range []*input.DispatchKeyEventParams{down, up} {
-			chromedp.KeyModifiers(modifiers...)(event)
-			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
-			must(b.t, err)
-		}
+		must(b.t, b.tab.press(key, modifiers...))
 	}
 }
 
 func (b *browser) paste(text string) {
 	b.t.Helper()
 	evaluate[bool](b, script(`{
-		const clipboardData = new DataTransfer();
-		clipboardData.setData("text/plain", %s);
-		document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+		const event = new Event("paste", { bubbles: true, cancelable: true });
+		event.clipboardData = new DataTransfer();
+		event.clipboardData.setData("text/plain", %s);
+		document.activeElement.dispatchEvent(event);
 	}`, text))
 }
 
@@ -216,10 +232,16 @@ func (b *browser) pointAt(selector, text string) (x, y float64) {
 	return point[0], point[1]
 }
 
-func (b *browser) click(selector, text string, options ...chromedp.MouseOption) {
+func (b *browser) click(selector, text string, modifiers ...chromedp.Modifier) {
 	b.t.Helper()
 	x, y := b.pointAt(selector, text)
-	b.do(chromedp.MouseClickXY(x, y, options...))
+	must(b.t, b.tab.click(x, y, 1, modifiers...))
+}
+
+func (b *browser) doubleClick(selector, text string) {
+	b.t.Helper()
+	x, y := b.pointAt(selector, text)
+	must(b.t, b.tab.click(x, y, 2))
 }
 
 func (b *browser) hover(selector, text string) {
@@ -243,18 +265,19 @@ func (b *browser) pressUntil(key, selector, text string) {
 func (b *browser) screenshot(name string) {
 	b.t.Helper()
 	folder := os.Getenv("EXPLORER_SCREENSHOTS")
-	if folder == "" {
+	if folder == "" || firefox != nil {
 		return
 	}
 	test := strings.ReplaceAll(strings.TrimPrefix(b.t.Name(), "Test"), "/", "-")
 	save := func(suffix string) {
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		picture, err := chromedp.Run(b.chromium().ctx, chromedp.CaptureScreenshot())
 		must(b.t, err)
 		must(b.t, os.WriteFile(filepath.Join(folder, test+"-"+name+suffix+".png"), picture, 0o644))
 	}
 	if save(""); evaluate[int](b, "innerWidth") == 1440 {
-		b.do(chromedp.EmulateViewport(1024, 720))
-		save("-1024")
+		b.do(chromedp.EmulateViewport(390, 800))
+		time.Sleep(200 * time.Millisecond) // for the graph's layout
+		save("-phone")
 		b.do(chromedp.EmulateViewport(1440, 860))
 	}
 }

@@ -135,14 +135,14 @@ func TestTheAddressHoldsTheView(t *testing.T) {
 	b.waitUntil(`location.search.includes("layout=split")`)
 	shown := b.text("#view")
 
-	b.do(chromedp.Reload())
+	b.reload()
 	b.waitFor(".pair")
 	if reloaded := b.text("#view"); reloaded != shown {
 		t.Errorf("the page showed\n%s\nand after a reload\n%s", shown, reloaded)
 	}
 	b.click("#steps .node", "Input")
 	b.atStep(0)
-	evaluate[bool](b, "history.back(), true")
+	b.back()
 	b.sees("#heading", "From step 2 to step 5")
 }
 
@@ -158,7 +158,7 @@ func TestTreePanesAndPlayByKeyboard(t *testing.T) {
 	before := evaluate[int](b, width)
 	b.do(chromedp.Focus(chromedp.CSS(".splitter")))
 	b.press(kb.ArrowRight + "t")
-	b.do(chromedp.Reload())
+	b.reload()
 	b.waitUntil(`document.documentElement.dataset.theme === "dark"`)
 	if after := evaluate[int](b, width); after <= before {
 		t.Errorf("the pane went from %d to %d pixels", before, after)

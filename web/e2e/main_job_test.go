@@ -104,7 +104,7 @@ func TestBadInputIsMarkedAndKept(t *testing.T) {
 	b.sees(".cm-lintRange-error", "%three")
 	b.screenshot("error")
 
-	b.do(chromedp.Reload())
+	b.reload()
 	b.sees(".cm-content", "%a, %three")
 
 	b.write(sums)
@@ -139,7 +139,7 @@ func TestShareStepsWithoutScriptOnAPhone(t *testing.T) {
 	b.pressUntil(kb.ArrowRight, "#step-name", "AddIAddConstant")
 	step, link := b.step(), b.share()
 
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	_, err := chromedp.Call(b.chromium().ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	must(t, err)
 	b.do(chromedp.EmulateViewport(390, 800, chromedp.EmulateMobile))
 	b.visit(link + "?utm_source=chat")

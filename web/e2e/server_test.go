@@ -22,6 +22,7 @@ type server struct {
 	t        testing.TB
 	database string
 	address  string
+	host     string // of its public URL, if that is not its address
 	prefix   string // the path of its public URL
 	token    string
 	engine   engine.Config
@@ -67,7 +68,10 @@ func (s *server) start() *server {
 	return s
 }
 
-func (s *server) url(path string) string { return "http://" + s.address + s.prefix + path }
+func (s *server) url(path string) string {
+	host, port, _ := net.SplitHostPort(s.address) // a listener gave it
+	return "http://" + net.JoinHostPort(cmp.Or(s.host, host), port) + s.prefix + path
+}
 
 // create starts a session as a script would, and returns the address of its page.
 func (s *server) create(in engine.Input) string {

@@ -40,7 +40,6 @@ export class Session {
     const progress = find("#progress");
     this.seen = `${!progress.hidden} ${"queued" in progress.dataset} ${stage.last}`;
     this.connect();
-    // An open socket would keep the page out of the back-forward cache.
     addEventListener("pagehide", () => this.disconnect());
     addEventListener("pageshow", (event) => {
       this.changing = false;
@@ -82,7 +81,7 @@ export class Session {
   async remove(id: string): Promise<void> {
     const api = `${root}api/v1/sessions/${id}`;
     const { parent }: Status = await (await request(api)).json();
-    if (id === this.id) this.disconnect();
+    if (id === this.id) await this.disconnect();
     await request(api, { method: "DELETE" });
     const parentLink = document.querySelector<HTMLAnchorElement>(`[data-fork="${parent}"] a`);
     if (id === this.id) location.replace(parentLink?.href ?? root);
@@ -97,7 +96,10 @@ export class Session {
     const firstNew = this.stage.last + 1;
     try {
       const result = await post<Status>(`${this.api}/${route}`, await body());
-      if (result.id !== this.id) return location.assign(`${root}sessions/${result.id}?${query}`);
+      if (result.id !== this.id) {
+        await this.disconnect();
+        return location.assign(`${root}sessions/${result.id}?${query}`);
+      }
     } catch (error) {
       this.changing = false;
       throw error;
@@ -135,10 +137,14 @@ export class Session {
     report(new Problem("This session has been deleted."));
   }
 
-  private disconnect(): void {
+  /** Closes the socket, and waits a moment for that: an open one keeps the page out of the back-forward cache. */
+  private disconnect(): Promise<void> {
     clearTimeout(this.reconnection);
-    if (this.socket) this.socket.onclose = null;
-    this.socket?.close();
+    return new Promise((closed) => {
+      setTimeout(closed, this.socket ? 200 : 0);
+      if (this.socket) this.socket.onclose = () => closed();
+      this.socket?.close();
+    });
   }
 
   private heard(status: Status): void {
