@@ -6,6 +6,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/flow"
 	"github.com/irexplorer/irexplorer/snapshots/lanes"
@@ -36,7 +37,7 @@ func (s *Server) runFunction(
 	ctx context.Context, found *session.Session, step int, function string, args []string,
 ) (engine.Trial, error) {
 	return ask(ctx, s, func(ctx context.Context) (engine.Trial, error) {
-		return s.engine.Try(ctx, found.Trace(), step, function, args)
+		return s.engine.Try(ctx, found.Trace(), step, check.Call{Function: function, Args: args})
 	})
 }
 

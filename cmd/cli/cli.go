@@ -31,6 +31,11 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // errReported ends a command that has printed its own diagnostics.
 var errReported = errors.New("the errors have been reported")
 
+// An exitStatus ends a command that has said all that it has to.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 // app holds what all commands share.
 type app struct {
 	passes *pass.Registry
@@ -99,9 +104,12 @@ func Main(passes *pass.Registry, args []string) int {
 		err = errors.Join(err, stdout.err)
 	}
 	_, wrongUsage := errors.AsType[usageError](err)
+	status, hasStatus := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil:
 		return 0
+	case hasStatus && stdout.err == nil:
+		return int(status)
 	case wrongUsage || !started:
 		cmd.PrintErrf("explorer: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage

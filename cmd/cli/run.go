@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"fmt"
+	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,25 +17,26 @@ func (a app) runCommand() *cobra.Command {
 	var args []string
 	var effects bool
 	var config interp.Config
+	var world interp.World
 	cmd := &cobra.Command{
 		Use:   "run FILE --entry NAME [--arg VALUE]...",
-		Short: "Interpret a function and print its results",
+		Short: "Interpret a function, and print its output and its results",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			src, file, err := parseSource(cmd, paths[0], asm.Config{Registry: a.passes.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput})
 			if err != nil {
 				return err
 			}
-			execution, err := check.RunFile(cmd.Context(), file, entry, args, config)
+			if cmd.Flags().Changed("seed") {
+				config.World = &world
+			}
+			runner := check.NewRunner(file.Module, nil, file.Text)
+			execution, err := runner.Run(cmd.Context(), check.Call{Function: entry, Args: args}, config)
 			if err != nil {
 				return err
 			}
-			lines := execution.Results
-			if effects {
-				lines = execution.Outcome
-			}
-			for _, line := range lines {
-				fmt.Fprintln(cmd.OutOrStdout(), line)
+			if err := printExecution(cmd, execution, effects); err != nil {
+				return err
 			}
 			if execution.Failed {
 				return src.fail(&ir.Diagnostic{Line: execution.Line, Column: execution.Column, Message: execution.Reason})
@@ -48,6 +50,24 @@ func (a app) runCommand() *cobra.Command {
 	flags.BoolVar(&effects, "effects", false, "also print the events and the memory that was written")
 	flags.Int64Var(&config.Fuel, "fuel", interp.DefaultFuel, "stop after so many `operations`")
 	flags.Int64Var(&config.Memory, "memory", interp.DefaultMemory, "stop after so many `elements` of memory")
-	flags.Uint64Var(&config.World.Seed, "seed", 0, "vary what functions with no body and unknown ops return")
+	flags.Uint64Var(&world.Seed, "seed", 0, "make up, from this `number`, what unknown ops and functions without a body do")
 	return cmd
+}
+
+func printExecution(cmd *cobra.Command, execution *check.Execution, effects bool) error {
+	text, lines := execution.Output, execution.Results
+	if effects {
+		lines = execution.Outcome
+	}
+	if len(lines) > 0 {
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		text += strings.Join(lines, "\n") + "\n"
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	if execution.Warning != "" {
+		cmd.PrintErrln("warning:", execution.Warning)
+	}
+	return err
 }

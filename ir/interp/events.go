@@ -3,72 +3,201 @@ package interp
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 )
 
+// outside is what a run keeps about the world around it.
+type outside struct {
+	occurrences map[string]*occurrence
+	// epoch counts the events that may have changed shared memory, and dirty has what was written since the last.
+	epoch int
+	dirty []*Buffer
+}
+
 // An occurrence counts the events of one name. Lanes that run an op together count once, and so get the same results.
 type occurrence struct{ count, round int }
 
-// nextKey names the next occurrence of something, in a way that other ops coming and going does not change.
-func (m *Machine) nextKey(name string) string {
-	o := m.occurrence[name]
+// Occurrence counts one more of something, in a way that other ops coming and going does not change.
+func (m *Machine) Occurrence(name string) int {
+	o := m.occurrences[name]
 	if o == nil {
-		if m.occurrence == nil {
-			m.occurrence = map[string]*occurrence{}
+		if m.occurrences == nil {
+			m.occurrences = map[string]*occurrence{}
 		}
 		o = &occurrence{round: -1}
-		m.occurrence[name] = o
+		m.occurrences[name] = o
 	}
-	if m.pause == nil || o.round != m.round {
-		o.count, o.round = o.count+1, m.round
+	if m.pause == nil || o.round != m.rounds {
+		o.count, o.round = o.count+1, m.rounds
 	}
-	return fmt.Sprintf("%s#%d", name, o.count)
+	return o.count
 }
 
-// Event shows values to the outside, which overwrites the memory among them and makes up the op's results.
-func (m *Machine) Event(name string, args []Value) Value {
-	key := m.nextKey(name)
-	var given []*Buffer
-	seen := make([]Value, len(args))
-	for i, arg := range args {
-		seen[i] = replaceBuffer(arg, func(b *Buffer) *Buffer {
-			given = append(given, b)
-			frozen := *b // It keeps the cells, as b is about to get new ones.
-			return &frozen
-		})
+// Print adds to the run's output.
+func (m *Machine) Print(text string) {
+	m.Spend(int64(len(text) / 16))
+	m.occupy(int64(len(text)+3) / 4)
+	m.outcome.Output = append(m.outcome.Output, text...)
+}
+
+// Unprintable returns the word that is printed in place of an indefinite value.
+func (m *Machine) Unprintable(v Value) string {
+	if m.outcome.Unset == nil {
+		m.outcome.Unset = m.op
 	}
-	m.Show(name, seen...)
-	for i, b := range given {
-		if !b.readOnly {
-			m.outcome.Invented = true
-			b.cells, b.initial = nil, m.World.contents(b.Elem, fmt.Sprint(key, " writes ", i))
+	if v == Poison {
+		return "poison"
+	}
+	return "undef"
+}
+
+// CInterface is the prefix of the functions that take memrefs as pointers to their descriptors.
+const CInterface = "_mlir_ciface_"
+
+// callOutside is the meaning of a call of a function without a body, whose declaration may be missing.
+func (m *Machine) callOutside(name ir.SymbolRef, callee *ir.Op, args []Value) Value {
+	if m.World == nil {
+		m.Unsupported("%v has no body, and is not among the library functions that are built in", name)
+	}
+	if m.Declared == nil || callee == nil {
+		return m.Event(name.String(), args)
+	}
+	if plain, ok := strings.CutPrefix(name.Name, CInterface); ok && m.Declared(name.Name) == nil && m.Declared(plain) != nil {
+		return m.callInterface(plain, args)
+	}
+	original, lowered := m.Declared(name.Name), SignatureOf(callee)
+	if original == nil {
+		m.Caveat(fmt.Sprintf("the input does not declare %v, and the compiler may know what it does", name))
+	}
+	if original == nil || original == lowered || len(args) != len(lowered.Inputs) {
+		return m.Event(name.String(), args)
+	}
+	convention := NewConvention(original, lowered)
+	if convention == nil {
+		m.Unsupported("the type of %v has changed, and how its arguments correspond is not known", name)
+	}
+	return Results(convention.answer(m, args, func(args []Value) []Value {
+		return m.event(name.String(), args, original.Results)
+	})...)
+}
+
+// callInterface is the meaning of a call through a function's C interface, which is an event of that function.
+func (m *Machine) callInterface(name string, args []Value) Value {
+	original, symbol := m.Declared(name), ir.SymbolRef{Name: name}
+	if len(args) != len(original.Inputs) || len(original.Results) != m.op.NumResults() {
+		m.Unsupported("it takes the results of %v through memory", symbol)
+	}
+	args = slices.Clone(args)
+	for i, t := range original.Inputs {
+		if memory := memoryType(t); memory != nil {
+			args[i] = m.Raise([]Value{m.Descriptor(memory, args[i].(Pointer))}, []ir.Type{memory}, t)
+		} else {
+			args[i] = m.assemble(args[i], nil, []ir.Type{t})[0]
 		}
 	}
-	results := make([]Value, m.op.NumResults())
-	for i := range results {
-		results[i] = m.invent(m.op.Result(i).Type(), fmt.Sprint(key, ".", i))
+	results := m.event(symbol.String(), args, original.Results)
+	for i, t := range original.Results {
+		results[i] = m.Lower(results[i], t, []ir.Type{m.op.Result(i).Type()})[0]
 	}
 	return Results(results...)
 }
 
-// Show is an event that only observes values, which hold no memory that may change.
-func (m *Machine) Show(name string, args ...Value) {
+// Event shows values to the outside, which overwrites the memory that it can reach and makes up the op's results.
+func (m *Machine) Event(name string, args []Value) Value {
+	return Results(m.event(name, args, m.op.ResultTypes())...)
+}
+
+func (m *Machine) event(name string, args []Value, types []ir.Type) []Value {
+	key := fmt.Sprint(name, "#", m.Occurrence(name))
+	event := Event{Op: m.op, Name: name, Args: make([]Value, len(args))}
 	m.occupy(int64(4 + len(args)))
-	lane := &m.outcome.Lanes[m.lane]
-	lane.Events = append(lane.Events, Event{Op: m.op, Name: name, Args: args})
+	for i, arg := range args {
+		event.Args[i] = replaceBuffer(arg, m.freeze)
+		if a, ok := arg.(*Array); ok {
+			m.occupy(int64(len(a.Elems)))
+		}
+	}
+	// What lanes see of each other's calls depends on how the work is dealt out, so theirs reach only their operands.
+	alone := m.pause == nil && m.World != nil
+	if alone {
+		event.written = m.endEpoch()
+	}
+	m.report.Events = append(m.report.Events, event)
+	for i, arg := range args {
+		m.overwrite(arg, fmt.Sprint(key, " writes ", i), alone)
+	}
+	results := make([]Value, len(types))
+	for i, t := range types {
+		results[i] = m.invent(t, fmt.Sprint(key, ".", i))
+		if ir.IsScalar(t) && m.World.Poisonous && m.World.dice(key).below(2) == 0 {
+			results[i] = Poison
+		}
+	}
+	return results
+}
+
+// freeze returns a copy of a buffer, which keeps its pages when the buffer is reset.
+func (m *Machine) freeze(b *Buffer) *Buffer {
+	m.refresh(b)
+	m.occupy(b.pages * pageElements)
+	frozen := *b
+	return &frozen
+}
+
+// endEpoch lets the outside change all shared memory, and returns what the program had written there.
+func (m *Machine) endEpoch() (written map[string]*Buffer) {
+	for _, b := range m.dirty {
+		if written == nil {
+			written = map[string]*Buffer{}
+		}
+		written[b.Name], b.dirty = m.freeze(b), false
+	}
+	m.dirty = m.dirty[:0]
+	m.epoch++
+	return written
+}
+
+// refresh gives shared memory what the events since its last use have left in it.
+func (r *run) refresh(b *Buffer) {
+	if b.shared && b.epoch != r.epoch && !b.freed {
+		b.epoch, r.outcome.Invented = r.epoch, true
+		r.reset(b, r.World.contents(b.Elem, fmt.Sprint(b.Name, " after ", r.epoch), 0))
+	}
+}
+
+// overwrite gives new contents to the memory that an event was given.
+func (m *Machine) overwrite(arg Value, key string, epochEnded bool) {
+	p, _ := arg.(Pointer)
+	var elem *Encoding
+	var start int64
+	if view, ok := arg.(*MemRef); ok {
+		p, elem, start = view.Data, view.Elem, view.Data.Offset
+	}
+	if b := p.Buffer; b != nil && !b.ReadOnly && !b.freed && b.Size > 0 && !(b.shared && epochEnded) {
+		m.reset(b, m.world().contents(elem, key, start))
+	}
+}
+
+// world returns the world, for an op that depends on it.
+func (m *Machine) world() *World {
+	if m.World == nil {
+		m.Unsupported("what it does is not known")
+	}
+	m.outcome.Invented = true
+	return m.World
 }
 
 // Opaque is the meaning of an op that is an event.
-func Opaque(m *Machine, op *ir.Op) Value { return m.Event(op.Name(), m.All(op.Operands())) }
+func Opaque(m *Machine, op *ir.Op) Value { return m.Event(op.Name(), m.Operands(op)) }
 
-func (m *Machine) unknown(op *ir.Op) Value {
+func runUnknown(m *Machine, op *ir.Op) Value {
 	if slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return !r.Empty() }) {
 		m.Unsupported("it is not built in, so when its regions run is not known")
 	}
 	if n := op.NumSuccessors(); n > 0 {
-		m.outcome.Invented = true
-		m.taken = int(m.World.dice(m.nextKey("successor")).next() % uint64(n))
+		m.taken = int(m.world().dice(fmt.Sprint("successor#", m.Occurrence("successor"))).below(n))
 	}
 	return Opaque(m, op)
 }
@@ -78,18 +207,51 @@ func (m *Machine) unknown(op *ir.Op) Value {
 func (m *Machine) Arbitrary(name string) Value {
 	results := make([]Value, m.op.NumResults())
 	for i := range results {
-		results[i] = m.invent(m.op.Result(i).Type(), fmt.Sprint(name, m.All(m.op.Operands()), m.op.Result(i).Type(), i))
+		results[i] = m.invent(m.op.Result(i).Type(), fmt.Sprint(name, m.Operands(m.op), m.op.Result(i).Type(), i))
 	}
 	return Results(results...)
 }
 
 // invent returns the value that the world has under a key.
 func (m *Machine) invent(t ir.Type, key string) Value {
-	value, size := m.World.Value(t, key, min(m.Memory, m.Fuel-m.outcome.Fuel))
+	value, size := m.world().Value(t, key, min(m.Memory, m.Fuel-m.outcome.Fuel))
 	if value == nil {
 		m.stop(Exhausted, "a %v is more than the budget allows", t)
 	}
 	m.Spend(size)
-	m.outcome.Invented = true
 	return m.adopt(value)
+}
+
+// adopt gives the run its own copy of the memory in a value that comes from outside.
+func (m *Machine) adopt(v Value) Value { return replaceBuffer(v, m.adoptBuffer) }
+
+func (m *Machine) adoptBuffer(b *Buffer) *Buffer {
+	if b.inGlobal != "" {
+		global := m.AddressOf(ir.SymbolRef{Name: b.inGlobal}).Buffer
+		if global.Size < b.Size {
+			m.Undefined("%s is too small to be its argument", global.Name)
+		}
+		return global
+	}
+	if m.outcome.Memory[b.Name] == nil {
+		m.occupy(pageElements)
+		own := *b
+		own.epoch = m.epoch
+		m.outcome.Memory[b.Name] = &own
+	}
+	return m.outcome.Memory[b.Name]
+}
+
+func replaceBuffer(v Value, with func(*Buffer) *Buffer) Value {
+	switch v := v.(type) {
+	case *MemRef:
+		view := *v
+		view.Data = replaceBuffer(v.Data, with).(Pointer)
+		return &view
+	case Pointer:
+		if v.Buffer != nil {
+			return Pointer{Buffer: with(v.Buffer), Offset: v.Offset}
+		}
+	}
+	return v
 }

@@ -1,10 +1,9 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -61,14 +60,18 @@ func (f *formatter) value(v Value) {
 		} else {
 			fmt.Fprintf(f, "&%s[%d]", v.Buffer.Name, v.Offset)
 		}
+	case Partial:
+		if v.Known.IsZero() {
+			f.WriteString("undef")
+		} else {
+			fmt.Fprintf(f, "undef but for %#x under the mask %#x", v.Bits.Big(false), v.Known.Big(false))
+		}
+	case poison:
+		f.WriteString("poison")
 	case token:
 		fmt.Fprintf(f, "opaque<%d>", v.id)
 	default:
-		if IsPoison(v) {
-			f.WriteString("poison")
-		} else {
-			f.WriteString(v.String())
-		}
+		f.WriteString(v.String())
 	}
 }
 
@@ -118,12 +121,16 @@ func (r *MemRef) Print(w *ir.Text) { w.Str(Format(r)) }
 // Print writes the value as [Format] does.
 func (p Pointer) Print(w *ir.Text) { w.Str(Format(p)) }
 
+// Print writes the value as [Format] does.
+func (p Partial) Print(w *ir.Text) { w.Str(Format(p)) }
+
 func (t *tuple) Print(w *ir.Text) { w.Str(Format(t)) }
 func (t token) Print(w *ir.Text)  { w.Str(Format(t)) }
 func (a *Array) String() string   { return Format(a) }
 func (r *MemRef) String() string  { return Format(r) }
 func (p Pointer) String() string  { return Format(p) }
 func (t *tuple) String() string   { return Format(t) }
+func (p Partial) String() string  { return Format(p) }
 func (t token) String() string    { return Format(t) }
 
 func (e Event) String() string {
@@ -134,15 +141,21 @@ func (e Event) String() string {
 	return e.Name + "(" + strings.Join(args, ", ") + ")"
 }
 
-// Written lists the cells that were written as "offset: value", or returns "".
+// Written lists the elements that were written as "offset: value", or returns "".
 func (b *Buffer) Written() string {
-	var cells []string
-	for i, cell := range slices.Sorted(maps.Keys(b.cells)) {
-		if i == shownElements {
-			cells = append(cells, "...")
-			break
+	var listed []string
+	elem, last := cmp.Or(b.Elem, byteEncoding), int64(-1)
+	for index, p := range b.writtenPages() {
+		for bit := range int64(pageSize) {
+			i := (index*pageSize + bit) / elem.Stride
+			if p.written>>bit&1 == 0 || i == last {
+				continue
+			}
+			if len(listed) == shownElements {
+				return strings.Join(listed, ", ") + ", ..."
+			}
+			listed, last = append(listed, fmt.Sprintf("%d: %s", i, Format(b.elementAs(elem, i)))), i
 		}
-		cells = append(cells, fmt.Sprintf("%d: %s", cell, Format(b.cells[cell])))
 	}
-	return strings.Join(cells, ", ")
+	return strings.Join(listed, ", ")
 }

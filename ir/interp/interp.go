@@ -1,14 +1,16 @@
-// Package interp runs IR, on one lane or on a warp. It tracks poison, stops at undefined behaviour, and records what a
+// Package interp runs IR, on one lane or on many. It tracks poison, stops at undefined behaviour, and records what a
 // function does to the world outside it, so that two runs can be compared.
 //
-// The package knows control flow, constants and the ops that have a meaning in package scalar. Each dialect gives its
-// other ops a [Meaning] with [Define]. Start with [Program.Run], then machine.go, which is what meanings see.
+// The package knows control flow, calls, constants and the ops that have a meaning in package scalar. Each dialect
+// gives its other ops a [Meaning] with [Define]. Memory is bytes at every level, so a memref and the pointer that it
+// is lowered to see the same contents.
+//
+// Start with [Program.Run], then machine.go, which is what meanings see. refine.go compares two outcomes.
 package interp
 
 import (
-	"cmp"
-	"context"
 	"fmt"
+	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 )
@@ -40,24 +42,36 @@ func Forward(m *Machine, op *ir.Op) Value { return Results(m.All(op.Operands()[:
 
 // The default budgets.
 const (
-	DefaultFuel   = 100_000_000
+	DefaultFuel   = 1_000_000_000
 	DefaultMemory = 1 << 24
 	maxCallDepth  = 1000
 )
 
 // Config says how to run.
 type Config struct {
-	// Fuel bounds the ops run and the elements computed. Memory bounds the elements written to memory or passed to
-	// events, and those of any one value. Each takes its default if 0.
+	// Fuel bounds the ops run and the elements computed. Memory bounds the elements that are held, in buffers and in
+	// values. Each takes its default if 0.
 	Fuel, Memory int64
-	// World gives what comes from outside: the results of events, and the contents of memory.
-	World World
-	// Lenient is the most that a rewritten program may rely on. Uninitialized values have some ordinary content instead
-	// of poison. A speculatable op outside its domain yields poison instead of being undefined, and past the bounds of
-	// a tensor it reads poison and writes nothing.
+	// World makes up what comes from outside: the results of events, and the contents of memory. Without one, a run
+	// that needs such a thing stops.
+	World *World
+	// Lenient is the most that a rewritten program may rely on: what was never set has some ordinary content, and a
+	// speculatable op outside its domain yields poison.
 	Lenient bool
+	// Leaning picks among the results that an op may have.
+	Leaning Leaning
+	// Comparing leaves out of the printed text what a rewrite may change: addresses, layouts and times.
+	Comparing bool
 	// Observe, if set, is told of every value that is computed.
 	Observe func(v *ir.Value, lane int, value Value)
+
+	// Link, if set, finds the symbols at the top of the module. It returns the program that holds one, or nil.
+	Link func(name string) (*Program, error)
+	// Convention, if set, is how the function takes the arguments and gives the results of the one it was lowered from.
+	Convention *Convention
+	// Declared, if set, returns the type that a function without a body had before it was lowered, or nil. Calls of it
+	// are recorded in those terms.
+	Declared func(name string) *ir.FunctionType
 }
 
 // A StopKind is why a run ended early.
@@ -67,6 +81,7 @@ type StopKind uint8
 const (
 	Undefined   StopKind = iota // undefined behaviour
 	Aborted                     // a failed assertion or a trap, which is defined
+	Exited                      // the program ended itself, with success
 	Unsupported                 // the interpreter cannot tell what happens
 	Exhausted                   // a budget ran out, or the context ended
 )
@@ -80,16 +95,21 @@ type Stop struct {
 }
 
 func (s *Stop) String() string {
-	verb := [...]string{"has undefined behaviour", "stops the program", "cannot be run", "was not finished"}[s.Kind]
-	return fmt.Sprintf("%s %s: %s", s.Op.Name(), verb, s.Reason)
+	verbs := [...]string{
+		Undefined: "has undefined behaviour", Aborted: "stops the program", Exited: "ends the program",
+		Unsupported: "cannot be run", Exhausted: "was not finished",
+	}
+	return fmt.Sprintf("%s %s: %s", s.Op.Name(), verbs[s.Kind], s.Reason)
 }
 
-// An Event is something that the outside sees: a call to a function with no body, an unknown op, a print.
+// An Event is something that the outside sees: a call to a function with no body, or an unknown op.
 type Event struct {
 	Op   *ir.Op
 	Name string
 	// Args hold memory as it was at the time.
 	Args []Value
+	// written has the memory that any call can reach, if that was written since the event before.
+	written map[string]*Buffer
 }
 
 // A Lane is what one lane did.
@@ -101,84 +121,36 @@ type Lane struct {
 // An Outcome is all that a run did.
 type Outcome struct {
 	Lanes []Lane
+	// Output is the text that was printed.
+	Output []byte
 	// Memory is what the outside can reach, by name: arguments, globals and the results of events.
 	Memory map[string]*Buffer
 	// Stop is nil if the function returned.
 	Stop *Stop
-	// Caveat, if set, is why a correct rewrite might change this outcome.
+	// Breach is the first undefined behaviour past which the run could go on, such as an access that lacks the
+	// alignment that it promises, or a race between lanes.
+	Breach *Stop
+	// Unset is the first op that printed a value which is poison or was never set.
+	Unset *ir.Op
+
+	// Caveat, if set, is why a correct rewrite might change this outcome in any way.
 	Caveat string
+	// Inexact is set if another [Leaning] may give another outcome, and Reordered if floats were combined in an order
+	// that a rewrite may change.
+	Inexact, Reordered bool
 	// Invented is set if the run may depend on the [World].
 	Invented bool
-	// Fuel is how much was used.
-	Fuel int64
+
+	// Called has the names of the functions that ran.
+	Called map[string]bool
+	// Fuel is how much was used. Laps counts the rounds of loops that may never end.
+	Fuel, Laps int64
+
+	// defines reports whether the module has a symbol.
+	defines func(name string) bool
 }
 
-// A Program is a module that is ready to run, any number of times at once. It owns the Scratch of the module's ops and
-// values, and the module must not change.
-type Program struct {
-	frameSizes map[*ir.Op]int32
-	// An op's Scratch is its place in the text, and ends has the place that follows all that it holds.
-	ends map[*ir.Op]int32
-}
-
-// NewProgram prepares a verified module.
-func NewProgram(module *ir.Op) *Program {
-	p := &Program{frameSizes: map[*ir.Op]int32{}, ends: map[*ir.Op]int32{}}
-	var place int32
-	var number func(op *ir.Op, slots *int32)
-	take := func(values []*ir.Value, slots *int32) {
-		for _, v := range values {
-			v.Scratch = *slots
-			*slots++
-		}
-	}
-	number = func(op *ir.Op, slots *int32) {
-		op.Scratch = place
-		place++
-		take(op.Results(), slots)
-		if op.Has(ir.IsolatedFromAbove) {
-			slots = new(int32)
-			defer func() { p.frameSizes[op] = *slots }()
-		}
-		for _, r := range op.Regions() {
-			for b := range r.Blocks() {
-				take(b.Args(), slots)
-				for inner := range b.Ops() {
-					number(inner, slots)
-				}
-			}
-		}
-		p.ends[op] = place
-		place++
-	}
-	number(module, new(int32))
-	return p
-}
-
-// Run runs a function, or the ops directly in a module, with one list of arguments for each lane. Memory among the
-// arguments is copied first, so they can be used again.
-func (p *Program) Run(ctx context.Context, entry *ir.Op, args [][]Value, config Config) *Outcome {
-	config.Fuel, config.Memory = cmp.Or(config.Fuel, DefaultFuel), cmp.Or(config.Memory, DefaultMemory)
-	r := &run{
-		Config: config, ctx: ctx, program: p,
-		outcome: &Outcome{Lanes: make([]Lane, len(args)), Memory: map[string]*Buffer{}},
-	}
-	lanes := make([]*Machine, len(args))
-	for i := range lanes {
-		lanes[i] = &Machine{run: r, lane: i, op: entry}
-	}
-	start := func(m *Machine) {
-		defer m.recoverStop()
-		own := make([]Value, len(args[m.lane]))
-		for i, arg := range args[m.lane] {
-			own[i] = m.adopt(arg)
-		}
-		r.outcome.Lanes[m.lane].Results = m.Call(entry, own)
-	}
-	if len(lanes) == 1 {
-		start(lanes[0])
-	} else {
-		r.lockStep(lanes, start)
-	}
-	return r.outcome
+// Stopped reports whether the run stopped in one of these ways.
+func (o *Outcome) Stopped(kinds ...StopKind) bool {
+	return o.Stop != nil && slices.Contains(kinds, o.Stop.Kind)
 }

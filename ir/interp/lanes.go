@@ -3,12 +3,99 @@ package interp
 import (
 	"iter"
 	"slices"
+
+	"github.com/irexplorer/irexplorer/ir"
 )
+
+// A Thread is the place of a lane in a launch. A function that is run on several lanes is one block of one warp.
+type Thread struct {
+	Grid, Block, BlockSize, ID [3]int64
+	WarpSize                   int
+}
+
+// A team is the lanes of one block.
+type team struct {
+	size   int
+	offers []Value
+	// shared has what [Machine.PerBlock] has made.
+	shared map[*ir.Value]Value
+}
+
+// laneState is the part of a machine that ties it to the other lanes.
+type laneState struct {
+	team   *team
+	lane   int
+	thread Thread
+	// path has the places of the calls in progress, and then where the lane waits.
+	path  []int32
+	pause func(struct{}) bool // nil if the lane is alone
+	offer Value
+	// atBarrier is set while the lane waits for the whole block.
+	atBarrier bool
+}
+
+// clocks count what orders the lanes.
+type clocks struct {
+	rounds int
+	// barriers counts what makes one lane's writes visible to the others. meetings also counts exchanges of values, which
+	// show that the reads before them are done.
+	barriers, meetings int32
+}
+
+// placeOf orders ops as the text does, with room for a place after each.
+func placeOf(op *ir.Op) int32 { return 2 * op.Scratch }
+
+// MaxBlockSize is the most threads that a GPU has in a block.
+const MaxBlockSize = 1024
+
+// Launch runs a grid of blocks, one after the other. Each thread starts with the values that m has.
+func (m *Machine) Launch(grid, blockSize [3]int64, warpSize int, body func(thread *Machine)) {
+	if slices.Min(grid[:]) < 0 || slices.Min(blockSize[:]) < 0 || Count(blockSize[:]) > MaxBlockSize {
+		m.Undefined("no GPU runs %v blocks of %v threads", grid, blockSize)
+	}
+	if Count(blockSize[:]) == 0 {
+		return
+	}
+	for at := range Positions([]int64{grid[2], grid[1], grid[0]}) {
+		m.Spend(Count(blockSize[:]) * int64(8+len(m.frame)/8))
+		block := [3]int64{at[2], at[1], at[0]}
+		m.runBlock(Thread{Grid: grid, Block: block, BlockSize: blockSize, WarpSize: warpSize}, func(thread *Machine) {
+			body(thread)
+			thread.RestoreStack(0)
+			thread.occupy(-thread.inFrame)
+		})
+		if m.outcome.Stop != nil {
+			panic(m.outcome.Stop)
+		}
+	}
+}
+
+func (m *Machine) runBlock(place Thread, body func(*Machine)) {
+	t, size := &team{size: int(Count(place.BlockSize[:]))}, place.BlockSize
+	lanes := make([]*Machine, t.size)
+	for i := range lanes {
+		n := int64(i)
+		place.ID = [3]int64{n % size[0], n / size[0] % size[1], n / size[0] / size[1]}
+		lanes[i] = &Machine{run: m.run, program: m.program, op: m.op, frame: slices.Clone(m.frame), report: m.report}
+		lanes[i].laneState = laneState{team: t, lane: i, thread: place, path: slices.Clone(m.path)}
+	}
+	start := func(m *Machine) {
+		defer m.recoverStop()
+		body(m)
+	}
+	m.barriers++
+	m.meetings++
+	if len(lanes) == 1 {
+		start(lanes[0])
+	} else {
+		m.lockStep(t, lanes, start)
+	}
+}
 
 // lockStep runs lanes as a GPU does. Each is a coroutine that waits before every op that another lane could notice.
 // The lanes that are earliest in the text then run that op together, so lanes that have parted meet again as soon as
-// they can.
-func (r *run) lockStep(lanes []*Machine, start func(*Machine)) {
+// they can. Those at a barrier go last.
+func (r *run) lockStep(t *team, lanes []*Machine, start func(*Machine)) {
 	resume := make([]func() (struct{}, bool), len(lanes))
 	for i, m := range lanes {
 		next, end := iter.Pull(func(pause func(struct{}) bool) {
@@ -18,32 +105,47 @@ func (r *run) lockStep(lanes []*Machine, start func(*Machine)) {
 		defer end()
 		resume[i] = next
 	}
-	waiting := slices.Clone(lanes)
-	byPlace := func(a, b *Machine) int { return slices.Compare(a.path, b.path) }
 	var group []*Machine
-	for len(waiting) > 0 {
-		r.round++
-		first := slices.MinFunc(waiting, byPlace)
-		group, r.offers = group[:0], nil
+	for waiting := slices.Clone(lanes); len(waiting) > 0; {
+		r.rounds++
+		first := slices.MinFunc(waiting, byTurn)
+		group, t.offers = group[:0], nil
 		for _, m := range waiting {
-			if byPlace(m, first) == 0 {
+			if byTurn(m, first) == 0 {
 				group = append(group, m)
 			}
 		}
+		if first.atBarrier {
+			r.barriers++
+			r.meetings++
+		}
 		if first.offer != nil {
-			r.offers = make([]Value, len(lanes))
+			t.offers = make([]Value, len(lanes))
 			for _, m := range group {
-				r.offers[m.lane], m.offer = m.offer, nil
+				t.offers[m.lane], m.offer = m.offer, nil
 			}
 		}
 		for _, m := range group {
-			if _, goesOn := resume[m.lane](); r.outcome.Stop != nil {
+			_, goesOn := resume[m.lane]()
+			if r.outcome.Stop != nil {
 				return
-			} else if !goesOn {
-				waiting = slices.DeleteFunc(waiting, func(other *Machine) bool { return other == m })
+			}
+			if !goesOn {
+				resume[m.lane] = nil
 			}
 		}
+		waiting = slices.DeleteFunc(waiting, func(m *Machine) bool { return resume[m.lane] == nil })
 	}
+}
+
+func byTurn(a, b *Machine) int {
+	switch {
+	case a.atBarrier == b.atBarrier:
+		return slices.Compare(a.path, b.path)
+	case a.atBarrier:
+		return 1
+	}
+	return -1
 }
 
 func (m *Machine) waitAt(place int32) {
@@ -54,8 +156,11 @@ func (m *Machine) waitAt(place int32) {
 	m.path = m.path[:len(m.path)-1]
 }
 
-// Lane returns the number of this lane, and how many there are.
-func (m *Machine) Lane() (lane, lanes int) { return m.lane, len(m.outcome.Lanes) }
+// Lane returns the number of this lane within its block, and how many there are.
+func (m *Machine) Lane() (lane, lanes int) { return m.lane, m.team.size }
+
+// Thread returns the place of this lane in its launch.
+func (m *Machine) Thread() Thread { return m.thread }
 
 // Exchange waits for the other lanes that run this op, and returns what each offers: nil for one that is elsewhere.
 func (m *Machine) Exchange(offer Value) []Value {
@@ -63,6 +168,36 @@ func (m *Machine) Exchange(offer Value) []Value {
 		return []Value{offer}
 	}
 	m.offer = offer
-	m.waitAt(m.program.ends[m.op])
-	return m.offers
+	m.waitAt(2*m.program.code[m.op.Scratch].last + 1)
+	return m.team.offers
+}
+
+// Meet notes that the lanes have exchanged values, and so are done with what they read before.
+func (m *Machine) Meet() { m.meetings++ }
+
+// Barrier is Exchange for an op that waits for the whole block, and after which each lane sees what the others wrote.
+func (m *Machine) Barrier(offer Value) []Value {
+	m.atBarrier = true
+	offers := m.Exchange(offer)
+	m.atBarrier = false
+	return offers
+}
+
+// PerBlock returns the value that all lanes of the block have for v, which the first to ask makes.
+func (m *Machine) PerBlock(v *ir.Value, create func() Value) Value {
+	if m.team.shared[v] == nil {
+		if m.team.shared == nil {
+			m.team.shared = map[*ir.Value]Value{}
+		}
+		m.team.shared[v] = create()
+	}
+	return m.team.shared[v]
+}
+
+// Atomically runs an update of memory with no other lane in between. It is no race.
+func (m *Machine) Atomically(update func()) {
+	pause := m.pause
+	m.pause = nil
+	update()
+	m.pause = pause
 }

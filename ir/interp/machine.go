@@ -1,43 +1,44 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"math"
 	"runtime"
-	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 )
 
-// A run is what the lanes share.
+// A run is what all lanes share.
 type run struct {
 	Config
-	ctx        context.Context
-	program    *Program
-	outcome    *Outcome
-	nextPoll   int64 // the fuel at which to look at ctx again
-	cells      int64
-	exposed    map[int64]*Buffer // by the upper half of their address
-	occurrence map[string]*occurrence
-	round      int // counts the turns that groups of lanes have taken
-	offers     []Value
+	ctx      context.Context
+	outcome  *Outcome
+	holders  map[*ir.Op]*Program // of the symbols that Link found
+	nextPoll int64               // the fuel at which to look at ctx again
+	held     int64               // the elements in buffers, events and frames
+	choices  uint64              // how many were made by Leaning
+	addresses
+	outside
+	clocks
 }
 
 // A Machine is one lane of a run. Its methods do not return errors: they stop the run.
 type Machine struct {
 	*run
-	lane  int
-	op    *ir.Op
-	frame []Value
-	taken int // the successor that the last branch chose
-	// path has the places of the calls in progress, and then where the lane waits.
-	path  []int32
-	pause func(struct{}) bool
-	offer Value
+	program *Program
+	op      *ir.Op
+	frame   []Value
+	inFrame int64     // the elements of the arrays in frame
+	stack   []*Buffer // what ends with the calls in progress
+	taken   int       // the successor that the last branch chose
+	nest    []int64   // the counters of the innermost [Machine.Nest]
+	report  *Lane
+	scratch Bytes
+	laneState
 }
 
 func (m *Machine) stop(kind StopKind, format string, args ...any) {
@@ -47,18 +48,24 @@ func (m *Machine) stop(kind StopKind, format string, args ...any) {
 // Undefined stops the run at undefined behaviour. The reason is a clause about the op.
 func (m *Machine) Undefined(format string, args ...any) { m.stop(Undefined, format, args...) }
 
-// Abort stops the run as the program asks.
+// Abort stops the run as the program asks, when it fails.
 func (m *Machine) Abort(format string, args ...any) { m.stop(Aborted, format, args...) }
+
+// Exit stops the run as the program asks, when it is done.
+func (m *Machine) Exit() { m.stop(Exited, "it exits") }
 
 // Unsupported stops a run of which the interpreter cannot tell how it goes on.
 func (m *Machine) Unsupported(format string, args ...any) { m.stop(Unsupported, format, args...) }
 
-// Caveat notes why a correct rewrite might change the outcome.
-func (m *Machine) Caveat(reason string) {
-	if m.outcome.Caveat == "" {
-		m.outcome.Caveat = reason
+// Breach notes undefined behaviour past which the run goes on.
+func (m *Machine) Breach(format string, args ...any) {
+	if m.outcome.Breach == nil {
+		m.outcome.Breach = &Stop{Kind: Undefined, Op: m.op, Reason: fmt.Sprintf(format, args...)}
 	}
 }
+
+// Caveat notes why a correct rewrite might change the outcome.
+func (m *Machine) Caveat(reason string) { m.outcome.Caveat = cmp.Or(m.outcome.Caveat, reason) }
 
 func (m *Machine) recoverStop() {
 	var stop *Stop
@@ -67,27 +74,50 @@ func (m *Machine) recoverStop() {
 		return
 	case *Stop:
 		stop = cause
-	case runtime.Error, string: // Valid IR that no meaning foresaw must not end a server.
+	case runtime.Error, string: // IR that no meaning foresaw must not end a server.
 		stop = &Stop{Kind: Unsupported, Op: m.op, Reason: fmt.Sprint("the interpreter failed: ", cause)}
 	default:
 		panic(cause)
 	}
-	if m.outcome.Stop == nil {
-		m.outcome.Stop = stop
-	}
+	m.outcome.Stop = cmp.Or(m.outcome.Stop, stop)
 }
+
+// pollEvery is how much fuel is spent between two looks at the context.
+const pollEvery = 1 << 12
 
 // Spend uses up fuel.
 func (m *Machine) Spend(fuel int64) {
+	if fuel < m.nextPoll-m.outcome.Fuel {
+		m.outcome.Fuel += fuel
+		return
+	}
+	m.spendAndPoll(fuel)
+}
+
+func (m *Machine) spendAndPoll(fuel int64) {
 	if fuel > m.Fuel-m.outcome.Fuel {
 		m.outcome.Fuel = m.Fuel
 		m.stop(Exhausted, "the budget of %d operations ran out", m.Fuel)
 	}
-	if m.outcome.Fuel += fuel; m.outcome.Fuel > m.nextPoll {
-		m.nextPoll = m.outcome.Fuel + 1<<14
-		if err := m.ctx.Err(); err != nil {
-			m.stop(Exhausted, "%v", err)
-		}
+	m.outcome.Fuel += fuel
+	m.nextPoll = m.outcome.Fuel + min(pollEvery, m.Fuel-m.outcome.Fuel)
+	m.poll()
+}
+
+func (m *Machine) poll() {
+	if m.ctx.Err() != nil {
+		m.stop(Exhausted, "%v", context.Cause(m.ctx))
+	}
+}
+
+// Lap counts a round of a loop that may never end.
+func (m *Machine) Lap() { m.outcome.Laps++ }
+
+// occupy counts elements against the budget of memory, or gives them back.
+func (m *Machine) occupy(elements int64) {
+	m.held += elements
+	if m.held > m.Memory {
+		m.stop(Exhausted, "the budget of %d elements of memory ran out", m.Memory)
 	}
 }
 
@@ -109,22 +139,33 @@ func (m *Machine) All(values []*ir.Value) []Value {
 	return all
 }
 
-// Known is Get for a value that must not be poison.
+// Operands is Get for each operand of op.
+func (m *Machine) Operands(op *ir.Op) []Value { return m.operandsIn(op, 0, op.NumOperands()) }
+
+func (m *Machine) operandsIn(op *ir.Op, start, n int) []Value {
+	all := make([]Value, n)
+	for i := range all {
+		all[i] = m.Get(op.Operand(start + i))
+	}
+	return all
+}
+
+// Known is Get for a value that must be definite.
 func (m *Machine) Known(v *ir.Value) Value {
 	value := m.Get(v)
-	if IsPoison(value) {
-		m.Undefined("it depends on %v, which is poison", v)
+	if IsIndefinite(value) {
+		m.Undefined("it depends on %v, which is %s", v, Format(value))
 	}
 	return value
 }
 
-// Int returns an integer that must not be poison.
-func (m *Machine) Int(v *ir.Value) int64 { return m.Number(m.Known(v)) }
+// Int returns an integer that must be definite.
+func (m *Machine) Int(v *ir.Value) int64 { return scalar.Int(m.Known(v)).Int64() }
 
-// Number returns the signed number in an element that must not be poison.
+// Number returns the signed number in an element that must be definite.
 func (m *Machine) Number(element Value) int64 {
-	if IsPoison(element) {
-		m.Undefined("it depends on an element that is poison")
+	if IsIndefinite(element) {
+		m.Undefined("it depends on a number that is %s", Format(element))
 	}
 	return scalar.Int(element).Int64()
 }
@@ -138,7 +179,7 @@ func (m *Machine) Ints(values []*ir.Value) []int64 {
 	return ns
 }
 
-// Bool returns a condition that must not be poison.
+// Bool returns a condition that must be definite.
 func (m *Machine) Bool(v *ir.Value) bool { return m.Int(v) != 0 }
 
 // Array returns a vector, tensor or aggregate.
@@ -160,24 +201,45 @@ func (m *Machine) Call(callee *ir.Op, args []Value) []Value {
 	if len(m.path) > maxCallDepth {
 		m.stop(Exhausted, "calls nest more than %d deep", maxCallDepth)
 	}
-	caller, size := m.frame, m.program.frameSizes[callee]
-	m.Spend(int64(size / 8))
-	m.frame, m.path = make([]Value, size), append(m.path, m.op.Scratch)
-	results := m.Enter(callee.Region(0), args...)
-	m.frame, m.path = caller, m.path[:len(m.path)-1]
+	caller, frame, inFrame := m.program, m.frame, m.inFrame
+	m.path = append(m.path, placeOf(m.op))
+	m.program = cmp.Or(m.holders[callee], caller)
+	slots := int64(m.program.code[callee.Scratch].slots)
+	m.Spend(slots / 8)
+	m.occupy(slots / 4)
+	m.frame, m.inFrame = make([]Value, slots), slots/4
+	m.outcome.Called[callee.SymbolName()] = true
+
+	results := m.EnterScope(callee.Region(0), args...)
+
+	m.occupy(-m.inFrame)
+	m.program, m.frame, m.inFrame = caller, frame, inFrame
+	m.path = m.path[:len(m.path)-1]
 	return results
 }
 
 // CallSymbol is the meaning of a call: it runs the function of that name, or is an event if that has no body.
 func (m *Machine) CallSymbol(name ir.SymbolRef, args []Value) Value {
-	if callee := ir.LookupSymbol(m.op, name); callee != nil && callee.Has(ir.FunctionLike) && callee.Body() != nil {
+	callee := m.Lookup(name)
+	if HasBody(callee) {
 		return Results(m.Call(callee, args[:callee.Body().NumArgs()])...)
 	}
-	return m.Event(name.String(), args)
+	return m.callOutside(name, callee, args)
 }
+
+// HasBody reports whether an op, which may be nil, is a function that can be run.
+func HasBody(op *ir.Op) bool { return op != nil && op.Has(ir.FunctionLike) && op.Body() != nil }
 
 // Jump makes the branch that is running take one of its successors.
 func (m *Machine) Jump(successor int) { m.taken = successor }
+
+// EnterScope is Enter for a region whose stack memory ends with it.
+func (m *Machine) EnterScope(r *ir.Region, args ...Value) []Value {
+	top := len(m.stack)
+	results := m.Enter(r, args...)
+	m.RestoreStack(top)
+	return results
+}
 
 // Enter runs a region and returns the operands of the terminator that leaves it. An empty region gives none.
 func (m *Machine) Enter(r *ir.Region, args ...Value) []Value {
@@ -190,19 +252,23 @@ func (m *Machine) Enter(r *ir.Region, args ...Value) []Value {
 			m.step(op)
 		}
 		last := b.Last()
-		switch {
-		case last.NumSuccessors() == 0 && holder.Has(ir.NoTerminator) && !last.Has(ir.Terminator):
-			return nil
-		case last.NumSuccessors() == 0:
+		if last.NumSuccessors() == 0 {
 			m.op = holder
-			return m.All(last.Operands())
-		case last.IsBranch():
-			b, args = last.Successor(m.taken), m.All(last.SuccessorOperands(m.taken))
-		default:
-			b, args = last.Successor(m.taken), nil
+			if r.Parent().Has(ir.NoTerminator) && !last.Has(ir.Terminator) {
+				return nil
+			}
+			return m.Operands(last)
+		}
+		b, args = last.Successor(m.taken), nil
+		if last.IsBranch() {
+			start, n := last.SuccessorRange(m.taken)
+			args = m.operandsIn(last, start, n)
 		}
 		if len(args) != b.NumArgs() {
 			m.Unsupported("what it passes to %v is not known", b)
+		}
+		if b.First().Scratch <= last.Scratch {
+			m.Lap()
 		}
 	}
 	return nil
@@ -213,24 +279,36 @@ func (m *Machine) step(op *ir.Op) {
 	m.Spend(1)
 	// Lanes cannot tell how far the others are with ops that touch no memory.
 	if m.pause != nil && (!op.Has(ir.NoEffects) || op.Has(ir.Terminator)) {
-		m.waitAt(op.Scratch)
+		m.waitAt(placeOf(op))
 	}
 	var result Value
-	if m.Lenient && len(op.Regions()) == 0 && ir.IsSpeculatable(op) {
-		result = m.speculate(op)
+	if meaning := m.program.code[op.Scratch].meaning; m.Lenient && len(op.Regions()) == 0 && ir.IsSpeculatable(op) {
+		result = m.speculate(meaning, op)
 	} else {
-		result = m.evaluate(op)
+		result = meaning(m, op)
 	}
 	if results, ok := result.(*tuple); ok {
 		for i := range op.NumResults() {
-			m.Set(op.Result(i), results.values[i])
+			m.setResult(op.Result(i), results.values[i])
 		}
 	} else if op.NumResults() > 0 {
-		m.Set(op.Result(0), result)
+		m.setResult(op.Result(0), result)
 	}
 }
 
-func (m *Machine) speculate(op *ir.Op) (result Value) {
+func (m *Machine) setResult(v *ir.Value, value Value) {
+	if a, ok := value.(*Array); ok {
+		more := int64(len(a.Elems))
+		if old, ok := m.frame[v.Scratch].(*Array); ok {
+			more -= int64(len(old.Elems))
+		}
+		m.inFrame += more
+		m.occupy(more)
+	}
+	m.Set(v, value)
+}
+
+func (m *Machine) speculate(meaning Meaning, op *ir.Op) (result Value) {
 	defer func() {
 		cause := recover()
 		if stop, ok := cause.(*Stop); ok && stop.Kind == Undefined {
@@ -239,118 +317,16 @@ func (m *Machine) speculate(op *ir.Op) (result Value) {
 			panic(cause)
 		}
 	}()
-	return m.evaluate(op)
+	return meaning(m, op)
 }
 
 // PoisonResults returns poison for each result of op.
 func (m *Machine) PoisonResults(op *ir.Op) Value {
 	results := make([]Value, op.NumResults())
 	for i := range results {
-		results[i] = m.Fill(op.Result(i).Type(), func(ir.Type) Value { return Poison })
+		results[i] = m.poison(op.Result(i).Type())
 	}
 	return Results(results...)
-}
-
-func (m *Machine) evaluate(op *ir.Op) Value {
-	def := op.Def()
-	if meaning := meanings.Of(def); meaning != nil {
-		return meaning(m, op)
-	}
-	switch {
-	case scalar.HasMeaning(def):
-		return m.elementwise(op)
-	case def.Constant != nil:
-		return m.constant(def.Constant(op), op.Type())
-	case def.TakenSuccessor != nil:
-		constants := make([]ir.Attr, op.NumOperands())
-		if op.NumSuccessors() > 1 {
-			constants[0] = m.Known(op.Operand(0))
-		}
-		m.taken = max(def.TakenSuccessor(op, constants), 0)
-	case def == ub.Unreachable:
-		m.Undefined("control reaches it")
-	case op.Has(ir.Unregistered):
-		return m.unknown(op)
-	case op.Has(ir.Symbol) || op.Has(ir.SymbolTable) || op.Has(ir.Terminator) && op.NumSuccessors() == 0:
-	default:
-		m.Unsupported("its meaning is not built in")
-	}
-	return nil
-}
-
-func (m *Machine) elementwise(op *ir.Op) Value {
-	m.NoteFastMath(op)
-	operands := m.All(op.Operands())
-	result := func(i int) Value {
-		return m.Map(operands, func(in []Value) Value {
-			out, fault := scalar.Eval(op, i, in)
-			if fault != nil && fault.Undefined {
-				m.Undefined("%s", fault.Reason)
-			}
-			return out
-		})
-	}
-	if op.NumResults() == 1 {
-		return result(0)
-	}
-	return Results(result(0), result(1))
-}
-
-// NoteFastMath adds a caveat if op has flags that let its result be approximate.
-func (m *Machine) NoteFastMath(op *ir.Op) {
-	for _, attr := range op.Attrs() {
-		if flags, ok := attr.Value.(ir.EnumAttr); ok && flags.Value != 0 && (attr.Name == "fastmath" || attr.Name == "fastmathFlags") {
-			m.Caveat("fastmath flags let the floats differ")
-		}
-	}
-}
-
-// Map applies a function to the elements of operands, which are arrays of one shape or stand for every element.
-func (m *Machine) Map(operands []Value, compute func(in []Value) Value) Value {
-	var shape *Array
-	for _, operand := range operands {
-		if a, ok := operand.(*Array); ok {
-			if shape != nil && !slices.Equal(shape.Shape, a.Shape) {
-				m.Undefined("its operands have the shapes %v and %v", shape.Shape, a.Shape)
-			}
-			shape = a
-		}
-	}
-	if shape == nil {
-		return compute(operands)
-	}
-	out, in := m.NewArray(shape.Shape), slices.Clone(operands)
-	for i := range out.Elems {
-		for j, operand := range operands {
-			if a, ok := operand.(*Array); ok {
-				in[j] = a.Elems[i]
-			}
-		}
-		out.Elems[i] = compute(in)
-	}
-	return out
-}
-
-// Select is the meaning of an op that picks its second or third operand by its first. What it does not pick may be
-// poison.
-func Select(m *Machine, op *ir.Op) Value {
-	pick := func(in []Value) Value {
-		switch in[0] {
-		case ir.True:
-			return in[1]
-		case ir.False:
-			return in[2]
-		}
-		return Poison
-	}
-	switch operands := m.All(op.Operands()); {
-	case ir.Is[*Array](operands[0]):
-		return m.Map(operands, pick)
-	case IsPoison(operands[0]):
-		return m.PoisonResults(op)
-	default:
-		return pick(operands)
-	}
 }
 
 // Grid visits the counters of a nest of loops, the last fastest.

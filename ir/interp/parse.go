@@ -59,16 +59,18 @@ func Parse(text string, t ir.Type, name string) (Value, error) {
 
 func memoryOf(t *ir.MemRefType, shape []int64, a *Array, name string) *MemRef {
 	view, span := layOut(t, shape)
-	cells := map[int64]Value{}
+	elements := map[int64]Value{}
 	for at := range Positions(a.Shape) {
-		cells[view.cell(at)] = a.At(at)
+		elements[view.At(at).Offset/view.Elem.Stride] = a.At(at)
 	}
-	view.Buffer = &Buffer{Name: name, Elem: t.Elem, Size: span, outside: true, initial: func(cell int64) Value {
+	b := outsideBuffer(name, view.Elem, Count([]int64{span, view.Elem.Stride}))
+	b.initial = view.Elem.Filler(0, func(i int64) Value {
 		if len(a.Shape) == 0 {
 			return a.Elems[0]
 		}
-		return cells[cell]
-	}}
+		return elements[i]
+	})
+	view.Data.Buffer = b
 	return view
 }
 
@@ -85,9 +87,10 @@ func parsePointee(text, typeName, name string) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	bytes := Repack(a.Elems, types[i], ir.I8)
-	initial := func(cell int64) Value { return bytes[cell] }
-	return Pointer{Buffer: &Buffer{Name: name, Elem: ir.I8, Size: int64(len(bytes)), outside: true, initial: initial}}, nil
+	e := EncodingOf(types[i])
+	b := outsideBuffer(name, nil, int64(len(a.Elems))*e.Stride)
+	b.initial = e.Filler(0, func(i int64) Value { return a.Elems[i] })
+	return Pointer{Buffer: b}, nil
 }
 
 // parseElements reads nested lists, or one element as an array of rank 0.

@@ -2,106 +2,220 @@ package interp
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 )
 
-// Difference says, as a sentence, how another outcome fails to refine this one, or returns "". It must have the same
-// results, events and memory, though it may have anything in place of poison. Memory that only one has is not compared.
-// The receiver must be that of a run that returned or aborted.
-func (o *Outcome) Difference(after *Outcome) string {
-	switch {
-	case after.Stop != nil && (o.Stop == nil || after.Stop.Kind != o.Stop.Kind):
-		return "now " + after.Stop.String()
-	case after.Stop == nil && o.Stop != nil:
-		return "the program no longer stops at " + o.Stop.Op.Name()
-	}
-	for i, lane := range o.Lanes {
-		if what := lane.difference(after.Lanes[i]); what != "" && len(o.Lanes) > 1 {
-			return fmt.Sprintf("on lane %d, %s", i, what)
-		} else if what != "" {
-			return what
-		}
-	}
-	if o.Stop != nil {
-		return ""
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Memory)) {
-		if other := after.Memory[name]; other != nil {
-			if what := bufferDifference(o.Memory[name], other); what != "" {
-				return name + what
-			}
-		}
-	}
-	return ""
+// A Mismatch is one way in which an outcome fails to refine another.
+type Mismatch struct {
+	// Place tells this part of an outcome from the others, like "result 0 at [1]".
+	Place string
+	// Before and After are set if the two have a different element there.
+	Before, After Value
+	// Printed is set if those were read from the output, and so have few digits.
+	Printed bool
+	// Allowed, if set, is why a correct rewrite might do this.
+	Allowed string
+
+	sentence string
 }
 
-func (l Lane) difference(after Lane) string {
-	for i, event := range l.Events[:min(len(l.Events), len(after.Events))] {
-		other := after.Events[i]
-		if event.Name != other.Name || len(event.Args) != len(other.Args) {
-			return fmt.Sprintf("event %d was %v and is %v", i+1, event, other)
-		}
-		for j, arg := range event.Args {
-			if what := difference(arg, other.Args[j]); what != "" {
-				return fmt.Sprintf("in event %d, operand %d of %s%s", i+1, j, event.Name, what)
-			}
-		}
+func (m Mismatch) String() string { return m.sentence }
+
+// Mismatches visits the ways in which another outcome fails to refine this one. It must have the same output, results,
+// events and memory, though it may have anything in place of poison. The receiver must be that of a run that returned
+// or stopped itself.
+func (o *Outcome) Mismatches(after *Outcome) iter.Seq[Mismatch] {
+	return func(yield func(Mismatch) bool) {
+		c := comparer{yield: yield}
+		c.outcomes(o, after)
 	}
-	if len(l.Events) != len(after.Events) {
-		return fmt.Sprintf("the number of events was %d and is %d", len(l.Events), len(after.Events))
-	}
-	for i, result := range l.Results[:min(len(l.Results), len(after.Results))] {
-		if what := difference(result, after.Results[i]); what != "" {
-			return fmt.Sprintf("result %d%s", i, what)
-		}
+}
+
+// Difference is the first of the [Outcome.Mismatches] as a sentence, or "".
+func (o *Outcome) Difference(after *Outcome) string {
+	for mismatch := range o.Mismatches(after) {
+		return mismatch.String()
 	}
 	return ""
 }
 
 // Same reports whether two values are alike.
-func Same(a, b Value) bool { return a == b || difference(a, b) == "" && difference(b, a) == "" }
-
-// difference completes a sentence that begins with the value's name, or is "" if after refines before.
-func difference(before, after Value) string {
-	if before == after || IsPoison(before) {
-		return ""
-	}
-	switch before := before.(type) {
-	case ir.FloatAttr:
-		if x, ok := after.(ir.FloatAttr); ok && x.Value.IsNaN() && before.Value.IsNaN() {
-			return ""
-		}
-	case *Array:
-		if a, ok := after.(*Array); ok {
-			return elementDifference(before.Shape, a.Shape, before.At, a.At)
-		} else if IsPoison(after) && !slices.ContainsFunc(before.Elems, func(v Value) bool { return !IsPoison(v) }) {
-			return ""
-		}
-	case *MemRef:
-		if r, ok := after.(*MemRef); ok {
-			return viewDifference(before, r)
-		}
-	case Pointer:
-		if p, ok := after.(Pointer); ok && p.Offset == before.Offset && samePlace(before.Buffer, p.Buffer) {
-			return bufferDifference(before.Buffer, p.Buffer)
-		}
-	}
-	return fmt.Sprintf(" was %s and is %s", Format(before), Format(after))
+func Same(a, b Value) bool {
+	c := comparer{yield: func(Mismatch) bool { return false }}
+	c.values(named(""), a, b)
+	c.values(named(""), b, a)
+	return !c.done
 }
 
-func elementDifference(shape, other []int64, before, after func([]int64) Value) string {
-	if !slices.Equal(shape, other) {
-		return fmt.Sprintf(" had the shape %v and has %v", shape, other)
+type comparer struct {
+	yield func(Mismatch) bool
+	done  bool
+}
+
+// A place names a part of an outcome. It is spelled only if that differs.
+type place func() string
+
+func named(name string) place { return func() string { return name } }
+
+func (c *comparer) report(m Mismatch) { c.done = c.done || !c.yield(m) }
+
+// reportAt reports a mismatch whose sentence begins with its place.
+func (c *comparer) reportAt(where place, format string, args ...any) {
+	c.report(Mismatch{Place: where(), sentence: where() + " " + fmt.Sprintf(format, args...)})
+}
+
+func (c *comparer) outcomes(before, after *Outcome) {
+	switch {
+	case after.Stop != nil && (before.Stop == nil || after.Stop.Kind != before.Stop.Kind):
+		c.report(Mismatch{Place: "the end", sentence: "now " + after.Stop.String()})
+		return
+	case after.Stop == nil && before.Stop != nil:
+		c.report(Mismatch{Place: "the end", sentence: "the program no longer stops at " + before.Stop.Op.Name()})
+		return
 	}
-	for at := range Positions(shape) {
-		if what := difference(before(at), after(at)); what != "" {
-			return fmt.Sprint(" at ", at, what)
+	aborted := before.Stopped(Aborted)
+	c.outputs(string(before.Output), string(after.Output), aborted)
+	for i, lane := range before.Lanes {
+		prefix := ""
+		if len(before.Lanes) > 1 {
+			prefix = fmt.Sprintf("on lane %d, ", i)
+		}
+		c.events(prefix, lane.Events, after.Lanes[i].Events, before, after)
+		for j, result := range lane.Results[:min(len(lane.Results), len(after.Lanes[i].Results))] {
+			c.values(func() string { return fmt.Sprint(prefix, "result ", j) }, result, after.Lanes[i].Results[j])
 		}
 	}
-	return ""
+	if before.Stop == nil {
+		c.memories(named(""), before.Memory, after.Memory, func(name string) bool {
+			return name[0] == '@' && before.defines(name) && after.defines(name) || name == otherMemory
+		})
+	}
+	if before.Breach == nil && after.Breach != nil {
+		c.report(Mismatch{Place: "a breach", sentence: "now " + after.Breach.String()})
+	}
+}
+
+func (c *comparer) events(prefix string, events, others []Event, before, after *Outcome) {
+	for i, event := range events[:min(len(events), len(others))] {
+		other := others[i]
+		if event.Name != other.Name || len(event.Args) != len(other.Args) {
+			c.reportAt(named(fmt.Sprint(prefix, "event ", i+1)), "was %v and is %v", event, other)
+			return
+		}
+		for j, arg := range event.Args {
+			where := func() string { return fmt.Sprintf("%sin event %d, operand %d of %s", prefix, i+1, j, event.Name) }
+			c.values(where, arg, other.Args[j])
+		}
+		where := func() string { return fmt.Sprintf("%sat event %d, ", prefix, i+1) }
+		c.memories(where, event.written, other.written, func(name string) bool {
+			return name[0] != '@' || before.defines(name) && after.defines(name)
+		})
+	}
+	if len(events) != len(others) {
+		c.reportAt(named(prefix+"the number of events"), "was %d and is %d", len(events), len(others))
+	}
+}
+
+// memories compares buffers by their names. If only one side touched one that both have, the other left it as it was.
+func (c *comparer) memories(prefix place, before, after map[string]*Buffer, bothHave func(name string) bool) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		old, changed := before[name], after[name]
+		switch {
+		case old != nil && changed != nil:
+		case !bothHave(name):
+			continue
+		case old == nil:
+			old = changed.untouched()
+		default:
+			changed = old.untouched()
+		}
+		c.buffers(func() string { return prefix() + name }, old, changed)
+	}
+}
+
+func (b *Buffer) untouched() *Buffer {
+	return &Buffer{Name: b.Name, Size: b.Size, Elem: b.Elem, initial: b.initial}
+}
+
+// refines reports whether one element may stand in place of another.
+func refines(before, after Value) bool {
+	switch before := before.(type) {
+	case poison:
+		return true
+	case Partial:
+		if p, isPointer := after.(Pointer); isPointer || after == Poison {
+			return isPointer && (before.Known.IsZero() || p.Buffer == nil)
+		}
+		if !isPartial(after) && !ir.Is[ir.IntAttr](after) && !ir.Is[ir.FloatAttr](after) {
+			return before.Known.IsZero()
+		}
+		bits, known := KnownBits(after)
+		return bits.Width() == before.Bits.Width() && known.And(before.Known) == before.Known && bits.And(before.Known) == before.Bits
+	case ir.FloatAttr:
+		x, ok := after.(ir.FloatAttr)
+		return ok && (x == before || x.Value.IsNaN() && before.Value.IsNaN())
+	case ir.IntAttr:
+		// An op that is not built in may be given an i64 where it had an index.
+		n, ok := after.(ir.IntAttr)
+		return ok && (n.Value == before.Value || isLocalAddress(n.Int64()) && isLocalAddress(before.Int64()))
+	}
+	return before == after
+}
+
+func (c *comparer) values(where place, before, after Value) {
+	if c.done || refines(before, after) {
+		return
+	}
+	switch before := before.(type) {
+	case *Array:
+		switch after := after.(type) {
+		case *Array:
+			c.elements(where, before.Shape, after.Shape, before.At, after.At)
+			return
+		case *MemRef:
+			c.elements(where, before.Shape, after.Sizes, before.At, after.peek)
+			return
+		case poison:
+			c.elements(where, before.Shape, before.Shape, before.At, func([]int64) Value { return Poison })
+			return
+		}
+	case *MemRef:
+		if view, ok := after.(*MemRef); ok {
+			c.views(where, before, view)
+			return
+		}
+	case Pointer:
+		p, ok := after.(Pointer)
+		if ok && before.Buffer == nil && p.Buffer == nil && isLocalAddress(p.Offset) && isLocalAddress(before.Offset) {
+			return
+		}
+		if ok && p.Offset == before.Offset && samePlace(before.Buffer, p.Buffer) {
+			c.buffers(where, before.Buffer, p.Buffer)
+			return
+		}
+	}
+	sentence := fmt.Sprintf("%s was %s and is %s", where(), Format(before), Format(after))
+	c.report(Mismatch{Place: where(), Before: before, After: after, sentence: sentence})
+}
+
+func (c *comparer) elements(where place, shape, other []int64, before, after func([]int64) Value) {
+	if !slices.Equal(shape, other) {
+		c.reportAt(where, "had the shape %v and has %v", shape, other)
+		return
+	}
+	var position []int64
+	within := func() string { return fmt.Sprint(where(), " at ", position) }
+	for position = range Positions(shape) {
+		if c.values(within, before(position), after(position)); c.done {
+			return
+		}
+	}
 }
 
 // samePlace reports whether the outside could take two buffers for the same. It cannot tell allocations apart.
@@ -110,51 +224,89 @@ func samePlace(a, b *Buffer) bool {
 }
 
 // smallView is how many elements of a view are worth comparing one by one.
-const smallView = 1024
+const smallView = 1 << 16
 
-func viewDifference(before, after *MemRef) string {
-	count := Count(before.Sizes)
+func (c *comparer) views(where place, before, after *MemRef) {
+	old, changed, count := before.Data.Buffer, after.Data.Buffer, Count(before.Sizes)
 	switch {
 	case !slices.Equal(before.Sizes, after.Sizes) || count == 0:
-		return elementDifference(before.Sizes, after.Sizes, nil, nil)
-	case !samePlace(before.Buffer, after.Buffer):
-		return fmt.Sprintf(" was a view of %s and is one of %s", before.Buffer.Name, after.Buffer.Name)
-	case !before.Buffer.outside && count <= smallView:
-		return elementDifference(before.Sizes, after.Sizes, before.peek, after.peek)
+		c.elements(where, before.Sizes, after.Sizes, nil, nil)
+	case old == nil && changed == nil:
+		c.values(where, before.At(nil), after.At(nil))
+	case old == nil || changed == nil:
+		c.reportAt(where, "was a view of %v and is one of %v", before.Data, after.Data)
+	case count <= smallView && (!old.outside || old.ReadOnly) && (!changed.outside || changed.ReadOnly):
+		c.elements(where, before.Sizes, after.Sizes, before.peek, after.peek)
+	case !samePlace(old, changed):
+		mismatch := Mismatch{Place: where()}
+		mismatch.sentence = fmt.Sprintf("%s was a view of %s and is one of %s", where(), old.Name, changed.Name)
+		if count <= smallView && !changed.outside {
+			c.elements(where, before.Sizes, after.Sizes, before.peek, after.peek)
+			mismatch.Allowed = "a function may have to return a copy of a memref that it does not own"
+		}
+		c.report(mismatch)
+	case !sameView(before, after):
+		const moved = "had offset %d and strides %v, and has %d and %v"
+		c.reportAt(where, moved, before.Offset, before.Strides, after.Offset, after.Strides)
+	default:
+		c.buffers(where, old, changed)
 	}
-	moved := before.Offset != after.Offset || before.Shift != after.Shift
-	for i, size := range before.Sizes {
-		moved = moved || size > 1 && before.Strides[i] != after.Strides[i]
-	}
-	if moved {
-		return fmt.Sprintf(" had offset %d and strides %v, and has %d and %v", before.Offset, before.Strides, after.Offset, after.Strides)
-	}
-	return bufferDifference(before.Buffer, after.Buffer)
 }
 
-func bufferDifference(before, after *Buffer) string {
-	if after.freed && !before.freed {
-		return " is now freed"
+func (c *comparer) buffers(where place, before, after *Buffer) {
+	if before.freed {
+		return
 	}
-	// Cells that hold memory are compared by name alone, as memory may refer to itself.
-	shallow := func(v Value) Value {
-		if r, ok := v.(*MemRef); ok {
-			return ir.DenseInts(ir.I64, r.Sizes)
+	if after.freed {
+		c.reportAt(where, "is now freed")
+		return
+	}
+	var indices []int64
+	for _, b := range [...]*Buffer{before, after} {
+		for index := range b.writtenPages() {
+			indices = append(indices, index)
 		}
-		return orPoison(v)
 	}
-	first, what := int64(0), ""
-	for _, written := range [...]*Buffer{before, after} {
-		for cell := range written.cells {
-			if what == "" || cell < first {
-				if found := difference(shallow(before.at(cell)), shallow(after.at(cell))); found != "" {
-					first, what = cell, found
-				}
+	slices.Sort(indices)
+	elem, next := before.Elem, int64(0)
+	for _, index := range slices.Compact(indices) {
+		start := index * pageSize
+		size := min(pageSize, min(before.Size, after.Size)-start)
+		if c.done || size <= 0 {
+			return
+		}
+		old, changed := before.peek(start, size), after.peek(start, size)
+		switch {
+		case slices.Equal(old.data, changed.data) && slices.Equal(old.known, changed.known):
+		case elem == nil:
+			c.bytes(where, start, old, changed)
+		default:
+			for next = max(next, start/elem.Stride); next*elem.Stride < start+size; next++ {
+				within := func() string { return fmt.Sprint(where(), " at offset ", next) }
+				c.values(within, before.elementAs(elem, next), after.elementAs(elem, next))
 			}
 		}
 	}
-	if what == "" {
-		return ""
+}
+
+func (b *Buffer) elementAs(e *Encoding, i int64) Value {
+	return e.decode(nil, b.peek(i*e.Stride, e.Size))
+}
+
+// bytes compares memory whose type is not known, which starts at a multiple of a word.
+func (c *comparer) bytes(where place, start int64, before, after Bytes) {
+	for i := int64(0); i < before.len(); i++ {
+		if i%wordSize == 0 && i+wordSize <= before.len() {
+			old := wordEncoding.decode(nil, before.slice(i, wordSize))
+			if !IsIndefinite(old) && refines(old, wordEncoding.decode(nil, after.slice(i, wordSize))) {
+				i += wordSize - 1
+				continue
+			}
+		}
+		old, changed := byteEncoding.decode(nil, before.slice(i, 1)), byteEncoding.decode(nil, after.slice(i, 1))
+		if !refines(old, changed) {
+			sentence := fmt.Sprintf("%s at offset %d was %s and is %s", where(), start+i, Format(old), Format(changed))
+			c.report(Mismatch{Place: fmt.Sprint(where(), " in word ", (start+i)/wordSize), sentence: sentence})
+		}
 	}
-	return fmt.Sprintf(" at offset %d%s", first, what)
 }

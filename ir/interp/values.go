@@ -6,20 +6,19 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 )
 
 // A Value is what an SSA value holds in a run. A number is an [ir.IntAttr] or [ir.FloatAttr], as in folds. The others
-// are [Poison], *[Array], *[MemRef] and [Pointer]; any other attribute stands for itself. Values never change.
+// are [Poison], [Partial], *[Array], *[MemRef] and [Pointer]; any other attribute stands for itself. Values never
+// change.
 type Value = ir.Attr
 
 // Poison is a poison element. A vector of poison is an [Array] of it.
-var Poison Value = ub.PoisonAttr{}
+var Poison Value = poison{}
 
-// IsPoison reports whether v as a whole is poison.
-func IsPoison(v Value) bool { return ub.IsPoison(v) }
+type poison = ub.PoisonAttr
 
 // VScale is the factor of every scalable dimension.
 const VScale = 2
@@ -28,7 +27,25 @@ const VScale = 2
 func Index(n int64) Value { return ir.IntOf(ir.Index, n) }
 
 // Results returns the results of an op that may have any number, as a [Meaning] returns them.
-func Results(values ...Value) Value { return &tuple{values: values} }
+func Results(values ...Value) Value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return &tuple{values: values}
+}
+
+// Pair returns a complex number, or an aggregate of two members.
+func Pair(first, second Value) *Array { return &Array{Shape: pairShape, Elems: []Value{first, second}} }
+
+var pairShape = []int64{2}
+
+// Zero returns the number or pointer of type t whose bits are all clear.
+func Zero(t ir.Type) Value {
+	if ir.IsScalar(t) {
+		return FromBits(t, apint.New(ir.BitWidth(t), 0))
+	}
+	return Pointer{}
+}
 
 type tuple struct {
 	ir.AttrBase
@@ -50,6 +67,11 @@ type AggregateType interface {
 // An AddressType is a dialect's type whose values are a [Pointer].
 type AddressType interface{ IsAddress() }
 
+func isAddress(t ir.Type) bool {
+	_, ok := t.(AddressType)
+	return ok
+}
+
 // Offset returns the place in Elems of the first element whose position starts with at.
 func (a *Array) Offset(at []int64) int64 {
 	offset := int64(0)
@@ -66,18 +88,20 @@ func (a *Array) At(at []int64) Value { return a.Elems[a.Offset(at)] }
 
 // Element returns an element of a tensor, at a position that may be out of bounds.
 func (m *Machine) Element(a *Array, at []int64) Value {
-	if m.Lenient && !Within(at, a.Shape) {
-		return Poison
-	}
 	m.CheckBounds(at, a.Shape)
 	return a.At(at)
 }
 
 // SetElement sets an element of the caller's own tensor, at a position that may be out of bounds.
 func (m *Machine) SetElement(a *Array, at []int64, v Value) {
-	if !m.Lenient || Within(at, a.Shape) {
-		m.CheckBounds(at, a.Shape)
-		a.Elems[a.Offset(at)] = v
+	m.CheckBounds(at, a.Shape)
+	a.Elems[a.Offset(at)] = v
+}
+
+// CheckBounds stops the run unless a position lies in a shape.
+func (m *Machine) CheckBounds(at, shape []int64) {
+	if !Within(at, shape) {
+		m.Undefined("%v is out of the bounds %v", slices.Clone(at), shape)
 	}
 }
 
@@ -154,7 +178,7 @@ func (m *Machine) NewArray(shape []int64) *Array {
 	if count > m.Memory {
 		m.stop(Exhausted, "the shape %v is more than the budget of %d elements", shape, m.Memory)
 	}
-	m.Spend(count)
+	m.Spend(count / 4)
 	return &Array{Shape: shape, Elems: make([]Value, count)}
 }
 
@@ -162,6 +186,7 @@ func (m *Machine) NewArray(shape []int64) *Array {
 func (m *Machine) Build(shape []int64, element func(at []int64) Value) *Array {
 	a, i := m.NewArray(shape), 0
 	for at := range Positions(shape) {
+		m.Spend(1)
 		a.Elems[i] = element(at)
 		i++
 	}
@@ -170,7 +195,7 @@ func (m *Machine) Build(shape []int64, element func(at []int64) Value) *Array {
 
 // Copy returns an array that the caller may change.
 func (m *Machine) Copy(a *Array) *Array {
-	m.Spend(int64(len(a.Elems) / 4))
+	m.Spend(int64(len(a.Elems) / 8))
 	return &Array{Shape: a.Shape, Elems: slices.Clone(a.Elems)}
 }
 
@@ -182,78 +207,11 @@ func (m *Machine) Fill(t ir.Type, scalar func(ir.Type) Value) Value {
 			return Poison
 		}
 		return m.Build(ShapeOf(t), func([]int64) Value { return m.Fill(ir.ElemOf(t), scalar) })
+	case *ir.ComplexType:
+		return Pair(scalar(t.Elem), scalar(t.Elem))
 	case AggregateType:
 		count, typeOf := t.Members()
 		return m.Build([]int64{count}, func(at []int64) Value { return m.Fill(typeOf(at[0]), scalar) })
 	}
 	return scalar(t)
-}
-
-// Uninitialized returns a value that was never set.
-func (m *Machine) Uninitialized(t ir.Type) Value {
-	return m.Fill(t, func(t ir.Type) Value {
-		if m.Lenient && ir.IsScalar(t) {
-			return FromBits(t, apint.New(ir.BitWidth(t), 0x5b5b5b5b5b5b5b5b))
-		}
-		return Poison
-	})
-}
-
-// constant returns the value of a constant of type t.
-func (m *Machine) constant(a ir.Attr, t ir.Type) Value {
-	switch a := a.(type) {
-	case ub.PoisonAttr:
-		return m.Fill(t, func(ir.Type) Value { return Poison })
-	case *ir.DenseElements:
-		out, splat := m.NewArray(ShapeOf(a.Type)), a.Splat()
-		for i := range out.Elems {
-			if out.Elems[i] = splat; splat == nil {
-				out.Elems[i] = a.At(i)
-			}
-		}
-		return out
-	case ir.SparseElements, ir.ResourceElements:
-		m.Unsupported("its elements are not dense")
-	}
-	return a
-}
-
-// Bits returns the bits of a number.
-func Bits(number Value) apint.Int {
-	if x, ok := number.(ir.FloatAttr); ok {
-		return x.Value.Bits()
-	}
-	return number.(ir.IntAttr).Value
-}
-
-// FromBits returns the number of type t that has these bits.
-func FromBits(t ir.Type, bits apint.Int) Value {
-	if f, ok := t.(*ir.FloatType); ok {
-		return ir.FloatAttr{Value: apfloat.FromBits(f.Format, bits)}
-	}
-	return ir.IntAttr{Type: t, Value: bits}
-}
-
-// Repack reads the bits of numbers of one type as numbers of another, least significant first. A number is poison if
-// any of its bits is.
-func Repack(numbers []Value, from, to ir.Type) []Value {
-	have, want := ir.BitWidth(from), ir.BitWidth(to)
-	out := make([]Value, len(numbers)*have/want)
-	wide := max(have, want)
-	for i := range out {
-		bits := apint.New(wide, 0)
-		for j := i * want / have; j*have < (i+1)*want && out[i] == nil; j++ {
-			if IsPoison(numbers[j]) {
-				out[i] = Poison
-			} else if part, shift := Bits(numbers[j]).ZeroExtend(wide), j*have-i*want; shift >= 0 {
-				bits = bits.Or(part.ShiftLeft(shift))
-			} else {
-				bits = bits.Or(part.ShiftRightUnsigned(-shift))
-			}
-		}
-		if out[i] == nil {
-			out[i] = FromBits(to, bits.Truncate(want))
-		}
-	}
-	return out
 }

@@ -28,6 +28,8 @@ type World struct {
 	Style Style
 	// Constants are numbers that matter to the program.
 	Constants []int64
+	// Poisonous is set if events may return poison.
+	Poisonous bool
 }
 
 // dice is the SplitMix64 generator, which needs no warming up after a poor seed.
@@ -50,8 +52,12 @@ func (w World) dice(key string) *dice {
 	return &d
 }
 
-// pointeeSize is how many bytes a pointer from outside points to.
-const pointeeSize = 1 << 16
+const (
+	// pointeeSize is how many bytes a pointer from outside points to.
+	pointeeSize = 1 << 16
+	// outsideAlign is the alignment of memory from outside.
+	outsideAlign = 1 << 12
+)
 
 // Value returns the value of type t under a key, which also names any memory in it, and how many elements it has. It is
 // nil if they would be more than limit.
@@ -84,21 +90,38 @@ func (w World) invent(t ir.Type, key string, d *dice, left *int64) Value {
 		return ir.FloatAttr{Value: w.float(t.Format, d)}
 	case *ir.VectorType, *ir.TensorType:
 		elements := w.forElements(ir.ElemOf(t))
-		return array(w.shape(t, d), func(int64) Value { return elements.invent(ir.ElemOf(t), key, d, left) })
+		return array(w.shape(t, d), func(int64) Value { return elements.invent(ir.ElemOf(t), "", d, left) })
 	case *ir.MemRefType:
 		view, span := layOut(t, w.shape(t, d))
-		view.Buffer = &Buffer{Name: key, Elem: t.Elem, Size: span, outside: true, initial: w.contents(t.Elem, key)}
+		view.Data = w.pointer(key, view.Elem, Count([]int64{span, view.Elem.Stride}), d)
 		return view
+	case *ir.ComplexType:
+		return Pair(w.invent(t.Elem, key, d, left), w.invent(t.Elem, key, d, left))
 	case AggregateType:
 		count, typeOf := t.Members()
 		return array([]int64{count}, func(i int64) Value { return w.invent(typeOf(i), "", d, left) })
 	case AddressType:
-		if key == "" {
-			return Pointer{Offset: (1 + d.below(1<<16)) * pointeeSize}
-		}
-		return Pointer{Buffer: &Buffer{Name: key, Elem: ir.I8, Size: pointeeSize, outside: true, initial: w.contents(ir.I8, key)}}
+		return w.pointer(key, nil, pointeeSize, d)
 	}
 	return token{id: d.next() % 1000}
+}
+
+// pointer returns the start of a buffer of that name or, with none, a bare address.
+func (w World) pointer(name string, elem *Encoding, size int64, d *dice) Pointer {
+	if name == "" {
+		return Pointer{Offset: (1 + d.below(1<<16)) * pointeeSize}
+	}
+	return Pointer{Buffer: w.buffer(name, elem, size)}
+}
+
+func (w World) buffer(name string, elem *Encoding, size int64) *Buffer {
+	b := outsideBuffer(name, elem, size)
+	b.shared, b.initial = true, w.contents(elem, name, 0)
+	return b
+}
+
+func outsideBuffer(name string, elem *Encoding, size int64) *Buffer {
+	return &Buffer{Name: name, Elem: elem, Size: size, Align: outsideAlign, outside: true}
 }
 
 // A token is a value of a type that the interpreter does not know.
@@ -115,19 +138,32 @@ func (w World) forElements(elem ir.Type) World {
 	return w
 }
 
-// contents returns what memory from outside holds.
-func (w World) contents(elem ir.Type, key string) func(cell int64) Value {
-	base, w := *w.dice(key), w.forElements(elem)
-	return func(cell int64) Value {
-		// Bytes are often read as wider numbers, which are small only if most bytes are zero.
-		if elem == ir.I8 && w.Style == Small && w.Seed%2 == 1 && cell%4 != 0 {
-			return ir.IntOf(ir.I8, 0)
+// contents returns what memory from outside holds from an offset on: elements, or mere bytes if elem is nil.
+func (w World) contents(elem *Encoding, key string, start int64) Filler {
+	base := *w.dice(key)
+	diceAt := func(i int64) dice { return base + dice(i)*0x2545f4914f6cdd1d }
+	if elem == nil {
+		return func(offset int64, into Bytes) { w.bytes(diceAt(offset), into) }
+	}
+	elem = elem.Innermost()
+	w = w.forElements(elem.Type)
+	return elem.Filler(start, func(i int64) Value {
+		d, left := diceAt(i), int64(1<<16)
+		return w.invent(elem.Type, "", &d, &left)
+	})
+}
+
+// bytes makes up memory that may be read as anything. Wider numbers are small only if most of their bytes are zero, so
+// each world has its own width of number.
+func (w World) bytes(d dice, into Bytes) {
+	width := [...]int64{1, 4, 1, 8}[w.Seed%4]
+	e, numbers := &Encoding{Size: width}, w.forElements(ir.I8)
+	for at := int64(0); at < into.len(); at += width {
+		word := numbers.integer(8*int(width), &d).Uint64()
+		if width == 8 && d.below(2) == 0 {
+			word = uint64(w.pointer("", nil, 0, &d).Offset)
 		}
-		d, left, name := base+dice(cell)*0x2545f4914f6cdd1d, int64(1<<16), key
-		if !ir.IsScalar(elem) {
-			name += Format(Index(cell))
-		}
-		return w.invent(elem, name, &d, &left)
+		e.encodeWord(word, into.slice(at, min(width, into.len()-at)))
 	}
 }
 

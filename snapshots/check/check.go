@@ -2,76 +2,20 @@
 // changed, before and after, on seeded inputs, and requires that the outcome after refines the one before. That is
 // testing and not proof.
 //
-// Start with [Checker.Step]. outline.go cuts the changed functions out of a snapshot, inputs.go chooses what to run them
-// on, and compare.go runs them.
+// Start with [Checker.Step]. history.go finds what each step changed, judge.go picks the functions to run, inputs.go
+// what to run them on, and compare.go runs them. [Runner] runs a function for a user.
 package check
 
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
-
-	lru "github.com/hashicorp/golang-lru/v2"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
-
-// A Kind is one of the verdicts.
-type Kind string
-
-// The verdicts.
-const (
-	Same       Kind = "same"
-	Differs    Kind = "differs"
-	NotChecked Kind = "not checked"
-	Unchanged  Kind = "unchanged"
-)
-
-// A Verdict is what the check found of one step.
-type Verdict struct {
-	Kind Kind `json:"verdict"`
-	// Inputs is on how many the step was the same. It is 0 for a step that changed no code that could run.
-	Inputs int `json:"inputs,omitempty"`
-	// Reason is what differs, or why the step was not checked.
-	Reason string `json:"reason,omitempty"`
-
-	// The rest is set for a step that differs: the function, the smallest input found, and the outcomes, a line each.
-	Function string   `json:"function,omitempty"`
-	Input    []string `json:"input,omitempty"`
-	Before   []string `json:"before,omitempty"`
-	After    []string `json:"after,omitempty"`
-	// Args is the input as [Run] takes it.
-	Args []string `json:"-"`
-}
-
-func (v Verdict) String() string {
-	switch {
-	case v.Kind != Same:
-		return string(v.Kind) + ": " + v.Reason
-	case v.Inputs == 0:
-		return "same: no code that can run has changed"
-	case v.Inputs == 1:
-		return "same on 1 input"
-	}
-	return fmt.Sprintf("same on %d inputs", v.Inputs)
-}
-
-func notChecked(format string, args ...any) Verdict {
-	return Verdict{Kind: NotChecked, Reason: fmt.Sprintf(format, args...)}
-}
-
-// and joins the verdicts on two parts of a step.
-func (v Verdict) and(other Verdict) Verdict {
-	switch {
-	case v.Kind == Differs || v.Kind == NotChecked && other.Kind != Differs:
-		return v
-	case other.Kind == Same:
-		other.Inputs += v.Inputs
-	}
-	return other
-}
 
 // The defaults of [Options].
 const (
@@ -83,157 +27,218 @@ const (
 type Options struct {
 	// Inputs is how many to try on a function, unless it has so few that all are tried.
 	Inputs int
-	// Fuel bounds one run, as in [interp.Config].
+	// Fuel bounds an ordinary run, as in [interp.Config]. A function that is known to need more gets it.
 	Fuel int64
 	Seed uint64
+	// Each checks every step by itself, even in a large module.
+	Each bool
 }
+
+func (o Options) orDefaults() Options {
+	o.Inputs, o.Fuel = cmp.Or(o.Inputs, DefaultInputs), cmp.Or(o.Fuel, DefaultFuel)
+	return o
+}
+
+// largeModule is the number of ops past which the steps that a pass makes in one function are first checked together.
+const largeModule = 2000
 
 // A Checker checks the steps of one Trace, which may still be growing. It is safe for many goroutines, and works for
 // one at a time.
 type Checker struct {
-	trace    *snapshots.Trace
-	dialects *ir.Registry
-	options  Options
-	turn     chan struct{} // full while a step is being checked
-
-	first, latest *outline
-	plans         *lru.Cache[string, *plan]
-	// modules has, by their text, the latest excerpts: what one step leaves is what the next starts from.
-	modules *lru.Cache[string, *module]
+	trace   *snapshots.Trace
+	turn    chan struct{} // full while it works
+	history *history
+	bench   *bench
+	// latest has the verdicts on the steps that were last checked together.
+	latest map[int]Verdict
 }
 
-// New returns a Checker. It does no work until it is asked.
+// New returns a Checker, which reads snapshots with the given dialects. It does no work until it is asked.
 func New(trace *snapshots.Trace, dialects *ir.Registry, options Options) *Checker {
-	options.Inputs, options.Fuel = cmp.Or(options.Inputs, DefaultInputs), cmp.Or(options.Fuel, DefaultFuel)
-	c := &Checker{trace: trace, dialects: dialects, options: options, turn: make(chan struct{}, 1)}
-	c.plans, _ = lru.New[string, *plan](4) // It fails only for a size below 1.
-	c.modules, _ = lru.New[string, *module](3)
-	return c
+	h := newHistory(trace, dialects)
+	b := newBench(options, h.at(0), trace.Header().Source)
+	b.foreign = trace.Header().Inferred
+	return &Checker{trace: trace, turn: make(chan struct{}, 1), history: h, bench: b}
 }
 
-// Step checks step n, and fails only if ctx ends. Steps are cheapest in rising order.
-func (c *Checker) Step(ctx context.Context, n int) (Verdict, error) {
+// working runs a job when it is the caller's turn.
+func (c *Checker) working(ctx context.Context, job func() error) error {
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()
 	case <-ctx.Done():
-		return Verdict{}, ctx.Err()
+		return ctx.Err()
 	}
-	verdict := c.step(ctx, n)
-	if ctx.Err() != nil {
-		c.modules.Purge() // Their last outcomes were cut short.
-		return Verdict{}, ctx.Err()
+	err := cmp.Or(job(), ctx.Err())
+	if err != nil {
+		c.latest = nil
+		c.bench.forget() // The last runs were cut short.
+	}
+	return err
+}
+
+// Step checks step n, and fails only if ctx ends. Steps are cheapest in rising order.
+func (c *Checker) Step(ctx context.Context, n int) (verdict Verdict, err error) {
+	if n < 1 || n > c.trace.Len() {
+		return notChecked("there is no step %d", n), nil
+	}
+	if !c.trace.Step(n).Changed {
+		return Verdict{Kind: Unchanged}, nil
+	}
+	err = c.working(ctx, func() error {
+		if _, known := c.latest[n]; !known {
+			batch, err := c.batchAround(ctx, n)
+			if err != nil {
+				return err
+			}
+			c.latest = map[int]Verdict{}
+			c.bisect(ctx, batch, c.latest)
+		}
+		verdict = c.latest[n]
+		return nil
+	})
+	if err != nil {
+		return Verdict{}, err
 	}
 	return verdict, nil
 }
 
-func (c *Checker) step(ctx context.Context, n int) Verdict {
-	if n < 1 || n > c.trace.Len() {
-		return notChecked("there is no step %d", n)
-	}
-	if !c.trace.Step(n).Changed {
-		if c.latest != nil && c.latest.step == n-1 {
-			unchanged := *c.latest
-			unchanged.step, c.latest = n, &unchanged
+// All checks every step, on all processors, and reports the verdicts in order. It ends at the first error.
+func (c *Checker) All(ctx context.Context, report func(step int, v Verdict) error) error {
+	return c.working(ctx, func() error {
+		steps := c.trace.Len()
+		batches, err := c.batchesUpTo(ctx, steps)
+		if err != nil {
+			return err
 		}
-		return Verdict{Kind: Same}
-	}
-	if c.first == nil {
-		c.first = outlineOf(c.trace, 0)
-		c.latest = c.first
-	}
-	before := c.latest
-	if before.step != n-1 {
-		before = outlineOf(c.trace, n-1)
-	}
-	after, changed := before.next(c.trace)
-	c.latest = after
+		verdicts, stop := c.inParallel(ctx, batches)
+		defer stop()
+		var current map[int]Verdict
+		for n := 1; n <= steps; n++ {
+			if len(batches) > 0 && batches[0][0].step == n {
+				current, batches, verdicts = <-verdicts[0], batches[1:], verdicts[1:]
+			}
+			verdict, changed := current[n]
+			if !changed {
+				verdict = Verdict{Kind: Unchanged}
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := report(n, verdict); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
 
-	verdict := Verdict{Kind: Same}
-	for _, name := range changed {
-		if verdict = verdict.and(c.part(ctx, before, after, name)); verdict.Kind == Differs {
+// inParallel starts to check batches in order, and returns where the verdicts on each will arrive.
+func (c *Checker) inParallel(ctx context.Context, batches [][]change) (verdicts []chan map[int]Verdict, stop func()) {
+	results := make([]chan map[int]Verdict, len(batches))
+	for i := range results {
+		results[i] = make(chan map[int]Verdict, 1)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	var taken atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(batches)); i = taken.Add(1) - 1 {
+				found := map[int]Verdict{}
+				c.bisect(ctx, batches[i], found)
+				results[i] <- found
+			}
+		})
+	}
+	return results, func() {
+		cancel()
+		workers.Wait()
+	}
+}
+
+func (c *Checker) batchesUpTo(ctx context.Context, last int) (batches [][]change, err error) {
+	if err := c.history.read(ctx, last); err != nil {
+		return nil, err
+	}
+	changes := c.history.changes
+	for start, end := 0, 1; start < len(changes); end++ {
+		if end == len(changes) || !c.together(changes[end-1], changes[end]) {
+			batches, start = append(batches, changes[start:end]), end
+		}
+	}
+	return batches, nil
+}
+
+// batchAround returns the changes that are checked together with that of step n.
+func (c *Checker) batchAround(ctx context.Context, n int) ([]change, error) {
+	h := c.history
+	if err := h.read(ctx, n); err != nil {
+		return nil, err
+	}
+	start := h.indexOf(n)
+	end := start + 1
+	for start > 0 && c.together(h.changes[start-1], h.changes[start]) {
+		start--
+	}
+	for c.isLarge() {
+		if end < len(h.changes) && !c.together(h.changes[end-1], h.changes[end]) {
 			break
 		}
+		if end < len(h.changes) {
+			end++
+		} else if h.step == c.trace.Len() {
+			break
+		} else if err := h.read(ctx, h.step+1); err != nil {
+			return nil, err
+		}
 	}
-	return verdict
+	return h.changes[start:end], nil
 }
 
-// part checks what a step did to one part of the module.
-func (c *Checker) part(ctx context.Context, before, after *outline, name string) Verdict {
-	if before.parts[name] == nil && name != looseOps {
-		return Verdict{Kind: Same} // It matters only to those that use it, which have changed too.
-	}
-	sides, err := c.excerpts(before, after, name)
-	if err != nil {
-		return notChecked("%v", err)
-	}
-	entries := sides[0].entriesIn(name)
-	// In a nested module, the functions whose text has changed are run, or all if none has.
-	edited := slices.DeleteFunc(slices.Clone(entries), func(path string) bool {
-		return len(entries) == 1 || sides[1].entries[path] != nil && sameText(sides[0].entries[path].op, sides[1].entries[path].op)
-	})
-	if len(edited) > 0 {
-		entries = edited
-	}
-	verdict := Verdict{Kind: Same}
-	for _, path := range entries {
-		old, changed := sides[0].entries[path], sides[1].entries[path]
-		switch {
-		case changed == nil && old.op.IsPublic():
-			verdict = verdict.and(notChecked("%s is gone", path))
-		case changed != nil:
-			own := c.compare(ctx, sides, name, path)
-			if own.Kind != Same && !old.op.IsPublic() {
-				own = c.throughCallers(ctx, before, after, name, path, own)
-			}
-			verdict = verdict.and(own)
-		}
-	}
-	return verdict
+func (c *Checker) isLarge() bool { return !c.bench.options.Each && c.trace.Step(0).Ops > largeModule }
+
+// together reports whether two changes in a row are those of one pass in one function of a large module.
+func (c *Checker) together(a, b change) bool {
+	alone := func(c change) bool { return len(c.parts) != 1 || c.unreadable != nil }
+	return !alone(a) && !alone(b) && a.pass == b.pass && a.parts[0] == b.parts[0] && c.isLarge()
 }
 
-// throughCallers judges a private function that differs or cannot be run by itself. A pass may rely on what its callers
-// pass, so it is at fault only if a public function shows it.
-func (c *Checker) throughCallers(ctx context.Context, before, after *outline, name string, path string, alone Verdict) Verdict {
-	called := false
-	for _, caller := range append(before.users(name), name) {
-		sides, err := c.excerpts(before, after, caller)
-		if err != nil {
-			continue
-		}
-		for _, outer := range sides[0].entriesIn(caller) {
-			called = called || outer != path
-			if sides[0].entries[outer].op.IsPublic() && sides[1].entries[outer] != nil {
-				if verdict := c.compare(ctx, sides, caller, outer); verdict.Kind == Differs {
-					return verdict
-				}
-			}
-		}
+// bisect checks changes as one, and looks at their halves only if that differs.
+func (c *Checker) bisect(ctx context.Context, batch []change, verdicts map[int]Verdict) {
+	if ctx.Err() != nil {
+		return
 	}
-	if alone.Kind == Differs && called {
-		return notChecked("%s is private, and differs only on arguments that no caller was seen to pass", path)
+	first, last := batch[0], batch[len(batch)-1]
+	verdict := notChecked("%v", first.unreadable)
+	if first.unreadable == nil {
+		verdict = c.bench.judge(ctx, step{
+			before: c.history.at(first.previous), after: c.history.at(last.step), parts: first.parts,
+			users:         func(part string) []string { return c.history.users(part, last.step) },
+			narrowIndices: assumesNarrowIndices(c.trace.Passes()[first.pass]),
+		})
 	}
-	return alone
+	if len(batch) > 1 && verdict.Kind == Differs {
+		c.bisect(ctx, batch[:len(batch)/2], verdicts)
+		c.bisect(ctx, batch[len(batch)/2:], verdicts)
+		blameLast(batch, verdict, verdicts)
+		return
+	}
+	if len(batch) > 1 {
+		verdict.Together = &Steps{First: first.step, Last: last.step}
+	}
+	for _, change := range batch {
+		verdicts[change.step] = verdict
+	}
 }
 
-func (c *Checker) excerpts(before, after *outline, name string) (sides [2]excerpt, err error) {
-	for i, o := range [...]*outline{before, after} {
-		if sides[i], err = c.excerpt(o, name); err != nil {
-			return sides, fmt.Errorf("snapshot %d does not parse: %w", o.step, err)
+// blameLast gives the verdict on changes that differ to the last of them, if none was found to differ by itself.
+func blameLast(batch []change, verdict Verdict, verdicts map[int]Verdict) {
+	for _, change := range batch {
+		if verdicts[change.step].Kind == Differs {
+			return
 		}
 	}
-	return sides, nil
-}
-
-func (c *Checker) excerpt(o *outline, name string) (excerpt, error) {
-	text, lines := o.cut(name)
-	m, cached := c.modules.Get(text)
-	if !cached {
-		var err error
-		if m, err = parse(text, c.dialects); err != nil {
-			return excerpt{}, err
-		}
-		c.modules.Add(text, m)
-	}
-	return excerpt{m, lines}, nil
+	verdict.Together = &Steps{First: batch[0].step, Last: batch[len(batch)-1].step}
+	verdicts[verdict.Together.Last] = verdict
 }

@@ -12,13 +12,12 @@ import (
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
-// A comparison is one function before and after a step.
+// A comparison is one function before and after a change.
 type comparison struct {
-	*plan
-	sides   [2]excerpt
-	entries [2]*entry
-	// foreign is set if the step was made by a compiler that may know ops that the interpreter does not.
-	foreign bool
+	*bench
+	plan          *plan
+	sides         [2]*side
+	narrowIndices bool
 }
 
 const (
@@ -27,108 +26,148 @@ const (
 	// spareFactor bounds the inputs with the spare ones, as a multiple of the usual number.
 	spareFactor = 6
 	maxShrinks  = 1000
+	// ampleFuel is the budget of a whole program, and of a function that is known to end but needs more than most.
+	ampleFuel = 200_000_000
+	// slowdown is how many times more operations a correct lowering may take. A loop is endless if it has used those up,
+	// with so many rounds for each operation that the function took before.
+	slowdown, endless = 1000, 20
 )
 
-func (c *Checker) compare(ctx context.Context, sides [2]excerpt, part, path string) Verdict {
-	before, after := sides[0].entries[path], sides[1].entries[path]
-	if !before.op.Has(ir.IsolatedFromAbove) || !after.op.Has(ir.IsolatedFromAbove) {
-		return notChecked("%s is not built in, so when its regions run is not known", before.op.Name())
+func (b *bench) compare(ctx context.Context, s step, e entry) result {
+	if !e.Has(ir.IsolatedFromAbove) {
+		return result{Verdict: notChecked("%s is not built in, so when its regions run is not known", e.Name())}
 	}
-	if !slices.Equal(ir.TypesOf(before.op.Body().Args()), ir.TypesOf(after.op.Body().Args())) ||
-		before.op.Attr("function_type") != after.op.Attr("function_type") {
-		return notChecked("the signature of %s has changed", path)
+	c := comparison{bench: b, plan: b.planFor(e), narrowIndices: s.narrowIndices}
+	c.sides = [2]*side{b.sideOf(c.plan, s.before, e.part, e.path), b.sideOf(c.plan, s.after, e.part, e.path)}
+	if c.sides[1] == nil || !c.sides[1].entry.Has(ir.IsolatedFromAbove) {
+		return result{Verdict: notChecked("the signature of %s has changed, and no caller that could be run shows how", e.path)}
 	}
-	pair := comparison{c.planFor(part, path, before.op), sides, [2]*entry{before, after}, c.trace.Header().Inferred}
-	verdict := pair.verdict(ctx)
-	if verdict.Kind == Differs {
-		verdict.Function = path
+	r := c.verdict(ctx)
+	if r.Kind == Differs {
+		r.Function = e.path
 	}
-	return verdict
+	return r
 }
 
-// outcome returns what one side does on the plan's input i.
-func (c comparison) outcome(ctx context.Context, side, i int, in input) *interp.Outcome {
-	e := c.entries[side]
-	if e.plan != c.plan {
-		e.plan, e.outcomes = c.plan, map[int]*interp.Outcome{}
+// outcome returns what one side does on an input of the plan.
+func (c comparison) outcome(ctx context.Context, which int, in input, fuel int64) *interp.Outcome {
+	s := c.sides[which]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o := s.outcomes[in.number]
+	if o == nil || o.Stopped(interp.Exhausted) && o.Fuel < fuel && o.Fuel >= c.plan.fuel {
+		o = c.run(ctx, c.plan, s, in, interp.Config{Fuel: fuel})
 	}
-	if e.outcomes[i] == nil {
-		e.outcomes[i] = c.runSide(ctx, side, in, false)
+	if s.outcomes != nil {
+		s.outcomes[in.number] = o
 	}
-	return e.outcomes[i]
+	if o.Fuel > fuel {
+		// It was kept from a run with more fuel, and a verdict must not depend on what was checked earlier.
+		return c.run(ctx, c.plan, s, in, interp.Config{Fuel: fuel})
+	}
+	return o
 }
 
-func (c comparison) runSide(ctx context.Context, side int, in input, lenient bool) *interp.Outcome {
-	return c.run(ctx, c.sides[side].program, c.entries[side].op, in, lenient)
+// A tally counts what came of the inputs so far.
+type tally struct {
+	compared, excused int
+	spent             int64
+	// excuse and obstacle say why a difference was no fault, and why an input could not be compared.
+	excuse, obstacle func() string
+	usedWorld        bool
+	tooCostly        bool
+	called           map[string]bool
 }
 
-func (c comparison) verdict(ctx context.Context) Verdict {
-	var excused, obstacle string
-	compared, spent := 0, int64(0)
-	for i := 0; ctx.Err() == nil && c.goesOn(i, compared, spent); i++ {
-		in, fits := c.input(i)
-		if !fits {
-			obstacle = cmp.Or(obstacle, "its arguments are more than the budget allows")
-			spent += c.options.Fuel / 16
-			continue
-		}
-		before := c.outcome(ctx, 0, i, in)
-		spent += before.Fuel + sizeOf(in.args)/4
-		switch {
-		case before.Stop != nil && before.Stop.Kind == interp.Unsupported:
-			obstacle = c.sides[0].describeStop(before.Stop)
-		case stopsEarly(before, interp.Undefined):
-			obstacle = cmp.Or(obstacle, "no input that was tried runs to the end: "+c.sides[0].describeStop(before.Stop))
-		default:
-			after := c.outcome(ctx, 1, i, in)
-			spent += max(after.Fuel-before.Fuel, 0)
-			switch found := c.judge(ctx, in, before, after); {
-			case found.difference != "" && found.excuse == "":
-				return c.report(c.shrink(ctx, found))
-			case found.difference != "":
-				excused = "the outcomes differ, but " + found.excuse
-			case found.excuse != "":
-				obstacle = found.excuse
-			case i < c.all || c.all == 0 || before.Invented:
-				compared++
-			}
-		}
-		if i+1 == c.all && !slices.ContainsFunc(slices.Collect(maps.Values(c.entries[0].outcomes)), usedWorld) {
-			break
+func (c comparison) verdict(ctx context.Context) result {
+	t := tally{called: map[string]bool{}}
+	for i := 0; ctx.Err() == nil && c.goesOn(i, &t); i++ {
+		if found := c.try(ctx, c.plan.input(i), c.plan.fuel, &t); found.isFault() {
+			return result{Verdict: c.report(c.shrink(ctx, found))}
 		}
 	}
-	if excused != "" || compared == 0 {
-		return notChecked("%s", cmp.Or(excused, obstacle))
+	if t.compared == 0 && t.tooCostly && c.plan.endsWithAmpleFuel(ctx, c.bench) {
+		if found := c.try(ctx, c.plan.input(ampleInput), ampleFuel, &t); found.isFault() {
+			return result{Verdict: c.report(found)}
+		}
 	}
-	return Verdict{Kind: Same, Inputs: compared}
+	switch {
+	case t.excused > 0 && t.excused >= t.compared || t.compared == 0 && t.excuse != nil:
+		return result{Verdict: notChecked("the outcomes differ, but %s", t.excuse())}
+	case t.compared == 0 && t.obstacle != nil:
+		return result{Verdict: notChecked("%s", t.obstacle())}
+	case t.compared == 0:
+		return result{Verdict: notChecked("none of the inputs that were tried meets its condition")}
+	}
+	exhaustive := c.plan.all > 0 && !t.usedWorld && t.excuse == nil && !t.tooCostly
+	return result{Verdict{Kind: Same, Inputs: t.compared, Exhaustive: exhaustive && c.plan.thorough}, t.called}
 }
 
 // goesOn reports whether to try input i. The fewer have been compared, the more is spent.
-func (c comparison) goesOn(i, compared int, spent int64) bool {
-	budget := c.options.Fuel * int64(min(c.lanes, 4))
+func (c comparison) goesOn(i int, t *tally) bool {
+	p := c.plan
 	switch {
-	case compared == 0:
-		return i < spareFactor*c.count() && spent < budget*3/2
-	case compared < enoughInputs:
-		return i < spareFactor*c.count() && spent < budget
+	case p.all > 0 && i >= p.distinct && !t.usedWorld:
+		return false
+	case p.thorough && i < len(p.recipes):
+		return true
+	case t.compared == 0:
+		return i < spareFactor*len(p.recipes) && t.spent < p.fuel*3/2
+	case t.compared < enoughInputs:
+		return i < spareFactor*len(p.recipes) && t.spent < p.fuel
 	}
-	return i < c.count() && spent < budget/2
+	return i < len(p.recipes) && t.spent < p.fuel/2
 }
 
-func usedWorld(o *interp.Outcome) bool { return o.Invented }
-
-func sizeOf(args []interp.Value) (size int64) {
-	for _, arg := range args {
-		if a, ok := arg.(*interp.Array); ok {
-			size += int64(len(a.Elems))
+// try compares the sides on one input, and counts what comes of it.
+func (c comparison) try(ctx context.Context, in input, fuel int64, t *tally) finding {
+	if in.tooLarge {
+		t.obstacle, t.tooCostly = constant("its arguments are more than the budget allows"), true
+		t.spent += c.plan.fuel / 16
+		return finding{}
+	}
+	if c.plan.admit != nil && !c.plan.admit(in.args) {
+		return finding{}
+	}
+	before := c.outcome(ctx, 0, in, fuel)
+	t.spent += before.Fuel + in.size/4
+	t.usedWorld = t.usedWorld || before.Invented
+	if before.Stopped(interp.Unsupported) {
+		t.obstacle = func() string { return c.sides[0].describeStop(before.Stop) }
+		return finding{}
+	}
+	if before.Stopped(interp.Undefined, interp.Exhausted) {
+		t.tooCostly = t.tooCostly || before.Stopped(interp.Exhausted)
+		if t.obstacle == nil {
+			t.obstacle = func() string {
+				return "no input that was tried runs to the end: " + c.sides[0].describeStop(before.Stop)
+			}
 		}
+		return finding{}
 	}
-	return size
+	after := c.outcome(ctx, 1, in, c.fuelAfter(before))
+	t.spent += max(after.Fuel-before.Fuel, 0)
+	found := c.examine(ctx, in, before, after)
+	switch {
+	case found.difference != "" && found.excuse != "":
+		t.excuse = constant(found.excuse)
+		if !in.unusual {
+			t.excused++
+		}
+	case found.unfinished:
+		t.obstacle = func() string { return "after the step, " + c.sides[1].describeStop(found.after.Stop) }
+	case c.plan.all == 0 || in.number < c.plan.distinct || before.Invented:
+		t.compared++
+		maps.Copy(t.called, before.Called)
+	}
+	return found
 }
 
-// stopsEarly reports whether a run could not be finished, or stopped in one of the given ways.
-func stopsEarly(o *interp.Outcome, also ...interp.StopKind) bool {
-	return o.Stop != nil && (o.Stop.Kind == interp.Unsupported || o.Stop.Kind == interp.Exhausted || slices.Contains(also, o.Stop.Kind))
+func constant(text string) func() string { return func() string { return text } }
+
+// fuelAfter is the budget of the second side, which may be lowered to many more operations.
+func (c comparison) fuelAfter(before *interp.Outcome) int64 {
+	return min(4*c.plan.fuel+slowdown*before.Fuel, max(5*ampleFuel, c.plan.fuel))
 }
 
 // A finding is how two outcomes of one input compare.
@@ -136,25 +175,49 @@ type finding struct {
 	in            input
 	before, after *interp.Outcome
 	difference    string
-	// excuse is why the difference is no fault or, if there is none, why the outcomes were not compared.
+	// excuse is why the difference is no fault.
 	excuse string
+	// unfinished is set if the run after the change could not be finished.
+	unfinished bool
 }
 
-func (c comparison) judge(ctx context.Context, in input, before, after *interp.Outcome) finding {
-	if !stopsEarly(after) && before.Difference(after) == "" {
-		return finding{}
+func (f finding) isFault() bool { return f.difference != "" && f.excuse == "" }
+
+func (c comparison) examine(ctx context.Context, in input, before, after *interp.Outcome) finding {
+	unfinished := func() bool { return after.Stopped(interp.Unsupported, interp.Exhausted) }
+	config := interp.Config{Fuel: c.fuelAfter(before), Lenient: true}
+	if !unfinished() {
+		if before.Difference(after) == "" {
+			return finding{}
+		}
+		after = c.run(ctx, c.plan, c.sides[1], in, config)
 	}
-	if !stopsEarly(after) {
-		after = c.runSide(ctx, 1, in, true)
+	found := finding{in: in, before: before, after: after}
+	switch {
+	case after.Stopped(interp.Exhausted) && after.Fuel == config.Fuel && after.Laps > endless*before.Fuel+c.plan.fuel/16:
+		const format = "it ended after %d operations, and now has not ended after %d rounds of a loop"
+		found.difference = fmt.Sprintf(format, before.Fuel, after.Laps)
+	case unfinished():
+		found.unfinished = true
+	default:
+		found.difference, found.excuse = c.weigh(ctx, found, config)
 	}
-	if stopsEarly(after) {
-		return finding{excuse: "after the step, " + c.sides[1].describeStop(after.Stop)}
-	}
-	found := finding{in: in, before: before, after: after, difference: before.Difference(after)}
-	if found.difference != "" {
+	if found.isFault() {
 		found.excuse = cmp.Or(before.Caveat, after.Caveat, c.foreignOp(before), c.foreignOp(after))
 	}
+	if found.isFault() && before.Breach != nil {
+		found.excuse = "before the step, " + before.Breach.String()
+	}
+	if found.isFault() && c.narrowIndices && slices.ContainsFunc(in.args, isWide) {
+		found.excuse = "the pass takes it that indices fit in 32 bits"
+	}
 	return found
+}
+
+// isWide reports whether a value is a number that, with a small one added, may not fit in 32 bits.
+func isWide(v interp.Value) bool {
+	n, ok := v.(ir.IntAttr)
+	return ok && (n.Int64() >= 1<<30 || n.Int64() <= -1<<30)
 }
 
 // foreignOp is the excuse of a compiler that rewrites an op of its own, which here is only an event.
@@ -169,19 +232,27 @@ func (c comparison) foreignOp(o *interp.Outcome) string {
 
 // shrink makes each argument as simple as it can while the fault still shows.
 func (c comparison) shrink(ctx context.Context, found finding) finding {
-	fuel := c.options.Fuel
-	for arg := 0; arg < len(c.types); arg++ {
-		for _, candidate := range simpler(found.in.args[arg]) {
-			if fuel < 0 || c.laneArgs[arg] {
+	fuel, usual := c.plan.fuel, interp.Config{Fuel: c.plan.fuel}
+	for arg := 0; arg < len(found.in.args); arg++ {
+		for _, candidate := range simpler(found.in.args[arg], c.plan.signature.Inputs[arg]) {
+			if fuel < 0 || slices.Contains(c.plan.LaneArgs, arg) || ctx.Err() != nil {
 				break
 			}
-			in := input{slices.Clone(found.in.args), found.in.world}
+			in := found.in
+			in.args = slices.Clone(in.args)
 			in.args[arg] = candidate
-			before := c.runSide(ctx, 0, in, false)
-			if fuel -= before.Fuel + c.options.Fuel/maxShrinks; stopsEarly(before, interp.Undefined) {
+			fuel -= c.plan.fuel / maxShrinks
+			if c.plan.admit != nil && !c.plan.admit(in.args) {
 				continue
 			}
-			if smaller := c.judge(ctx, in, before, c.runSide(ctx, 1, in, false)); smaller.difference != "" && smaller.excuse == "" {
+			before := c.run(ctx, c.plan, c.sides[0], in, usual)
+			fuel -= before.Fuel
+			if before.Stopped(interp.Undefined, interp.Unsupported, interp.Exhausted) {
+				continue
+			}
+			after := c.run(ctx, c.plan, c.sides[1], in, interp.Config{Fuel: c.fuelAfter(before)})
+			fuel -= max(after.Fuel-before.Fuel, 0) / 16
+			if smaller := c.examine(ctx, in, before, after); smaller.isFault() {
 				found = smaller
 				arg-- // It may shrink further.
 				break
@@ -192,94 +263,15 @@ func (c comparison) shrink(ctx context.Context, found finding) finding {
 }
 
 func (c comparison) report(found finding) Verdict {
-	verdict := Verdict{
-		Kind: Differs, Reason: found.difference,
-		Before: c.sides[0].describe(c.entries[0].op, found.before), After: c.sides[1].describe(c.entries[1].op, found.after),
-	}
+	verdict := Verdict{Kind: Differs, Reason: found.difference, World: c.plan.worldOf(found.in)}
+	verdict.Before = c.sides[0].describe(c.plan.signature, found.before)
+	verdict.After = c.sides[1].describe(c.plan.signature, found.after)
 	for i, arg := range found.in.args {
-		if !c.laneArgs[i] {
-			verdict.Input = append(verdict.Input, fmt.Sprintf("%s = %s : %v", c.names[i], interp.Format(arg), c.types[i]))
-			verdict.Args = append(verdict.Args, interp.FormatAll(arg))
+		if !slices.Contains(c.plan.LaneArgs, i) {
+			shown := cmp.Or(found.in.shown[i], interp.Format(arg))
+			verdict.Input = append(verdict.Input, fmt.Sprintf("%s = %s : %v", c.plan.names[i], shown, c.plan.signature.Inputs[i]))
+			verdict.Args = append(verdict.Args, interp.Format(arg))
 		}
 	}
 	return verdict
-}
-
-func (e excerpt) describeStop(stop *interp.Stop) string {
-	return fmt.Sprintf("on line %d, %v", e.lineOf(stop.Op), stop)
-}
-
-// shownEvents is how many events of a lane an outcome lists.
-const shownEvents = 16
-
-// describe puts an outcome in lines.
-func (e excerpt) describe(function *ir.Op, o *interp.Outcome) []string {
-	lines := byLane(o, func(lane interp.Lane) (lines []string) {
-		for _, event := range lane.Events[:min(len(lane.Events), shownEvents)] {
-			lines = append(lines, event.String())
-		}
-		if more := len(lane.Events) - shownEvents; more > 0 {
-			lines = append(lines, fmt.Sprintf("and %d more events", more))
-		}
-		for _, result := range resultsOf(function, lane, interp.Format) {
-			lines = append(lines, "returns "+result)
-		}
-		return lines
-	})
-	lines = append(lines, writtenMemory(o)...)
-	if o.Stop != nil {
-		lines = append(lines, e.describeStop(o.Stop))
-	}
-	if len(lines) == 0 {
-		return []string{"returns nothing"}
-	}
-	return lines
-}
-
-// resultsOf puts each result as "42 : i32".
-func resultsOf(function *ir.Op, lane interp.Lane, format func(interp.Value) string) (lines []string) {
-	var types []ir.Type
-	for b := range function.Region(0).Blocks() {
-		if last := b.Last(); last != nil && last.NumSuccessors() == 0 && last.NumOperands() == len(lane.Results) {
-			types = last.OperandTypes()
-		}
-	}
-	for i, t := range types {
-		lines = append(lines, fmt.Sprintf("%s : %v", format(lane.Results[i]), t))
-	}
-	return lines
-}
-
-func writtenMemory(o *interp.Outcome) (lines []string) {
-	for _, name := range slices.Sorted(maps.Keys(o.Memory)) {
-		if cells := o.Memory[name].Written(); cells != "" {
-			lines = append(lines, fmt.Sprintf("writes %s {%s}", name, cells))
-		}
-	}
-	return lines
-}
-
-// byLane lists the lines of all lanes. Neighbours with the same lines share them.
-func byLane(o *interp.Outcome, linesOf func(interp.Lane) []string) (lines []string) {
-	each := make([][]string, len(o.Lanes))
-	for i, lane := range o.Lanes {
-		each[i] = linesOf(lane)
-	}
-	first := 0
-	for last := range each {
-		if last+1 < len(each) && slices.Equal(each[last+1], each[first]) {
-			continue
-		}
-		prefix := fmt.Sprintf("lanes %d-%d: ", first, last)
-		if last-first+1 == len(each) {
-			prefix = ""
-		} else if first == last {
-			prefix = fmt.Sprintf("lane %d: ", first)
-		}
-		for _, line := range each[first] {
-			lines = append(lines, prefix+line)
-		}
-		first = last + 1
-	}
-	return lines
 }

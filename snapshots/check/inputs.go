@@ -5,112 +5,134 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
-// A warp says how a function is run on several lanes.
-type warp struct {
-	lanes int
-	// laneArgs and sharedOut flag the arguments that are the lane's number, and those of which each lane has its own.
-	laneArgs, sharedOut map[int]bool
-}
-
-// maxLanes is the size of the largest block of threads that GPUs have.
-const maxLanes = 1024
-
-// warpOf finds the warp that a function is written for.
-func warpOf(function *ir.Op) warp {
-	w := warp{lanes: 1, laneArgs: map[int]bool{}, sharedOut: map[int]bool{}}
-	mark := func(flags map[int]bool, v *ir.Value) {
-		if v.Op() == nil && v.Block() == function.Body() {
-			flags[v.Index()] = true
-		}
-	}
-	for op := range function.PreOrder() {
-		switch {
-		case op.Is(gpu.Warp):
-			w.lanes = max(w.lanes, int(min(op.IntAttr("warp_size"), maxLanes)))
-			mark(w.laneArgs, op.Operand(0))
-			for i, whole := range op.Body().Args() {
-				if share := op.Operand(i + 1); share.Type() != whole.Type() {
-					mark(w.sharedOut, share)
-				}
-			}
-		case op.Is(gpu.Shuffle) || op.Is(gpu.Rotate):
-			width, known := ir.ConstantInt(op.Named("width"))
-			if op.Is(gpu.Rotate) {
-				width = op.IntAttr("width")
-			} else if !known {
-				width = 32
-			}
-			w.lanes = max(w.lanes, int(min(width, maxLanes)))
-		}
-	}
-	return w
-}
-
-// spread returns each lane's arguments; own gives those that are shared out.
-func (w warp) spread(args []interp.Value, own func(arg, lane int) interp.Value) [][]interp.Value {
-	lanes := make([][]interp.Value, w.lanes)
-	for lane := range lanes {
-		lanes[lane] = slices.Clone(args)
-		for i := range args {
-			if w.laneArgs[i] {
-				lanes[lane][i] = interp.Index(int64(lane))
-			} else if w.sharedOut[i] && lane > 0 {
-				lanes[lane][i] = own(i, lane)
-			}
-		}
-	}
-	return lanes
-}
-
-// A plan is the inputs of one function. It is made from snapshot 0, so that they are the same at every step.
+// A plan is the inputs of one function. It is safe for many goroutines.
 type plan struct {
 	warp
-	options   Options
-	types     []ir.Type
+	seed      uint64
+	fuel      int64
+	signature *ir.FunctionType
 	names     []string
 	constants []int64
-	// all is the number of all the values that the arguments can have, if that is small, and otherwise 0.
-	all int
-	// made has the inputs that were asked for, or empty ones in place of those that are too large.
-	made []input
+	// unshared has the arguments whose memory nothing else may reach.
+	unshared []int
+	// recipes has the usual inputs. Spare ones follow them.
+	recipes []recipe
+	// all is the number of all the values that the arguments can have, if that is small, and otherwise 0. Then the first
+	// distinct inputs are those and their variations, and the rest differ only in their worlds.
+	all, distinct int
+	// thorough is set if the usual inputs are all tried, whatever they cost.
+	thorough bool
+	admit    func(args []interp.Value) bool
+	// original is the function in the input, if the plan was made from that.
+	original *side
+
+	mu    sync.Mutex
+	made  map[int]input
+	ample func() bool
+}
+
+// A recipe says how to make an input.
+type recipe struct {
+	// ordinal picks the numbers.
+	ordinal int
+	style   interp.Style
+	vary    variation
 }
 
 // An input is the arguments of lane 0, and the world around the run.
 type input struct {
-	args  []interp.Value
-	world interp.World
+	number int
+	args   []interp.Value
+	world  interp.World
+	// shown describes the arguments whose elements do not say all.
+	shown map[int]string
+	// size is the number of elements in the arguments, unless they are tooLarge.
+	size     int64
+	tooLarge bool
+	// unusual is set if many ops promise little for such an input.
+	unusual bool
 }
 
-// exhaustiveBits is how many bits of arguments are few enough to try all their values.
-const exhaustiveBits = 8
+// The numbers of bits of arguments that are few enough to try all their values, in a step and in a rule.
+const exhaustiveBits, thoroughBits = 8, 16
 
-func newPlan(function *ir.Op, options Options) *plan {
-	p := &plan{warp: warpOf(function), options: options, types: ir.TypesOf(function.Body().Args())}
+var (
+	firstStyles = [...]interp.Style{interp.Zeros, interp.Ones, interp.Small, interp.Zeros, interp.Equal, interp.Ones}
+	laterStyles = [...]interp.Style{interp.Near, interp.Extreme, interp.Small, interp.Near, interp.Extreme}
+	// Spare inputs are for functions that most inputs take out of bounds.
+	spareStyles = [...]interp.Style{interp.Small, interp.Near, interp.Equal, interp.Near, interp.Near}
+	// Each float argument takes each of these in turn, as chance would miss some.
+	specialFloats = [...]float64{math.NaN(), math.Copysign(0, -1), 0, math.Inf(1), math.Inf(-1), 1, 0.1, -1}
+)
+
+func (b *bench) newPlan(e entry, fewBits int) *plan {
+	p := &plan{warp: warpFor(e, b.warps), seed: b.options.Seed, signature: interp.SignatureOf(e.Op), made: map[int]input{}}
+	p.fuel, p.thorough = b.options.Fuel*int64(min(p.Lanes, 4)), fewBits > exhaustiveBits
 	bits := 0
-	for i, arg := range function.Body().Args() {
-		p.names = append(p.names, "%"+arg.Name)
-		if ir.Is[*ir.IntType](arg.Type()) {
-			bits += ir.BitWidth(arg.Type())
-		} else if !p.laneArgs[i] {
-			bits += exhaustiveBits + 1
+	for i, t := range p.signature.Inputs {
+		p.names = append(p.names, nameOf(e.Body().Arg(i)))
+		if hasAttr(e.Op, i, "llvm.noalias") || hasAttr(e.Op, i, "llvm.byval") {
+			p.unshared = append(p.unshared, i)
+		}
+		if ir.IsScalar(t) && !slices.Contains(p.LaneArgs, i) {
+			bits += ir.BitWidth(t)
+		} else if !slices.Contains(p.LaneArgs, i) {
+			bits += fewBits + 1
 		}
 	}
-	if bits <= exhaustiveBits {
+	if bits <= fewBits {
 		p.all = 1 << bits
 	}
-	for op := range function.PreOrder() {
+	for op := range e.PreOrder() {
 		p.constants = appendConstants(p.constants, op)
 	}
 	slices.Sort(p.constants)
 	p.constants = slices.DeleteFunc(slices.Compact(p.constants), func(n int64) bool { return n == ir.Dynamic })
+	count := b.options.Inputs
+	if p.Lanes > 1 {
+		count = max(count/4, 1)
+	}
+	p.schedule(count, p.variations(e, b.original))
 	return p
+}
+
+func nameOf(arg *ir.Value) string {
+	if arg.Name == "" {
+		return fmt.Sprint("%arg", arg.Index())
+	}
+	return "%" + arg.Name
+}
+
+// hasAttr reports whether an argument of a function has an attribute.
+func hasAttr(function *ir.Op, arg int, name string) bool {
+	all, _ := function.Attr("arg_attrs").(*ir.ArrayAttr)
+	return all != nil && arg < len(all.Elems) && all.Elems[arg].(*ir.DictAttr).Get(name) != nil
+}
+
+// schedule puts the variations among the plain inputs, early enough that a costly function gets some.
+func (p *plan) schedule(count int, variations []recipe) {
+	for i := range max(count, p.all) {
+		style := laterStyles[i%len(laterStyles)]
+		if i < len(firstStyles) {
+			style = firstStyles[i]
+		}
+		p.recipes = append(p.recipes, recipe{ordinal: i, style: style})
+		if p.all == 0 && i%2 == 0 && i > 0 && len(variations) > 0 {
+			p.recipes, variations = append(p.recipes, variations[0]), variations[1:]
+		}
+		if i+1 == p.all {
+			p.recipes, variations = append(p.recipes, variations...), nil
+			p.distinct = len(p.recipes)
+		}
+	}
+	p.recipes = append(p.recipes, variations[:min(len(variations), count/2)]...)
 }
 
 func appendConstants(constants []int64, op *ir.Op) []int64 {
@@ -134,100 +156,127 @@ func appendConstants(constants []int64, op *ir.Op) []int64 {
 	return constants
 }
 
-// planFor returns the plan for a function of the snapshot before a step.
-func (c *Checker) planFor(part, path string, function *ir.Op) *plan {
-	p, cached := c.plans.Get(path)
-	if !cached && c.first.parts[part] != nil {
-		if original, err := c.excerpt(c.first, part); err == nil && original.entries[path] != nil {
-			p = newPlan(original.entries[path].op, c.options)
-		}
-	}
-	if p == nil || !slices.Equal(p.types, ir.TypesOf(function.Body().Args())) {
-		p = newPlan(function, c.options)
-	}
-	c.plans.Add(path, p)
-	return p
-}
+// ampleInput is the number of the one input of a function that needs ample fuel.
+const ampleInput = -1
 
-var (
-	firstStyles = [...]interp.Style{interp.Zeros, interp.Ones, interp.Small, interp.Zeros, interp.Equal, interp.Ones}
-	laterStyles = [...]interp.Style{interp.Near, interp.Extreme, interp.Small, interp.Near, interp.Extreme}
-	// Spare inputs are for functions that most inputs take out of bounds.
-	spareStyles = [...]interp.Style{interp.Small, interp.Near, interp.Equal, interp.Near, interp.Near}
-	// Each float argument takes each of these in turn, as chance would miss some.
-	specialFloats = [...]float64{math.NaN(), math.Copysign(0, -1), 0, math.Inf(1), math.Inf(-1), 1, 0.1, -1}
-)
-
-// count is how many inputs to try, unless too few of them can be compared.
-func (p *plan) count() int {
-	if p.lanes > 1 {
-		return max(p.options.Inputs/4, 1)
+// input returns the input of a number.
+func (p *plan) input(number int) input {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	in, known := p.made[number]
+	if known {
+		return in
 	}
-	return max(p.options.Inputs, p.all)
-}
-
-// input returns input i, or false if its arguments are too large.
-func (p *plan) input(i int) (input, bool) {
-	for len(p.made) <= i {
-		p.made = append(p.made, p.makeInput(len(p.made)))
-	}
-	return p.made[i], len(p.made[i].args) == len(p.types)
-}
-
-func (p *plan) makeInput(i int) input {
-	in := input{world: interp.World{Seed: p.options.Seed<<32 + uint64(i), Constants: p.constants}}
 	switch {
-	case i < len(firstStyles):
-		in.world.Style = firstStyles[i]
-	case i < p.count():
-		in.world.Style = laterStyles[i%len(laterStyles)]
+	case number == ampleInput:
+		in = p.follow(recipe{style: interp.Small}, checkMemory/4)
+	case number < len(p.recipes):
+		in = p.follow(p.recipes[number], p.fuel)
 	default:
-		in.world.Style = spareStyles[i%len(spareStyles)]
+		in = p.follow(recipe{ordinal: number, style: spareStyles[number%len(spareStyles)]}, p.fuel)
 	}
-	digits, room := int64(i), p.options.Fuel
-	for j, t := range p.types {
-		value, size := in.world.Value(t, p.names[j], room)
-		if room -= size; value == nil {
-			return input{}
-		}
-		if p.all > 0 && !p.laneArgs[j] {
-			value, digits = ir.IntOf(t, digits), digits>>ir.BitWidth(t)
-		}
-		if ir.Is[*ir.FloatType](t) && in.world.Style == interp.Extreme && i%len(laterStyles) == 1 {
-			value = ir.FloatOf(t, specialFloats[(i/len(laterStyles)+j)%len(specialFloats)])
-		}
-		in.args = append(in.args, value)
+	in.number = number
+	if !p.thorough {
+		p.made[number] = in
 	}
 	return in
 }
 
-func (p *plan) run(ctx context.Context, program *interp.Program, function *ir.Op, in input, lenient bool) *interp.Outcome {
-	args := p.spread(in.args, func(arg, lane int) interp.Value {
-		value, _ := in.world.Value(p.types[arg], fmt.Sprint(p.names[arg], lane), p.options.Fuel)
-		return value
-	})
-	fuel := p.options.Fuel * int64(min(p.lanes, 4))
-	return program.Run(ctx, function, args, interp.Config{Fuel: fuel, Memory: fuel, World: in.world, Lenient: lenient})
+// follow makes an input whose arguments have at most so many elements.
+func (p *plan) follow(r recipe, room int64) input {
+	in := input{shown: map[int]string{}, unusual: r.style == interp.Extreme || r.vary != nil}
+	in.world = interp.World{Seed: p.seed<<32 + uint64(r.ordinal), Style: r.style, Constants: p.constants}
+	digits := int64(r.ordinal)
+	for i, t := range p.signature.Inputs {
+		value, size := in.world.Value(t, p.names[i], room-in.size)
+		if value == nil {
+			return input{tooLarge: true}
+		}
+		switch {
+		case slices.Contains(p.LaneArgs, i):
+		case p.all > 0:
+			value, digits = interp.FromBits(t, apint.New(ir.BitWidth(t), digits)), digits>>ir.BitWidth(t)
+		case ir.Is[*ir.FloatType](t) && r.style == interp.Extreme && r.ordinal%len(laterStyles) == 1:
+			value = ir.FloatOf(t, specialFloats[(r.ordinal/len(laterStyles)+i)%len(specialFloats)])
+		case slices.Contains(p.unshared, i):
+			value = interp.Unshared(value)
+		}
+		in.args, in.size = append(in.args, value), in.size+size
+	}
+	if r.vary != nil {
+		r.vary(&in)
+	}
+	return in
 }
 
-// simpler returns numbers to try in place of an argument, the simplest first.
-func simpler(v interp.Value) (candidates []interp.Value) {
+// spread returns each lane's arguments.
+func (p *plan) spread(in input) [][]interp.Value {
+	return p.lanesFor(in.args, func(arg, lane int) interp.Value {
+		value, _ := in.world.Value(p.signature.Inputs[arg], fmt.Sprint(p.names[arg], lane), checkMemory)
+		return value
+	})
+}
+
+// lanesFor returns each lane's arguments; own gives those that are shared out.
+func (w warp) lanesFor(args []interp.Value, own func(arg, lane int) interp.Value) [][]interp.Value {
+	lanes := make([][]interp.Value, w.Lanes)
+	for lane := range lanes {
+		lanes[lane] = slices.Clone(args)
+		for i := range args {
+			if slices.Contains(w.LaneArgs, i) {
+				lanes[lane][i] = interp.Index(int64(lane))
+			} else if slices.Contains(w.SharedOut, i) && lane > 0 {
+				lanes[lane][i] = own(i, lane)
+			}
+		}
+	}
+	return lanes
+}
+
+// endsWithAmpleFuel reports whether the function, as it is in the input, ends when it is given far more fuel. That is
+// tried only for a whole program, or if the loops that used up the usual fuel are of the kind that always ends.
+func (p *plan) endsWithAmpleFuel(ctx context.Context, b *bench) bool {
+	in := p.input(ampleInput)
+	if p.original == nil || in.tooLarge {
+		return false
+	}
+	p.mu.Lock()
+	if p.ample == nil {
+		p.ample = sync.OnceValue(func() bool {
+			o := b.run(ctx, p, p.original, in, interp.Config{Fuel: p.fuel})
+			isProgram := len(in.args) == 0 && (len(o.Output) > 0 || len(o.Called) > 1 || p.original.entry.SymbolName() == "main")
+			if o.Stopped(interp.Exhausted) && (o.Laps == 0 || isProgram) {
+				o = b.run(ctx, p, p.original, in, interp.Config{Fuel: ampleFuel})
+			}
+			return !o.Stopped(interp.Exhausted, interp.Undefined, interp.Unsupported)
+		})
+	}
+	ample := p.ample
+	p.mu.Unlock()
+	return ample()
+}
+
+// worldOf names an input, so that a user can run it again.
+func (p *plan) worldOf(in input) string { return fmt.Sprintf("%d.%d", p.seed, in.number) }
+
+// simpler returns numbers to try in place of an argument of type t, the simplest first.
+func simpler(v interp.Value, t ir.Type) (candidates []interp.Value) {
 	switch v := v.(type) {
 	case ir.IntAttr:
 		// Each is nearer to v than the last, as in a binary search.
 		width := v.Value.Width()
 		for gap := v.Value; !gap.IsZero() && len(candidates) < 64; gap = gap.DivSigned(apint.New(width, 2)) {
-			if candidates = append(candidates, interp.FromBits(v.Type, v.Value.Sub(gap))); width <= 2 {
+			candidates = append(candidates, interp.FromBits(t, v.Value.Sub(gap)))
+			if width <= 2 {
 				break
 			}
 		}
 	case ir.FloatAttr:
 		for _, x := range [...]float64{0, 1} {
-			if simple := ir.FloatOf(ir.TypeOf(v), x); simple != v {
-				candidates = append(candidates, simple)
-			} else {
+			if ir.FloatOf(t, x) == v {
 				break
 			}
+			candidates = append(candidates, ir.FloatOf(t, x))
 		}
 	}
 	return candidates

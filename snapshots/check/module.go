@@ -1,117 +1,225 @@
 package check
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
-// A module is parsed text that is ready to run.
+// A snapshot is a module whose parts can be had one by one.
+type snapshot interface {
+	// id tells it from the others that are compared on one bench.
+	id() int
+	// module returns a module that holds a part, or nil if there is no such part.
+	module(part string) (*module, error)
+	// line returns the line on which an op of those modules starts, or 0.
+	line(op *ir.Op) int
+}
+
+// looseOps names the part that is the ops directly in a module which are no symbols. They run as if they were a
+// function's body. Any other part is a symbol, and is named like @f.
+const looseOps = "the module"
+
+func partNamed(symbol string) string { return ir.SymbolRef{Name: symbol}.String() }
+
+// A module is IR that is ready to run.
 type module struct {
+	root    *ir.Op
 	program *interp.Program
-	// entries has what can be run, by paths like @inner::@f.
-	entries map[string]*entry
-	paths   []string
+	parts   map[string][]*ir.Op
+	names   []string // of the parts, in order
+	// entries has what can be run in each part.
+	entries map[string][]entry
 }
 
 // An entry is a function, or a module with loose ops.
 type entry struct {
-	op   *ir.Op
-	part string
-	// outcomes are those of plan's inputs, as far as they were run.
-	plan     *plan
-	outcomes map[int]*interp.Outcome
+	*ir.Op
+	// path is like @inner::@f.
+	part, path string
 }
 
-func parse(text string, dialects *ir.Registry) (*module, error) {
-	file, err := asm.Parse("snapshot", []byte(text), asm.Config{Registry: dialects, AllowUnregistered: true})
-	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
-		return nil, errors.New(d.Message) // Its position is in the excerpt.
-	} else if err != nil {
-		return nil, err
+func newModule(root *ir.Op) *module {
+	m := &module{root: root, program: interp.NewProgram(root), parts: map[string][]*ir.Op{}, entries: map[string][]entry{}}
+	if root.Body() == nil {
+		return m
 	}
-	return moduleOf(file), nil
-}
-
-func moduleOf(file *asm.File) *module {
-	m := &module{program: interp.NewProgram(file.Module), entries: map[string]*entry{}}
-	m.add(looseOps, looseOps, file.Module)
-	m.collect(file.Module, "", "")
+	for op := range root.Body().Ops() {
+		part := looseOps
+		if op.SymbolName() != "" {
+			part = partNamed(op.SymbolName())
+		}
+		if m.parts[part] == nil {
+			m.names = append(m.names, part)
+		}
+		m.parts[part] = append(m.parts[part], op)
+		m.collect(op, part, "")
+	}
+	if hasLooseOps(root) {
+		m.add(entry{root, looseOps, looseOps})
+	}
 	return m
 }
 
-func (m *module) add(path, part string, op *ir.Op) {
-	for m.entries[path] != nil {
-		path += "'"
+func (m *module) add(e entry) {
+	for m.entry(e.part, e.path).Op != nil {
+		e.path += "'"
 	}
-	m.entries[path], m.paths = &entry{op: op, part: part}, append(m.paths, path)
+	m.entries[e.part] = append(m.entries[e.part], e)
 }
 
-func (m *module) collect(table *ir.Op, prefix, part string) {
-	for op := range table.Body().Ops() {
-		name, owner := "", cmp.Or(part, looseOps)
-		if op.SymbolName() != "" {
-			name = ir.SymbolRef{Name: op.SymbolName()}.String()
-			owner = cmp.Or(part, name)
+// collect adds the entries in an op. A transform script is no code: it runs in the compiler.
+func (m *module) collect(op *ir.Op, part, prefix string) {
+	name := labelOf(op)
+	switch {
+	case len(op.Regions()) == 0 || op.Body() == nil || isScript(op):
+	case op.Has(ir.SymbolTable):
+		if hasLooseOps(op) {
+			m.add(entry{op, part, prefix + name})
 		}
-		switch {
-		case len(op.Regions()) == 0 || op.Body() == nil:
-		case op.Has(ir.SymbolTable):
-			m.add(prefix+cmp.Or(name, "module"), owner, op)
-			m.collect(op, prefix+cmp.Or(name, "module")+"::", owner)
-		case name != "":
-			m.add(prefix+name, owner, op)
+		for inner := range op.Body().Ops() {
+			m.collect(inner, part, prefix+name+"::")
 		}
+	case op.SymbolName() != "":
+		m.add(entry{op, part, prefix + name})
 	}
 }
 
-func (m *module) entriesIn(part string) []string {
-	return slices.DeleteFunc(slices.Clone(m.paths), func(path string) bool {
-		e := m.entries[path]
-		return e.part != part || path != looseOps && e.op.Has(ir.SymbolTable) && !hasLooseOps(e.op)
-	})
+func isScript(op *ir.Op) bool { return op.DialectName() == "transform" }
+
+func isLoose(op *ir.Op) bool {
+	return op.SymbolName() == "" && !op.Has(ir.SymbolTable) && !isScript(op)
 }
 
 func hasLooseOps(table *ir.Op) bool {
-	for op := range table.Body().Ops() {
-		if op.SymbolName() == "" && !op.Has(ir.SymbolTable) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(table.Body().Ops()), isLoose)
 }
 
-// sameText reports whether two entries run the same ops.
-func sameText(a, b *ir.Op) bool {
-	text := func(entry *ir.Op) (text []byte) {
-		if !entry.Has(ir.SymbolTable) {
-			return asm.PrintOp(entry, asm.PrintOptions{})
-		}
-		for op := range entry.Body().Ops() {
-			if op.SymbolName() == "" && !op.Has(ir.SymbolTable) {
-				text = append(text, asm.PrintOp(op, asm.PrintOptions{})...)
+// entry returns the entry at a path, whose Op is nil if there is none. The module may be nil.
+func (m *module) entry(part, path string) entry {
+	if m != nil {
+		for _, e := range m.entries[part] {
+			if e.path == path {
+				return e
 			}
 		}
-		return text
 	}
-	return bytes.Equal(text(a), text(b))
+	return entry{}
 }
 
-// An excerpt is a module that was cut from a snapshot.
-type excerpt struct {
-	*module
-	lines []int // nil if the module is the whole snapshot
+// uses returns the parts that a part refers to.
+func (m *module) uses(part string) (used []string) {
+	for _, op := range m.parts[part] {
+		for _, name := range symbolsIn(op) {
+			used = append(used, partNamed(name))
+		}
+	}
+	return used
 }
 
-// lineOf returns the line of the snapshot, from 1, on which an op starts.
-func (e excerpt) lineOf(op *ir.Op) int {
-	if e.lines == nil {
-		return int(op.Pos.Line)
+// symbolsIn returns the outermost name of each symbol that an op, or one within it, refers to.
+func symbolsIn(top *ir.Op) (names []string) {
+	var visit func(a ir.Attr)
+	visit = func(a ir.Attr) {
+		switch a := a.(type) {
+		case ir.SymbolRef:
+			names = append(names, a.Name)
+		case *ir.ArrayAttr:
+			for _, element := range a.Elems {
+				visit(element)
+			}
+		}
 	}
-	return e.lines[max(op.Pos.Line, 1)-1] + 1
+	top.Walk(func(op *ir.Op) bool {
+		for _, attr := range op.Attrs() {
+			visit(attr.Value)
+		}
+		return true
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// whole is the [snapshot] that one module is.
+type whole struct {
+	all    *module
+	number int
+}
+
+func (w whole) module(part string) (*module, error) {
+	if w.all.parts[part] == nil {
+		return nil, nil
+	}
+	return w.all, nil
+}
+
+func (w whole) id() int            { return w.number }
+func (w whole) line(op *ir.Op) int { return int(op.Pos.Line) }
+
+// sameIR reports whether two ops of prepared modules, with all that they hold, are alike but for names and locations.
+func sameIR(a, b *ir.Op) bool {
+	sameValue := func(x, y *ir.Value) bool { return x.Scratch == y.Scratch && x.Type() == y.Type() }
+	sameTarget := func(x, y *ir.Block) bool {
+		return x.First() != nil && y.First() != nil && x.First().Scratch-a.Scratch == y.First().Scratch-b.Scratch
+	}
+	sameBlock := func(x, y *ir.Block) bool {
+		return slices.EqualFunc(x.Args(), y.Args(), sameValue) &&
+			slices.EqualFunc(slices.Collect(x.Ops()), slices.Collect(y.Ops()), sameIR)
+	}
+	sameRegion := func(x, y *ir.Region) bool {
+		return slices.EqualFunc(slices.Collect(x.Blocks()), slices.Collect(y.Blocks()), sameBlock)
+	}
+	return a.Name() == b.Name() && a.Properties() == b.Properties() && slices.Equal(a.Attrs(), b.Attrs()) &&
+		slices.EqualFunc(a.Operands(), b.Operands(), sameValue) && slices.EqualFunc(a.Results(), b.Results(), sameValue) &&
+		slices.EqualFunc(a.Successors(), b.Successors(), sameTarget) && slices.EqualFunc(a.Regions(), b.Regions(), sameRegion)
+}
+
+// sameCode reports whether two entries run the same ops.
+func sameCode(a, b entry) bool {
+	if a.Op == nil || b.Op == nil {
+		return false
+	}
+	if !a.Has(ir.SymbolTable) {
+		return sameIR(a.Op, b.Op)
+	}
+	loose := func(table entry) []*ir.Op {
+		return slices.DeleteFunc(slices.Collect(table.Body().Ops()), func(op *ir.Op) bool { return !isLoose(op) })
+	}
+	return slices.EqualFunc(loose(a), loose(b), sameIR)
+}
+
+// linkTo returns the [interp.Config.Link] of a snapshot.
+func linkTo(s snapshot) func(name string) (*interp.Program, error) {
+	known := map[string]*interp.Program{}
+	return func(name string) (*interp.Program, error) {
+		if known[name] == nil {
+			m, err := s.module(partNamed(name))
+			if m == nil {
+				return nil, err
+			}
+			known[name] = m.program
+		}
+		return known[name], nil
+	}
+}
+
+// labelOf is an op's part in a path.
+func labelOf(op *ir.Op) string {
+	if op.SymbolName() == "" {
+		return "module"
+	}
+	return partNamed(op.SymbolName())
+}
+
+// functions returns those that have a body, in order.
+func (m *module) functions() (functions []entry) {
+	for _, part := range m.names {
+		for _, e := range m.entries[part] {
+			if e.Has(ir.FunctionLike) {
+				functions = append(functions, e)
+			}
+		}
+	}
+	return functions
 }

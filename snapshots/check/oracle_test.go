@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
-	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
@@ -32,11 +30,7 @@ func pipe(t *testing.T, input, program string, args ...string) string {
 // numbersFrom runs a function and returns its results without their types, or nil unless they are all defined.
 func numbersFrom(t *testing.T, source, name string, args ...string) (numbers []string) {
 	t.Helper()
-	file, err := asm.Parse("test.mlir", []byte(source), asm.Config{Registry: all.Dialects()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	execution, err := RunFile(t.Context(), file, name, args, interp.Config{})
+	execution, err := NewRunner(parsed(t, source), nil, "").Run(t.Context(), Call{Function: name, Args: args}, interp.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}

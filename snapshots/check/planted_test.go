@@ -35,13 +35,13 @@ func plant(change func(rw *rewrite.Rewriter, op *ir.Op)) *pass.Pass {
 	}}
 }
 
-type change = func(rw *rewrite.Rewriter, op *ir.Op)
+type edit = func(rw *rewrite.Rewriter, op *ir.Op)
 
-func setting(name string, value ir.Attr) change {
+func setting(name string, value ir.Attr) edit {
 	return func(rw *rewrite.Rewriter, op *ir.Op) { rw.Modify(op, func() { op.SetAttr(name, value) }) }
 }
 
-func becoming(name string) change {
+func becoming(name string) edit {
 	return func(rw *rewrite.Rewriter, op *ir.Op) {
 		rw.Before(op)
 		rw.Replace(op, rw.Value(all.Dialects().Op(name), op.Type(), op.Operands()))
@@ -65,7 +65,7 @@ func.func @f(%%x: i32, %%y: i32, %%b: i8, %%c: i1, %%n: index, %%f: f32, %%m: me
 func TestPlantedFaultsAreCaughtAtTheirOwnStep(t *testing.T) {
 	for _, c := range []struct {
 		name, result, body string
-		change             change
+		change             edit
 		want               string
 	}{
 		{"a new nsw flag", "i32", `%r = arith.addi %x, %y {here} : i32`, setting("overflowFlags", arith.Overflow.Attr(1)), "is poison"},

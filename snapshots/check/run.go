@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/interp"
-	"github.com/irexplorer/irexplorer/snapshots"
 )
 
 // A Function is something that can be run.
@@ -24,6 +22,16 @@ type Function struct {
 // A Param is an argument that the user gives. A warp's lane number is none.
 type Param struct{ Name, Type, Example string }
 
+// A Call says what to run.
+type Call struct {
+	// Function is a name, with or without the @ and the modules around it.
+	Function string
+	// Args are as [interp.Parse] reads them.
+	Args []string
+	// World, if set, is that of a [Verdict]: it makes up what comes from outside as the check did.
+	World string
+}
+
 // An Execution is what one run did.
 type Execution struct {
 	Lanes int
@@ -31,11 +39,13 @@ type Execution struct {
 	Output string
 	// Results are like "42 : i32", and Outcome has the events, results and memory, a line each.
 	Results, Outcome []string
-	// Failed is set if the run stopped early, at the op on Line, for the Reason.
+	// Failed is set if the run went wrong, at the op on Line, for the Reason.
 	Failed       bool
 	Line, Column int
 	Reason       string
-	Values       []Value
+	// Warning, if set, is undefined behaviour past which the run went on.
+	Warning string
+	Values  []Value
 }
 
 // A Value is what an SSA value held in a run.
@@ -49,38 +59,55 @@ type Value struct {
 	Count int
 }
 
-// Functions lists the functions of snapshot n that have a body.
-func Functions(trace *snapshots.Trace, dialects *ir.Registry, n int) ([]Function, error) {
-	m, err := parse(trace.Text(n), dialects)
-	if err != nil {
-		return nil, err
-	}
-	first := outlineOf(trace, 0)
-	var functions []Function
-	for _, path := range m.paths {
-		if e := m.entries[path]; e.op.Has(ir.FunctionLike) {
-			w := originalWarp(dialects, first, path, e)
-			f := Function{Name: path[strings.Index(path, "@")+1:], Lanes: w.lanes}
-			for i, arg := range e.op.Body().Args() {
-				if !w.laneArgs[i] {
-					f.Params = append(f.Params, Param{"%" + arg.Name, arg.Type().String(), example(arg.Type())})
-				}
-			}
-			functions = append(functions, f)
-		}
-	}
-	return functions, nil
+// A Runner runs the functions of a module for a user.
+type Runner struct {
+	module *module
+	bench  *bench
 }
 
-// originalWarp looks in snapshot 0, since a function that is fully distributed no longer shows its warp.
-func originalWarp(dialects *ir.Registry, first *outline, path string, e *entry) warp {
-	text, _ := first.cut(e.part)
-	if strings.Contains(text, "gpu.") {
-		if m, err := parse(text, dialects); err == nil && m.entries[path] != nil && m.entries[path].op.Body().NumArgs() == e.op.Body().NumArgs() {
-			return warpOf(m.entries[path].op)
-		}
+// NewRunner prepares a module, which it takes over. If that is a snapshot, input is snapshot 0: functions keep the
+// arguments and the warp that they had there. Source is the text that the input was read from.
+func NewRunner(snapshot, input *ir.Op, source string) *Runner {
+	r := &Runner{module: newModule(snapshot)}
+	original := r.module
+	if input != nil && input != snapshot {
+		original = newModule(input)
 	}
-	return warpOf(e.op)
+	r.bench = newBench(Options{}, whole{all: original}, source)
+	return r
+}
+
+// modelOf returns the function whose arguments the user gives for an entry.
+func (r *Runner) modelOf(e entry) entry {
+	model, _ := r.bench.modelOf(e)
+	return model
+}
+
+// Functions lists the functions that have a body.
+func (r *Runner) Functions() (functions []Function) {
+	for _, e := range r.module.functions() {
+		model := r.modelOf(e)
+		w := warpFor(model, r.bench.warps)
+		f := Function{Name: shortName(e), Lanes: w.Lanes}
+		for i, t := range interp.SignatureOf(model.Op).Inputs {
+			if !slices.Contains(w.LaneArgs, i) {
+				f.Params = append(f.Params, Param{nameOf(model.Body().Arg(i)), t.String(), example(t)})
+			}
+		}
+		functions = append(functions, f)
+	}
+	return functions
+}
+
+func shortName(e entry) string { return e.path[strings.Index(e.path, "@")+1:] }
+
+// Find returns the place of a function among [Runner.Functions], or -1.
+func (r *Runner) Find(name string) int {
+	functions, name := r.module.functions(), strings.TrimPrefix(name, "@")
+	if i := slices.IndexFunc(functions, func(e entry) bool { return shortName(e) == name || e.path == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(functions, func(e entry) bool { return e.SymbolName() == name })
 }
 
 func example(t ir.Type) string {
@@ -114,112 +141,145 @@ func example(t ir.Type) string {
 	return interp.FormatAll(counting)
 }
 
-// runFuel is the budget of [Run], which a server does for anyone who asks.
-const runFuel = 4_000_000
+// The budgets of [Runner.Watch], which a server does for anyone who asks.
+const watchFuel, watchMemory = 100_000_000, 1 << 21
 
-// Run runs a function of snapshot n on arguments as [interp.Parse] reads them, and keeps every value.
-func Run(ctx context.Context, trace *snapshots.Trace, dialects *ir.Registry, n int, name string, args []string) (*Execution, error) {
-	m, err := parse(trace.Text(n), dialects)
-	if err != nil {
-		return nil, err
-	}
-	path, err := m.find(name)
-	if err != nil {
-		return nil, err
-	}
-	w := originalWarp(dialects, outlineOf(trace, 0), path, m.entries[path])
+// Watch is Run within fixed budgets, and keeps the last of every value.
+func (r *Runner) Watch(ctx context.Context, call Call) (*Execution, error) {
 	type history struct {
 		last  []interp.Value
 		count []int
 	}
-	seen := map[*ir.Value]history{}
+	seen := map[*ir.Value]*history{}
 	var order []*ir.Value
 	observe := func(v *ir.Value, lane int, value interp.Value) {
-		if seen[v].last == nil {
-			seen[v], order = history{make([]interp.Value, w.lanes), make([]int, w.lanes)}, append(order, v)
+		h := seen[v]
+		if h == nil {
+			h = &history{}
+			seen[v], order = h, append(order, v)
 		}
-		seen[v].last[lane] = value
-		seen[v].count[lane]++
+		for len(h.last) <= lane {
+			h.last, h.count = append(h.last, nil), append(h.count, 0)
+		}
+		h.last[lane] = value
+		h.count[lane]++
 	}
-	execution, err := m.execute(ctx, path, w, args, interp.Config{Fuel: runFuel, Memory: runFuel, Observe: observe})
+	execution, err := r.Run(ctx, call, interp.Config{Fuel: watchFuel, Memory: watchMemory, Observe: observe})
 	if err != nil {
 		return nil, err
 	}
 	for _, v := range order {
-		op := cmp.Or(v.Op(), v.Block().Parent())
-		value := Value{Name: "%" + v.Name, Line: int(op.Pos.Line), Lanes: make([]string, w.lanes), Count: slices.Max(seen[v].count)}
+		h, op := seen[v], cmp.Or(v.Op(), v.Block().Parent())
+		value := Value{Name: "%" + v.Name, Line: int(op.Pos.Line), Count: slices.Max(h.count)}
 		if v.Op() == nil && !v.Block().IsEntry() {
 			value.Line = int(v.Block().First().Pos.Line) - 1
 		}
-		for lane, last := range seen[v].last {
+		value.Lanes = make([]string, max(execution.Lanes, len(h.last)))
+		for lane, last := range h.last {
 			if last != nil {
 				value.Lanes[lane] = interp.Format(last)
 			}
 		}
 		execution.Values = append(execution.Values, value)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 	}
 	return execution, nil
 }
 
-// RunFile is [Run] for a parsed file, which it takes over. It keeps no values.
-func RunFile(ctx context.Context, file *asm.File, name string, args []string, config interp.Config) (*Execution, error) {
-	m := moduleOf(file)
-	path, err := m.find(name)
+// Run runs a function. It fails if the call does not fit, or if ctx ends.
+func (r *Runner) Run(ctx context.Context, call Call, config interp.Config) (*Execution, error) {
+	functions, i := r.module.functions(), r.Find(call.Function)
+	if i < 0 {
+		const listed = 20
+		var paths []string
+		for _, e := range functions[:min(len(functions), listed)] {
+			paths = append(paths, e.path)
+		}
+		return nil, fmt.Errorf("no function with a body is named @%s; there are %v", strings.TrimPrefix(call.Function, "@"), paths)
+	}
+	s, model := &side{snapshot: whole{all: r.module}, module: r.module, entry: functions[i]}, r.modelOf(functions[i])
+	signature := interp.SignatureOf(model.Op)
+	args, world, err := r.arguments(model, call)
 	if err != nil {
 		return nil, err
 	}
-	return m.execute(ctx, path, warpOf(m.entries[path].op), args, config)
-}
-
-// find returns the path of a function, by its name with or without the @ and the modules around it.
-func (m *module) find(name string) (string, error) {
-	var functions []string
-	for _, path := range m.paths {
-		if m.entries[path].op.Has(ir.FunctionLike) {
-			functions = append(functions, path)
-		}
-	}
-	name = strings.TrimPrefix(name, "@")
-	for _, matches := range [...]func(path string) bool{
-		func(path string) bool { return path[strings.Index(path, "@")+1:] == name },
-		func(path string) bool { return m.entries[path].op.SymbolName() == name },
-	} {
-		if i := slices.IndexFunc(functions, matches); i >= 0 {
-			return functions[i], nil
-		}
-	}
-	return "", fmt.Errorf("no function with a body is named @%s; there are %v", name, functions[:min(len(functions), 20)])
-}
-
-func (m *module) execute(ctx context.Context, path string, w warp, texts []string, config interp.Config) (*Execution, error) {
-	function := m.entries[path].op
-	params := function.Body().Args()
-	want := len(params) - len(w.laneArgs)
-	if len(texts) != want {
-		return nil, fmt.Errorf("%s takes %d arguments, not %d", path, want, len(texts))
-	}
-	args := make([]interp.Value, len(params))
-	for i, param := range params {
-		if !w.laneArgs[i] {
-			var err error
-			name := "%" + cmp.Or(param.Name, fmt.Sprint("arg", i))
-			if args[i], err = interp.Parse(texts[0], param.Type(), name); err != nil {
-				return nil, fmt.Errorf("argument %s: %w", name, err)
-			}
-			texts = texts[1:]
-		}
-	}
-	outcome := m.program.Run(ctx, function, w.spread(args, func(arg, _ int) interp.Value { return args[arg] }), config)
+	config.World, config.Declared = cmp.Or(world, config.World), r.bench.declared
+	config.Convention = interp.NewConvention(signature, interp.SignatureOf(s.entry.Op))
+	outcome := r.module.program.Run(ctx, s.entry.Op, args, config)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	execution := &Execution{
-		Lanes: w.lanes, Outcome: excerpt{module: m}.describe(function, outcome),
-		Results: byLane(outcome, func(lane interp.Lane) []string { return resultsOf(function, lane, interp.FormatAll) }),
+	return s.execution(signature, outcome), nil
+}
+
+func (s *side) execution(signature *ir.FunctionType, o *interp.Outcome) *Execution {
+	e := &Execution{Lanes: len(o.Lanes), Output: string(o.Output), Outcome: s.describeEffects(signature, o)}
+	e.Results = byLane(o, func(lane interp.Lane) []string { return resultsOf(signature, lane, interp.FormatAll) })
+	if len(e.Outcome) == 0 {
+		e.Outcome = []string{"returns nothing"}
 	}
-	if stop := outcome.Stop; stop != nil {
-		execution.Failed, execution.Reason = true, stop.String()
-		execution.Line, execution.Column = int(stop.Op.Pos.Line), int(stop.Op.Pos.Column)
+	if o.Breach != nil {
+		e.Warning = s.describeStop(o.Breach)
 	}
-	return execution, nil
+	stop := o.Stop
+	if o.Unset != nil && (stop == nil || stop.Kind == interp.Exited) {
+		stop = &interp.Stop{Op: o.Unset, Reason: "it prints a value that is poison or was never set"}
+	}
+	if stop != nil && stop.Kind != interp.Exited {
+		e.Failed, e.Reason = true, stop.String()
+		e.Line, e.Column = int(stop.Op.Pos.Line), int(stop.Op.Pos.Column)
+	}
+	return e
+}
+
+// arguments returns those of each lane, and the world if the call names one.
+func (r *Runner) arguments(model entry, call Call) ([][]interp.Value, *interp.World, error) {
+	w, types := warpFor(model, r.bench.warps), interp.SignatureOf(model.Op).Inputs
+	if w.guessed && len(call.Args) == len(types) {
+		w.LaneArgs = nil
+	}
+	if want := len(types) - len(w.LaneArgs); len(call.Args) != want {
+		return nil, nil, fmt.Errorf("%s takes %d arguments, not %d", model.path, want, len(call.Args))
+	}
+	p, witness, err := r.witness(model, call.World)
+	if err != nil {
+		return nil, nil, err
+	}
+	args, texts := make([]interp.Value, len(types)), call.Args
+	for i, t := range types {
+		if slices.Contains(w.LaneArgs, i) {
+			continue
+		}
+		if p != nil && texts[0] == interp.Format(witness.args[i]) {
+			args[i] = witness.args[i]
+		} else if args[i], err = interp.Parse(texts[0], t, nameOf(model.Body().Arg(i))); err != nil {
+			return nil, nil, fmt.Errorf("argument %s: %w", nameOf(model.Body().Arg(i)), err)
+		}
+		texts = texts[1:]
+	}
+	if p == nil {
+		return w.lanesFor(args, func(arg, _ int) interp.Value { return args[arg] }), nil, nil
+	}
+	witness.args = args
+	return p.spread(witness), &witness.world, nil
+}
+
+// witness returns the check's input that a world names, with its plan, which is nil if the name is empty.
+func (r *Runner) witness(model entry, world string) (*plan, input, error) {
+	if world == "" {
+		return nil, input{}, nil
+	}
+	var seed uint64
+	var number int
+	if _, err := fmt.Sscanf(world, "%d.%d", &seed, &number); err != nil || number < ampleInput {
+		return nil, input{}, fmt.Errorf("%q names no input of the check", world)
+	}
+	p := r.bench.newPlan(model, exhaustiveBits)
+	p.seed = seed
+	if p.input(number).tooLarge {
+		return nil, input{}, fmt.Errorf("the arguments of the input %q are too large", world)
+	}
+	return p, p.input(number), nil
 }

@@ -22,11 +22,12 @@ const warpSum = `func.func @sum(%lane: index, %all: vector<4xi32>) -> i32 {
 
 func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
 	trace := traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution},warp-distribute{rewrite-warp-ops-to-scf-if})")
-	functions, err := Functions(trace, all.Dialects(), trace.Len())
-	if err != nil || len(functions) != 1 || functions[0].Lanes != 2 || len(functions[0].Params) != 1 {
-		t.Fatalf("got %v, %v; want one function of one parameter on two lanes", functions, err)
+	runner := NewRunner(parsed(t, trace.Text(trace.Len())), parsed(t, trace.Text(0)), "")
+	functions := runner.Functions()
+	if len(functions) != 1 || functions[0].Lanes != 2 || len(functions[0].Params) != 1 {
+		t.Fatalf("got %v; want one function of one parameter on two lanes", functions)
 	}
-	execution, err := Run(t.Context(), trace, all.Dialects(), trace.Len(), "sum", []string{functions[0].Params[0].Example})
+	execution, err := runner.Watch(t.Context(), Call{Function: "sum", Args: []string{functions[0].Params[0].Example}})
 	if err != nil || !slices.Equal(execution.Results, []string{"10 : i32"}) {
 		t.Fatalf("got %+v, %v; want 10 on every lane", execution, err)
 	}

@@ -22,12 +22,12 @@ type Checks struct {
 
 // A Tally counts verdicts.
 type Tally struct {
-	Same, Differ, NotChecked int
-	FirstDiffering           int // a step, or 0
+	Same, Differ, NotChecked, Unchanged int
+	FirstDiffering                      int // a step, or 0
 }
 
 // Total is the number of steps that have a verdict.
-func (t Tally) Total() int { return t.Same + t.Differ + t.NotChecked }
+func (t Tally) Total() int { return t.Same + t.Differ + t.NotChecked + t.Unchanged }
 
 // Checks returns a place for the verdicts on a trace's steps, which has none yet.
 func (e *Engine) Checks(trace *snapshots.Trace) *Checks {
@@ -84,6 +84,8 @@ func (c *Checks) reach(ctx context.Context, step int) error {
 		c.tally.Same++
 	case check.NotChecked:
 		c.tally.NotChecked++
+	case check.Unchanged:
+		c.tally.Unchanged++
 	case check.Differs:
 		c.tally.Differ++
 		if c.tally.FirstDiffering == 0 || step < c.tally.FirstDiffering {

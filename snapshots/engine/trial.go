@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
@@ -18,27 +17,45 @@ type Trial struct {
 
 // Try runs a function of a snapshot, by default the first. Unless there is an argument for each
 // parameter it uses examples. With an error, the Trial holds as much as was settled.
-func (e *Engine) Try(
-	ctx context.Context, trace *snapshots.Trace, step int, function string, args []string,
-) (t Trial, err error) {
-	if t.Functions, err = check.Functions(trace, e.Dialects(), step); err != nil {
-		return t, Invalid("step", "%v", err)
+func (e *Engine) Try(ctx context.Context, trace *snapshots.Trace, step int, call check.Call) (t Trial, err error) {
+	runner, err := e.runner(trace, step)
+	if err != nil {
+		return t, err
 	}
+	t.Functions = runner.Functions()
 	if len(t.Functions) == 0 {
 		return t, Invalid("function", "this snapshot has no function with a body")
 	}
-	named := slices.IndexFunc(t.Functions, func(f check.Function) bool { return f.Name == function })
-	t.Function, t.Args = t.Functions[max(0, named)], args
-	if len(args) != len(t.Function.Params) {
-		t.Args = nil
+	t.Function = t.Functions[max(0, runner.Find(call.Function))]
+	if len(call.Args) != len(t.Function.Params) {
+		call.Args = nil
 		for _, param := range t.Function.Params {
-			t.Args = append(t.Args, param.Example)
+			call.Args = append(call.Args, param.Example)
 		}
 	}
-	execution, err := check.Run(ctx, trace, e.Dialects(), step, t.Function.Name, t.Args)
+	call.Function, t.Args = t.Function.Name, call.Args
+	execution, err := runner.Watch(ctx, call)
+	if ctx.Err() != nil {
+		return t, ctx.Err()
+	}
 	if err != nil {
 		return t, Invalid("args", "%v", err)
 	}
 	t.Execution = *execution
 	return t, nil
+}
+
+func (e *Engine) runner(trace *snapshots.Trace, step int) (*check.Runner, error) {
+	file, err := e.Snapshot(trace, step)
+	if err != nil {
+		return nil, err
+	}
+	input := file
+	if step > 0 {
+		// If the input cannot be read, functions are run as they stand.
+		if first, err := e.Snapshot(trace, 0); err == nil {
+			input = first
+		}
+	}
+	return check.NewRunner(file.Module, input.Module, trace.Header().Source), nil
 }

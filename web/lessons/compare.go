@@ -4,18 +4,21 @@ import (
 	"context"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots/check"
-	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
-// compare runs the exercise's original and the student's module on the same inputs, as the two ends of one step.
+// compare runs the exercise's original and the student's module on the same inputs.
 func (e *Exercise) compare(ctx context.Context, v Verdict, edited string) (Verdict, error) {
-	const before, after = "// -----// IR Dump Before Edit (edit) //----- //\n", "\n// -----// IR Dump After Edit (edit) //----- //\n"
-	run, err := e.engine.Record(ctx, engine.Input{Source: before + e.original + after + edited})
-	if err != nil {
-		return v.wrong("It cannot be compared with the original: %v", err), nil
+	var modules [2]*ir.Op
+	for i, text := range [...]string{e.original, edited} {
+		file, err := e.engine.Parse("exercise", text)
+		if err != nil {
+			return v.wrong("It cannot be compared with the original: %v", err), nil
+		}
+		modules[i] = file.Module
 	}
-	found, err := check.New(run.Trace, e.engine.Dialects(), check.Options{}).Step(ctx, run.Trace.Len())
+	found, err := check.Compare(ctx, modules[0], modules[1], check.Options{})
 	switch {
 	case found.Kind == check.Differs:
 		v.Evidence = []string{

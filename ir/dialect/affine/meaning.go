@@ -76,9 +76,7 @@ func evaluate(m *interp.Machine, e affine.Expr, dims, symbols []int64) int64 {
 	case affine.KindMul:
 		return exactProduct(m, x, y)
 	}
-	if y == 0 || y < 0 && e.Kind() == affine.KindMod || x == math.MinInt64 && y == -1 {
-		m.Undefined("it divides %d by %d", x, y)
-	}
+	checkDivisor(m, y)
 	switch e.Kind() {
 	case affine.KindFloorDiv:
 		return floorDiv(x, y)
@@ -105,15 +103,48 @@ func exactProduct(m *interp.Machine, x, y int64) int64 {
 }
 
 func hasPoison(m *interp.Machine, op *ir.Op) bool {
-	return slices.ContainsFunc(m.All(op.Operands()), interp.IsPoison)
+	return slices.ContainsFunc(m.Operands(op), interp.IsIndefinite)
 }
 
 func runMap(choose func([]int64) int64) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) interp.Value {
-		if hasPoison(m, op) {
-			return interp.Poison
+		a := interp.Prepared(m, func() application { return applicationOf(op) })
+		if !hasPoison(m, op) {
+			return interp.Index(choose(a.in(m)))
 		}
-		return interp.Index(choose(applicationOf(op).in(m)))
+		for i := range a.NumResults() {
+			a.checkDivisors(m, a.Result(i), false)
+		}
+		return interp.Poison
+	}
+}
+
+// checkDivisors stops the run if an expression divides by poison, or by a number that is not positive.
+func (a application) checkDivisors(m *interp.Machine, e affine.Expr, inDivisor bool) {
+	switch {
+	case e.Kind() == affine.KindDim && inDivisor:
+		m.Known(a.operands[e.Position()])
+	case e.Kind() == affine.KindSymbol && inDivisor:
+		m.Known(a.operands[a.NumDims()+e.Position()])
+	case e.IsBinary():
+		divides := e.Kind() != affine.KindAdd && e.Kind() != affine.KindMul
+		a.checkDivisors(m, e.LHS(), inDivisor)
+		a.checkDivisors(m, e.RHS(), inDivisor || divides)
+		if divides {
+			inputs := make([]int64, len(a.operands))
+			for i, v := range a.operands {
+				if n, definite := m.Get(v).(ir.IntAttr); definite {
+					inputs[i] = n.Int64()
+				}
+			}
+			checkDivisor(m, evaluate(m, e.RHS(), inputs[:a.NumDims()], inputs[a.NumDims():]))
+		}
+	}
+}
+
+func checkDivisor(m *interp.Machine, n int64) {
+	if n <= 0 {
+		m.Undefined("it divides by %d, which is not positive", n)
 	}
 }
 
@@ -130,10 +161,10 @@ func innerBasis(m *interp.Machine, op *ir.Op, indices int) (basis []int64, outer
 }
 
 func runDelinearize(m *interp.Machine, op *ir.Op) interp.Value {
+	basis, outer := innerBasis(m, op, op.NumResults())
 	if hasPoison(m, op) {
 		return m.PoisonResults(op)
 	}
-	basis, outer := innerBasis(m, op, op.NumResults())
 	rest, results := m.Int(op.Operand(0)), make([]interp.Value, op.NumResults())
 	for i, size := range slices.Backward(basis) {
 		results[i+1], rest = interp.Index(rest-floorDiv(rest, size)*size), floorDiv(rest, size)

@@ -8,74 +8,96 @@ import (
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
-// A run is a grid of one block of one warp, whose lanes lie along x.
 func defineMeanings(d *ir.Dialect) {
-	always := func(n int64) interp.Meaning {
-		return func(*interp.Machine, *ir.Op) interp.Value { return interp.Index(n) }
-	}
-	alongX := func(op *ir.Op) bool {
-		dimension, _ := dimensions.Keywords(dimensions.Value(op.Attr("dimension")))
-		return dimension == "x"
-	}
-	number := func(m *interp.Machine, op *ir.Op) interp.Value {
-		if lane, _ := m.Lane(); alongX(op) {
-			return interp.Index(int64(lane))
+	type thread = interp.Thread
+	along := func(of func(t thread, dim uint64) int64) interp.Meaning {
+		return func(m *interp.Machine, op *ir.Op) interp.Value {
+			return interp.Index(of(m.Thread(), dimensions.Value(op.Attr("dimension"))))
 		}
-		return interp.Index(0)
 	}
-	size := func(m *interp.Machine, op *ir.Op) interp.Value {
-		if _, lanes := m.Lane(); alongX(op) {
-			return interp.Index(int64(lanes))
+	inBlock := func(of func(lane, lanes, warpSize int) int) interp.Meaning {
+		return func(m *interp.Machine, _ *ir.Op) interp.Value {
+			lane, lanes := m.Lane()
+			return interp.Index(int64(of(lane, lanes, m.Thread().WarpSize)))
 		}
-		return interp.Index(1)
 	}
+	blockID := along(func(t thread, dim uint64) int64 { return t.Block[dim] })
+	gridDim := along(func(t thread, dim uint64) int64 { return t.Grid[dim] })
 	interp.Define(d, map[string]interp.Meaning{
-		"lane_id": number, "thread_id": number, "global_id": number, "block_dim": size, "subgroup_size": size,
-		"block_id": always(0), "cluster_id": always(0), "cluster_block_id": always(0), "subgroup_id": always(0),
-		"grid_dim": always(1), "cluster_dim": always(1), "cluster_dim_blocks": always(1), "num_subgroups": always(1),
+		"thread_id": along(func(t thread, dim uint64) int64 { return t.ID[dim] }),
+		"block_dim": along(func(t thread, dim uint64) int64 { return t.BlockSize[dim] }),
+		"global_id": along(func(t thread, dim uint64) int64 { return t.Block[dim]*t.BlockSize[dim] + t.ID[dim] }),
+		"block_id":  blockID, "grid_dim": gridDim,
+		// Each block is a cluster of its own.
+		"cluster_id": blockID, "cluster_dim": gridDim,
+		"cluster_block_id":   along(func(thread, uint64) int64 { return 0 }),
+		"cluster_dim_blocks": along(func(thread, uint64) int64 { return 1 }),
+
+		"lane_id":       inBlock(func(lane, _, warpSize int) int { return lane % warpSize }),
+		"subgroup_id":   inBlock(func(lane, _, warpSize int) int { return lane / warpSize }),
+		"subgroup_size": inBlock(func(_, _, warpSize int) int { return warpSize }),
+		"num_subgroups": inBlock(func(_, lanes, warpSize int) int { return (lanes + warpSize - 1) / warpSize }),
+
 		"shuffle": runShuffle, "rotate": runRotate, "warp_execute_on_lane_0": runWarp,
-		"barrier": interp.Nothing, // Lanes run in lock-step anyway.
+		"barrier": func(m *interp.Machine, _ *ir.Op) interp.Value {
+			m.Barrier(nil)
+			return nil
+		},
 	})
 }
 
+// exchange returns this lane's number within its warp of so many, and what each lane of that offers.
+func exchange(m *interp.Machine, size int, offer interp.Value, barrier bool) (lane int, offers []interp.Value) {
+	wait := m.Exchange
+	if barrier {
+		wait = m.Barrier
+	}
+	inBlock, lanes := m.Lane()
+	first := inBlock - inBlock%size
+	return inBlock - first, wait(offer)[first:min(first+size, lanes)]
+}
+
 func runShuffle(m *interp.Machine, op *ir.Op) interp.Value {
-	lane, _ := m.Lane()
-	mode, _ := ShuffleModes.Keywords(ShuffleModes.Value(op.Attr("mode")))
-	own, offset := int64(lane), m.Int(op.Named("offset"))
-	from := map[string]int64{"xor": own ^ offset, "up": own - offset, "down": own + offset, "idx": offset}[mode]
-	return valueFrom(m, op, from, m.Int(op.Named("width")))
+	offset := m.Int(op.Named("offset"))
+	return valueFrom(m, op, m.Int(op.Named("width")), func(own int64) int64 {
+		sources := [...]int64{ShuffleXor: own ^ offset, ShuffleUp: own - offset, ShuffleDown: own + offset, ShuffleIdx: offset}
+		return sources[ShuffleModes.Value(op.Attr("mode"))]
+	})
 }
 
 func runRotate(m *interp.Machine, op *ir.Op) interp.Value {
-	lane, _ := m.Lane()
 	width := op.IntAttr("width")
-	return valueFrom(m, op, (int64(lane)+op.IntAttr("offset"))%width, width)
+	return valueFrom(m, op, width, func(own int64) int64 { return (own + op.IntAttr("offset")) % width })
 }
 
 // valueFrom returns op's first operand as another lane has it, and whether that lane is among the first width.
-func valueFrom(m *interp.Machine, op *ir.Op, from, width int64) interp.Value {
-	offers := m.Exchange(m.Get(op.Operand(0)))
-	switch lane, lanes := m.Lane(); {
+func valueFrom(m *interp.Machine, op *ir.Op, width int64, source func(own int64) int64) interp.Value {
+	size := max(m.Thread().WarpSize, int(min(width, interp.MaxBlockSize)))
+	lane, offers := exchange(m, size, m.Get(op.Operand(0)), false)
+	m.Meet()
+	from := source(int64(lane))
+	switch {
 	case from < 0 || from >= width || int64(lane) >= width:
 		return interp.Results(m.Uninitialized(op.Type()), ir.False)
-	case from >= int64(lanes):
-		m.Unsupported("it reads lane %d of %d", from, lanes)
+	case from >= int64(len(offers)):
+		m.Unsupported("it reads lane %d of %d", from, len(offers))
 	case offers[from] == nil:
 		m.Undefined("it reads lane %d, which does not run it", from)
 	}
 	return interp.Results(offers[from], ir.True)
 }
 
+// runWarp has a barrier before the region if that has arguments, and one after it if it has results, as its lowering does.
 func runWarp(m *interp.Machine, op *ir.Op) interp.Value {
-	lane, lanes := m.Lane()
-	if op.IntAttr("warp_size") != int64(lanes) {
-		m.Unsupported("it is for %d lanes, and the function runs on %d", op.IntAttr("warp_size"), lanes)
+	size := int(op.IntAttr("warp_size"))
+	if _, lanes := m.Lane(); lanes%size != 0 {
+		m.Unsupported("it is for %d lanes, and the function runs on %d", size, lanes)
 	}
+	inputs := interp.Prepared(m, func() []*ir.Value { return slices.Concat(op.Operands()[1:], op.Region(0).Captures()) })
+	lane, offers := exchange(m, size, &interp.Array{Elems: m.All(inputs)}, op.NumOperands() > 1)
 	if id := m.Int(op.Operand(0)); id != int64(lane) {
 		m.Unsupported("%v is %d on lane %d, so it is not the lane's number", op.Operand(0), id, lane)
 	}
-	inputs := slices.Concat(op.Operands()[1:], op.Region(0).Captures())
-	offers := m.Exchange(&interp.Array{Elems: m.All(inputs)})
 	if slices.Contains(offers, nil) {
 		m.Unsupported("not every lane runs it")
 	}
@@ -83,7 +105,8 @@ func runWarp(m *interp.Machine, op *ir.Op) interp.Value {
 	if lane == 0 {
 		yielded = m.Enter(op.Region(0), gather(m, op.Body(), inputs, offers)...)
 	}
-	yielded = m.Exchange(&interp.Array{Elems: yielded})[0].(*interp.Array).Elems
+	_, offers = exchange(m, size, &interp.Array{Elems: yielded}, op.NumResults() > 0)
+	yielded = offers[0].(*interp.Array).Elems
 	results := slices.Clone(yielded)
 	for i, result := range op.Results() {
 		if result.Type() != op.Body().Last().Operand(i).Type() {
@@ -130,3 +153,9 @@ func placeIn(whole, share []int64, lane int, at []int64) []int64 {
 	}
 	return place
 }
+
+// TellsLane reports whether an op's result tells the threads of a block apart.
+func TellsLane(op *ir.Op) bool { return op.Is(LaneID) || op.Is(threadID) || op.Name() == "gpu.global_id" }
+
+// IsLaunch reports whether an op's region runs on threads of its own.
+func IsLaunch(op *ir.Op) bool { return op.Name() == "gpu.launch" }

@@ -173,6 +173,31 @@ func registerVectorIntrinsics(d *ir.Dialect) {
 		Operands: []ir.ValueSpec{ir.One("value", anyVector), ir.One("data", pointers), ir.One("mask", booleans)}, Attrs: alignment,
 		Format: "$value `,` $data `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($data)",
 	})
+	addIntrinsics(d, "masked.expandload", &intrinsics{
+		Summary:  "Loads consecutive elements into the lanes that a mask picks.",
+		Operands: []ir.ValueSpec{ir.One("ptr", anyPointer), ir.One("mask", booleans), ir.One("passthru", anyVector)},
+		Results:  values(anyVector, "res"), Attrs: funclike.SignatureAttrs(),
+	})
+	addIntrinsics(d, "masked.compressstore", &intrinsics{
+		Summary:  "Stores the elements that a mask picks, one after the other.",
+		Operands: []ir.ValueSpec{ir.One("value", anyVector), ir.One("ptr", anyPointer), ir.One("mask", booleans)},
+		Attrs:    funclike.SignatureAttrs(),
+	})
+	addIntrinsics(d, "vscale", &intrinsics{Summary: "The factor of every scalable vector's length.", Results: anyResult})
+	columns := slices.Concat(required(ir.BoolKind, "isVolatile"), required(int32Kind, "rows columns"))
+	addIntrinsics(d, "matrix.column.major.load", &intrinsics{
+		Summary:  "Loads a matrix, column by column, into a vector.",
+		Operands: []ir.ValueSpec{ir.One("data", anyPointer), ir.One("stride", ir.SignlessInt)},
+		Results:  values(anyVector, "res"), Attrs: columns,
+		Format: "$data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($res) `from` type($data) `stride` type($stride)",
+	})
+	addIntrinsics(d, "matrix.column.major.store", &intrinsics{
+		Summary:  "Stores a matrix, column by column, from a vector.",
+		Operands: []ir.ValueSpec{ir.One("matrix", anyVector), ir.One("data", anyPointer), ir.One("stride", ir.SignlessInt)},
+		Attrs:    columns,
+		Format: "$matrix `,` $data `,` `<` `stride` `=` $stride `>` attr-dict `:` " +
+			"type($matrix) `to` type($data) `stride` type($stride)",
+	})
 	addIntrinsics(d, "matrix.multiply", &intrinsics{
 		Summary: "Multiplies matrices that are held in vectors.", Operands: values(anyVector, "lhs rhs"), Results: anyResult,
 		Attrs: required(int32Kind, "lhs_rows lhs_columns rhs_columns"), Format: "$lhs `,` $rhs" + signatureSyntax,

@@ -7,8 +7,8 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
-	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -23,15 +23,18 @@ func (t *structType) Members() (int64, func(int64) ir.Type) {
 	return int64(len(t.fields)), func(i int64) ir.Type { return t.fields[i] }
 }
 
+// Signature gives the type of a function in builtin terms.
+func (t *functionType) Signature() *ir.FunctionType { return ir.Function(t.params, t.results()) }
+
 // IsAddress makes the type's values pointers in a run.
 func (pointerType) IsAddress() {}
 
 func defineMeanings(d *ir.Dialect) {
 	table := map[string]interp.Meaning{
-		"mlir.constant": func(m *interp.Machine, op *ir.Op) interp.Value { return constantIn(m, op.Attr("value"), op.Type()) },
-		"mlir.undef":    func(m *interp.Machine, op *ir.Op) interp.Value { return m.Uninitialized(op.Type()) },
+		"mlir.constant": runConstant,
+		"mlir.undef":    func(m *interp.Machine, op *ir.Op) interp.Value { return m.Undef(op.Type()) },
 		"mlir.poison":   (*interp.Machine).PoisonResults,
-		"mlir.zero":     func(m *interp.Machine, op *ir.Op) interp.Value { return m.Fill(op.Type(), zeroOf) },
+		"mlir.zero":     func(m *interp.Machine, op *ir.Op) interp.Value { return m.Fill(op.Type(), interp.Zero) },
 		"select":        interp.Select, "freeze": runFreeze, "bitcast": runBitcast,
 		"extractvalue": func(m *interp.Machine, op *ir.Op) interp.Value {
 			v := m.Get(op.Operand(0))
@@ -47,24 +50,18 @@ func defineMeanings(d *ir.Dialect) {
 		"insertelement": atElement(func(m *interp.Machine, op *ir.Op, a *interp.Array, i int64) interp.Value {
 			return withMember(m, a, []int64{i}, m.Get(op.Operand(1)))
 		}),
-		"shufflevector": runShuffle, "call": runCall,
-		"br":      func(m *interp.Machine, _ *ir.Op) interp.Value { return jump(m, 0) },
-		"cond_br": func(m *interp.Machine, op *ir.Op) interp.Value { return jump(m, 1+int(m.Int(op.Operand(0)))) },
-		"switch":  runSwitch,
-		"unreachable": func(m *interp.Machine, _ *ir.Op) interp.Value {
-			m.Undefined("control reaches it")
-			return nil
-		},
+		"shufflevector": runShuffle, "call": runCall, "invoke": runInvoke,
+		"br":          func(m *interp.Machine, _ *ir.Op) interp.Value { return jump(m, 0) },
+		"cond_br":     func(m *interp.Machine, op *ir.Op) interp.Value { return jump(m, 1+int(m.Int(op.Operand(0)))) },
+		"switch":      runSwitch,
+		"unreachable": interp.Unreachable,
 		"intr.assume": func(m *interp.Machine, op *ir.Op) interp.Value {
 			if !m.Bool(op.Operand(0)) {
 				m.Undefined("%v is false", op.Operand(0))
 			}
 			return nil
 		},
-		"intr.trap": func(m *interp.Machine, _ *ir.Op) interp.Value {
-			m.Abort("it traps")
-			return nil
-		},
+		"intr.trap": runTrap, "intr.ubsantrap": runTrap,
 		"inline_asm": func(m *interp.Machine, op *ir.Op) interp.Value {
 			if ir.IsEffectFree(op) {
 				return m.Arbitrary(op.StringAttr("asm_string"))
@@ -73,7 +70,7 @@ func defineMeanings(d *ir.Dialect) {
 		},
 	}
 	for name := range strings.FieldsSeq(`fence blocktag module_flags linker_options intr.dbg.declare intr.dbg.value intr.dbg.label
-		intr.stackrestore intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {
+		intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {
 		table[name] = interp.Nothing
 	}
 	for name := range strings.FieldsSeq(`addrspacecast intr.expect intr.expect.with.probability intr.ssa.copy
@@ -83,7 +80,14 @@ func defineMeanings(d *ir.Dialect) {
 	maps.Copy(table, arithmeticMeanings())
 	maps.Copy(table, memoryMeanings())
 	maps.Copy(table, intrinsicMeanings())
+	maps.Copy(table, vectorMeanings())
 	interp.Define(d, table)
+	globalOp.Attach(interp.Globals.Attach(describeGlobal))
+}
+
+func runTrap(m *interp.Machine, _ *ir.Op) interp.Value {
+	m.Abort("it traps")
+	return nil
 }
 
 func jump(m *interp.Machine, successor int) interp.Value {
@@ -106,19 +110,27 @@ func runSwitch(m *interp.Machine, op *ir.Op) interp.Value {
 func runCall(m *interp.Machine, op *ir.Op) interp.Value {
 	args := m.All(argumentsOf(op))
 	if !isIndirect(op) {
-		return m.CallSymbol(op.Attr("callee").(ir.SymbolRef), args)
+		return library.Call(m, op.Attr("callee").(ir.SymbolRef), args)
 	}
-	if target := pointerIn(m, op.Operand(0)).Buffer; target != nil && target.Size == 0 && strings.HasPrefix(target.Name, "@") {
-		return m.CallSymbol(ir.SymbolRef{Name: target.Name[1:]}, args)
+	if target := pointerIn(m, op.Operand(0)).Function(); target != nil {
+		return library.Call(m, ir.SymbolRef{Name: target.SymbolName()}, args)
 	}
-	return interp.Opaque(m, op)
+	return m.Event(library.IndirectCall, append([]interp.Value{m.Get(op.Operand(0))}, args...))
 }
 
-func zeroOf(t ir.Type) interp.Value {
-	if ir.IsScalar(t) {
-		return interp.FromBits(t, apint.New(ir.BitWidth(t), 0))
+// runInvoke never unwinds: a function that throws has no body here, and is taken to return.
+func runInvoke(m *interp.Machine, op *ir.Op) interp.Value {
+	result := runCall(m, op)
+	m.Jump(0)
+	return result
+}
+
+func runConstant(m *interp.Machine, op *ir.Op) interp.Value {
+	compute := func() interp.Value { return constantIn(m, op.Attr("value"), op.Type()) }
+	if isAggregate(op.Type()) {
+		return compute()
 	}
-	return interp.Pointer{}
+	return m.Keep(op.Type(), compute)
 }
 
 // constantIn returns the value of type t that an attribute stands for.
@@ -140,20 +152,27 @@ func constantIn(m *interp.Machine, a ir.Attr, t ir.Type) interp.Value {
 			next++
 			return ir.IntOf(ir.I8, int64(a.Value[next]))
 		})
-	case *ir.DenseElements:
+	case *ir.DenseElements, ir.SparseElements, ir.ResourceElements:
+		element := m.Elements(a)
+		if parts, isComplex := element(0).(*interp.Array); isComplex {
+			whole := element
+			element = func(i int64) interp.Value { return whole(i / 2).(*interp.Array).Elems[i%int64(len(parts.Elems))] }
+		}
 		return m.Fill(t, func(t ir.Type) interp.Value {
 			next++
-			return constantIn(m, a.At(next%a.Len()), t)
+			return constantIn(m, element(int64(next)), t)
 		})
 	case *ir.ArrayAttr:
 		if isAggregate(t) {
-			return m.Build([]int64{int64(len(a.Elems))}, func(at []int64) interp.Value { return constantIn(m, a.Elems[at[0]], memberAt(t, at[0])) })
+			return m.Build([]int64{int64(len(a.Elems))}, func(at []int64) interp.Value {
+				return constantIn(m, a.Elems[at[0]], memberAt(t, at[0]))
+			})
 		}
 	case marker:
 		if a == zero {
-			return m.Fill(t, zeroOf)
+			return m.Fill(t, interp.Zero)
 		}
-		return m.Uninitialized(t)
+		return m.Undef(t)
 	}
 	m.Unsupported("how its constant makes a %v is not built in", t)
 	return nil
@@ -191,13 +210,22 @@ func runShuffle(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runFreeze(m *interp.Machine, op *ir.Op) interp.Value {
-	return m.Map([]interp.Value{m.Get(op.Operand(0)), m.Fill(op.Type(), zeroOf)}, func(in []interp.Value) interp.Value {
-		if interp.IsPoison(in[0]) {
-			m.Caveat("frozen poison may be any value")
-			return in[1]
-		}
-		return in[0]
-	})
+	return frozen(m, m.Get(op.Operand(0)), m.Fill(op.Type(), interp.Zero))
+}
+
+// frozen returns a value with the bits of zero, which is of its type, in place of those that are not definite.
+func frozen(m *interp.Machine, v, zero interp.Value) interp.Value {
+	if ir.Is[*interp.Array](v) {
+		return m.Map([]interp.Value{v, zero}, func(in []interp.Value) interp.Value { return frozen(m, in[0], in[1]) })
+	}
+	if !interp.IsIndefinite(v) {
+		return v
+	}
+	m.Caveat("what llvm.freeze makes of poison or undef may be any value")
+	if partial, ok := v.(interp.Partial); ok && !ir.Is[interp.Pointer](zero) {
+		return interp.FromBits(ir.TypeOf(zero), partial.Bits)
+	}
+	return zero
 }
 
 func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {
@@ -214,4 +242,13 @@ func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {
 		return elements[0]
 	}
 	return &interp.Array{Shape: interp.ShapeOf(op.Type()), Elems: elements}
+}
+
+// inMemoryOrder turns parts that come least significant first into the layout's order, or back.
+func inMemoryOrder(l datalayout.Layout, parts []interp.Value) []interp.Value {
+	if l.BigEndian() {
+		parts = slices.Clone(parts)
+		slices.Reverse(parts)
+	}
+	return parts
 }

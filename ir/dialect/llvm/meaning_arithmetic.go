@@ -6,6 +6,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -13,14 +15,60 @@ import (
 // A formula computes one element of op's result from elements that are not poison.
 type formula func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value
 
-func (f formula) meaning(m *interp.Machine, op *ir.Op) interp.Value {
-	m.NoteFastMath(op)
-	return m.Map(m.All(op.Operands()), func(in []interp.Value) interp.Value {
-		if slices.ContainsFunc(in, interp.IsPoison) {
+func (f formula) meaning(m *interp.Machine, op *ir.Op) interp.Value { return f.apply(m, op, nil) }
+
+// apply computes each element. If an operand has bits that were never set, the result has none that are, unless partly
+// can tell more.
+func (f formula) apply(m *interp.Machine, op *ir.Op, partly formula) interp.Value {
+	return m.Map(m.Operands(op), func(in []interp.Value) interp.Value {
+		switch {
+		case !slices.ContainsFunc(in, interp.IsIndefinite):
+			return m.FastMath(f(m, op, in), in)
+		case slices.Contains(in, interp.Poison):
+			return interp.Poison
+		case partly != nil:
+			return partly(m, op, in)
+		case isAggregate(op.Type()):
 			return interp.Poison
 		}
-		return f(m, op, in)
+		return m.Undef(scalarOf(op.Type()))
 	})
+}
+
+// bitwise is the meaning of an op each bit of whose result follows from one bit of each of its first operands. It is
+// tried with the bits that were never set all clear and all set, and a bit is known if it comes out the same.
+func (f formula) bitwise(operands int) interp.Meaning {
+	partly := func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+		if slices.ContainsFunc(in[operands:], interp.IsIndefinite) {
+			return m.Undef(scalarOf(op.Type()))
+		}
+		var first, known apint.Int
+		for choice := range 1 << operands {
+			tried := slices.Clone(in)
+			for i := range operands {
+				bits, set := interp.KnownBits(in[i])
+				if choice>>i&1 == 1 {
+					bits = bits.Or(set.Not())
+				}
+				tried[i] = intAttr(bits)
+			}
+			out := f(m, op, tried)
+			if out == interp.Poison {
+				return out
+			}
+			if choice == 0 {
+				first, known = scalar.Int(out), apint.New(scalar.Int(out).Width(), -1)
+			}
+			known = known.And(first.Xor(scalar.Int(out)).Not())
+		}
+		return interp.FromKnownBits(scalarOf(op.Type()), first, known)
+	}
+	return func(m *interp.Machine, op *ir.Op) interp.Value { return f.apply(m, op, partly) }
+}
+
+// bitwiseOperands is how many operands of an op count bit by bit.
+var bitwiseOperands = map[string]int{
+	"and": 2, "or": 2, "xor": 2, "shl": 1, "lshr": 1, "ashr": 1, "sext": 1, "zext": 1, "trunc": 1,
 }
 
 type (
@@ -121,18 +169,28 @@ func arithmeticMeanings() map[string]interp.Meaning {
 		"intr.smin": ints(n.MinSigned), "intr.smax": ints(n.MaxSigned), "intr.umin": ints(n.MinUnsigned), "intr.umax": ints(n.MaxUnsigned),
 		"intr.abs":   unary(n.Abs, flagged("is_int_min_poison", func(a, _ n) bool { return a.IsMinSigned() })),
 		"intr.ctpop": count(n.OnesCount), "intr.ctlz": count(n.LeadingZeros), "intr.cttz": count(n.TrailingZeros),
-		"intr.fabs": float(x.Abs), "intr.copysign": floats(x.CopySign), "intr.fma": fuse, "intr.fmuladd": fuse,
-		"intr.minnum": floats(x.MinNum), "intr.maxnum": floats(x.MaxNum), "intr.minimum": floats(x.Minimum), "intr.maximum": floats(x.Maximum),
+		"intr.fabs": float(x.Abs), "intr.copysign": floats(x.CopySign), "intr.fma": fuse,
+		"intr.fmuladd": ofLibrary(access.MultiplyAdd),
+		"intr.minnum":  ofLibrary(library.Extreme(x.MinNum)), "intr.maxnum": ofLibrary(library.Extreme(x.MaxNum)),
+		"intr.minimum": floats(x.Minimum), "intr.maximum": floats(x.Maximum),
 		"intr.ceil": rounded(apfloat.Upward), "intr.floor": rounded(apfloat.Downward), "intr.trunc": rounded(apfloat.TowardZero),
 		"intr.round": rounded(apfloat.NearestAway), "intr.roundeven": rounded(apfloat.NearestEven),
 		"intr.rint": rounded(apfloat.NearestEven), "intr.nearbyint": rounded(apfloat.NearestEven),
 	} {
 		table[name] = f.meaning
+		if operands := bitwiseOperands[name]; operands > 0 {
+			table[name] = f.bitwise(operands)
+		}
 	}
 	for _, name := range [...]string{"udiv", "sdiv", "urem", "srem"} {
 		divide := table[name]
 		table[name] = func(m *interp.Machine, op *ir.Op) interp.Value {
-			m.Known(op.Operand(1))
+			m.Map(m.Operands(op), func(in []interp.Value) interp.Value {
+				if m.Number(in[1]) == 0 && scalar.Int(in[1]).IsZero() {
+					m.Undefined("it divides by zero")
+				}
+				return in[1]
+			})
 			return divide(m, op)
 		}
 	}
@@ -159,16 +217,20 @@ func numberOf(m *interp.Machine, v interp.Value) apint.Int {
 }
 
 func compareIntegers(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-	predicate, compare := keywordOf(op, "predicate"), apint.Int.CompareUnsigned
+	predicate, compare := predicateOf(m, op), apint.Int.CompareUnsigned
 	if predicate[0] == 's' {
 		compare = apint.Int.CompareSigned
 	}
 	return ir.Bool(holds(predicate[len(predicate)-2:], compare(numberOf(m, in[0]), numberOf(m, in[1]))))
 }
 
-func compareFloats(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+func predicateOf(m *interp.Machine, op *ir.Op) string {
+	return interp.Prepared(m, func() string { return keywordOf(op, "predicate") })
+}
+
+func compareFloats(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 	order, ordered := scalar.Float(in[0]).Compare(scalar.Float(in[1]))
-	switch predicate := keywordOf(op, "predicate"); {
+	switch predicate := predicateOf(m, op); {
 	case predicate[0] == '_':
 		return ir.Bool(predicate == "_true")
 	case !ordered:

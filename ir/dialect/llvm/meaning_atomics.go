@@ -11,11 +11,14 @@ import (
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
-// update replaces what an atomic op's pointer holds, and returns the old value. Lanes take turns, so orderings do not matter.
-func update(m *interp.Machine, op *ir.Op, next func(old interp.Value) interp.Value) interp.Value {
-	mem, p, t := memoryAt(m, op), pointerIn(m, op.Operand(0)), op.Operand(1).Type()
-	old := mem.decode(m.ReadBytes(p, mem.footprint(t).Size()), t)
-	m.WriteBytes(p, mem.encode(next(old), t))
+// update replaces what an atomic op's pointer holds, and returns the old value.
+func update(m *interp.Machine, op *ir.Op, next func(old interp.Value) interp.Value) (old interp.Value) {
+	place := accessOf(m, op, op.Operand(1).Type())
+	p := place.pointer(m, op.Operand(0))
+	m.Atomically(func() {
+		old = m.Read(p, place.Encoding)
+		m.Write(p, place.Encoding, next(old))
+	})
 	return old
 }
 
@@ -33,7 +36,7 @@ func runAtomicUpdate(m *interp.Machine, op *ir.Op) interp.Value {
 			switch reduction, shared := reductions[operator]; {
 			case shared:
 				return access.Combine(reduction, in[0], in[1])
-			case slices.ContainsFunc(in, interp.IsPoison):
+			case slices.ContainsFunc(in, interp.IsIndefinite):
 				return interp.Poison
 			case operator == "fsub":
 				return ir.FloatAttr{Value: scalar.Float(in[0]).Sub(scalar.Float(in[1]))}
@@ -66,7 +69,7 @@ func updatedInteger(operator string, old, x apint.Int) apint.Int {
 func runCompareExchange(m *interp.Machine, op *ir.Op) interp.Value {
 	var equal bool
 	old := update(m, op, func(old interp.Value) interp.Value {
-		if interp.IsPoison(old) {
+		if interp.IsIndefinite(old) {
 			m.Undefined("it compares poison")
 		}
 		if equal = numberOf(m, old) == numberOf(m, m.Known(op.Operand(1))); equal {
@@ -74,9 +77,5 @@ func runCompareExchange(m *interp.Machine, op *ir.Op) interp.Value {
 		}
 		return old
 	})
-	return pair(old, ir.Bool(equal))
-}
-
-func pair(first, second interp.Value) interp.Value {
-	return &interp.Array{Shape: []int64{2}, Elems: []interp.Value{first, second}}
+	return interp.Pair(old, ir.Bool(equal))
 }

@@ -8,14 +8,15 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
 func intrinsicMeanings() map[string]interp.Meaning {
 	table := map[string]interp.Meaning{
-		"intr.frexp":  both(inFloat64(func(x []float64) float64 { fraction, _ := math.Frexp(x[0]); return fraction }), exponentOf),
-		"intr.sincos": both(ofFloat(math.Sin), ofFloat(math.Cos)),
+		"intr.frexp":  both(fractionOf, exponentOf),
+		"intr.sincos": both(ofLibrary(library.Math("sin")), ofLibrary(library.Math("cos"))),
 		"intr.is.constant": func(m *interp.Machine, _ *ir.Op) interp.Value {
 			m.Caveat("llvm.intr.is.constant may answer either way")
 			return ir.False
@@ -45,63 +46,51 @@ func intrinsicMeanings() map[string]interp.Meaning {
 // both is the meaning of an op whose result is a struct of two members.
 func both(first, second formula) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) interp.Value {
-		return pair(first.meaning(m, op), second.meaning(m, op))
+		return interp.Pair(first.meaning(m, op), second.meaning(m, op))
 	}
 }
 
 // reduce combines a vector's elements in order, after the starting value if there is one.
 func reduce(reduction string) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) interp.Value {
-		m.NoteFastMath(op)
 		last := op.NumOperands() - 1
-		numbers := append(m.All(op.Operands()[:last]), m.Array(op.Operand(last)).Elems...)
+		numbers := append(m.Operands(op)[:last], m.Array(op.Operand(last)).Elems...)
+		if last == 0 {
+			return m.FastMath(access.Reduce(m, reduction, numbers), numbers)
+		}
 		total := numbers[0]
 		for _, n := range numbers[1:] {
 			total = access.Combine(reduction, total, n)
 		}
-		return total
+		return m.FastMath(total, numbers)
 	}
 }
 
-// inFloat64 is a formula that Go's library computes, so its last bit may differ from the C library's.
-func inFloat64(compute func(x []float64) float64) formula {
-	return func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
-		x := make([]float64, len(in))
-		for i, v := range in {
-			if n, isInteger := v.(ir.IntAttr); isInteger {
-				x[i] = float64(n.Int64())
-			} else {
-				x[i] = scalar.Float(v).Float64()
-			}
-		}
-		return ir.FloatAttr{Value: apfloat.FromFloat64(scalar.Float(in[0]).Format(), compute(x))}
-	}
-}
-
-func ofFloat(compute func(float64) float64) formula {
-	return inFloat64(func(x []float64) float64 { return compute(x[0]) })
+func ofLibrary(f library.Formula) formula {
+	return func(m *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value { return f(m, in) }
 }
 
 func floatIntrinsics() map[string]formula {
-	power := inFloat64(func(x []float64) float64 { return math.Pow(x[0], x[1]) })
 	rounded := func(mode apfloat.Rounding) formula {
 		return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 			return toInteger(true)(m, op, []interp.Value{ir.FloatAttr{Value: scalar.Float(in[0]).RoundToIntegral(mode)}})
 		}
 	}
-	return map[string]formula{
-		"sqrt": ofFloat(math.Sqrt), "exp": ofFloat(math.Exp), "exp2": ofFloat(math.Exp2),
-		"log": ofFloat(math.Log), "log2": ofFloat(math.Log2), "log10": ofFloat(math.Log10),
-		"sin": ofFloat(math.Sin), "cos": ofFloat(math.Cos), "tan": ofFloat(math.Tan),
-		"asin": ofFloat(math.Asin), "acos": ofFloat(math.Acos), "atan": ofFloat(math.Atan),
-		"sinh": ofFloat(math.Sinh), "cosh": ofFloat(math.Cosh), "tanh": ofFloat(math.Tanh),
-		"pow": power, "powi": power, "is.fpclass": isOfClass,
-		"exp10": ofFloat(func(x float64) float64 { return math.Pow(10, x) }),
-		"atan2": inFloat64(func(x []float64) float64 { return math.Atan2(x[0], x[1]) }),
-		"ldexp": inFloat64(func(x []float64) float64 { return math.Ldexp(x[0], int(min(max(x[1], math.MinInt16), math.MaxInt16))) }),
+	table := map[string]formula{
+		"pow": ofLibrary(library.Math("powf")), "powi": ofLibrary(library.Math("fpowi")),
+		"exp10": ofLibrary(library.Exp10), "ldexp": ofLibrary(library.Ldexp), "is.fpclass": isOfClass,
 		"lrint": rounded(apfloat.NearestEven), "llrint": rounded(apfloat.NearestEven),
 		"lround": rounded(apfloat.NearestAway), "llround": rounded(apfloat.NearestAway),
 	}
+	for name := range strings.FieldsSeq("sqrt exp exp2 log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh") {
+		table[name] = ofLibrary(library.Math(name))
+	}
+	return table
+}
+
+func fractionOf(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+	fraction, _ := math.Frexp(scalar.Float(in[0]).Float64())
+	return ir.FloatOf(ir.TypeOf(in[0]), fraction)
 }
 
 func exponentOf(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
@@ -109,12 +98,16 @@ func exponentOf(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 	return ir.IntOf(scalarOf(memberAt(op.Type(), 1)), int64(exponent))
 }
 
-// isOfClass tests a mask whose bits stand for the two kinds of NaN, and then for the numbers from -inf up to +inf.
+// isOfClass tests a mask whose bits stand for a signalling and a quiet NaN, and then for the numbers from -inf up to
+// +inf.
 func isOfClass(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 	x, bit := scalar.Float(in[0]), 7
 	switch {
 	case x.IsNaN():
-		return ir.Bool(op.IntAttr("bit")&3 != 0)
+		if quiet := x.Bits().Bit(x.Format().Precision() - 2); quiet {
+			return ir.Bool(op.IntAttr("bit")&2 != 0)
+		}
+		return ir.Bool(op.IntAttr("bit")&1 != 0)
 	case x.IsInf():
 		bit = 9
 	case x.IsNormal():
@@ -171,6 +164,25 @@ func saturating(name string) formula {
 	})
 }
 
+func saturatingShift(signed bool) formula {
+	return func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+		x := scalar.Int(in[0])
+		by, inRange := scalar.Int(in[1]).ShiftAmount()
+		if !inRange {
+			return interp.Poison
+		}
+		switch shifted := x.ShiftLeft(by); {
+		case signed && shifted.ShiftRightSigned(by) == x, !signed && shifted.ShiftRightUnsigned(by) == x:
+			return intAttr(shifted)
+		case !signed:
+			return intAttr(apint.New(x.Width(), -1))
+		case x.IsNegative():
+			return intAttr(apint.MinSigned(x.Width()))
+		}
+		return intAttr(apint.MaxSigned(x.Width()))
+	}
+}
+
 func integerIntrinsics() map[string]formula {
 	threeWay := func(compare func(x, y apint.Int) int) formula {
 		return func(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
@@ -180,6 +192,7 @@ func integerIntrinsics() map[string]formula {
 	return map[string]formula{
 		"sadd.sat": saturating("sadd"), "uadd.sat": saturating("uadd"), "ssub.sat": saturating("ssub"), "usub.sat": saturating("usub"),
 		"scmp": threeWay(apint.Int.CompareSigned), "ucmp": threeWay(apint.Int.CompareUnsigned),
+		"sshl.sat": saturatingShift(true), "ushl.sat": saturatingShift(false),
 		"bitreverse": reversed(1), "bswap": reversed(8), "fshl": funnel(true), "fshr": funnel(false),
 	}
 }

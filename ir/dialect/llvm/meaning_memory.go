@@ -1,36 +1,48 @@
 package llvm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
 func memoryMeanings() map[string]interp.Meaning {
 	return map[string]interp.Meaning{
-		"alloca": func(m *interp.Machine, op *ir.Op) interp.Value {
-			count := m.Int(op.Operand(0))
-			if count < 0 {
-				m.Undefined("it allocates %d elements", count)
-			}
-			size := interp.Count([]int64{count, memoryAt(m, op).footprint(op.TypeAttr("elem_type")).Stride()})
-			return interp.Pointer{Buffer: m.Allocate(ir.I8, size)}
-		},
+		"alloca": runAlloca,
 		"load": func(m *interp.Machine, op *ir.Op) interp.Value {
-			mem := memoryAt(m, op)
-			return mem.decode(m.ReadBytes(pointerIn(m, op.Operand(0)), mem.footprint(op.Type()).Size()), op.Type())
+			a := accessOf(m, op, op.Type())
+			return m.Read(a.pointer(m, op.Operand(0)), a.Encoding)
 		},
 		"store": func(m *interp.Machine, op *ir.Op) interp.Value {
-			m.WriteBytes(pointerIn(m, op.Operand(1)), memoryAt(m, op).encode(m.Get(op.Operand(0)), op.Operand(0).Type()))
+			a := accessOf(m, op, op.Operand(0).Type())
+			m.Write(a.pointer(m, op.Operand(1)), a.Encoding, m.Get(op.Operand(0)))
 			return nil
 		},
-		"intr.stacksave": func(*interp.Machine, *ir.Op) interp.Value { return interp.Pointer{} },
-		"atomicrmw":      runAtomicUpdate, "cmpxchg": runCompareExchange,
-		"getelementptr": runGEP, "mlir.addressof": runAddressOf,
+		"intr.stacksave": func(m *interp.Machine, _ *ir.Op) interp.Value {
+			return interp.Pointer{Offset: int64(m.StackTop())}
+		},
+		"intr.stackrestore": func(m *interp.Machine, op *ir.Op) interp.Value {
+			if top := pointerIn(m, op.Operand(0)); top.Buffer == nil && top.Offset >= 0 {
+				m.RestoreStack(int(top.Offset))
+			}
+			return nil
+		},
+		"mlir.addressof": func(m *interp.Machine, op *ir.Op) interp.Value {
+			name := op.Attr("global_name").(ir.SymbolRef)
+			if alias := m.Lookup(name); alias.Is(aliasOp) {
+				return m.Call(alias, nil)[0]
+			}
+			return m.AddressOf(name)
+		},
+		"intr.ptrmask": formula(func(m *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+			return m.PointerAt(m.Address(in[0].(interp.Pointer)) & m.Number(in[1]))
+		}).meaning,
+		"atomicrmw": runAtomicUpdate, "cmpxchg": runCompareExchange, "getelementptr": runGEP,
 		"intr.memcpy": runCopy, "intr.memcpy.inline": runCopy, "intr.memmove": runCopy,
 		"intr.memset": runFill, "intr.memset.inline": runFill,
 	}
@@ -38,145 +50,186 @@ func memoryMeanings() map[string]interp.Meaning {
 
 func pointerIn(m *interp.Machine, v *ir.Value) interp.Pointer { return m.Known(v).(interp.Pointer) }
 
-// A memory turns values into bytes and back, by a data layout.
-type memory struct {
-	*interp.Machine
-	layout datalayout.Layout
-}
-
-func memoryAt(m *interp.Machine, op *ir.Op) memory { return memory{m, datalayout.At(op)} }
-
-func (m memory) footprint(t ir.Type) datalayout.Footprint {
-	footprint, ok := m.layout.Of(t)
+func footprintOf(m *interp.Machine, l datalayout.Layout, t ir.Type) datalayout.Footprint {
+	footprint, ok := l.Of(t)
 	if !ok {
 		m.Unsupported("the size of %v is not known", t)
 	}
 	return footprint
 }
 
-// member returns where member i of an aggregate or a vector lies, and its type.
-func (m memory) member(t ir.Type, i int64) (span, ir.Type) {
+// encodingOf returns how a type lies in memory, by a data layout.
+func encodingOf(m *interp.Machine, l datalayout.Layout, t ir.Type) *interp.Encoding {
 	if v, ok := t.(*ir.VectorType); ok {
-		element := m.footprint(v.Elem)
-		if element.Bits%8 != 0 {
-			m.Unsupported("the elements of %v are not whole bytes", t)
-		}
-		return span{i * element.Size(), element.Size()}, v.Elem
+		return interp.VectorEncoding(v, encodingOf(m, l, v.Elem))
 	}
-	place, _ := memberSpan(m.layout, t, i)
-	return place, memberAt(t, i)
+	if array, ok := t.(arrayType); ok {
+		elem := encodingOf(m, l, array.elem)
+		size := interp.Count([]int64{array.length, elem.Stride})
+		member := func(i int64) (int64, *interp.Encoding) { return i * elem.Stride, elem }
+		return &interp.Encoding{Type: t, Size: size, Stride: size, Shape: []int64{array.length}, Member: member}
+	}
+	footprint := footprintOf(m, l, t)
+	e := &interp.Encoding{Type: t, Size: footprint.Size(), Stride: footprint.Stride(), BigEndian: l.BigEndian()}
+	if record, ok := t.(*structType); ok {
+		places, _, _ := record.arrange(l)
+		fields := make([]*interp.Encoding, len(places))
+		for i := range fields {
+			fields[i] = encodingOf(m, l, record.fields[i])
+		}
+		e.Shape = []int64{int64(len(fields))}
+		e.Member = func(i int64) (int64, *interp.Encoding) { return places[i].offset, fields[i] }
+	}
+	return e
 }
 
-// inMemoryOrder turns parts that come least significant first into the layout's order, or back.
-func inMemoryOrder(l datalayout.Layout, parts []interp.Value) []interp.Value {
-	if l.BigEndian() {
-		parts = slices.Clone(parts)
-		slices.Reverse(parts)
+// alignmentOf returns the alignment that a type has unless an op says otherwise.
+func alignmentOf(l datalayout.Layout, e *interp.Encoding) int64 {
+	e = innermost(e)
+	if footprint, ok := l.Of(e.Type); ok && !ir.Is[*ir.VectorType](e.Type) {
+		return footprint.Align
 	}
-	return parts
+	return e.Stride & -e.Stride
 }
 
-func (m memory) encode(v interp.Value, t ir.Type) []interp.Value {
-	size := m.footprint(t).Size()
-	var bits apint.Int
-	switch v := v.(type) {
-	case *interp.Array:
-		bytes := m.Build([]int64{size}, func([]int64) interp.Value { return m.Uninitialized(ir.I8) }).Elems
-		for i, member := range v.Elems {
-			place, memberType := m.member(t, int64(i))
-			copy(bytes[place.offset:], m.encode(member, memberType))
-		}
-		return bytes
-	case interp.Pointer:
-		if size != 8 && v.Buffer != nil {
-			m.Unsupported("its pointers are not 64 bits wide")
-		}
-		bits = apint.New(int(size)*8, m.Address(v))
-	case ir.IntAttr, ir.FloatAttr:
-		bits = interp.Bits(v).ZeroExtend(int(size) * 8)
-	default:
-		if !interp.IsPoison(v) {
-			m.Unsupported("the bytes of a %v are not known", t)
-		}
-		return slices.Repeat([]interp.Value{interp.Poison}, int(size))
-	}
-	whole := intAttr(bits)
-	return inMemoryOrder(m.layout, interp.Repack([]interp.Value{whole}, ir.TypeOf(whole), ir.I8))
+// A typedAccess is how an op reads or writes a value.
+type typedAccess struct {
+	*interp.Encoding
+	// stated is the op's alignment, or 0, and usual that of the type.
+	stated, usual int64
 }
 
-func (m memory) decode(bytes []interp.Value, t ir.Type) interp.Value {
-	if isAggregate(t) || ir.Is[*ir.VectorType](t) {
-		shape := []int64{numMembers(t)}
-		if !isAggregate(t) {
-			shape = interp.ShapeOf(t)
-		}
-		return m.Build(shape, func(at []int64) interp.Value {
-			place, memberType := m.member(t, at[0])
-			return m.decode(bytes[place.offset:][:m.footprint(memberType).Size()], memberType)
-		})
-	}
-	switch whole := interp.Repack(inMemoryOrder(m.layout, bytes), ir.I8, ir.Int(8*len(bytes)))[0]; {
-	case interp.IsPoison(whole):
-		return whole
-	case ir.Is[pointerType](t):
-		return m.PointerAt(int64(scalar.Int(whole).Uint64()))
-	case ir.IsScalar(t):
-		return interp.FromBits(t, scalar.Int(whole).Truncate(ir.BitWidth(t)))
-	}
-	m.Unsupported("the bytes of a %v are not known", t)
-	return nil
+func accessOf(m *interp.Machine, op *ir.Op, t ir.Type) typedAccess {
+	return interp.Prepared(m, func() typedAccess {
+		l := datalayout.At(op)
+		e := encodingOf(m, l, t)
+		return typedAccess{e, op.IntAttr("alignment"), alignmentOf(l, e)}
+	})
 }
 
-func runGEP(m *interp.Machine, op *ir.Op) interp.Value {
-	if ir.Is[*ir.VectorType](op.Type()) {
-		m.Unsupported("it computes a vector of pointers")
+// pointer returns an address, and holds it to the alignment that the access promises. Only of stack memory is it known
+// whether it has the usual one.
+func (a typedAccess) pointer(m *interp.Machine, v *ir.Value) interp.Pointer {
+	p := pointerIn(m, v)
+	if a.stated == 0 && p.Buffer != nil && p.Buffer.OnStack && p.Buffer.Elem == nil {
+		m.PromiseAlignment(p, a.usual)
 	}
-	if slices.ContainsFunc(m.All(op.Operands()), interp.IsPoison) {
-		return interp.Poison
-	}
-	mem, p := memoryAt(m, op), pointerIn(m, op.Operand(0))
-	var t ir.Type = arrayType{elem: op.TypeAttr("elem_type")}
-	for _, index := range indicesOf(op) {
-		if index.value != nil {
-			index.number = m.Int(index.value)
-		}
-		if array, ok := t.(arrayType); ok {
-			if t = array.elem; index.number != 0 {
-				p.Offset += index.number * mem.footprint(t).Stride()
-			}
-			continue
-		}
-		var place span
-		place, t = mem.member(t, index.number)
-		p.Offset += place.offset
-	}
+	m.PromiseAlignment(p, a.stated)
 	return p
 }
 
-// runAddressOf gives a function a buffer of no size, by whose name an indirect call finds it.
-func runAddressOf(m *interp.Machine, op *ir.Op) interp.Value {
-	name := op.Attr("global_name").(ir.SymbolRef)
-	global, mem := ir.LookupSymbol(op, name), memoryAt(m, op)
-	size, t := int64(0), ir.Type(nil)
-	if global.Is(globalOp) {
-		t = global.TypeAttr("global_type")
-		size = mem.footprint(t).Size()
-	} else if !global.Is(funcOp) {
-		m.Unsupported("what %v stands for is not built in", name)
+func runAlloca(m *interp.Machine, op *ir.Op) interp.Value {
+	a, count := accessOf(m, op, op.TypeAttr("elem_type")), m.Int(op.Operand(0))
+	if count < 0 {
+		m.Undefined("it allocates %d elements", count)
 	}
-	return interp.Pointer{Buffer: m.Global("@"+name.Name, ir.I8, size, global.Attr("constant") != nil, func() func(int64) interp.Value {
-		var bytes []interp.Value
-		switch {
-		case t != nil && global.Body() != nil:
-			bytes = mem.encode(m.Call(global, nil)[0], t)
-		case t != nil && global.Attr("value") != nil:
-			bytes = mem.encode(constantIn(m, global.Attr("value"), t), t)
-		default:
-			return nil
-		}
-		return func(cell int64) interp.Value { return bytes[cell] }
-	})}
+	// Without an alignment a slot gets the preferred one, which for a number is its size.
+	preferred := a.usual
+	if elem := innermost(a.Encoding); elem.Member == nil {
+		preferred = max(preferred, elem.Stride&-elem.Stride)
+	}
+	b := m.Allocate(interp.Count([]int64{count, a.Stride}), max(cmp.Or(a.stated, preferred), 1))
+	m.Push(b)
+	return interp.Pointer{Buffer: b}
 }
+
+// innermost returns the element of nested arrays.
+func innermost(e *interp.Encoding) *interp.Encoding {
+	for ir.Is[arrayType](e.Type) {
+		_, e = e.Member(0)
+	}
+	return e
+}
+
+// A gepTerm is an index that is not constant, and the bytes that it counts in.
+type gepTerm struct {
+	index  *ir.Value
+	stride int64
+}
+
+// A gepSum is the distance that an llvm.getelementptr moves.
+type gepSum struct {
+	constant int64
+	terms    []gepTerm
+}
+
+func sumOf(m *interp.Machine, op *ir.Op) (sum gepSum) {
+	l := datalayout.At(op)
+	var t ir.Type = arrayType{elem: op.TypeAttr("elem_type")}
+	for _, index := range indicesOf(op) {
+		if record, ok := t.(*structType); ok {
+			place, sized := memberSpan(l, record, index.number)
+			if !sized {
+				m.Unsupported("the size of %v is not known", t)
+			}
+			t, sum.constant = record.fields[index.number], sum.constant+place.offset
+			continue
+		}
+		if array, ok := t.(arrayType); ok {
+			t = array.elem
+		} else {
+			t = scalarOf(t)
+		}
+		if index.value != nil {
+			sum.terms = append(sum.terms, gepTerm{index.value, encodingOf(m, l, t).Stride})
+		} else if index.number != 0 {
+			sum.constant += index.number * encodingOf(m, l, t).Stride
+		}
+	}
+	return sum
+}
+
+func runGEP(m *interp.Machine, op *ir.Op) interp.Value {
+	sum := interp.Prepared(m, func() gepSum { return sumOf(m, op) })
+	operands := make([]interp.Value, 1+len(sum.terms))
+	operands[0] = m.Get(op.Operand(0))
+	for i, term := range sum.terms {
+		operands[1+i] = m.Get(term.index)
+	}
+	return m.Map(operands, func(in []interp.Value) interp.Value {
+		if slices.Contains(in, interp.Poison) {
+			return interp.Poison
+		}
+		if slices.ContainsFunc(in, interp.IsIndefinite) {
+			return m.Undef(pointer)
+		}
+		distance := sum.constant
+		for i, term := range sum.terms {
+			distance += m.Number(in[1+i]) * term.stride
+		}
+		return in[0].(interp.Pointer).Plus(distance)
+	})
+}
+
+func describeGlobal(m *interp.Machine, op *ir.Op) interp.Global {
+	t, linkage := op.TypeAttr("global_type"), keywordOf(op, "linkage")
+	g := interp.Global{
+		Size: unsizedGlobal, Align: max(op.IntAttr("alignment"), interp.HeapAlign), ReadOnly: op.Attr("constant") != nil,
+		Exported: linkage != "private" && linkage != "internal",
+	}
+	g.Scratch = op.IntAttr("addr_space") != 0 && !g.Exported
+	value, l := op.Attr("value"), datalayout.At(op)
+	if footprint, sized := l.Of(t); op.Body() == nil && value == nil && (!sized || footprint.Size() == 0) {
+		return g
+	}
+	e := encodingOf(m, l, t)
+	if elem := innermost(e); ir.IsScalar(ir.ElemOf(elem.Type)) {
+		g.Elem = elem
+	}
+	g.Size, g.Align = e.Stride, max(g.Align, alignmentOf(l, e))
+	switch {
+	case op.Body() != nil:
+		g.Contents = func() interp.Filler { return m.Encode(m.Call(op, nil)[0], e).Filler() }
+	case value != nil:
+		g.Contents = func() interp.Filler { return m.Encode(constantIn(m, value, t), e).Filler() }
+	case !g.Exported:
+		g.Contents = func() interp.Filler { return nil }
+	}
+	return g
+}
+
+// unsizedGlobal is the size that is assumed for a global of another module, whose type here does not give one.
+const unsizedGlobal = 1 << 16
 
 func lengthIn(m *interp.Machine, op *ir.Op) int64 {
 	if op.NumOperands() == 2 {
@@ -185,16 +238,27 @@ func lengthIn(m *interp.Machine, op *ir.Op) int64 {
 	return int64(scalar.Int(m.Known(op.Operand(2))).Uint64())
 }
 
+// alignedOperand returns a pointer, and holds it to the alignment that the operand's attributes promise.
+func alignedOperand(m *interp.Machine, op *ir.Op, i int) interp.Pointer {
+	p := pointerIn(m, op.Operand(i))
+	if attrs, ok := op.Attr("arg_attrs").(*ir.ArrayAttr); ok && i < len(attrs.Elems) {
+		if align, ok := attrs.Elems[i].(*ir.DictAttr).Get("llvm.align").(ir.IntAttr); ok {
+			m.PromiseAlignment(p, align.Int64())
+		}
+	}
+	return p
+}
+
 func runCopy(m *interp.Machine, op *ir.Op) interp.Value {
 	if n := lengthIn(m, op); n != 0 {
-		m.WriteBytes(pointerIn(m, op.Operand(0)), m.ReadBytes(pointerIn(m, op.Operand(1)), n))
+		library.Copy(m, alignedOperand(m, op, 0), alignedOperand(m, op, 1), n, op.Is(memmoveOp))
 	}
 	return nil
 }
 
 func runFill(m *interp.Machine, op *ir.Op) interp.Value {
 	if n := lengthIn(m, op); n != 0 {
-		m.WriteBytes(pointerIn(m, op.Operand(0)), m.Build([]int64{n}, func([]int64) interp.Value { return m.Get(op.Operand(1)) }).Elems)
+		m.SetBytes(alignedOperand(m, op, 0), n, m.Get(op.Operand(1)))
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	addIntegers(d)
 	addExact(d)
 	addFunctions(d)
+	defineMeanings(d)
 	return d
 })
 

@@ -12,13 +12,15 @@ import (
 
 func defineMeanings(d *ir.Dialect) {
 	interp.Define(d, map[string]interp.Meaning{
-		"alloc": runAlloc, "alloca": runAlloc, "realloc": runRealloc, "get_global": runGetGlobal, "copy": runCopy,
+		"alloc": runAlloc, "alloca": runAlloca, "realloc": runRealloc, "get_global": runGetGlobal, "copy": runCopy,
 		"dealloc": func(m *interp.Machine, op *ir.Op) interp.Value {
-			m.Free(m.MemRef(op.Operand(0)).Buffer)
+			m.Free(m.MemRef(op.Operand(0)).Data)
 			return nil
 		},
-		"alloca_scope": func(m *interp.Machine, op *ir.Op) interp.Value { return interp.Results(m.Enter(op.Region(0))...) },
-		"load":         func(m *interp.Machine, op *ir.Op) interp.Value { return m.Load(addressIn(m, op)) },
+		"alloca_scope": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return interp.Results(m.EnterScope(op.Region(0))...)
+		},
+		"load": func(m *interp.Machine, op *ir.Op) interp.Value { return m.Load(addressIn(m, op)) },
 		"store": func(m *interp.Machine, op *ir.Op) interp.Value {
 			r, at := addressIn(m, op)
 			m.Store(r, at, m.Get(op.Operand(0)))
@@ -31,79 +33,122 @@ func defineMeanings(d *ir.Dialect) {
 			return m.Enter(op.Region(0), old)[0]
 		}),
 		"extract_aligned_pointer_as_index": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return interp.Index(m.Address(interp.Pointer{Buffer: m.MemRef(op.Operand(0)).Buffer}))
+			return interp.Index(m.Address(m.MemRef(op.Operand(0)).Data))
 		},
 		"prefetch": interp.Nothing, "dma_start": interp.Opaque, "dma_wait": interp.Opaque,
 		"dim": shapes.RunDim, "rank": shapes.RunRank, "extract_strided_metadata": runMetadata,
-		"memory_space_cast": interp.Forward, "assume_alignment": interp.Forward, "distinct_objects": interp.Forward,
+		"memory_space_cast": interp.Forward, "assume_alignment": runAssumeAlignment, "distinct_objects": runDistinct,
 		"cast":    viewing(func(*interp.Machine, *ir.Op, *interp.MemRef) {}),
 		"subview": viewing(runSubView), "reinterpret_cast": viewing(runReinterpret), "view": viewing(runByteView),
 		"reshape": viewing(runReshape), "transpose": viewing(runTranspose),
 		"expand_shape": viewing(runExpand), "collapse_shape": viewing(runCollapse),
 	})
+	for _, def := range d.Ops() {
+		if def.Name == "memref.global" {
+			def.Attach(interp.Globals.Attach(describeGlobal))
+		}
+	}
 }
 
 func addressIn(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
-	return m.MemRef(op.Named("memref")), m.Ints(op.Group("indices"))
+	type access struct {
+		memref  *ir.Value
+		indices []*ir.Value
+		align   int64
+	}
+	a := interp.Prepared(m, func() access { return access{op.Named("memref"), op.Group("indices"), op.IntAttr("alignment")} })
+	r, at := m.MemRef(a.memref), m.Ints(a.indices)
+	if a.align > 1 {
+		m.PromiseAlignment(r.At(at), a.align)
+	}
+	return r, at
+}
+
+// alignmentOf returns the alignment that an op asks for, or the least that its elements need.
+func alignmentOf(op *ir.Op, elem *interp.Encoding) int64 {
+	return max(op.IntAttr("alignment"), elem.Stride&-elem.Stride, 1)
 }
 
 func runAlloc(m *interp.Machine, op *ir.Op) interp.Value {
-	return m.AllocateMemRef(op.Type().(*ir.MemRefType), shapes.Sizes(op).In(m))
+	r := m.AllocateMemRef(op.Type().(*ir.MemRefType), shapes.Sizes(op).In(m))
+	r.Data.Buffer.Align = max(alignmentOf(op, r.Elem), interp.HeapAlign)
+	return r
+}
+
+func runAlloca(m *interp.Machine, op *ir.Op) interp.Value {
+	r := m.AllocateMemRef(op.Type().(*ir.MemRefType), shapes.Sizes(op).In(m))
+	r.Data.Buffer.Align = alignmentOf(op, r.Elem.Innermost())
+	m.Push(r.Data.Buffer)
+	return r
+}
+
+func runAssumeAlignment(m *interp.Machine, op *ir.Op) interp.Value {
+	m.PromiseAlignment(m.MemRef(op.Operand(0)).At(nil), op.IntAttr("alignment"))
+	return m.Get(op.Operand(0))
+}
+
+func runDistinct(m *interp.Machine, op *ir.Op) interp.Value {
+	for i, a := range op.Operands() {
+		for _, b := range op.Operands()[:i] {
+			if interp.Overlap(m.MemRef(a), m.MemRef(b)) {
+				m.Undefined("%v and %v overlap", b, a)
+			}
+		}
+	}
+	return interp.Forward(m, op)
 }
 
 func runRealloc(m *interp.Machine, op *ir.Op) interp.Value {
 	t, old := op.Type().(*ir.MemRefType), m.MemRef(op.Operand(0))
 	fresh := m.AllocateMemRef(t, mixed.Join(t.Shape, op.Group("size")).In(m))
-	copyElements(m, old, fresh, []int64{min(old.Sizes[0], fresh.Sizes[0])})
-	m.Free(old.Buffer)
+	fresh.Data.Buffer.Align = max(alignmentOf(op, fresh.Elem), interp.HeapAlign)
+	for i := range min(old.Sizes[0], fresh.Sizes[0]) {
+		m.Store(fresh, []int64{i}, m.Load(old, []int64{i}))
+	}
+	m.Free(old.Data)
 	return fresh
 }
 
+func describeGlobal(m *interp.Machine, op *ir.Op) interp.Global {
+	t := op.TypeAttr("type").(*ir.MemRefType)
+	elem := interp.EncodingOf(t.Elem)
+	g := interp.Global{
+		Size: interp.Count([]int64{t.NumElements(), elem.Stride}), Align: max(alignmentOf(op, elem), interp.HeapAlign),
+		Elem: elem, ReadOnly: op.Attr("constant") != nil, Exported: op.IsPublic(), Scratch: t.Space != nil && !op.IsPublic(),
+	}
+	switch initial := op.Attr("initial_value"); {
+	case initial == ir.Unit || initial == nil && g.Scratch:
+		g.Contents = m.Unspecified
+	case initial != nil:
+		g.Contents = func() interp.Filler { return elem.Filler(0, m.Elements(initial)) }
+	}
+	return g
+}
+
 func runGetGlobal(m *interp.Machine, op *ir.Op) interp.Value {
-	name, t := op.Attr("name").(ir.SymbolRef), ir.DimsOf(op.Type())
-	global := ir.LookupSymbol(op, name)
-	buffer := m.Global(name.String(), t.Elem, t.NumElements(), global.Attr("constant") != nil, func() func(int64) interp.Value {
-		switch initial := global.Attr("initial_value").(type) {
-		case nil:
-			return nil
-		case *ir.DenseElements:
-			return func(cell int64) interp.Value { return initial.At(int(cell)) }
-		case ir.UnitAttr:
-		default:
-			m.Unsupported("the elements of %v are not dense", name)
-		}
-		return func(int64) interp.Value { return nil }
-	})
-	return &interp.MemRef{Buffer: buffer, Sizes: t.Shape, Strides: interp.RowMajor(t.Shape)}
+	data, t := m.AddressOf(op.Attr("name").(ir.SymbolRef)), ir.DimsOf(op.Type())
+	return &interp.MemRef{Data: data, Elem: interp.EncodingOf(t.Elem), Sizes: t.Shape, Strides: interp.RowMajor(t.Shape)}
 }
 
 func runCopy(m *interp.Machine, op *ir.Op) interp.Value {
-	from, to := m.MemRef(op.Operand(0)), m.MemRef(op.Operand(1))
-	if !slices.Equal(from.Sizes, to.Sizes) {
-		m.Undefined("it copies the shape %v to %v", from.Sizes, to.Sizes)
-	}
-	copyElements(m, from, to, from.Sizes)
+	m.CopyMemRef(m.MemRef(op.Operand(0)), m.MemRef(op.Operand(1)))
 	return nil
 }
 
-func copyElements(m *interp.Machine, from, to *interp.MemRef, shape []int64) {
-	for at := range interp.Positions(shape) {
-		m.Store(to, at, m.Load(from, at))
-	}
-}
-
 func runUpdate(update func(m *interp.Machine, op *ir.Op, old interp.Value) interp.Value) interp.Meaning {
-	return func(m *interp.Machine, op *ir.Op) interp.Value {
+	return func(m *interp.Machine, op *ir.Op) (old interp.Value) {
 		r, at := addressIn(m, op)
-		old := m.Load(r, at)
-		m.Store(r, at, update(m, op, old))
+		m.Atomically(func() {
+			old = m.Load(r, at)
+			m.Store(r, at, update(m, op, old))
+		})
 		return old
 	}
 }
 
 func runMetadata(m *interp.Machine, op *ir.Op) interp.Value {
 	r := m.MemRef(op.Operand(0))
-	results := []interp.Value{&interp.MemRef{Buffer: r.Buffer, Packed: r.Packed, Shift: r.Shift}}
+	results := []interp.Value{&interp.MemRef{Data: r.Data, Elem: r.Elem}}
 	for _, n := range slices.Concat([]int64{r.Offset}, r.Sizes, r.Strides) {
 		results = append(results, interp.Index(n))
 	}
@@ -159,10 +204,7 @@ func runReinterpret(m *interp.Machine, op *ir.Op, view *interp.MemRef) {
 }
 
 func runByteView(m *interp.Machine, op *ir.Op, view *interp.MemRef) {
-	if view.Packed = ir.ElemOf(op.Type()); !ir.IsScalar(view.Packed) || ir.BitWidth(view.Packed)%8 != 0 {
-		m.Unsupported("the bytes of a %v are not known", view.Packed)
-	}
-	view.Shift += m.Int(op.Named("shift"))
+	view.Data, view.Elem = view.Data.Plus(m.Int(op.Named("shift"))), interp.EncodingOf(ir.ElemOf(op.Type()))
 	view.Sizes = shapes.Sizes(op).In(m)
 	view.Strides = interp.RowMajor(view.Sizes)
 }

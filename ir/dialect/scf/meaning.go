@@ -49,6 +49,7 @@ func runFor(m *interp.Machine, op *ir.Op) interp.Value {
 	for ; compare(counter, upper) < 0; counter = counter.Add(step) {
 		carried = m.Enter(op.Region(0), append([]interp.Value{interp.FromBits(op.Operand(0).Type(), counter)}, carried...)...)
 		if overflows(counter, step) {
+			m.Caveat("the counter of an scf.for may be taken not to overflow")
 			break
 		}
 	}
@@ -56,7 +57,8 @@ func runFor(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runWhile(m *interp.Machine, op *ir.Op) interp.Value {
-	for carried := m.All(op.Operands()); ; {
+	for carried := m.Operands(op); ; {
+		m.Lap()
 		passed := m.Enter(op.Region(0), carried...)
 		if passed[0] == ir.False {
 			return interp.Results(passed[1:]...)
@@ -69,7 +71,7 @@ func runParallel(m *interp.Machine, op *ir.Op) interp.Value {
 	totals := m.All(op.Group("initVals"))
 	for counters := range m.Grid(m.Ints(op.Group("lowerBound")), m.Ints(op.Group("upperBound")), m.Ints(op.Group("step"))) {
 		for i, part := range m.Enter(op.Region(0), counters...) {
-			totals[i] = m.Enter(op.Body().Last().Region(i), totals[i], part)[0]
+			totals[i] = m.Reordered(m.Enter(op.Body().Last().Region(i), totals[i], part)[0], 2, 0)
 		}
 	}
 	return interp.Results(totals...)

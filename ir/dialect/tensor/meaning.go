@@ -16,7 +16,7 @@ func defineMeanings(d *ir.Dialect) {
 		},
 		"splat": func(m *interp.Machine, op *ir.Op) interp.Value { return filled(m, op, m.Get(op.Operand(0))) },
 		"from_elements": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return &interp.Array{Shape: interp.ShapeOf(op.Type()), Elems: m.All(op.Operands())}
+			return &interp.Array{Shape: interp.ShapeOf(op.Type()), Elems: m.Operands(op)}
 		},
 		"generate": func(m *interp.Machine, op *ir.Op) interp.Value {
 			return m.Build(shapes.Sizes(op).In(m), func(at []int64) interp.Value { return computed(m, op, at) })
@@ -83,17 +83,9 @@ func reducedShape(op *ir.Op, box mixed.Box, part *ir.Value) []int64 {
 	return shapes.Without(box.Sizes, dropped)
 }
 
-func sliceIn(m *interp.Machine, op *ir.Op, whole *interp.Array) mixed.Box {
-	box := mixed.SliceOf(op).In(m)
-	if m.Lenient {
-		return box
-	}
-	return box.Inside(m, whole.Shape)
-}
-
 func runExtractSlice(m *interp.Machine, op *ir.Op) interp.Value {
 	whole := m.Array(op.Operand(0))
-	box := sliceIn(m, op, whole)
+	box := mixed.SliceOf(op).In(m).Inside(m, whole.Shape)
 	part := m.Build(box.Sizes, func(at []int64) interp.Value { return m.Element(whole, box.Place(at)) })
 	part.Shape = reducedShape(op, box, op.Result(0))
 	return part
@@ -101,7 +93,7 @@ func runExtractSlice(m *interp.Machine, op *ir.Op) interp.Value {
 
 func runInsertSlice(m *interp.Machine, op *ir.Op) interp.Value {
 	part, whole := m.Array(op.Operand(0)), m.Copy(m.Array(op.Named("dest")))
-	box := sliceIn(m, op, whole)
+	box := mixed.SliceOf(op).In(m).Inside(m, whole.Shape)
 	if !slices.Equal(part.Shape, reducedShape(op, box, op.Operand(0))) {
 		m.Undefined("it puts the shape %v in a slice of %v", part.Shape, box.Sizes)
 	}

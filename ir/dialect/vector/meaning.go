@@ -2,10 +2,10 @@ package vector
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -26,7 +26,7 @@ func defineMeanings(d *ir.Dialect) {
 		"scalable.insert": func(m *interp.Machine, op *ir.Op) interp.Value {
 			return withBox(m, op, scalablePosition(op, op.Operand(0).Type()))
 		},
-		"from_elements": func(m *interp.Machine, op *ir.Op) interp.Value { return valueOf(op.Type(), m.All(op.Operands())) },
+		"from_elements": func(m *interp.Machine, op *ir.Op) interp.Value { return valueOf(op.Type(), m.Operands(op)) },
 		"to_elements": func(m *interp.Machine, op *ir.Op) interp.Value {
 			return interp.Results(m.Array(op.Operand(0)).Elems...)
 		},
@@ -40,10 +40,7 @@ func defineMeanings(d *ir.Dialect) {
 			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value { return ir.IntOf(ir.ElemOf(op.Type()), at[0]) })
 		},
 		"vscale": func(*interp.Machine, *ir.Op) interp.Value { return interp.Index(interp.VScale) },
-		"print": func(m *interp.Machine, op *ir.Op) interp.Value {
-			m.Show(strings.TrimSpace(op.Name()+" "+op.StringAttr("stringLiteral")), m.All(op.Operands())...)
-			return nil
-		},
+		"print":  runPrint, "type_cast": runTypeCast,
 		"constant_mask": func(m *interp.Machine, op *ir.Op) interp.Value {
 			sizes := slices.Clone(op.IntsAttr("mask_dim_sizes"))
 			for i := range ir.DimsOf(op.Type()).Shape {
@@ -61,10 +58,12 @@ func defineMeanings(d *ir.Dialect) {
 
 		"transfer_read": runTransferRead, "transfer_write": runTransferWrite,
 		"load": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return access.LoadVector(m, m.MemRef(op.Named("base")), m.Ints(op.Group("indices")), op.Type())
+			r, at := alignedStart(m, op)
+			return access.LoadVector(m, r, at, op.Type())
 		},
 		"store": func(m *interp.Machine, op *ir.Op) interp.Value {
-			access.StoreVector(m, m.MemRef(op.Named("base")), m.Ints(op.Group("indices")), op.Operand(0))
+			r, at := alignedStart(m, op)
+			access.StoreVector(m, r, at, op.Operand(0))
 			return nil
 		},
 		"maskedload": maskedRead(inPlace), "expandload": maskedRead(packed), "gather": maskedRead(byOffsets),
@@ -90,7 +89,7 @@ func arrayIn(m *interp.Machine, v *ir.Value) *interp.Array {
 
 // spanAt returns which elements of a vector lie at op's position, or false if that is poison or out of bounds.
 func spanAt(m *interp.Machine, op *ir.Op, a *interp.Array) (start, end int64, ok bool) {
-	if slices.ContainsFunc(m.All(op.Group("dynamic_position")), interp.IsPoison) {
+	if slices.ContainsFunc(m.All(op.Group("dynamic_position")), interp.IsIndefinite) {
 		return 0, 0, false
 	}
 	at := mixed.List(PositionOf(op)).In(m)
@@ -211,7 +210,12 @@ func cornerMask(m *interp.Machine, op *ir.Op, sizes []int64) interp.Value {
 
 // isOn reports whether a position is enabled by each of the masks that is not nil.
 func isOn(m *interp.Machine, at []int64, masks ...*ir.Value) bool {
-	return !slices.ContainsFunc(masks, func(mask *ir.Value) bool { return mask != nil && m.Number(m.Array(mask).At(at)) == 0 })
+	for _, mask := range masks {
+		if mask != nil && m.Number(m.Array(mask).At(at)) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // runMask leaves the masking to the op within, which finds the mask by [maskAround].
@@ -219,15 +223,53 @@ func runMask(m *interp.Machine, op *ir.Op) interp.Value {
 	results := m.Enter(op.Region(0))
 	if other := op.Named("passthru"); other != nil {
 		computed := results[0].(*interp.Array)
-		if !slices.Equal(m.Array(op.Operand(0)).Shape, computed.Shape) {
+		inner := op.Body().First()
+		maskAt := func(at []int64) []int64 { return at }
+		if inner.Is(TransferRead) {
+			maskAt = Transfer{inner}.maskPosition
+		} else if !slices.Equal(m.Array(op.Operand(0)).Shape, computed.Shape) {
 			m.Unsupported("its mask and its result differ in shape")
 		}
 		return m.Build(computed.Shape, func(at []int64) interp.Value {
-			if isOn(m, at, op.Operand(0)) {
+			if isOn(m, maskAt(at), op.Operand(0)) {
 				return computed.At(at)
 			}
 			return m.Array(other).At(at)
 		})
 	}
 	return interp.Results(results...)
+}
+
+func runPrint(m *interp.Machine, op *ir.Op) interp.Value {
+	if op.Attr("stringLiteral") != nil {
+		m.Print(op.StringAttr("stringLiteral"))
+		return nil
+	}
+	if op.NumOperands() > 0 {
+		source, t := arrayIn(m, op.Operand(0)), op.Operand(0).Type()
+		elem, _ := ir.ElemOf(t).(*ir.IntType)
+		unsigned := elem == nil || elem.Sign == ir.Unsigned || elem.Width == 1
+		shape := source.Shape
+		if ir.Is[*ir.VectorType](t) && len(shape) == 0 {
+			shape = []int64{1}
+		}
+		printElements(m, shape, source.Elems, unsigned)
+	}
+	keyword, _ := punctuation.Keywords(punctuation.Value(op.Attr("punctuation")))
+	m.Print(library.Punctuation[keyword])
+	return nil
+}
+
+func printElements(m *interp.Machine, shape []int64, elements []interp.Value, unsigned bool) {
+	if len(shape) == 0 {
+		m.Print(library.Number(m, elements[0], unsigned))
+		return
+	}
+	mark := library.Punctuation["open"]
+	for row := range slices.Chunk(elements, len(elements)/int(shape[0])) {
+		m.Print(mark)
+		printElements(m, shape[1:], row, unsigned)
+		mark = library.Punctuation["comma"]
+	}
+	m.Print(library.Punctuation["close"])
 }

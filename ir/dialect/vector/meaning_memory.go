@@ -27,16 +27,29 @@ func baseOf(m *interp.Machine, op *ir.Op, writes bool) base {
 	return base{Machine: m, shape: tensor.Shape, tensor: tensor}
 }
 
+// address returns where an element of a memref lies. Programs do run past the end of a row into the next, which works
+// once they are lowered, so that is only a breach.
+func (b base) address(at []int64) interp.Pointer {
+	p := b.memory.At(at)
+	if !interp.Within(at, b.shape) {
+		if interp.Count(b.shape) == 0 || !b.Fits(p, b.memory.Elem.Size) {
+			b.CheckBounds(at, b.shape)
+		}
+		b.Breach("%v is out of the bounds %v", at, b.shape)
+	}
+	return p
+}
+
 func (b base) read(at []int64) interp.Value {
 	if b.memory != nil {
-		return b.Load(b.memory, at)
+		return b.Read(b.address(at), b.memory.Elem)
 	}
 	return b.Element(b.tensor, at)
 }
 
 func (b base) write(at []int64, v interp.Value) {
 	if b.memory != nil {
-		b.Store(b.memory, at, v)
+		b.Write(b.address(at), b.memory.Elem, v)
 		return
 	}
 	b.SetElement(b.tensor, at, v)
@@ -139,4 +152,34 @@ func maskedWrite(address addressing) interp.Meaning {
 		address.visit(b, op, func(place, at []int64) { b.write(place, source.At(at)) })
 		return b.tensor
 	}
+}
+
+// maskPosition returns the place in a transfer's mask of a position in its vector.
+func (t Transfer) maskPosition(at []int64) (place []int64) {
+	dims := t.BaseDims()
+	for dim := range t.Indices() {
+		if i := slices.Index(dims, dim); i >= 0 {
+			place = append(place, at[i])
+		}
+	}
+	return place
+}
+
+// alignedStart returns where a load or store starts, and holds it to the alignment that it promises.
+func alignedStart(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
+	r, at := m.MemRef(op.Named("base")), m.Ints(op.Group("indices"))
+	m.PromiseAlignment(r.At(at), op.IntAttr("alignment"))
+	return r, at
+}
+
+func runTypeCast(m *interp.Machine, op *ir.Op) interp.Value {
+	source, t := m.MemRef(op.Operand(0)), op.Type().(*ir.MemRefType)
+	elem := interp.EncodingOf(t.Elem)
+	if scalars := source.Elem; scalars.Member == nil && elem.Member != nil {
+		// Scalars lie side by side, without the padding that the rows of a vector have.
+		size := interp.Count(elem.Shape) * scalars.Stride
+		member := func(i int64) (int64, *interp.Encoding) { return i * scalars.Stride, scalars }
+		elem = &interp.Encoding{Type: t.Elem, Size: size, Stride: size, Shape: elem.Shape, Member: member}
+	}
+	return &interp.MemRef{Data: source.At(nil), Elem: elem, Sizes: t.Shape, Strides: interp.RowMajor(t.Shape)}
 }

@@ -56,7 +56,6 @@ func (t terms) reduce(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
-	m.NoteFastMath(op)
 	source, numbers, mask := m.Array(op.Operand(0)), m.All(op.Group("acc")), maskAround(op)
 	for at := range interp.Positions(source.Shape) {
 		if isOn(m, at, mask) {
@@ -66,7 +65,7 @@ func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
 	if len(numbers) == 0 {
 		return access.Neutral(reductionOf(op), op.Type())
 	}
-	return access.Reduce(m, reductionOf(op), numbers)
+	return m.FastMath(access.Reduce(m, reductionOf(op), numbers), numbers)
 }
 
 func runMultiReduction(m *interp.Machine, op *ir.Op) interp.Value {
@@ -104,17 +103,17 @@ func runScan(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runFMA(m *interp.Machine, op *ir.Op) interp.Value {
-	return m.Map(m.All(op.Operands()), func(in []interp.Value) interp.Value {
-		if slices.ContainsFunc(in, interp.IsPoison) {
+	return m.Map(m.Operands(op), func(in []interp.Value) interp.Value {
+		if slices.ContainsFunc(in, interp.IsIndefinite) {
 			return interp.Poison
 		}
-		return ir.FloatAttr{Value: scalar.Float(in[0]).FMA(scalar.Float(in[1]), scalar.Float(in[2]))}
+		return access.MultiplyAdd(m, in)
 	})
 }
 
 // productIn multiplies two numbers after widening them to type t.
 func productIn(t ir.Type, a, b interp.Value) interp.Value {
-	if interp.IsPoison(a) || interp.IsPoison(b) {
+	if interp.IsIndefinite(a) || interp.IsIndefinite(b) {
 		return interp.Poison
 	}
 	if f, isFloat := t.(*ir.FloatType); isFloat {
@@ -136,9 +135,10 @@ func runContract(m *interp.Machine, op *ir.Op) interp.Value {
 			}
 		}
 	}
-	m.Spend(interp.Count(space))
 	t, mask := termsFrom(arrayIn(m, op.Named("acc"))), maskAround(op)
+	m.NewArray(space) // The products must fit the budget.
 	for at := range interp.Positions(space) {
+		m.Spend(2)
 		place := func(operand int) []int64 {
 			place, _ := indexing[operand].Eval(at)
 			return place

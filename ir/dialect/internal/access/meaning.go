@@ -32,7 +32,7 @@ func Combine(keyword string, a, b interp.Value) interp.Value {
 	switch {
 	case keyword == "assign":
 		return b
-	case interp.IsPoison(a) || interp.IsPoison(b):
+	case interp.IsIndefinite(a) || interp.IsIndefinite(b):
 		return interp.Poison
 	case ir.Is[ir.FloatAttr](a):
 		return ir.FloatAttr{Value: floatReductions[keyword](scalar.Float(a), scalar.Float(b))}
@@ -43,31 +43,45 @@ func Combine(keyword string, a, b interp.Value) interp.Value {
 // Reduce combines at least one number, for an op that may do so in any order.
 func Reduce(m *interp.Machine, keyword string, numbers []interp.Value) interp.Value {
 	m.Spend(int64(len(numbers)))
-	if orderMatters(keyword, numbers) {
-		m.Caveat("a reduction may combine its floats in any order")
-	}
 	total := numbers[0]
 	for _, n := range numbers[1:] {
-		total = Combine(keyword, total, n)
+		next := Combine(keyword, total, n)
+		if keyword == "maxnumf" || keyword == "minnumf" {
+			next = m.EitherZero(next, total, n)
+		}
+		total = next
+	}
+	x, isFloat := total.(ir.FloatAttr)
+	if !isFloat || keyword != "addf" && keyword != "mulf" {
+		return total
+	}
+	if magnitude, exact := partialResults(keyword, numbers); !exact {
+		return m.Reordered(total, int64(len(numbers)), magnitude)
+	}
+	if x.Value.IsZero() {
+		// It may start from a zero of its own.
+		return m.Either(total, ir.FloatAttr{Value: x.Value.Neg()})
 	}
 	return total
 }
 
-// orderMatters is false if all the numbers are integers whose every partial result is exact.
-func orderMatters(keyword string, numbers []interp.Value) bool {
-	sum, product := 0.0, 1.0
-	for _, n := range numbers {
-		f, isFloat := n.(ir.FloatAttr)
-		if !isFloat {
-			return false
-		}
-		x, exact := math.Abs(f.Value.Float64()), math.Ldexp(1, min(f.Value.Format().Precision(), 53))
-		sum, product = sum+x, product*max(x, 1)
-		if x != math.Trunc(x) || keyword == "addf" && sum > exact || keyword == "mulf" && product > exact {
-			return true
-		}
+// partialResults bounds the sums or products of some of the floats, and reports whether all of those are exact.
+func partialResults(keyword string, floats []interp.Value) (magnitude float64, exact bool) {
+	sum, product, whole := 0.0, 1.0, true
+	for _, n := range floats {
+		x := math.Abs(scalar.Float(n).Float64())
+		sum, product, whole = sum+x, product*x, whole && x == math.Trunc(x)
 	}
-	return false
+	if magnitude = sum; keyword == "mulf" {
+		magnitude = product
+	}
+	return magnitude, whole && magnitude <= math.Ldexp(1, min(scalar.Float(floats[0]).Format().Precision(), 53))
+}
+
+// MultiplyAdd multiplies two floats and adds a third, for an op that may round once or twice.
+func MultiplyAdd(m *interp.Machine, in []interp.Value) interp.Value {
+	x, y, z := scalar.Float(in[0]), scalar.Float(in[1]), scalar.Float(in[2])
+	return m.Either(ir.FloatAttr{Value: x.FMA(y, z)}, ir.FloatAttr{Value: x.Mul(y).Add(z)})
 }
 
 // Neutral returns the number of type t that the [Reduction] of that keyword starts from.
@@ -86,18 +100,31 @@ func Neutral(keyword string, t ir.Type) interp.Value {
 	return ir.IntOf(t, map[string]int64{"muli": 1, "andi": -1, "minu": -1}[keyword])
 }
 
-// LoadVector reads a vector of type t from the last dimensions of a memref.
+// LoadVector reads a vector of type t from the last dimensions of a memref. What lanes past the end hold is up to the
+// target.
 func LoadVector(m *interp.Machine, r *interp.MemRef, start []int64, t ir.Type) interp.Value {
-	if r.Buffer.Elem == t {
+	if r.Elem.Type == t {
 		return m.Load(r, start)
 	}
-	return m.Build(interp.ShapeOf(t), func(at []int64) interp.Value { return m.Load(r, placeOf(m, r, start, at)) })
+	m.CheckBounds(start, r.Sizes)
+	return m.Build(interp.ShapeOf(t), func(at []int64) interp.Value {
+		place := placeOf(m, r, start, at)
+		switch p := r.At(place); {
+		case interp.Within(place, r.Sizes):
+			return m.Read(p, r.Elem)
+		case !m.Fits(p, r.Elem.Size):
+			m.Caveat("a vector is loaded past the end of its buffer, which a target need not allow")
+		case !m.Comparing || m.Lenient:
+			return m.Read(p, r.Elem)
+		}
+		return m.Uninitialized(r.Elem.Type)
+	})
 }
 
 // StoreVector is the inverse of [LoadVector].
 func StoreVector(m *interp.Machine, r *interp.MemRef, start []int64, v *ir.Value) {
 	a := m.Array(v)
-	if r.Buffer.Elem == v.Type() {
+	if r.Elem.Type == v.Type() {
 		m.Store(r, start, a)
 		return
 	}
