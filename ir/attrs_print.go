@@ -16,7 +16,8 @@ func (a StringAttr) printValue(w *Text) { w.Quoted(a.Value) }
 func (a OpaqueAttr) printValue(w *Text) { w.Str("#" + a.Text) }
 
 func (a IntAttr) Print(w *Text) {
-	if a.printValue(w); a.Type != I1 {
+	a.printValue(w)
+	if a.Type != I1 {
 		w.typeSuffix(a.Type)
 	}
 }
@@ -29,7 +30,8 @@ func (a TypeAttr) Print(w *Text)   { w.Type(a.Type) }
 func (a *DictAttr) Print(w *Text)  { w.Dict(a.Entries) }
 
 func (a SymbolRef) Print(w *Text) {
-	if w.Symbol(a.Name); a.Nested != nil {
+	w.Symbol(a.Name)
+	if a.Nested != nil {
 		w.Str("::")
 		a.Nested.Print(w)
 	}

@@ -22,13 +22,15 @@ func (e *Edge) Index() int { return e.index }
 
 func (e *Edge) set(to *Block) {
 	if e.to != nil {
-		if *e.back = e.next; e.next != nil {
+		*e.back = e.next
+		if e.next != nil {
 			e.next.back = e.back
 		}
 	}
 	e.to, e.next, e.back = to, nil, nil
 	if to != nil {
-		if e.next, e.back = to.edges, &to.edges; e.next != nil {
+		e.next, e.back = to.edges, &to.edges
+		if e.next != nil {
 			e.next.back = &e.next
 		}
 		to.edges = e

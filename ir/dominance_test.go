@@ -11,7 +11,8 @@ func reaches(entry, target, avoided *Block) bool {
 	seen := map[*Block]bool{avoided: true}
 	for stack := []*Block{entry}; len(stack) > 0; {
 		b := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; !seen[b] {
+		stack = stack[:len(stack)-1]
+		if !seen[b] {
 			seen[b], stack = true, append(stack, b.Successors()...)
 		}
 	}
@@ -55,13 +56,15 @@ func TestSplicingOperandsKeepsUsesRight(t *testing.T) {
 		start := random.IntN(len(want) + 1)
 		n, with := random.IntN(len(want)-start+1), values[random.IntN(4):]
 		op.spliceOperands(start, n, with)
-		if want = slices.Replace(want, start, start+n, with...); !slices.Equal(op.Operands(), want) {
+		want = slices.Replace(want, start, start+n, with...)
+		if !slices.Equal(op.Operands(), want) {
 			t.Fatalf("operands are %v, want %v", op.Operands(), want)
 		}
 		uses := 0
 		for _, v := range values {
 			for use := range v.Uses() {
-				if uses++; use.Owner() != op || want[use.Index()] != v {
+				uses++
+				if use.Owner() != op || want[use.Index()] != v {
 					t.Fatalf("use %d is on the wrong list", use.Index())
 				}
 			}
@@ -78,7 +81,8 @@ func TestOrderSurvivesInsertionsAtOnePlace(t *testing.T) {
 	b.Append(NewOp(&State{Def: def}))
 	for range 200 {
 		op := NewOp(&State{Def: def})
-		if b.InsertBefore(b.Last(), op); !op.Prev().IsBefore(op) || !op.IsBefore(b.Last()) {
+		b.InsertBefore(b.Last(), op)
+		if !op.Prev().IsBefore(op) || !op.IsBefore(b.Last()) {
 			t.Fatal("an inserted op is out of order")
 		}
 	}

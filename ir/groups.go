@@ -27,7 +27,8 @@ func evenRange(specs []ValueSpec, total, group int) (start, n int) {
 	open, openBefore := 0, 0
 	for i := range specs {
 		if specs[i].Arity != Single {
-			if open++; i < group {
+			open++
+			if i < group {
 				openBefore++
 			}
 		}
@@ -36,7 +37,8 @@ func evenRange(specs []ValueSpec, total, group int) (start, n int) {
 		return group, 1
 	}
 	each := (total - (len(specs) - open)) / open
-	if start = group + openBefore*(each-1); specs[group].Arity == Single {
+	start = group + openBefore*(each-1)
+	if specs[group].Arity == Single {
 		return start, 1
 	}
 	return start, each

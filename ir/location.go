@@ -62,7 +62,8 @@ func Fuse(metadata Attr, locs ...Loc) Loc {
 		if loc == Unknown || slices.Contains(parts[:min(len(parts), few)], loc) || len(parts) > few && later[loc] {
 			return
 		}
-		if parts = append(parts, loc); len(parts) > few {
+		parts = append(parts, loc)
+		if len(parts) > few {
 			if later == nil {
 				later = map[Loc]bool{}
 			}
@@ -130,7 +131,8 @@ func (l FileLoc) printInner(w *Text) {
 	if l.EndLine == 0 {
 		return
 	}
-	if w.Str(" to "); l.EndLine != l.Line {
+	w.Str(" to ")
+	if l.EndLine != l.Line {
 		w.Int(int64(l.EndLine))
 	}
 	w.Str(":")
@@ -138,7 +140,8 @@ func (l FileLoc) printInner(w *Text) {
 }
 
 func (l *NameLoc) printInner(w *Text) {
-	if w.Quoted(l.Name); l.Child != Unknown {
+	w.Quoted(l.Name)
+	if l.Child != Unknown {
 		w.Str("(")
 		w.InnerLoc(l.Child)
 		w.Str(")")
@@ -154,7 +157,8 @@ func (l *CallSiteLoc) printInner(w *Text) {
 }
 
 func (l *FusedLoc) printInner(w *Text) {
-	if w.Str("fused"); l.Metadata != nil {
+	w.Str("fused")
+	if l.Metadata != nil {
 		w.Printf("<%v>", l.Metadata)
 	}
 	w.Str("[")

@@ -52,9 +52,11 @@ func (s *uniqueShard) add(sum uint64, entry uniqueEntry) {
 	if s.entries == nil {
 		s.entries = map[uint64][]uniqueEntry{}
 	}
-	if s.added++; s.added > s.kept+256 {
+	s.added++
+	if s.added > s.kept+256 {
 		for key, bucket := range s.entries {
-			if s.entries[key] = slices.DeleteFunc(bucket, uniqueEntry.collected); len(s.entries[key]) == 0 {
+			s.entries[key] = slices.DeleteFunc(bucket, uniqueEntry.collected)
+			if len(s.entries[key]) == 0 {
 				delete(s.entries, key)
 			}
 		}
@@ -86,7 +88,8 @@ func hashValue(h uint64, v reflect.Value) uint64 {
 	case reflect.String:
 		h = mixHash(h, maphash.String(uniqueSeed, v.String()))
 	case reflect.Bool:
-		if h = mixHash(h, 1); v.Bool() {
+		h = mixHash(h, 1)
+		if v.Bool() {
 			h = mixHash(h, 2)
 		}
 	default:

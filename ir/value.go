@@ -157,13 +157,15 @@ func (u *Use) Index() int {
 // Set makes u the newest use of v, or of nothing if v is nil.
 func (u *Use) Set(v *Value) {
 	if u.value != nil {
-		if *u.back = u.next; u.next != nil {
+		*u.back = u.next
+		if u.next != nil {
 			u.next.back = u.back
 		}
 	}
 	u.value, u.next, u.back = v, nil, nil
 	if v != nil {
-		if u.next, u.back = v.uses, &v.uses; u.next != nil {
+		u.next, u.back = v.uses, &v.uses
+		if u.next != nil {
 			u.next.back = &u.next
 		}
 		v.uses = u
@@ -172,8 +174,10 @@ func (u *Use) Set(v *Value) {
 
 // moveTo transfers u to an empty slot, keeping its place in the value's list of uses.
 func (u *Use) moveTo(slot *Use) {
-	if *slot = *u; slot.value != nil {
-		if *slot.back = slot; slot.next != nil {
+	*slot = *u
+	if slot.value != nil {
+		*slot.back = slot
+		if slot.next != nil {
 			slot.next.back = &slot.next
 		}
 	}

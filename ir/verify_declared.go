@@ -86,7 +86,8 @@ func verifySegments(op *Op, attr string, total int) error {
 	}
 	sum := int64(0)
 	for _, size := range sizes.Ints {
-		if sum += size; size < 0 {
+		sum += size
+		if size < 0 {
 			return fmt.Errorf("has a negative size in '%s'", attr)
 		}
 	}

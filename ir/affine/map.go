@@ -138,7 +138,8 @@ func (m Map) Eval(inputs []int64) ([]int64, bool) {
 	values := make([]int64, m.count)
 	for i, result := range m.Results() {
 		var ok bool
-		if values[i], ok = result.Eval(inputs[:m.dims], inputs[m.dims:]); !ok {
+		values[i], ok = result.Eval(inputs[:m.dims], inputs[m.dims:])
+		if !ok {
 			return nil, false
 		}
 	}

@@ -67,7 +67,8 @@ func (f Format) round(v *big.Rat, negativeZero bool, mode Rounding) (x Float, ex
 	case significand.BitLen() < f.Precision():
 		return f.pack(negative, 0, significand), exact
 	}
-	if x = f.pack(negative, exponent+l.bias, significand); x.IsNaN() {
+	x = f.pack(negative, exponent+l.bias, significand)
+	if x.IsNaN() {
 		return f.overflow(negative, mode), false
 	}
 	return x, exact

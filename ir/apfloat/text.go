@@ -77,7 +77,8 @@ func (x Float) decimal(precision int) decimal {
 	trailing := n.TrailingZeroBits()
 	n.Rsh(n, trailing)
 	exponent := 0
-	if binary += int(trailing); binary >= 0 {
+	binary += int(trailing)
+	if binary >= 0 {
 		n.Lsh(n, uint(binary))
 	} else {
 		n.Mul(n, power(5, -binary))

@@ -52,10 +52,12 @@ func FromBig(width int, v *big.Int) Int {
 	if v.BitLen() >= width {
 		modulus := powerOfTwo(width)
 		wrapped := new(big.Int).Sub(modulus, big.NewInt(1))
-		if wrapped.And(wrapped, v); wrapped.Bit(width-1) == 1 {
+		wrapped.And(wrapped, v)
+		if wrapped.Bit(width-1) == 1 {
 			wrapped.Sub(wrapped, modulus)
 		}
-		if v = wrapped; v.IsInt64() {
+		v = wrapped
+		if v.IsInt64() {
 			return New(width, v.Int64())
 		}
 	}
@@ -125,7 +127,8 @@ func (x Int) FitsUint64() bool {
 func (x Int) Big(signed bool) *big.Int {
 	v := big.NewInt(x.low)
 	if !x.FitsInt64() {
-		if v.SetBytes([]byte(x.magnitude)); x.negative {
+		v.SetBytes([]byte(x.magnitude))
+		if x.negative {
 			v.Neg(v)
 		}
 	}

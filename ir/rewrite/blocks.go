@@ -87,7 +87,8 @@ func (rw *Rewriter) AddArg(b *ir.Block, t ir.Type, loc ir.Loc) *ir.Value {
 // EraseArgs removes the arguments of a block that erase picks; see [ir.Block.EraseArgs].
 func (rw *Rewriter) EraseArgs(b *ir.Block, erase func(arg *ir.Value) bool) {
 	before := b.NumArgs()
-	if b.EraseArgs(erase); b.NumArgs() != before {
+	b.EraseArgs(erase)
+	if b.NumArgs() != before {
 		rw.argumentsChanged(b)
 	}
 }

@@ -58,7 +58,8 @@ func TestFolderPlacesConstants(t *testing.T) {
 	}
 	folder.NotifyRemoval(first)
 	remade := one()
-	if folder.Clear(); remade == first || remade.Block() != f.Body() || one() == remade {
+	folder.Clear()
+	if remade == first || remade.Block() != f.Body() || one() == remade {
 		t.Error("a forgotten constant was not made again in the function's entry block")
 	}
 }

@@ -157,7 +157,8 @@ func (f *Folding) materializable(op *ir.Op) Result {
 	for i, folded := range f.results {
 		var state *ir.State
 		if folded.Value == nil {
-			if state = describeConstant(op.Def().Dialect(), folded.Constant, op.Result(i).Type()); state == nil {
+			state = describeConstant(op.Def().Dialect(), folded.Constant, op.Result(i).Type())
+			if state == nil {
 				return f.Decline("the %s dialect has no constant op for %v", op.DialectName(), folded.Constant)
 			}
 		}
@@ -230,7 +231,8 @@ func (rw *Rewriter) CreateOrFold(s *ir.State) []*ir.Value {
 	if f.find(op) == nil || !f.materializable(op).OK() {
 		return op.Results()
 	}
-	if f.commit(op, rw.constantBefore); !op.Erased() {
+	f.commit(op, rw.constantBefore)
+	if !op.Erased() {
 		return op.Results()
 	}
 	values := make([]*ir.Value, len(f.results))

@@ -111,7 +111,8 @@ func (g *Greedy) Run(rw *Rewriter, op *ir.Op) (changed bool, err error) {
 	for _, r := range op.Regions() {
 		d := &driver{Greedy: g, rw: rw, folder: NewFolder(rw), work: worklist{scope: r}}
 		changedRegion, err := d.run()
-		if changed = changed || changedRegion; err != nil {
+		changed = changed || changedRegion
+		if err != nil {
 			return changed, err
 		}
 	}
@@ -213,7 +214,8 @@ func (d *driver) drain() (changed bool) {
 			}
 			continue
 		}
-		if changed = true; isLarge(op) {
+		changed = true
+		if isLarge(op) {
 			delete(d.idle, op)
 		}
 	}
@@ -239,7 +241,8 @@ func (d *driver) next() *ir.Op {
 	}
 	for len(d.waiting) > 0 {
 		op := d.waiting[0]
-		if d.waiting = d.waiting[1:]; !op.Erased() {
+		d.waiting = d.waiting[1:]
+		if !op.Erased() {
 			d.idle[op] = mostIdleVisits - 1
 			return op
 		}

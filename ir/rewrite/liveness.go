@@ -113,7 +113,8 @@ func (l *liveness) eraseUnused(rw *Rewriter) (changed bool) {
 	for len(ops)+len(args) > 0 {
 		if last := len(ops) - 1; last >= 0 {
 			op := ops[last]
-			if ops = ops[:last]; !op.Erased() && op.Unused() {
+			ops = ops[:last]
+			if !op.Erased() && op.Unused() {
 				operands := op.Operands()
 				if rw.Try(EraseDead, op).OK() {
 					changed = true
@@ -125,7 +126,8 @@ func (l *liveness) eraseUnused(rw *Rewriter) (changed bool) {
 			continue
 		}
 		arg := args[len(args)-1]
-		if args = args[:len(args)-1]; exists(arg) && arg.Unused() && !isCrowded(arg.Block()) {
+		args = args[:len(args)-1]
+		if exists(arg) && arg.Unused() && !isCrowded(arg.Block()) {
 			changed = rw.Do(eraseDeadArgument.about(arg.Block().First()), func() {
 				for edge := range arg.Block().Edges() {
 					revisit(passedBy(edge, arg))
@@ -144,7 +146,8 @@ const mostSingleSteps = 64
 func isCrowded(b *ir.Block) bool {
 	crowded := b.NumArgs() > mostSingleSteps
 	for edge := range b.Edges() {
-		if crowded = crowded || edge.From().NumSuccessors() > mostSingleSteps; crowded {
+		crowded = crowded || edge.From().NumSuccessors() > mostSingleSteps
+		if crowded {
 			break
 		}
 	}

@@ -131,7 +131,8 @@ func (rw *Rewriter) SetAttr(op *ir.Op, name string, value ir.Attr) {
 
 // SetType changes the type of a value, and so the text of its definition and its users.
 func (rw *Rewriter) SetType(v *ir.Value, t ir.Type) {
-	if v.SetType(t); v.Op() != nil {
+	v.SetType(t)
+	if v.Op() != nil {
 		rw.modified(v.Op())
 	} else {
 		rw.argumentsChanged(v.Block())

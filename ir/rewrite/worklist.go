@@ -20,7 +20,8 @@ const queued = -1
 func (w *worklist) push(op *ir.Op) {
 	top := op
 	for top.ParentRegion() != w.scope {
-		if top = top.Parent(); top == nil {
+		top = top.Parent()
+		if top == nil {
 			return
 		}
 	}
@@ -40,7 +41,8 @@ func (w *worklist) pop() *ir.Op {
 	for len(w.stack) > 0 {
 		op := w.stack[len(w.stack)-1]
 		w.stack = w.stack[:len(w.stack)-1]
-		if op.Scratch = 0; !op.Erased() {
+		op.Scratch = 0
+		if !op.Erased() {
 			return op
 		}
 	}

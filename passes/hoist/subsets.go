@@ -91,7 +91,8 @@ func chainFrom(carried *ir.Value) (c chain, obstacle *ir.Op) {
 			if parts == nil {
 				return chain{}, use.Owner()
 			}
-			if c.parts = append(c.parts, parts...); after != nil {
+			c.parts = append(c.parts, parts...)
+			if after != nil {
 				next = append(next, after)
 			}
 			c.versions = append(c.versions, slices.Repeat([]int{version}, len(parts))...)

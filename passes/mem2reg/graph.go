@@ -37,7 +37,8 @@ func newGraph(r *ir.Region) *graph {
 	g := &graph{tree: tree, nodes: make([]node, n), blocks: make([]*ir.Block, n), end: make([]node, n)}
 	size := make([]node, n)
 	for i, b := range slices.Backward(tree.Blocks()) {
-		if size[i]++; i > 0 {
+		size[i]++
+		if i > 0 {
 			size[tree.Index(tree.Idom(b))] += size[i]
 		}
 	}

@@ -38,7 +38,8 @@ func TestAUserThatRequiresDefinitionsGetsThem(t *testing.T) {
 				}
 				got = s.Ptr.String() + ":"
 				for _, definition := range stores {
-					if got += " " + definition.Value.String(); definition.Store.Operand(0) != definition.Value {
+					got += " " + definition.Value.String()
+					if definition.Store.Operand(0) != definition.Value {
 						t.Errorf("%v is not what its store stores", definition.Value)
 					}
 				}

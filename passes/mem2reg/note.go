@@ -37,7 +37,8 @@ func (p *promotion) note(rewrite.NoteContext) string {
 }
 
 func (p *promotion) printLabel(w *ir.Text, n node) {
-	if w.Str(`"`); !p.graph.blocks[n].IsEntry() {
+	w.Str(`"`)
+	if !p.graph.blocks[n].IsEntry() {
 		w.Str("^")
 		w.Str(p.graph.blocks[n].Name)
 	}

@@ -95,7 +95,8 @@ func observations(function *ir.Op, seed uint64) (observed []uint32) {
 			case "llvm.or":
 				result = in(0) | in(1)
 			case "llvm.call":
-				if result = choices.Uint32(); op.NumOperands() > 0 {
+				result = choices.Uint32()
+				if op.NumOperands() > 0 {
 					observed = append(observed, in(0))
 				}
 			case "llvm.cond_br":

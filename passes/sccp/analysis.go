@@ -138,7 +138,8 @@ func (a *analysis) branch(op *ir.Op, constants []ir.Attr) {
 		if taken >= 0 && i != taken {
 			continue
 		}
-		if a.enter(b); !op.IsBranch() {
+		a.enter(b)
+		if !op.IsBranch() {
 			a.giveUp(b.Args())
 			continue
 		}

@@ -74,7 +74,8 @@ func (r replacer) block(b *ir.Block) {
 			r.folder.InsertKnownConstant(op, nil)
 			continue
 		}
-		if r.replaceResults(op); !op.Erased() {
+		r.replaceResults(op)
+		if !op.Erased() {
 			r.regions(op)
 		}
 	}

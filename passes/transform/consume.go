@@ -102,7 +102,8 @@ func (s *state) consume(operand int) {
 	}
 	targets, done := s.payloadOf(own.value), map[*ir.Op]bool{}
 	for _, target := range targets {
-		if invalidate(own, target, target); s.ownHandlesOnly {
+		invalidate(own, target, target)
+		if s.ownHandlesOnly {
 			break
 		}
 		within(target, done, func(e entity) {

@@ -28,10 +28,12 @@ func pairsOf(op *ir.Op) (pairs []pair, err error) {
 	actions := op.Attr("actions").(*ir.ArrayAttr).Elems
 	for i, matcher := range op.Attr("matchers").(*ir.ArrayAttr).Elems {
 		var p pair
-		if p.matcher, err = matcherOf(op, matcher); err != nil {
+		p.matcher, err = matcherOf(op, matcher)
+		if err != nil {
 			return nil, err
 		}
-		if p.action, err = bodyOf(op, actions[i]); err != nil {
+		p.action, err = bodyOf(op, actions[i])
+		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, p)
@@ -127,7 +129,7 @@ func listsName(names ir.Attr, op *ir.Op) bool {
 }
 
 func (s *state) compareParams(op *ir.Op) ([]payload, error) {
-	params, references := s.payloadOf(op.Operand(0)), s.payloadOf(op.Operand(1))
+	params, references := s.payloadOf(op.Named("param")), s.payloadOf(op.Named("reference"))
 	if len(params) != len(references) {
 		return nil, silenceable(op.Errorf("compares lists of different lengths, %d and %d", len(params), len(references)))
 	}

@@ -110,7 +110,8 @@ func (m *merge) apply(rw *rewrite.Rewriter) {
 			rw.Erase(present)
 		}
 	}
-	if rw.AtEnd(m.into.Body()); !m.into.Has(ir.NoTerminator) {
+	rw.AtEnd(m.into.Body())
+	if !m.into.Has(ir.NoTerminator) {
 		rw.Before(m.into.Body().Last())
 	}
 	for incoming := range m.from.Body().Ops() {

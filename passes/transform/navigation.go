@@ -116,7 +116,8 @@ func nthParent(op, target *ir.Op) *ir.Op {
 			op.Attr("op_name") != nil && parent.Name() != op.StringAttr("op_name") {
 			continue
 		}
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			return parent
 		}
 	}

@@ -45,7 +45,8 @@ func (s *state) noteHandles() {
 		s.rw.Note("script-at", func(rewrite.NoteContext) string { return fmt.Sprintf("%s:%d", at.File, at.Line) })
 	}
 	s.rw.Note("handles", func(c rewrite.NoteContext) string {
-		if s.shownVersion = s.version; running.number == 0 {
+		s.shownVersion = s.version
+		if running.number == 0 {
 			running.number = c.Step
 		}
 		text, _ := json.Marshal(s.notedHandles(c)) // Strings and numbers always encode.

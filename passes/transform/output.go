@@ -80,7 +80,8 @@ func (s *state) remark(at payload, message string) {
 		} else {
 			d = withEntity(diagnoseValue(e.Value, ir.Remark, "%s", message), e, "the handle points to %v", e)
 		}
-		if s.env.Report(d); shown.Len() <= maxNotedOutput {
+		s.env.Report(d)
+		if shown.Len() <= maxNotedOutput {
 			fmt.Fprintln(&shown, d)
 		}
 	}
@@ -94,7 +95,7 @@ func (s *state) remarkAt(op *ir.Op) ([]payload, error) {
 
 func (s *state) remarkParam(op *ir.Op) ([]payload, error) {
 	var params []string
-	for _, e := range s.payloadOf(op.Operand(0)) {
+	for _, e := range s.payloadOf(op.Named("param")) {
 		params = append(params, e.String())
 	}
 	message, at := strings.Join(params, ", "), ofOps(op)

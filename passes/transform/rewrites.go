@@ -118,7 +118,8 @@ func (s *state) applyDCE(_, target *ir.Op) error {
 	work := slices.Collect(target.PreOrder())[1:]
 	for len(work) > 0 {
 		op := work[len(work)-1]
-		if work = work[:len(work)-1]; op.Erased() || !ir.IsTriviallyDead(op) {
+		work = work[:len(work)-1]
+		if op.Erased() || !ir.IsTriviallyDead(op) {
 			continue
 		}
 		var definers []*ir.Op
@@ -191,7 +192,7 @@ func (s *state) applyPass(op *ir.Op) ([]payload, error) {
 	if err != nil {
 		return nil, op.Errorf("cannot set up its pass: %v", err)
 	}
-	targets := s.payloadOf(op.Operand(0))
+	targets := s.payloadOf(op.Named("target"))
 	for _, target := range targets {
 		if target.Op.Erased() {
 			continue

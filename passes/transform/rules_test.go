@@ -131,7 +131,8 @@ func (v *verifier) UnitBegan(int) (rewrite.Listener, func() error) {
 }
 
 func (v *verifier) StepEnded(rewrite.Result) error {
-	if v.nests = v.nests[:len(v.nests)-1]; len(v.nests) == 0 || v.nests[len(v.nests)-1] {
+	v.nests = v.nests[:len(v.nests)-1]
+	if len(v.nests) == 0 || v.nests[len(v.nests)-1] {
 		if err := ir.Verify(v.file.Module, v.file.Registry); err != nil {
 			v.t.Errorf("a step left invalid IR: %v", err)
 		}

@@ -101,7 +101,7 @@ func newState(env *pass.Env, passes *pass.Registry, root *ir.Op) *state {
 		handles: map[*ir.Value]*handle{}, holders: map[entity]map[*handle]int{},
 	}
 	s.tracker = tracker{
-		state: s, replacements: map[*ir.Value]*ir.Value{}, successors: map[entity]entity{}, heirs: map[*ir.Op]*ir.Op{},
+		state: s, replacements: map[*ir.Value]*ir.Value{}, successors: map[entity]entity{}, bodyMovedTo: map[*ir.Op]*ir.Op{},
 	}
 	return s
 }
@@ -176,7 +176,8 @@ func (s *state) enter(b *ir.Block, args []payload) (leave func(), err error) {
 			for _, e := range s.tracker.current(h.payload) {
 				delete(s.holders[e], h)
 			}
-			if delete(s.handles, h.value); shadowed[h.value] != nil {
+			delete(s.handles, h.value)
+			if shadowed[h.value] != nil {
 				s.handles[h.value] = shadowed[h.value]
 			}
 		}

@@ -16,8 +16,8 @@ type tracker struct {
 	replacements map[*ir.Value]*ir.Value
 	// successors has, for each erased entity that a handle pointed to, what stands for it now: maybe the null entity.
 	successors map[entity]entity
-	// heirs has the op that took over the body of another of its kind.
-	heirs map[*ir.Op]*ir.Op
+	// bodyMovedTo has the op that took over the body of another of its kind.
+	bodyMovedTo map[*ir.Op]*ir.Op
 	// changes counts the changes to the payload.
 	changes int
 }
@@ -60,7 +60,7 @@ func (t *tracker) ValueReplaced(old, with *ir.Value) { t.replacements[old] = wit
 func (t *tracker) BlockInserted(b *ir.Block, from *ir.Region) {
 	t.changes++
 	if from != nil && from.Parent() != nil && b.Parent() != from.Parent() && b.Parent().Is(from.Parent().Def()) {
-		t.heirs[from.Parent()] = b.Parent()
+		t.bodyMovedTo[from.Parent()] = b.Parent()
 	}
 }
 
@@ -91,7 +91,8 @@ func (t *tracker) OpErasing(op *ir.Op) {
 	var values []*ir.Value
 	for _, result := range op.Results() {
 		with := t.replacement(result)
-		if t.pass(entity{Value: result}, entity{Value: with}); with != nil {
+		t.pass(entity{Value: result}, entity{Value: with})
+		if with != nil {
 			values = append(values, with)
 		}
 	}
@@ -100,8 +101,8 @@ func (t *tracker) OpErasing(op *ir.Op) {
 		return
 	}
 	successor := successorOf(op, values)
-	if heir := t.heirs[op]; successor == nil && heir != nil && !heir.Erased() {
-		successor = heir
+	if newOwner := t.bodyMovedTo[op]; successor == nil && newOwner != nil && !newOwner.Erased() {
+		successor = newOwner
 	}
 	if successor == nil && len(values) > 0 {
 		t.lost(op)

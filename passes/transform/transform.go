@@ -59,7 +59,8 @@ func interpret(settings pass.Settings, env *pass.Env, anchor *ir.Op) error {
 		s.trailing = append(s.trailing, bound)
 	}
 	if library != nil && !library.Contains(entry) {
-		if entry, err = importLibrary(env.Rewriter, entry, library, settings.Dialects); err != nil {
+		entry, err = importLibrary(env.Rewriter, entry, library, settings.Dialects)
+		if err != nil {
 			return err
 		}
 	}

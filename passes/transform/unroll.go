@@ -71,7 +71,8 @@ func (u unrolling) repeatBody(advance func(iv *ir.Value, i int64) *ir.Value) {
 	u.rw.Before(yield)
 	for i := int64(1); i < u.factor; i++ {
 		var m ir.Mapping
-		if m.MapAll(body.Args()[1:], carried); usesIV {
+		m.MapAll(body.Args()[1:], carried)
+		if usesIV {
 			m.Map(iv, advance(iv, i))
 		}
 		for _, op := range original {
@@ -108,7 +109,8 @@ func (u unrolling) planSCF() (change func(), obstacle string) {
 		return u.unrollDynamic, ""
 	}
 	trips := new(big.Int).Sub(upper, lower)
-	if trips.Add(trips, step).Sub(trips, big.NewInt(1)).Quo(trips, step); trips.Sign() < 0 {
+	trips.Add(trips, step).Sub(trips, big.NewInt(1)).Quo(trips, step)
+	if trips.Sign() < 0 {
 		trips.SetInt64(0)
 	}
 	rounds, left := new(big.Int).QuoRem(trips, factor, new(big.Int))
@@ -117,7 +119,7 @@ func (u unrolling) planSCF() (change func(), obstacle string) {
 	split.Add(split, lower)
 	return func() {
 		u.rw.Before(u.loop)
-		newUpper, newStep := u.loop.Operand(1), u.loop.Operand(2)
+		newUpper, newStep := u.loop.Named("upperBound"), u.loop.Named("step")
 		if left.Sign() > 0 {
 			newUpper = u.constant(split)
 		}
@@ -126,11 +128,13 @@ func (u unrolling) planSCF() (change func(), obstacle string) {
 		}
 		if left.Sign() > 0 {
 			rest := u.addRemainder()
-			if u.rw.SetOperand(rest, 0, newUpper); left.Int64() == 1 {
+			u.rw.SetNamed(rest, "lowerBound", newUpper)
+			if left.Int64() == 1 {
 				u.inline(rest, newUpper)
 			}
 		}
-		if u.widen(newUpper, newStep); rounds.IsInt64() && rounds.Int64() == 1 {
+		u.widen(newUpper, newStep)
+		if rounds.IsInt64() && rounds.Int64() == 1 {
 			u.inline(u.loop, u.loop.Operand(0))
 		}
 	}, ""
@@ -147,19 +151,19 @@ func (u unrolling) bound(i int) *big.Int {
 }
 
 func (u unrolling) fits(positive *big.Int) bool {
-	width := ir.BitWidth(u.loop.Operand(0).Type())
+	width := ir.BitWidth(u.loop.Named("lowerBound").Type())
 	return positive.BitLen() < width || !u.isSigned() && positive.BitLen() == width
 }
 
 func (u unrolling) constant(n *big.Int) *ir.Value {
-	t := u.loop.Operand(0).Type()
+	t := u.loop.Named("lowerBound").Type()
 	return arith.Const(u.rw, ir.IntAttr{Type: t, Value: apint.FromBig(ir.BitWidth(t), n)})
 }
 
 // unrollDynamic gives the first loop only strides that end at or below the upper bound, so that nothing overflows.
 func (u unrolling) unrollDynamic() {
 	do := func(def *ir.OpDef, a, b *ir.Value) *ir.Value { return arith.Binary(u.rw, def, a, b) }
-	lower, upper, step := u.loop.Operand(0), u.loop.Operand(1), u.loop.Operand(2)
+	lower, upper, step := u.loop.Named("lowerBound"), u.loop.Named("upperBound"), u.loop.Named("step")
 	larger, width := arith.MaxUI, ir.BitWidth(step.Type())
 	if u.isSigned() {
 		larger, width = arith.MaxSI, width-1
@@ -175,15 +179,15 @@ func (u unrolling) unrollDynamic() {
 		fits := arith.Compare(u.rw, arith.ULE, step, u.constant(limit))
 		split, wideStep = arith.Choose(u.rw, fits, split, lower), arith.Choose(u.rw, fits, wideStep, step)
 	}
-	u.rw.SetOperand(u.addRemainder(), 0, split)
+	u.rw.SetNamed(u.addRemainder(), "lowerBound", split)
 	u.widen(split, wideStep)
 }
 
 // widen gives an scf.for its new bound and step, and the body to go with them.
 func (u unrolling) widen(upper, wideStep *ir.Value) {
-	step := u.loop.Operand(2)
-	u.rw.SetOperand(u.loop, 1, upper)
-	u.rw.SetOperand(u.loop, 2, wideStep)
+	step := u.loop.Named("step")
+	u.rw.SetNamed(u.loop, "upperBound", upper)
+	u.rw.SetNamed(u.loop, "step", wideStep)
 	u.repeatBody(func(iv *ir.Value, i int64) *ir.Value {
 		return arith.Binary(u.rw, arith.AddI, iv, arith.Binary(u.rw, arith.MulI, step, u.constant(big.NewInt(i))))
 	})

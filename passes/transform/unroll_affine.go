@@ -54,7 +54,8 @@ func (u unrolling) planAffine() (change func(), obstacle string) {
 				restart = affineBound{maps.NewMap(split.NumDims(), split.NumSymbols(), split.Result(0), lower.Result(0)), split.operands}
 			}
 			u.setBound(u.loop, "upper", split)
-			if u.setBound(rest, "lower", restart); known && trips%u.factor == 1 {
+			u.setBound(rest, "lower", restart)
+			if known && trips%u.factor == 1 {
 				u.inlineAffine(rest)
 			}
 		}

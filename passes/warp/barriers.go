@@ -187,26 +187,34 @@ func (s *raceSearch) isOnLaneZero(op *ir.Op) bool {
 	return false
 }
 
-// sameShares reports whether two transfers that this pass has dealt out give each lane the same box of one memref.
-func (s *raceSearch) sameShares(own, other *ir.Op) bool {
-	if !s.dealt[own] || !s.dealt[other] {
-		return false
-	}
-	a, b := vector.Transfer{Op: own}, vector.Transfer{Op: other}
-	return a.VectorType() == b.VectorType() && a.Map() == b.Map() && s.sameValue(a.Base(), b.Base()) &&
-		slices.EqualFunc(a.Indices(), b.Indices(), s.sameValue)
+// A box is the part of a memref that a transfer moved before it was dealt out, and how the lanes share that.
+type box struct {
+	base        *ir.Value
+	permutation ir.Attr
+	whole, part ir.Type
+	start       []ir.Sum
 }
 
-// sameValue reports whether two values are equal, also in different iterations of the loop that the search went round.
-func (s *raceSearch) sameValue(a, b *ir.Value) bool {
-	if a == b && (s.repeating == nil || !s.repeating.Defines(a)) {
-		return true
+func boxOf(t vector.Transfer, part ir.Type) *box {
+	b := &box{base: t.Base(), permutation: t.Attr("permutation_map"), whole: t.VectorType(), part: part}
+	for _, index := range t.Indices() {
+		b.start = append(b.start, ir.SumOf(index))
 	}
-	x, y := a.Op(), b.Op()
-	s.budget--
-	if x == nil || y == nil || x.Def() != y.Def() || !x.Has(ir.NoEffects) || len(x.Regions()) > 0 || s.budget < 0 {
+	return b
+}
+
+// sameShares reports whether two transfers that this pass has dealt out give each lane the same elements, its own.
+func (s *raceSearch) sameShares(own, other *ir.Op) bool {
+	a, b := s.dealt[own], s.dealt[other]
+	if a == nil || b == nil {
 		return false
 	}
-	return a.Index() == b.Index() && slices.Equal(x.Attrs(), y.Attrs()) &&
-		slices.EqualFunc(x.Operands(), y.Operands(), s.sameValue)
+	varies := func(v *ir.Value) bool {
+		return v != nil && s.repeating != nil && (v.Block() == nil || s.repeating.Defines(v))
+	}
+	if varies(a.base) || slices.ContainsFunc(a.start, func(index ir.Sum) bool { return varies(index.Base) }) {
+		return false
+	}
+	sameShape := a.permutation == b.permutation && a.whole == b.whole && a.part == b.part
+	return a.base == b.base && sameShape && slices.Equal(a.start, b.start)
 }

@@ -88,7 +88,8 @@ func (r region) resultShares(op *ir.Op) (leaving []int, types []ir.Type, result 
 	for i, t := range types {
 		if t == nil {
 			s, dealt := r.deal(op.Result(i))
-			if types[i] = s.typ; !dealt.OK() {
+			types[i] = s.typ
+			if !dealt.OK() {
 				return nil, nil, dealt
 			}
 		}

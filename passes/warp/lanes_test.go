@@ -110,7 +110,8 @@ func TestOnlyTheOwnerInserts(t *testing.T) {
 		if insert == nil || !single && !slices.Equal(insert.IntsAttr("static_position"), slot) {
 			t.Errorf("%+v does not insert at %v", d, slot)
 		}
-		if d.lane = (d.lane + 1) % d.lanes; last(t, "warp-distribute,canonicalize", d.kernel(body), inserted) != nil {
+		d.lane = (d.lane + 1) % d.lanes
+		if last(t, "warp-distribute,canonicalize", d.kernel(body), inserted) != nil {
 			t.Errorf("%+v inserts at %v, which another lane holds", d, position)
 		}
 	}

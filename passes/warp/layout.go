@@ -71,7 +71,8 @@ func (l layout) shareOf(shape []int64) ([]int64, bool) {
 			if picksLane {
 				share[d] /= taken
 			}
-			if digits[0].radix /= taken; digits[0].radix == 1 {
+			digits[0].radix /= taken
+			if digits[0].radix == 1 {
 				digits = digits[1:]
 			}
 		}

@@ -37,15 +37,16 @@ var lowerToIf = rule{
 		rw := r.rw
 		zero := arith.ConstIndex(rw, 0)
 		guard := rw.Create(&ir.State{Def: scf.If, Operands: []*ir.Value{r.isLane(zero)}})
-		rw.MoveRegion(r.op.Region(0), guard.Region(0), nil)
+		rw.MoveRegion(r.op.Region(0), guard.NamedRegion("thenRegion"), nil)
 		for i, arg := range body.Args() {
 			rw.Before(guard)
 			b := r.newBuffer(arg.Type(), zero)
-			b.store(r.op.Operand(1 + i))
+			b.store(r.op.Group("args")[i])
 			rw.AtStart(body)
 			rw.ReplaceUses(arg, b.load(arg.Type()))
 		}
-		if rw.Before(guard); body.NumArgs() > 0 {
+		rw.Before(guard)
+		if body.NumArgs() > 0 {
 			r.Barrier(rw)
 			rw.EraseArgs(body, func(*ir.Value) bool { return true })
 		}
@@ -58,7 +59,8 @@ var lowerToIf = rule{
 			rw.After(guard)
 			results[i] = b.load(results[i].Type())
 		}
-		if rw.After(guard); len(results) > 0 {
+		rw.After(guard)
+		if len(results) > 0 {
 			r.Barrier(rw)
 		}
 		rw.Before(yield)

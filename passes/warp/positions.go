@@ -17,7 +17,7 @@ var sinkExtract = rule{
 	noun:    "a vector.extract",
 	takes:   is(vector.Extract),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		source, cut := op.Operand(0), r.layout(result)
+		source, cut := op.Named("source"), r.layout(result)
 		whole := vectorType(source).Shape
 		if len(whole) <= 1 {
 			return r.decline("%v has fewer than two dimensions, which is a case for WarpOpExtractScalar", source)
@@ -36,7 +36,7 @@ var sinkExtractScalar = rule{
 	noun:    "a vector.extract",
 	takes:   is(vector.Extract),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		source, t := op.Operand(0), vectorType(op.Operand(0))
+		source, t := op.Named("source"), vectorType(op.Named("source"))
 		switch {
 		case t.Rank() > 1:
 			return r.decline("%v has several dimensions, which is a case for WarpOpExtract", source)
@@ -69,7 +69,7 @@ var sinkInsertScalar = rule{
 	noun:    "a vector.insert",
 	takes:   is(vector.Insert),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		if dest := op.Operand(1); vectorType(dest).Rank() > 1 {
+		if dest := op.Named("dest"); vectorType(dest).Rank() > 1 {
 			return r.decline("%v has several dimensions, which is a case for WarpOpInsert", dest)
 		}
 		return r.insert(result, op, true)
@@ -82,7 +82,7 @@ var sinkInsert = rule{
 	noun:    "a vector.insert",
 	takes:   is(vector.Insert),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		if dest := op.Operand(1); vectorType(dest).Rank() <= 1 {
+		if dest := op.Named("dest"); vectorType(dest).Rank() <= 1 {
 			return r.decline("%v has fewer than two dimensions, which is a case for WarpOpInsertScalar", dest)
 		}
 		return r.insert(result, op, false)
@@ -103,11 +103,11 @@ func (r region) insert(result int, op *ir.Op, destFirst bool) rewrite.Result {
 	case hasPoisonIndex(op):
 		return r.decline("its position is poison")
 	case owners == 1:
-		operands[0] = shareOf(op.Operand(0), cut.part[depth:])
+		operands[0] = shareOf(op.Named("valueToStore"), cut.part[depth:])
 	case owners != cut.lanes:
-		return r.decline("the place lies on %d of the %d lanes, and %v can be dealt out only to all of them", cut.lanes/owners, cut.lanes, op.Operand(0))
-	case vectorType(op.Operand(1)).Scalable != nil:
-		return r.decline(scalableReason, op.Operand(1))
+		return r.decline("the place lies on %d of the %d lanes, and %v can be dealt out only to all of them", cut.lanes/owners, cut.lanes, op.Named("valueToStore"))
+	case vectorType(op.Named("dest")).Scalable != nil:
+		return r.decline(scalableReason, op.Named("dest"))
 	}
 	if destFirst {
 		slices.Reverse(operands[:2])
@@ -122,9 +122,9 @@ func (r region) insert(result int, op *ir.Op, destFirst bool) rewrite.Result {
 		}
 		owner, slot := r.locate(cut, position)
 		choice := r.rw.Create(&ir.State{Def: scf.If, Operands: []*ir.Value{r.isLane(owner)}, Types: []ir.Type{dest.Type()}})
-		r.rw.CreateBlock(choice.Region(0))
+		r.rw.CreateBlock(choice.NamedRegion("thenRegion"))
 		r.terminate(scf.Yield, r.rw.Create(vector.InsertAt(part, dest, slot...)).Result(0))
-		r.rw.CreateBlock(choice.Region(1))
+		r.rw.CreateBlock(choice.NamedRegion("elseRegion"))
 		r.terminate(scf.Yield, dest)
 		return choice.Result(0)
 	})

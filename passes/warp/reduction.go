@@ -13,7 +13,7 @@ var sinkReduction = rule{
 	noun:    "a vector.reduction",
 	takes:   is(vector.Reduction),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		source, t, lanes := op.Operand(0), vectorType(op.Operand(0)), r.lanes()
+		source, t, lanes := op.Named("vector"), vectorType(op.Named("vector")), r.lanes()
 		switch {
 		case t.Rank() != 1:
 			return r.decline("%v has no dimension to share out", source)

@@ -34,7 +34,7 @@ func (r region) decline(format string, args ...any) rewrite.Result {
 	return r.rw.Decline(format, args...)
 }
 
-func (r region) lane() *ir.Value { return r.op.Operand(0) }
+func (r region) lane() *ir.Value { return r.op.Named("laneid") }
 
 func (r region) lanes() int64 { return r.op.IntAttr("warp_size") }
 

@@ -45,7 +45,7 @@ var forwardOperand = rule{
 			source := r.yield().Operand(i)
 			isArgument := source.Op() == nil && source.Block() == r.op.Body()
 			if isArgument {
-				source = r.op.Operand(1 + source.Index())
+				source = r.op.Group("args")[source.Index()]
 			}
 			result := r.op.Result(i)
 			if result.Unused() || source.Type() != result.Type() {

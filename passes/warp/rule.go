@@ -65,7 +65,8 @@ func (u *rule) try(r region) rewrite.Result {
 		if result.OK() || !u.persistent {
 			return result
 		}
-		if i = r.liveResult(i+1, u.takes); i < 0 {
+		i = r.liveResult(i+1, u.takes)
+		if i < 0 {
 			return result
 		}
 	}

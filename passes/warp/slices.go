@@ -37,7 +37,7 @@ var sinkInsertSlice = rule{
 	noun:    "a vector.insert_strided_slice",
 	takes:   is(vector.InsertStridedSlice),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		part, dest, cut := op.Operand(0), op.Operand(1), r.layout(result)
+		part, dest, cut := op.Named("valueToStore"), op.Named("dest"), r.layout(result)
 		shape := slices.Clone(vectorType(part).Shape)
 		lead := len(cut.whole) - len(shape)
 		for _, d := range cut.sharedDims() {

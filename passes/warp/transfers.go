@@ -46,6 +46,10 @@ var sinkRead = rule{
 			operands[len(operands)-1] = shareOf(read.Mask(), cut.part)
 		}
 		var moved *ir.Value
+		var own *box
+		if !cut.uniform() && !slices.Contains(read.BaseDims(), vector.Broadcasted) {
+			own = boxOf(read, r.op.Result(result).Type())
+		}
 		r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
 			if !cut.uniform() {
 				coordinates, scratch := r.laneCoordinates(cut)
@@ -56,7 +60,7 @@ var sinkRead = rule{
 			moved = r.rw.Value(vector.TransferRead, r.op.Result(result).Type(), shares, op.Attrs()...)
 			return moved
 		})
-		r.dealt[moved.Op()] = !cut.uniform() && !slices.Contains(read.BaseDims(), vector.Broadcasted)
+		r.dealt[moved.Op()] = own
 		r.fence(moved.Op(), before, after)
 		return rewrite.Applied
 	},
@@ -138,6 +142,7 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 	if write.Mask() != nil {
 		needs = append(needs, shareOf(write.Mask(), cut.part))
 	}
+	r.dealt[write.Op] = boxOf(write, written.typ)
 	r.takeOut(nil, needs, func(shares []*ir.Value) []*ir.Value {
 		coordinates, indices := slices.Repeat([]*ir.Value{r.lane()}, len(cut.whole)), write.Indices()
 		if len(dims) > 1 {
@@ -148,7 +153,6 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 		r.rw.Move(write.Op, r.op.Block(), r.rw.Point().Next)
 		return nil
 	})
-	r.dealt[write.Op] = true
 	r.fence(write.Op, before, after)
 	return rewrite.Applied
 }
@@ -178,7 +182,7 @@ func (r region) isolateWrite(write vector.Transfer) rewrite.Result {
 	r.takeOut(nil, copies(write.Vector()), func(shares []*ir.Value) []*ir.Value {
 		body := r.rw.CreateBlock(r.newWarp(nil, nil).Region(0))
 		r.terminate(gpu.Yield)
-		r.rw.SetOperand(write.Op, 0, shares[0])
+		r.rw.SetNamed(write.Op, "vector", shares[0])
 		r.rw.MoveBefore(write.Op, body.Last())
 		return nil
 	})

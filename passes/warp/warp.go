@@ -99,12 +99,12 @@ type run struct {
 	symbols Symbols
 	drivers []*rewrite.Greedy
 	// dealt has the transfers of which each lane now does a box of its own, and buffers the memory of the lowering.
-	dealt   map[*ir.Op]bool
+	dealt   map[*ir.Op]*box
 	buffers map[*ir.Value]bool
 }
 
 func (c *config) blankRun() *run {
-	return &run{config: c, dealt: map[*ir.Op]bool{}, buffers: map[*ir.Value]bool{}}
+	return &run{config: c, dealt: map[*ir.Op]*box{}, buffers: map[*ir.Value]bool{}}
 }
 
 func (c *config) newRun() *run {

@@ -73,7 +73,7 @@ var knownIndices = rewrite.Fold{
 	Summary: "Splitting into one index does nothing, and splitting a constant by constants gives constants.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		if op.NumResults() == 1 {
-			return f.Value(op.Operand(0))
+			return f.Value(op.Named("linear"))
 		}
 		linear, constant := f.Constants[0].(ir.IntAttr)
 		if !constant || op.NumOperands() > 1 || op.NumResults() == 0 {
@@ -115,9 +115,9 @@ var undoneJoin = rewrite.Pattern{
 	Name:    "CancelDelinearizeOfLinearizeDisjointExactTail",
 	Summary: "Splitting by the sizes that disjoint indices were joined by gives those indices back.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		joined := op.Operand(0).DefinedBy(linearizeIndex)
+		joined := op.Named("linear").DefinedBy(linearizeIndex)
 		if joined == nil || !isDisjoint(joined) {
-			return rw.Decline("%v is not a disjoint affine.linearize_index", op.Operand(0))
+			return rw.Decline("%v is not a disjoint affine.linearize_index", op.Named("linear"))
 		}
 		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
 		n := 0 // of sizes that agree, from the end
@@ -145,7 +145,7 @@ var splitByOne = rewrite.Pattern{
 		if len(kept) == len(sizes) {
 			return rw.Decline("none of its sizes is 1")
 		}
-		zero, indices := mixed.Number(0).Materialize(rw), split(rw, op.Operand(0), kept)
+		zero, indices := mixed.Number(0).Materialize(rw), split(rw, op.Named("linear"), kept)
 		for i, size := range sizes {
 			if size.Is(1) {
 				indices = slices.Insert(indices, i, zero)
@@ -159,9 +159,9 @@ var splitOfLastIndex = rewrite.Pattern{
 	Name:    "SplitDelinearizeSpanningLastLinearizeArg",
 	Summary: "The innermost sizes of a split make up the size of the last index that was joined, so that index is split alone.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		joined := op.Operand(0).DefinedBy(linearizeIndex)
+		joined := op.Named("linear").DefinedBy(linearizeIndex)
 		if joined == nil || !isDisjoint(joined) || len(basisOf(joined)) == 0 {
-			return rw.Decline("%v is not a disjoint affine.linearize_index with a basis", op.Operand(0))
+			return rw.Decline("%v is not a disjoint affine.linearize_index with a basis", op.Named("linear"))
 		}
 		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
 		last, outer := len(from)-1, len(to)

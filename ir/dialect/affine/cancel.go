@@ -67,7 +67,7 @@ var undoneSplit = rewrite.Pattern{
 		}
 		indices, sizes := op.Group("indices"), sizesOf(op)
 		if r.length == len(indices) && r.length == r.parts.NumResults() {
-			return rw.Replace(op, r.parts.Operand(0))
+			return rw.Replace(op, r.parts.Named("linear"))
 		}
 		joinSizes := sizes[r.index:][:r.length]
 		if r.length == r.parts.NumResults() {
@@ -76,7 +76,7 @@ var undoneSplit = rewrite.Pattern{
 			}
 			sizes = slices.Replace(sizes, r.index, r.index+r.length, product(rw, joinSizes))
 			rw.Before(op)
-			return rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, r.parts.Operand(0)), sizes))
+			return rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, r.parts.Named("linear")), sizes))
 		}
 		// The outer bound that op promises may go to the split only if nothing else sees that.
 		own := sizesOf(r.parts)
@@ -86,10 +86,11 @@ var undoneSplit = rewrite.Pattern{
 		}
 		rw.Before(r.parts)
 		size := product(rw, splitSizes)
-		coarse := split(rw, r.parts.Operand(0), slices.Replace(own, r.first, r.first+r.length, size))
+		coarse := split(rw, r.parts.Named("linear"), slices.Replace(own, r.first, r.first+r.length, size))
 		merged := coarse[r.first]
 		fine := slices.Replace(coarse, r.first, r.first+1, split(rw, merged, splitSizes)...)
-		if rw.Before(op); !splitSizes.Equal(joinSizes) {
+		rw.Before(op)
+		if !splitSizes.Equal(joinSizes) {
 			size = product(rw, joinSizes)
 		}
 		rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, merged), slices.Replace(sizes, r.index, r.index+r.length, size)))
@@ -121,7 +122,7 @@ func (a application) rejoined(i int) (application, bool) {
 		stride *= size.Static
 	}
 	in := inputs{slices.Clone(a.operands[:a.NumDims()]), slices.Clone(a.operands[a.NumDims():])}
-	whole, results := in.add(parts.Operand(0), symbol, false), a.Results()
+	whole, results := in.add(parts.Named("linear"), symbol, false), a.Results()
 	for j, e := range results {
 		results[j] = withSum(e, terms, whole)
 	}

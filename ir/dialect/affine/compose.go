@@ -85,8 +85,11 @@ func (a application) canonical() application {
 	if len(a.operands) == 0 {
 		return a
 	}
-	a = a.reclassified(false, func(v *ir.Value) bool { return judgeOf(v).isSymbol(v) })
-	a = a.reclassified(true, func(v *ir.Value) bool { j := judgeOf(v); return !j.isSymbol(v) && j.isDim(v) })
+	a = a.reclassified(false, func(v *ir.Value) bool { return scopeOfValue(v).isSymbol(v) })
+	a = a.reclassified(true, func(v *ir.Value) bool {
+		s := scopeOfValue(v)
+		return !s.isSymbol(v) && s.isDim(v)
+	})
 	var in inputs
 	exprs := make([]affine.Expr, len(a.operands))
 	for i, v := range a.operands {
@@ -109,7 +112,8 @@ const maxCompositions = 256
 func (a application) composed() application {
 	for range maxCompositions {
 		var changed bool
-		if a, changed = a.absorbedOne(); !changed {
+		a, changed = a.absorbedOne()
+		if !changed {
 			break
 		}
 	}

@@ -113,7 +113,7 @@ var emptyElse = rewrite.Pattern{
 	Name:    "SimplifyDeadElse",
 	Summary: "An else region that does nothing goes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		otherwise := op.Region(1).Entry()
+		otherwise := op.NamedRegion("else").Entry()
 		if otherwise == nil || otherwise.First() != otherwise.Last() || op.NumResults() > 0 {
 			return rw.Decline("it has no else region, or one that does something")
 		}

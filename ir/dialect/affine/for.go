@@ -92,7 +92,8 @@ func constantResults(m affine.Map) ([]int64, bool) {
 	values := make([]int64, m.NumResults())
 	for i := range values {
 		var ok bool
-		if values[i], ok = m.Result(i).Constant(); !ok {
+		values[i], ok = m.Result(i).Constant()
+		if !ok {
 			return nil, false
 		}
 	}
@@ -171,7 +172,8 @@ var forSyntax = asm.Custom(
 		p.Expect("=")
 		parseBound(p, "lower", "max")
 		p.Expect("to")
-		if parseBound(p, "upper", "min"); p.Accept("step") {
+		parseBound(p, "upper", "min")
+		if p.Accept("step") {
 			p.DeclaredAttr("step")
 		} else {
 			p.SetAttr("step", ir.IntOf(ir.Index, 1))
@@ -179,7 +181,8 @@ var forSyntax = asm.Custom(
 		var types []ir.Type
 		if p.Accept("iter_args") {
 			carried, inits := p.Assignments()
-			if types = p.ArrowTypes(); len(types) != len(carried) {
+			types = p.ArrowTypes()
+			if len(types) != len(carried) {
 				p.FailAt(p.Start(), "the loop carries %d values, but has %d result types", len(carried), len(types))
 			}
 			for i := range carried {
@@ -199,7 +202,8 @@ var forSyntax = asm.Custom(
 		p.Str(" = ")
 		printBound(p, boundOf(op, "lower"), "max")
 		p.Str(" to ")
-		if printBound(p, boundOf(op, "upper"), "min"); op.IntAttr("step") != 1 {
+		printBound(p, boundOf(op, "upper"), "min")
+		if op.IntAttr("step") != 1 {
 			p.Printf(" step %v", op.IntAttr("step"))
 		}
 		if op.NumResults() > 0 {

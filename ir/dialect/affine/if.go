@@ -18,7 +18,7 @@ var ifOp = &ir.OpDef{
 	Traits:     ir.RecursiveEffects | ir.RecursivelySpeculatable,
 	Terminator: "affine.yield",
 	Verify: func(op *ir.Op) error {
-		otherwise := op.Region(1).Entry()
+		otherwise := op.NamedRegion("else").Entry()
 		if op.Body().NumArgs() > 0 || otherwise != nil && otherwise.NumArgs() > 0 {
 			return errors.New("cannot have block arguments")
 		}
@@ -35,10 +35,10 @@ func ifFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
 	switch {
 	case from != op:
 		return []ir.Transfer{{Sources: from.UsesIn(0, from.NumOperands()), Targets: op.Results()}}
-	case op.Region(1).Empty():
-		return []ir.Transfer{{To: op.Region(0)}, {}}
+	case op.NamedRegion("else").Empty():
+		return []ir.Transfer{{To: op.NamedRegion("then")}, {}}
 	}
-	return []ir.Transfer{{To: op.Region(0)}, {To: op.Region(1)}}
+	return []ir.Transfer{{To: op.NamedRegion("then")}, {To: op.NamedRegion("else")}}
 }
 
 var ifSyntax = asm.Custom(
@@ -46,7 +46,8 @@ var ifSyntax = asm.Custom(
 		set := p.DeclaredAttr("condition").(ir.SetAttr).Set
 		parseInputs(p, "inputs", set.NumDims(), set.NumSymbols())
 		p.AddTypes("results", p.ArrowTypes()...)
-		if p.EnsureTerminator(p.Region()); p.Accept("else") {
+		p.EnsureTerminator(p.Region())
+		if p.Accept("else") {
 			p.EnsureTerminator(p.Region())
 		}
 		p.AttrDict()
@@ -55,9 +56,10 @@ var ifSyntax = asm.Custom(
 		p.Printf(" %v", op.Attr("condition"))
 		printInputs(p, op.Operands(), conditionOf(op).NumDims())
 		p.ArrowTypes(op.ResultTypes())
-		if printBody(p, op.Region(0)); !op.Region(1).Empty() {
+		printBody(p, op.NamedRegion("then"))
+		if !op.NamedRegion("else").Empty() {
 			p.Str(" else")
-			printBody(p, op.Region(1))
+			printBody(p, op.NamedRegion("else"))
 		}
 		p.AttrDict(op, "condition")
 	})

@@ -40,7 +40,7 @@ func verifyApply(op *ir.Op) error {
 		return errors.New("needs a map with one result")
 	}
 	for i := m.NumDims(); i < op.NumOperands(); i++ {
-		if j, v := judgeAt(op), op.Operand(i); !j.isSymbol(v) && j.isDim(v) {
+		if s, v := scopeAt(op), op.Operand(i); !s.isSymbol(v) && s.isDim(v) {
 			return fmt.Errorf("cannot use %v as a symbol, as it is a dimension", v)
 		}
 	}

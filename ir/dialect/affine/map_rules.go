@@ -27,9 +27,9 @@ var constantElement = rewrite.Fold{
 	Name:    "FoldLoadOfConstantGlobal",
 	Summary: "An element of a constant global is known, if its subscripts are or all elements are equal.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		elements := constantContents(op.Operand(0))
+		elements := constantContents(op.Named("memref"))
 		if elements == nil {
-			return f.Decline("%v is not a constant global", op.Operand(0))
+			return f.Decline("%v is not a constant global", op.Named("memref"))
 		}
 		if splat := elements.Splat(); splat != nil {
 			return f.Constant(splat)
@@ -177,7 +177,8 @@ var sortedCandidates = rewrite.Pattern{
 		rows := map[affine.Expr][]int64{}
 		for _, e := range a.Results() {
 			var linear bool
-			if rows[e], linear = a.coefficients(e); !linear {
+			rows[e], linear = a.coefficients(e)
+			if !linear {
 				return rw.Decline("%v is not linear", e)
 			}
 		}

@@ -34,23 +34,23 @@ func isInductionVariable(v *ir.Value) bool {
 	return loop.Has(ir.AffineLoop) && v.Index() < v.Block().NumArgs()-carried
 }
 
-// A judge says which values are fixed throughout a scope, and so may be symbols, and which may be dimensions.
-type judge struct {
+// An affineScope says which values are fixed throughout a scope, and so may be symbols, and which may be dimensions.
+type affineScope struct {
 	scope         *ir.Region
 	symbols, dims map[*ir.Value]bool // what is known so far
 }
 
-func judgeAt(op *ir.Op) *judge { return &judge{scope: scopeOf(op)} }
+func scopeAt(op *ir.Op) *affineScope { return &affineScope{scope: scopeOf(op)} }
 
-// judgeOf judges a value where it is defined.
-func judgeOf(v *ir.Value) *judge {
+// scopeOfValue returns the scope in which a value is defined.
+func scopeOfValue(v *ir.Value) *affineScope {
 	if v.Op() != nil {
-		return judgeAt(v.Op())
+		return scopeAt(v.Op())
 	}
 	if isTopLevel(v) {
-		return &judge{scope: v.Region()}
+		return &affineScope{scope: v.Region()}
 	}
-	return &judge{}
+	return &affineScope{}
 }
 
 // all reports whether a test holds for every operand of v's op. It remembers, as such ops form a graph and not a tree.
@@ -67,11 +67,11 @@ func all(known *map[*ir.Value]bool, v *ir.Value, test func(*ir.Value) bool) bool
 	return holds
 }
 
-func (j *judge) isSymbol(v *ir.Value) bool {
+func (s *affineScope) isSymbol(v *ir.Value) bool {
 	if v.Type() != ir.Index {
 		return false
 	}
-	for r := j.scope; r != nil; r = r.Parent().ParentRegion() {
+	for r := s.scope; r != nil; r = r.Parent().ParentRegion() {
 		if v.Region() == r {
 			return true
 		}
@@ -84,13 +84,13 @@ func (j *judge) isSymbol(v *ir.Value) bool {
 		return false
 	}
 	if query, ok := ir.As[ir.DimQuery](op); ok {
-		return j.isFixedSize(query.Source, query.Dim)
+		return s.isFixedSize(query.Source, query.Dim)
 	}
-	return (op.Has(ir.Pure) || ir.IsPure(op)) && all(&j.symbols, v, j.isSymbol)
+	return (op.Has(ir.Pure) || ir.IsPure(op)) && all(&s.symbols, v, s.isSymbol)
 }
 
 // isFixedSize reports whether a dimension of a memref or tensor is the same throughout the scope.
-func (j *judge) isFixedSize(shaped, dim *ir.Value) bool {
+func (s *affineScope) isFixedSize(shaped, dim *ir.Value) bool {
 	n, constant := ir.ConstantInt(dim)
 	dims, maker := ir.DimsOf(shaped.Type()), shaped.Op()
 	switch {
@@ -101,23 +101,23 @@ func (j *judge) isFixedSize(shaped, dim *ir.Value) bool {
 	case !ir.Is[*ir.MemRefType](shaped.Type()):
 		return false
 	case ir.Uncast(shaped) != nil:
-		return j.isFixedSize(ir.Uncast(shaped), dim)
+		return s.isFixedSize(ir.Uncast(shaped), dim)
 	}
 	sized, ok := ir.As[ir.Sized](maker)
-	return ok && (sized.Sizes[n] == nil || j.isSymbol(sized.Sizes[n]))
+	return ok && (sized.Sizes[n] == nil || s.isSymbol(sized.Sizes[n]))
 }
 
-func (j *judge) isDim(v *ir.Value) bool {
+func (s *affineScope) isDim(v *ir.Value) bool {
 	switch op := v.Op(); {
 	case v.Type() != ir.Index:
 		return false
-	case isInductionVariable(v) || j.isSymbol(v):
+	case isInductionVariable(v) || s.isSymbol(v):
 		return true
 	case op == nil:
 		return false
 	default:
 		computed := []string{"affine.apply", "affine.delinearize_index", "affine.linearize_index"}
-		return slices.Contains(computed, op.Name()) && all(&j.dims, v, j.isDim)
+		return slices.Contains(computed, op.Name()) && all(&s.dims, v, s.isDim)
 	}
 }
 
@@ -126,12 +126,12 @@ func verifyInputs(op *ir.Op, operands []*ir.Value, dims, inputs int) error {
 	if len(operands) != inputs {
 		return fmt.Errorf("needs %d operands for its map or set, but has %d", inputs, len(operands))
 	}
-	j := judgeAt(op)
+	s := scopeAt(op)
 	for i, v := range operands {
-		if i < dims && !j.isDim(v) {
+		if i < dims && !s.isDim(v) {
 			return fmt.Errorf("cannot use %v as a dimension: it is no induction variable, symbol or affine function of those", v)
 		}
-		if i >= dims && !j.isSymbol(v) {
+		if i >= dims && !s.isSymbol(v) {
 			return fmt.Errorf("cannot use %v as a symbol: it may change within the function", v)
 		}
 	}
@@ -155,7 +155,8 @@ func parseInputs(p *asm.OpParser, group string, dims, symbols int) {
 func printInputs(p *asm.Printer, operands []*ir.Value, dims int) {
 	p.Str("(")
 	p.Values(operands[:dims])
-	if p.Str(")"); len(operands) > dims {
+	p.Str(")")
+	if len(operands) > dims {
 		p.Str("[")
 		p.Values(operands[dims:])
 		p.Str("]")

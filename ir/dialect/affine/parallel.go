@@ -102,7 +102,8 @@ func printParallelBound(p *asm.Printer, op *ir.Op, side, extremum string) {
 	p.Str("(")
 	p.List(len(groups), func(i int) {
 		group := affine.NewMap(bound.NumDims(), bound.NumSymbols(), exprs[:groups[i]]...)
-		if exprs = exprs[groups[i]:]; groups[i] == 1 {
+		exprs = exprs[groups[i]:]
+		if groups[i] == 1 {
 			p.AffineMapOfValues(group, bound.operands)
 			return
 		}

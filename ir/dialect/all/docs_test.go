@@ -23,7 +23,8 @@ func opList() string {
 		if len(ops) == 0 {
 			continue
 		}
-		if fmt.Fprintf(&page, "\n## %s\n\n", d.Name); d.Partial {
+		fmt.Fprintf(&page, "\n## %s\n\n", d.Name)
+		if d.Partial {
 			page.WriteString("The dialect's other ops are carried in generic form.\n\n")
 		}
 		page.WriteString("| Op | Meaning |\n|---|---|\n")

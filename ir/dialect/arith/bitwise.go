@@ -123,7 +123,8 @@ func beforeBoth(rw *rewrite.Rewriter, op *ir.Op, def *ir.OpDef) (x, y *ir.Value,
 		}
 	}
 	left, right := op.Operand(0).Op(), op.Operand(1).Op()
-	if x, y = left.Operand(0), right.Operand(0); x.Type() != y.Type() {
+	x, y = left.Operand(0), right.Operand(0)
+	if x.Type() != y.Type() {
 		return nil, nil, rw.Decline("%v and %v have different types", x, y)
 	}
 	absorb(rw, op, left, right)

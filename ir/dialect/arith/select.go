@@ -21,7 +21,7 @@ var Select = &ir.OpDef{
 	Traits:    ir.Pure | ir.Elementwise,
 	TypeRules: ir.SameType("result", "true_value", "false_value"),
 	Verify: func(op *ir.Op) error {
-		if t := op.Operand(0).Type(); t != ir.I1 && t != boolsLike(op.Type()) {
+		if t := op.Named("condition").Type(); t != ir.I1 && t != boolsLike(op.Type()) {
 			return fmt.Errorf("needs a condition of type i1 or of the result's shape, not %v", t)
 		}
 		return nil
@@ -66,7 +66,7 @@ func printSelect(p *asm.Printer, op *ir.Op) {
 	p.Values(op.Operands())
 	p.AttrDict(op)
 	p.Str(" : ")
-	if t := op.Operand(0).Type(); t != ir.I1 {
+	if t := op.Named("condition").Type(); t != ir.I1 {
 		p.Type(t)
 		p.Str(", ")
 	}
@@ -77,10 +77,10 @@ var selectSame = rewrite.Fold{
 	Name:    "FoldSameChoices",
 	Summary: "Both choices are the same value, so the condition does not matter.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(1) != op.Operand(2) {
-			return f.Decline("%v and %v are different values", op.Operand(1), op.Operand(2))
+		if op.Named("true_value") != op.Named("false_value") {
+			return f.Decline("%v and %v are different values", op.Named("true_value"), op.Named("false_value"))
 		}
-		return f.Value(op.Operand(1))
+		return f.Value(op.Named("true_value"))
 	},
 }
 
@@ -90,11 +90,11 @@ var selectKnown = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		switch scalar.Uniform(f.Constants[0]) {
 		case ir.True:
-			return f.Value(op.Operand(1))
+			return f.Value(op.Named("true_value"))
 		case ir.False:
-			return f.Value(op.Operand(2))
+			return f.Value(op.Named("false_value"))
 		}
-		return f.Decline("%v is not known to be true or false", op.Operand(0))
+		return f.Decline("%v is not known to be true or false", op.Named("condition"))
 	},
 }
 
@@ -116,7 +116,7 @@ var selectBooleans = rewrite.Fold{
 		if f.Constants[1] != ir.True || f.Constants[2] != ir.False {
 			return f.Decline("the choices are not true and false")
 		}
-		return f.Value(op.Operand(0))
+		return f.Value(op.Named("condition"))
 	},
 }
 
@@ -124,14 +124,14 @@ var selectCompared = rewrite.Fold{
 	Name:    "FoldComparedChoices",
 	Summary: "The condition asks whether the choices are equal, and when they are, either will do.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		test := op.Operand(0).DefinedBy(CmpI)
-		if otherOperand(test, op.Operand(1)) != op.Operand(2) || PredicateOf(test) > NE {
-			return f.Decline("%v does not ask whether the choices are equal", op.Operand(0))
+		test := op.Named("condition").DefinedBy(CmpI)
+		if otherOperand(test, op.Named("true_value")) != op.Named("false_value") || PredicateOf(test) > NE {
+			return f.Decline("%v does not ask whether the choices are equal", op.Named("condition"))
 		}
 		if PredicateOf(test) == NE {
-			return f.Value(op.Operand(1))
+			return f.Value(op.Named("true_value"))
 		}
-		return f.Value(op.Operand(2))
+		return f.Value(op.Named("false_value"))
 	},
 }
 
@@ -141,7 +141,8 @@ var selectElements = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		var in [3]*ir.DenseElements
 		for i, a := range f.Constants {
-			if in[i], _ = a.(*ir.DenseElements); in[i] == nil {
+			in[i], _ = a.(*ir.DenseElements)
+			if in[i] == nil {
 				return f.Decline("%v is not a constant vector or tensor", op.Operand(i))
 			}
 		}
@@ -150,7 +151,8 @@ var selectElements = rewrite.Fold{
 		}
 		elements := make([]ir.Attr, in[0].Len())
 		for i := range elements {
-			if elements[i] = in[2].At(i); in[0].At(i) == ir.True {
+			elements[i] = in[2].At(i)
+			if in[0].At(i) == ir.True {
 				elements[i] = in[1].At(i)
 			}
 		}
@@ -164,8 +166,8 @@ func redundantSelect(name string, side int) rewrite.Pattern {
 		Summary: "A choice is itself a select on the same condition, which can go only one way there.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			inner := op.Operand(side).DefinedBy(Select)
-			if inner == nil || inner.Operand(0) != op.Operand(0) {
-				return rw.Decline("%v is not a select on %v", op.Operand(side), op.Operand(0))
+			if inner == nil || inner.Named("condition") != op.Named("condition") {
+				return rw.Decline("%v is not a select on %v", op.Operand(side), op.Named("condition"))
 			}
 			operands := op.Operands()
 			operands[side] = inner.Operand(side)
@@ -179,11 +181,11 @@ var selectNot = rewrite.Pattern{
 	Name:    "SelectNotCond",
 	Summary: "Instead of negating the condition, the choices change places.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		condition := Complemented(op.Operand(0))
+		condition := Complemented(op.Named("condition"))
 		if condition == nil {
-			return rw.Decline("%v is not a negation", op.Operand(0))
+			return rw.Decline("%v is not a negation", op.Named("condition"))
 		}
-		return rw.Replace(op, Choose(rw, condition, op.Operand(2), op.Operand(1)))
+		return rw.Replace(op, Choose(rw, condition, op.Named("false_value"), op.Named("true_value")))
 	},
 }
 
@@ -191,10 +193,10 @@ var selectToNot = rewrite.Pattern{
 	Name:    "SelectI1ToNot",
 	Summary: "Choosing false or else true is negating the condition.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if ir.ConstantOf(op.Operand(1)) != ir.False || ir.ConstantOf(op.Operand(2)) != ir.True {
+		if ir.ConstantOf(op.Named("true_value")) != ir.False || ir.ConstantOf(op.Named("false_value")) != ir.True {
 			return rw.Decline("the choices are not false and true")
 		}
-		return rw.Replace(op, Not(rw, op.Operand(0)))
+		return rw.Replace(op, Not(rw, op.Named("condition")))
 	},
 }
 
@@ -205,11 +207,11 @@ var selectToExtension = rewrite.Pattern{
 		if !ir.IsSignlessInt(op.Type()) || widthOf(op.Type()) <= 1 {
 			return rw.Decline("%v is not an integer type wider than i1", op.Type())
 		}
-		switch a, b := ir.ConstantOf(op.Operand(1)), ir.ConstantOf(op.Operand(2)); {
+		switch a, b := ir.ConstantOf(op.Named("true_value")), ir.ConstantOf(op.Named("false_value")); {
 		case scalar.One.Is(a) && scalar.Zero.Is(b):
-			return rw.Replace(op, Cast(rw, extUI, op.Operand(0), op.Type()))
+			return rw.Replace(op, Cast(rw, extUI, op.Named("condition"), op.Type()))
 		case scalar.Zero.Is(a) && scalar.One.Is(b):
-			return rw.Replace(op, Cast(rw, extUI, Not(rw, op.Operand(0)), op.Type()))
+			return rw.Replace(op, Cast(rw, extUI, Not(rw, op.Named("condition")), op.Type()))
 		}
 		return rw.Decline("the choices are not 1 and 0")
 	},

@@ -61,7 +61,7 @@ var identicalSuccessors = rewrite.Pattern{
 		}
 		for i, other := range others {
 			if operands[i] != other {
-				operands[i] = arith.Choose(rw, op.Operand(0), operands[i], other)
+				operands[i] = arith.Choose(rw, op.Named("condition"), operands[i], other)
 			}
 		}
 		Jump(rw, to, operands...)
@@ -75,7 +75,7 @@ var sameConditionAgain = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		edge := earlierTest(op)
 		if edge == nil {
-			return rw.Decline(noEarlierTest, op.Operand(0))
+			return rw.Decline(noEarlierTest, op.Named("condition"))
 		}
 		return take(rw, op, edge.Index())
 	},
@@ -91,7 +91,7 @@ var propagateTruth = rewrite.Pattern{
 				continue
 			}
 			var constant *ir.Value
-			for _, use := range uses.Among(op.Operand(0), b.Ops(), func(user *ir.Op) bool { return user.Block() == b }) {
+			for _, use := range uses.Among(op.Named("condition"), b.Ops(), func(user *ir.Op) bool { return user.Block() == b }) {
 				if constant == nil {
 					constant, changed = arith.Const(rw, ir.Bool(i == 0)), true
 				}
@@ -99,7 +99,7 @@ var propagateTruth = rewrite.Pattern{
 			}
 		}
 		if !changed {
-			return rw.Decline("no block that only this branch leads to uses %v", op.Operand(0))
+			return rw.Decline("no block that only this branch leads to uses %v", op.Named("condition"))
 		}
 		return rewrite.Applied
 	},

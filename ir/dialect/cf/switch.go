@@ -34,7 +34,7 @@ var switchOp = &ir.OpDef{
 	Verify: func(op *ir.Op) error {
 		count := 0
 		if values, ok := op.Attr(valuesAttr).(*ir.DenseElements); ok {
-			if t := op.Operand(0).Type(); values.Type.Dims().Elem != t {
+			if t := op.Named("flag").Type(); values.Type.Dims().Elem != t {
 				return fmt.Errorf("tests a value of type %v, but its cases are of type %v", t, values.Type.Dims().Elem)
 			}
 			count = values.Len()
@@ -95,8 +95,8 @@ func parseSwitch(p *asm.OpParser) {
 
 func printSwitch(p *asm.Printer, op *ir.Op) {
 	p.Str(" ")
-	p.Value(op.Operand(0))
-	p.Printf(" : %v, [", op.Operand(0).Type())
+	p.Value(op.Named("flag"))
+	p.Printf(" : %v, [", op.Named("flag").Type())
 	p.Newline()
 	p.Str("  default: ")
 	p.SuccessorWithOperands(op.Successor(0), op.SuccessorOperands(0))
@@ -133,7 +133,7 @@ func dropCases(rw *rewrite.Rewriter, op *ir.Op, drop func(successor int, value i
 	rw.Modify(op, func() {
 		op.SetSuccessors(successors)
 		op.SetGroup("caseOperands", operands...)
-		op.SetAttr(valuesAttr, denseCases(op.Operand(0).Type(), values))
+		op.SetAttr(valuesAttr, denseCases(op.Named("flag").Type(), values))
 		op.SetAttr(segmentsAttr, ir.DenseInts(ir.I32, sizes))
 	})
 	return true
@@ -169,7 +169,7 @@ var afterCase = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		switch edge := earlierTest(op); {
 		case edge == nil:
-			return rw.Decline(noEarlierTest, op.Operand(0))
+			return rw.Decline(noEarlierTest, op.Named("flag"))
 		case edge.Index() == 0:
 			return rw.Decline("the earlier switch came here by its default")
 		default:
@@ -184,7 +184,7 @@ var afterDefault = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		edge := earlierTest(op)
 		if edge == nil {
-			return rw.Decline(noEarlierTest, op.Operand(0))
+			return rw.Decline(noEarlierTest, op.Named("flag"))
 		}
 		excluded := map[ir.Attr]bool{}
 		for _, value := range caseValues(edge.From()) {

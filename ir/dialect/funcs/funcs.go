@@ -129,12 +129,12 @@ var callKnownFunction = rewrite.Pattern{
 	Name:    "CallIndirectOfConstant",
 	Summary: "A call through a value that is a known function becomes a call by name.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		callee, ok := ir.ConstantOf(op.Operand(0)).(ir.SymbolRef)
+		callee, ok := ir.ConstantOf(op.Named("callee")).(ir.SymbolRef)
 		if !ok {
-			return rw.Decline("%v is not a known function", op.Operand(0))
+			return rw.Decline("%v is not a known function", op.Named("callee"))
 		}
 		call := rw.Create(&ir.State{
-			Def: Call, Operands: op.Operands()[1:], Types: op.ResultTypes(), Attrs: []ir.NamedAttr{ir.Named("callee", callee)},
+			Def: Call, Operands: op.Group("callee_operands"), Types: op.ResultTypes(), Attrs: []ir.NamedAttr{ir.Named("callee", callee)},
 		})
 		return rw.Replace(op, call.Results()...)
 	},

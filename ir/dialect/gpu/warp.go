@@ -94,7 +94,8 @@ func parseWarp(p *asm.OpParser) {
 	p.AddOperands("laneid", p.Operand())
 	p.Expect(")", "[")
 	p.SetAttr("warp_size", ir.IntOf(ir.I64, p.Int()))
-	if p.Expect("]"); p.Accept("args") {
+	p.Expect("]")
+	if p.Accept("args") {
 		p.Expect("(")
 		p.AddOperands("args", p.Operands()...)
 		p.Expect(":")
@@ -108,10 +109,11 @@ func parseWarp(p *asm.OpParser) {
 
 func printWarp(p *asm.Printer, op *ir.Op) {
 	p.Str("(")
-	p.Value(op.Operand(0))
+	p.Value(op.Named("laneid"))
 	p.Str(")[")
 	p.Int(op.IntAttr("warp_size"))
-	if p.Str("]"); op.NumOperands() > 1 {
+	p.Str("]")
+	if op.NumOperands() > 1 {
 		args := op.Group("args")
 		p.Str(" args(")
 		p.Values(args)

@@ -24,7 +24,7 @@ var insertValueOp = &ir.OpDef{
 	Operands: []ir.ValueSpec{ir.One("container", aggregate), ir.One("value", anyType)},
 	Results:  values(aggregate, "res"), Attrs: withPosition, Traits: ir.Pure, TypeRules: ir.SameType("container", "res"),
 	Format: "$value `,` $container `` $position attr-dict `:` type($container) custom<Member>(type($value))",
-	Verify: func(op *ir.Op) error { return verifyMember(op, op.Operand(1).Type()) },
+	Verify: func(op *ir.Op) error { return verifyMember(op, op.Named("value").Type()) },
 }
 
 var extractElementOp = &ir.OpDef{
@@ -48,7 +48,7 @@ var shuffleOp = &ir.OpDef{
 	Traits: ir.Pure | ir.SameOperandTypes,
 	Format: "$v1 `,` $v2 $mask attr-dict `:` type($v1) custom<Shuffled>(type($res))",
 	Verify: func(op *ir.Op) error {
-		from, mask := op.Operand(0).Type().(*ir.VectorType), op.IntsAttr("mask")
+		from, mask := op.Named("v1").Type().(*ir.VectorType), op.IntsAttr("mask")
 		if from.IsScalable(0) && slices.ContainsFunc(mask, func(i int64) bool { return i != 0 }) {
 			return errors.New("can only repeat element 0 of a scalable vector")
 		}
@@ -64,7 +64,7 @@ func shuffledType(from *ir.VectorType, mask []int64) ir.Type {
 }
 
 func verifyMember(op *ir.Op, got ir.Type) error {
-	container, position := op.Operand(0).Type(), op.IntsAttr("position")
+	container, position := op.Named("container").Type(), op.IntsAttr("position")
 	switch want := memberAt(container, position...); {
 	case want == nil:
 		return fmt.Errorf("has the position %v, which is outside %v", position, container)
@@ -177,16 +177,16 @@ var extractOfInsert = rewrite.Fold{
 			at := insert.IntsAttr("position")
 			shared := min(len(at), len(position))
 			if !slices.Equal(at[:shared], position[:shared]) {
-				container = insert.Operand(0)
+				container = insert.Named("container")
 				continue
 			}
 			if len(at) == len(position) {
-				return f.Value(insert.Operand(1))
+				return f.Value(insert.Named("value"))
 			}
-			if inner := insert.Operand(1); len(at) > len(position) || !inner.Op().Is(insertValueOp) && constantOf(inner) == nil {
+			if inner := insert.Named("value"); len(at) > len(position) || !inner.Op().Is(insertValueOp) && constantOf(inner) == nil {
 				break
 			}
-			container, position = insert.Operand(1), position[shared:]
+			container, position = insert.Named("value"), position[shared:]
 		}
 		if container == op.Operand(0) {
 			return f.Decline("no insertion into %v gives this member or can be skipped", container)
@@ -199,7 +199,7 @@ var shuffleOfOne = rewrite.Fold{
 	Name: "ShuffleSingleElement", Summary: "Picking the only element of a vector gives that vector.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		mask, t := op.IntsAttr("mask"), op.Type().(*ir.VectorType)
-		if len(mask) != 1 || t != op.Operand(0).Type() || t.IsScalable(0) || mask[0] < 0 || mask[0] > 1 {
+		if len(mask) != 1 || t != op.Named("v1").Type() || t.IsScalable(0) || mask[0] < 0 || mask[0] > 1 {
 			return f.Decline("it does not pick the only element of an operand")
 		}
 		return f.Value(op.Operand(int(mask[0])))

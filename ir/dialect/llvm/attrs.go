@@ -49,7 +49,8 @@ func (e expression) PrintBody(w *ir.Text) {
 
 func parseExpression(p *asm.Parser) ir.Attr {
 	var operations []string
-	if p.Expect("<"); p.At("[") {
+	p.Expect("<")
+	if p.At("[") {
 		p.List("[", "]", func() { operations = append(operations, parseOperation(p)) })
 	}
 	p.Expect(">")

@@ -43,7 +43,8 @@ func parseCall(p *asm.OpParser) {
 	}
 	parseBundles(p, nil)
 	p.AttrDict()
-	if p.Expect(":"); indirect {
+	p.Expect(":")
+	if indirect {
 		p.AddTypes("callee_operands", p.Type())
 		p.Expect(",")
 	}
@@ -57,7 +58,8 @@ func parseCall(p *asm.OpParser) {
 
 func printCall(p *asm.Printer, op *ir.Op) {
 	printKeywords(p, op, callKeywords(op.Def())...)
-	if p.Str(" "); isIndirect(op) {
+	p.Str(" ")
+	if isIndirect(op) {
 		p.Value(op.Operand(0))
 	} else {
 		p.Attr(cmp.Or(op.Attr("intrin"), op.Attr("callee")))
@@ -75,10 +77,12 @@ func printCall(p *asm.Printer, op *ir.Op) {
 	}
 	printBundles(p, op, nil)
 	p.AttrDict(op, "callee", "intrin", "var_callee_type", "CConv", "TailCallKind", "op_bundle_tags", funclike.ArgAttrs, funclike.ResultAttrs)
-	if p.Str(" : "); isIndirect(op) {
+	p.Str(" : ")
+	if isIndirect(op) {
 		p.Printf("%v, ", op.Operand(0).Type())
 	}
-	if funclike.PrintSignature(p, op, funclike.Signature{Inputs: ir.TypesOf(args), Results: op.ResultTypes()}); op.NumResults() == 0 {
+	funclike.PrintSignature(p, op, funclike.Signature{Inputs: ir.TypesOf(args), Results: op.ResultTypes()})
+	if op.NumResults() == 0 {
 		p.Str(" -> ()")
 	}
 }
@@ -101,7 +105,8 @@ func parseBundles(p *asm.OpParser, _ []string) {
 			sizes = append(sizes, int64(len(operands)))
 		})
 	}
-	if p.SetAttr("op_bundle_sizes", ir.DenseInts(ir.I32, sizes)); len(tags) > 0 {
+	p.SetAttr("op_bundle_sizes", ir.DenseInts(ir.I32, sizes))
+	if len(tags) > 0 {
 		p.SetAttr("op_bundle_tags", ir.Array(tags...))
 	}
 }

@@ -53,8 +53,9 @@ var switchOp = &ir.OpDef{
 	Verify: func(op *ir.Op) error {
 		listed := 0
 		if cases, ok := op.Attr("case_values").(*ir.DenseElements); ok {
-			if listed = cases.Len(); ir.ElemOf(cases.Type) != op.Operand(0).Type() {
-				return fmt.Errorf("needs cases of type %v, not %v", op.Operand(0).Type(), ir.ElemOf(cases.Type))
+			listed = cases.Len()
+			if ir.ElemOf(cases.Type) != op.Named("value").Type() {
+				return fmt.Errorf("needs cases of type %v, not %v", op.Named("value").Type(), ir.ElemOf(cases.Type))
 			}
 		}
 		if listed != op.NumSuccessors()-1 {

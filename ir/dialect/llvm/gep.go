@@ -40,7 +40,8 @@ func indicesOf(gep *ir.Op) []gepIndex {
 	raw, next := gep.IntsAttr(indicesAttr), 1
 	indices := make([]gepIndex, len(raw))
 	for i, n := range raw {
-		if indices[i].number = n; n == dynamicIndex {
+		indices[i].number = n
+		if n == dynamicIndex {
 			indices[i].value = gep.Operand(next)
 			next++
 		}
@@ -91,7 +92,8 @@ func verifyGEP(op *ir.Op) error {
 		case *ir.VectorType:
 			t = outer.Elem
 		case *structType:
-			if t = memberAt(outer, n); t == nil {
+			t = memberAt(outer, n)
+			if t == nil {
 				return fmt.Errorf("needs the number of a field of %v for index %d", outer, i)
 			}
 		default:
@@ -112,7 +114,8 @@ func offsetOf(l datalayout.Layout, gep *ir.Op) (offset int64, ok bool) {
 	var t ir.Type = arrayType{length: 1, elem: gep.TypeAttr("elem_type")}
 	for _, n := range gep.IntsAttr(indicesAttr) {
 		member, ok := memberSpan(l, t, n)
-		if offset += member.offset; !ok || offset > datalayout.MaxSize {
+		offset += member.offset
+		if !ok || offset > datalayout.MaxSize {
 			return 0, false
 		}
 		if array, ok := t.(arrayType); ok {
@@ -139,14 +142,14 @@ var gepOfZero = rewrite.Fold{
 		if !isZero {
 			return f.Decline("its index is not known to be 0")
 		}
-		return f.Value(op.Operand(0))
+		return f.Value(op.Named("base"))
 	},
 }
 
 var gepConstantIndices = rewrite.Fold{
 	Name: "GEPConstantIndices", Summary: "An index that is a constant is written in place.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		raw, operands, next := slices.Clone(op.IntsAttr(indicesAttr)), []*ir.Value{op.Operand(0)}, 0
+		raw, operands, next := slices.Clone(op.IntsAttr(indicesAttr)), []*ir.Value{op.Named("base")}, 0
 		for i := range raw {
 			if raw[i] != dynamicIndex {
 				continue

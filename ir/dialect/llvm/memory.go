@@ -49,7 +49,7 @@ var storeOp = &ir.OpDef{
 	Format: volatileSyntax + "$value `,` $addr" + atomicSyntax +
 		"(`invariant_group` $invariantGroup^)? attr-dict `:` type($value) `,` type($addr)",
 	Effects: accessEffects(ir.Writes, 1),
-	Verify:  func(op *ir.Op) error { return verifyAtomicAccess(op, op.Operand(0).Type(), "acquire") },
+	Verify:  func(op *ir.Op) error { return verifyAtomicAccess(op, op.Named("value").Type(), "acquire") },
 }
 
 // The orderings that checks name.

@@ -96,7 +96,8 @@ func (r *record) PrintBody(w *ir.Text) {
 		}
 		f := &r.shape.fields[i]
 		w.Str(before)
-		if before = r.shape.separator; before == "" {
+		before = r.shape.separator
+		if before == "" {
 			before = ", "
 			w.Str(f.name)
 			w.Str(" = ")
@@ -115,7 +116,8 @@ func (s *shape) parse(p *asm.Parser) ir.Attr {
 	r := &record{shape: s, values: make([]ir.Attr, len(s.fields))}
 	start := p.Pos()
 	if !s.bare || p.At("<") {
-		if p.Expect("<"); s.separator != "" {
+		p.Expect("<")
+		if s.separator != "" {
 			s.parseInOrder(p, r.values)
 		} else if !p.At(">") {
 			s.parseByName(p, r.values)
@@ -165,7 +167,8 @@ func (s *shape) parseByName(p *asm.Parser, values []ir.Attr) {
 
 // parseValue reads a field's value. Among named fields it reads the comma that follows too, and reports if there was one.
 func (f *field) parseValue(p *asm.Parser, named bool) (value ir.Attr, more bool) {
-	if value = f.parse(p); !f.list {
+	value = f.parse(p)
+	if !f.list {
 		return value, named && p.Accept(",")
 	}
 	elems := []ir.Attr{value}
@@ -199,7 +202,8 @@ func stripped(kind ir.AttrKind) spelling {
 	return spelling{
 		parse: func(p *asm.Parser) (a ir.Attr) {
 			pos := p.Pos()
-			if p.Nested(func() { a = p.AttrOfKind(&kind) }); !kind.Allows(a) {
+			p.Nested(func() { a = p.AttrOfKind(&kind) })
+			if !kind.Allows(a) {
 				p.FailAt(pos, "expected %s, found %v", kind.Name, a)
 			}
 			return a

@@ -30,13 +30,13 @@ func attachPromotion() {
 	loadOp.Attach(slot.Accessors.Attach(&slot.Accessor{
 		Access: loadAccess,
 		Forward: func(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, value *ir.Value) *ir.Value {
-			return punner{rw, datalayout.At(op)}.extract(value, op.Type())
+			return reinterpreter{rw, datalayout.At(op)}.extract(value, op.Type())
 		},
 	}))
 	storeOp.Attach(slot.Accessors.Attach(&slot.Accessor{
 		Access: storeAccess,
 		Stored: func(rw *rewrite.Rewriter, op *ir.Op, s slot.Slot, before *ir.Value) *ir.Value {
-			p, value := punner{rw, datalayout.At(op)}, op.Named("value")
+			p, value := reinterpreter{rw, datalayout.At(op)}, op.Named("value")
 			if before != nil {
 				return p.insert(value, before)
 			}
@@ -113,19 +113,19 @@ func loadAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 	if isVolatile(op) {
 		return slot.Load, volatileAccess
 	}
-	_, objection := comparePunned(datalayout.At(op), op.Type(), s.Type)
+	_, objection := compareWidths(datalayout.At(op), op.Type(), s.Type)
 	return slot.Load, objection
 }
 
 func storeAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 	op := use.Owner()
 	switch {
-	case op.Operand(0) == s.Ptr:
+	case op.Named("value") == s.Ptr:
 		return slot.Store, storedAddress
 	case isVolatile(op):
 		return slot.Store, volatileAccess
 	}
-	narrower, objection := comparePunned(datalayout.At(op), op.Operand(0).Type(), s.Type)
+	narrower, objection := compareWidths(datalayout.At(op), op.Named("value").Type(), s.Type)
 	if narrower {
 		return slot.Update, objection
 	}
@@ -135,7 +135,7 @@ func storeAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 // lengthOf returns the number of bytes that a memory intrinsic writes, as a number of the type that it has there.
 func lengthOf(op *ir.Op) (n apint.Int, known bool) {
 	if op.NumOperands() > 2 {
-		n, known = knownInteger(op.Operand(2))
+		n, known = knownInteger(op.Named("len"))
 	} else {
 		n, known = op.Attr("len").(ir.IntAttr).Value, true
 	}
@@ -148,7 +148,7 @@ func coversSlot(op *ir.Op, s slot.Slot) string {
 	switch size, sized := sizeOf(datalayout.At(op), s.Type); {
 	case isVolatile(op):
 		return volatileAccess
-	case op.Operand(0) == op.Operand(1):
+	case op.Named("dst") == op.Operand(1):
 		return selfCopy
 	case !known:
 		return unknownLength
@@ -168,7 +168,7 @@ func fillAccess(use *ir.Use, s slot.Slot) (slot.Access, string) {
 
 // filledValue repeats a byte, doubling the number of copies each time.
 func filledValue(rw *rewrite.Rewriter, op *ir.Op, s slot.Slot, _ *ir.Value) *ir.Value {
-	value, width := op.Operand(1), ir.BitWidth(s.Type)
+	value, width := op.Named("val"), ir.BitWidth(s.Type)
 	t := ir.Int(width)
 	switch n, known := knownInteger(value); {
 	case known:

@@ -102,12 +102,12 @@ func firstMember(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
 }
 
 func rewireToFirst(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, parts map[int64]slot.Slot) {
-	rw.SetOperand(op, op.NumOperands()-1, parts[0].Ptr)
+	rw.SetNamed(op, "addr", parts[0].Ptr)
 }
 
 // knownOffset is [offsetOf] with an objection.
 func knownOffset(gep *ir.Op) (offset int64, objection string) {
-	for _, index := range gep.Operands()[1:] {
+	for _, index := range gep.Group("dynamicIndices") {
 		if _, known := knownInteger(index); !known {
 			return 0, "it is indexed by a value that is not constant"
 		}
@@ -196,7 +196,7 @@ func rewireFill(rw *rewrite.Rewriter, op *ir.Op, whole slot.Slot, parts map[int6
 	for i, member := range membersOf(whole) {
 		rest := int64(length.Uint64()) - member.offset
 		if part, used := parts[int64(i)]; used && rest > 0 {
-			repeatBulk(rw, op, part.Ptr, op.Operand(1), min(rest, member.size))
+			repeatBulk(rw, op, part.Ptr, op.Named("val"), min(rest, member.size))
 		}
 	}
 	rw.Erase(op)
@@ -234,10 +234,10 @@ func copiedMembers(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
 }
 
 func rewireCopy(rw *rewrite.Rewriter, op *ir.Op, whole slot.Slot, parts map[int64]slot.Slot) {
-	other := op.Operand(0)
+	other := op.Named("dst")
 	intoSlot := other == whole.Ptr
 	if intoSlot {
-		other = op.Operand(1)
+		other = op.Named("src")
 	}
 	for i, member := range membersOf(whole) {
 		part, used := parts[int64(i)]

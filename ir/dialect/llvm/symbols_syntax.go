@@ -84,7 +84,8 @@ func parseGlobal(p *asm.OpParser) {
 	parseLinking(p, nil)
 	parseFlag(p, "constant", "constant")
 	p.DeclaredAttr(ir.SymbolNameAttr)
-	if p.Expect("("); !p.At(")") {
+	p.Expect("(")
+	if !p.At(")") {
 		p.SetAttr("value", p.Attr())
 	}
 	p.Expect(")")
@@ -95,7 +96,8 @@ func parseGlobal(p *asm.OpParser) {
 		return
 	}
 	p.Expect(":")
-	if p.DeclaredAttr("global_type"); p.At("{") {
+	p.DeclaredAttr("global_type")
+	if p.At("{") {
 		p.Region()
 	}
 }
@@ -105,7 +107,8 @@ func printGlobal(p *asm.Printer, op *ir.Op) {
 	printFlag(p, op, "constant", "constant")
 	p.Str(" ")
 	p.Symbol(op.SymbolName())
-	if p.Str("("); op.Attr("value") != nil {
+	p.Str("(")
+	if op.Attr("value") != nil {
 		p.Attr(op.Attr("value"))
 	}
 	p.Str(")")

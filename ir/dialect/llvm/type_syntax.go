@@ -26,7 +26,8 @@ func printNested(w *ir.Text, types ...ir.Type) {
 func (t keywordType) printBare(w *ir.Text) { w.Str(t.keyword) }
 
 func (t pointerType) printBare(w *ir.Text) {
-	if w.Str("ptr"); t.space != 0 {
+	w.Str("ptr")
+	if t.space != 0 {
 		w.Printf("<%v>", t.space)
 	}
 }
@@ -38,8 +39,10 @@ func (t arrayType) printBare(w *ir.Text) {
 }
 
 func (t *structType) printBare(w *ir.Text) {
-	if w.Str("struct<"); t.named {
-		if w.Quoted(t.name); t.body != enclosingBody {
+	w.Str("struct<")
+	if t.named {
+		w.Quoted(t.name)
+		if t.body != enclosingBody {
 			w.Str(", ")
 		}
 	}
@@ -61,7 +64,8 @@ func (t *functionType) printBare(w *ir.Text) {
 	w.Str("func<")
 	printNested(w, t.result)
 	w.Str(" (")
-	if printNested(w, t.params...); t.variadic && len(t.params) > 0 {
+	printNested(w, t.params...)
+	if t.variadic && len(t.params) > 0 {
 		w.Str(", ")
 	}
 	if t.variadic {
@@ -150,7 +154,8 @@ func parsePointer(p *asm.Parser) ir.Type {
 }
 
 func (tp *typeParser) array(p *asm.Parser) ir.Type {
-	if p.Expect("<"); p.At("?") {
+	p.Expect("<")
+	if p.At("?") {
 		p.Fail("an array needs a fixed length")
 	}
 	n := p.Dimension()
@@ -162,7 +167,8 @@ func (tp *typeParser) array(p *asm.Parser) ir.Type {
 
 func (tp *typeParser) structure(p *asm.Parser) ir.Type {
 	t := &structType{}
-	if p.Expect("<"); !p.AtString() {
+	p.Expect("<")
+	if !p.AtString() {
 		tp.fields(p, t)
 		return ir.Unique(t)
 	}
@@ -210,7 +216,8 @@ func (tp *typeParser) function(p *asm.Parser) ir.Type {
 		if t.variadic {
 			p.Fail("'...' must be the last parameter")
 		}
-		if t.variadic = p.Accept("..."); !t.variadic {
+		t.variadic = p.Accept("...")
+		if !t.variadic {
 			t.params = append(t.params, tp.nested(p, "the parameter of a function", isParameter))
 		}
 	})

@@ -46,7 +46,7 @@ var copyAll = &ir.OpDef{
 	Traits:   ir.SameOperandAndResultShapes,
 	Format:   "$source `,` $target attr-dict `:` type($source) `to` type($target)",
 	Verify: func(op *ir.Op) error {
-		if typeOf(op.Operand(0)).Elem != typeOf(op.Operand(1)).Elem {
+		if typeOf(op.Named("source")).Elem != typeOf(op.Named("target")).Elem {
 			return errors.New("needs buffers of one element type")
 		}
 		return nil

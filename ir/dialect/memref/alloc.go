@@ -72,7 +72,7 @@ var realloc = &ir.OpDef{
 }
 
 func verifySameSpace(op *ir.Op) error {
-	if typeOf(op.Operand(0)).Space != typeOf(op.Result(0)).Space {
+	if typeOf(op.Named("source")).Space != typeOf(op.Result(0)).Space {
 		return errors.New("cannot change the memory space")
 	}
 	return nil

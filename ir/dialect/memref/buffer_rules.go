@@ -40,7 +40,7 @@ var dimOfCast = rewrite.Fold{
 	Name: access.SkipCast.Name, Summary: access.SkipCast.Summary,
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		if _, known := shapes.DimIndex(op); !known {
-			return f.Decline("%v is not known to be a dimension of %v", op.Operand(1), op.Operand(0))
+			return f.Decline("%v is not known to be a dimension of %v", op.Named("index"), op.Named("source"))
 		}
 		return access.SkipCast.Apply(f, op)
 	},
@@ -52,7 +52,7 @@ var neverRead = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		users := op.Result(0).Users()
 		for _, user := range users {
-			if !user.Is(dealloc) && (!user.Is(Store) || user.Operand(0) == op.Result(0)) {
+			if !user.Is(dealloc) && (!user.Is(Store) || user.Named("value") == op.Result(0)) {
 				return rw.Decline("%v uses the buffer", user)
 			}
 		}
@@ -148,7 +148,7 @@ var emptyCopy = rewrite.Pattern{
 	Name:    "FoldEmptyCopy",
 	Summary: "Copying no elements does nothing.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !slices.Contains(typeOf(op.Operand(0)).Shape, 0) && !slices.Contains(typeOf(op.Operand(1)).Shape, 0) {
+		if !slices.Contains(typeOf(op.Named("source")).Shape, 0) && !slices.Contains(typeOf(op.Named("target")).Shape, 0) {
 			return rw.Decline("neither buffer is known to be empty")
 		}
 		return rw.Erase(op)
@@ -159,7 +159,7 @@ var selfCopy = rewrite.Pattern{
 	Name:    "FoldSelfCopy",
 	Summary: "Copying a buffer to itself does nothing.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if op.Operand(0) != op.Operand(1) {
+		if op.Named("source") != op.Named("target") {
 			return rw.Decline("the source and the target differ")
 		}
 		return rw.Erase(op)
@@ -170,16 +170,16 @@ var dimOfReshape = rewrite.Pattern{
 	Name:    "DimOfMemRefReshape",
 	Summary: "A size of a reshaped buffer is read from the shape, right after the reshape.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Operand(0).DefinedBy(reshape)
-		if maker == nil || !new(ir.Dominance).Available(op.Operand(1), maker) {
-			return rw.Decline("%v is not a reshape at which %v is known already", op.Operand(0), op.Operand(1))
+		maker := op.Named("source").DefinedBy(reshape)
+		if maker == nil || !new(ir.Dominance).Available(op.Named("index"), maker) {
+			return rw.Decline("%v is not a reshape at which %v is known already", op.Named("source"), op.Named("index"))
 		}
 		if _, known := shapes.DimIndex(op); !known && !runsWhenever(op, maker) {
 			const reason = "%v may be no dimension where the size is not asked for; %v"
 			return rw.Decline(reason, op.Named("index"), departure.EarlyShapeLoad.With(op.Named("index")))
 		}
 		rw.After(maker)
-		size := rw.Value(Load, typeOf(maker.Operand(1)).Elem, []*ir.Value{maker.Operand(1), op.Operand(1)})
+		size := rw.Value(Load, typeOf(maker.Named("shape")).Elem, []*ir.Value{maker.Named("shape"), op.Named("index")})
 		if size.Type() != ir.Index {
 			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
 		}

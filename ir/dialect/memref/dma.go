@@ -52,7 +52,8 @@ func splitTransfer(op *ir.Op) (t transfer, err error) {
 		return append([]*ir.Value{base}, indices("its "+what, typeOf(base).Rank())...)
 	}
 	t.source, t.target, t.count, t.tag = address("source"), address("target"), indices("the number of elements", 1), address("tag")
-	if t.stride = indices("the stride", min(2*len(rest), 2)); len(rest) > 0 && err == nil {
+	t.stride = indices("the stride", min(2*len(rest), 2))
+	if len(rest) > 0 && err == nil {
 		err = errors.New("has too many operands")
 	}
 	return t, err
@@ -73,7 +74,8 @@ var dmaStartSyntax = asm.Custom(
 		p.Expect(",")
 		add(p.Operand())
 		p.Expect(",")
-		if address(); p.Accept(",") {
+		address()
+		if p.Accept(",") {
 			add(p.Operands()...)
 		}
 		p.AttrDict()
@@ -101,7 +103,8 @@ var dmaStartSyntax = asm.Custom(
 		address(t.target, ", ")
 		p.Values(t.count)
 		p.Str(", ")
-		if address(t.tag, ""); len(t.stride) > 0 {
+		address(t.tag, "")
+		if len(t.stride) > 0 {
 			p.Str(", ")
 			p.Values(t.stride)
 		}

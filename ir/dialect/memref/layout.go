@@ -29,7 +29,8 @@ func StridesOf(t *ir.MemRefType) (strides []int64, offset int64, ok bool) {
 func rowMajor(shape []int64) []int64 {
 	strides, stride := make([]int64, len(shape)), int64(1)
 	for i, size := range slices.Backward(shape) {
-		if strides[i] = stride; size == 0 {
+		strides[i] = stride
+		if size == 0 {
 			size = ir.Dynamic
 		}
 		stride = shapes.Mul(stride, size)
@@ -97,7 +98,9 @@ func droppedDims(full, reduced *ir.MemRefType) ([]bool, bool) {
 	for i, size := range slices.Backward(full.Shape) {
 		if ok && next >= 0 && size == reduced.Shape[next] && fullStrides[i] == strides[next] {
 			next--
-		} else if dropped[i] = true; size != 1 {
+		} else if size == 1 {
+			dropped[i] = true
+		} else {
 			return nil, false
 		}
 	}
@@ -136,12 +139,14 @@ func collapsedType(source *ir.MemRefType, groups shapes.Groups) (*ir.MemRefType,
 		for len(inner) > 1 && source.Shape[inner[len(inner)-1]] == 1 {
 			inner = inner[:len(inner)-1]
 		}
-		if strides[i] = sourceStrides[inner[len(inner)-1]]; len(inner) > 1 && source.Shape[inner[len(inner)-1]] == ir.Dynamic {
+		strides[i] = sourceStrides[inner[len(inner)-1]]
+		if len(inner) > 1 && source.Shape[inner[len(inner)-1]] == ir.Dynamic {
 			strides[i] = ir.Dynamic
 		}
 		stride := strides[i]
 		for _, dim := range slices.Backward(group[1:]) {
-			if stride = shapes.Mul(stride, source.Shape[dim]); source.Shape[dim-1] != 1 && !shapes.Compatible(stride, sourceStrides[dim-1]) {
+			stride = shapes.Mul(stride, source.Shape[dim])
+			if source.Shape[dim-1] != 1 && !shapes.Compatible(stride, sourceStrides[dim-1]) {
 				return nil, false
 			}
 		}

@@ -19,7 +19,7 @@ func attachSlots() {
 		slot.Aggregates.Attach(&slot.Aggregate{Slot: severalElements, Allocate: allocateElement}))
 	accessor := slot.Accessors.Attach(&slot.Accessor{
 		Access:  accessOf,
-		Stored:  func(_ *rewrite.Rewriter, op *ir.Op, _ slot.Slot, _ *ir.Value) *ir.Value { return op.Operand(0) },
+		Stored:  func(_ *rewrite.Rewriter, op *ir.Op, _ slot.Slot, _ *ir.Value) *ir.Value { return op.Named("value") },
 		Forward: func(_ *rewrite.Rewriter, _ *ir.Op, _ slot.Slot, value *ir.Value) *ir.Value { return value },
 	})
 	partAccessor := slot.PartAccessors.Attach(&slot.PartAccessor{Parts: needElement, Rewire: rewireElement})
@@ -59,7 +59,7 @@ func accessOf(use *ir.Use, s slot.Slot) (slot.Access, string) {
 	switch op := use.Owner(); {
 	case op.Is(Load):
 		return slot.Load, ""
-	case op.Operand(0) == s.Ptr:
+	case op.Named("value") == s.Ptr:
 		return slot.Store, "it stores the buffer itself, which so escapes"
 	}
 	return slot.Store, ""

@@ -29,7 +29,7 @@ var subView = &ir.OpDef{
 	Traits:   ir.Pure | ir.SegmentedOperands,
 	Format:   "$source " + mixed.SliceFormat + "attr-dict `:` type($source) `to` type($result)",
 	Verify: func(op *ir.Op) error {
-		source, result := typeOf(op.Operand(0)), typeOf(op.Result(0))
+		source, result := typeOf(op.Named("source")), typeOf(op.Result(0))
 		if err := errors.Join(verifySameSpace(op), shapes.VerifySliceOf(op, &source.Shaped, &result.Shaped)); err != nil {
 			return err
 		}
@@ -80,14 +80,14 @@ var byteView = &ir.OpDef{
 func hasNoLayout(t ir.Type) bool { return t.(*ir.MemRefType).Layout == nil }
 
 var reshape = shapes.Reshape("memref.reshape", ir.AnyMemRef, func(op *ir.Op) error {
-	if !hasNoLayout(op.Operand(0).Type()) || !hasNoLayout(op.Type()) {
+	if !hasNoLayout(op.Named("source").Type()) || !hasNoLayout(op.Type()) {
 		return errors.New("needs a source and a result with no layout")
 	}
 	return nil
 })
 
 var expandShape = shapes.ExpandShape("memref.expand_shape", strided, func(op *ir.Op) error {
-	return verifyResult(op, expandedType(typeOf(op.Operand(0)), typeOf(op.Result(0)).Shape, shapes.GroupsOf(op)))
+	return verifyResult(op, expandedType(typeOf(op.Named("source")), typeOf(op.Result(0)).Shape, shapes.GroupsOf(op)))
 })
 
 var collapseShape = shapes.CollapseShape("memref.collapse_shape", strided, func(op *ir.Op) error {
@@ -191,7 +191,8 @@ var metadata = &ir.OpDef{
 
 func metadataNames(op *ir.Op) []string {
 	names := make([]string, op.NumResults())
-	if names[0], names[1] = "base_buffer", "offset"; len(names) > 2 {
+	names[0], names[1] = "base_buffer", "offset"
+	if len(names) > 2 {
 		names[2], names[1+len(names)/2] = "sizes", "strides"
 	}
 	return names

@@ -65,11 +65,11 @@ func skipInner(name string, skipped ...*ir.OpDef) rewrite.Fold {
 		Name:    name,
 		Summary: "An op that overrides all that the one before it did can start from that one's source.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			inner := op.Operand(0).Op()
+			inner := op.Named("source").Op()
 			if inner == nil || !slices.Contains(skipped, inner.Def()) || inner.Is(subView) && !mixed.SliceOf(inner).Offsets.All(0) {
-				return f.Decline("%v is not made by an op that this one overrides", op.Operand(0))
+				return f.Decline("%v is not made by an op that this one overrides", op.Named("source"))
 			}
-			return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
+			return f.InPlace(func() { op.SetOperand(0, inner.Named("source")) })
 		},
 	}
 }
@@ -78,7 +78,7 @@ var sameWindow = rewrite.Fold{
 	Name:    "FoldSubView",
 	Summary: "A subview of everything is the buffer itself.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, s := op.Operand(0), mixed.SliceOf(op)
+		source, s := op.Named("source"), mixed.SliceOf(op)
 		inner := source.DefinedBy(subView)
 		whole := s.IsWhole(typeOf(source).Shape) || inner != nil && s.Offsets.All(0) && s.Strides.All(1) && s.Sizes.Equal(mixed.SliceOf(inner).Sizes)
 		if !whole || source.Type() != op.Type() {
@@ -93,7 +93,7 @@ func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) 
 	if err := s.Within(typeOf(source).Shape); err != nil {
 		return rw.Decline("the subview then %v", err)
 	}
-	dropped, _ := droppedDims(sliceType(typeOf(op.Operand(0)), mixed.SliceOf(op)), typeOf(op.Result(0)))
+	dropped, _ := droppedDims(sliceType(typeOf(op.Named("source")), mixed.SliceOf(op)), typeOf(op.Result(0)))
 	full := sliceType(typeOf(source), s)
 	strides, offset, _ := StridesOf(full)
 	t := withLayout(full, shapes.Without(full.Shape, dropped), offset, shapes.Without(strides, dropped))
@@ -104,16 +104,16 @@ func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) 
 }
 
 var staticWindow = shapes.StaticSlice(func(rw *rewrite.Rewriter, op *ir.Op, s mixed.Slice) rewrite.Result {
-	return rewindow(rw, op, op.Operand(0), s)
+	return rewindow(rw, op, op.Named("source"), s)
 })
 
 var windowOfCast = rewrite.Pattern{
 	Name:    "SubViewOpMemRefCastFolder",
 	Summary: "A subview looks through a cast that only forgets, and so gets a more precise type.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := morePrecise(op.Operand(0))
+		source := morePrecise(op.Named("source"))
 		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets", op.Operand(0))
+			return rw.Decline("%v is not a cast that only forgets", op.Named("source"))
 		}
 		return rewindow(rw, op, source, mixed.SliceOf(op))
 	},
@@ -123,7 +123,7 @@ var wholeWindow = rewrite.Pattern{
 	Name:    "TrivialSubViewOpFolder",
 	Summary: "A subview of everything is at most a cast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Operand(0)
+		source := op.Named("source")
 		if !mixed.SliceOf(op).IsWhole(typeOf(source).Shape) || !canCast(source.Type(), op.Type()) {
 			return rw.Decline("it is not known to cover all of %v, in the same rank", source)
 		}
@@ -135,10 +135,10 @@ var reinterpretNothing = rewrite.Fold{
 	Name:    "FoldReinterpretCast",
 	Summary: "Giving a buffer the static offset, sizes and strides that it has does nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0).Type() != op.Type() || slices.Contains(describe(typeOf(op.Result(0))), ir.Dynamic) {
+		if op.Named("source").Type() != op.Type() || slices.Contains(describe(typeOf(op.Result(0))), ir.Dynamic) {
 			return f.Decline("the type changes, or is not fully static")
 		}
-		return f.Value(op.Operand(0))
+		return f.Value(op.Named("source"))
 	},
 }
 
@@ -158,16 +158,16 @@ var reinterpretMetadata = rewrite.Pattern{
 	Name:    "ReinterpretCastOpExtractStridedMetadataFolder",
 	Summary: "A buffer that is rebuilt from its own offset, sizes and strides is that buffer.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		parts := op.Operand(0).DefinedBy(metadata)
+		parts := op.Named("source").DefinedBy(metadata)
 		if parts == nil {
-			return rw.Decline("%v is not the base of another buffer", op.Operand(0))
+			return rw.Decline("%v is not the base of another buffer", op.Named("source"))
 		}
 		source, s := parts.Operand(0), mixed.SliceOf(op)
 		given := refined(slices.Concat(s.Sizes, s.Strides, s.Offsets), typeOf(op.Result(0)))
 		if given.Equal(refined(mixed.OfValues(metadataOf(parts)), typeOf(source))) {
 			return rw.Replace(op, shapes.CastTo(rw, Cast, source, op.Type()))
 		}
-		rw.SetOperand(op, 0, source)
+		rw.SetNamed(op, "source", source)
 		return rewrite.Applied
 	},
 }
@@ -182,7 +182,7 @@ var staticReinterpret = rewrite.Pattern{
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}
 		t := withLayout(typeOf(op.Result(0)), s.Sizes.Statics(), s.Offsets[0].Static, s.Strides.Statics())
-		return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(reinterpret, t, op.Operand(0))).Results()))
+		return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(reinterpret, t, op.Named("source"))).Results()))
 	},
 }
 
@@ -194,7 +194,8 @@ var knownMetadata = rewrite.Pattern{
 		results, known := metadataOf(op), describe(typeOf(op.Operand(0)))
 		outcome := rw.Decline("the type of %v gives none of the results that are used", op.Operand(0))
 		for i := range results {
-			if i = (i + len(results) - 1) % len(results); known[i] != ir.Dynamic && !results[i].Unused() { // The offset comes first.
+			i = (i + len(results) - 1) % len(results)
+			if known[i] != ir.Dynamic && !results[i].Unused() { // The offset comes first.
 				rw.ReplaceUses(results[i], mixed.Number(known[i]).Materialize(rw))
 				outcome = rewrite.Applied
 			}
@@ -221,10 +222,10 @@ var sameBytes = rewrite.Fold{
 	Name:    "FoldView",
 	Summary: "A view of the same static type from the first byte is the buffer itself.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0).Type() != op.Type() || !typeOf(op.Operand(0)).IsStatic() || !mixed.Dynamic(op.Operand(1)).Is(0) {
+		if op.Named("source").Type() != op.Type() || !typeOf(op.Named("source")).IsStatic() || !mixed.Dynamic(op.Named("shift")).Is(0) {
 			return f.Decline("it may start later or have another type")
 		}
-		return f.Value(op.Operand(0))
+		return f.Value(op.Named("source"))
 	},
 }
 
@@ -232,11 +233,11 @@ var viewOfCast = rewrite.Pattern{
 	Name:    "ViewOpMemrefCastFolder",
 	Summary: "A view looks through the cast of an allocation.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Operand(0).DefinedBy(Cast)
+		cast := op.Named("source").DefinedBy(Cast)
 		if cast == nil || cast.Operand(0).DefinedBy(alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
-			return rw.Decline("%v is not a cast of a memref.alloc", op.Operand(0))
+			return rw.Decline("%v is not a cast of a memref.alloc", op.Named("source"))
 		}
-		rw.SetOperand(op, 0, cast.Operand(0))
+		rw.SetNamed(op, "source", cast.Operand(0))
 		return rewrite.Applied
 	},
 }
@@ -259,9 +260,9 @@ var expandOfCast = rewrite.Pattern{
 	Name:    "ExpandShapeOpMemRefCastFolder",
 	Summary: "An expansion looks through a cast that only forgets, if its constant sizes make up for that.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups, sizes := morePrecise(op.Operand(0)), shapes.GroupsOf(op), shapes.OutputShape(op).Folded(0)
+		source, groups, sizes := morePrecise(op.Named("source")), shapes.GroupsOf(op), shapes.OutputShape(op).Folded(0)
 		if source == nil || !slices.Equal(groups.Collapse(sizes.Statics()), typeOf(source).Shape) {
-			return rw.Decline("%v is not a cast that only forgets what the output shape says again", op.Operand(0))
+			return rw.Decline("%v is not a cast that only forgets what the output shape says again", op.Named("source"))
 		}
 		t := expandedType(typeOf(source), sizes.Statics(), groups)
 		if !canCast(t, op.Type()) {

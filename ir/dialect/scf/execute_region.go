@@ -34,7 +34,8 @@ func parseExecuteRegion(p *asm.OpParser) {
 }
 
 func printExecuteRegion(p *asm.Printer, op *ir.Op) {
-	if p.ArrowTypes(op.ResultTypes()); op.Attr(noInlineAttr) != nil {
+	p.ArrowTypes(op.ResultTypes())
+	if op.Attr(noInlineAttr) != nil {
 		p.Str(" " + noInlineAttr)
 	}
 	p.Str(" ")

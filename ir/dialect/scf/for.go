@@ -35,11 +35,11 @@ var For = &ir.OpDef{
 	TypeRules:  ir.SameType("lowerBound", "upperBound", "step"),
 	Verify: func(op *ir.Op) error {
 		body := op.Body()
-		if body.NumArgs() == 0 || body.Arg(0).Type() != op.Operand(0).Type() {
-			return fmt.Errorf("needs an induction variable of type %v, as its bounds are", op.Operand(0).Type())
+		if body.NumArgs() == 0 || body.Arg(0).Type() != op.Named("lowerBound").Type() {
+			return fmt.Errorf("needs an induction variable of type %v, as its bounds are", op.Named("lowerBound").Type())
 		}
 		return cmp.Or(
-			sameTypes("initial values", op.Operands()[forControls:], "results", op.Results()),
+			sameTypes("initial values", op.Group("initArgs"), "results", op.Results()),
 			sameTypes("carried arguments", body.Args()[1:], "results", op.Results()))
 	},
 	VerifyRegions: func(op *ir.Op) error {
@@ -59,7 +59,7 @@ func addFor(d *ir.Dialect) {
 }
 
 func forFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
-	sources := usesFrom(op, forControls)
+	sources := op.GroupUses("initArgs")
 	if from != op {
 		sources = usesFrom(from, 0)
 	}
@@ -69,7 +69,7 @@ func forFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
 func forLoop(op *ir.Op) ir.Loop {
 	trips, known := tripCount(op)
 	return ir.Loop{
-		Bodies: op.Regions(), Inits: usesFrom(op, forControls), Carried: op.Body().Args()[1:],
+		Bodies: op.Regions(), Inits: op.GroupUses("initArgs"), Carried: op.Body().Args()[1:],
 		Yielded: usesFrom(op.Body().Last(), 0), Results: op.Results(), Counters: op.Body().Args()[:1],
 		Runs: known && trips > 0, Ends: forEnds(op),
 	}
@@ -105,7 +105,8 @@ func parseFor(p *asm.OpParser) {
 	if p.Accept("iter_args") {
 		args = append(args, parseCarried(p, "initArgs")...)
 	}
-	if args[0].Type = ir.Index; p.Accept(":") {
+	args[0].Type = ir.Index
+	if p.Accept(":") {
 		args[0].Type = p.Type()
 	}
 	p.AddTypes("lowerBound", args[0].Type)
@@ -125,10 +126,10 @@ func printFor(p *asm.Printer, op *ir.Op) {
 	}
 	if op.NumResults() > 0 {
 		p.Str(" iter_args")
-		p.Assignments(op.Body().Args()[1:], op.Operands()[forControls:])
+		p.Assignments(op.Body().Args()[1:], op.Group("initArgs"))
 		printResults(p, op)
 	}
-	if t := op.Operand(0).Type(); t != ir.Index {
+	if t := op.Named("lowerBound").Type(); t != ir.Index {
 		p.Printf("  : %v", t)
 	}
 	p.Str(" ")
@@ -137,7 +138,7 @@ func printFor(p *asm.Printer, op *ir.Op) {
 }
 
 func tripCount(op *ir.Op) (int, bool) {
-	return trips(op.Operand(0), op.Operand(1), op.Operand(2), op.Attr(unsignedAttr) == nil)
+	return trips(op.Named("lowerBound"), op.Named("upperBound"), op.Named("step"), op.Attr(unsignedAttr) == nil)
 }
 
 // trips returns 0, 1, or 2 for any larger number of iterations, if that is known.
@@ -190,14 +191,14 @@ var trivialLoop = rewrite.Pattern{
 	Name:    "SimplifyTrivialLoops",
 	Summary: "A loop that never runs, runs once, or only yields values from outside is no longer a loop.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		body, inits := op.Region(0), op.Operands()[forControls:]
+		body, inits := op.Region(0), op.Group("initArgs")
 		switch count, known := tripCount(op); {
 		case !known:
 			return rw.Decline("the number of iterations is not known")
 		case count == 0:
 			return rw.Replace(op, inits...)
 		case count == 1:
-			return replaceByRegion(rw, op, body, append([]*ir.Value{op.Operand(0)}, inits...)...)
+			return replaceByRegion(rw, op, body, append([]*ir.Value{op.Named("lowerBound")}, inits...)...)
 		case !doesNothing(body) || slices.ContainsFunc(yielded(body), op.Defines):
 			return rw.Decline("it runs more than once, and its body does something")
 		}
@@ -229,7 +230,7 @@ var carryUncast = rewrite.Pattern{
 	Name:    "ForOpTensorCastFolder",
 	Summary: "A tensor that is cast to a vaguer type for the loop is carried in its own type, and cast inside.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		for i, init := range op.Operands()[forControls:] {
+		for i, init := range op.Group("initArgs") {
 			source := refiningSource(init)
 			if source == nil || !op.Result(i).HasOneUse() {
 				continue

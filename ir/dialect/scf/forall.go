@@ -184,7 +184,8 @@ func parseForall(p *asm.OpParser) {
 		args = append(args, parseCarried(p, "outputs")...)
 	}
 	body := p.Region(args...)
-	if p.EnsureTerminator(body); body.Entry().Last().Is(inParallel) && len(body.Entry().Last().Regions()) > 0 {
+	p.EnsureTerminator(body)
+	if body.Entry().Last().Is(inParallel) && len(body.Entry().Last().Regions()) > 0 {
 		ensureBlock(body.Entry().Last().Region(0))
 	}
 	p.AttrDict()

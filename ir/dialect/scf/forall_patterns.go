@@ -28,7 +28,7 @@ var constantControls = rewrite.Pattern{
 
 // writesTo returns the ops of the loop's terminator that write to a shared output.
 func writesTo(shared *ir.Value) []*ir.Op {
-	return slices.DeleteFunc(slices.Collect(shared.Block().Last().Body().Ops()), func(write *ir.Op) bool { return write.Operand(1) != shared })
+	return slices.DeleteFunc(slices.Collect(shared.Block().Last().Body().Ops()), func(write *ir.Op) bool { return write.Named("dest") != shared })
 }
 
 var dropUnwrittenOutputs = rewrite.Pattern{
@@ -86,7 +86,8 @@ var dropTrivialThreads = rewrite.Pattern{
 			}
 		}
 		rw.EraseArgs(op.Body(), func(arg *ir.Value) bool { return arg.Index() < len(once) && once[arg.Index()] })
-		if setDimensions(rw, op, shapes.Without(dims, once)); single {
+		setDimensions(rw, op, shapes.Without(dims, once))
+		if single {
 			return runOneThread(rw, op)
 		}
 		return rewrite.Applied
@@ -140,7 +141,7 @@ var shareUncast = rewrite.Pattern{
 			rw.AtStart(op.Body())
 			retype(rw, cast, arg, source.Type())
 			for _, write := range writes {
-				rw.SetOperand(write, 1, arg)
+				rw.SetNamed(write, "dest", arg)
 			}
 			rw.After(op)
 			retype(rw, cast, op.Result(i), source.Type())

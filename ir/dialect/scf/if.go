@@ -23,7 +23,7 @@ var If = &ir.OpDef{
 	Traits:     ir.RecursiveEffects | ir.RecursivelySpeculatable | ir.SingleBlock,
 	Terminator: yieldName,
 	Verify: func(op *ir.Op) error {
-		if op.NumResults() > 0 && op.Region(1).Empty() {
+		if op.NumResults() > 0 && op.NamedRegion("elseRegion").Empty() {
 			return errors.New("has results, so it needs an else region")
 		}
 		return verifyYields(op)
@@ -60,10 +60,10 @@ func printIf(p *asm.Printer, op *ir.Op) {
 	p.Value(op.Operand(0))
 	printResults(p, op)
 	p.Str(" ")
-	p.Region(op.Region(0), implicit)
-	if !op.Region(1).Empty() {
+	p.Region(op.NamedRegion("thenRegion"), implicit)
+	if !op.NamedRegion("elseRegion").Empty() {
 		p.Str(" else ")
-		p.Region(op.Region(1), implicit)
+		p.Region(op.NamedRegion("elseRegion"), implicit)
 	}
 	p.AttrDict(op)
 }
@@ -81,12 +81,12 @@ var swapBranches = rewrite.Pattern{
 		switch {
 		case condition == nil:
 			return rw.Decline("%v is not a negation", op.Operand(0))
-		case op.Region(1).Empty():
+		case op.NamedRegion("elseRegion").Empty():
 			return rw.Decline("it has no else region")
 		}
-		then, otherwise := op.Region(0).Entry(), op.Region(1).Entry()
-		rw.MoveBlock(then, op.Region(1), nil)
-		rw.MoveBlock(otherwise, op.Region(0), nil)
+		then, otherwise := op.NamedRegion("thenRegion").Entry(), op.NamedRegion("elseRegion").Entry()
+		rw.MoveBlock(then, op.NamedRegion("elseRegion"), nil)
+		rw.MoveBlock(otherwise, op.NamedRegion("thenRegion"), nil)
 		rw.SetOperand(op, 0, condition)
 		return rewrite.Applied
 	},
@@ -112,7 +112,8 @@ var combineIfs = rewrite.Pattern{
 				rw.ReplaceUsesIf(first.Result(j), v, func(use *ir.Use) bool { return r.Contains(use.Owner().ParentRegion()) })
 			}
 			target := combined.Region(i)
-			if rw.MoveRegion(first.Region(i), target, nil); target.Empty() {
+			rw.MoveRegion(first.Region(i), target, nil)
+			if target.Empty() {
 				rw.MoveRegion(r, target, nil)
 			} else if end := target.Entry().Last(); !r.Empty() {
 				setOperands(rw, end, append(end.Operands(), inline(rw, r.Entry(), end)...))
@@ -131,19 +132,19 @@ var combineNestedIfs = rewrite.Pattern{
 		switch {
 		case !inner.Is(If) || inner.Next() != op.Body().Last():
 			return rw.Decline("its first region does not hold just one scf.if")
-		case !doesNothing(op.Region(1)) || !doesNothing(inner.Region(1)):
+		case !doesNothing(op.NamedRegion("elseRegion")) || !doesNothing(inner.NamedRegion("elseRegion")):
 			return rw.Decline("an else region does something")
 		}
-		ifBoth, otherwise := yielded(op.Region(0)), yielded(op.Region(1))
+		ifBoth, otherwise := yielded(op.NamedRegion("thenRegion")), yielded(op.NamedRegion("elseRegion"))
 		var outerOnly []int
 		for i, v := range ifBoth {
 			switch {
 			case v.Op() != inner:
 				outerOnly = append(outerOnly, i)
-			case yielded(inner.Region(1))[v.Index()] != otherwise[i]:
+			case yielded(inner.NamedRegion("elseRegion"))[v.Index()] != otherwise[i]:
 				return rw.Decline("the two else regions yield different values for %v", op.Result(i))
 			default:
-				ifBoth[i] = yielded(inner.Region(0))[v.Index()]
+				ifBoth[i] = yielded(inner.NamedRegion("thenRegion"))[v.Index()]
 			}
 		}
 		first, second := op.Named("condition"), inner.Named("condition")
@@ -157,10 +158,10 @@ var combineNestedIfs = rewrite.Pattern{
 			results[i] = arith.Choose(rw, op.Operand(0), ifBoth[i], otherwise[i])
 		}
 		combined := newIf(rw, both, op.ResultTypes())
-		rw.MoveRegion(inner.Region(0), combined.Region(0), nil)
+		rw.MoveRegion(inner.NamedRegion("thenRegion"), combined.NamedRegion("thenRegion"), nil)
 		setOperands(rw, combined.Body().Last(), ifBoth)
 		if len(otherwise) > 0 {
-			rw.MoveRegion(op.Region(1), combined.Region(1), nil)
+			rw.MoveRegion(op.NamedRegion("elseRegion"), combined.NamedRegion("elseRegion"), nil)
 		}
 		for i, v := range results {
 			results[i] = cmp.Or(v, combined.Result(i))
@@ -194,7 +195,7 @@ var ifToSelect = rewrite.Pattern{
 	Name:    "ConvertTrivialIfToSelect",
 	Summary: "A result for which both regions yield values from outside is a select between them.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		ifTrue, ifFalse := yielded(op.Region(0)), yielded(op.Region(1))
+		ifTrue, ifFalse := yielded(op.NamedRegion("thenRegion")), yielded(op.NamedRegion("elseRegion"))
 		outside := func(result *ir.Value) bool {
 			return !op.Defines(ifTrue[result.Index()]) && !op.Defines(ifFalse[result.Index()])
 		}
@@ -224,11 +225,11 @@ var dropEmptyElse = rewrite.Pattern{
 	Name:    "RemoveEmptyElseBranch",
 	Summary: "An else region that does nothing and yields nothing goes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if otherwise := op.Region(1); op.NumResults() > 0 || otherwise.Empty() || !doesNothing(otherwise) {
+		if otherwise := op.NamedRegion("elseRegion"); op.NumResults() > 0 || otherwise.Empty() || !doesNothing(otherwise) {
 			return rw.Decline("it has no else region that does nothing and yields nothing")
 		}
 		shorter := rw.Create(op.State())
-		rw.MoveRegion(op.Region(0), shorter.Region(0), nil)
+		rw.MoveRegion(op.NamedRegion("thenRegion"), shorter.NamedRegion("thenRegion"), nil)
 		return rw.Erase(op)
 	},
 }
@@ -237,7 +238,7 @@ var yieldsCondition = rewrite.Pattern{
 	Name:    "ReplaceIfYieldWithConditionOrValue",
 	Summary: "A result that is true in one region and false in the other is the condition, or its negation.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		ifTrue, ifFalse, changed := yielded(op.Region(0)), yielded(op.Region(1)), false
+		ifTrue, ifFalse, changed := yielded(op.NamedRegion("thenRegion")), yielded(op.NamedRegion("elseRegion")), false
 		for i, result := range op.Results() {
 			switch a, b := ir.ConstantOf(ifTrue[i]), ir.ConstantOf(ifFalse[i]); {
 			case result.Unused():

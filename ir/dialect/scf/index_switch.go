@@ -50,7 +50,8 @@ func chosenCase(op *ir.Op, constant ir.Attr) *ir.Region {
 
 func parseIndexSwitch(p *asm.OpParser) {
 	p.AddOperands("arg", p.Operand())
-	if p.AttrDict(); p.Accept("->") {
+	p.AttrDict()
+	if p.Accept("->") {
 		p.AddTypes("results", p.Types()...)
 	}
 	var cases []int64
@@ -70,7 +71,8 @@ func parseIndexSwitch(p *asm.OpParser) {
 func printIndexSwitch(p *asm.Printer, op *ir.Op) {
 	p.Str(" ")
 	p.Value(op.Operand(0))
-	if p.AttrDict(op, casesAttr); op.NumResults() > 0 {
+	p.AttrDict(op, casesAttr)
+	if op.NumResults() > 0 {
 		p.Str(" -> ")
 		p.Types(op.ResultTypes())
 	}
@@ -82,5 +84,5 @@ func printIndexSwitch(p *asm.Printer, op *ir.Op) {
 	}
 	p.Newline()
 	p.Str("default ")
-	p.Region(op.Region(0), implicit)
+	p.Region(op.NamedRegion("defaultRegion"), implicit)
 }

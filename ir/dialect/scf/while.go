@@ -19,7 +19,7 @@ var while = &ir.OpDef{
 	Regions:  []ir.RegionSpec{oneBlock("before"), oneBlock("after")},
 	Traits:   ir.RecursiveEffects | ir.SingleBlock,
 	Verify: func(op *ir.Op) error {
-		before, after := op.Body(), op.Region(1).Entry()
+		before, after := op.Body(), op.NamedRegion("after").Entry()
 		if test := before.Last(); !test.Is(condition) || test.NumOperands() == 0 || !after.Last().Is(Yield) {
 			return errors.New("needs its first region to end with scf.condition, and its second with scf.yield")
 		}
@@ -46,14 +46,14 @@ func addWhile(d *ir.Dialect) {
 		rewrite.Patterns(conditionIsTrue, comparisonIsKnown, alignForwarded, moveIfDown), flowPatterns)
 }
 
-func forwarded(op *ir.Op) []*ir.Value { return op.Body().Last().Operands()[1:] }
+func forwarded(op *ir.Op) []*ir.Value { return op.Body().Last().Group("args") }
 
 func whileFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
 	if from.Block() != op.Body() {
-		return []ir.Transfer{{To: op.Region(0), Sources: usesFrom(from, 0), Targets: op.Body().Args()}}
+		return []ir.Transfer{{To: op.NamedRegion("before"), Sources: usesFrom(from, 0), Targets: op.Body().Args()}}
 	}
 	sources := usesFrom(from, 1)
-	transfers := []ir.Transfer{{To: op.Region(1), Sources: sources, Targets: op.Region(1).Entry().Args()}, {Sources: sources, Targets: op.Results()}}
+	transfers := []ir.Transfer{{To: op.NamedRegion("after"), Sources: sources, Targets: op.NamedRegion("after").Entry().Args()}, {Sources: sources, Targets: op.Results()}}
 	if len(constants) > 0 && chosenBranch(op, constants[0]) != nil {
 		return transfers[chosenBranch(op, constants[0]).Index():][:1]
 	}
@@ -91,9 +91,9 @@ func printWhile(p *asm.Printer, op *ir.Op) {
 	p.Str(" : ")
 	p.Signature(op.OperandTypes(), op.ResultTypes())
 	p.Str(" ")
-	p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
+	p.Region(op.NamedRegion("before"), asm.RegionStyle{HideArguments: true})
 	p.Str(" do ")
-	p.Region(op.Region(1), asm.RegionStyle{})
+	p.Region(op.NamedRegion("after"), asm.RegionStyle{})
 	p.AttrDictWithKeyword(op)
 }
 
@@ -103,7 +103,7 @@ var conditionIsTrue = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		var truth *ir.Value
 		for i, v := range forwarded(op) {
-			if arg := op.Region(1).Entry().Arg(i); v == op.Body().Last().Operand(0) && !arg.Unused() {
+			if arg := op.NamedRegion("after").Entry().Arg(i); v == op.Body().Last().Named("condition") && !arg.Unused() {
 				if truth == nil {
 					truth = arith.Const(rw, ir.True)
 				}
@@ -118,12 +118,12 @@ var comparisonIsKnown = rewrite.Pattern{
 	Name:    "WhileCmpCond",
 	Summary: "The second region repeats the comparison that let it run, so the answer is known.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		test, changed := op.Body().Last().Operand(0).DefinedBy(arith.CmpI), false
+		test, changed := op.Body().Last().Named("condition").DefinedBy(arith.CmpI), false
 		if test == nil {
 			return rw.Decline("the condition is not an arith.cmpi")
 		}
 		for i, v := range forwarded(op) {
-			side, arg := slices.Index(test.Operands(), v), op.Region(1).Entry().Arg(i)
+			side, arg := slices.Index(test.Operands(), v), op.NamedRegion("after").Entry().Arg(i)
 			for _, user := range arg.Users() {
 				if side < 0 || user.Erased() || !user.Is(arith.CmpI) || user.Operand(1-side) != test.Operand(1-side) {
 					continue
@@ -147,7 +147,7 @@ var alignForwarded = rewrite.Pattern{
 		if len(args) != len(values) || slices.Equal(args, values) || slices.ContainsFunc(args, missing) {
 			return rw.Decline("the forwarded values are not the first region's arguments in another order")
 		}
-		test, after := op.Body().Last(), op.Region(1).Entry()
+		test, after := op.Body().Last(), op.NamedRegion("after").Entry()
 		rw.Modify(test, func() { test.SetGroup("args", args...) })
 		for _, arg := range args {
 			rw.AddArg(after, arg.Type(), arg.Loc())
@@ -166,18 +166,18 @@ var moveIfDown = rewrite.Pattern{
 	Name:    "WhileMoveIfDown",
 	Summary: "What the first region does last, if the loop goes on, moves to the start of the second.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		test, after := op.Body().Last(), op.Region(1).Entry()
+		test, after := op.Body().Last(), op.NamedRegion("after").Entry()
 		guarded := test.Prev()
 		switch {
-		case !guarded.Is(If) || guarded.Operand(0) != test.Operand(0):
+		case !guarded.Is(If) || guarded.Operand(0) != test.Named("condition"):
 			return rw.Decline("the first region does not end with an scf.if on the loop's condition")
-		case !doesNothing(guarded.Region(1)):
+		case !doesNothing(guarded.NamedRegion("elseRegion")):
 			return rw.Decline("the else region of its scf.if does something")
 		}
-		then := guarded.Region(0)
+		then := guarded.NamedRegion("thenRegion")
 		for i, v := range forwarded(op) {
 			if v.Op() == guarded {
-				rw.SetOperand(test, 1+i, yielded(guarded.Region(1))[v.Index()])
+				rw.SetOperand(test, 1+i, yielded(guarded.NamedRegion("elseRegion"))[v.Index()])
 				rw.ReplaceUses(after.Arg(i), yielded(then)[v.Index()])
 			}
 		}

@@ -75,7 +75,7 @@ var knownElement = rewrite.Fold{
 	Name:    "FoldExtract",
 	Summary: "An element of a constant, of a list of values, or one that was just inserted, is known.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source := op.Operand(0)
+		source := op.Named("source")
 		elements, constant := f.Constants[0].(*ir.DenseElements)
 		flat, known := position(f.Constants[1:], typeOf(source).Shape)
 		sparse, isSparse := f.Constants[0].(ir.SparseElements)
@@ -97,11 +97,11 @@ var extractOfCast = rewrite.Pattern{
 	Name:    "ExtractFromTensorCast",
 	Summary: "An element can be taken from the tensor behind a cast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Operand(0).DefinedBy(Cast)
+		cast := op.Named("source").DefinedBy(Cast)
 		if cast == nil || typeOf(cast.Operand(0)).Unranked {
-			return rw.Decline("%v is not a cast of a ranked tensor", op.Operand(0))
+			return rw.Decline("%v is not a cast of a ranked tensor", op.Named("source"))
 		}
-		rw.SetOperand(op, 0, cast.Operand(0))
+		rw.SetNamed(op, "source", cast.Operand(0))
 		return rewrite.Applied
 	},
 }
@@ -110,9 +110,9 @@ var extractOfIndexCast = rewrite.Pattern{
 	Name:    "ExtractElementFromIndexCast",
 	Summary: "Only the element that is needed is cast, not the whole tensor.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Operand(0).DefinedBy(arith.IndexCast)
+		cast := op.Named("source").DefinedBy(arith.IndexCast)
 		if cast == nil || typeOf(cast.Operand(0)).Unranked {
-			return rw.Decline("%v is not an arith.index_cast", op.Operand(0))
+			return rw.Decline("%v is not an arith.index_cast", op.Named("source"))
 		}
 		element := rw.Value(extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
 		return rw.Replace(op, arith.Cast(rw, arith.IndexCast, element, op.Type()))
@@ -123,9 +123,9 @@ var extractOfGenerate = rewrite.Pattern{
 	Name:    "ExtractFromTensorGenerate",
 	Summary: "An element of a generated tensor is computed where it is needed.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Operand(0).DefinedBy(generate)
+		maker := op.Named("source").DefinedBy(generate)
 		if maker == nil || !ir.IsEffectFree(maker) {
-			return rw.Decline("%v is not a tensor.generate whose body touches no memory", op.Operand(0))
+			return rw.Decline("%v is not a tensor.generate whose body touches no memory", op.Named("source"))
 		}
 		var m ir.Mapping
 		body := maker.Body()
@@ -142,7 +142,7 @@ var insertSame = rewrite.Fold{
 	Summary: "Putting into a splat the constant that it has everywhere changes nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		if dest, ok := f.Constants[1].(*ir.DenseElements); !ok || f.Constants[0] == nil || dest.Splat() != f.Constants[0] {
-			return f.Decline("%v is not known to hold %v everywhere", op.Operand(1), op.Operand(0))
+			return f.Decline("%v is not known to hold %v everywhere", op.Named("dest"), op.Named("value"))
 		}
 		return f.Constant(f.Constants[1])
 	},
@@ -152,12 +152,13 @@ var insertIntoCast = rewrite.Pattern{
 	Name:    "FoldTensorCastProducerOp",
 	Summary: "An insertion works on the tensor behind a cast that only forgets, and the cast moves after it.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		dest := morePrecise(op.Operand(1))
+		dest := morePrecise(op.Named("dest"))
 		if dest == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Operand(1))
+			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("dest"))
 		}
 		state := op.State()
-		state.Operands[1], state.Types[0] = dest, dest.Type()
+		state.Operands[op.NamedUse("dest").Index()] = dest
+		state.Types[0] = dest.Type()
 		return rw.Replace(op, castTo(rw, rw.Create(state).Result(0), op.Type()))
 	},
 }

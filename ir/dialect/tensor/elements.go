@@ -135,7 +135,7 @@ var scatter = &ir.OpDef{
 		if op.Attr("unique") == nil {
 			return errors.New("needs its coordinates to be marked 'unique'")
 		}
-		return verifyGather(op, "scatter_dims", op.Operand(1), op.Operand(0))
+		return verifyGather(op, "scatter_dims", op.Named("dest"), op.Named("source"))
 	},
 }
 

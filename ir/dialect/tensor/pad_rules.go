@@ -23,10 +23,10 @@ var padToSameType = rewrite.Fold{
 	Name:    "FoldPad",
 	Summary: "Padding that keeps a static shape adds nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Type() != op.Operand(0).Type() || !typeOf(op.Operand(0)).IsStatic() || op.Attr("nofold") != nil {
+		if op.Type() != op.Named("source").Type() || !typeOf(op.Named("source")).IsStatic() || op.Attr("nofold") != nil {
 			return f.Decline("the shape may grow, or the op is marked nofold")
 		}
-		return f.Value(op.Operand(0))
+		return f.Value(op.Named("source"))
 	},
 }
 
@@ -34,10 +34,10 @@ var noPadding = rewrite.Pattern{
 	Name:    "FoldStaticZeroPadding",
 	Summary: "Padding of width zero is at most a cast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if low, high := widthsOf(op); !low.All(0) || !high.All(0) || op.Attr("nofold") != nil || !canCast(op.Operand(0).Type(), op.Type()) {
+		if low, high := widthsOf(op); !low.All(0) || !high.All(0) || op.Attr("nofold") != nil || !canCast(op.Named("source").Type(), op.Type()) {
 			return rw.Decline("some width is not known to be zero, or the op is marked nofold")
 		}
-		return rw.Replace(op, castTo(rw, op.Operand(0), op.Type()))
+		return rw.Replace(op, castTo(rw, op.Named("source"), op.Type()))
 	},
 }
 
@@ -68,9 +68,9 @@ var padOfCast = rewrite.Pattern{
 	Name:    "FoldSourceTensorCast",
 	Summary: "Padding looks through a cast that only forgets sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := morePrecise(op.Operand(0))
+		source := morePrecise(op.Named("source"))
 		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Operand(0))
+			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("source"))
 		}
 		low, high := widthsOf(op)
 		return replacePad(rw, op, source, low, high)
@@ -84,7 +84,7 @@ var castOfPad = rewrite.Pattern{
 		if result := op.Result(0); result.HasOneUse() {
 			cast := result.FirstUse().Owner()
 			if low, high := widthsOf(op); cast.Is(Cast) && refines(cast.Type(), op.Type()) {
-				if padded := repad(rw, op, op.Operand(0), low, high, typeOf(cast.Result(0)).Shape); padded != nil {
+				if padded := repad(rw, op, op.Named("source"), low, high, typeOf(cast.Result(0)).Shape); padded != nil {
 					rw.Replace(cast, castTo(rw, padded, cast.Type()))
 					return rw.Erase(op)
 				}
@@ -101,10 +101,10 @@ var staticPadding = rewrite.Pattern{
 		low, high := widthsOf(op)
 		low, high = low.Folded(0), high.Folded(0)
 		old := typeOf(op.Result(0)).Shape
-		if slices.Equal(meet(paddedShape(typeOf(op.Operand(0)).Shape, low.Statics(), high.Statics()), old), old) {
+		if slices.Equal(meet(paddedShape(typeOf(op.Named("source")).Shape, low.Statics(), high.Statics()), old), old) {
 			return rw.Decline("no size of the result would become static")
 		}
-		return replacePad(rw, op, op.Operand(0), low, high)
+		return replacePad(rw, op, op.Named("source"), low, high)
 	},
 }
 
@@ -128,10 +128,10 @@ var padTwice = rewrite.Pattern{
 	Name:    "FoldConsecutiveConstantPadding",
 	Summary: "Two paddings with the same value become one, whose widths are their sums.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(pad)
+		inner := op.Named("source").DefinedBy(pad)
 		switch {
 		case inner == nil || op.Attr("nofold") != nil || inner.Attr("nofold") != nil:
-			return rw.Decline("%v is not a tensor.pad, or one of the two is marked nofold", op.Operand(0))
+			return rw.Decline("%v is not a tensor.pad, or one of the two is marked nofold", op.Named("source"))
 		case paddingValue(op) == nil || paddingValue(op) != paddingValue(inner):
 			return rw.Decline("the two do not pad with one and the same value")
 		}
@@ -140,11 +140,11 @@ var padTwice = rewrite.Pattern{
 		all := func(a, b mixed.List) []int64 {
 			return paddedShape(make([]int64, len(a)), a.Folded(0).Statics(), b.Folded(0).Statics())
 		}
-		if !fitsPadded(op, paddedShape(typeOf(inner.Operand(0)).Shape, all(low, innerLow), all(high, innerHigh))) {
+		if !fitsPadded(op, paddedShape(typeOf(inner.Named("source")).Shape, all(low, innerLow), all(high, innerHigh))) {
 			return rw.Decline(contradiction)
 		}
 		high = sums(rw, high, innerHigh)
-		return replacePad(rw, op, inner.Operand(0), sums(rw, low, innerLow), high)
+		return replacePad(rw, op, inner.Named("source"), sums(rw, low, innerLow), high)
 	},
 }
 
@@ -168,14 +168,14 @@ var orthogonalPads = rewrite.Pattern{
 	Summary: "Slicing and padding some dimensions, and then others, becomes one slice and one padding.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		var earlier *ir.Op
-		if slice := op.Operand(0).DefinedBy(ExtractSlice); slice != nil {
-			earlier = slice.Operand(0).DefinedBy(pad)
+		if slice := op.Named("source").DefinedBy(ExtractSlice); slice != nil {
+			earlier = slice.Named("source").DefinedBy(pad)
 		}
-		if earlier == nil || earlier.Attr("nofold") != nil || earlier.Operand(0).DefinedBy(ExtractSlice) == nil {
-			return rw.Decline("%v is not a slice of a padded slice, or that is marked nofold", op.Operand(0))
+		if earlier == nil || earlier.Attr("nofold") != nil || earlier.Named("source").DefinedBy(ExtractSlice) == nil {
+			return rw.Decline("%v is not a slice of a padded slice, or that is marked nofold", op.Named("source"))
 		}
-		source := earlier.Operand(0).Op().Operand(0)
-		first, second := mixed.SliceOf(earlier.Operand(0).Op()), mixed.SliceOf(op.Operand(0).Op())
+		source := earlier.Named("source").Op().Named("source")
+		first, second := mixed.SliceOf(earlier.Named("source").Op()), mixed.SliceOf(op.Named("source").Op())
 		firstLow, firstHigh := widthsOf(earlier)
 		low, high := widthsOf(op)
 		switch a, b := paddingValue(earlier), paddingValue(op); {
@@ -187,7 +187,8 @@ var orthogonalPads = rewrite.Pattern{
 		for i, size := range typeOf(earlier.Result(0)).Shape {
 			switch padded := !firstHigh[i].Is(0); {
 			case high[i].Is(0) && second.Offsets[i].Is(0) && (!padded || second.Sizes[i].Is(size)):
-				if second.Offsets[i] = first.Offsets[i]; padded {
+				second.Offsets[i] = first.Offsets[i]
+				if padded {
 					second.Sizes[i], high[i] = first.Sizes[i], firstHigh[i]
 				}
 			case padded || !first.Offsets[i].Is(0):

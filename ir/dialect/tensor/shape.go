@@ -31,7 +31,7 @@ var (
 )
 
 func verifySameCount(op *ir.Op) error {
-	if from, to := typeOf(op.Operand(0)), typeOf(op.Result(0)); from.IsStatic() && to.IsStatic() && from.NumElements() != to.NumElements() {
+	if from, to := typeOf(op.Named("source")), typeOf(op.Result(0)); from.IsStatic() && to.IsStatic() && from.NumElements() != to.NumElements() {
 		return errors.New("cannot change the number of elements")
 	}
 	return nil

@@ -129,9 +129,9 @@ var dimOfSameShape = rewrite.Pattern{
 			same = updatedTensor(source)
 		}
 		if same == nil || !Dim.Operands[0].Type.Allows(same.Type()) {
-			return rw.Decline("%v is neither a cast nor an insertion", op.Operand(0))
+			return rw.Decline("%v is neither a cast nor an insertion", op.Named("source"))
 		}
-		rw.SetOperand(op, 0, same)
+		rw.SetNamed(op, "source", same)
 		return rewrite.Applied
 	},
 }
@@ -140,11 +140,11 @@ var dimOfReshape = rewrite.Pattern{
 	Name:    "DimOfReshapeOp",
 	Summary: "A size of a reshaped tensor is an element of the shape.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Operand(0).DefinedBy(reshape)
+		maker := op.Named("source").DefinedBy(reshape)
 		if maker == nil {
-			return rw.Decline("%v is not a tensor.reshape", op.Operand(0))
+			return rw.Decline("%v is not a tensor.reshape", op.Named("source"))
 		}
-		size := rw.Value(extract, typeOf(maker.Operand(1)).Elem, []*ir.Value{maker.Operand(1), op.Operand(1)})
+		size := rw.Value(extract, typeOf(maker.Named("shape")).Elem, []*ir.Value{maker.Named("shape"), op.Named("index")})
 		if size.Type() != ir.Index {
 			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
 		}
@@ -164,14 +164,14 @@ var simplerReshape = rewrite.Fold{
 	Name:    "FoldTensorReshape",
 	Summary: "A reshape of a splat is a splat, one of a reshape starts earlier, and one to the same shape does nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source := op.Operand(0)
+		source := op.Named("source")
 		if constant := splatAs(f.Constants[0], op.Type()); constant != nil {
 			return f.Constant(constant)
 		}
 		if inner := source.DefinedBy(reshape); inner != nil {
-			return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
+			return f.InPlace(func() { op.SetOperand(0, inner.Named("source")) })
 		}
-		if source.Type() != op.Type() || typeOf(source).Unranked || typeOf(source).Rank() > 1 && !isOwnShape(op.Operand(1), source) {
+		if source.Type() != op.Type() || typeOf(source).Unranked || typeOf(source).Rank() > 1 && !isOwnShape(op.Named("shape"), source) {
 			return f.Decline("the new shape is not known to be that of %v", source)
 		}
 		return f.Value(source)
@@ -183,7 +183,7 @@ func isOwnShape(sizes, source *ir.Value) bool {
 	list := sizes.DefinedBy(fromElements)
 	for i := 0; list != nil && i < list.NumOperands(); i++ {
 		dim := list.Operand(i).DefinedBy(Dim)
-		asked := dim != nil && dim.Operand(0) == source && mixed.Dynamic(dim.Operand(1)).Is(int64(i))
+		asked := dim != nil && dim.Named("source") == source && mixed.Dynamic(dim.Named("index")).Is(int64(i))
 		if !asked && !mixed.Dynamic(list.Operand(i)).Is(typeOf(source).Shape[i]) {
 			return false
 		}
@@ -195,9 +195,9 @@ var reshapeOfElements = rewrite.Pattern{
 	Name:    "FoldReshapeWithElements",
 	Summary: "A splat or a list of elements is made in the new shape at once.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Operand(0).Op()
-		if !maker.Is(splat) && !maker.Is(fromElements) || !typeOf(op.Operand(0)).IsStatic() || !typeOf(op.Result(0)).IsStatic() {
-			return rw.Decline("%v is not a splat or a list of elements of static shape", op.Operand(0))
+		maker := op.Named("source").Op()
+		if !maker.Is(splat) && !maker.Is(fromElements) || !typeOf(op.Named("source")).IsStatic() || !typeOf(op.Result(0)).IsStatic() {
+			return rw.Decline("%v is not a splat or a list of elements of static shape", op.Named("source"))
 		}
 		return rw.Replace(op, rw.Value(maker.Def(), op.Type(), maker.Operands()))
 	},
@@ -220,9 +220,9 @@ var staticExpansion = rewrite.Pattern{
 	Name:    "ConvertToStaticExpandShape",
 	Summary: "An expansion of a tensor whose sizes a cast forgot takes its constant sizes into its type.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups, sizes := morePrecise(op.Operand(0)), shapes.GroupsOf(op), shapes.OutputShape(op)
+		source, groups, sizes := morePrecise(op.Named("source")), shapes.GroupsOf(op), shapes.OutputShape(op)
 		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Operand(0))
+			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("source"))
 		}
 		folded := sizes.Folded(0)
 		for i, group := range groups {

@@ -21,14 +21,14 @@ var knownSlice = rewrite.Fold{
 	Name:    "FoldExtractSlice",
 	Summary: "A slice of a splat, of everything, or of what was just inserted there, is known.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, s := op.Operand(0), mixed.SliceOf(op)
+		source, s := op.Named("source"), mixed.SliceOf(op)
 		switch constant, maker := splatAs(f.Constants[0], op.Type()), source.Op(); {
 		case constant != nil:
 			return f.Constant(constant)
 		case source.Type() == op.Type() && s.IsWhole(typeOf(source).Shape):
 			return f.Value(source)
-		case maker.Is(InsertSlice) && maker.Operand(0).Type() == op.Type() && mixed.SliceOf(maker).Equal(s):
-			return f.Value(maker.Operand(0))
+		case maker.Is(InsertSlice) && maker.Named("source").Type() == op.Type() && mixed.SliceOf(maker).Equal(s):
+			return f.Value(maker.Named("source"))
 		}
 		return f.Decline("this part of %v is not known as a value of its own", source)
 	},
@@ -48,16 +48,16 @@ func reslice(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice, t
 }
 
 var staticSlice = shapes.StaticSlice(func(rw *rewrite.Rewriter, op *ir.Op, s mixed.Slice) rewrite.Result {
-	return reslice(rw, op, op.Operand(0), s, partType(op, op.Result(0), s))
+	return reslice(rw, op, op.Named("source"), s, partType(op, op.Result(0), s))
 })
 
 var sliceOfCast = rewrite.Pattern{
 	Name:    "ExtractSliceOpCastFolder",
 	Summary: "A slice is taken from the tensor behind a cast that only forgets sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := morePrecise(op.Operand(0))
+		source := morePrecise(op.Named("source"))
 		if source == nil || hasConstantIndex(op) {
-			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded", op.Operand(0))
+			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded", op.Named("source"))
 		}
 		return reslice(rw, op, source, mixed.SliceOf(op), op.Type())
 	},
@@ -91,7 +91,7 @@ var castOfSlice = rewrite.Pattern{
 		if slice == nil || !refines(op.Type(), slice.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.extract_slice")
 		}
-		return reslice(rw, op, slice.Operand(0), sizedLike(slice, op.Operand(0), typeOf(op.Result(0)).Shape), op.Type())
+		return reslice(rw, op, slice.Named("source"), sizedLike(slice, op.Operand(0), typeOf(op.Result(0)).Shape), op.Type())
 	},
 }
 
@@ -99,14 +99,14 @@ var simplerInsertion = rewrite.Fold{
 	Name:    "FoldInsertSlice",
 	Summary: "Inserting everything, nothing, or what was there already needs no op, and an insertion hides an earlier one at the same place.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, dest, s := op.Operand(0), op.Operand(1), mixed.SliceOf(op)
+		source, dest, s := op.Named("source"), op.Named("dest"), mixed.SliceOf(op)
 		earlier, taken := dest.DefinedBy(InsertSlice), source.DefinedBy(ExtractSlice)
 		switch {
 		case source.Type() == dest.Type() && s.IsWhole(typeOf(dest).Shape):
 			return f.Value(source)
-		case earlier != nil && earlier.Operand(0).Type() == source.Type() && mixed.SliceOf(earlier).Equal(s):
-			return f.InPlace(func() { op.SetOperand(1, earlier.Operand(1)) })
-		case taken != nil && taken.Operand(0) == dest && mixed.SliceOf(taken).Equal(s),
+		case earlier != nil && earlier.Named("source").Type() == source.Type() && mixed.SliceOf(earlier).Equal(s):
+			return f.InPlace(func() { op.SetOperand(1, earlier.Named("dest")) })
+		case taken != nil && taken.Named("source") == dest && mixed.SliceOf(taken).Equal(s),
 			slices.ContainsFunc(s.Sizes, func(size mixed.Index) bool { return size.Is(0) }):
 			return f.Value(dest)
 		}
@@ -138,7 +138,7 @@ var staticInsertion = rewrite.Pattern{
 		if !changed {
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}
-		return reinsert(rw, op, op.Operand(0), partType(op, op.Operand(0), s), op.Operand(1), s)
+		return reinsert(rw, op, op.Named("source"), partType(op, op.Named("source"), s), op.Named("dest"), s)
 	},
 }
 
@@ -146,17 +146,17 @@ var insertionOfCast = rewrite.Pattern{
 	Name:    "InsertSliceOpCastFolder",
 	Summary: "An insertion looks through casts that only forget sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, dest := morePrecise(op.Operand(0)), morePrecise(op.Operand(1))
+		source, dest := morePrecise(op.Named("source")), morePrecise(op.Named("dest"))
 		if source == nil && dest == nil || hasConstantIndex(op) {
 			return rw.Decline("neither tensor is a cast that only forgets sizes, or constants are yet to be folded")
 		}
 		if source == nil {
-			source = op.Operand(0)
+			source = op.Named("source")
 		}
 		if dest == nil {
-			dest = op.Operand(1)
+			dest = op.Named("dest")
 		}
-		return reinsert(rw, op, source, source.Type(), dest, sizedLike(op, op.Operand(0), typeOf(source).Shape))
+		return reinsert(rw, op, source, source.Type(), dest, sizedLike(op, op.Named("source"), typeOf(source).Shape))
 	},
 }
 
@@ -166,10 +166,10 @@ var castInsertedPart = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		s := mixed.SliceOf(op)
 		s.Sizes = s.Sizes.Folded(0)
-		t := partType(op, op.Operand(0), s)
-		if t == op.Operand(0).Type() {
-			return rw.Decline("the type of %v has every size that is a constant", op.Operand(0))
+		t := partType(op, op.Named("source"), s)
+		if t == op.Named("source").Type() {
+			return rw.Decline("the type of %v has every size that is a constant", op.Named("source"))
 		}
-		return reinsert(rw, op, op.Operand(0), t, op.Operand(1), s)
+		return reinsert(rw, op, op.Named("source"), t, op.Named("dest"), s)
 	},
 }

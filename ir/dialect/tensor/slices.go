@@ -21,7 +21,7 @@ var ExtractSlice = &ir.OpDef{
 	Traits:   ir.Pure | ir.SegmentedOperands,
 	Format:   "$source " + mixed.SliceFormat + "attr-dict `:` type($source) `to` type($result)",
 	Verify: func(op *ir.Op) error {
-		return shapes.VerifySliceOf(op, shapes.Of(op.Operand(0)), shapes.Of(op.Result(0)))
+		return shapes.VerifySliceOf(op, shapes.Of(op.Named("source")), shapes.Of(op.Result(0)))
 	},
 }
 
@@ -53,7 +53,7 @@ var ParallelInsertSlice = &ir.OpDef{
 }
 
 func verifyInsertion(op *ir.Op) error {
-	return shapes.VerifySliceOf(op, shapes.Of(op.Operand(1)), shapes.Of(op.Operand(0)))
+	return shapes.VerifySliceOf(op, shapes.Of(op.Named("dest")), shapes.Of(op.Named("source")))
 }
 
 var pad = &ir.OpDef{
@@ -71,7 +71,7 @@ var pad = &ir.OpDef{
 	Format: "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) " +
 		"`high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` type($source) `to` type($result)",
 	Verify: func(op *ir.Op) error {
-		source, low, high := typeOf(op.Operand(0)), op.IntsAttr("static_low"), op.IntsAttr("static_high")
+		source, low, high := typeOf(op.Named("source")), op.IntsAttr("static_low"), op.IntsAttr("static_high")
 		if len(low) != source.Rank() || len(high) != source.Rank() {
 			return fmt.Errorf("needs a low and a high width for each of %d dimensions", source.Rank())
 		}

@@ -141,10 +141,12 @@ func parseBindings(p *asm.OpParser, _ []string) {
 }
 
 func printBindings(p *asm.Printer, op *ir.Op, _ []string) {
-	if p.Str(" "); op.NumOperands() == 0 {
+	p.Str(" ")
+	if op.NumOperands() == 0 {
 		return
 	}
-	if p.Values(op.Operands()); op.NumOperands() == 1 {
+	p.Values(op.Operands())
+	if op.NumOperands() == 1 {
 		p.Printf(" : %v", op.Operand(0).Type())
 		return
 	}

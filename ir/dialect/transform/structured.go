@@ -78,7 +78,8 @@ func parseMatchTypes(p *asm.OpParser, _ []string) {
 		return
 	}
 	p.AddTypes("current", p.Type())
-	if p.Expect(")"); !p.At("->") {
+	p.Expect(")")
+	if !p.At("->") {
 		p.Missing("'->'")
 	}
 	p.AddTypes("outputs", p.ArrowTypes()...)

@@ -30,7 +30,7 @@ var Extract = &ir.OpDef{
 	Traits:   ir.Pure,
 	Format:   "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) `from` type($source)",
 	Verify: func(op *ir.Op) error {
-		source := typeOf(op.Operand(0))
+		source := typeOf(op.Named("source"))
 		if err := verifyPosition(op, source); err != nil {
 			return err
 		}
@@ -56,11 +56,11 @@ var Insert = &ir.OpDef{
 	Format: "$valueToStore `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict " +
 		"`:` type($valueToStore) `into` type($dest)",
 	Verify: func(op *ir.Op) error {
-		dest := typeOf(op.Operand(1))
+		dest := typeOf(op.Named("dest"))
 		if err := verifyPosition(op, dest); err != nil {
 			return err
 		}
-		if got, want := op.Operand(0).Type(), partAt(op, dest); got != want {
+		if got, want := op.Named("valueToStore").Type(), partAt(op, dest); got != want {
 			return fmt.Errorf("needs %v for this position, not %v", want, got)
 		}
 		return nil
@@ -106,7 +106,7 @@ var scalableInsert = &ir.OpDef{
 	TypeRules: ir.SameType("dest", "result"),
 	Format:    "$valueToStore `,` $dest `[` $pos `]` attr-dict `:` type($valueToStore) `into` type($dest)",
 	Verify: func(op *ir.Op) error {
-		return cmp.Or(sameElements(op, "valueToStore", "dest"), verifyRunStart(op, op.Operand(0)))
+		return cmp.Or(sameElements(op, "valueToStore", "dest"), verifyRunStart(op, op.Named("valueToStore")))
 	},
 }
 

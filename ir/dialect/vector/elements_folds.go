@@ -17,7 +17,8 @@ var toElementsOfScalars = rewrite.Fold{
 		}
 		results := make([]rewrite.Folded, op.NumResults())
 		for i := range results {
-			if results[i].Value = scalar; source != nil {
+			results[i].Value = scalar
+			if source != nil {
 				results[i].Value = source.Operand(i)
 			}
 		}
@@ -67,7 +68,8 @@ var fromConstants = rewrite.Fold{
 			if source := op.Operand(i).Op(); a == nil && source != nil && source.Def().Constant != nil {
 				a = source.Def().Constant(source) // It may be of another type.
 			}
-			if elements[i] = asElement(a, ir.ElemOf(op.Type())); elements[i] == nil {
+			elements[i] = asElement(a, ir.ElemOf(op.Type()))
+			if elements[i] == nil {
 				return f.Decline("%v is not a constant number", op.Operand(i))
 			}
 		}
@@ -91,14 +93,14 @@ var fromExtracts = rewrite.Pattern{
 	Summary: "A vector made of all elements of one part of another, in order, is that part in a new shape.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		first := op.Operand(0).DefinedBy(Extract)
-		if first == nil || isScalable(first.Operand(0).Type()) {
+		if first == nil || isScalable(first.Named("source").Type()) {
 			return rw.Decline(notFrom, op.Operand(0), "vector.extract from a vector of fixed size")
 		}
-		source, start := first.Operand(0), first.IntsAttr("static_position")
+		source, start := first.Named("source"), first.IntsAttr("static_position")
 		shape := shapeOf(source.Type())
 		for i, element := range op.Operands() {
 			extract := element.DefinedBy(Extract)
-			if extract == nil || extract.Operand(0) != source {
+			if extract == nil || extract.Named("source") != source {
 				return rw.Decline("%v is not an element of %v", element, source)
 			}
 			if position, known := knownPosition(extract); !known || linear(position, shape) != linear(start, shape)+int64(i) {

@@ -27,7 +27,7 @@ func knownPosition(op *ir.Op) ([]int64, bool) {
 
 // isRegular is false for an extract that swaps a vector of one element and that element.
 func isRegular(op *ir.Op) bool {
-	return !op.Is(Extract) || rankOf(op.Type())+len(op.IntsAttr("static_position")) == rankOf(op.Operand(0).Type())
+	return !op.Is(Extract) || rankOf(op.Type())+len(op.IntsAttr("static_position")) == rankOf(op.Named("source").Type())
 }
 
 func numbers(position []int64) []Index { return mixed.Join(position, nil) }
@@ -47,9 +47,9 @@ func extractInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value, position []
 // throughSource is the fold of an extract at a known position whose source comes from one kind of op.
 func throughSource(name, summary string, def *ir.OpDef, fold func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result) rewrite.Fold {
 	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source := op.Operand(0).DefinedBy(def)
+		source := op.Named("source").DefinedBy(def)
 		if source == nil {
-			return f.Decline(notFrom, op.Operand(0), def.Name)
+			return f.Decline(notFrom, op.Named("source"), def.Name)
 		}
 		position, known := knownPosition(op)
 		if !known {
@@ -117,7 +117,7 @@ var extractConstant = rewrite.Fold{
 		position, known := knownPosition(op)
 		switch {
 		case !constant:
-			return f.Decline(notConstant, op.Operand(0))
+			return f.Decline(notConstant, op.Named("source"))
 		case !known:
 			return f.Decline(notKnown)
 		case source.Splat() != nil:
@@ -137,14 +137,14 @@ var extractOfExtract = throughSource("ExtractFromExtract", "Two extracts in a ro
 		if !known {
 			return f.Decline("the position of %v is not known", source)
 		}
-		return extractInstead(f, op, source.Operand(0), numbers(slices.Concat(outer, position)))
+		return extractInstead(f, op, source.Named("source"), numbers(slices.Concat(outer, position)))
 	})
 
 var extractOfInserts = rewrite.Fold{
 	Name:    "ExtractFromInsertTransposeChain",
 	Summary: "An extract looks through transposes, and inserts at other places, to where its elements came from.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source := op.Operand(0)
+		source := op.Named("source")
 		if source.DefinedBy(Insert) == nil && source.DefinedBy(transpose) == nil {
 			return f.Decline(notFrom, source, "vector.insert or vector.transpose")
 		}
@@ -174,7 +174,8 @@ var extractOfInserts = rewrite.Fold{
 func traceElements(v *ir.Value, position []int64) (origin *ir.Value, at []int64, blocker *ir.Op) {
 	for seen := map[*ir.Value]bool{}; !seen[v]; {
 		op := v.Op()
-		if seen[v] = true; op.Is(transpose) {
+		seen[v] = true
+		if op.Is(transpose) {
 			before := make([]int64, len(position))
 			for d, from := range op.IntsAttr("permutation") {
 				before[from] = position[d]
@@ -188,11 +189,11 @@ func traceElements(v *ir.Value, position []int64) (origin *ir.Value, at []int64,
 		inserted, known := knownPosition(op)
 		switch head := position[:len(inserted)]; {
 		case known && slices.Equal(head, inserted):
-			return op.Operand(0), position[len(inserted):], nil
+			return op.Named("valueToStore"), position[len(inserted):], nil
 		case !known || slices.EqualFunc(head, inserted, func(a, b int64) bool { return a < 0 || a == b }):
 			return v, position, op
 		}
-		v = op.Operand(1)
+		v = op.Named("dest")
 	}
 	return v, position, v.Op() // A graph region may have a cycle.
 }
@@ -201,9 +202,9 @@ var extractOfBroadcast = rewrite.Fold{
 	Name:    "ExtractFromBroadcast",
 	Summary: "A part of a broadcast that its source has too is taken from the source.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		broadcast := op.Operand(0).DefinedBy(Broadcast)
+		broadcast := op.Named("source").DefinedBy(Broadcast)
 		if broadcast == nil || !isRegular(op) {
-			return f.Decline(notFrom, op.Operand(0), Broadcast.Name)
+			return f.Decline(notFrom, op.Named("source"), Broadcast.Name)
 		}
 		source := broadcast.Operand(0)
 		if source.Type() == op.Type() {
@@ -227,15 +228,15 @@ var extractOfBroadcast = rewrite.Fold{
 
 var extractOfShuffle = throughSource("ExtractFromShuffle", "An element of a shuffle is taken from the vector that it came from.", shuffle,
 	func(f *rewrite.Folding, op, shuffle *ir.Op, position []int64) rewrite.Result {
-		first := typeOf(shuffle.Operand(0))
+		first := typeOf(shuffle.Named("v1"))
 		if first.Rank() != 1 || len(position) != 1 {
 			return f.Decline("%v does not shuffle single elements of rows", shuffle)
 		}
 		row := shuffle.IntsAttr("mask")[position[0]]
 		if row < first.Shape[0] {
-			return extractInstead(f, op, shuffle.Operand(0), numbers([]int64{row}))
+			return extractInstead(f, op, shuffle.Named("v1"), numbers([]int64{row}))
 		}
-		return extractInstead(f, op, shuffle.Operand(1), numbers([]int64{row - first.Shape[0]}))
+		return extractInstead(f, op, shuffle.Named("v2"), numbers([]int64{row - first.Shape[0]}))
 	})
 
 var extractOfShapeCast = throughSource("ExtractFromShapeCast", "A part of a shape cast that its source has too is taken from the source.", ShapeCast,
@@ -266,12 +267,12 @@ var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain", "A 
 	func(f *rewrite.Folding, op, _ *ir.Op, position []int64) rewrite.Result {
 		kept := shapeOf(op.Type())
 		wanted := box{slices.Concat(position, make([]int64, len(kept))), slices.Concat(slices.Repeat([]int64{1}, len(position)), kept)}
-		insert := insertHolding(op.Operand(0), wanted)
-		if insert == nil || rankOf(insert.Operand(0).Type()) < len(kept) {
+		insert := insertHolding(op.Named("source"), wanted)
+		if insert == nil || rankOf(insert.Named("valueToStore").Type()) < len(kept) {
 			return f.Decline("no inserted slice holds all of the part")
 		}
-		lead := rankOf(insert.Type()) - rankOf(insert.Operand(0).Type())
-		return extractInstead(f, op, insert.Operand(0), numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
+		lead := rankOf(insert.Type()) - rankOf(insert.Named("valueToStore").Type())
+		return extractInstead(f, op, insert.Named("valueToStore"), numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
 	})
 
 var extractOfElements = throughSource("ExtractScalarFromFromElements", "An element of a vector made of scalars is that scalar.", fromElements,
@@ -286,9 +287,9 @@ var extractFromBroadcast = rewrite.Pattern{
 	Name:    "ExtractOpFromBroadcast",
 	Summary: "A part of a broadcast that holds all of its source is a smaller broadcast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		broadcast := op.Operand(0).DefinedBy(Broadcast)
+		broadcast := op.Named("source").DefinedBy(Broadcast)
 		if broadcast == nil {
-			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
+			return rw.Decline(notFrom, op.Named("source"), Broadcast.Name)
 		}
 		if !isRegular(op) || !CanBroadcast(broadcast.Operand(0).Type(), op.Type()) {
 			return rw.Decline("the part does not hold all of %v", broadcast.Operand(0))
@@ -301,15 +302,15 @@ var extractFromCreateMask = rewrite.Pattern{
 	Name:    "ExtractOpFromCreateMask",
 	Summary: "A part of a mask is a smaller mask if its position is within the bounds, and all false if not.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		mask := op.Operand(0).DefinedBy(CreateMask)
+		mask := op.Named("source").DefinedBy(CreateMask)
 		if mask == nil {
-			return rw.Decline(notFrom, op.Operand(0), CreateMask.Name)
+			return rw.Decline(notFrom, op.Named("source"), CreateMask.Name)
 		}
 		if !isVector(op.Type()) || !isRegular(op) {
 			return rw.Decline("it extracts one element")
 		}
 		position, dims := op.IntsAttr("static_position"), dimsOf(mask.Type())
-		outside, unsure := maskValue(op.Operand(0)) == ir.False, false
+		outside, unsure := maskValue(op.Named("source")) == ir.False, false
 		for d, index := range position {
 			if bound, known := ir.ConstantInt(mask.Operand(d)); known && index != ir.Dynamic {
 				outside = outside || index >= bound
@@ -331,9 +332,9 @@ var extractAllOfShapeCast = rewrite.Pattern{
 	Name:    "ExtractFromShapeCastToShapeCast",
 	Summary: "Extracting all elements of a shape cast is one shape cast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Operand(0).DefinedBy(ShapeCast)
+		cast := op.Named("source").DefinedBy(ShapeCast)
 		if cast == nil {
-			return rw.Decline(notFrom, op.Operand(0), ShapeCast.Name)
+			return rw.Decline(notFrom, op.Named("source"), ShapeCast.Name)
 		}
 		if !canShapeCast(cast.Operand(0).Type(), op.Type()) {
 			return rw.Decline("the part is not a vector of all the elements")
@@ -346,9 +347,9 @@ var extractFromElements = rewrite.Pattern{
 	Name:    "ExtractFromFromElements",
 	Summary: "A part of a vector made of scalars is made of some of them.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Operand(0).DefinedBy(fromElements)
+		source := op.Named("source").DefinedBy(fromElements)
 		if source == nil {
-			return rw.Decline(notFrom, op.Operand(0), fromElements.Name)
+			return rw.Decline(notFrom, op.Named("source"), fromElements.Name)
 		}
 		position, known := knownPosition(op)
 		if !known || !isVector(op.Type()) {

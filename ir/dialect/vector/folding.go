@@ -144,7 +144,8 @@ func readInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value) rewrite.Result
 // linear returns the row-major number of the first element at a position, which may be shorter than the shape.
 func linear(position, shape []int64) (n int64) {
 	for d, size := range shape {
-		if n *= size; d < len(position) {
+		n *= size
+		if d < len(position) {
 			n += position[d]
 		}
 	}

@@ -20,11 +20,12 @@ var insertConstant = rewrite.Fold{
 			return f.Decline("its operands are not both constant numbers")
 		case !known:
 			return f.Decline(notKnown)
-		case !mayCopy(op.Operand(1)):
-			return f.Decline(tooLargeToCopy, op.Operand(1))
+		case !mayCopy(op.Named("dest")):
+			return f.Decline(tooLargeToCopy, op.Named("dest"))
 		}
 		elements, start := elementsOf(dest), linear(position, shapeOf(op.Type()))
-		if elements[start] = element; isVector {
+		elements[start] = element
+		if isVector {
 			copy(elements[start:], elementsOf(part))
 		}
 		return f.Constant(constantOf(op.Type(), elements...))
@@ -42,11 +43,11 @@ var insertOverInsert = rewrite.Fold{
 	Name:    "InsertOverInsert",
 	Summary: "An insert hides an earlier one at the same position.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		earlier := op.Operand(1).DefinedBy(Insert)
+		earlier := op.Named("dest").DefinedBy(Insert)
 		if earlier == nil || earlier == op || !slices.Equal(PositionOf(earlier), PositionOf(op)) {
-			return f.Decline("%v does not come from an insert at the same position", op.Operand(1))
+			return f.Decline("%v does not come from an insert at the same position", op.Named("dest"))
 		}
-		return f.InPlace(func() { op.SetOperand(1, earlier.Operand(1)) })
+		return f.InPlace(func() { op.SetOperand(1, earlier.Named("dest")) })
 	},
 }
 
@@ -54,10 +55,10 @@ var insertToBroadcast = rewrite.Pattern{
 	Name:    "InsertToBroadcast",
 	Summary: "Inserting a vector that fills the destination only adds dimensions of size 1.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !canShapeCast(op.Operand(0).Type(), op.Type()) {
-			return rw.Decline("%v is not a vector that fills the destination", op.Operand(0))
+		if !canShapeCast(op.Named("valueToStore").Type(), op.Type()) {
+			return rw.Decline("%v is not a vector that fills the destination", op.Named("valueToStore"))
 		}
-		return become(rw, op, Broadcast, op.Operand(0))
+		return become(rw, op, Broadcast, op.Named("valueToStore"))
 	},
 }
 
@@ -76,14 +77,14 @@ var insertChainToElements = rewrite.Pattern{
 		}
 		var chain []*ir.Op
 		filled := map[int64]bool{}
-		for insert := op; insert != nil; insert = insert.Operand(1).DefinedBy(Insert) {
+		for insert := op; insert != nil; insert = insert.Named("dest").DefinedBy(Insert) {
 			position, known := knownPosition(insert)
 			if !known || insert != op && !insert.Result(0).HasOneUse() {
 				return rw.Decline("%v has an unknown position or another use", insert)
 			}
 			if int64(len(filled)) < t.NumElements() {
 				chain = append(chain, insert)
-				for i := range elementCount(insert.Operand(0).Type()) {
+				for i := range elementCount(insert.Named("valueToStore").Type()) {
 					filled[linear(position, t.Shape)+i] = true
 				}
 			}
@@ -93,7 +94,7 @@ var insertChainToElements = rewrite.Pattern{
 		}
 		elements := make([]*ir.Value, t.NumElements())
 		for _, insert := range slices.Backward(chain) {
-			copy(elements[linear(insert.IntsAttr("static_position"), t.Shape):], scalarsOf(rw, insert.Operand(0)))
+			copy(elements[linear(insert.IntsAttr("static_position"), t.Shape):], scalarsOf(rw, insert.Named("valueToStore")))
 		}
 		return become(rw, op, fromElements, elements...)
 	},

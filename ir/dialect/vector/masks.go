@@ -97,7 +97,7 @@ func maskedBy(maskType func(*ir.Op) ir.Type) ir.Attachment { return expectedMask
 // maskAround returns the mask of the vector.mask that holds op, or nil.
 func maskAround(op *ir.Op) *ir.Value {
 	if parent := op.Parent(); parent.Is(mask) {
-		return parent.Operand(0)
+		return parent.Named("mask")
 	}
 	return nil
 }
@@ -123,7 +123,7 @@ func verifyMask(op *ir.Op) error {
 	case passthru != nil && !masked.Is(gather) && !masked.Is(TransferRead):
 		return fmt.Errorf("cannot give %s a passthru value", masked.Name())
 	}
-	if got, want := op.Operand(0).Type(), expectedMask.Of(masked.Def())(masked); got != want {
+	if got, want := op.Named("mask").Type(), expectedMask.Of(masked.Def())(masked); got != want {
 		return fmt.Errorf("needs a mask of type %v for %s, not %v", want, masked.Name(), got)
 	}
 	return nil
@@ -144,7 +144,8 @@ func parseMask(p *asm.OpParser) {
 	p.Expect(":")
 	p.AddTypes("mask", p.Type())
 	results := p.ArrowTypes()
-	if p.AddTypes("results", results...); hasPassthru {
+	p.AddTypes("results", results...)
+	if hasPassthru {
 		if len(results) == 0 {
 			p.FailAt(p.Start(), "'vector.mask' has a passthru value, so it needs a result")
 		}
@@ -159,6 +160,6 @@ func printMask(p *asm.Printer, op *ir.Op) {
 	p.RegionOfOneOp(op.Region(0))
 	p.AttrDict(op)
 	p.Str(" : ")
-	p.Type(op.Operand(0).Type())
+	p.Type(op.Named("mask").Type())
 	p.ArrowTypes(op.ResultTypes())
 }

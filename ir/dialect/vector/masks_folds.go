@@ -94,10 +94,10 @@ var maskNothing = rewrite.Pattern{
 			return rw.Decline("it masks %v", yield)
 		case passthru == nil:
 			return rw.Replace(op, yield.Operands()...)
-		case maskFor(op.Type()) != op.Operand(0).Type():
+		case maskFor(op.Type()) != op.Named("mask").Type():
 			return rw.Decline("the mask has another shape than the result")
 		}
-		return become(rw, op, arith.Select, op.Operand(0), yield.Operand(0), passthru)
+		return become(rw, op, arith.Select, op.Named("mask"), yield.Operand(0), passthru)
 	},
 }
 
@@ -106,7 +106,7 @@ var maskAllSet = rewrite.Pattern{
 	Summary: "An op whose mask is all set needs none.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		masked := op.Body().First()
-		if masked.Is(yieldOp) || maskValue(op.Operand(0)) != ir.True {
+		if masked.Is(yieldOp) || maskValue(op.Named("mask")) != ir.True {
 			return rw.Decline("it does not mask an op by a mask that is known to be all set")
 		}
 		rw.MoveBefore(masked, op)

@@ -39,7 +39,7 @@ var store = &ir.OpDef{
 	Operands: []ir.ValueSpec{ir.One("valueToStore", ir.AnyVector), writtenBase, indices},
 	Attrs:    plainAccessAttrs,
 	Format:   "$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)",
-	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Operand(0))) },
+	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Named("valueToStore"))) },
 }
 
 // The ops that read or write where a mask is set.

@@ -43,7 +43,7 @@ func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 		Name:    name,
 		Summary: "An access whose mask is all clear does nothing, and one of consecutive elements whose mask is all set needs none.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			base, vector := op.Operand(0), op.Operand(op.NumOperands()-1)
+			base, vector := op.Named("base"), op.Operand(op.NumOperands()-1)
 			switch value := maskValue(op.Named("mask")); {
 			case maskAround(op) != nil:
 				return rw.Decline(withinMask)
@@ -74,16 +74,17 @@ func consecutiveOffsets(name string, masked *ir.OpDef) rewrite.Pattern {
 		Summary: "An access at the offsets 0, 1, 2 and so on is a masked access of consecutive elements.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			offsets := op.Named("offsets")
-			base, _ := op.Operand(0).Type().(*ir.MemRefType)
+			base, _ := op.Named("base").Type().(*ir.MemRefType)
 			switch {
 			case maskAround(op) != nil:
 				return rw.Decline(withinMask)
 			case base == nil || !hasContiguousRows(base):
-				return rw.Decline("%v is not a memref with contiguous rows", op.Operand(0))
+				return rw.Decline("%v is not a memref with contiguous rows", op.Named("base"))
 			case !isSteps(offsets):
 				return rw.Decline("%v is not known to be 0, 1, 2 and so on", offsets)
 			}
-			operands := slices.Delete(op.Operands(), op.NumOperands()-3, op.NumOperands()-2)
+			at := op.NamedUse("offsets").Index()
+			operands := slices.Delete(op.Operands(), at, at+1)
 			return rw.Replace(op, rw.Create(&ir.State{Def: masked, Operands: operands, Types: op.ResultTypes()}).Results()...)
 		},
 	}

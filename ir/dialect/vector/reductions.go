@@ -67,7 +67,7 @@ var Reduction = &ir.OpDef{
 	TypeRules: []ir.TypeRule{{From: "dest", To: "acc"}},
 	Format:    "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)",
 	Verify: func(op *ir.Op) error {
-		source := typeOf(op.Operand(0))
+		source := typeOf(op.Named("vector"))
 		if source.Rank() > 1 {
 			return fmt.Errorf("reduces one dimension, but %v has %d; use vector.multi_reduction", source, source.Rank())
 		}
@@ -85,7 +85,7 @@ var multiReduction = &ir.OpDef{
 	TypeRules: ir.SameType("dest", "acc"),
 	Format:    "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)",
 	Verify: func(op *ir.Op) error {
-		source, reduced := typeOf(op.Operand(0)), op.IntsAttr("reduction_dims")
+		source, reduced := typeOf(op.Named("source")), op.IntsAttr("reduction_dims")
 		for _, d := range reduced {
 			if d < 0 || d >= int64(source.Rank()) {
 				return fmt.Errorf("reduces dimension %d, which %v does not have", d, source)
@@ -115,7 +115,7 @@ var scan = &ir.OpDef{
 	TypeRules: append(ir.SameType("source", "dest"), ir.SameType("initial_value", "accumulated_value")...),
 	Format:    "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)",
 	Verify: func(op *ir.Op) error {
-		source, initial, d := typeOf(op.Operand(0)), typeOf(op.Operand(1)), op.IntAttr("reduction_dim")
+		source, initial, d := typeOf(op.Named("source")), typeOf(op.Named("initial_value")), op.IntAttr("reduction_dim")
 		if d < 0 || d >= int64(source.Rank()) {
 			return fmt.Errorf("runs along dimension %d, which %v does not have", d, source)
 		}

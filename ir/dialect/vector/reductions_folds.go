@@ -39,7 +39,7 @@ var reduceOneElement = rewrite.Pattern{
 	Name:    "ElideSingleElementReduction",
 	Summary: "Reducing one element gives that element, combined with the accumulator if there is one.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, acc := op.Operand(0), op.Named("acc")
+		source, acc := op.Named("vector"), op.Named("acc")
 		if elementCount(source.Type()) != 1 {
 			return rw.Decline("%v has more than one element", source)
 		}
@@ -63,7 +63,7 @@ var reduceUnitDims = rewrite.Pattern{
 	Name:    "ElideUnitDimsInMultiDimReduction",
 	Summary: "Reducing only dimensions of size 1 just combines each element with the accumulator.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, acc := op.Operand(0), op.Operand(1)
+		source, acc := op.Named("source"), op.Named("acc")
 		for _, d := range op.IntsAttr("reduction_dims") {
 			if dimsOf(source.Type())[d] != unitDim {
 				return rw.Decline("it reduces dimension %d of %v, which has more than one element", d, source)
@@ -85,7 +85,7 @@ func addIntoContraction(name string, add *ir.OpDef) rewrite.Pattern {
 		Summary: "What is added to a contraction that starts from zero becomes its accumulator.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			for i := range 2 {
-				if sum := op.Operand(i).DefinedBy(contract); sum != nil && sum.Attr("kind") == addKind && isZero(sum.Operand(2)) {
+				if sum := op.Operand(i).DefinedBy(contract); sum != nil && sum.Attr("kind") == addKind && isZero(sum.Named("acc")) {
 					operands := []*ir.Value{sum.Operand(0), sum.Operand(1), op.Operand(1 - i)}
 					return rw.Replace(op, rw.Value(contract, op.Type(), operands, sum.Attrs()...))
 				}

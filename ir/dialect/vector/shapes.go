@@ -134,7 +134,7 @@ var shuffle = &ir.OpDef{
 		return []ir.Type{shuffledType(typeOf(s.Operands[0]), len(mask))}, nil
 	},
 	Verify: func(op *ir.Op) error {
-		a, b, mask := typeOf(op.Operand(0)), typeOf(op.Operand(1)), op.IntsAttr("mask")
+		a, b, mask := typeOf(op.Named("v1")), typeOf(op.Named("v2")), op.IntsAttr("mask")
 		if a.Rank() != b.Rank() || shuffledType(a, 1) != shuffledType(b, 1) {
 			return fmt.Errorf("needs vectors that differ in their first dimension only, not %v and %v", a, b)
 		}

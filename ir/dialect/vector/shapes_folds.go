@@ -158,7 +158,8 @@ func stretches(from, to ir.Type) (all []stretch) {
 			all = append(all, stretch{repeats: repeats, size: 1})
 		}
 		last := &all[len(all)-1]
-		if last.size *= d.size; d.scalable {
+		last.size *= d.size
+		if d.scalable {
 			last.scalable++
 		}
 	}
@@ -198,7 +199,7 @@ var shuffleOneOperand = rewrite.Fold{
 	Summary: "A shuffle that picks all rows of one operand, in order, is that operand.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		mask := op.IntsAttr("mask")
-		for i, first := range [...]int64{0, rowsOf(typeOf(op.Operand(0)))} {
+		for i, first := range [...]int64{0, rowsOf(typeOf(op.Named("v1")))} {
 			if op.Operand(i).Type() == op.Type() && countsUp(mask, first) {
 				return f.Value(op.Operand(i))
 			}
@@ -222,14 +223,14 @@ var shuffleConstants = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		a, _ := f.Constants[0].(*ir.DenseElements)
 		b, _ := f.Constants[1].(*ir.DenseElements)
-		first := typeOf(op.Operand(0))
+		first := typeOf(op.Named("v1"))
 		switch {
 		case a == nil && !ub.IsPoison(f.Constants[0]) || b == nil && !ub.IsPoison(f.Constants[1]):
 			return f.Decline("its operands are not both constants")
 		case a == nil && b == nil:
 			return f.Constant(ub.PoisonAttr{})
 		case first.Rank() != 1:
-			return f.Decline("%v is not a single row", op.Operand(0))
+			return f.Decline("%v is not a single row", op.Named("v1"))
 		}
 		var elements []ir.Attr
 		for _, i := range op.IntsAttr("mask") {
@@ -250,8 +251,8 @@ var shuffleToInterleave = rewrite.Pattern{
 	Name:    "ShuffleInterleave",
 	Summary: "A shuffle that takes elements from its operands in turn is an interleave.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		t := typeOf(op.Operand(0))
-		if t.Rank() > 1 || op.Operand(1).Type() != ir.Type(t) || doubled(t) != op.Type() {
+		t := typeOf(op.Named("v1"))
+		if t.Rank() > 1 || op.Named("v2").Type() != ir.Type(t) || doubled(t) != op.Type() {
 			return rw.Decline("it does not join two rows of one type")
 		}
 		for i, row := range op.IntsAttr("mask") {
@@ -268,7 +269,7 @@ var shuffleToBroadcast = rewrite.Pattern{
 	Summary: "A shuffle that picks one vector without dimensions is a broadcast of it.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		mask := op.IntsAttr("mask")
-		if rankOf(op.Operand(0).Type()) > 0 || len(mask) != 1 || mask[0] == PoisonIndex {
+		if rankOf(op.Named("v1").Type()) > 0 || len(mask) != 1 || mask[0] == PoisonIndex {
 			return rw.Decline("it does not pick just one vector without dimensions")
 		}
 		return become(rw, op, Broadcast, op.Operand(int(mask[0])))

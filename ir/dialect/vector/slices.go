@@ -48,7 +48,7 @@ var InsertStridedSlice = &ir.OpDef{
 	TypeRules: ir.SameType("dest", "result"),
 	Format:    "$valueToStore `,` $dest attr-dict `:` type($valueToStore) `into` type($dest)",
 	Verify: func(op *ir.Op) error {
-		part, dest := typeOf(op.Operand(0)), typeOf(op.Operand(1))
+		part, dest := typeOf(op.Named("valueToStore")), typeOf(op.Named("dest"))
 		switch {
 		case part.Elem != dest.Elem:
 			return sameElements(op, "valueToStore", "dest")

@@ -17,7 +17,7 @@ func boxOf(op *ir.Op) box {
 	if op.Is(ExtractStridedSlice) {
 		return box{slices.Concat(offsets, make([]int64, rank-len(offsets))), shapeOf(op.Type())}
 	}
-	part := shapeOf(op.Operand(0).Type())
+	part := shapeOf(op.Named("valueToStore").Type())
 	return box{offsets, slices.Concat(slices.Repeat([]int64{1}, rank-len(part)), part)}
 }
 
@@ -34,10 +34,13 @@ func (b box) compare(other box) (all, some bool) {
 // insertHolding returns the insert of a slice, in the chain that makes v, that last wrote all of a box, or nil.
 func insertHolding(v *ir.Value, wanted box) *ir.Op {
 	seen := map[*ir.Op]bool{} // A graph region may have a cycle.
-	for op := v.DefinedBy(InsertStridedSlice); op != nil && !seen[op]; op = op.Operand(1).DefinedBy(InsertStridedSlice) {
-		if all, some := boxOf(op).compare(wanted); all {
+	for op := v.DefinedBy(InsertStridedSlice); op != nil && !seen[op]; op = op.Named("dest").DefinedBy(InsertStridedSlice) {
+		seen[op] = true
+		all, some := boxOf(op).compare(wanted)
+		if all {
 			return op
-		} else if seen[op] = true; some {
+		}
+		if some {
 			break
 		}
 	}
@@ -58,11 +61,11 @@ var sliceOfInsertedSlices = rewrite.Fold{
 	Summary: "A slice that lies within an inserted slice is taken from that.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		insert, offsets := insertHolding(op.Operand(0), boxOf(op)), op.IntsAttr("offsets")
-		if insert == nil || rankOf(insert.Operand(0).Type()) != rankOf(op.Type()) {
+		if insert == nil || rankOf(insert.Named("valueToStore").Type()) != rankOf(op.Type()) {
 			return f.Decline("no inserted slice of the same rank holds all of it")
 		}
 		return f.InPlace(func() {
-			op.SetOperand(0, insert.Operand(0))
+			op.SetOperand(0, insert.Named("valueToStore"))
 			op.SetAttr("offsets", ir.IntArray(ir.I64, shifted(offsets, boxOf(insert).offsets, -1)))
 		})
 	},
@@ -167,11 +170,11 @@ var insertOwnSlice = rewrite.Pattern{
 	Name:    "FoldInsertStridedSliceOfExtract",
 	Summary: "Putting a slice back where it came from changes nothing.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		slice := op.Operand(0).DefinedBy(ExtractStridedSlice)
-		if slice == nil || slice.Operand(0) != op.Operand(1) || slice.Attr("offsets") != op.Attr("offsets") {
-			return rw.Decline("%v is not the slice of %v at the same offsets", op.Operand(0), op.Operand(1))
+		slice := op.Named("valueToStore").DefinedBy(ExtractStridedSlice)
+		if slice == nil || slice.Operand(0) != op.Named("dest") || slice.Attr("offsets") != op.Attr("offsets") {
+			return rw.Decline("%v is not the slice of %v at the same offsets", op.Named("valueToStore"), op.Named("dest"))
 		}
-		return rw.Replace(op, op.Operand(1))
+		return rw.Replace(op, op.Named("dest"))
 	},
 }
 
@@ -179,13 +182,13 @@ var insertConstantSlice = rewrite.Pattern{
 	Name:    "InsertStridedSliceConstantFolder",
 	Summary: "A constant slice inserted into a constant gives a constant.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		part, constantPart := ir.ConstantOf(op.Operand(0)).(*ir.DenseElements)
-		dest, constantDest := ir.ConstantOf(op.Operand(1)).(*ir.DenseElements)
+		part, constantPart := ir.ConstantOf(op.Named("valueToStore")).(*ir.DenseElements)
+		dest, constantDest := ir.ConstantOf(op.Named("dest")).(*ir.DenseElements)
 		if !constantPart || !constantDest {
 			return rw.Decline("its operands are not both constants")
 		}
-		if !mayCopy(op.Operand(1)) {
-			return rw.Decline(tooLargeToCopy, op.Operand(1))
+		if !mayCopy(op.Named("dest")) {
+			return rw.Decline(tooLargeToCopy, op.Named("dest"))
 		}
 		elements, slice := elementsOf(dest), boxOf(op)
 		for position := range positions(slice.sizes) {

@@ -29,7 +29,7 @@ var TransferRead = &ir.OpDef{
 	Effects:  effectOnMemRef(ir.Reads),
 	Trap:     transferTrap,
 	Verify: func(op *ir.Op) error {
-		if got, want := op.Named("padding").Type(), ir.ElemOf(op.Operand(0).Type()); got != want {
+		if got, want := op.Named("padding").Type(), ir.ElemOf(op.Named("base").Type()); got != want {
 			return fmt.Errorf("needs padding of type %v, not %v", want, got)
 		}
 		return Transfer{op}.verify()
@@ -108,7 +108,8 @@ func (t Transfer) InBounds() []bool {
 func baseDims(m affine.Map) []int {
 	dims := make([]int, m.NumResults())
 	for i := range dims {
-		if dims[i] = Broadcasted; m.Result(i).Kind() == affine.KindDim {
+		dims[i] = Broadcasted
+		if m.Result(i).Kind() == affine.KindDim {
 			dims[i] = m.Result(i).Position()
 		}
 	}
@@ -301,7 +302,8 @@ func parseTransferEnd(p *asm.OpParser, basePosition int) ir.Type {
 	base, vector := types[basePosition], types[1-basePosition].(*ir.VectorType)
 	given, ok := p.AttrNamed("permutation_map").(ir.MapAttr)
 	if p.AttrNamed("permutation_map") == nil {
-		if given.Map, ok = defaultTransferMap(ir.DimsOf(base), vector); !ok {
+		given.Map, ok = defaultTransferMap(ir.DimsOf(base), vector)
+		if !ok {
 			p.FailAt(pos, "a transfer between %v and %v needs a permutation_map", base, vector)
 		}
 		p.SetAttr("permutation_map", given)
@@ -340,7 +342,8 @@ func printTransfer(p *asm.Printer, op *ir.Op) {
 	if !slices.Contains(t.InBounds(), true) {
 		implied = append(implied, "in_bounds")
 	}
-	if p.AttrDict(op, implied...); op.Is(TransferWrite) {
+	p.AttrDict(op, implied...)
+	if op.Is(TransferWrite) {
 		slices.Reverse(types)
 	}
 	p.Str(" : ")

@@ -201,7 +201,7 @@ var writeAfterWrite = rewrite.Pattern{
 		}
 		for user, earlier := range write.earlierWrites {
 			if earlier.sameBox(write) && earlier.Mask() == write.Mask() {
-				rw.SetOperand(user.Op, 1, earlier.Base())
+				rw.SetNamed(user.Op, "base", earlier.Base())
 				return rewrite.Applied
 			}
 			if !earlier.apart(write) || !earlier.Result(0).HasOneUse() {
@@ -216,12 +216,13 @@ var writeIntoCast = rewrite.Pattern{
 	Name:    "FoldTensorCastProducerOp",
 	Summary: "A write updates the tensor behind a cast that only hides sizes, and the cast moves after it.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := uncastTensor(op.Operand(1))
+		source := uncastTensor(op.Named("base"))
 		if source == nil || maskAround(op) != nil {
 			return rw.Decline("it is not an unmasked write to a tensor.cast that only hides sizes")
 		}
 		state := op.State()
-		state.Operands[1], state.Types[0] = source, source.Type()
+		state.Operands[op.NamedUse("base").Index()] = source
+		state.Types[0] = source.Type()
 		return become(rw, op, tensor.Cast, rw.Create(state).Result(0))
 	},
 }
@@ -231,11 +232,11 @@ var writeIntoSlice = rewrite.Pattern{
 	Summary: "A vector that reaches a slice by way of a scratch tensor is written straight into that slice.",
 	Root:    tensor.InsertSlice,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		extract := op.Operand(0).DefinedBy(tensor.ExtractSlice)
-		if extract == nil || extract.Operand(0).DefinedBy(TransferWrite) == nil {
-			return rw.Decline(notFrom, op.Operand(0), "slice of what a vector.transfer_write gave")
+		extract := op.Named("source").DefinedBy(tensor.ExtractSlice)
+		if extract == nil || extract.Named("source").DefinedBy(TransferWrite) == nil {
+			return rw.Decline(notFrom, op.Named("source"), "slice of what a vector.transfer_write gave")
 		}
-		write, from, to := Transfer{extract.Operand(0).Op()}, mixed.SliceOf(extract), mixed.SliceOf(op)
+		write, from, to := Transfer{extract.Named("source").Op()}, mixed.SliceOf(extract), mixed.SliceOf(op)
 		rank := write.VectorType().Rank()
 		switch {
 		case !extract.Result(0).HasOneUse() || !write.Result(0).HasOneUse():
@@ -245,9 +246,9 @@ var writeIntoSlice = rewrite.Pattern{
 		case ir.DimsOf(extract.Type()).Rank() != rank || len(from.Sizes) != rank || !write.unmasked() || !write.coversBase():
 			return rw.Decline("%v does not write a whole tensor of the slice's rank", write.Op)
 		}
-		slice := rw.Create(to.State(tensor.ExtractSlice, extract.Type(), op.Operand(1))).Result(0)
+		slice := rw.Create(to.State(tensor.ExtractSlice, extract.Type(), op.Named("dest"))).Result(0)
 		operands := append([]*ir.Value{write.Vector(), slice}, write.Indices()...)
-		rw.SetOperand(op, 0, rw.Value(TransferWrite, slice.Type(), operands, append(slices.Clip(write.Attrs()), InBoundsAttr(make([]bool, rank)))...))
+		rw.SetNamed(op, "source", rw.Value(TransferWrite, slice.Type(), operands, append(slices.Clip(write.Attrs()), InBoundsAttr(make([]bool, rank)))...))
 		return rewrite.Applied
 	},
 }

@@ -123,7 +123,8 @@ func (f folding) all(t ir.Type, constants []ir.Attr) (ir.Attr, string) {
 			in[j] = a.(*ir.DenseElements).At(i)
 		}
 		var reason string
-		if out[i], reason = f.element(in); out[i] == nil {
+		out[i], reason = f.element(in)
+		if out[i] == nil {
 			return nil, reason
 		}
 	}

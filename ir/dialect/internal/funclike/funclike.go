@@ -54,7 +54,8 @@ func ParseSignature(p *asm.OpParser, allowVariadic bool) Signature {
 		if s.Variadic {
 			p.Fail("'...' must be the last argument")
 		}
-		if s.Variadic = allowVariadic && p.Accept("..."); s.Variadic {
+		s.Variadic = allowVariadic && p.Accept("...")
+		if s.Variadic {
 			return
 		}
 		if len(s.args) > 0 && s.args[0].IsNamed() != p.AtOperand() {
@@ -105,7 +106,8 @@ func PrintSignature(p *asm.Printer, op *ir.Op, s Signature) {
 		return AttrsAt(op, name, i) != nil && len(AttrsAt(op, name, i).Entries) > 0
 	}
 	typeWithAttrs := func(t ir.Type, name string, i int) {
-		if p.Type(t); hasAttrs(name, i) {
+		p.Type(t)
+		if hasAttrs(name, i) {
 			p.Str(" ")
 			p.Dict(AttrsAt(op, name, i).Entries)
 		}
@@ -124,7 +126,8 @@ func PrintSignature(p *asm.Printer, op *ir.Op, s Signature) {
 	if s.Variadic {
 		p.Str("...")
 	}
-	if p.Str(")"); len(s.Results) == 0 || len(s.Results) == 1 && !hasAttrs(ResultAttrs, 0) {
+	p.Str(")")
+	if len(s.Results) == 0 || len(s.Results) == 1 && !hasAttrs(ResultAttrs, 0) {
 		p.ArrowTypes(s.Results)
 		return
 	}
@@ -143,7 +146,8 @@ func parseVisibility(p *asm.OpParser) {
 // ParseBody reads the attribute dictionary and the body of a function, if they come next.
 func ParseBody(p *asm.OpParser, s Signature) {
 	visibility := p.AttrNamed(ir.VisibilityAttr)
-	if p.AttrDictWithKeyword(); p.AttrNamed(ir.VisibilityAttr) != visibility && p.Def().DefaultDialect == "func" {
+	p.AttrDictWithKeyword()
+	if p.AttrNamed(ir.VisibilityAttr) != visibility && p.Def().DefaultDialect == "func" {
 		p.FailAt(p.Start(), "a function's visibility is a keyword before its name, not an attribute")
 	}
 	if p.At("{") {
@@ -172,7 +176,8 @@ var Syntax = asm.Custom(
 		ParseBody(p, s)
 	},
 	func(p *asm.Printer, op *ir.Op) {
-		if p.Str(" "); op.Attr(ir.VisibilityAttr) != nil {
+		p.Str(" ")
+		if op.Attr(ir.VisibilityAttr) != nil {
 			p.Str(op.StringAttr(ir.VisibilityAttr) + " ")
 		}
 		p.Symbol(op.SymbolName())

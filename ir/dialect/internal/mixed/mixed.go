@@ -49,7 +49,8 @@ type List []Index
 func Join(static []int64, values []*ir.Value) List {
 	list := make(List, len(static))
 	for i, n := range static {
-		if list[i].Static = n; n == ir.Dynamic {
+		list[i].Static = n
+		if n == ir.Dynamic {
 			list[i].Value, values = values[0], values[1:]
 		}
 	}

@@ -107,7 +107,8 @@ func (s Slice) Within(shape []int64) error {
 			continue
 		}
 		last := big.NewInt(size - 1)
-		if last.Add(last.Mul(last, big.NewInt(stride)), big.NewInt(offset)); last.Cmp(big.NewInt(extent)) >= 0 {
+		last.Add(last.Mul(last, big.NewInt(stride)), big.NewInt(offset))
+		if last.Cmp(big.NewInt(extent)) >= 0 {
 			return fmt.Errorf("reaches position %v in dimension %d, whose size is %d", last, dim, extent)
 		}
 	}

@@ -38,7 +38,8 @@ func (g Groups) Collapse(expanded []int64) []int64 {
 	for i, group := range g {
 		collapsed[i] = 1
 		for _, dim := range group {
-			if collapsed[i] *= expanded[dim]; expanded[dim] == ir.Dynamic {
+			collapsed[i] *= expanded[dim]
+			if expanded[dim] == ir.Dynamic {
 				collapsed[i] = ir.Dynamic
 				break
 			}
@@ -118,7 +119,7 @@ func ExpandShape(name string, kind ir.TypeKind, verify func(*ir.Op) error) *ir.O
 			"`:` type($source) `into` type($result)",
 		Verify: func(op *ir.Op) error {
 			result := Of(op.Result(0))
-			if err := GroupsOf(op).verify(result, Of(op.Operand(0))); err != nil {
+			if err := GroupsOf(op).verify(result, Of(op.Named("source"))); err != nil {
 				return err
 			}
 			agrees := func(size, given int64) bool { return size == ir.Dynamic || size == given }

@@ -27,7 +27,7 @@ func (r Reshapes) Undone() rewrite.Fold {
 		Name:    "FoldReshape",
 		Summary: "A reshape to the same type, or back to the type before the last, does nothing; one of a constant is a constant.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			source, result := op.Operand(0), Of(op.Result(0))
+			source, result := op.Named("source"), Of(op.Result(0))
 			if source.Type() == op.Type() {
 				return f.Value(source)
 			}
@@ -38,14 +38,14 @@ func (r Reshapes) Undone() rewrite.Fold {
 			if op.Is(r.Expand) {
 				inner = source.DefinedBy(r.Collapse)
 			}
-			if inner == nil || inner.Operand(0).Type() != op.Type() {
+			if inner == nil || inner.Named("source").Type() != op.Type() {
 				return f.Decline("it does not undo a reshape from the same type")
 			}
 			groups := GroupsOf(op)
 			if result.NumDynamic() > 1 && (groups.Attr() != GroupsOf(inner).Attr() || op.Is(r.Expand) && groups.ambiguous(result.Shape)) {
 				return f.Decline("with several dynamic sizes, equal types need not mean equal shapes")
 			}
-			return f.Value(inner.Operand(0))
+			return f.Value(inner.Named("source"))
 		},
 	}
 }
@@ -67,9 +67,9 @@ func (r Reshapes) Twice() rewrite.Pattern {
 		Name:    "ComposeReassociativeReshapeOps",
 		Summary: "Two expansions, or two collapses, become one.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			inner := op.Operand(0).DefinedBy(op.Def())
-			if inner == nil || hasLayout(inner.Operand(0), op.Operand(0), op.Result(0)) {
-				return rw.Decline("%v is not a reshape in the same direction, without a layout", op.Operand(0))
+			inner := op.Named("source").DefinedBy(op.Def())
+			if inner == nil || hasLayout(inner.Named("source"), op.Named("source"), op.Result(0)) {
+				return rw.Decline("%v is not a reshape in the same direction, without a layout", op.Named("source"))
 			}
 			coarse, fine := GroupsOf(op), GroupsOf(inner)
 			if op.Is(r.Expand) {
@@ -82,9 +82,9 @@ func (r Reshapes) Twice() rewrite.Pattern {
 				}
 			}
 			if op.Is(r.Expand) {
-				return rw.Replace(op, rw.Create(Expand(r.Expand, inner.Operand(0), op.Type(), groups, OutputShape(op))).Result(0))
+				return rw.Replace(op, rw.Create(Expand(r.Expand, inner.Named("source"), op.Type(), groups, OutputShape(op))).Result(0))
 			}
-			return rw.Replace(op, r.collapse(rw, inner.Operand(0), op.Type(), groups))
+			return rw.Replace(op, r.collapse(rw, inner.Named("source"), op.Type(), groups))
 		},
 	}
 }
@@ -96,10 +96,10 @@ func (r Reshapes) CollapseOfExpand() rewrite.Pattern {
 		Summary: "An expansion followed by a collapse becomes one reshape, if one grouping refines the other.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			inner := op.Operand(0).DefinedBy(r.Expand)
-			if inner == nil || hasLayout(inner.Operand(0), op.Operand(0), op.Result(0)) || inner.Operand(0).Type() == op.Type() {
+			if inner == nil || hasLayout(inner.Named("source"), op.Operand(0), op.Result(0)) || inner.Named("source").Type() == op.Type() {
 				return rw.Decline("%v is not an expansion from another type, without a layout", op.Operand(0))
 			}
-			source, fine, coarse := inner.Operand(0), GroupsOf(op), GroupsOf(inner)
+			source, fine, coarse := inner.Named("source"), GroupsOf(op), GroupsOf(inner)
 			collapses := len(coarse) > len(fine)
 			if collapses {
 				fine, coarse = coarse, fine
@@ -148,7 +148,8 @@ func (g Groups) sizes(rw *rewrite.Rewriter, expanded mixed.List) mixed.List {
 			}
 		}
 		values := factors.Values()
-		if sizes[i] = mixed.Number(static); len(values) == 0 {
+		sizes[i] = mixed.Number(static)
+		if len(values) == 0 {
 			continue
 		}
 		product := values[0]
@@ -169,9 +170,9 @@ func (r Reshapes) ExpandOfCollapse() rewrite.Pattern {
 		Name:    "ComposeExpandOfCollapseOp",
 		Summary: "A collapse followed by an expansion becomes one reshape, if the sizes line up.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			inner := op.Operand(0).DefinedBy(r.Collapse)
-			if inner == nil || hasLayout(inner.Operand(0), op.Operand(0), op.Result(0)) || Of(inner.Operand(0)).Rank() == Of(op.Result(0)).Rank() {
-				return rw.Decline("%v is not a collapse from another rank, without a layout", op.Operand(0))
+			inner := op.Named("source").DefinedBy(r.Collapse)
+			if inner == nil || hasLayout(inner.Operand(0), op.Named("source"), op.Result(0)) || Of(inner.Operand(0)).Rank() == Of(op.Result(0)).Rank() {
+				return rw.Decline("%v is not a collapse from another rank, without a layout", op.Named("source"))
 			}
 			source := inner.Operand(0)
 			from, to := Of(source).Shape, Of(op.Result(0)).Shape

@@ -45,9 +45,9 @@ func KnownDim(sizesOf func(maker *ir.Op) mixed.List) rewrite.Fold {
 		Summary: "A size is known when the type gives it, or the op that made the value was told it.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 			index, constant := f.Constants[1].(ir.IntAttr)
-			source, dim := op.Operand(0), index.Int64()
+			source, dim := op.Named("source"), index.Int64()
 			if !constant || dim < 0 || dim >= int64(Of(source).Rank()) {
-				return f.Decline("%v is not known to be a dimension of %v", op.Operand(1), source)
+				return f.Decline("%v is not known to be a dimension of %v", op.Named("index"), source)
 			}
 			if size := Of(source).Shape[dim]; size != ir.Dynamic {
 				return f.Results(mixed.Number(size).Folded())

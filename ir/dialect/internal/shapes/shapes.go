@@ -64,7 +64,7 @@ func VerifyDynamicSizes(op *ir.Op, group string) error {
 
 // VerifySameElement checks that the first operand and the result have one element type.
 func VerifySameElement(op *ir.Op) error {
-	if from, to := Of(op.Operand(0)).Elem, Of(op.Result(0)).Elem; from != to {
+	if from, to := Of(op.Named("source")).Elem, Of(op.Result(0)).Elem; from != to {
 		return fmt.Errorf("cannot change the element type from %v to %v", from, to)
 	}
 	return nil
@@ -82,7 +82,7 @@ func Dim(name string, source ir.TypeKind) *ir.OpDef {
 		Format:   "attr-dict $source `,` $index `:` type($source)",
 		Trap: func(op *ir.Op) string {
 			if _, ok := DimIndex(op); !ok {
-				return fmt.Sprintf("%v may have no dimension %v", op.Operand(0), op.Operand(1))
+				return fmt.Sprintf("%v may have no dimension %v", op.Named("source"), op.Named("index"))
 			}
 			return ""
 		},
@@ -95,8 +95,8 @@ func Dim(name string, source ir.TypeKind) *ir.OpDef {
 
 // DimIndex returns which dimension a dim op asks for, if that is a constant and the source has it.
 func DimIndex(op *ir.Op) (int, bool) {
-	n, ok := ir.ConstantInt(op.Operand(1))
-	return int(n), ok && n >= 0 && n < int64(Of(op.Operand(0)).Rank())
+	n, ok := ir.ConstantInt(op.Named("index"))
+	return int(n), ok && n >= 0 && n < int64(Of(op.Named("source")).Rank())
 }
 
 // Rank declares tensor.rank or memref.rank.
@@ -141,7 +141,7 @@ func Reshape(name string, kind ir.TypeKind, verify func(*ir.Op) error) *ir.OpDef
 		Format:   "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
 		Verify: func(op *ir.Op) error {
 			result := Of(op.Result(0))
-			if length := Of(op.Operand(1)).Shape[0]; !result.Unranked && length != int64(result.Rank()) {
+			if length := Of(op.Named("shape")).Shape[0]; !result.Unranked && length != int64(result.Rank()) {
 				return errors.New("needs a shape whose static length is the rank of the result")
 			}
 			return errors.Join(VerifySameElement(op), verify(op))
@@ -155,7 +155,9 @@ func DroppedDims(full, reduced []int64) ([]bool, bool) {
 	for i, size := range full {
 		if len(reduced) > 0 && size == reduced[0] {
 			reduced = reduced[1:]
-		} else if dropped[i] = true; size != 1 {
+		} else if size == 1 {
+			dropped[i] = true
+		} else {
 			return nil, false
 		}
 	}

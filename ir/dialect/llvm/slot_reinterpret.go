@@ -19,9 +19,9 @@ func bitsOf(l datalayout.Layout, t ir.Type) (int, bool) {
 	return int(f.Bits), ok && !isAggregate(t) && f.Bits <= ir.MaxIntWidth
 }
 
-// comparePunned objects unless an access of one type can be worked out from a slot of another. It reports whether the
+// compareWidths objects unless an access of one type can be worked out from a slot of another. It reports whether the
 // access leaves some of the slot's bits out.
-func comparePunned(l datalayout.Layout, accessed, held ir.Type) (narrower bool, objection string) {
+func compareWidths(l datalayout.Layout, accessed, held ir.Type) (narrower bool, objection string) {
 	if accessed == held {
 		return false, ""
 	}
@@ -40,26 +40,28 @@ func comparePunned(l datalayout.Layout, accessed, held ir.Type) (narrower bool, 
 	return accessedBits < heldBits, ""
 }
 
-// A punner computes what a load or store of another type than the slot's does, as [comparePunned] allowed.
-type punner struct {
+// A reinterpreter computes what a load or store of another type than the slot's does, as [compareWidths] allowed.
+type reinterpreter struct {
 	rw     *rewrite.Rewriter
 	layout datalayout.Layout
 }
 
-func (p punner) width(t ir.Type) int {
+func (p reinterpreter) width(t ir.Type) int {
 	bits, _ := bitsOf(p.layout, t)
 	return bits
 }
 
-func (p punner) apply(def *ir.OpDef, t ir.Type, operands ...*ir.Value) *ir.Value {
+func (p reinterpreter) apply(def *ir.OpDef, t ir.Type, operands ...*ir.Value) *ir.Value {
 	return p.rw.FoldedValue(def, t, operands)
 }
 
-func (p punner) asInteger(v *ir.Value) *ir.Value { return p.convert(v, ir.Int(p.width(v.Type()))) }
+func (p reinterpreter) asInteger(v *ir.Value) *ir.Value {
+	return p.convert(v, ir.Int(p.width(v.Type())))
+}
 
 // frozen returns v with some fixed bits in place of poison. In memory, poison stays in its own bytes; in an integer
 // that is put together from pieces, it would spoil them all.
-func (p punner) frozen(v *ir.Value) *ir.Value {
+func (p reinterpreter) frozen(v *ir.Value) *ir.Value {
 	if !ir.MayBePoison(v, nil) {
 		return v
 	}
@@ -83,7 +85,7 @@ func mayBePoisonInPart(v *ir.Value) bool {
 func isReadInParts(l datalayout.Layout, s slot.Slot) bool {
 	return slices.ContainsFunc(s.Ptr.Users(), func(user *ir.Op) bool {
 		if user.Is(loadOp) {
-			narrower, _ := comparePunned(l, user.Type(), s.Type)
+			narrower, _ := compareWidths(l, user.Type(), s.Type)
 			return narrower || hasSeveralElements(user.Type())
 		}
 		return user.Def().OperandIndex("src") >= 0
@@ -91,7 +93,7 @@ func isReadInParts(l datalayout.Layout, s slot.Slot) bool {
 }
 
 // convert takes v as a type of the same width.
-func (p punner) convert(v *ir.Value, to ir.Type) *ir.Value {
+func (p reinterpreter) convert(v *ir.Value, to ir.Type) *ir.Value {
 	from := v.Type()
 	switch fromPointer, toPointer := ir.Is[pointerType](from), ir.Is[pointerType](to); {
 	case from == to:
@@ -109,7 +111,7 @@ func (p punner) convert(v *ir.Value, to ir.Type) *ir.Value {
 }
 
 // extract gives what a load of a type reads from the first bytes of held.
-func (p punner) extract(held *ir.Value, t ir.Type) *ir.Value {
+func (p reinterpreter) extract(held *ir.Value, t ir.Type) *ir.Value {
 	if held.Type() == t {
 		return held
 	}
@@ -128,7 +130,7 @@ func (p punner) extract(held *ir.Value, t ir.Type) *ir.Value {
 }
 
 // insert gives what held becomes when a narrower value is stored over its first bytes.
-func (p punner) insert(value, held *ir.Value) *ir.Value {
+func (p reinterpreter) insert(value, held *ir.Value) *ir.Value {
 	wide, narrow := p.width(held.Type()), p.width(value.Type())
 	if !held.Op().Is(undefOp) {
 		value, held = p.frozen(value), p.frozen(held)
