@@ -36,6 +36,7 @@ func TestInFirefox(t *testing.T) {
 		"add passes": TestAddPassesOneAtATime,
 		"graph":      TestBlocksNeverOverlap,
 		"back":       TestBackShowsTheNewFork,
+		"back home":  TestBackShowsTheNewSession,
 		"reload":     TestBackAfterReloadShowsItsStep,
 		"drafts":     TestAnExampleKeepsTheEditedText,
 		"copy":       TestCopyOverPlainHTTP,

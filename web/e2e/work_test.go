@@ -112,19 +112,26 @@ func (b *browser) selectOp(text string) {
 	b.waitFor("#why:not([data-load])")
 }
 
+// cameFromTheCache makes sure that Firefox did restore the page that set window.kept.
+func (b *browser) cameFromTheCache() {
+	b.t.Helper()
+	if firefox != nil && !evaluate[bool](b, "window.kept === true") {
+		b.t.Error("the page did not come from the back-forward cache")
+	}
+}
+
 func TestBackShowsTheNewFork(t *testing.T) {
 	_, b := openSession(t, engine.Input{Source: sums})
 	b.selectOp("%b = ")
-	evaluate[bool](b, "window.kept = true")
-	pause() // Firefox keeps no page that is fetching something
+	// Firefox keeps no page that has a socket or is fetching, so the page is told a little early that it is left.
+	evaluate[bool](b, `dispatchEvent(new Event("pagehide")), window.kept = true`)
+	pause()
 	b.click(`[data-apply="AddIAddConstant"]`, "")
 	b.sees("#step-name", "AddIAddConstant")
 	b.back()
 	b.atStep(0)
 	b.sees("#forks", "AddIAddConstant applied by hand")
-	if firefox != nil && !evaluate[bool](b, "window.kept === true") {
-		t.Error("the page did not come from the back-forward cache")
-	}
+	b.cameFromTheCache()
 
 	// What comes from that cache must work as before.
 	b.doubleClick(`[data-apply="AddIAddConstant"]`, "")
@@ -133,10 +140,13 @@ func TestBackShowsTheNewFork(t *testing.T) {
 
 func TestBackShowsTheNewSession(t *testing.T) {
 	_, b := openEditor(t, "")
+	evaluate[bool](b, "window.kept = true")
+	pause()
 	b.click("#run", "")
 	b.waitForRun()
 	b.back()
 	b.sees("#recent", "constants.mlir")
+	b.cameFromTheCache()
 	b.click("#run", "")
 	b.waitForRun()
 }

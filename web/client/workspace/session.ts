@@ -81,7 +81,7 @@ export class Session {
   async remove(id: string): Promise<void> {
     const api = `${root}api/v1/sessions/${id}`;
     const { parent }: Status = await (await request(api)).json();
-    if (id === this.id) await this.disconnect();
+    if (id === this.id) this.disconnect();
     await request(api, { method: "DELETE" });
     const parentLink = document.querySelector<HTMLAnchorElement>(`[data-fork="${parent}"] a`);
     if (id === this.id) location.replace(parentLink?.href ?? root);
@@ -96,10 +96,7 @@ export class Session {
     const firstNew = this.stage.last + 1;
     try {
       const result = await post<Status>(`${this.api}/${route}`, await body());
-      if (result.id !== this.id) {
-        await this.disconnect();
-        return location.assign(`${root}sessions/${result.id}?${query}`);
-      }
+      if (result.id !== this.id) return location.assign(`${root}sessions/${result.id}?${query}`);
     } catch (error) {
       this.changing = false;
       throw error;
@@ -137,14 +134,10 @@ export class Session {
     report(new Problem("This session has been deleted."));
   }
 
-  /** Closes the socket, and waits a moment for that: an open one keeps the page out of the back-forward cache. */
-  private disconnect(): Promise<void> {
+  private disconnect(): void {
     clearTimeout(this.reconnection);
-    return new Promise((closed) => {
-      setTimeout(closed, this.socket ? 200 : 0);
-      if (this.socket) this.socket.onclose = () => closed();
-      this.socket?.close();
-    });
+    if (this.socket) this.socket.onclose = null;
+    this.socket?.close();
   }
 
   private heard(status: Status): void {
