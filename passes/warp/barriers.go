@@ -37,25 +37,49 @@ func (s side) first(b *ir.Block) *ir.Op {
 
 // fence puts a barrier on those sides of op where an access of other lanes may race with one within it.
 func (r region) fence(op *ir.Op, sides ...side) {
-	defer r.rw.SetPoint(r.rw.Point())
 	for _, s := range sides {
-		if !r.mayRace(op, s) {
-			continue
+		if r.mayRace([]*ir.Op{op}, op, s) {
+			r.putBarrier(op, s)
 		}
-		if s == after {
-			r.rw.After(op)
-		} else {
-			r.rw.Before(op)
-		}
-		r.Barrier(r.rw)
 	}
+}
+
+// replaceMeeting puts a barrier after a warp op whose results the lanes no longer wait for, if their waiting kept
+// some access within or before it from racing with a later one.
+func (r region) replaceMeeting() {
+	earlier := []*ir.Op{r.op}
+	for op := r.op; !op.Has(ir.FunctionLike) && op.Parent() != nil; op = op.Parent() {
+		first := op.Prev()
+		for ; first != nil && !first.Is(gpu.Barrier) && !lanesMeet(first, after); first = first.Prev() {
+			earlier = append(earlier, first)
+		}
+		if first != nil {
+			break
+		}
+		if mayRepeat(op) {
+			earlier = append(earlier, op.Parent())
+		}
+	}
+	if r.mayRace(earlier, r.op, after) {
+		r.putBarrier(r.op, after)
+	}
+}
+
+func (r region) putBarrier(op *ir.Op, s side) {
+	defer r.rw.SetPoint(r.rw.Point())
+	if s == after {
+		r.rw.After(op)
+	} else {
+		r.rw.Before(op)
+	}
+	r.Barrier(r.rw)
 }
 
 // lanesMeet reports whether op is a warp op on one side of which the lanes wait for each other anyway: before it to
 // hand over arguments, or after it to receive results.
 func lanesMeet(op *ir.Op, s side) bool {
 	if s == after {
-		return op.Is(gpu.Warp) && op.NumResults() > 0
+		return op.Is(gpu.Warp) && !op.Unused()
 	}
 	return op.Is(gpu.Warp) && op.Body().NumArgs() > 0
 }
@@ -72,14 +96,17 @@ type raceSearch struct {
 	budget int
 }
 
-func (r region) mayRace(op *ir.Op, s side) bool {
+// mayRace reports whether an access within some ops may race with one on a side of op.
+func (r region) mayRace(within []*ir.Op, op *ir.Op, s side) bool {
 	if lanesMeet(op, s) {
 		return false
 	}
 	search := raceSearch{region: r, side: s, budget: 1 << 16}
-	for inner := range op.PreOrder() {
-		if search.isAccess(inner) {
-			search.own = append(search.own, inner)
+	for _, holder := range within {
+		for inner := range holder.PreOrder() {
+			if search.isAccess(inner) {
+				search.own = append(search.own, inner)
+			}
 		}
 	}
 	if len(search.own) == 0 {

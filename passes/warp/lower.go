@@ -77,13 +77,12 @@ func (r region) fenceForLowering() {
 	if lanesMeet(r.op, before) == lanesMeet(r.op, after) || !r.mayRunAgain() {
 		return
 	}
-	defer r.rw.SetPoint(r.rw.Point())
-	if lanesMeet(r.op, before) && !r.op.Next().Is(gpu.Barrier) {
-		r.rw.After(r.op)
-		r.Barrier(r.rw)
-	} else if lanesMeet(r.op, after) && !r.op.Prev().Is(gpu.Barrier) {
-		r.rw.Before(r.op)
-		r.Barrier(r.rw)
+	open := before
+	if lanesMeet(r.op, before) {
+		open = after
+	}
+	if !open.next(r.op).Is(gpu.Barrier) {
+		r.putBarrier(r.op, open)
 	}
 }
 

@@ -35,8 +35,8 @@ func (r region) attempt(try func(region) rewrite.Result) rewrite.Result {
 	}
 	waited := lanesMeet(r.op, after)
 	result := try(r)
-	if result.OK() && waited && !r.op.Erased() {
-		r.fence(r.op, after)
+	if result.OK() && waited && !r.op.Erased() && !lanesMeet(r.op, after) {
+		r.replaceMeeting()
 	}
 	return result
 }

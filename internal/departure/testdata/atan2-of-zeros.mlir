@@ -1,5 +1,5 @@
 // FLAGS: --canonicalize
-// SHOWN BY: check
+// SHOWN BY: comparison
 func.func @f() -> f32 {
   %zero = arith.constant 0.0 : f32
   %r = math.atan2 %zero, %zero : f32

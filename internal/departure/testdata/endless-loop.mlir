@@ -1,5 +1,5 @@
 // FLAGS: --affine-loop-invariant-code-motion
-// SHOWN BY: comparison
+// SHOWN BY: check
 func.func @f(%n: index, %m: memref<?xindex>) {
   %zero = arith.constant 0 : index
   %limit = arith.constant 9 : index

@@ -1,5 +1,5 @@
 // FLAGS: --affine-loop-invariant-code-motion
-// SHOWN BY: comparison
+// SHOWN BY: check
 memref.global "private" @cell : memref<i32> = dense<0>
 func.func private @set(%x: i32) {
   %cell = memref.get_global @cell : memref<i32>

@@ -1,5 +1,5 @@
 // FLAGS: --sroa
-// SHOWN BY: comparison
+// SHOWN BY: check
 llvm.func @f(%x: i64) -> i64 {
   %one = llvm.mlir.constant(1 : i32) : i32
   %slot = llvm.alloca %one x !llvm.struct<(array<8 x i8>, i8)> {alignment = 8 : i64} : (i32) -> !llvm.ptr

@@ -1,5 +1,5 @@
 // FLAGS: --test-vector-warp-distribute=propagate-distribution
-// SHOWN BY: comparison
+// SHOWN BY: check
 func.func @f(%lane: index, %m: memref<4xi32>, %x: i32) -> (vector<1xi32>) {
   %zero = arith.constant 0 : index
   %r = gpu.warp_execute_on_lane_0(%lane)[4] -> (vector<1xi32>) {

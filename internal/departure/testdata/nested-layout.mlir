@@ -1,5 +1,5 @@
 // FLAGS: --mem2reg
-// SHOWN BY: comparison
+// SHOWN BY: check
 module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
   llvm.func @f(%x: i32) -> i8 {
     %one = llvm.mlir.constant(1 : i32) : i32

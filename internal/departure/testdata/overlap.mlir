@@ -1,5 +1,5 @@
 // FLAGS: --affine-loop-invariant-code-motion
-// SHOWN BY: comparison
+// SHOWN BY: check
 func.func @f(%from: memref<i32>, %to: memref<i32>) {
   %one = arith.constant 1 : i32
   affine.for %i = 0 to 4 {

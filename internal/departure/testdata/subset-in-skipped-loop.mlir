@@ -1,5 +1,5 @@
 // FLAGS: --loop-invariant-subset-hoisting
-// SHOWN BY: comparison
+// SHOWN BY: check
 func.func @f(%t: tensor<?xi32>) -> tensor<?xi32> {
   %zero = arith.constant 0 : index
   %one = arith.constant 1 : index

@@ -1,5 +1,5 @@
 // FLAGS: --mem2reg
-// SHOWN BY: comparison
+// SHOWN BY: check
 llvm.func @f() -> i32 {
   %one = llvm.mlir.constant(1 : i32) : i32
   %slot = llvm.alloca %one x i32 : (i32) -> !llvm.ptr

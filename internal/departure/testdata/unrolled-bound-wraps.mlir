@@ -1,6 +1,6 @@
 // FLAGS: --transform-interpreter
 // SHOWN BY: check
-func.func private @count(%lower: i8, %upper: i8, %step: i8) -> i8 {
+func.func @count(%lower: i8, %upper: i8, %step: i8) -> i8 {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
   %trips = scf.for %i = %lower to %upper step %step iter_args(%n = %zero) -> i8 : i8 {
