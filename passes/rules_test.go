@@ -15,7 +15,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
-var inputs = flag.String("inputs", "../internal/departure/testdata/*.mlir", "the files whose ops are offered to every rule")
+var inputs = flag.String("inputs", "../internal/departure/testdata/*.mlir", "the files to offer to every rule")
 
 const everyRule = "canonicalize,cse,sccp,sroa,mem2reg,loop-invariant-code-motion,affine-loop-invariant-code-motion," +
 	"loop-invariant-subset-hoisting,warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution " +

@@ -129,7 +129,8 @@ func TestEveryCounterexampleIsInTheTable(t *testing.T) {
 }
 
 func TestTheDocIsFresh(t *testing.T) {
-	const path, mark = "../../docs/differences.md", "<!-- The rest is made by go test ./internal/departure -update. -->\n"
+	const path = "../../docs/differences.md"
+	const mark = "<!-- The rest is made by go test ./internal/departure -update. -->\n"
 	old, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

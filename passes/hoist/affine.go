@@ -12,20 +12,19 @@ import (
 // AffineLoops is --affine-loop-invariant-code-motion.
 var AffineLoops = hoistAffine.complete(&pass.Pass{
 	Name:    "affine-loop-invariant-code-motion",
-	Summary: "Moves invariant ops out of affine.for loops, loads and stores too if nothing else in the loop interferes.",
+	Summary: "Moves invariant ops out of affine.for loops, loads and stores too if nothing else interferes.",
 	Anchor:  "func.func",
 }, fromAffineLoop)
 
 // isSequentialAffine holds for affine.for and its like, and not for a parallel loop, which carries no values.
-func isSequentialAffine(loop *ir.Op) bool {
-	return loop.Has(ir.AffineLoop) && loopOf(loop).Results != nil
-}
+func (m *motion) isSequentialAffine() bool { return m.loop.Has(ir.AffineLoop) && m.Results != nil }
 
 func fromAffineLoop(rw *rewrite.Rewriter, loop *ir.Op) {
-	if !isSequentialAffine(loop) {
+	m := newMotion(rw, loop)
+	if !m.isSequentialAffine() {
 		return
 	}
-	pattern := hoistAffine.in(newMotion(rw, loop))
+	pattern := hoistAffine.in(m)
 	for op := range loop.Body().Ops() {
 		rw.Try(pattern, op)
 	}
@@ -35,7 +34,7 @@ var hoistAffine = rule{
 	name:    "HoistAffineInvariant",
 	summary: "An op that does the same in every iteration runs once, before the loop.",
 	apply: func(m *motion, op *ir.Op) rewrite.Result {
-		if !m.loop.Has(ir.AffineLoop) || m.Results == nil {
+		if !m.isSequentialAffine() {
 			return m.rw.Decline("it does not lie directly in an affine.for")
 		}
 		if invariant := m.checkInvariant(op); !invariant.OK() {
@@ -82,23 +81,28 @@ func (m *motion) checkAlone(access *ir.Op, own ir.Effect) rewrite.Result {
 	if own.Kind == ir.Writes {
 		conflicts |= ir.Reads
 	}
+	const reason = "%v in the loop may touch %v too"
+	// mlir-opt sees a conflict only with an op that is given the very same value.
+	var unseen *ir.Op
 	for other := range m.Bodies[0].PreOrder() {
-		if other == access || !m.aliases.MayTouch(other, conflicts, own.On) {
-			continue
-		}
-		const reason = "%v in the loop may touch %v too"
-		if slices.Contains(other.Operands(), own.On) {
+		switch {
+		case other == access || !m.aliases.MayTouch(other, conflicts, own.On):
+		case slices.Contains(other.Operands(), own.On):
 			return m.rw.Decline(reason, other, own.On)
+		case unseen == nil:
+			unseen = other
 		}
-		effects, _ := ir.OwnEffects(other)
-		for _, e := range effects {
-			if e.Kind&conflicts != 0 && e.On != nil && m.aliases.MayAlias(e.On, own.On) {
-				return m.rw.Decline(reason+"; %v", other, own.On, departure.Overlap.With(own.On, e.On))
-			}
-		}
-		return m.rw.Decline(reason+"; %v", other, own.On, departure.HiddenWrite.With(other, own.On))
 	}
-	return rewrite.Applied
+	if unseen == nil {
+		return rewrite.Applied
+	}
+	effects, _ := ir.OwnEffects(unseen)
+	for _, e := range effects {
+		if e.Kind&conflicts != 0 && e.On != nil && m.aliases.MayAlias(e.On, own.On) {
+			return m.rw.Decline(reason+"; %v", unseen, own.On, departure.Overlap.With(own.On, e.On))
+		}
+	}
+	return m.rw.Decline(reason+"; %v", unseen, own.On, departure.HiddenWrite.With(unseen, own.On))
 }
 
 // isAllocated reports whether the memory of v is known to be there when the loop begins.

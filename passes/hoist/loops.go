@@ -65,7 +65,7 @@ var hoistInvariant = rule{
 	},
 }
 
-// firstPinned returns op, or an op within it, that may trap and that mlir-opt leaves even in a loop that is sure to run.
+// firstPinned returns op, or an op within it, that may trap and that mlir-opt leaves even in a loop that runs.
 func firstPinned(op *ir.Op) *ir.Op {
 	for inner := range op.PreOrder() {
 		if !inner.Has(ir.Speculatable) && ir.MayTrap(inner) {

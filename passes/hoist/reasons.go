@@ -34,7 +34,9 @@ func (e effect) String() string {
 	return fmt.Sprintf("%sit %s %s", subject(e.op, e.culprit), verbs[first.Kind], what)
 }
 
-var verbs = map[ir.EffectKind]string{ir.Reads: "reads", ir.Writes: "writes", ir.Allocates: "allocates", ir.Frees: "frees"}
+var verbs = map[ir.EffectKind]string{
+	ir.Reads: "reads", ir.Writes: "writes", ir.Allocates: "allocates", ir.Frees: "frees",
+}
 
 func (t trap) String() string {
 	if explain := t.culprit.Def().Trap; explain != nil {

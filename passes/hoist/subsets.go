@@ -12,7 +12,7 @@ import (
 // Subsets is --loop-invariant-subset-hoisting.
 var Subsets = hoistSubset.complete(&pass.Pass{
 	Name:    "loop-invariant-subset-hoisting",
-	Summary: "Makes a loop that takes the same part out of a tensor and puts it back each time carry that part instead.",
+	Summary: "Makes a loop that takes one part out of a tensor and puts it back each time carry that part instead.",
 }, func(rw *rewrite.Rewriter, loop *ir.Op) { SubsetsFromLoop(rw, loop) })
 
 // A subset is an op that takes a box out of a tensor, or puts one in.
@@ -44,7 +44,8 @@ func (s subset) isApartFrom(other subset) bool {
 func (s subset) endsBefore(other subset, dim int) bool {
 	isPositive := func(n ir.Sum) bool { return n.Base == nil && n.Plus > 0 }
 	start, size, stride := s.Offsets[dim], s.Sizes[dim], s.Strides[dim]
-	if start.Base != other.Offsets[dim].Base || size.Base != nil || !isPositive(stride) || !isPositive(other.Strides[dim]) {
+	if start.Base != other.Offsets[dim].Base || size.Base != nil || !isPositive(stride) ||
+		!isPositive(other.Strides[dim]) {
 		return false
 	}
 	return start.Plus+size.Plus*stride.Plus <= other.Offsets[dim].Plus
@@ -143,7 +144,7 @@ func carrierOf(v *ir.Value) *ir.Value {
 
 var hoistSubset = rule{
 	name:    "HoistSubsetPair",
-	summary: "A part that each iteration takes out and puts back is taken before the loop, carried, and put back after.",
+	summary: "A part that each iteration takes out and puts back is taken before the loop, and put back after.",
 	apply:   hoistPair,
 }
 
@@ -166,7 +167,8 @@ func hoistPair(m *motion, op *ir.Op) rewrite.Result {
 	for i := range c.parts {
 		switch other := &c.parts[i]; {
 		case i == own || other.isApartFrom(taken):
-		case put != nil || other.Inserted == nil || !other.equals(taken) || c.versions[i] < c.versions[own] || other.op.Parent() != loop:
+		case put != nil || other.Inserted == nil || !other.equals(taken) || c.versions[i] < c.versions[own] ||
+			other.op.Parent() != loop:
 			return rw.Decline("%v may touch the same part", other.op)
 		default:
 			put = other

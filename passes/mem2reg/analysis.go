@@ -122,7 +122,8 @@ func usesLaterValue(op *ir.Op) bool {
 
 func (p *promotion) orderAccesses() {
 	region := p.allocation.ParentRegion()
-	if p.graph = p.graphs[region]; p.graph == nil {
+	p.graph = p.graphs[region]
+	if p.graph == nil {
 		if p.graphs == nil {
 			p.graphs = map[*ir.Region]*graph{}
 		}
@@ -188,7 +189,8 @@ func (p *promotion) placeSites(frontier []node) {
 	}
 	for accesses := p.reachable(); len(accesses)+len(frontier) > 0; {
 		var s site
-		if s.inFrontier = len(accesses) == 0 || len(frontier) > 0 && frontier[0] <= accesses[0].node; s.inFrontier {
+		s.inFrontier = len(accesses) == 0 || len(frontier) > 0 && frontier[0] <= accesses[0].node
+		if s.inFrontier {
 			s.node, frontier = frontier[0], frontier[1:]
 		} else {
 			s.node = accesses[0].node
@@ -199,7 +201,8 @@ func (p *promotion) placeSites(frontier []node) {
 		}
 		s.accesses, accesses = accesses[:n], accesses[n:]
 		closeUpTo(s.node)
-		if s.above, s.source = open, len(p.sites); !s.stores && !s.inFrontier {
+		s.above, s.source = open, len(p.sites)
+		if !s.stores && !s.inFrontier {
 			s.source = p.sourceOf(open)
 		}
 		open = len(p.sites)

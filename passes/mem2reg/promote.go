@@ -67,7 +67,8 @@ func (p *promotion) promote() error {
 		p.step(removeUse, op, func() { slot.Remove(p.rw, op) })
 	}
 	p.step(eraseSlot, p.allocation, func() {
-		if p.rw.Erase(p.allocation); p.initial != nil && p.initial.Unused() {
+		p.rw.Erase(p.allocation)
+		if p.initial != nil && p.initial.Unused() {
 			p.rw.Erase(p.initial.Op())
 		}
 	})

@@ -7,7 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 )
 
-// An op of linalg that is not registered has no interfaces, so this file reads what they would say from its generic form.
+// An op of linalg that is not registered has no interfaces, so this file reads its generic form instead.
 
 func isForeignLinalg(op *ir.Op) bool { return op.Has(ir.Unregistered) && op.DialectName() == "linalg" }
 
@@ -34,8 +34,8 @@ func foreignInitCount(op *ir.Op) int {
 	return 1
 }
 
-// foreignLoopCount takes the loops from the indexing maps. A named op that spells none has a loop for each dimension of its
-// output, and one for each that it reduces.
+// foreignLoopCount takes the loops from the indexing maps. A named op that spells none has a loop for each dimension
+// of its output, and one for each that it reduces.
 func foreignLoopCount(op *ir.Op) int {
 	if maps, ok := attrOf(op, "indexing_maps").(*ir.ArrayAttr); ok && len(maps.Elems) > 0 {
 		if first, ok := maps.Elems[0].(ir.MapAttr); ok {
@@ -46,7 +46,8 @@ func foreignLoopCount(op *ir.Op) int {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 	}
-	window := 1 + slices.IndexFunc([]string{"conv_1d", "conv_2d", "conv_3d"}, func(word string) bool { return has(word) })
+	window := 1 + slices.IndexFunc([]string{"conv_1d", "conv_2d", "conv_3d"},
+		func(word string) bool { return has(word) })
 	switch output := rankOf(op.Operand(op.NumOperands() - 1)); {
 	case name == "reduce":
 		return rankOf(op.Operand(0))

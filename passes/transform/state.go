@@ -101,7 +101,8 @@ func newState(env *pass.Env, passes *pass.Registry, root *ir.Op) *state {
 		handles: map[*ir.Value]*handle{}, holders: map[entity]map[*handle]int{},
 	}
 	s.tracker = tracker{
-		state: s, replacements: map[*ir.Value]*ir.Value{}, successors: map[entity]entity{}, bodyMovedTo: map[*ir.Op]*ir.Op{},
+		state: s, replacements: map[*ir.Value]*ir.Value{}, successors: map[entity]entity{},
+		bodyMovedTo: map[*ir.Op]*ir.Op{},
 	}
 	return s
 }

@@ -153,7 +153,8 @@ func (s *raceSearch) along(op *ir.Op) (races, fenced bool) {
 			continue
 		}
 		for other := range op.PreOrder() {
-			if s.isAccess(other) && slices.ContainsFunc(s.own, func(own *ir.Op) bool { return s.conflict(own, other) }) {
+			if s.isAccess(other) &&
+				slices.ContainsFunc(s.own, func(own *ir.Op) bool { return s.conflict(own, other) }) {
 				return true, false
 			}
 		}

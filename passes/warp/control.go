@@ -53,7 +53,8 @@ func turnInsideOut(r region, op *ir.Op) rewrite.Result {
 	var outer *ir.Op
 	waited := lanesMeet(r.op, after)
 	r.takeOut(leaving, needs, func(shares []*ir.Value) []*ir.Value {
-		outer = r.rw.Create(&ir.State{Def: op.Def(), Operands: shares[:op.NumOperands()], Types: types, Attrs: op.Attrs()})
+		outer = r.rw.Create(&ir.State{Def: op.Def(), Operands: shares[:op.NumOperands()], Types: types,
+			Attrs: op.Attrs()})
 		shares = shares[op.NumOperands():]
 		for i, inner := range op.Regions() {
 			if !inner.Empty() {

@@ -52,7 +52,7 @@ func checkSafeOnAllLanes(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	}
 	for earlier := op.Prev(); earlier != nil; earlier = earlier.Prev() {
 		if ir.MayStop(earlier) {
-			const reason = "it may trap, and must not come before %v, which may print, stop the program or never end; %v"
+			const reason = "it may trap, and must follow %v, which may print, stop the run or never end; %v"
 			return rw.Decline(reason, earlier, departure.TrapPastGuard.With(earlier))
 		}
 	}

@@ -105,7 +105,8 @@ func (r region) insert(result int, op *ir.Op, destFirst bool) rewrite.Result {
 	case owners == 1:
 		operands[0] = shareOf(op.Named("valueToStore"), cut.part[depth:])
 	case owners != cut.lanes:
-		return r.decline("the place lies on %d of the %d lanes, and %v can be dealt out only to all of them", cut.lanes/owners, cut.lanes, op.Named("valueToStore"))
+		return r.decline("the place lies on %d of the %d lanes, and %v can be dealt out only to all of them",
+			cut.lanes/owners, cut.lanes, op.Named("valueToStore"))
 	case vectorType(op.Named("dest")).Scalable != nil:
 		return r.decline(scalableReason, op.Named("dest"))
 	}

@@ -38,7 +38,7 @@ var sinkRead = rule{
 			return r.decline(nestedElementsReason, read.Base())
 		}
 		if writer := r.writerAfter(read); writer != nil {
-			const reason = "%v may change %v before the region ends, and a read after that would see the new contents; %v"
+			const reason = "%v may change %v before the region ends, and a later read would see the new contents; %v"
 			return r.decline(reason, writer, read.Base(), departure.WarpReadPastWrite.With(writer))
 		}
 		operands := copies(op.Operands()[1:]...)

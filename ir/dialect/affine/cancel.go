@@ -76,7 +76,8 @@ var undoneSplit = rewrite.Pattern{
 			}
 			sizes = slices.Replace(sizes, r.index, r.index+r.length, product(rw, joinSizes))
 			rw.Before(op)
-			return rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, r.parts.Named("linear")), sizes))
+			return rw.Replace(op,
+				join(rw, op, slices.Replace(indices, r.index, r.index+r.length, r.parts.Named("linear")), sizes))
 		}
 		// The outer bound that op promises may go to the split only if nothing else sees that.
 		own := sizesOf(r.parts)

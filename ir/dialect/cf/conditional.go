@@ -91,7 +91,8 @@ var propagateTruth = rewrite.Pattern{
 				continue
 			}
 			var constant *ir.Value
-			for _, use := range uses.Among(op.Named("condition"), b.Ops(), func(user *ir.Op) bool { return user.Block() == b }) {
+			for _, use := range uses.Among(op.Named("condition"), b.Ops(),
+				func(user *ir.Op) bool { return user.Block() == b }) {
 				if constant == nil {
 					constant, changed = arith.Const(rw, ir.Bool(i == 0)), true
 				}

@@ -134,7 +134,8 @@ var callKnownFunction = rewrite.Pattern{
 			return rw.Decline("%v is not a known function", op.Named("callee"))
 		}
 		call := rw.Create(&ir.State{
-			Def: Call, Operands: op.Group("callee_operands"), Types: op.ResultTypes(), Attrs: []ir.NamedAttr{ir.Named("callee", callee)},
+			Def: Call, Operands: op.Group("callee_operands"), Types: op.ResultTypes(),
+			Attrs: []ir.NamedAttr{ir.Named("callee", callee)},
 		})
 		return rw.Replace(op, call.Results()...)
 	},

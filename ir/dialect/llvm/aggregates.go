@@ -183,7 +183,8 @@ var extractOfInsert = rewrite.Fold{
 			if len(at) == len(position) {
 				return f.Value(insert.Named("value"))
 			}
-			if inner := insert.Named("value"); len(at) > len(position) || !inner.Op().Is(insertValueOp) && constantOf(inner) == nil {
+			inner := insert.Named("value")
+			if len(at) > len(position) || !inner.Op().Is(insertValueOp) && constantOf(inner) == nil {
 				break
 			}
 			container, position = insert.Named("value"), position[shared:]

@@ -34,7 +34,8 @@ func addFunctions(d *ir.Dialect) {
 		{"expm1", "Raises e to a power, and subtracts 1.", apfloat.Expm1.Of, always},
 		{"log", "The natural logarithm.", apfloat.Log.Of, notNegative},
 		{"log10", "The logarithm to base 10.", apfloat.Log10.Of, notNegative},
-		{"log1p", "The natural logarithm of 1 plus a float.", apfloat.Log1p.Of, foldsFrom(func(x apfloat.Float) bool { return x.Float64() < -1 })},
+		{"log1p", "The natural logarithm of 1 plus a float.", apfloat.Log1p.Of,
+			foldsFrom(func(x apfloat.Float) bool { return x.Float64() < -1 })},
 		{"log2", "The logarithm to base 2.", apfloat.Log2.Of, notNegative},
 		{"rsqrt", "One over the square root.", apfloat.Rsqrt.Of, never},
 		{"sin", "The sine.", apfloat.Sin.Of, always},
@@ -45,8 +46,10 @@ func addFunctions(d *ir.Dialect) {
 	} {
 		d.Add(floatOp(f.name, f.summary, "operand"), f.folds, scalar.Means(unary(f.compute)))
 	}
-	d.Add(floatOp("atan2", "The angle of the point whose y and x are the operands.", "lhs", "rhs"), always, scalar.Means(scalar.Floats(apfloat.Float.Atan2)))
-	d.Add(floatOp("powf", "Raises a float to a power.", "lhs", "rhs"), always, scalar.Means(scalar.Floats(apfloat.Float.Pow)))
+	d.Add(floatOp("atan2", "The angle of the point whose y and x are the operands.", "lhs", "rhs"), always,
+		scalar.Means(scalar.Floats(apfloat.Float.Atan2)))
+	d.Add(floatOp("powf", "Raises a float to a power.", "lhs", "rhs"), always,
+		scalar.Means(scalar.Floats(apfloat.Float.Pow)))
 
 	sincos := retyped(floatOp("sincos", "The sine and the cosine.", "operand"),
 		"$operand "+fastMathFormat+" `:` type($operand)", ir.SameType("operand", "sin", "cos")...)

@@ -148,7 +148,8 @@ var emptyCopy = rewrite.Pattern{
 	Name:    "FoldEmptyCopy",
 	Summary: "Copying no elements does nothing.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !slices.Contains(typeOf(op.Named("source")).Shape, 0) && !slices.Contains(typeOf(op.Named("target")).Shape, 0) {
+		if !slices.Contains(typeOf(op.Named("source")).Shape, 0) &&
+			!slices.Contains(typeOf(op.Named("target")).Shape, 0) {
 			return rw.Decline("neither buffer is known to be empty")
 		}
 		return rw.Erase(op)

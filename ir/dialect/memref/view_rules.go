@@ -182,7 +182,8 @@ var staticReinterpret = rewrite.Pattern{
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}
 		t := withLayout(typeOf(op.Result(0)), s.Sizes.Statics(), s.Offsets[0].Static, s.Strides.Statics())
-		return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(reinterpret, t, op.Named("source"))).Results()))
+		return rw.Replace(op,
+			rw.Value(Cast, op.Type(), rw.Create(s.State(reinterpret, t, op.Named("source"))).Results()))
 	},
 }
 
@@ -222,7 +223,8 @@ var sameBytes = rewrite.Fold{
 	Name:    "FoldView",
 	Summary: "A view of the same static type from the first byte is the buffer itself.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Named("source").Type() != op.Type() || !typeOf(op.Named("source")).IsStatic() || !mixed.Dynamic(op.Named("shift")).Is(0) {
+		if op.Named("source").Type() != op.Type() || !typeOf(op.Named("source")).IsStatic() ||
+			!mixed.Dynamic(op.Named("shift")).Is(0) {
 			return f.Decline("it may start later or have another type")
 		}
 		return f.Value(op.Named("source"))

@@ -36,7 +36,8 @@ var For = &ir.OpDef{
 	Verify: func(op *ir.Op) error {
 		body := op.Body()
 		if body.NumArgs() == 0 || body.Arg(0).Type() != op.Named("lowerBound").Type() {
-			return fmt.Errorf("needs an induction variable of type %v, as its bounds are", op.Named("lowerBound").Type())
+			return fmt.Errorf("needs an induction variable of type %v, as its bounds are",
+				op.Named("lowerBound").Type())
 		}
 		return cmp.Or(
 			sameTypes("initial values", op.Group("initArgs"), "results", op.Results()),

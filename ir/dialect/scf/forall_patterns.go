@@ -28,7 +28,8 @@ var constantControls = rewrite.Pattern{
 
 // writesTo returns the ops of the loop's terminator that write to a shared output.
 func writesTo(shared *ir.Value) []*ir.Op {
-	return slices.DeleteFunc(slices.Collect(shared.Block().Last().Body().Ops()), func(write *ir.Op) bool { return write.Named("dest") != shared })
+	return slices.DeleteFunc(slices.Collect(shared.Block().Last().Body().Ops()),
+		func(write *ir.Op) bool { return write.Named("dest") != shared })
 }
 
 var dropUnwrittenOutputs = rewrite.Pattern{

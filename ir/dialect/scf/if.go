@@ -225,7 +225,8 @@ var dropEmptyElse = rewrite.Pattern{
 	Name:    "RemoveEmptyElseBranch",
 	Summary: "An else region that does nothing and yields nothing goes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if otherwise := op.NamedRegion("elseRegion"); op.NumResults() > 0 || otherwise.Empty() || !doesNothing(otherwise) {
+		otherwise := op.NamedRegion("elseRegion")
+		if op.NumResults() > 0 || otherwise.Empty() || !doesNothing(otherwise) {
 			return rw.Decline("it has no else region that does nothing and yields nothing")
 		}
 		shorter := rw.Create(op.State())

@@ -64,7 +64,8 @@ var reduceReturn = &ir.OpDef{
 }
 
 func addParallel(d *ir.Dialect) {
-	d.Add(parallel, asm.Custom(parseParallel, printParallel), ir.Implements(parallelLoop), rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
+	d.Add(parallel, asm.Custom(parseParallel, printParallel), ir.Implements(parallelLoop),
+		rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
 	d.Add(reduce)
 	d.Add(reduceReturn)
 }

@@ -53,7 +53,11 @@ func whileFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
 		return []ir.Transfer{{To: op.NamedRegion("before"), Sources: usesFrom(from, 0), Targets: op.Body().Args()}}
 	}
 	sources := usesFrom(from, 1)
-	transfers := []ir.Transfer{{To: op.NamedRegion("after"), Sources: sources, Targets: op.NamedRegion("after").Entry().Args()}, {Sources: sources, Targets: op.Results()}}
+	after := op.NamedRegion("after")
+	transfers := []ir.Transfer{
+		{To: after, Sources: sources, Targets: after.Entry().Args()},
+		{Sources: sources, Targets: op.Results()},
+	}
 	if len(constants) > 0 && chosenBranch(op, constants[0]) != nil {
 		return transfers[chosenBranch(op, constants[0]).Index():][:1]
 	}
@@ -103,7 +107,8 @@ var conditionIsTrue = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		var truth *ir.Value
 		for i, v := range forwarded(op) {
-			if arg := op.NamedRegion("after").Entry().Arg(i); v == op.Body().Last().Named("condition") && !arg.Unused() {
+			arg := op.NamedRegion("after").Entry().Arg(i)
+			if v == op.Body().Last().Named("condition") && !arg.Unused() {
 				if truth == nil {
 					truth = arith.Const(rw, ir.True)
 				}

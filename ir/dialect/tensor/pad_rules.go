@@ -23,7 +23,8 @@ var padToSameType = rewrite.Fold{
 	Name:    "FoldPad",
 	Summary: "Padding that keeps a static shape adds nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Type() != op.Named("source").Type() || !typeOf(op.Named("source")).IsStatic() || op.Attr("nofold") != nil {
+		if op.Type() != op.Named("source").Type() || !typeOf(op.Named("source")).IsStatic() ||
+			op.Attr("nofold") != nil {
 			return f.Decline("the shape may grow, or the op is marked nofold")
 		}
 		return f.Value(op.Named("source"))
@@ -34,7 +35,8 @@ var noPadding = rewrite.Pattern{
 	Name:    "FoldStaticZeroPadding",
 	Summary: "Padding of width zero is at most a cast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if low, high := widthsOf(op); !low.All(0) || !high.All(0) || op.Attr("nofold") != nil || !canCast(op.Named("source").Type(), op.Type()) {
+		low, high := widthsOf(op)
+		if !low.All(0) || !high.All(0) || op.Attr("nofold") != nil || !canCast(op.Named("source").Type(), op.Type()) {
 			return rw.Decline("some width is not known to be zero, or the op is marked nofold")
 		}
 		return rw.Replace(op, castTo(rw, op.Named("source"), op.Type()))

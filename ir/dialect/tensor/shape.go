@@ -31,7 +31,8 @@ var (
 )
 
 func verifySameCount(op *ir.Op) error {
-	if from, to := typeOf(op.Named("source")), typeOf(op.Result(0)); from.IsStatic() && to.IsStatic() && from.NumElements() != to.NumElements() {
+	from, to := typeOf(op.Named("source")), typeOf(op.Result(0))
+	if from.IsStatic() && to.IsStatic() && from.NumElements() != to.NumElements() {
 		return errors.New("cannot change the number of elements")
 	}
 	return nil

@@ -14,7 +14,8 @@ func attachShapeRules() {
 	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
 	Cast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(castChain))
 	bitcast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(bitcastChain))
-	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf)), rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
+	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf)),
+		rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 	reshape.Attach(rewrite.Folds(simplerReshape))
 	expandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
@@ -144,7 +145,8 @@ var dimOfReshape = rewrite.Pattern{
 		if maker == nil {
 			return rw.Decline("%v is not a tensor.reshape", op.Named("source"))
 		}
-		size := rw.Value(extract, typeOf(maker.Named("shape")).Elem, []*ir.Value{maker.Named("shape"), op.Named("index")})
+		size := rw.Value(extract, typeOf(maker.Named("shape")).Elem,
+			[]*ir.Value{maker.Named("shape"), op.Named("index")})
 		if size.Type() != ir.Index {
 			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
 		}
@@ -171,7 +173,8 @@ var simplerReshape = rewrite.Fold{
 		if inner := source.DefinedBy(reshape); inner != nil {
 			return f.InPlace(func() { op.SetOperand(0, inner.Named("source")) })
 		}
-		if source.Type() != op.Type() || typeOf(source).Unranked || typeOf(source).Rank() > 1 && !isOwnShape(op.Named("shape"), source) {
+		if source.Type() != op.Type() || typeOf(source).Unranked ||
+			typeOf(source).Rank() > 1 && !isOwnShape(op.Named("shape"), source) {
 			return f.Decline("the new shape is not known to be that of %v", source)
 		}
 		return f.Value(source)
@@ -196,7 +199,8 @@ var reshapeOfElements = rewrite.Pattern{
 	Summary: "A splat or a list of elements is made in the new shape at once.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		maker := op.Named("source").Op()
-		if !maker.Is(splat) && !maker.Is(fromElements) || !typeOf(op.Named("source")).IsStatic() || !typeOf(op.Result(0)).IsStatic() {
+		if !maker.Is(splat) && !maker.Is(fromElements) || !typeOf(op.Named("source")).IsStatic() ||
+			!typeOf(op.Result(0)).IsStatic() {
 			return rw.Decline("%v is not a splat or a list of elements of static shape", op.Named("source"))
 		}
 		return rw.Replace(op, rw.Value(maker.Def(), op.Type(), maker.Operands()))

@@ -57,7 +57,8 @@ var sliceOfCast = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		source := morePrecise(op.Named("source"))
 		if source == nil || hasConstantIndex(op) {
-			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded", op.Named("source"))
+			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded",
+				op.Named("source"))
 		}
 		return reslice(rw, op, source, mixed.SliceOf(op), op.Type())
 	},
@@ -91,7 +92,8 @@ var castOfSlice = rewrite.Pattern{
 		if slice == nil || !refines(op.Type(), slice.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.extract_slice")
 		}
-		return reslice(rw, op, slice.Named("source"), sizedLike(slice, op.Operand(0), typeOf(op.Result(0)).Shape), op.Type())
+		return reslice(rw, op, slice.Named("source"), sizedLike(slice, op.Operand(0), typeOf(op.Result(0)).Shape),
+			op.Type())
 	},
 }
 

@@ -272,7 +272,8 @@ var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain", "A 
 			return f.Decline("no inserted slice holds all of the part")
 		}
 		lead := rankOf(insert.Type()) - rankOf(insert.Named("valueToStore").Type())
-		return extractInstead(f, op, insert.Named("valueToStore"), numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
+		return extractInstead(f, op, insert.Named("valueToStore"),
+			numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
 	})
 
 var extractOfElements = throughSource("ExtractScalarFromFromElements", "An element of a vector made of scalars is that scalar.", fromElements,

@@ -94,7 +94,8 @@ var insertChainToElements = rewrite.Pattern{
 		}
 		elements := make([]*ir.Value, t.NumElements())
 		for _, insert := range slices.Backward(chain) {
-			copy(elements[linear(insert.IntsAttr("static_position"), t.Shape):], scalarsOf(rw, insert.Named("valueToStore")))
+			copy(elements[linear(insert.IntsAttr("static_position"), t.Shape):],
+				scalarsOf(rw, insert.Named("valueToStore")))
 		}
 		return become(rw, op, fromElements, elements...)
 	},

@@ -85,7 +85,8 @@ func addIntoContraction(name string, add *ir.OpDef) rewrite.Pattern {
 		Summary: "What is added to a contraction that starts from zero becomes its accumulator.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			for i := range 2 {
-				if sum := op.Operand(i).DefinedBy(contract); sum != nil && sum.Attr("kind") == addKind && isZero(sum.Named("acc")) {
+				sum := op.Operand(i).DefinedBy(contract)
+				if sum != nil && sum.Attr("kind") == addKind && isZero(sum.Named("acc")) {
 					operands := []*ir.Value{sum.Operand(0), sum.Operand(1), op.Operand(1 - i)}
 					return rw.Replace(op, rw.Value(contract, op.Type(), operands, sum.Attrs()...))
 				}

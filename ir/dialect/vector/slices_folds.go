@@ -34,7 +34,8 @@ func (b box) compare(other box) (all, some bool) {
 // insertHolding returns the insert of a slice, in the chain that makes v, that last wrote all of a box, or nil.
 func insertHolding(v *ir.Value, wanted box) *ir.Op {
 	seen := map[*ir.Op]bool{} // A graph region may have a cycle.
-	for op := v.DefinedBy(InsertStridedSlice); op != nil && !seen[op]; op = op.Named("dest").DefinedBy(InsertStridedSlice) {
+	for op := v.DefinedBy(InsertStridedSlice); op != nil &&
+		!seen[op]; op = op.Named("dest").DefinedBy(InsertStridedSlice) {
 		seen[op] = true
 		all, some := boxOf(op).compare(wanted)
 		if all {
@@ -172,7 +173,8 @@ var insertOwnSlice = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		slice := op.Named("valueToStore").DefinedBy(ExtractStridedSlice)
 		if slice == nil || slice.Operand(0) != op.Named("dest") || slice.Attr("offsets") != op.Attr("offsets") {
-			return rw.Decline("%v is not the slice of %v at the same offsets", op.Named("valueToStore"), op.Named("dest"))
+			return rw.Decline("%v is not the slice of %v at the same offsets", op.Named("valueToStore"),
+				op.Named("dest"))
 		}
 		return rw.Replace(op, op.Named("dest"))
 	},

@@ -248,7 +248,8 @@ var writeIntoSlice = rewrite.Pattern{
 		}
 		slice := rw.Create(to.State(tensor.ExtractSlice, extract.Type(), op.Named("dest"))).Result(0)
 		operands := append([]*ir.Value{write.Vector(), slice}, write.Indices()...)
-		rw.SetNamed(op, "source", rw.Value(TransferWrite, slice.Type(), operands, append(slices.Clip(write.Attrs()), InBoundsAttr(make([]bool, rank)))...))
+		rw.SetNamed(op, "source", rw.Value(TransferWrite, slice.Type(), operands,
+			append(slices.Clip(write.Attrs()), InBoundsAttr(make([]bool, rank)))...))
 		return rewrite.Applied
 	},
 }

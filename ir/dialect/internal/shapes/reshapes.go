@@ -82,7 +82,8 @@ func (r Reshapes) Twice() rewrite.Pattern {
 				}
 			}
 			if op.Is(r.Expand) {
-				return rw.Replace(op, rw.Create(Expand(r.Expand, inner.Named("source"), op.Type(), groups, OutputShape(op))).Result(0))
+				return rw.Replace(op,
+					rw.Create(Expand(r.Expand, inner.Named("source"), op.Type(), groups, OutputShape(op))).Result(0))
 			}
 			return rw.Replace(op, r.collapse(rw, inner.Named("source"), op.Type(), groups))
 		},
@@ -96,7 +97,8 @@ func (r Reshapes) CollapseOfExpand() rewrite.Pattern {
 		Summary: "An expansion followed by a collapse becomes one reshape, if one grouping refines the other.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			inner := op.Operand(0).DefinedBy(r.Expand)
-			if inner == nil || hasLayout(inner.Named("source"), op.Operand(0), op.Result(0)) || inner.Named("source").Type() == op.Type() {
+			if inner == nil || hasLayout(inner.Named("source"), op.Operand(0), op.Result(0)) ||
+				inner.Named("source").Type() == op.Type() {
 				return rw.Decline("%v is not an expansion from another type, without a layout", op.Operand(0))
 			}
 			source, fine, coarse := inner.Named("source"), GroupsOf(op), GroupsOf(inner)
@@ -171,7 +173,8 @@ func (r Reshapes) ExpandOfCollapse() rewrite.Pattern {
 		Summary: "A collapse followed by an expansion becomes one reshape, if the sizes line up.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			inner := op.Named("source").DefinedBy(r.Collapse)
-			if inner == nil || hasLayout(inner.Operand(0), op.Named("source"), op.Result(0)) || Of(inner.Operand(0)).Rank() == Of(op.Result(0)).Rank() {
+			if inner == nil || hasLayout(inner.Operand(0), op.Named("source"), op.Result(0)) ||
+				Of(inner.Operand(0)).Rank() == Of(op.Result(0)).Rank() {
 				return rw.Decline("%v is not a collapse from another rank, without a layout", op.Named("source"))
 			}
 			source := inner.Operand(0)
