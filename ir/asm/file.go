@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -33,6 +34,8 @@ type Config struct {
 	MaxInput, MaxNesting int
 	// FirstLine is the number of the text's first line, if that is part of a larger file.
 	FirstLine int
+	// Within, if set, is a file whose aliases and resources the text may use.
+	Within *File
 }
 
 // A File is a parsed module.
@@ -43,7 +46,9 @@ type File struct {
 	Module   *ir.Op
 	Registry *ir.Registry
 
-	external []resourceGroup
+	external  []resourceGroup
+	aliases   map[string]*alias
+	resources map[string]*ir.Resource
 }
 
 // Decode returns a file's contents as UTF-8, by its byte-order mark if it has one. It refuses more bytes than the
@@ -105,6 +110,10 @@ func (f *File) parse(text string, config Config) (err error) {
 		}
 	}()
 	p := newParser(f, text, config)
+	f.aliases, f.resources = p.aliases, p.resources
+	if config.Within != nil {
+		maps.Copy(p.resources, config.Within.resources)
+	}
 	p.party = &party{}
 	defer p.recalled.Store(true)
 	p.resumeAt(start)

@@ -57,8 +57,16 @@ func (p *Parser) defineAlias() {
 	p.aliases[name.text], p.expansion = defined, outer
 }
 
+// alias returns the alias of a name, or nil.
+func (p *Parser) alias(name string) *alias {
+	if p.aliases[name] == nil && p.config.Within != nil {
+		return p.config.Within.aliases[name]
+	}
+	return p.aliases[name]
+}
+
 func (p *Parser) useAlias(name token) ir.Printable {
-	a := p.aliases[name.text]
+	a := p.alias(name.text)
 	if a == nil {
 		fail(name.pos, "the alias %s is not defined%s", name.text, suggest.Hint(name.text, slices.Sorted(maps.Keys(p.aliases))))
 	}

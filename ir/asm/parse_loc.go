@@ -27,7 +27,7 @@ func (p *Parser) optionalTrailingLoc() (l trailingLoc) {
 	if !p.Accept("loc") {
 		return l
 	}
-	if p.Expect("("); p.tok.kind == tokHash && p.aliases[p.tok.text] == nil && !strings.Contains(p.tok.text, ".") {
+	if p.Expect("("); p.tok.kind == tokHash && p.alias(p.tok.text) == nil && !strings.Contains(p.tok.text, ".") {
 		l.alias = p.tok
 		p.advance()
 	} else {
@@ -47,7 +47,7 @@ func (p *Parser) applyLoc(l trailingLoc, on interface{ SetLoc(ir.Loc) }) {
 
 func (p *Parser) resolveLateLocs() {
 	for _, late := range p.lateLocs {
-		defined := p.aliases[late.alias.text]
+		defined := p.alias(late.alias.text)
 		if defined == nil {
 			fail(late.alias.pos, "the location %s is never defined", late.alias.text)
 		}

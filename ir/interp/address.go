@@ -6,8 +6,9 @@ import "github.com/irexplorer/irexplorer/ir"
 // buffer. For memory from outside it follows from the name, and so outlasts rewrites. For the program's own
 // allocations it starts with localTag, by which comparisons know that the rest is arbitrary.
 type addresses struct {
-	exposed map[int64]*Buffer // by the upper half of their address
-	globals map[*ir.Op]*Buffer
+	exposed    map[int64]*Buffer // by the upper half of their address
+	globals    map[*ir.Op]*Buffer
+	undeclared map[ir.SymbolRef]*Buffer
 	// objects has the values in memory whose bytes are not known, by the numbers that stand for them there.
 	objects map[uint64]Value
 }

@@ -422,6 +422,18 @@ func (m *Machine) AddressOf(name ir.SymbolRef) Pointer {
 	return Pointer{Buffer: b}
 }
 
+// Undeclared returns the memory of a global variable that the module lacks, as when a log shows a function alone.
+func (m *Machine) Undeclared(name ir.SymbolRef, g Global) Pointer {
+	if m.undeclared[name] == nil {
+		if m.undeclared == nil {
+			m.undeclared = map[ir.SymbolRef]*Buffer{}
+		}
+		m.undeclared[name] = &Buffer{Name: name.String(), Align: outsideAlign, outside: true}
+		m.initialize(m.undeclared[name], g)
+	}
+	return Pointer{Buffer: m.undeclared[name]}
+}
+
 func (m *Machine) initialize(b *Buffer, g Global) {
 	b.Size, b.Align, b.Elem, b.ReadOnly = g.Size, cmp.Or(g.Align, b.Align), g.Elem, g.ReadOnly
 	b.shared, b.symbol = g.Exported && !g.ReadOnly && !g.Scratch, nil

@@ -154,14 +154,25 @@ func (w World) contents(elem *Encoding, key string, start int64) Filler {
 }
 
 // bytes makes up memory that may be read as anything. Wider numbers are small only if most of their bytes are zero, so
-// each world has its own width of number.
+// each world has its own width of number. Memory that is all zeros, or all one address, holds empty lists and ranges.
 func (w World) bytes(d dice, into Bytes) {
 	width := [...]int64{1, 4, 1, 8}[w.Seed%4]
-	e, numbers := &Encoding{Size: width}, w.forElements(ir.I8)
+	if w.Style == Equal {
+		width = wordSize
+	}
+	e, numbers := Encoding{Size: width}, w.forElements(ir.I8)
 	for at := int64(0); at < into.len(); at += width {
-		word := numbers.integer(8*int(width), &d).Uint64()
-		if width == 8 && d.below(2) == 0 {
+		var word uint64
+		switch {
+		case w.Style == Equal:
+			word = pointeeSize
+		case w.Style == Zeros && width == wordSize:
+		case width == wordSize && d.below(2) == 0:
 			word = uint64(w.pointer("", nil, 0, &d).Offset)
+		case numbers.Style == Small:
+			word = d.next() % 8
+		default:
+			word = numbers.integer(8*int(width), &d).Uint64()
 		}
 		e.encodeWord(word, into.slice(at, min(width, into.len()-at)))
 	}

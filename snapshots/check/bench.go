@@ -18,6 +18,8 @@ type bench struct {
 	warps    map[string]warp // those that the input's text notes, by path
 	// foreign is set if the steps are those of a compiler that may know ops which the interpreter does not.
 	foreign bool
+	// thrifty is set if there are too many functions to spend much on one that is hard to run.
+	thrifty bool
 
 	mu    sync.Mutex
 	plans *lru.Cache[string, *plan]

@@ -27,7 +27,8 @@ const (
 type Options struct {
 	// Inputs is how many to try on a function, unless it has so few that all are tried.
 	Inputs int
-	// Fuel bounds an ordinary run, as in [interp.Config]. A function that is known to need more gets it.
+	// Fuel bounds an ordinary run, as in [interp.Config]. A function that is known to need more gets it. The default is
+	// less in a very large module.
 	Fuel int64
 	Seed uint64
 	// Each checks every step by itself, even in a large module.
@@ -41,6 +42,9 @@ func (o Options) orDefaults() Options {
 
 // largeModule is the number of ops past which the steps that a pass makes in one function are first checked together.
 const largeModule = 2000
+
+// In a very large module the default fuel is sharedFuel over its number of ops, but at least leastFuel.
+const sharedFuel, leastFuel = 10_000 * DefaultFuel, DefaultFuel / 20
 
 // A Checker checks the steps of one Trace, which may still be growing. It is safe for many goroutines, and works for
 // one at a time.
@@ -57,6 +61,9 @@ type Checker struct {
 func New(trace *snapshots.Trace, dialects *ir.Registry, options Options) *Checker {
 	h := newHistory(trace, dialects)
 	b := newBench(options, h.at(0), trace.Header().Source)
+	if ops := int64(trace.Step(0).Ops); options.Fuel == 0 && ops > sharedFuel/DefaultFuel {
+		b.options.Fuel, b.thrifty = max(sharedFuel/ops, leastFuel), true
+	}
 	b.foreign = trace.Header().Inferred
 	return &Checker{trace: trace, turn: make(chan struct{}, 1), history: h, bench: b}
 }

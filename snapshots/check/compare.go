@@ -86,7 +86,7 @@ func (c comparison) verdict(ctx context.Context) result {
 			return result{Verdict: c.report(c.shrink(ctx, found))}
 		}
 	}
-	if t.compared == 0 && t.tooCostly && c.plan.endsWithAmpleFuel(ctx, c.bench) {
+	if t.compared == 0 && t.tooCostly && (!c.thrifty || c.plan.all == 1) && c.plan.endsWithAmpleFuel(ctx, c.bench) {
 		if found := c.try(ctx, c.plan.input(ampleInput), ampleFuel, &t); found.isFault() {
 			return result{Verdict: c.report(found)}
 		}

@@ -16,7 +16,7 @@ type generator struct {
 	scope  []typed
 	names  int
 	depth  int
-	simple bool // only ops that lower to LLVM with the plain conversions
+	callee string // the function that calls go to, if there is one
 }
 
 type typed struct{ name, t string }
@@ -97,7 +97,7 @@ func (g *generator) region(end func(), args ...typed) {
 }
 
 func (g *generator) statement() {
-	switch n := g.IntN(20); {
+	switch n := g.IntN(25); {
 	case n < 9:
 		g.arithmetic(g.intType())
 	case n < 11:
@@ -106,8 +106,17 @@ func (g *generator) statement() {
 		g.floats()
 	case n < 14:
 		g.memory()
-	case n < 16 && !g.simple:
+	case n < 16:
 		g.shaped()
+	case n < 17:
+		g.record()
+	case n < 18:
+		g.assertion()
+	case n < 20 && g.callee != "":
+		const signature = "(memref<4xi32>, memref<4xi32>, i32) -> i32"
+		g.define("i32", "func.call @%s(%s, %s, %s) : %s", g.callee, g.row(), g.row(), g.value("i32"), signature)
+	case n < 21 && g.depth == 0:
+		g.affineLoop()
 	case g.depth < 2:
 		g.control(g.intType())
 	}
@@ -165,7 +174,7 @@ func (g *generator) memory() {
 		t, at = "memref<2xi32, strided<[2], offset: ?>>", g.below(2)
 		buffer = g.define("", "memref.subview %%row[%s] [2] [2] : memref<4xi32> to %s", g.below(2), t)
 	} else if n < 4 {
-		buffer, t, at = "%row", "memref<4xi32>", g.below(4)
+		buffer, t, at = g.row(), "memref<4xi32>", g.below(4)
 	}
 	if g.IntN(2) == 0 {
 		g.define("i32", "memref.load %s[%s] : %s", buffer, at, t)
@@ -262,12 +271,82 @@ func (g *generator) control(t string) {
 	g.scope = append(g.scope, typed{result, t})
 }
 
-// randomFunction returns a function (i8, i32, i1, index) -> (i8, i32, i1, index, i32, i64).
-func randomFunction(name string, seed uint64, simple bool) string {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), simple: simple}
-	g.scope = []typed{{"%a", "i8"}, {"%b", "i32"}, {"%c", "i1"}, {"%n", "index"}}
+// row picks one of two buffers, which may be the same, and either of which may be a global.
+func (g *generator) row() string { return g.oneOf("%row|%row|%other") }
+
+// assertion mostly holds, and may guard a division.
+func (g *generator) assertion() {
+	divisor := g.value("i32")
+	holds := g.define("i1", "arith.cmpi ne, %s, %s : i32", divisor, g.define("", "arith.constant %s : i32", g.oneOf("0|0|5")))
+	g.line(`cf.assert %s, "no"`, holds)
+	g.define("i32", "arith.%s %s, %s : i32", g.oneOf("divui|remui"), g.value("i32"), divisor)
+}
+
+func (g *generator) affineLoop() {
+	result, counter, carried := g.fresh(), g.fresh(), g.fresh()
+	g.line("%s = affine.for %s = 0 to %s iter_args(%s = %s) -> i32 {", result, counter, g.oneOf("0|1|3|4"), carried, g.value("i32"))
+	subscript := strings.ReplaceAll(g.oneOf("0|1|%i|3 - %i|%i floordiv 2"), "%i", counter)
+	loaded := g.define("", "affine.load %s[%s] : memref<4xi32>", g.row(), subscript)
+	g.region(func() {
+		sum := g.define("", "arith.addi %s, %s : i32", loaded, g.value("i32"))
+		g.line("affine.store %s, %s[%s] : memref<4xi32>", sum, g.row(), g.oneOf("0|1|"+counter))
+		g.line("affine.yield %s : i32", g.value("i32"))
+	}, typed{counter, "index"}, typed{carried, "i32"}, typed{loaded, "i32"})
+	g.line("}")
+	g.scope = append(g.scope, typed{result, "i32"})
+}
+
+// record writes fields of an LLVM struct on the stack, perhaps copies it, and reads from it.
+func (g *generator) record() {
+	const record = "!llvm.struct<(i8, i32, array<2 x i16>)>"
+	fields := [...]typed{{"0", "i8"}, {"1", "i32"}, {"2, 0", "i16"}, {"2, 1", "i16"}}
+	one := g.define("", "llvm.mlir.constant(1 : i32) : i32")
+	allocate := func() string { return g.define("", "llvm.alloca %s x %s : (i32) -> !llvm.ptr", one, record) }
+	address := func(slot string, field typed) string {
+		return g.define("", "llvm.getelementptr %s[0, %s] : (!llvm.ptr) -> !llvm.ptr, %s", slot, field.name, record)
+	}
+	slot := allocate()
+	for _, field := range fields {
+		g.line("llvm.store %s, %s : %s, !llvm.ptr", g.value(field.t), address(slot, field), field.t)
+	}
+	field := fields[g.IntN(len(fields))]
+	switch g.IntN(4) {
+	case 0:
+		duplicate, size := allocate(), g.define("", "llvm.mlir.constant(12 : i64) : i64")
+		g.line(`"llvm.intr.memcpy"(%s, %s, %s) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()`, duplicate, slot, size)
+		slot = duplicate
+	case 1:
+		all := g.define("", "llvm.load %s : !llvm.ptr -> %s", slot, record)
+		all = g.define("", "llvm.insertvalue %s, %s[1] : %s", g.value("i32"), all, record)
+		g.define(field.t, "llvm.extractvalue %s[%s] : %s", all, field.name, record)
+		return
+	case 2:
+		g.line("llvm.store %s, %s : i8, !llvm.ptr", g.value("i8"), address(slot, fields[1]))
+	}
+	g.define(field.t, "llvm.load %s : !llvm.ptr -> %s", address(slot, field), field.t)
+}
+
+// randomFunction returns a function (i8, i32, i1, index) -> (i8, i32, i1, index, i32, i64), with a global and a
+// function that it may call.
+func randomFunction(name string, seed uint64) string {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.line(`memref.global "private" @%s_data : memref<4xi32> = dense<[3, -1, 0, 70]>`, name)
+	g.line("func.func %s @%s_part(%%row: memref<4xi32>, %%other: memref<4xi32>, %%b: i32) -> i32 {", g.oneOf("|private"), name)
+	g.line("%%slot = memref.alloca() : memref<i32>\nmemref.store %%b, %%slot[] : memref<i32>")
+	g.scope = []typed{{"%b", "i32"}}
+	if g.IntN(2) == 0 {
+		g.affineLoop()
+	}
+	for range g.IntN(3) {
+		g.memory()
+		g.statement()
+	}
+	g.line("return %s : i32\n}", g.value("i32"))
+
+	g.scope, g.callee = []typed{{"%a", "i8"}, {"%b", "i32"}, {"%c", "i1"}, {"%n", "index"}}, name+"_part"
 	g.line("func.func @%s(%%a: i8, %%b: i32, %%c: i1, %%n: index) -> (i8, i32, i1, index, i32, i64) {", name)
-	g.line("%%slot = memref.alloca() : memref<i32>\n%%row = memref.alloca() : memref<4xi32>\nmemref.store %%b, %%slot[] : memref<i32>")
+	g.line("%%slot = memref.alloca() : memref<i32>\nmemref.store %%b, %%slot[] : memref<i32>")
+	g.line("%%row = memref.alloca() : memref<4xi32>\n%%other = memref.get_global @%s_data : memref<4xi32>", name)
 	for i := range 4 {
 		g.line("memref.store %%b, %%row[%s] : memref<4xi32>", g.index(i))
 	}
@@ -275,7 +354,7 @@ func randomFunction(name string, seed uint64, simple bool) string {
 		g.statement()
 	}
 	results := []string{g.value("i8"), g.value("i32"), g.value("i1"), g.value("index")}
-	results = append(results, g.define("", "memref.load %%row[%s] : memref<4xi32>", g.below(4)), g.value("i64"))
+	results = append(results, g.define("", "memref.load %s[%s] : memref<4xi32>", g.row(), g.below(4)), g.value("i64"))
 	g.line("return %s : i8, i32, i1, index, i32, i64\n}", strings.Join(results, ", "))
 	return g.text.String()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -35,7 +36,9 @@ type history struct {
 	failures []version
 	// mentions has, for each part, the step from which another has referred to it.
 	mentions map[string]map[string]int
-	parsed   *lru.Cache[*source, *excerpt]
+
+	parsed      *lru.Cache[*source, *excerpt]
+	parsedLines atomic.Int64
 }
 
 // A change is what one step did.
@@ -63,13 +66,14 @@ type source struct {
 	kept *excerpt
 }
 
-// keptExcerpts is how many stay parsed.
-const keptExcerpts = 32
+// keptLines is how many lines of the latest excerpts stay parsed.
+const keptLines = 200_000
 
 func newHistory(trace *snapshots.Trace, dialects *ir.Registry) *history {
 	h := &history{shown: trace, dialects: dialects, step: -1}
 	h.versions, h.mentions = map[string][]version{}, map[string]map[string]int{}
-	h.parsed, _ = lru.New[*source, *excerpt](keptExcerpts) // It fails only for a size below 1.
+	evicted := func(_ *source, e *excerpt) { h.parsedLines.Add(-e.lines) }
+	h.parsed, _ = lru.NewWithEvict(keptLines, evicted) // It fails only for a size below 1.
 	return h
 }
 
@@ -243,10 +247,17 @@ func (h *history) load(s *source) (*excerpt, error) {
 		return e, nil
 	}
 	e, err := parseExcerpt(s.frame, s.chunks(), h.dialects)
-	if err == nil {
-		h.parsed.Add(s, e)
+	if err != nil {
+		return nil, err
 	}
-	return e, err
+	if cached, _ := h.parsed.ContainsOrAdd(s, e); !cached {
+		h.parsedLines.Add(e.lines)
+	}
+	// What a step leaves and what it starts from both stay, however large.
+	for h.parsedLines.Load() > keptLines && h.parsed.Len() > 2 {
+		h.parsed.RemoveOldest()
+	}
+	return e, nil
 }
 
 // latest returns the version that holds at a step.

@@ -131,7 +131,7 @@ func (j *judgement) callers(part string, onlyPrograms bool) (callers []entry) {
 		// Whether it is a program is asked of the input, which is parsed already.
 		original, _ := j.original.module(queue[i])
 		hasProgram := len(users) == 0 && original != nil && slices.ContainsFunc(original.entries[queue[i]], takesNothing)
-		if !hasProgram && (onlyPrograms || others >= maxCallers) {
+		if !hasProgram && (onlyPrograms || others >= maxCallers || j.thrifty && others > 0) {
 			continue
 		}
 		for _, e := range j.entriesOnBothSides(queue[i]) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/ir/interp"
+	"github.com/irexplorer/irexplorer/passes"
 )
 
 // pipe runs an outside program on an input.
@@ -43,46 +44,101 @@ func numbersFrom(t *testing.T, source, name string, args ...string) (numbers []s
 	return numbers
 }
 
-func TestRunAgreesWithMLIRRunner(t *testing.T) {
+// lowering takes every op of the random programs to the llvm dialect. It has no canonicalize, whose folds are not all right.
+var lowering = strings.Fields(`--one-shot-bufferize --convert-vector-to-scf --expand-strided-metadata --lower-affine
+	--arith-expand --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts`)
+
+// mlirRunner runs the function main of a module in the llvm dialect.
+func mlirRunner(t *testing.T, lowered string) string {
+	t.Helper()
+	runner, err := filepath.EvalSymlinks(testenv.Program(t, "mlir-runner-22"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"--entry-point-result=void"}
+	for _, name := range [...]string{"runner_utils", "c_runner_utils", "apfloat_wrappers"} {
+		args = append(args, "--shared-libs="+filepath.Join(filepath.Dir(runner), "../lib/libmlir_"+name+".so"))
+	}
+	return pipe(t, lowered, "mlir-runner-22", args...)
+}
+
+// randomProgram returns a random function, and one named show and the seed that prints six results of it.
+func randomProgram(seed int) string {
+	dice := rand.New(rand.NewPCG(uint64(seed), 2))
+	a, b, c, n := dice.IntN(256)-128, int32(dice.Uint32())>>dice.IntN(32), dice.IntN(2), dice.IntN(9)-2
+	return randomFunction(fmt.Sprint("f", seed), uint64(seed)) + fmt.Sprintf(`func.func @show%d() {
+		%%a = arith.constant %d : i8
+		%%b = arith.constant %d : i32
+		%%c = arith.constant %d : i1
+		%%n = arith.constant %d : index
+		%%r:6 = call @f%[1]d(%%a, %%b, %%c, %%n) : (i8, i32, i1, index) -> (i8, i32, i1, index, i32, i64)
+		vector.print %%r#0 : i8  vector.print %%r#1 : i32  vector.print %%r#2 : i1
+		vector.print %%r#3 : index  vector.print %%r#4 : i32  vector.print %%r#5 : i64
+		return
+	}
+	`, seed, a, b, c, n)
+}
+
+func printedBy(t *testing.T, source, function string) []string {
+	t.Helper()
+	execution, err := NewRunner(parsed(t, source), nil, "").Run(t.Context(), Call{Function: function}, interp.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(execution.Output)
+}
+
+// TestRandomProgramsAgreeWithMLIRRunner has a judge that shares no meanings with the folds, as the check does.
+func TestRandomProgramsAgreeWithMLIRRunner(t *testing.T) {
+	const batch = 200 // Starting the two programs costs more than most of these.
+	var defined, numbers int
+	for first, end := *firstSeed, *firstSeed+*programs; first < end; first += batch {
+		programs, compared := judgeOutside(t, first, min(first+batch, end))
+		defined, numbers = defined+programs, numbers+compared
+	}
+	t.Logf("of %d programs %d are defined, and print %d numbers that are not poison", *programs, defined, numbers)
+	if defined < *programs/2 || numbers < 4*defined {
+		t.Error("that is too few")
+	}
+}
+
+func judgeOutside(t *testing.T, first, end int) (defined, numbers int) {
+	const results = 6
+	type program struct {
+		seed          int
+		before, after []string
+	}
+	var list []program
 	var module, main strings.Builder
-	var want []string
-	for seed := range *programs {
-		name, dice := fmt.Sprint("f", seed), rand.New(rand.NewPCG(uint64(seed), 2))
-		source := randomFunction(name, uint64(seed), true)
-		args := []string{strconv.Itoa(dice.IntN(256) - 128), fmt.Sprint(int32(dice.Uint32()) >> dice.IntN(32)), strconv.Itoa(dice.IntN(2)), strconv.Itoa(dice.IntN(9) - 2)}
-		numbers := numbersFrom(t, source, name, args...)
-		if numbers == nil {
-			continue
+	for seed := first; seed < end; seed++ {
+		source, show := randomProgram(seed), fmt.Sprint("show", seed)
+		before := printedBy(t, source, show)
+		if len(before) != results {
+			continue // It has undefined behaviour, or fails an assertion.
 		}
-		want = append(want, name+" "+strings.Join(numbers, " "))
-		fmt.Fprintf(&module, `%sfunc.func @show_%s() {
-			%%a = arith.constant %s : i8  %%b = arith.constant %s : i32  %%c = arith.constant %s : i1  %%n = arith.constant %s : index
-			%%seed = arith.constant %d : i64
-			%%r:6 = call @%[2]s(%%a, %%b, %%c, %%n) : (i8, i32, i1, index) -> (i8, i32, i1, index, i32, i64)
-			call @show(%%seed, %%r#0, %%r#1, %%r#2, %%r#3, %%r#4, %%r#5) : (i64, i8, i32, i1, index, i32, i64) -> ()
-			return }
-			`, source, name, args[0], args[1], args[2], args[3], seed)
-		fmt.Fprintf(&main, "call @show_%s() : () -> ()\n", name)
+		trace := traceOf(t, passes.Registry(), source, scalarPipelines[seed%len(scalarPipelines)])
+		list = append(list, program{seed, before, printedBy(t, trace.Text(trace.Len()), show)})
+		module.WriteString(source)
+		fmt.Fprintf(&main, "call @%s() : () -> ()\n", show)
 	}
-	module.WriteString(`llvm.func @printf(!llvm.ptr, ...) -> i32
-		llvm.mlir.global constant @format("f%ld %ld %ld %ld %ld %ld %ld\0A\00")
-		func.func @show(%seed: i64, %a: i8, %b: i32, %c: i1, %n: index, %d: i32, %e: i64) {
-			%0 = arith.extsi %a : i8 to i64  %1 = arith.extsi %b : i32 to i64  %2 = arith.extsi %c : i1 to i64
-			%3 = arith.index_cast %n : index to i64  %4 = arith.extsi %d : i32 to i64  %f = llvm.mlir.addressof @format : !llvm.ptr
-			%5 = llvm.call @printf(%f, %seed, %0, %1, %2, %3, %4, %e) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i64, i64, i64, i64, i64, i64, i64) -> i32
-			return }
-		func.func @main() {` + main.String() + "return }")
-	lowered := pipe(t, module.String(), "mlir-opt-22", "--expand-strided-metadata", "--lower-affine", "--arith-expand", "--convert-scf-to-cf",
-		"--convert-to-llvm", "--reconcile-unrealized-casts")
-	got := strings.Split(strings.TrimSpace(pipe(t, lowered, "mlir-runner-22", "--entry-point-result=void")), "\n")
-	if t.Logf("%d programs are defined", len(want)); len(got) != len(want) || len(want) < *programs/3 {
-		t.Fatalf("%d programs are defined, and mlir-runner ran %d", len(want), len(got))
+	module.WriteString("func.func @main() {" + main.String() + "return }")
+	printed := strings.Fields(mlirRunner(t, pipe(t, module.String(), "mlir-opt-22", lowering...)))
+	if len(printed) != results*len(list) {
+		t.Fatalf("mlir-runner prints %d numbers for %d programs", len(printed), len(list))
 	}
-	for i := range want {
-		if got[i] != want[i] {
-			t.Errorf("mlir-runner gives %q, the interpreter %q", got[i], want[i])
+	for i, p := range list {
+		for j, want := range printed[i*results:][:results] {
+			if p.before[j] == "poison" {
+				continue
+			}
+			numbers++
+			if p.before[j] != want || len(p.after) != results || p.after[j] != want {
+				t.Errorf("seed %d, result %d: mlir-runner prints %s; the interpreter %v, and after the passes %v",
+					p.seed, j, want, p.before, p.after)
+			}
 		}
 	}
+	return len(list), numbers
 }
 
 const cProgram = `

@@ -59,10 +59,13 @@ func verdictsOn(t testing.TB, trace *snapshots.Trace, options Options) []Verdict
 
 func differs(v Verdict) bool { return v.Kind == Differs }
 
+var scalarPipelines = []string{
+	"canonicalize", "loop-invariant-code-motion,cse,canonicalize", "sroa,mem2reg,sccp,canonicalize",
+	"sccp,canonicalize{top-down=false}", "func.func(affine-loop-invariant-code-motion),loop-invariant-subset-hoisting,cse",
+	"canonicalize,sroa,mem2reg,loop-invariant-code-motion,cse,canonicalize", "mem2reg,func.func(affine-loop-invariant-code-motion)",
+}
+
 func TestEveryStepOnRandomProgramsRefines(t *testing.T) {
-	scalarPipelines := []string{
-		"canonicalize", "loop-invariant-code-motion,cse,canonicalize", "sroa,mem2reg,sccp,canonicalize", "sccp,canonicalize{top-down=false}",
-	}
 	warpPipelines := []string{
 		"func.func(warp-distribute{propagate-distribution})",
 		"func.func(warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution}),canonicalize",
@@ -70,7 +73,7 @@ func TestEveryStepOnRandomProgramsRefines(t *testing.T) {
 	}
 	registry, counts := passes.Registry(), map[Kind]int{}
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
-		source, pipeline := randomFunction("f", uint64(seed), false), scalarPipelines[seed%len(scalarPipelines)]
+		source, pipeline := randomFunction("f", uint64(seed)), scalarPipelines[seed%len(scalarPipelines)]
 		switch seed % 5 {
 		case 0:
 			source, pipeline = randomKernel(uint64(seed)), warpPipelines[seed%len(warpPipelines)]

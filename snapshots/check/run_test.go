@@ -53,7 +53,7 @@ func BenchmarkStep(b *testing.B) {
 	for _, functions := range []int{20, 2000} {
 		var source strings.Builder
 		for i := range functions {
-			source.WriteString(randomFunction(fmt.Sprint("f", i), uint64(i%20), true))
+			source.WriteString(randomFunction(fmt.Sprint("f", i), uint64(i%20)))
 		}
 		trace := traceOf(b, passes.Registry(), source.String(), "canonicalize")
 		b.Run(fmt.Sprint(functions, " functions"), func(b *testing.B) {

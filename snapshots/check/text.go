@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -17,11 +18,21 @@ type chunk struct {
 	op          snapshots.OpID
 }
 
-// A frame is the lines around the chunks: aliases, the module op itself, and the file's metadata.
-type frame struct{ before, after []string }
+// A frame is the lines that are in no chunk.
+type frame struct {
+	// definitions are the aliases and the file's metadata, which may be far longer than a function.
+	definitions []string
+	// before and after are the lines of the module op itself.
+	before, after []string
+
+	once    sync.Once
+	defined *asm.File
+	err     error
+}
 
 func (f *frame) equals(other *frame) bool {
-	return other != nil && slices.Equal(f.before, other.before) && slices.Equal(f.after, other.after)
+	return other != nil && slices.Equal(f.definitions, other.definitions) &&
+		slices.Equal(f.before, other.before) && slices.Equal(f.after, other.after)
 }
 
 // split cuts a snapshot into its top-level ops by how its lines nest, without parsing it. A log may have no module
@@ -29,7 +40,8 @@ func (f *frame) equals(other *frame) bool {
 func split(trace *snapshots.Trace, step int) (f *frame, chunks []*chunk) {
 	f = &frame{}
 	var open *chunk
-	around, depth, top := &f.before, 0, 0
+	into := &f.definitions
+	depth, top, ended := 0, 0, false
 	for id, line := range trace.Lines(step) {
 		if line.Flags&snapshots.LocationOnly != 0 {
 			continue
@@ -39,20 +51,22 @@ func split(trace *snapshots.Trace, step int) (f *frame, chunks []*chunk) {
 		}
 		starts := line.Flags&snapshots.Head != 0 && line.Flags&snapshots.Closes == 0
 		switch {
-		case depth < top || depth == 0 && line.Text == "{-#":
-			open, around, top = nil, &f.after, 0
+		case ended:
+		case depth == 0 && line.Text == "{-#":
+			open, into, ended = nil, &f.definitions, true
+		case depth < top:
+			open, into, top = nil, &f.after, 0
 		case depth == 0 && (strings.HasPrefix(line.Text, "#") || strings.HasPrefix(line.Text, "!")):
-			open = nil
-		case depth == 0 && chunks == nil && around == &f.before && opensModule(line):
-			top = 1
-		case depth == top && starts && around == &f.before:
+			open, into = nil, &f.definitions
+		case depth == 0 && chunks == nil && f.before == nil && opensModule(line):
+			into, top = &f.before, 1
+		case depth == top && starts:
 			open = &chunk{first: id, op: line.Op}
-			chunks = append(chunks, open)
+			chunks, into = append(chunks, open), &open.lines
 		}
+		*into = append(*into, line.Text)
 		if open != nil {
-			open.lines, open.last = append(open.lines, line.Text), id
-		} else {
-			*around = append(*around, line.Text)
+			open.last = id
 		}
 		if line.Flags&snapshots.Opens != 0 {
 			depth++
@@ -72,6 +86,7 @@ type excerpt struct {
 	chunks []*chunk
 	// starts has the line on which each chunk starts in the text that was parsed.
 	starts []int
+	lines  int64
 }
 
 func parseExcerpt(f *frame, chunks []*chunk, dialects *ir.Registry) (*excerpt, error) {
@@ -80,17 +95,26 @@ func parseExcerpt(f *frame, chunks []*chunk, dialects *ir.Registry) (*excerpt, e
 		e.starts = append(e.starts, len(lines)+1)
 		lines = append(lines, c.lines...)
 	}
-	// A snapshot in the middle of a conversion need not be valid, and an excerpt lacks the symbols that it uses.
-	config := asm.Config{Registry: dialects, AllowUnregistered: true, SkipVerification: true}
-	file, err := asm.ParseText("snapshot", strings.Join(append(lines, f.after...), "\n"), config)
-	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
-		return nil, errors.New(d.Message) // Its position is in the excerpt.
+	f.once.Do(func() { f.defined, f.err = parseLines(f.definitions, dialects, nil) })
+	if f.err != nil {
+		return nil, f.err
 	}
+	file, err := parseLines(append(lines, f.after...), dialects, f.defined)
 	if err != nil {
 		return nil, err
 	}
-	e.module = newModule(file.Module)
+	e.module, e.lines = newModule(file.Module), int64(len(lines))
 	return e, nil
+}
+
+func parseLines(lines []string, dialects *ir.Registry, within *asm.File) (*asm.File, error) {
+	// A snapshot in the middle of a conversion need not be valid, and an excerpt lacks the symbols that it uses.
+	config := asm.Config{Registry: dialects, AllowUnregistered: true, SkipVerification: true, Within: within}
+	file, err := asm.ParseText("snapshot", strings.Join(lines, "\n"), config)
+	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
+		return nil, errors.New(d.Message) // Its position is in the excerpt.
+	}
+	return file, err
 }
 
 // chunkOf returns the chunk that holds an op, and how many lines into it the op starts.

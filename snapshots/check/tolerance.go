@@ -44,7 +44,7 @@ func (c comparison) weigh(ctx context.Context, found finding, afterConfig interp
 			continue
 		case inexact && mismatch.Printed && distance > 0 && distance <= min(printedPrecision*size, 0.5):
 			continue
-		case ends || moves && (math.IsInf(by, 0) || math.IsInf(distance, 0)):
+		case ends || math.IsInf(by, 0):
 			allowed = "that depends on how an inexact op rounds"
 		case found.in.unusual && (found.before.Reordered || found.after.Reordered):
 			allowed = "floats may be combined in another order"

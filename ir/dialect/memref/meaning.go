@@ -126,8 +126,15 @@ func describeGlobal(m *interp.Machine, op *ir.Op) interp.Global {
 }
 
 func runGetGlobal(m *interp.Machine, op *ir.Op) interp.Value {
-	data, t := m.AddressOf(op.Attr("name").(ir.SymbolRef)), ir.DimsOf(op.Type())
-	return &interp.MemRef{Data: data, Elem: interp.EncodingOf(t.Elem), Sizes: t.Shape, Strides: interp.RowMajor(t.Shape)}
+	name, t := op.Attr("name").(ir.SymbolRef), op.Type().(*ir.MemRefType)
+	view := &interp.MemRef{Elem: interp.EncodingOf(t.Elem), Sizes: t.Shape, Strides: interp.RowMajor(t.Shape)}
+	if m.Lookup(name) != nil {
+		view.Data = m.AddressOf(name)
+		return view
+	}
+	size := interp.Count([]int64{t.NumElements(), view.Elem.Stride})
+	view.Data = m.Undeclared(name, interp.Global{Size: size, Elem: view.Elem, Scratch: t.Space != nil})
+	return view
 }
 
 func runCopy(m *interp.Machine, op *ir.Op) interp.Value {
