@@ -83,6 +83,14 @@ paths:
     post:
       summary: Make a session of one's own with the very same steps
       responses: *created
+  /sessions/{id}/reduce:
+    parameters: *byId
+    post:
+      summary: Make a fork of the smallest input and pipeline that keep a fault
+      description: With no field it keeps the run's failure, or else its first step that differs.
+      requestBody:
+        content: { application/json: { schema: { properties: { step: { type: integer, description: "Keeps this step's failure or difference, or else its rule applying" }, fires: { type: string, description: Keeps the rule of this name applying } } } } }
+      responses: *created
   /sessions/{id}/cancel:
     parameters: *byId
     post:
@@ -99,8 +107,8 @@ paths:
       summary: Find the first steps at which two sessions differ
       responses:
         "200":
-          description: Those steps, and the diff between the two last snapshots
-          content: { application/json: { schema: { properties: { diverged: &boolean { type: boolean }, step: &integer { type: integer }, otherStep: *integer, diff: &string { type: string } } } } }
+          description: Those steps, the rules that applied more or less often, and the diff between the two results. Names and locations are no difference
+          content: { application/json: { schema: { properties: { diverged: &boolean { type: boolean }, step: &integer { type: integer }, otherStep: *integer, diff: &string { type: string }, same: *boolean, inputsDiffer: *boolean, markdown: *string, patterns: { type: array, items: { properties: { name: *string, old: *integer, new: *integer } } } } } } }
         default: *problem
   /sessions/{id}/socket:
     parameters: *byId
@@ -196,6 +204,19 @@ paths:
     get:
       summary: The step as a lit and FileCheck test
       responses: *text
+  /sessions/{id}/steps/{n}/report:
+    parameters: *byStep
+    get:
+      summary: The step as a bug report in Markdown; step 0 stands for the failure, or else the first step that differs
+      responses: *text
+  /watch:
+    get:
+      summary: Where the runs of the file stand that the server was told to watch
+      responses:
+        "200":
+          description: The newest session, the one before it, and why the file as it is now has none
+          content: { application/json: { schema: { properties: { session: *string, previous: *string, error: *string } } } }
+        default: *problem
   /sessions/{id}/steps/{n}/run:
     parameters: *byStep
     get:

@@ -154,7 +154,19 @@ func (a *DenseElements) ValueType() Type { return a.Type }
 // hexThreshold is the number of elements past which mlir-opt prints bytes instead of numbers.
 const hexThreshold = 100
 
+// elides prints what stands for a constant of so many elements, if that is to be left out.
+func (w *Text) elides(elements int64) bool {
+	if w.ElideAbove == nil || elements <= int64(*w.ElideAbove) {
+		return false
+	}
+	w.Str("dense_resource<__elided__>")
+	return true
+}
+
 func (a *DenseElements) printValue(w *Text) {
+	if !a.splat && w.elides(int64(a.Len())) {
+		return
+	}
 	w.Str("dense<")
 	a.printLiteral(w, true)
 	w.Str(">")
@@ -224,6 +236,9 @@ type SparseElements struct {
 func (a SparseElements) ValueType() Type { return a.Type }
 
 func (a SparseElements) printValue(w *Text) {
+	if w.elides(a.Type.Dims().NumElements()) {
+		return
+	}
 	w.Str("sparse<")
 	if a.Indices.Len() != 0 {
 		a.Indices.printLiteral(w, false)

@@ -276,6 +276,9 @@ func (op *Op) Properties() Attr {
 	return op.nested.properties
 }
 
+// SetProperties replaces the properties of an op that has some.
+func (op *Op) SetProperties(properties Attr) { op.nested.properties = properties }
+
 // Regions returns the op's regions. The slice must not be changed.
 func (op *Op) Regions() []*Region {
 	if op.nested == nil {

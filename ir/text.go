@@ -12,6 +12,8 @@ type Text struct {
 	Buf []byte
 	// Names, if set, abbreviates attributes and types.
 	Names Namer
+	// ElideAbove, if set, is the number of elements past which a constant that is no splat is not printed.
+	ElideAbove *int
 
 	distinct map[*DistinctAttr]int
 }

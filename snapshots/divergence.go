@@ -10,7 +10,7 @@ import (
 )
 
 // Divergence reads two traces on from a snapshot of each, and returns the first steps at which they differ, in what
-// they are or in the text that they leave. The names of values, blocks and locations are no difference. One past a
+// they are or in the text that they leave. The names of values and blocks, and locations, are no difference. One past a
 // trace's last step means that it has ended.
 func Divergence(a, b *Trace, fromA, fromB int) (stepA, stepB int, found bool) {
 	namesA, namesB := newRenamer(), newRenamer()
@@ -18,14 +18,9 @@ func Divergence(a, b *Trace, fromA, fromB int) (stepA, stepB int, found bool) {
 		return fromA, fromB, true
 	}
 	x, y := a.view(), b.view()
-	for n, m := fromA+1, fromB+1; n <= x.lastStep() || m <= y.lastStep(); n, m = n+1, m+1 {
-		if n > x.lastStep() || m > y.lastStep() {
-			return n, m, true
-		}
+	stepA, stepB, found = FirstOtherRule(a, b, fromA, fromB)
+	for n, m := fromA+1, fromB+1; n <= x.lastStep() && m <= y.lastStep() && n != stepA; n, m = n+1, m+1 {
 		s, u := x.step(n), y.step(m)
-		if s.Kind != u.Kind || s.Name != u.Name || s.Op != u.Op || s.Func != u.Func {
-			return n, m, true
-		}
 		namesA.scope, namesB.scope = s.Func, u.Func
 		if s.Kind != KindPass && slices.Equal(namesA.edits(&x, n), namesB.edits(&y, m)) {
 			continue
@@ -33,6 +28,20 @@ func Divergence(a, b *Trace, fromA, fromB int) (stepA, stepB int, found bool) {
 		// Different edits may still come to the same text, which is dearer to compare.
 		namesA, namesB = newRenamer(), newRenamer()
 		if !slices.Equal(namesA.snapshot(a, n), namesB.snapshot(b, m)) {
+			return n, m, true
+		}
+	}
+	return stepA, stepB, found
+}
+
+// FirstOtherRule is [Divergence] by what the steps are alone, for traces whose text cannot agree.
+func FirstOtherRule(a, b *Trace, fromA, fromB int) (stepA, stepB int, found bool) {
+	x, y := a.view(), b.view()
+	for n, m := fromA+1, fromB+1; n <= x.lastStep() || m <= y.lastStep(); n, m = n+1, m+1 {
+		if n > x.lastStep() || m > y.lastStep() {
+			return n, m, true
+		}
+		if s, u := x.step(n), y.step(m); s.Kind != u.Kind || s.Name != u.Name || s.Op != u.Op || s.Func != u.Func {
 			return n, m, true
 		}
 	}
@@ -54,7 +63,9 @@ func newRenamer() *renamer { return &renamer{numbers: map[[2]string]int{}} }
 
 var (
 	definedSymbol = lazy.Regexp(`^[\w.]+(?: \w+)* (@[^\s(]+)`)
-	stringOrName  = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[%^][\w$.-]+|#loc\d*`)
+	stringOrParen = lazy.Regexp(`"(?:[^"\\]|\\.)*"| loc\(|[()]`)
+	locationAlias = lazy.Regexp(`^#[\w$.]+ = loc\(`)
+	stringOrName  = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[%^][\w$.-]+`)
 )
 
 func (r *renamer) snapshot(t *Trace, n int) []string {
@@ -66,8 +77,8 @@ func (r *renamer) snapshot(t *Trace, n int) []string {
 				r.scope = symbol[1]
 			}
 		}
-		if !strings.HasPrefix(row.Text, "#loc") {
-			lines = append(lines, r.line(row.Text))
+		if line := r.line(row.Text); line != "" {
+			lines = append(lines, line)
 		}
 	}
 	return lines
@@ -90,12 +101,9 @@ func (r *renamer) edits(j *journal, n int) []string {
 }
 
 func (r *renamer) line(text string) string {
-	return stringOrName().ReplaceAllStringFunc(text, func(word string) string {
-		switch word[0] {
-		case '"':
+	return stringOrName().ReplaceAllStringFunc(WithoutLocations(text), func(word string) string {
+		if word[0] == '"' {
 			return word
-		case '#':
-			return "#loc"
 		}
 		key := [2]string{r.scope, word}
 		if _, known := r.numbers[key]; !known {
@@ -103,4 +111,30 @@ func (r *renamer) line(text string) string {
 		}
 		return word[:1] + strconv.Itoa(r.numbers[key])
 	})
+}
+
+// WithoutLocations returns a line of MLIR without its loc(...), or "" if it only defines an alias for one.
+func WithoutLocations(line string) string {
+	if !strings.Contains(line, " loc(") {
+		return line
+	}
+	if locationAlias().MatchString(line) {
+		return ""
+	}
+	var kept strings.Builder
+	from, depth := 0, 0
+	for _, at := range stringOrParen().FindAllStringIndex(line, -1) {
+		switch token := line[at[0]:at[1]]; {
+		case depth == 0 && token == " loc(":
+			kept.WriteString(line[from:at[0]])
+			from, depth = len(line), 1
+		case depth > 0 && token == ")":
+			if depth--; depth == 0 {
+				from = at[1]
+			}
+		case depth > 0 && token[0] != '"':
+			depth++
+		}
+	}
+	return kept.String() + line[from:]
 }

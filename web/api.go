@@ -20,6 +20,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	}))
 
 	r.Get("/passes", s.endpoint(s.apiPasses))
+	r.Get("/watch", s.endpoint(s.apiWatch))
 	r.Post("/parse", s.endpoint(s.apiParse))
 	r.Post("/traces", s.endpoint(s.apiUploadTrace))
 	r.Post("/sessions", s.endpoint(s.apiCreate))
@@ -32,6 +33,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions/{id}/trace", s.sessionEndpoint(apiTraceFile))
 	r.Post("/sessions/{id}/continue", s.endpoint(s.apiContinue))
 	r.Post("/sessions/{id}/copy", s.sessionEndpoint(s.apiCopy))
+	r.Post("/sessions/{id}/reduce", s.sessionEndpoint(s.apiReduce))
 	r.Post("/sessions/{id}/cancel", s.endpoint(s.apiCancel))
 	r.Get("/sessions/{id}/forks", s.endpoint(s.apiForks))
 	r.Get("/sessions/{id}/compare/{other}", s.sessionEndpoint(s.apiCompare))
@@ -45,6 +47,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions/{id}/steps/{n}/graph", s.stepEndpoint(s.apiGraph))
 	r.Get("/sessions/{id}/steps/{n}/html", s.stepEndpoint(apiOfflinePage))
 	r.Get("/sessions/{id}/steps/{n}/test", s.engineEndpoint(s.apiLitTest))
+	r.Get("/sessions/{id}/steps/{n}/report", s.engineEndpoint(s.apiReport))
 	r.Get("/sessions/{id}/steps/{n}/run", s.engineEndpoint(s.apiRun))
 	r.Get("/sessions/{id}/steps/{n}/lanes", s.engineEndpoint(s.apiLanes))
 	r.Get("/sessions/{id}/steps/{n}/check", s.engineEndpoint(s.apiCheckStep))

@@ -3,10 +3,8 @@ package web
 import (
 	"net/http"
 
-	udiff "github.com/aymanbagabas/go-udiff"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -156,24 +154,3 @@ func (s *Server) apiCopy(w http.ResponseWriter, r *http.Request, found *session.
 	}
 	return err
 }
-
-type comparisonJSON struct {
-	Diverged  bool   `json:"diverged"`
-	Step      int    `json:"step"`
-	OtherStep int    `json:"otherStep"`
-	Diff      string `json:"diff"`
-}
-
-func (s *Server) apiCompare(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	other, err := s.sessions.Get(r.Context(), chi.URLParam(r, "other"))
-	if err != nil {
-		return err
-	}
-	var result comparisonJSON
-	result.Step, result.OtherStep, result.Diverged = session.Divergence(found, other)
-	result.Diff = udiff.Unified("this", "other", lastText(found.Trace()), lastText(other.Trace()))
-	writeJSON(w, http.StatusOK, result)
-	return nil
-}
-
-func lastText(trace *snapshots.Trace) string { return trace.Text(trace.Len()) }

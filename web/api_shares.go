@@ -3,10 +3,10 @@ package web
 import (
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/irexplorer/irexplorer/internal/markdown"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
@@ -62,50 +62,20 @@ func (s *Server) writeShare(w http.ResponseWriter, r *http.Request, share *sessi
 	})
 }
 
-// maxReviewDiff keeps a comment well within the 65,536 characters that GitHub takes.
-const maxReviewDiff = 16 << 10
-
 // reviewMarkdown is a share's step as a comment for a code review. All that a user wrote is inside code.
 func reviewMarkdown(share *session.Session, link string) string {
 	info, trace := share.Info(), share.Trace()
 	if info.Step == 0 {
-		return fmt.Sprintf("[The input](%s) of %s\n", link, codeSpan(info.Name))
+		return fmt.Sprintf("[The input](%s) of %s\n", link, markdown.Code(info.Name))
 	}
 	step := trace.Step(info.Step)
-	text := fmt.Sprintf("[Step %d of %d](%s) in %s: %s", info.Step, info.Steps, link, codeSpan(info.Name), codeSpan(step.Name))
+	text := fmt.Sprintf("[Step %d of %d](%s) in %s: %s", info.Step, info.Steps, link, markdown.Code(info.Name), markdown.Code(step.Name))
 	if step.Op != "" {
-		text += " on " + codeSpan(step.Op)
+		text += " on " + markdown.Code(step.Op)
 	}
 	diff := trace.Unified(info.Step-1, info.Step, unifiedContext)
 	if diff == "" {
 		return text + "\n"
 	}
-	if len(diff) > maxReviewDiff {
-		diff = diff[:strings.LastIndexByte(diff[:maxReviewDiff], '\n')+1] + "(the link has the rest)\n"
-	}
-	fence := backticksAround(diff, 3)
-	return text + "\n\n" + fence + "diff\n" + diff + fence + "\n"
-}
-
-func codeSpan(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	quote := backticksAround(text, 1)
-	if len(quote) > 1 || text == "" {
-		text = " " + text + " "
-	}
-	return quote + text + quote
-}
-
-// backticksAround returns a run of backticks that is longer than any in text.
-func backticksAround(text string, least int) string {
-	run := 0
-	for _, c := range []byte(text) {
-		if c != '`' {
-			run = 0
-			continue
-		}
-		run++
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
+	return text + "\n\n" + markdown.Block("diff", diff, "the link has the rest")
 }

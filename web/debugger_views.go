@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -70,7 +71,8 @@ func (v visit) comparison() views.Comparison {
 	c := views.Comparison{Frame: v.frame}
 	if other, err := v.sessions.Get(v.Context(), v.frame.State.With()); err == nil {
 		c.Other = views.Side{Session: sessionModel(other.Info()), Trace: other.Trace()}
-		c.Here, c.Other.Step, c.Diverged = session.Divergence(v.session, other)
+		a, b := session.Sides(v.session, other)
+		c.Here, c.Other.Step, c.Diverged = snapshots.Divergence(a.Trace, b.Trace, a.From, b.From)
 	}
 	return c
 }

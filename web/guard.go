@@ -58,9 +58,10 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			s.fail(w, r, newProblem(http.StatusForbidden, "pages of other sites may not use this server"))
 		case r.Method == http.MethodGet && s.config.Token != "" && s.isToken(r.URL.Query().Get("token")):
 			s.keepToken(w, r)
-		case !s.hasToken(r):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			s.fail(w, r, newProblem(http.StatusUnauthorized, "this server needs its token: add ?token=TOKEN to the address, or send the header Authorization: Bearer TOKEN"))
+		case !s.hasToken(r) && !strings.HasPrefix(r.URL.Path, "/static/"): // Those are the program's own, and no secret.
+			if !s.servedToReader(w, r) {
+				s.demandToken(w, r)
+			}
 		default:
 			if r.Method != http.MethodGet && r.Method != http.MethodHead {
 				if err := s.spend(w, r); err != nil {
@@ -71,6 +72,20 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// demandToken tells a script or a person how to sign in.
+func (s *Server) demandToken(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	if strings.Contains(r.Header.Get("Accept"), "text/html") {
+		const advice = "This server needs its token. Open the address that it printed when it started, which ends in " +
+			"?token=…, or ask whoever runs it for the token and add ?token=TOKEN to this address. Once is enough."
+		refusal := s.site().Refusal("Sign in with the server's token", advice)
+		templ.Handler(refusal, templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
+		return
+	}
+	s.fail(w, r, newProblem(http.StatusUnauthorized,
+		"this server needs its token: add ?token=TOKEN to the address, or send the header Authorization: Bearer TOKEN"))
 }
 
 // knowsHost stops DNS rebinding, in which a page's own name is made to point here. An address is no such name.

@@ -34,6 +34,10 @@ type Config struct {
 	PublicURL string
 	// Token, if set, must come with every request except those for /healthz.
 	Token string
+	// OpenShares lets whoever has a share's link read that share without the token.
+	OpenShares bool
+	// Watch, if set, is of the file that the server runs again whenever it changes.
+	Watch *Watch
 	// Exposed tells that the server listens on more than loopback.
 	Exposed bool
 	// RateLimit is how many changes a client may ask for in a minute. Reading is not limited.
@@ -56,6 +60,9 @@ type Server struct {
 	metrics   *metrics
 	limiter   *httprate.RateLimiter
 	router    chi.Router
+	// readers, if set, serves those who have only a share's link. Its own linkOnly is true.
+	readers  *Server
+	linkOnly bool
 
 	lifetime       context.Context
 	closeSockets   context.CancelFunc
@@ -84,6 +91,9 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 	s.reference = sync.OnceValue(func() *reference.Catalog { return reference.New(s.engine.Config().Passes) })
 	s.lifetime, s.closeSockets = context.WithCancel(context.Background())
 
+	if config.OpenShares && config.Token != "" {
+		s.readers = s.forReaders()
+	}
 	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, middleware.GetHead)
 	s.router.Get(healthPath, s.health)
 	s.router.Method(http.MethodGet, "/metrics", s.metrics.handler())

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,19 +40,11 @@ type app struct {
 	passes *pass.Registry
 }
 
-// version is the tag or commit that the Go toolchain stamped on the binary.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
 func (a app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "explorer",
 		Short:         "See what an MLIR pass does, one change at a time",
-		Version:       version(),
+		Version:       engine.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -69,6 +60,8 @@ func (a app) rootCommand() *cobra.Command {
 		a.whyCommand(),
 		a.runCommand(),
 		a.checkCommand(),
+		a.compareCommand(),
+		a.reduceCommand(),
 		a.exportCommand(),
 		a.shareCommand(),
 		a.pluginCommand(),

@@ -2,53 +2,120 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
+	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
+// exportRun is one `explorer export`.
+type exportRun struct {
+	app
+	step               stepFlag
+	html, test, report bool
+	compiler, output   string
+	external           external.Options
+}
+
 func (a app) exportCommand() *cobra.Command {
-	var step stepFlag
-	var html, test bool
+	e := &exportRun{app: a}
 	cmd := &cobra.Command{
-		Use:   "export TRACE --html | --test --step N",
-		Short: "Print a page that steps offline, or a step as a lit and FileCheck test",
+		Use:   "export TRACE --html | --test --step N | --report [--step N]",
+		Short: "Print a page that steps offline, a step as a lit and FileCheck test, or a bug report",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			chosen := cmd.Flags().Changed("step")
-			switch {
-			case html == test:
-				return usagef("give one of --html and --test")
-			case test && !chosen:
-				return usagef("--test needs --step")
-			}
-			trace, n, err := openTraceAt(cmd, args[0], step)
-			if err != nil {
-				return err
-			}
-			if test {
-				text, err := engine.New(engine.Config{Passes: a.passes}).Test(cmd.Context(), engine.RunOf(trace), n)
-				if err == nil {
-					_, err = io.WriteString(cmd.OutOrStdout(), text)
-				}
-				return err
-			}
-			if !chosen {
-				n = 1
-			}
-			if trace.Len() > views.OfflineSteps {
-				cmd.PrintErrf("warning: a page holds %d steps; of these %d it has those around step %d (--step)\n", views.OfflineSteps, trace.Len(), n)
-			}
-			out := bufio.NewWriter(cmd.OutOrStdout())
-			return errors.Join(views.Export(cmd.Context(), out, trace, n), out.Flush())
-		},
+		RunE:  func(cmd *cobra.Command, args []string) error { return e.run(cmd, args[0]) },
 	}
-	cmd.Flags().BoolVar(&html, "html", false, "print one HTML file that needs no server")
-	cmd.Flags().BoolVar(&test, "test", false, "print a test that starts from the snapshot before the step")
-	cmd.Flags().Var(&step, "step", "the step to test, or at which the page opens")
+	flags := cmd.Flags()
+	flags.BoolVar(&e.html, "html", false, "print one HTML file that needs no server")
+	flags.BoolVar(&e.test, "test", false, "print a test of the step, on a reduced input")
+	flags.BoolVar(&e.report, "report", false, "print Markdown on the step: by default the failure, or the first to differ")
+	flags.Var(&e.step, "step", "the step to test or report, or at which the page opens")
+	flags.StringVarP(&e.output, "output", "o", "-", "write to this `file`")
+	flags.StringVar(&e.compiler, "compiler", "", "reduce a trace that was recorded elsewhere with the *-opt at `PATH`")
+	defineRecorder(flags, &e.external)
 	return cmd
+}
+
+func (e *exportRun) run(cmd *cobra.Command, path string) error {
+	hasStep := cmd.Flags().Changed("step")
+	switch {
+	case count(e.html, e.test, e.report) != 1:
+		return usagef("give one of --html, --test and --report")
+	case e.test && !hasStep:
+		return usagef("--test needs --step")
+	}
+	if err := refuseOverwrite(cmd, e.output, path); err != nil {
+		return err
+	}
+	trace, step, err := openTraceAt(cmd, path, e.step)
+	if err != nil {
+		return err
+	}
+	if e.html {
+		if !hasStep {
+			step = 1
+		}
+		return e.page(cmd, trace, step)
+	}
+	eng, run, err := e.engineFor(cmd, path, trace)
+	if err != nil {
+		return err
+	}
+	export := eng.Test
+	if e.report {
+		export = eng.Report
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	text, err := export(ctx, run, step)
+	if err != nil {
+		return err
+	}
+	return writeOutput(cmd, e.output, writing(text))
+}
+
+func count(flags ...bool) (n int) {
+	for _, set := range flags {
+		if set {
+			n++
+		}
+	}
+	return n
+}
+
+func (e *exportRun) page(cmd *cobra.Command, trace *snapshots.Trace, step int) error {
+	if trace.Len() > views.OfflineSteps {
+		cmd.PrintErrf("warning: a page holds %d steps; of these %d it has those around step %d (--step)\n",
+			views.OfflineSteps, trace.Len(), step)
+	}
+	return writeOutput(cmd, e.output, func(w io.Writer) error {
+		out := bufio.NewWriter(w)
+		return errors.Join(views.Export(cmd.Context(), out, trace, step), out.Flush())
+	})
+}
+
+// engineFor returns an engine that can run a trace's passes again, if their compiler is known.
+func (e *exportRun) engineFor(cmd *cobra.Command, path string, trace *snapshots.Trace) (*engine.Engine, engine.Run, error) {
+	config, run, past := engine.Config{Passes: e.passes}, engine.RunOf(trace), recallRun(path)
+	if past.Compiler != "" {
+		run.Pipeline, run.Flags, run.Disabled = past.Pipeline, past.Flags, past.Without
+	}
+	options := e.external
+	options.Plugin, options.BuildTree = cmp.Or(options.Plugin, past.Plugin), cmp.Or(options.BuildTree, past.BuildTree)
+	compiler, err := external.NewCompiler(cmp.Or(e.compiler, past.Compiler), options)
+	switch producer := trace.Header().Producer; {
+	case err == nil && compiler.Name() == producer:
+		config.Compilers = []*external.Compiler{compiler}
+	case e.compiler != "":
+		return nil, run, cmp.Or(err, usagef("the trace was made by %s, not %s", cmp.Or(producer, "a log"), e.compiler))
+	case trace.Header().Inferred && producer != "":
+		cmd.PrintErrf("note: with --compiler and the path of %s, the input would be reduced\n", producer)
+	}
+	return engine.New(config), run, nil
 }

@@ -21,6 +21,8 @@ type runFlags struct {
 	config            engine.Config
 	allowUnregistered bool
 	without           []string
+	lit               litFlags
+	needsNoPasses     bool
 
 	compiler   string
 	external   external.Options
@@ -49,6 +51,7 @@ func (f *runFlags) defineBuiltIn(flags *pflag.FlagSet) {
 // define declares the flags for recording the built-in passes or a compiler's.
 func (f *runFlags) define(flags *pflag.FlagSet) {
 	f.defineBuiltIn(flags)
+	f.lit.define(flags)
 	flags.IntVar(&f.config.MaxSteps, "max-steps", record.DefaultMaxSteps, "stop after so many `steps`")
 	flags.StringVar(&f.compiler, "compiler", "", "run the passes with the *-opt at `PATH`, which gets all unknown flags")
 	defineRecorder(flags, &f.external)
@@ -67,33 +70,49 @@ type job struct {
 // prepare checks the passes and reads the file.
 func (f *runFlags) prepare(cmd *cobra.Command, args passArguments) (*job, error) {
 	config, in := f.config, engine.Input{Disabled: f.without, IsModule: true}
-	config.Passes, config.AllowFiles, config.KnownDialectsOnly = f.passes, true, !f.allowUnregistered
 	if f.compiler == "" {
-		pipeline, err := f.pipeline(cmd, args.others)
-		if err != nil {
+		// The passes are checked first, since reading a terminal would wait.
+		if _, err := f.pipeline(cmd, args.others); err != nil {
 			return nil, err
-		}
-		in.Pipeline = pipeline.String()
-	} else {
-		f.external.Say = func(line string) { cmd.PrintErrln(line) }
-		compiler, err := external.NewCompiler(f.compiler, f.external)
-		if err != nil {
-			return nil, err
-		}
-		config.Compilers = []*external.Compiler{compiler}
-		in.Compiler, in.Flags = compiler.Name(), args.others
-		in.PassesOnly, in.ProbeAll = f.passesOnly, !f.passesOnly
-		if f.allowUnregistered {
-			in.Flags = append(in.Flags, "--allow-unregistered-dialect")
 		}
 	}
 	src, err := readSource(cmd, args.file, config.MaxInput)
 	if err != nil {
 		return nil, err
 	}
-	in.Name, in.Source = src.name, src.text
+	text, own, err := f.lit.choose(cmd, src, len(args.others) > 0)
+	if err != nil {
+		return nil, src.fail(err)
+	}
+	if len(args.others)+len(own.Flags) == 0 && !f.needsNoPasses {
+		cmd.PrintErrf("warning: no pass was given, and %s names none in a RUN line, so there are no steps\n", src.name)
+	}
+	in.Name, in.Source = src.name, text
+	allowUnregistered := f.allowUnregistered || own.AllowUnregistered
+	config.Passes, config.AllowFiles, config.KnownDialectsOnly = f.passes, true, !allowUnregistered
 	config.Report, config.Stdout = src.report, cmd.ErrOrStderr()
 	config.Progress = progressReporter(cmd, "finding patterns")
+	if f.compiler == "" {
+		pipeline, err := f.pipeline(cmd, append(args.others, own.Flags...))
+		if err != nil {
+			return nil, err
+		}
+		in.Pipeline = pipeline.String()
+		return &job{engine.New(config), in, src}, nil
+	}
+
+	f.external.Say = func(line string) { cmd.PrintErrln(line) }
+	compiler, err := external.NewCompiler(f.compiler, f.external)
+	if err != nil {
+		return nil, err
+	}
+	config.Compilers = []*external.Compiler{compiler}
+	// What a file names is a pipeline, which can hold only passes. Flags could load a library.
+	in.Compiler, in.Flags, in.Pipeline = compiler.Name(), args.others, passArguments{others: own.Flags}.list()
+	in.PassesOnly, in.ProbeAll = f.passesOnly, !f.passesOnly
+	if allowUnregistered {
+		in.Flags = append(in.Flags, "--allow-unregistered-dialect")
+	}
 	return &job{engine.New(config), in, src}, nil
 }
 

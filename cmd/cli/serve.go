@@ -34,6 +34,12 @@ func (a app) serveCommand() *cobra.Command {
 		if args.file == "" && len(args.others) > 0 {
 			return usagef("unknown flag %s: if it is a pass, name a file to run it on", args.others[0])
 		}
+		if o.watch && isStdin(args.file) {
+			return usagef("--watch needs the name of a file")
+		}
+		if o.watch {
+			o.web.Watch = &web.Watch{}
+		}
 		return o.serve(cmd, args)
 	})
 }
@@ -81,9 +87,15 @@ func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 	}
 	link := cmp.Or(strings.TrimRight(o.web.PublicURL, "/"), "http://"+address.String()) + "/"
 	if args.file != "" {
-		opened, err := o.open(cmd, sessions, args)
+		file := &opener{o, cmd, sessions, args}
+		versions := stamps(file.watched())
+		opened, err := file.open(ctx, nil)
 		if err != nil {
 			return err
+		}
+		if o.watch {
+			o.web.Watch.Set(web.WatchState{Session: opened.Info().ID})
+			go file.watch(ctx, versions, opened, o.web.Watch)
 		}
 		link += "sessions/" + opened.Info().ID
 	}

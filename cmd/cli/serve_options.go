@@ -33,7 +33,8 @@ type serveOptions struct {
 	lessons              string
 	memoryMiB, storeMiB  int
 	logLevel             slog.Level
-	logJSON              bool
+	lit                  litFlags
+	watch, logJSON       bool
 	without              []string
 	engine               engine.Config
 	limits               session.Config
@@ -45,6 +46,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringVar(&o.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
 	flags.StringVar(&o.database, "db", "", "a SQLite `PATH`, or a PostgreSQL URL or settings (default $EXPLORER_DB, or a file)")
 	flags.StringVar(&o.web.Token, "token", "", "demand this secret of every request (default $"+tokenVariable+")")
+	flags.BoolVar(&o.web.OpenShares, "open-shares", false, "let a share's link be read without that token")
 	flags.StringVar(&o.web.PublicURL, "public-url", "", "the `URL` that users see, behind a proxy")
 	flags.StringVar(&o.web.ClientIPHeader, "client-ip-header", "", "the `HEADER` to which your proxy appends the client's address")
 	flags.StringArrayVar(&o.compilers, "compiler", nil, "offer the *-opt at `PATH`; the first one runs FILE")
@@ -52,6 +54,8 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.libraries, "transform-library", nil, "give every transform script the sequences in the file or directory at `PATH`")
 	flags.StringVar(&o.lessons, "lessons", "", "also serve the Markdown lessons in `DIR`")
 	flags.StringArrayVar(&o.without, "without", nil, "run FILE without the pattern or fold of this `name`")
+	flags.BoolVar(&o.watch, "watch", false, "run FILE again whenever it or the compiler changes")
+	o.lit.define(flags)
 	defineInputLimits(flags, &o.engine)
 	flags.IntVar(&o.engine.MaxSteps, "max-steps", record.DefaultMaxSteps, "steps in a session")
 	flags.DurationVar(&o.limits.RunTime, "run-time", defaults.RunTime, "time for one run")
@@ -100,9 +104,10 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 	}
 	// A compiler's passes can read and write files.
 	if o.web.Token = cmp.Or(o.web.Token, os.Getenv(tokenVariable)); o.web.Token == "" && len(o.compilers) > 0 {
-		o.web.Token, madeToken = session.NewID(), true
+		o.web.OpenShares, madeToken = true, true
+		o.web.Token, err = ownToken()
 	}
-	return madeToken, nil
+	return madeToken, err
 }
 
 // readLibraries reads and checks transform libraries at start-up, since no request may make the server read a file.

@@ -4,14 +4,23 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
+	"net/http"
 	"net/url"
+	"os"
+	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web"
 )
 
 func builtIn() app { return app{passes.Registry()} }
@@ -37,37 +46,116 @@ func TestOwnFlagsAreToldFromPasses(t *testing.T) {
 	}
 }
 
-func TestServeOpensATraceAndShareUploadsOne(t *testing.T) {
+// startServer runs serve until it is stopped or the test ends, and returns the address that it prints.
+func startServer(t *testing.T, args ...string) (page *url.URL, stop func()) {
 	t.Setenv(tokenVariable, "")
-	dir := t.TempDir()
-	file := filepath.Join(dir, "run.trace")
-	b := snapshots.NewBuilder(snapshots.Header{Name: "run.mlir"})
-	b.Finish(nil)
-	if err := b.Trace().WriteFile(file); err != nil {
-		t.Fatal(err)
-	}
-
-	ctx, stop := context.WithCancel(t.Context())
+	ctx, cancel := context.WithCancel(t.Context())
 	printed, output := io.Pipe()
 	serve, served := builtIn().serveCommand(), make(chan error, 1)
-	serve.SetArgs([]string{file, "--addr=127.0.0.1:0", "--db", filepath.Join(dir, "db"), "--token=secret"})
+	serve.SetArgs(append(args, "--addr=127.0.0.1:0", "--db", filepath.Join(t.TempDir(), "db")))
 	serve.SetOut(output)
 	serve.SetErr(io.Discard)
 	go func() {
 		served <- serve.ExecuteContext(ctx)
 		output.Close()
 	}()
-	defer func() {
-		stop()
+	stop = sync.OnceFunc(func() {
+		cancel()
 		printed.Close()
 		if err := <-served; err != nil {
 			t.Error(err)
 		}
-	}()
+	})
+	t.Cleanup(stop)
 	line, _ := bufio.NewReader(printed).ReadString('\n')
 	page, err := url.Parse(strings.TrimSpace(line))
-	if err != nil || !strings.HasPrefix(page.Path, "/sessions/") || page.RawQuery != "" {
+	if err != nil || page.Host == "" {
 		t.Fatalf("serve printed %q", line)
+	}
+	return page, stop
+}
+
+func save(t *testing.T, path, text string) {
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAWatchedFileOrCompilerRunsAgain(t *testing.T) {
+	dir := t.TempDir()
+	file, compiler := filepath.Join(dir, "in.mlir"), filepath.Join(dir, "my-opt.exe")
+	save(t, file, "func.func private @first()")
+	var page *url.URL
+	await := func(reached func(web.WatchState) bool) (state web.WatchState) {
+		for ; ; time.Sleep(10 * time.Millisecond) {
+			request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+page.Host+"/api/v1/watch", nil)
+			request.Header.Set("Authorization", "Bearer t")
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			state = web.WatchState{}
+			if err := errors.Join(json.NewDecoder(response.Body).Decode(&state), response.Body.Close()); err != nil {
+				t.Fatal(err)
+			}
+			if reached(state) {
+				return state
+			}
+		}
+	}
+	page, _ = startServer(t, file, "--cse", "--watch")
+	first := path.Base(page.Path)
+	save(t, file, "func.func private @broken(")
+	if state := await(func(s web.WatchState) bool { return s.Error != "" }); state.Session != first || !strings.Contains(state.Error, "in.mlir:1:") {
+		t.Errorf("a broken file gave %+v", state)
+	}
+	save(t, file, "func.func private @second()")
+	if state := await(func(s web.WatchState) bool { return s.Session != first }); state.Previous != first || state.Error != "" {
+		t.Errorf("the mended file gave %+v", state)
+	}
+
+	save(t, compiler, "one build")
+	page, _ = startServer(t, file, "--cse", "--watch", "--compiler", compiler, "--plugin=none", "--token=t")
+	save(t, compiler, "the next build")
+	await(func(s web.WatchState) bool { return s.Previous == path.Base(page.Path) })
+}
+
+func TestAServersOwnTokenIsKeptPrivately(t *testing.T) {
+	data := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", data)
+	compiler, kept := filepath.Join(data, "my-opt.exe"), filepath.Join(data, "irexplorer", "token")
+	save(t, compiler, "")
+	token := func() string {
+		page, stop := startServer(t, "--compiler", compiler, "--plugin=none")
+		stop()
+		return page.Query().Get("token")
+	}
+	first := token()
+	if first == "" || token() != first {
+		t.Errorf("the token %q did not outlast a restart", first)
+	}
+	if runtime.GOOS == "windows" {
+		return
+	}
+	if info, err := os.Stat(kept); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("it is kept in %v, %v", info, err)
+	}
+	if err := os.Chmod(kept, 0o644); err != nil || token() == first {
+		t.Errorf("a token that others could read was used again; %v", err)
+	}
+}
+
+func TestServeOpensATraceAndShareUploadsOne(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "run.trace")
+	b := snapshots.NewBuilder(snapshots.Header{Name: "run.mlir"})
+	b.Finish(nil)
+	if err := b.Trace().WriteFile(file); err != nil {
+		t.Fatal(err)
+	}
+
+	page, _ := startServer(t, file, "--token=secret")
+	if !strings.HasPrefix(page.Path, "/sessions/") || page.RawQuery != "" {
+		t.Fatalf("serve printed %v", page)
 	}
 
 	server := "http://" + page.Host
@@ -77,7 +165,7 @@ func TestServeOpensATraceAndShareUploadsOne(t *testing.T) {
 		cmd.SetArgs([]string{file, "--server", server, "--token", token})
 		cmd.SetOut(&out)
 		cmd.SetErr(io.Discard)
-		err := cmd.ExecuteContext(ctx)
+		err := cmd.ExecuteContext(t.Context())
 		return out.String(), err
 	}
 	if _, err := share(""); err == nil || !strings.Contains(err.Error(), "needs its token") {

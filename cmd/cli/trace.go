@@ -28,6 +28,13 @@ func (a app) traceCommand() *cobra.Command {
 		if err = job.source.fail(err); run.Trace == nil {
 			return err
 		}
-		return errors.Join(err, writeTrace(cmd, run.Trace, *output))
+		if failure := writeTrace(cmd, run.Trace, *output); failure != nil {
+			return errors.Join(err, failure)
+		}
+		for _, compiler := range job.engine.Config().Compilers {
+			plugin, tree := flags.external.Plugin, flags.external.BuildTree
+			pastRun{compiler.Path(), plugin, tree, run.Pipeline, run.Flags, run.Disabled}.remember(*output)
+		}
+		return err
 	})
 }

@@ -23,6 +23,7 @@ func (a app) whyCommand() *cobra.Command {
 		if *line < 1 {
 			return usagef("say which op, with --line L")
 		}
+		flags.lit.line = *line
 		job, err := flags.prepare(cmd, args)
 		if err != nil {
 			return err
@@ -41,7 +42,7 @@ func (j *job) why(cmd *cobra.Command, line int) error {
 	out, trace := cmd.OutOrStdout(), run.Trace
 	op := trace.OpAtInputLine(line)
 	if op == 0 {
-		return j.source.fail(&ir.Diagnostic{Line: line, Column: 1, Message: "no op starts on this line"})
+		return j.whyUnshown(out, run, line)
 	}
 	// Where the passes fail, what they did until then is the answer.
 	printError(cmd, j.source.fail(failure))
@@ -56,6 +57,17 @@ func (j *job) why(cmd *cobra.Command, line int) error {
 		printExplanation(out, answer, changed)
 	}
 	return err
+}
+
+// whyUnshown answers for a line on which no op of the snapshots starts.
+func (j *job) whyUnshown(out io.Writer, run engine.Run, line int) error {
+	name := j.engine.UnshownOp(run, line)
+	if name == "" {
+		return j.source.fail(&ir.Diagnostic{Line: line, Column: 1, Message: "no op starts on this line"})
+	}
+	fmt.Fprintf(out, "%s:%d: %s\n", j.source.name, line, name)
+	fmt.Fprintln(out, "It only ends its region, and comes and goes with that. Ask about the op that holds the region.")
+	return nil
 }
 
 // printFate lists the steps that touched an op, and reports whether there were any.

@@ -122,6 +122,7 @@ func (r *reader) run(command string) string {
 // serve starts a server on a free port, with a database of its own, and returns the line that it prints.
 func (r *reader) serve(args []string) string {
 	server := exec.Command("explorer", append(args, "--addr", "127.0.0.1:0", "--db", filepath.Join(r.TempDir(), "explorer.db"))...)
+	server.Env = append(os.Environ(), "XDG_DATA_HOME="+r.TempDir())
 	var complaints strings.Builder
 	server.Dir, server.Stderr = r.folder, &complaints
 	output, err := server.StdoutPipe()

@@ -1,4 +1,4 @@
-// Package lit reads the conventions of MLIR's test files: parts and expected diagnostics.
+// Package lit reads the conventions of MLIR's test files: their commands, parts and expected diagnostics.
 package lit
 
 import (
@@ -18,18 +18,22 @@ type Part struct {
 	FirstLine int
 }
 
-// Split cuts a file at its markers.
-func Split(text string) []Part {
+// Split cuts a file at its markers. As for mlir-opt, one may stand anywhere in a line, but not before a 0 or last of all.
+func Split(text, marker string) []Part {
 	var parts []Part
-	start, offset, first, line := 0, 0, 1, 1
-	for each := range strings.Lines(text) {
-		if line++; strings.TrimSpace(each) == Marker {
-			parts = append(parts, Part{text[start:offset], first})
-			start, first = offset+len(each), line
+	first := 1
+	for start, from := 0, 0; ; {
+		found := strings.Index(text[from:], marker)
+		from += found + len(marker)
+		if found < 0 || from == len(text) {
+			return append(parts, Part{text[start:], first})
 		}
-		offset += len(each)
+		if text[from] != '0' {
+			part := text[start : from-len(marker)]
+			parts = append(parts, Part{part, first})
+			start, first = from, first+strings.Count(part, "\n")
+		}
 	}
-	return append(parts, Part{text[start:], first})
 }
 
 type expectation struct {
@@ -41,8 +45,8 @@ type expectation struct {
 }
 
 // Verify compares diagnostics with a part's expected-error, -warning, -remark and -note comments. It returns an error
-// for each diagnostic that is unexpected and each expectation that is unmet.
-func Verify(part Part, seen []*ir.Diagnostic) (mismatches []*ir.Diagnostic) {
+// for each diagnostic that is unexpected and each expectation that is unmet; with onlyExpected, only for the latter.
+func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*ir.Diagnostic) {
 	expected := expectations(part)
 	var check func(d *ir.Diagnostic)
 	check = func(d *ir.Diagnostic) {
@@ -55,7 +59,7 @@ func Verify(part Part, seen []*ir.Diagnostic) (mismatches []*ir.Diagnostic) {
 				e.met, matched = true, true
 			}
 		}
-		if !matched {
+		if !matched && !onlyExpected {
 			mismatches = append(mismatches, &ir.Diagnostic{
 				File: d.File, Line: d.Line, Column: d.Column, Message: "unexpected " + string(severity) + ": " + d.Message,
 			})

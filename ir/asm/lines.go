@@ -115,6 +115,6 @@ func (lp *LinePrinter) Loc(loc ir.Loc) []byte {
 
 // Metadata returns the lines that follow the module, if any.
 func (lp *LinePrinter) Metadata() []byte {
-	lp.file.printMetadata(lp.begin(), lp.printer.aliases.resources)
+	lp.file.printMetadata(lp.begin(), lp.printer.aliases.resources, nil)
 	return lp.printer.Buf
 }

@@ -58,10 +58,10 @@ func (p *Parser) resourceEntry(isBlob bool) resourceEntry {
 }
 
 // printMetadata writes the blobs that the module uses, and the file's external resources.
-func (f *File) printMetadata(w *ir.Text, used []*ir.Resource) {
+func (f *File) printMetadata(w *ir.Text, used []*ir.Resource, elideAbove *int) {
 	builtin := resourceGroup{name: "builtin"}
 	for _, r := range used {
-		if r.Hex != "" {
+		if r.Hex != "" && (elideAbove == nil || len(r.Hex)+len(`""`) <= *elideAbove) {
 			builtin.entries = append(builtin.entries, resourceEntry{r.Name, `"` + r.Hex + `"`})
 		}
 	}

@@ -15,6 +15,8 @@ type PrintOptions struct {
 	Locations bool
 	// LocalScope uses no aliases.
 	LocalScope bool
+	// ElideElements and ElideResources, if set, leave out constants of more elements and resources of more characters.
+	ElideElements, ElideResources *int
 }
 
 // Print returns a file's text as mlir-opt prints it, with values numbered afresh.
@@ -49,7 +51,8 @@ func PrintOps(ops []*ir.Op) [][]byte {
 func printOp(file *File, op *ir.Op, options PrintOptions) []byte {
 	aliases := newAliasTable(options.LocalScope)
 	p := &Printer{options: options, aliases: aliases, numbering: &numbering{generic: options.Generic}}
-	if p.Names, p.batches = aliases, batchesOf(op, options); p.batches == nil {
+	p.Names, p.ElideAbove, p.batches = aliases, options.ElideElements, batchesOf(op, options)
+	if p.batches == nil {
 		p.numbering.number(op)
 	}
 	// Aliases get their names once all are known, so the first printing is final only if it met none.
@@ -70,7 +73,8 @@ func printOp(file *File, op *ir.Op, options PrintOptions) []byte {
 	if !options.LocalScope {
 		p.Str("\n")
 		before := len(p.Buf)
-		if file.printMetadata(&p.Text, aliases.resources); len(p.Buf) > before {
+		file.printMetadata(&p.Text, aliases.resources, options.ElideResources)
+		if len(p.Buf) > before {
 			p.Str("\n")
 		}
 	}
@@ -116,6 +120,7 @@ func (p *Printer) printBatches(tableFor func(*batch) *aliasTable) {
 		default:
 		}
 		worker.Buf, worker.Names, worker.aliases = worker.Buf[:0], table, table
+		worker.ElideAbove = p.ElideAbove
 		for _, op := range b.ops {
 			worker.numbering.number(op)
 			worker.Newline()

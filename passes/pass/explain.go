@@ -30,21 +30,27 @@ func (s *Stage) RulesFor(op *ir.Op) []*rewrite.Pattern {
 }
 
 // Reaches reports whether op lies within one of those that the stage runs on.
-func (s *Stage) Reaches(op *ir.Op) bool {
+func (s *Stage) Reaches(op *ir.Op) bool { return s.TargetAround(op.Parent()) != nil }
+
+// TargetAround returns the one of [Stage.Targets] that is op or holds it, or nil.
+func (s *Stage) TargetAround(op *ir.Op) *ir.Op {
 	var holders []*ir.Op // from the module inwards
-	for holder := op.Parent(); holder != nil; holder = holder.Parent() {
+	for holder := op; holder != nil; holder = holder.Parent() {
 		holders = append(holders, holder)
 	}
 	slices.Reverse(holders)
 	if len(holders) <= len(s.Path) {
-		return false
+		return nil
 	}
 	for i, name := range s.Path {
 		if !isNamed(holders[i+1], name) {
-			return false
+			return nil
 		}
 	}
-	return s.Pass.Anchor == "" || holders[len(s.Path)].Name() == s.Pass.Anchor
+	if target := holders[len(s.Path)]; s.Pass.Anchor == "" || target.Name() == s.Pass.Anchor {
+		return target
+	}
+	return nil
 }
 
 // Explain tries every rule of the pipeline on op, and says which apply now and why the others do not. It works on

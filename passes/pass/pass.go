@@ -130,6 +130,11 @@ func NewRegistry(dialects *ir.Registry, passes ...*Pass) *Registry {
 	return &Registry{dialects, slices.Clone(passes)}
 }
 
+// With returns a registry that also has some more dialects and passes.
+func (r *Registry) With(dialects []*ir.Dialect, passes ...*Pass) *Registry {
+	return &Registry{ir.NewRegistry(slices.Concat(r.dialects.Dialects(), dialects)...), slices.Concat(r.passes, passes)}
+}
+
 // Dialects returns the dialects that the passes work on.
 func (r *Registry) Dialects() *ir.Registry { return r.dialects }
 

@@ -64,3 +64,23 @@ func unquote(text string) string {
 	}
 	return text
 }
+
+// Split returns the items of a pipeline's list, without the module that is spelled around them all.
+func Split(pipeline string) []string {
+	items := splitOutsideBrackets(pipeline, ",")
+	if len(items) == 1 && strings.HasPrefix(items[0], moduleOp+"(") {
+		return splitOutsideBrackets(strings.TrimSuffix(items[0][len(moduleOp)+1:], ")"), ",")
+	}
+	return items
+}
+
+// Join is the inverse of [Split]. It spells the module only where a nested one would else be taken for it.
+func Join(items []string) string {
+	list := strings.Join(items, ",")
+	for _, item := range items {
+		if strings.HasPrefix(item, moduleOp+"(") || strings.HasPrefix(item, anyOp+"(") {
+			return moduleOp + "(" + list + ")"
+		}
+	}
+	return list
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -19,8 +18,10 @@ const builtInName = "explorer"
 type builtIn struct{ *Engine }
 
 func (builtIn) abilities() Abilities {
-	return Abilities{Explain: true, Apply: true, Without: true, Extend: true}
+	return Abilities{Explain: true, Apply: true, Without: true, Extend: true, Repeat: true}
 }
+
+func (builtIn) otherFlags(context.Context, Input) []string { return nil }
 
 func (b builtIn) passes(context.Context) ([]PassInfo, error) {
 	var infos []PassInfo
@@ -108,7 +109,7 @@ func spell(stages []*pass.Stage) string {
 	for i, stage := range stages {
 		texts[i] = stage.String()
 	}
-	return strings.Join(texts, ",")
+	return pass.Join(texts)
 }
 
 // stagesToAsk returns the passes whose rules concern a snapshot: all of the run's, with the one that takes the next

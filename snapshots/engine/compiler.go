@@ -19,7 +19,7 @@ type compiler struct {
 }
 
 func (c compiler) abilities() Abilities {
-	return Abilities{Explain: true, Without: !c.byDumps, Probe: c.byDumps}
+	return Abilities{Explain: true, Without: !c.byDumps, Probe: c.byDumps, Repeat: true}
 }
 
 func (c compiler) passes(ctx context.Context) ([]PassInfo, error) {
@@ -46,6 +46,25 @@ func (c compiler) request(in Input) external.Request {
 		request.Probe = func(pass int) bool { return in.ProbeAll || slices.Contains(in.Probe, pass) }
 	}
 	return request
+}
+
+func (c compiler) otherFlags(ctx context.Context, in Input) []string {
+	return c.program.OtherFlags(ctx, c.request(in))
+}
+
+// repeatable returns a run with the input that makes the same kinds of step again, which a trace file does not hold.
+func (e *Engine) repeatable(run Run) Run {
+	own, ok := e.producerOf(run).(compiler)
+	if !ok {
+		return run
+	}
+	run.Compiler, run.Probe, run.PassesOnly = own.program.Name(), nil, true
+	for step := range run.Trace.Steps(1, run.Trace.Len()) {
+		isWhole := step.Kind == snapshots.KindPass || step.Kind == snapshots.KindFailure
+		run.PassesOnly = run.PassesOnly && isWhole && !run.Trace.Header().ByIdentity
+	}
+	run.ProbeAll = !run.PassesOnly
+	return run
 }
 
 func (c compiler) read(in Input) (*reading, error) {

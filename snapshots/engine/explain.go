@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/internal/infer"
 )
 
 // A Question asks what the rules of a run's passes make of one op, as it stands after a step.
@@ -102,4 +103,19 @@ func renumber(file *asm.File, trace *snapshots.Trace, q Question) {
 	for op := range file.Module.PreOrder() {
 		op.Pos.Line = cited[op.Pos.Line]
 	}
+}
+
+// UnshownOp returns the name of the op on a line of the input that custom syntax leaves out, as it does a yield of
+// nothing, or "".
+func (e *Engine) UnshownOp(run Run, line int) string {
+	if generic := run.Trace.Generic(); generic != run.Trace {
+		row, _ := generic.Locate(0, generic.OpAtInputLine(line))
+		name, _ := infer.OpOn(row.Text)
+		return name
+	}
+	file, err := e.Parse(run.Name, run.Source)
+	if err != nil || file.OpAt(line) == nil || !file.OpAt(line).Has(ir.Terminator) {
+		return ""
+	}
+	return file.OpAt(line).Name()
 }

@@ -13,6 +13,8 @@ type producer interface {
 	abilities() Abilities
 	// passes lists what a pipeline may name.
 	passes(ctx context.Context) ([]PassInfo, error)
+	// otherFlags returns the flags of an input that name no pass.
+	otherFlags(ctx context.Context, in Input) []string
 	// read checks an input, and returns the way to record it. Its errors are *InputError.
 	read(in Input) (*reading, error)
 	explain(ctx context.Context, run Run, q Question) (Explanation, error)
@@ -33,6 +35,7 @@ type Abilities struct {
 	Apply   bool // apply one rule by hand
 	Without bool // run again without some rules
 	Extend  bool // add passes to the end of the same Trace
+	Repeat  bool // run its passes on other inputs, as reducing does
 	Probe   bool // open a pass into its patterns on request
 }
 
@@ -109,6 +112,8 @@ type logReader struct {
 func (logReader) abilities() Abilities { return Abilities{} }
 
 func (logReader) passes(context.Context) ([]PassInfo, error) { return nil, nil }
+
+func (logReader) otherFlags(context.Context, Input) []string { return nil }
 
 func (logReader) read(in Input) (*reading, error) {
 	return &reading{start: func(b *snapshots.Builder, _ bool) performer {

@@ -31,10 +31,7 @@ func Of(ctx context.Context, registry *pass.Registry, trace *snapshots.Trace, n 
 	if trace.Header().Inferred {
 		return litFile([]string{"Checks what " + stage.Name + " does."}, stage.Text, trace.Text(stage.First-1), checkLines(trace.Text(stage.Last), false)), nil
 	}
-	input := trace.Text(n - 1)
-	if step.Func != "" && !strings.HasPrefix(stage.Name, "transform") {
-		input = functionWithCallees(trace, n-1, step.Func)
-	}
+	input := InputFor(trace, n-1, step)
 	output, err := optimize(ctx, registry, input, stage.Text, nil)
 	if err != nil {
 		return "", fmt.Errorf("%s fails on the snapshot before step %d, so there is no result to check: %w", stage.Name, n, err)
@@ -151,4 +148,12 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 func litQuote(word string) string {
 	return "'" + strings.NewReplacer("'", `'"'"'`, "%", "%%").Replace(oneLine(word)) + "'"
+}
+
+// InputFor returns as much of a snapshot as a step's pass needs: the step's function and what that refers to.
+func InputFor(trace *snapshots.Trace, snapshot int, step snapshots.Step) string {
+	if step.Func == "" || strings.HasPrefix(step.PassName, "transform") {
+		return trace.Text(snapshot)
+	}
+	return functionWithCallees(trace, snapshot, step.Func)
 }

@@ -1,7 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -30,12 +33,11 @@ func (m *Manager) Continue(ctx context.Context, owner, id string, c Change) (*Se
 	if err := checkLength("pipeline", c.Pipeline, maxPipeline); err != nil {
 		return nil, err
 	}
-	mine := !s.shared && s.OwnedBy(owner)
 	if c.OnlyAddsPasses() && !c.Fork {
 		if strings.TrimSpace(c.Pipeline) == "" {
 			return nil, engine.Invalid("pipeline", "name a pass to run")
 		}
-		if mine && (c.Step == nil || *c.Step == info.Steps) {
+		if !s.shared && s.OwnedBy(owner) && (c.Step == nil || *c.Step == info.Steps) {
 			extended, err := m.extend(ctx, s, c.Pipeline)
 			if extended || err != nil {
 				return s, err
@@ -46,11 +48,39 @@ func (m *Manager) Continue(ctx context.Context, owner, id string, c Change) (*Se
 	if err != nil {
 		return nil, err
 	}
-	child := newSession(owner, Info{Parent: s.id, ParentStep: fork.Step, Origin: fork.Origin})
-	if mine {
-		child.root = s.root
+	return m.Fork(ctx, owner, s, fork)
+}
+
+// Fork stores a session that goes on from another, and starts its run.
+func (m *Manager) Fork(ctx context.Context, owner string, parent *Session, fork engine.Fork) (*Session, error) {
+	child := newSession(owner, Info{Parent: parent.id, ParentStep: fork.Step, Origin: fork.Origin})
+	if !parent.shared && parent.OwnedBy(owner) {
+		child.root = parent.root
 	}
 	return m.create(ctx, child, fork.Input)
+}
+
+// Reduce forks a session to the smallest input that keeps a fault, or to the best that the time of a run allows.
+func (m *Manager) Reduce(ctx context.Context, owner string, s *Session, goal engine.Goal) (*Session, error) {
+	if s.Info().State == Running {
+		return nil, ErrRunning
+	}
+	var best engine.Reduction
+	err := m.Query(ctx, func(ctx context.Context) (err error) {
+		best, err = m.engine.Reduce(ctx, s.Run(), goal, nil)
+		return err
+	})
+	if errors.Is(err, engine.ErrNoFault) {
+		return nil, engine.Invalid("step", "%v", err)
+	}
+	if best.Source == "" || ctx.Err() != nil {
+		return nil, cmp.Or(err, ctx.Err())
+	}
+	origin := fmt.Sprintf("Reduced to %d ops, keeping %s.", best.Ops, best.Keeps)
+	if err != nil {
+		origin += " The time ran out, so reducing it again may give less."
+	}
+	return m.Fork(ctx, owner, s, engine.Fork{Input: best.Stored(), Origin: origin})
 }
 
 // extend runs more passes at the end of a session. It reports false if that session cannot go on.

@@ -1,18 +1,18 @@
 package session
 
-import "github.com/irexplorer/irexplorer/snapshots"
+import "github.com/irexplorer/irexplorer/snapshots/engine"
 
-// Divergence returns the first steps at which two sessions differ. A fork is read from where it left
-// its parent, so the two numbers need not be equal. One past a session's last step means that it has ended.
-func Divergence(a, b *Session) (stepA, stepB int, found bool) {
+// Sides returns two sessions as they are to be compared: a fork is read from where it left its parent.
+func Sides(a, b *Session) (engine.Side, engine.Side) {
 	x, y := a.Info(), b.Info()
+	first, second := engine.Side{Label: x.Name, Trace: a.Trace()}, engine.Side{Label: y.Name, Trace: b.Trace()}
 	switch {
 	case y.Parent == x.ID:
-		stepA = y.ParentStep
+		first.From = y.ParentStep
 	case x.Parent == y.ID:
-		stepB = x.ParentStep
+		second.From = x.ParentStep
 	case x.Parent == y.Parent:
-		stepA, stepB = max(0, y.ParentStep-x.ParentStep), max(0, x.ParentStep-y.ParentStep)
+		first.From, second.From = max(0, y.ParentStep-x.ParentStep), max(0, x.ParentStep-y.ParentStep)
 	}
-	return snapshots.Divergence(a.Trace(), b.Trace(), stepA, stepB)
+	return first, second
 }

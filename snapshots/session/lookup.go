@@ -12,12 +12,22 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
 
+type sharesOnlyKey struct{}
+
+// SharesOnly returns a context in which [Manager.Get] finds shares, and no session.
+func SharesOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, sharesOnlyKey{}, true)
+}
+
 // Get returns a session or a share. If the server that ran it has gone, this one takes the run over.
 func (m *Manager) Get(ctx context.Context, id string) (*Session, error) {
 	if !IsID(id) {
 		return nil, ErrNotFound
 	}
-	s := m.cache.get(id)
+	s, sharesOnly := m.cache.get(id), ctx.Value(sharesOnlyKey{}) != nil
+	if s != nil && sharesOnly && !s.shared {
+		return nil, ErrNotFound
+	}
 	if s != nil && s.runsHere() {
 		return s, nil
 	}
@@ -27,6 +37,8 @@ func (m *Manager) Get(ctx context.Context, id string) (*Session, error) {
 		return s, nil // What is in memory can still be read and downloaded.
 	case err != nil:
 		return nil, err
+	case sharesOnly && !record.Shared:
+		return nil, ErrNotFound
 	}
 	if s == nil || versionOf(s) < record.Version {
 		if s, err = m.load(ctx, id, record.Version); err != nil {
