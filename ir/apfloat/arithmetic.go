@@ -45,7 +45,7 @@ func special(v float64, operands ...Float) Float {
 
 // arithmetic applies an operation, given in hardware and exact forms.
 func arithmetic(x, y Float, hardware func(a, b float64) float64, exact func(z, a, b *big.Rat) *big.Rat) Float {
-	if x.format.native() {
+	if x.format.viaFloat64() {
 		return special(hardware(x.Float64(), y.Float64()), x, y)
 	}
 	shape := hardware(x.standIn(), y.standIn())
@@ -94,6 +94,11 @@ func (x Float) FMA(y, z Float) Float {
 	if math.IsNaN(shape) || math.IsInf(shape, 0) {
 		return special(shape, x, y, z)
 	}
+	if x.format.viaFloat64() {
+		if sum, roundedOnce := fuse(x, y, z); roundedOnce {
+			return sum
+		}
+	}
 	v := x.rat()
 	sum, _ := x.format.round(v.Add(v.Mul(v, y.rat()), z.rat()), math.Signbit(shape), NearestEven)
 	return sum
@@ -105,7 +110,7 @@ func (x Float) Compare(y Float) (order int, ordered bool) {
 	switch {
 	case x.IsNaN() || y.IsNaN():
 		return 0, false
-	case x.format.native():
+	case x.format.viaFloat64():
 		return cmp.Compare(x.Float64(), y.Float64()), true
 	case x.IsInf() || y.IsInf():
 		return cmp.Compare(x.standIn(), y.standIn()), true

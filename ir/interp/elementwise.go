@@ -8,16 +8,20 @@ import (
 )
 
 // Elementwise is the meaning of an op that has one in package scalar.
-func Elementwise(m *Machine, op *ir.Op) Value {
+func Elementwise(m *Machine, op *ir.Op) Value { return CostlyElementwise(m, op, 0) }
+
+// CostlyElementwise is Elementwise with more fuel for each element.
+func CostlyElementwise(m *Machine, op *ir.Op, fuel int64) Value {
 	operands := m.Operands(op)
 	if op.NumResults() == 1 {
-		return m.elementwise(op, 0, operands)
+		return m.elementwise(op, 0, operands, fuel)
 	}
-	return Results(m.elementwise(op, 0, operands), m.elementwise(op, 1, operands))
+	return Results(m.elementwise(op, 0, operands, fuel), m.elementwise(op, 1, operands, fuel))
 }
 
-func (m *Machine) elementwise(op *ir.Op, result int, operands []Value) Value {
+func (m *Machine) elementwise(op *ir.Op, result int, operands []Value, fuel int64) Value {
 	return m.Map(operands, func(in []Value) Value {
+		m.Spend(fuel)
 		unset := slices.ContainsFunc(in, isPartial)
 		if unset {
 			in = slices.Clone(in)
@@ -50,12 +54,14 @@ func (m *Machine) Map(operands []Value, compute func(in []Value) Value) Value {
 			shape = a
 		}
 	}
+	effort := m.program.code[m.op.Scratch].effort
 	if shape == nil {
+		m.Spend(effort)
 		return compute(operands)
 	}
 	out, in := m.NewArray(shape.Shape), slices.Clone(operands)
 	for i := range out.Elems {
-		m.Spend(1)
+		m.Spend(1 + effort)
 		for j, operand := range operands {
 			if a, ok := operand.(*Array); ok {
 				in[j] = a.Elems[i]

@@ -27,6 +27,8 @@ type instruction struct {
 	// slots is the size of the frame of an op that is isolated from above. A value's Scratch is its slot.
 	slots    int32
 	fastMath bool
+	// effort is the fuel for each element, beyond the usual, of numbers that take long to compute with.
+	effort   int64
 	prepared atomic.Value
 }
 
@@ -43,7 +45,7 @@ func NewProgram(module *ir.Op) *Program {
 
 func (p *Program) add(op *ir.Op, slots *int32) {
 	op.Scratch = int32(len(p.code))
-	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op)})
+	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op), effort: effortOf(op)})
 	take := func(v *ir.Value) {
 		v.Scratch = *slots
 		*slots++
@@ -65,6 +67,21 @@ func (p *Program) add(op *ir.Op, slots *int32) {
 		}
 	}
 	p.code[op.Scratch].last = int32(len(p.code) - 1)
+}
+
+func effortOf(op *ir.Op) int64 {
+	if op.NumOperands() == 0 {
+		return 0
+	}
+	t := ir.ElemOf(op.Operand(0).Type())
+	if !ir.IsScalar(t) {
+		return 0
+	}
+	if ir.Is[*ir.FloatType](t) && t != ir.F16 && t != ir.BF16 && t != ir.F32 && t != ir.F64 {
+		return 16
+	}
+	words := int64(ir.BitWidth(t)-1) / 64
+	return words + words*words/16
 }
 
 func meaningOf(op *ir.Op) Meaning {

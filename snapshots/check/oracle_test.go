@@ -3,8 +3,10 @@ package check
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,13 +51,13 @@ var lowering = strings.Fields(`--one-shot-bufferize --convert-vector-to-scf --ex
 	--arith-expand --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts`)
 
 // mlirRunner runs the function main of a module in the llvm dialect.
-func mlirRunner(t *testing.T, lowered string) string {
+func mlirRunner(t *testing.T, lowered string, args ...string) string {
 	t.Helper()
 	runner, err := filepath.EvalSymlinks(testenv.Program(t, "mlir-runner-22"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"--entry-point-result=void"}
+	args = append(args, "--entry-point-result=void")
 	for _, name := range [...]string{"runner_utils", "c_runner_utils", "apfloat_wrappers"} {
 		args = append(args, "--shared-libs="+filepath.Join(filepath.Dir(runner), "../lib/libmlir_"+name+".so"))
 	}
@@ -161,16 +163,60 @@ long mix(int n) {
   return total * 1000 + gcd(n, 36) + calls;
 }`
 
-func TestRunAgreesWithClang(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "mix")
-	pipe(t, cProgram+`int printf(const char *, ...);
-		int main() { for (int n = -7; n < 20; n++) { calls = 0; printf("%ld\n", mix(n)); } }`, "clang-22", "-xc", "-", "-o", binary)
+// TestPrintsWhatTheRealProgramPrints runs each program in testdata/printing for real and in the interpreter.
+func TestPrintsWhatTheRealProgramPrints(t *testing.T) {
+	paths, err := filepath.Glob("testdata/printing/*")
+	if err != nil || len(paths) == 0 {
+		t.Fatal(paths, err)
+	}
+	address := regexp.MustCompile(`base@ = 0x[0-9a-f]+`)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var forms []string
+			var want string
+			if filepath.Ext(path) == ".c" {
+				forms, want = []string{importC(t, string(data))}, runC(t, string(data))
+			} else {
+				// Matrix intrinsics are lowered only when LLVM optimizes.
+				forms = []string{string(data), pipe(t, string(data), "mlir-opt-22", append(lowering[1:], "--mlir-print-op-generic")...)}
+				want = address.ReplaceAllString(mlirRunner(t, forms[1], "--O1"), "")
+			}
+			for _, text := range forms {
+				execution, err := NewRunner(parsed(t, text), nil, "").Run(t.Context(), Call{Function: "main"}, interp.Config{})
+				if err != nil || execution.Failed || address.ReplaceAllString(execution.Output, "") != want {
+					t.Errorf("got %v %s\n%s\nwant\n%s", err, execution.Reason, execution.Output, want)
+				}
+			}
+		})
+	}
+}
+
+func runC(t *testing.T, program string) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "program")
+	pipe(t, program, "clang-22", "-xc", "-", "-lm", "-o", binary)
 	out, err := exec.CommandContext(t.Context(), binary).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := pipe(t, pipe(t, cProgram, "clang-22", "-xc", "-", "-S", "-emit-llvm", "-o", "-"), "mlir-translate-22", "--import-llvm")
-	for i, want := range strings.Fields(string(out)) {
+	return string(out)
+}
+
+func importC(t *testing.T, program string) string {
+	t.Helper()
+	compiled := pipe(t, program, "clang-22", "-xc", "-", "-S", "-emit-llvm", "-fno-builtin", "-o", "-")
+	return pipe(t, compiled, "mlir-translate-22", "--import-llvm")
+}
+
+func TestRunAgreesWithClang(t *testing.T) {
+	out := runC(t, cProgram+`int printf(const char *, ...);
+		int main() { for (int n = -7; n < 20; n++) { calls = 0; printf("%ld\n", mix(n)); } }`)
+	source := importC(t, cProgram)
+	for i, want := range strings.Fields(out) {
 		if got := numbersFrom(t, source, "mix", strconv.Itoa(i-7)); !slices.Equal(got, []string{want}) {
 			t.Errorf("mix(%d) = %v, and clang's build gives %s", i-7, got, want)
 		}

@@ -13,11 +13,19 @@ func Inexact() []string {
 		log1p log2 powf rsqrt sin sincos sinh tan tanh`)
 }
 
+// Effort is the fuel for one inexact function of a float type. Wide ones are computed with many digits.
+func Effort(t ir.Type) int64 {
+	if ir.BitWidth(t) > 32 {
+		return 256
+	}
+	return 2
+}
+
 func defineMeanings(d *ir.Dialect) {
 	table := map[string]interp.Meaning{}
 	for _, name := range Inexact() {
 		table[name] = func(m *interp.Machine, op *ir.Op) interp.Value {
-			return m.Approximately(interp.Elementwise(m, op), 0)
+			return m.Approximately(interp.CostlyElementwise(m, op, Effort(ir.ElemOf(op.Type()))), 0)
 		}
 	}
 	interp.Define(d, table)

@@ -31,6 +31,7 @@ func Math(name string) Formula {
 	return func(m *interp.Machine, in []interp.Value) interp.Value {
 		out, _ := scalar.Eval(mathOps()[name], 0, in)
 		if inexact {
+			m.Spend(maths.Effort(ir.TypeOf(out)))
 			return m.Approximately(out, 0)
 		}
 		return out
