@@ -12,11 +12,12 @@ import (
 // latest values, and chains of one kind of op.
 type generator struct {
 	*rand.Rand
-	text   strings.Builder
-	scope  []typed
-	names  int
-	depth  int
-	callee string // the function that calls go to, if there is one
+	text         strings.Builder
+	scope        []typed
+	names        int
+	depth        int
+	inAffineLoop bool
+	callee       string // the function that calls go to, if there is one
 }
 
 type typed struct{ name, t string }
@@ -215,9 +216,9 @@ func (g *generator) shaped() {
 		case 11:
 			g.define("i32", "tensor.extract %s[%s] : %s", g.value(long), g.below(4), long)
 		case 12, 13, 14:
-			g.define("index", "affine.apply affine_map<(d0)[s0] -> (%s)>(%s)[%s]", g.affine(3), g.operand("index"), g.operand("index"))
+			g.define("index", "affine.apply affine_map<(d0)[s0] -> (%s)>(%s)[%s]", g.affine(3), g.operand("index"), g.symbol())
 		case 15:
-			g.define("index", "affine.%s affine_map<(d0)[s0] -> (%s, %s)>(%s)[%s]", g.oneOf("min|max"), g.affine(2), g.affine(2), g.value("index"), g.operand("index"))
+			g.define("index", "affine.%s affine_map<(d0)[s0] -> (%s, %s)>(%s)[%s]", g.oneOf("min|max"), g.affine(2), g.affine(2), g.value("index"), g.symbol())
 		case 16:
 			g.define("index", "affine.linearize_index %s [%s, %s] by (4, %s) : index", g.oneOf("|disjoint"), g.operand("index"), g.operand("index"), g.oneOf("1|2|4"))
 		default:
@@ -226,6 +227,14 @@ func (g *generator) shaped() {
 			g.scope = append(g.scope, typed{high, "index"}, typed{low, "index"})
 		}
 	}
+}
+
+// symbol returns an index that no affine loop's counter goes into.
+func (g *generator) symbol() string {
+	if g.inAffineLoop {
+		return g.constant("index")
+	}
+	return g.operand("index")
 }
 
 func (g *generator) affine(depth int) string {
@@ -287,6 +296,8 @@ func (g *generator) affineLoop() {
 	g.line("%s = affine.for %s = 0 to %s iter_args(%s = %s) -> i32 {", result, counter, g.oneOf("0|1|3|4"), carried, g.value("i32"))
 	subscript := strings.ReplaceAll(g.oneOf("0|1|%i|3 - %i|%i floordiv 2"), "%i", counter)
 	loaded := g.define("", "affine.load %s[%s] : memref<4xi32>", g.row(), subscript)
+	g.inAffineLoop = true
+	defer func() { g.inAffineLoop = false }()
 	g.region(func() {
 		sum := g.define("", "arith.addi %s, %s : i32", loaded, g.value("i32"))
 		g.line("affine.store %s, %s[%s] : memref<4xi32>", sum, g.row(), g.oneOf("0|1|"+counter))

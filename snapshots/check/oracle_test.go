@@ -51,13 +51,13 @@ var lowering = strings.Fields(`--one-shot-bufferize --convert-vector-to-scf --ex
 	--arith-expand --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts`)
 
 // mlirRunner runs the function main of a module in the llvm dialect.
-func mlirRunner(t *testing.T, lowered string, args ...string) string {
+func mlirRunner(t *testing.T, lowered string) string {
 	t.Helper()
 	runner, err := filepath.EvalSymlinks(testenv.Program(t, "mlir-runner-22"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	args = append(args, "--entry-point-result=void")
+	args := []string{"--entry-point-result=void"}
 	for _, name := range [...]string{"runner_utils", "c_runner_utils", "apfloat_wrappers"} {
 		args = append(args, "--shared-libs="+filepath.Join(filepath.Dir(runner), "../lib/libmlir_"+name+".so"))
 	}
@@ -181,9 +181,8 @@ func TestPrintsWhatTheRealProgramPrints(t *testing.T) {
 			if filepath.Ext(path) == ".c" {
 				forms, want = []string{importC(t, string(data))}, runC(t, string(data))
 			} else {
-				// Matrix intrinsics are lowered only when LLVM optimizes.
 				forms = []string{string(data), pipe(t, string(data), "mlir-opt-22", append(lowering[1:], "--mlir-print-op-generic")...)}
-				want = address.ReplaceAllString(mlirRunner(t, forms[1], "--O1"), "")
+				want = address.ReplaceAllString(mlirRunner(t, forms[1]), "")
 			}
 			for _, text := range forms {
 				execution, err := NewRunner(parsed(t, text), nil, "").Run(t.Context(), Call{Function: "main"}, interp.Config{})

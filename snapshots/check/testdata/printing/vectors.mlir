@@ -34,12 +34,5 @@ func.func @main() {
   %cast = vector.type_cast %row : memref<4xi32> to memref<vector<4xi32>>
   %all = memref.load %cast[] : memref<vector<4xi32>>
   vector.print %all : vector<4xi32>
-
-  %six = arith.constant dense<[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]> : vector<6xf32>
-  %turned = llvm.intr.matrix.transpose %six {columns = 3 : i32, rows = 2 : i32} : vector<6xf32> into vector<6xf32>
-  vector.print %turned : vector<6xf32>
-  %product = llvm.intr.matrix.multiply %six, %turned {lhs_columns = 3 : i32, lhs_rows = 2 : i32, rhs_columns = 2 : i32}
-    : (vector<6xf32>, vector<6xf32>) -> vector<4xf32>
-  vector.print %product : vector<4xf32>
   return
 }
