@@ -63,7 +63,7 @@ func (x Float) Sqrt() Float {
 }
 
 // Atan2 returns the angle of the point (x, y), as accurately as a [Function].
-func (y Float) Atan2(x Float) Float {
+func Atan2(y, x Float) Float {
 	switch {
 	case y.format.isNarrow():
 		return y.format.fromRough(math.Atan2(y.Float64(), x.Float64()))

@@ -28,7 +28,7 @@ func TestFunctionsAtTheirExtremes(t *testing.T) {
 		"odd power":          {wide(-2).Pow(wide(-1073)), -1e-323},
 		"power of -1":        {wide(-1).Pow(wide(1e300)), 1},
 		"cube root":          {Cbrt.Of(wide(-27)), -3},
-		"atan2 on the left":  {wide(-1).Atan2(wide(-1)), -3 * math.Pi / 4},
+		"atan2 on the left":  {Atan2(wide(-1), wide(-1)), -3 * math.Pi / 4},
 	} {
 		if got := c.got.Float64(); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
@@ -57,6 +57,25 @@ func TestFunctionsAgreeAcrossFormats(t *testing.T) {
 					t.Errorf("function %d at %v in %v: got %v, want %v", i, x, format, got, want)
 				}
 			}
+		}
+	}
+}
+
+func TestConversionInAWordIsTheExactOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 20000 {
+		from, to := Format(random.IntN(len(layouts))), Format(random.IntN(len(layouts)))
+		if !from.fitsWord() || !to.fitsWord() {
+			continue
+		}
+		encoding := random.Uint64() >> (64 - from.Width())
+		x := Float{low: encoding &^ (1<<random.IntN(from.Precision()) - 1), format: from}
+		if !x.IsFinite() {
+			continue
+		}
+		got, gotExact := x.convertInWord(to)
+		if want, exact := to.round(x.rat(), x.IsNegative(), NearestEven); got != want || gotExact != exact {
+			t.Errorf("%v in %v to %v: got %v, %v; want %v, %v", x, from, to, got, gotExact, want, exact)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func addFunctions(d *ir.Dialect) {
 		d.Add(floatOp(f.name, f.summary, "operand"), f.folds, scalar.Means(unary(f.compute)))
 	}
 	d.Add(floatOp("atan2", "The angle of the point whose y and x are the operands.", "lhs", "rhs"), always,
-		scalar.Means(scalar.Floats(apfloat.Float.Atan2)))
+		scalar.Means(scalar.Floats(apfloat.Atan2)))
 	d.Add(floatOp("powf", "Raises a float to a power.", "lhs", "rhs"), always,
 		scalar.Means(scalar.Floats(apfloat.Float.Pow)))
 

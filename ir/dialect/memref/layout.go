@@ -96,11 +96,12 @@ func droppedDims(full, reduced *ir.MemRefType) ([]bool, bool) {
 	strides, _, ok := StridesOf(reduced)
 	dropped, next := make([]bool, full.Rank()), reduced.Rank()-1
 	for i, size := range slices.Backward(full.Shape) {
-		if ok && next >= 0 && size == reduced.Shape[next] && fullStrides[i] == strides[next] {
+		switch {
+		case ok && next >= 0 && size == reduced.Shape[next] && fullStrides[i] == strides[next]:
 			next--
-		} else if size == 1 {
+		case size == 1:
 			dropped[i] = true
-		} else {
+		default:
 			return nil, false
 		}
 	}

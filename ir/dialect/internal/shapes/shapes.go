@@ -153,11 +153,12 @@ func Reshape(name string, kind ir.TypeKind, verify func(*ir.Op) error) *ir.OpDef
 func DroppedDims(full, reduced []int64) ([]bool, bool) {
 	dropped := make([]bool, len(full))
 	for i, size := range full {
-		if len(reduced) > 0 && size == reduced[0] {
+		switch {
+		case len(reduced) > 0 && size == reduced[0]:
 			reduced = reduced[1:]
-		} else if size == 1 {
+		case size == 1:
 			dropped[i] = true
-		} else {
+		default:
 			return nil, false
 		}
 	}
