@@ -57,7 +57,7 @@ func (t *Trace) Write(w io.Writer) error {
 	if _, err := w.Write(start); err != nil {
 		return err
 	}
-	frames, err := pack(parts, len(j.dumps) > 0)
+	frames, err := pack(parts, len(j.dumps) > 0 && !h.ByIdentity)
 	for i := 0; err == nil && i < len(frames); i++ {
 		_, err = w.Write(frames[i])
 	}

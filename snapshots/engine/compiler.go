@@ -40,7 +40,7 @@ func (c compiler) request(in Input) external.Request {
 		Without: in.Disabled, PassesOnly: in.PassesOnly, Progress: c.config.Progress,
 	}
 	for _, library := range slices.Concat(in.Libraries, c.config.Libraries) {
-		request.Libraries = append(request.Libraries, library.Source)
+		request.Libraries = append(request.Libraries, external.Library(library))
 	}
 	if in.ProbeAll || len(in.Probe) > 0 {
 		request.Probe = func(pass int) bool { return in.ProbeAll || slices.Contains(in.Probe, pass) }

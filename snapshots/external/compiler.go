@@ -90,8 +90,7 @@ type Request struct {
 	Pipeline string
 	// Flags go to the compiler as they are, so they must not come from a client.
 	Flags []string
-	// Libraries are modules of transform sequences, which a script may include.
-	Libraries []string
+	Libraries []Library
 	// Without names patterns and folds that may not apply.
 	Without []string
 	// PassesOnly makes each pass one step.
@@ -103,6 +102,9 @@ type Request struct {
 	// Progress, if set, hears how many of the pattern attempts to probe are settled.
 	Progress func(done, total int)
 }
+
+// A Library is a module of transform sequences, which a script may include.
+type Library struct{ Name, Source string }
 
 // Record runs the compiler and writes its steps to a new Builder, which the caller finishes. If the
 // compiler fails, the steps so far are written and the error quotes it.

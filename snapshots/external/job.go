@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -63,8 +64,8 @@ func (j *job) supplyLibraries() {
 	}
 	var paths []string
 	for n, library := range j.Libraries {
-		paths = append(paths, fmt.Sprintf("library-%d.mlir", n+1))
-		j.input.files[paths[n]] = library
+		paths = append(paths, libraryFile(n))
+		j.input.files[paths[n]] = library.Source
 	}
 	const pass = "transform-preload-library"
 	option := "transform-library-paths=" + strings.Join(paths, ",")
@@ -74,6 +75,9 @@ func (j *job) supplyLibraries() {
 		j.args = slices.Insert(j.args, 0, spellFlag(pass, option))
 	}
 }
+
+// libraryFile names a library on disk. Its own name comes from a client.
+func libraryFile(n int) string { return fmt.Sprintf("explorer-library-%d.mlir", n+1) }
 
 // command returns the way to run the compiler on the input with some flags.
 func (j *job) command(flags ...string) command {
@@ -108,10 +112,10 @@ func (j *job) runRecorder(ctx context.Context, settings ...string) (result, *rep
 	return r, report
 }
 
-// named gives the input its name in what the compiler said.
+// named gives the input and the libraries their names in what the compiler said.
 func (j *job) named(said string) string {
-	if j.File == "" {
-		return said
+	for n, library := range j.Libraries {
+		said = strings.ReplaceAll(said, libraryFile(n), library.Name)
 	}
-	return strings.ReplaceAll(said, "<stdin>", j.File)
+	return strings.ReplaceAll(said, "<stdin>", cmp.Or(j.File, "<stdin>"))
 }

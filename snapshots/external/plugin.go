@@ -121,7 +121,7 @@ func (c *Compiler) planBuild() (*pluginBuild, error) {
 
 // PluginFlags returns the flags with which a C++ compiler builds the plugin against the headers in some directories.
 func PluginFlags(includeDirs ...string) []string {
-	flags := []string{"-std=c++17", "-O1", "-DNDEBUG", "-shared", "-fPIC", "-fno-rtti", "-fno-exceptions"}
+	flags := []string{"-std=c++17", "-O2", "-DNDEBUG", "-shared", "-fPIC", "-fno-rtti", "-fno-exceptions"}
 	if runtime.GOOS == "darwin" {
 		flags = append(flags, "-undefined", "dynamic_lookup")
 	}

@@ -19,19 +19,20 @@ type result struct {
 	exited         bool  // it ended by itself, if perhaps badly
 }
 
-// boundedBuffer stops the run once it is full.
+// boundedBuffer stops the run once it is full. It keeps parts, since growing one slice would copy it many times.
 type boundedBuffer struct {
-	data     []byte
-	limit    int
+	parts    [][]byte
+	room     int
 	overflow func()
 }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {
-	room := b.limit - len(b.data)
-	if len(p) > room {
+	if len(p) > b.room {
 		b.overflow()
 	}
-	b.data = append(b.data, p[:min(len(p), room)]...)
+	if kept := min(len(p), b.room); kept > 0 {
+		b.parts, b.room = append(b.parts, bytes.Clone(p[:kept])), b.room-kept
+	}
 	return len(p), nil
 }
 
@@ -75,7 +76,7 @@ func (c *Compiler) run(ctx context.Context, what command) result {
 	overflow := func() {
 		stop(fmt.Errorf("%s printed more than the limit of %d bytes, and was stopped", c.Name(), c.options.MaxOutput))
 	}
-	stdout := boundedBuffer{limit: c.options.MaxOutput, overflow: overflow}
+	stdout := boundedBuffer{room: c.options.MaxOutput, overflow: overflow}
 	stderr := stdout
 
 	cmd := exec.CommandContext(ctx, c.path, what.args...)
@@ -83,7 +84,7 @@ func (c *Compiler) run(ctx context.Context, what command) result {
 	cmd.Env = append(cmd.Environ(), what.env...)
 	err = runAsGroup(cmd)
 
-	r := result{stdout: stdout.data, stderr: stderr.data}
+	r := result{stdout: bytes.Join(stdout.parts, nil), stderr: bytes.Join(stderr.parts, nil)}
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:

@@ -214,10 +214,12 @@ func TestTransformOpsAreStepsWithHandles(t *testing.T) {
 
 func TestLibrariesReachTheCompiler(t *testing.T) {
 	payload, library, _ := strings.Cut(read(t, "script.mlir"), "module")
+	libraries := []external.Library{{Name: "tiles.mlir", Source: "module" + library}}
 	for _, pipeline := range []string{"transform-interpreter", "builtin.module(transform-interpreter)"} {
-		request := external.Request{Source: payload, Pipeline: pipeline, Libraries: []string{"module" + library}}
+		request := external.Request{Source: payload, Pipeline: pipeline, Libraries: libraries}
 		r := record(t, testcompiler.MLIROpt(t), external.Options{}, request)
 		r.has(pipeline, r.titles(), "transform.structured.tile_using_for")
+		r.has("the place of the tiling", fmt.Sprint(r.Step(4).Notes), "script-at tiles.mlir:4")
 	}
 }
 

@@ -116,7 +116,7 @@ func (r *replayer) take(rec record) error {
 	case stepRecord:
 		return r.addStep(rec.step(), "")
 	case noteRecord:
-		r.notes = append(r.notes, snapshots.Note{Kind: f.text(), Data: f.text()})
+		r.notes = append(r.notes, snapshots.Note{Kind: f.text(), Data: r.named(f.text())})
 	case handleRecord:
 		r.addHandle(&f)
 	case saidRecord:

@@ -1,6 +1,7 @@
 package external
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -71,7 +72,7 @@ type report struct {
 
 // readReport takes stderr over, which must not change afterwards.
 func readReport(stderr []byte) *report {
-	r := &report{}
+	r := &report{records: make([]record, 0, bytes.Count(stderr, []byte(recordEnd)))}
 	var said string // since the last saidRecord
 	for rest := unsafe.String(unsafe.SliceData(stderr), len(stderr)); rest != ""; {
 		before, after, found := strings.Cut(rest, chunkMark)

@@ -47,9 +47,17 @@ type page struct {
 	editor snapshots.Editor
 	top    *node
 
+	gap    gap // that is being filled
 	loose  []*line
 	edited bool
 	events []snapshots.Event
+}
+
+// A gap is the stretch between two lines that stay.
+type gap struct {
+	anchor  *line // the last that is in its place
+	isEmpty bool  // it has no loose lines to keep, so new ones go straight in
+	wanted  []wanted
 }
 
 // wanted is a line that belongs in a gap.
@@ -217,11 +225,11 @@ func (p *page) fillGapAround(n *node) {
 		lines := n.previous.lines[p.form]
 		anchor = lines[len(lines)-1]
 	}
-	var now []wanted
+	p.gap = gap{anchor: anchor, isEmpty: anchor.next == nil || !anchor.next.loose, wanted: p.gap.wanted[:0]}
 	for ; inGap(n); n = n.next {
-		now = p.want(now, n, shown)
+		p.want(n, shown)
 	}
-	p.fill(anchor, now)
+	p.fill()
 }
 
 func (s slot) shows(n *node) bool {
@@ -232,11 +240,11 @@ func (s slot) shows(n *node) bool {
 	return n.previous != nil || s.arguments && hasArguments || s.emptyEntry && isEmpty
 }
 
-// want appends the lines of a node and all that is in it.
-func (p *page) want(now []wanted, n *node, in slot) []wanted {
+// want gives the gap the lines of a node and of all that is in it.
+func (p *page) want(n *node, in slot) {
 	if !in.shows(n) {
 		p.hide(n)
-		return now
+		return
 	}
 	var scratch [4]line
 	own := p.split(scratch[:0], n)
@@ -255,15 +263,18 @@ func (p *page) want(now []wanted, n *node, in slot) []wanted {
 		}
 	}
 	for i, l := range own {
-		now = append(now, wanted{l, n, i})
+		if p.gap.isEmpty {
+			p.add(&wanted{l, n, i})
+		} else {
+			p.gap.wanted = append(p.gap.wanted, wanted{l, n, i})
+		}
 		if l.flags&snapshots.Opens == 0 || int(l.opens.region) >= len(n.regions) {
 			continue
 		}
 		for child := n.regions[l.opens.region]; child != nil; child = child.next {
-			now = p.want(now, child, l.opens)
+			p.want(child, l.opens)
 		}
 	}
-	return now
 }
 
 func (p *page) hide(n *node) {
@@ -279,38 +290,44 @@ func (p *page) hideAll(first *node) {
 	}
 }
 
-// fill puts lines after an anchor, and keeps as many as it can of the loose ones that are there.
-func (p *page) fill(anchor *line, now []wanted) {
-	var there, former []*line
-	for l := anchor.next; l != nil && l.loose; l = l.next {
+// fill puts the wanted lines in the gap, and keeps as many as it can of the loose ones that are there.
+func (p *page) fill() {
+	if p.gap.isEmpty {
+		return
+	}
+	var there []*line
+	for l := p.gap.anchor.next; l != nil && l.loose; l = l.next {
 		there = append(there, l)
 	}
-	var kept []align.Pair
-	if len(there) > 0 {
-		for _, w := range now {
-			former = append(former, w.owner.lines[p.form][w.index])
-		}
-		kept = align.Common(there, former)
+	former := make([]*line, len(p.gap.wanted))
+	for i, w := range p.gap.wanted {
+		former[i] = w.owner.lines[p.form][w.index]
 	}
-	for i := range now {
-		w := &now[i]
-		own := &w.owner.lines[p.form][w.index]
-		if len(kept) > 0 && kept[0].B == i {
-			kept, anchor = kept[1:], *own
-			anchor.loose = false
-			p.update(anchor, &w.line, w.owner)
+	kept := align.Common(there, former)
+	for i := range p.gap.wanted {
+		w := &p.gap.wanted[i]
+		if len(kept) == 0 || kept[0].B != i {
+			p.add(w)
 			continue
 		}
-		var moved snapshots.LineFlags
-		if *own != nil && w.flags&snapshots.Head != 0 {
-			moved = snapshots.Moved
-			p.report(snapshots.OpMoved, w.owner)
-		}
-		l := new(w.line)
-		l.id, l.previous, l.next = p.insert(anchor.id, l, w.owner, moved), anchor, anchor.next
-		if l.next != nil {
-			l.next.previous = l
-		}
-		anchor.next, *own, anchor = l, l, l
+		kept, p.gap.anchor = kept[1:], former[i]
+		former[i].loose = false
+		p.update(former[i], &w.line, w.owner)
 	}
+}
+
+// add inserts a line after the gap's anchor.
+func (p *page) add(w *wanted) {
+	own, anchor := &w.owner.lines[p.form][w.index], p.gap.anchor
+	var moved snapshots.LineFlags
+	if *own != nil && w.flags&snapshots.Head != 0 {
+		moved = snapshots.Moved
+		p.report(snapshots.OpMoved, w.owner)
+	}
+	l := new(w.line)
+	l.id, l.previous, l.next = p.insert(anchor.id, l, w.owner, moved), anchor, anchor.next
+	if l.next != nil {
+		l.next.previous = l
+	}
+	anchor.next, *own, p.gap.anchor = l, l, l
 }
