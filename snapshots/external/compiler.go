@@ -89,7 +89,7 @@ type Request struct {
 	// only passes, so it may come from a client.
 	Pipeline string
 	// Flags go to the compiler as they are, so they must not come from a client.
-	Flags []string
+	Flags     []string
 	Libraries []Library
 	// Without names patterns and folds that may not apply.
 	Without []string

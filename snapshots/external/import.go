@@ -1,8 +1,3 @@
-// Package external makes a Trace from another compiler: from a log of its IR dumps ([Import]), or
-// by running it ([Compiler]). Neither needs to know the compiler's dialects.
-//
-// Both come down to a series of dumps (log.go), which an importer turns into steps (import.go).
-// A live compiler's patterns are found by bisection (probe.go), or reported by a plugin (plugin/).
 package external
 
 import (
@@ -23,7 +18,7 @@ var errNoDumps = errors.New("no IR dump found: make the log with --mlir-print-ir
 // Import writes the dumps of a --mlir-print-ir-* log to a new Builder, which the caller finishes.
 func Import(ctx context.Context, b *snapshots.Builder, log io.Reader) error {
 	im := newImporter(ctx, b)
-	reader := logReader{emit: im.add}
+	reader := logReader{emit: im.add, warn: im.warn}
 	err := reader.read(log)
 	return im.finish(reader.takeOutput(), err)
 }
@@ -33,33 +28,57 @@ type importer struct {
 	ctx     context.Context
 	builder *snapshots.Builder
 	module  *infer.Module
+	generic *infer.Module // or nil
 	// wholeDumpsOnly leaves out the exact text of a single function, so that every snapshot prints
 	// as a whole module.
 	wholeDumpsOnly bool
 
-	started bool
-	running *dump           // the latest "Before", until its "After" comes
-	inner   []*dump         // patterns and folds, waiting to learn which pass they are from
-	output  []string        // text that no step has yet
-	open    *snapshots.Step // the latest step, held back for any output that ends the log
+	started  bool
+	warnings int
+	running  *dump           // the latest "Before", until its "After" comes
+	inner    []*dump         // patterns and folds, waiting to learn which pass they are from
+	output   []string        // text that no step has yet
+	open     *snapshots.Step // the latest step, held back for any output that ends the log
 }
 
 func newImporter(ctx context.Context, b *snapshots.Builder) *importer {
 	im := &importer{ctx: ctx, builder: b}
-	im.module = infer.NewModule(im)
+	im.module = infer.NewModule(stepEditor{im, b})
 	return im
 }
 
-// Insert and Erase start a new step, so the one held back must end first.
-
-func (im *importer) Insert(after snapshots.LineID, l snapshots.Line) snapshots.LineID {
-	im.endStep()
-	return im.builder.Insert(after, l)
+// A stepEditor's first edit starts a new step, so the one held back must end first.
+type stepEditor struct {
+	importer *importer
+	snapshots.Editor
 }
 
-func (im *importer) Erase(id snapshots.LineID) {
-	im.endStep()
-	im.builder.Erase(id)
+func (e stepEditor) Insert(after snapshots.LineID, l snapshots.Line) snapshots.LineID {
+	e.importer.endStep()
+	return e.Editor.Insert(after, l)
+}
+
+func (e stepEditor) Erase(id snapshots.LineID) {
+	e.importer.endStep()
+	e.Editor.Erase(id)
+}
+
+// warn says how many warnings it leaves out, if a log has a great many faults.
+func (im *importer) warn(warning string) {
+	if im.warnings++; im.warnings <= maxWarnings {
+		im.builder.Warn(warning)
+	}
+}
+
+const maxWarnings = 10
+
+// apply brings both forms up to date with a dump.
+func (im *importer) apply(d *dump, place infer.Placer) infer.Change {
+	change := im.module.Apply(d.text, place)
+	if im.generic != nil {
+		im.generic.Follow(cmp.Or(d.generic, d.text), place, im.module)
+	}
+	return change
 }
 
 func (im *importer) endStep() {
@@ -69,8 +88,11 @@ func (im *importer) endStep() {
 	}
 }
 
-func (im *importer) start(input string, line int) {
-	im.builder.EndDumpedInput(im.module.Apply(input, line).Ops, input)
+func (im *importer) start(input *dump, place infer.Placer) {
+	if input.generic != "" {
+		im.generic = infer.NewModule(stepEditor{im, im.builder.KeepGeneric()})
+	}
+	im.builder.EndDumpedInput(im.apply(input, place).Ops, input.text)
 	im.started = true
 }
 
@@ -79,13 +101,13 @@ func (im *importer) add(d *dump) error {
 		return context.Cause(im.ctx)
 	}
 	if d.truncated {
-		im.builder.Warn(fmt.Sprintf("The log is truncated: the dump of %s stops short.", d.name))
+		im.warn(fmt.Sprintf("The log is truncated: the dump of %s stops short.", d.name))
 	}
 	if !im.started {
 		if !d.before {
 			im.builder.Warn("The log does not show the input, so snapshot 0 is its first dump. Add --mlir-print-ir-before-all to see what the first pass did.")
 		}
-		im.start(d.text, d.line)
+		im.start(d, infer.From(d.line))
 	}
 	switch {
 	case d.kind != snapshots.KindPass:
@@ -94,7 +116,7 @@ func (im *importer) add(d *dump) error {
 		im.addBefore(d)
 	default:
 		im.beginPass(d)
-		im.addStep(d, im.module.Apply(d.text, 0))
+		im.addStep(d, im.apply(d, nil))
 		im.running = nil
 	}
 	return nil
@@ -105,7 +127,7 @@ func (im *importer) add(d *dump) error {
 func (im *importer) addBefore(d *dump) {
 	cause := im.running
 	begun := im.flushInner()
-	change := im.module.Apply(d.text, 0)
+	change := im.apply(d, nil)
 	d.op, d.symbol = cmp.Or(d.op, change.Op), cmp.Or(d.symbol, change.Symbol)
 	im.running = d
 	if !change.Edited {
@@ -130,9 +152,9 @@ func passName(d *dump) string { return cmp.Or(d.flag, d.name) }
 // beginPass starts the pass of a dump, with the patterns and folds that came before that dump.
 func (im *importer) beginPass(d *dump) {
 	im.endStep()
-	im.builder.BeginPass(passName(d), passName(d))
+	im.builder.BeginPass(passName(d), cmp.Or(d.nested, passName(d)))
 	for _, inner := range im.inner {
-		if change := im.module.Apply(inner.text, 0); change.Edited || inner.name != cleanUpName {
+		if change := im.apply(inner, nil); change.Edited || inner.name != cleanUpName {
 			im.addStep(inner, change)
 		}
 	}
@@ -165,7 +187,7 @@ func (im *importer) attachOutput(kind string) {
 func (im *importer) addStep(d *dump, change infer.Change) {
 	im.endStep()
 	step := &snapshots.Step{
-		Kind: d.kind, Name: d.name, Op: d.op, Func: cmp.Or(d.symbol, change.Symbol),
+		Kind: d.kind, Name: d.name, Op: d.op, OpID: d.opID, Func: cmp.Or(d.symbol, change.Symbol),
 		Ops: change.Ops, Events: change.Events,
 	}
 	if d.kind == snapshots.KindPass {
@@ -174,6 +196,7 @@ func (im *importer) addStep(d *dump, change infer.Change) {
 	if change.Whole || !im.wholeDumpsOnly {
 		step.Dump = d.text
 	}
+	step.Dump = cmp.Or(d.final, step.Dump)
 	im.open = step
 	im.keepOutput(d.output)
 	if d.failed {
@@ -192,6 +215,9 @@ func (im *importer) finish(rest string, err error) error {
 		return cmp.Or(err, errNoDumps)
 	}
 	im.flushInner()
+	if im.warnings > maxWarnings {
+		im.builder.Warn(fmt.Sprintf("There are %d more such faults.", im.warnings-maxWarnings))
+	}
 	if crashPattern().MatchString(rest) {
 		where := "after its last dump"
 		if im.running != nil {

@@ -180,6 +180,88 @@ func TestFormsOfLog(t *testing.T) {
 	equal(t, "IR is a log", IsLog("// the IR Dump After this\n"+a), false)
 }
 
+func TestPrefixesMakeNoDifference(t *testing.T) {
+	log := "starting\n" + logged("Before A (a)", "#map = 1\n"+module(function("f", "my.a #map"))) + "a remark\n" +
+		logged("After A (a)", module(function("f", "my.b")))
+	plain := imported(t, log)
+	for _, format := range []string{
+		"2026-05-04T10:11:%02d.1234567Z %s", "# | %[2]s", "12: %[2]s", "[1,0]<stderr>:%[2]s", "[%6d.000] %s",
+		"build\tRun tests\t10:00:%02d %s", "\x1b[32m%d\x1b[0m | \x1b[1m%s\x1b[0m", "    %[2]s",
+	} {
+		prefixed := ""
+		for i, line := range strings.Split(strings.TrimSuffix(log, "\n"), "\n") {
+			prefixed += strings.TrimRight(fmt.Sprintf(format, 3*i, line), " ") + "\n"
+		}
+		tr := imported(t, prefixed)
+		equal(t, format+" is a log", IsLog(prefixed), true)
+		equal(t, format, []any{tr.Dump(0), tr.Step(1), tr.Status()}, []any{plain.Dump(0), plain.Step(1), plain.Status()})
+	}
+	unended := imported(t, strings.Replace(log, "a remark\n", "a remark", 1))
+	equal(t, "output without its newline", unended.Step(1), plain.Step(1))
+}
+
+func TestADebugBuildsTags(t *testing.T) {
+	tagged := func(tag, text string) string {
+		return tag + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+tag) + "\n"
+	}
+	tr := imported(t, logged("Before A (a)", function("f", "my.a"))+
+		tagged("[greedy:1] ", "* Pattern ns::AToB : 'my.a -> ()' {")+
+		tagged("[apply P.cpp:54 2] ", "// *** IR Dump After Pattern Application ***\n"+function("f", "my.b"))+
+		tagged("[greedy:1] ", "} -> success")+logged("After A (a)", function("f", "my.b")))
+	equal(t, "steps", stepTitles(tr), []string{"a/pattern/AToB", "a/pass/A"})
+	equal(t, "diff", changes(tr, 1), []string{"removed my.a", "added my.b"})
+}
+
+func TestNoHeaderIsDroppedSilently(t *testing.T) {
+	ranks := ""
+	for line := range strings.Lines(logged("Before A (a)", function("f", "my.a")) + logged("After A (a)", function("f", "my.b"))) {
+		ranks += "[1,0]<stderr>:" + line + "[1,1]<stderr>:" + line
+	}
+	tr := imported(t, ranks+"// -----// IR Dump After B\n")
+	equal(t, "diff", changes(tr, 1), []string{"removed my.a", "added my.b"})
+	equal(t, "warnings", tr.Status().Warnings, []string{
+		"The log has dumps of several programs. These are those of [1,0], not of [1,1].",
+		"Line 21 looks like the header of a dump, but cannot be read as one.",
+	})
+}
+
+func TestAnInnerModuleGoesBackIntoItsPlace(t *testing.T) {
+	inner := "my.device @d {\n  builtin." + strings.ReplaceAll(module(function("k", "my.a; my.a")), "\n", "\n  ") + "\n}\n"
+	tr := imported(t, logged("Before A (a)", module(function("host", "my.call @k"), function("k", "my.c"), inner))+
+		logged("After A (a)", module(function("k", "my.b"))))
+	equal(t, "diff", changes(tr, 1), []string{"removed my.a", "removed my.a", "added my.b"})
+}
+
+// A multiplication becomes a constant and a shift, in a function that has many of both.
+func TestOneRewriteInRepetitiveCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 0))
+	kernel := func(shifts []bool) string {
+		lines, last := []string{"%four = my.constant 4"}, "%arg0"
+		for i, shift := range shifts {
+			scaled := fmt.Sprintf("%%m%d = my.mul %s, %%four", i, last)
+			if shift {
+				scaled = fmt.Sprintf("%%c%d = my.constant 2; %%m%[1]d = my.shl %s, %%c%[1]d", i, last)
+			}
+			lines = append(lines, scaled, fmt.Sprintf("%%a%d = my.add %%m%[1]d, %s; %%x%[1]d = my.xor %%a%[1]d, %%m%[1]d", i, last))
+			last = fmt.Sprintf("%%x%d", i)
+		}
+		return function("f", strings.Join(lines, "; "))
+	}
+	for range 50 {
+		shifts := make([]bool, 3+random.IntN(100))
+		for i := range shifts {
+			shifts[i] = random.IntN(3) == 0
+		}
+		at := random.IntN(len(shifts))
+		shifts[at] = false
+		before := kernel(shifts)
+		shifts[at] = true
+		if diff := changes(imported(t, logged("Before A (a)", before)+logged("After A (a)", kernel(shifts))), 1); len(diff) != 3 {
+			t.Fatalf("rewriting %d of %d shows as %d lines", at, len(shifts), len(diff))
+		}
+	}
+}
+
 func TestTextBetweenDumpsIsKept(t *testing.T) {
 	a := function("f", "my.a")
 	const diagnostic = "x.mlir:1:1: error: no\n%0 = \"my.a\"() : () -> i32"
@@ -208,8 +290,8 @@ func TestImportDir(t *testing.T) {
 	b := snapshots.NewBuilder(snapshots.Header{})
 	err := ImportDir(t.Context(), b, fstest.MapFS{
 		"m/0_a.mlir":      file("After A (a)", module(f)),
-		"m/f/1_2_b.mlir":  file("After B (b)", f),
-		"m/f/1_10_c.mlir": file("After C (c)", f),
+		"m/f/0_2_b.mlir":  file("After B (b)", f),
+		"m/f/0_10_c.mlir": file("After C (c)", f),
 		"m/1_d.mlir":      file("After D (d)", module(f)),
 	})
 	equal(t, "error", err, nil)

@@ -73,12 +73,12 @@ func placesIn(source string, ops []placedOp) []snapshots.Location {
 	var starts []snapshots.Location
 	for i, line := range lines {
 		if name, column := infer.OpOn(line); name != "" {
-			written = append(written, withoutDialect(name))
+			written = append(written, infer.WithoutDialect(name))
 			starts = append(starts, snapshots.Location{Line: int32(i + 1), Column: int32(column + 1)})
 		}
 	}
 	for _, op := range ops {
-		wanted = append(wanted, withoutDialect(op.name))
+		wanted = append(wanted, infer.WithoutDialect(op.name))
 	}
 	for _, pair := range align.Common(wanted, written) {
 		places[pair.A] = starts[pair.B]
@@ -88,7 +88,5 @@ func placesIn(source string, ops []placedOp) []snapshots.Location {
 
 // names reports whether text starts with an op's name, in which the dialect may be left out.
 func names(text, op string) bool {
-	return strings.HasPrefix(strings.TrimPrefix(text, `"`), op) || strings.HasPrefix(text, withoutDialect(op))
+	return strings.HasPrefix(strings.TrimPrefix(text, `"`), op) || strings.HasPrefix(text, infer.WithoutDialect(op))
 }
-
-func withoutDialect(op string) string { return op[strings.IndexByte(op, '.')+1:] }

@@ -4,9 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -20,20 +24,26 @@ type dump struct {
 	kind   snapshots.Kind // KindPass, unless it is from within a pass
 	name   string         // Canonicalizer, or the pattern
 	flag   string         // canonicalize
+	nested string         // func.func(canonicalize{top-down=true}), if the compiler could be asked
 	op     string         // what the pass or pattern ran on, if the log says
 	symbol string
+	opID   snapshots.OpID
 
 	text      string
+	final     string // the compiler's output, if this is its last dump
+	generic   string // the same in generic form, if the compiler could be asked
 	line      int    // of the log, on which text starts
 	truncated bool   // the op never ends
 	output    string // what the log has between the dump before and this one
 }
 
 var (
-	headerPattern  = lazy.Regexp(`(?:// )?(?:-----//|\*\*\*) IR Dump (Before|After) (.*?) (?://-----(?: //)?|\*\*\*)\s*$`)
+	headerPattern  = lazy.Regexp(`(?:// )?(?:-----//|\*\*\*) IR Dump (Before|After) (.*?) (?://-----(?: //)?|\*\*\*)\s*`)
+	headerStart    = lazy.Regexp(`(?:--//|\*\*) IR Dump `)
 	scopePattern   = lazy.Regexp(` \('([^']+)' operation(?:: (@.*))?\)$`)
 	flagPattern    = lazy.Regexp(`(?: \(([^()]*)\)|: ([\w-]+)(?:\{.*\})?)$`)
 	attemptPattern = lazy.Regexp(`\* Pattern (.*?) ?: '(\S*) -> \(.*\)' \{$`)
+	tryingPattern  = lazy.Regexp(`Trying to match "(.*)"$`)
 	opStartPattern = lazy.Regexp(`^(?:%[\w$.-]|"[\w$.]+"\(|module\b|func\b|\w+\.[\w.]+(?:$|[ (<]))`)
 )
 
@@ -45,7 +55,7 @@ func IsLog(text string) bool {
 		return false
 	}
 	for line := range strings.Lines(text) {
-		if strings.Contains(line, headerMark) && headerPattern().MatchString(line) {
+		if strings.Contains(line, headerMark) && headerPattern().Match(withoutColour([]byte(line))) {
 			return true
 		}
 	}
@@ -71,17 +81,9 @@ func parseHeader(when, title string) *dump {
 		d.kind = snapshots.KindPattern
 	case "Successful Folding":
 		d.kind, d.name = snapshots.KindFold, "fold"
-	case cleanUpTitle:
-		d.kind, d.name = snapshots.KindFold, cleanUpName
 	}
 	return d
 }
-
-// What happens between two patterns, as the plugin heads it and as its step is named.
-const (
-	cleanUpTitle = "Folding And Clean-Up"
-	cleanUpName  = "folds and clean-up"
-)
 
 var anonymousNamespaces = strings.NewReplacer("(anonymous namespace)::", "", "{anonymous}::", "", "`anonymous-namespace'::", "")
 
@@ -123,52 +125,103 @@ const (
 // logReader splits a log into dumps and the text between them.
 type logReader struct {
 	emit func(*dump) error
+	warn func(string) // may be nil
 
 	line    int
 	section section
 	current *dump
 	text    bytes.Buffer
 	output  bytes.Buffer
-	attempt []string // the latest match of attemptPattern
+	// The pattern that a debug build last tried, and its op.
+	pattern, root string
+
+	dumpPrefix prefix // of the latest header, which may have a debug tag too
+	passPrefix prefix // of the latest header of a pass
+	// beforeHeader is the latest header's prefix, until the next line shows whether it is one.
+	beforeHeader string
+	stream       string // the tag of the program whose dumps are read
+	others       map[string]bool
 }
 
 // read emits each dump in r. Text after the last stays in l.output.
 func (l *logReader) read(r io.Reader) error {
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
 	for l.line = 1; lines.Scan(); l.line++ {
-		line := lines.Bytes()
-		if l.line == 1 {
-			if bytes.HasPrefix(line, []byte("\xff\xfe")) || bytes.HasPrefix(line, []byte("\xfe\xff")) {
-				return errors.New("the log is in UTF-16: save it as UTF-8")
-			}
-			line = bytes.TrimPrefix(line, []byte("\ufeff"))
-		}
-		if l.section == openOp && len(line) > 0 && line[0] == ' ' && !bytes.Contains(line, []byte(headerMark)) {
-			l.keep(&l.text, line)
-		} else if err := l.take(string(line)); err != nil {
+		if err := l.readLine(withoutColour(lines.Bytes())); err != nil {
 			return err
 		}
 	}
 	return errors.Join(l.endDump(), lines.Err())
 }
 
-func (*logReader) keep(to *bytes.Buffer, line []byte) {
+func (l *logReader) readLine(line []byte) error {
+	if l.stream != "" && l.isFromOtherStream(line) {
+		return nil
+	}
+	if bytes.Contains(line, []byte(headerMark)) {
+		if at := headerPattern().FindSubmatchIndex(line); at != nil {
+			d := parseHeader(string(line[at[2]:at[3]]), string(line[at[4]:at[5]]))
+			if err := l.beginDump(string(line[:at[0]]), d); err != nil || at[1] == len(line) {
+				return err
+			}
+			return l.readLine(line[at[1]:]) // the header lacked its newline
+		}
+		if headerStart().Match(line) {
+			l.caution(fmt.Sprintf("Line %d looks like the header of a dump, but cannot be read as one.", l.line))
+		}
+	}
+	line, prefixed := l.dumpPrefix.cut(line)
+	if !prefixed {
+		line, _ = l.passPrefix.cut(line)
+		if l.beforeHeader != "" { // it was output that lacked its newline
+			l.current.output = strings.TrimLeft(l.current.output+"\n"+l.beforeHeader, "\n")
+			l.dumpPrefix, l.passPrefix = prefix{}, prefix{}
+		}
+	}
+	l.beforeHeader = ""
+	if l.section == openOp && len(line) > 0 && line[0] == ' ' {
+		keep(&l.text, line)
+		return nil
+	}
+	return l.take(string(line))
+}
+
+func (l *logReader) caution(warning string) {
+	if l.warn != nil {
+		l.warn(warning)
+	}
+}
+
+// isFromOtherStream reports whether a line is of another program than the first that dumped anything.
+func (l *logReader) isFromOtherStream(line []byte) bool {
+	tag := streamOf(line)
+	if tag == "" || tag == l.stream {
+		return false
+	}
+	if !l.others[tag] && bytes.Contains(line, []byte(headerMark)) {
+		l.others[tag] = true
+		l.caution(fmt.Sprintf("The log has dumps of several programs. These are those of %s, not of %s.", l.stream, tag))
+	}
+	return true
+}
+
+func streamOf(line []byte) string {
+	tag, _, _ := bytes.Cut(streamTag().Find(line[:min(len(line), 80)]), []byte("<"))
+	return strings.TrimRight(string(tag), ": ")
+}
+
+func keep(to *bytes.Buffer, line []byte) {
 	to.Write(line)
 	to.WriteByte('\n')
 }
 
 func (l *logReader) take(line string) error {
-	if strings.Contains(line, headerMark) {
-		if m := headerPattern().FindStringSubmatch(line); m != nil {
-			return l.beginDump(strings.TrimSuffix(line, m[0]), parseHeader(m[1], m[2]))
-		}
-	}
 	if l.isIR(line) {
 		if l.text.Len() == 0 {
 			l.current.line = l.line
 		}
-		l.keep(&l.text, []byte(line))
+		keep(&l.text, []byte(line))
 		return nil
 	}
 	if l.section > openOp {
@@ -177,12 +230,13 @@ func (l *logReader) take(line string) error {
 		}
 	}
 	if strings.Contains(line, "* Pattern ") {
-		l.attempt = attemptPattern().FindStringSubmatch(line)
-		if l.attempt != nil && l.attempt[0] == line { // the plugin's, which says nothing more
-			return nil
+		if m := attemptPattern().FindStringSubmatch(line); m != nil {
+			l.pattern, l.root = patternName(m[1]), m[2]
 		}
+	} else if m := tryingPattern().FindStringSubmatch(line); m != nil {
+		l.pattern = patternName(m[1])
 	}
-	l.keep(&l.output, []byte(line))
+	keep(&l.output, []byte(line))
 	return nil
 }
 
@@ -229,18 +283,42 @@ func (l *logReader) isIR(line string) bool {
 	}
 }
 
-// beginDump starts a dump whose header follows prefix, which is output that lacked its newline.
-func (l *logReader) beginDump(prefix string, d *dump) error {
+// beginDump starts a dump. What stands before its header is the log's prefix, or output that lacked its newline.
+func (l *logReader) beginDump(before string, d *dump) error {
 	if err := l.endDump(); err != nil {
 		return err
 	}
-	l.output.WriteString(prefix)
-	if d.kind == snapshots.KindPattern && l.attempt != nil {
-		d.name, d.op = patternName(l.attempt[1]), l.attempt[2]
+	if d.kind == snapshots.KindPattern && l.pattern != "" {
+		d.name, d.op = l.pattern, l.root
+	}
+	rest, known := l.passPrefix.cut([]byte(before))
+	switch {
+	case known && d.kind == snapshots.KindPass:
+		l.output.Write(rest)
+		l.dumpPrefix = l.passPrefix
+	case d.kind == snapshots.KindPass:
+		l.passPrefix.learn(before)
+		l.dumpPrefix, l.beforeHeader = l.passPrefix, before
+		l.cutPrefixFromOutput()
+	default:
+		l.dumpPrefix.learn(before)
+	}
+	if l.stream == "" {
+		l.stream, l.others = streamOf([]byte(before)), map[string]bool{}
 	}
 	d.output = l.takeOutput()
 	l.current, l.section = d, preamble
 	return nil
+}
+
+// cutPrefixFromOutput deals with the lines that came before the prefix was known.
+func (l *logReader) cutPrefixFromOutput() {
+	before := bytes.Clone(l.output.Bytes())
+	l.output.Reset()
+	for line := range bytes.Lines(before) {
+		line, _ = l.passPrefix.cut(bytes.TrimSuffix(line, []byte("\n")))
+		keep(&l.output, line)
+	}
 }
 
 func patternName(debugName string) string {
@@ -264,7 +342,7 @@ func (l *logReader) endDump() error {
 	if text := bytes.TrimRight(l.text.Bytes(), "\n"); len(text) > 0 {
 		d.text = string(l.text.Bytes()[:len(text)+1])
 	}
-	l.current, l.section = nil, outside
+	l.current, l.section, l.beforeHeader = nil, outside, ""
 	l.text.Reset()
 	return l.emit(d)
 }

@@ -1,12 +1,15 @@
 package external
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -31,20 +34,51 @@ type attempt struct {
 	number  int // how many attempts had begun before it
 }
 
-// parseProfile returns the passes in the order in which they end, which is that of their dumps.
-func parseProfile(profile []byte) ([]passRun, error) {
-	var events []struct {
-		Name  string
-		Phase string `json:"ph"`
-		Args  struct{ Desc string }
+// An event is a line of the compiler's profile of actions.
+type event struct {
+	Name  string
+	Phase string `json:"ph"`
+	Args  struct{ Desc string }
+}
+
+// pass returns the C++ class of the pass that begins, or "".
+func (e event) pass() string {
+	_, rest, _ := strings.Cut(e.Args.Desc, "`pass-execution` running `")
+	class, _, _ := strings.Cut(rest, "`")
+	return unqualified(class)
+}
+
+// pattern returns the full name of the pattern that begins, or "".
+func (e event) pattern() string {
+	_, name, _ := strings.Cut(e.Args.Desc, "`apply-pattern pattern: ")
+	return name
+}
+
+// profile runs the passes, and returns the actions that began and ended. A crash leaves those before it.
+func (j *job) profile(ctx context.Context) ([]event, error) {
+	run := j.runPasses(ctx, "--profile-actions-to=-", "-o", "output.mlir")
+	var events []event
+	for line := range bytes.Lines(run.stdout) {
+		var e event
+		if start := bytes.Index(line, []byte(`{"name"`)); start >= 0 && json.NewDecoder(bytes.NewReader(line[start:])).Decode(&e) == nil {
+			events = append(events, e)
+		}
 	}
-	if err := json.Unmarshal(profile, &events); err != nil {
-		return nil, fmt.Errorf("its profile of actions does not parse: %w", err)
+	if events == nil {
+		return nil, cmp.Or(run.err, errors.New("its profile of actions is empty"))
 	}
+	return events, nil
+}
+
+// A standstill is what was running when a profile ends.
+type standstill struct{ pass, pattern string }
+
+// readProfile returns the passes in the order in which they end, which is that of their dumps.
+func readProfile(events []event) ([]passRun, standstill) {
 	type frame struct {
 		passRun
-		adaptor  bool
-		patterns int // that are under way
+		class    string
+		patterns []string // that are under way
 	}
 	var runs []passRun
 	stack := []frame{{}}
@@ -55,35 +89,40 @@ func parseProfile(profile []byte) ([]passRun, error) {
 		case e.Name == "pass-execution" && begins:
 			passes++
 			top.indivisible = true
-			stack = append(stack, frame{passRun: passRun{begun: passes}, adaptor: strings.Contains(e.Args.Desc, "OpToOpPassAdaptor")})
+			stack = append(stack, frame{passRun: passRun{begun: passes}, class: e.pass()})
 		case e.Name == "pass-execution" && len(stack) > 1:
-			if top.end = attempts; !top.adaptor {
+			if top.end = attempts; !strings.Contains(top.class, "OpToOpPassAdaptor") {
 				runs = append(runs, top.passRun)
 			}
 			stack = stack[:len(stack)-1]
 		case e.Name == "apply-pattern" && begins:
-			if top.patterns == 0 {
-				_, name, _ := strings.Cut(e.Args.Desc, "pattern: ")
-				top.attempts = append(top.attempts, attempt{patternName(name), attempts})
+			if len(top.patterns) == 0 {
+				top.attempts = append(top.attempts, attempt{patternName(e.pattern()), attempts})
 			}
-			top.patterns++
+			top.patterns = append(top.patterns, patternName(e.pattern()))
 			attempts++
-		case e.Name == "apply-pattern":
-			top.patterns--
+		case e.Name == "apply-pattern" && len(top.patterns) > 0:
+			top.patterns = top.patterns[:len(top.patterns)-1]
 		case e.Name == "apply-conversion":
 			top.indivisible = true
 		}
 	}
-	return runs, nil
+	top := stack[len(stack)-1]
+	at := standstill{pass: top.class}
+	if n := len(top.patterns); n > 0 {
+		at.pattern = top.patterns[n-1]
+	}
+	return runs, at
 }
 
 // prober finds the attempts that changed the IR. A debug counter makes the compiler skip all
 // attempts after the first K; where two values of K have one outcome, none between them did anything.
 type prober struct {
 	*job
-	dumps []*dump
-	runs  []passRun
-	slots chan struct{} // one for each compiler that may run at once
+	dumps      []*dump
+	runs       []passRun
+	unfinished standstill
+	slots      chan struct{} // one for each compiler that may run at once
 
 	progressMu  sync.Mutex
 	done, total int
@@ -91,14 +130,11 @@ type prober struct {
 
 func newProber(ctx context.Context, j *job, dumps []*dump) (*prober, error) {
 	p := &prober{job: j, dumps: dumps, slots: make(chan struct{}, parallel.Cores())}
-	profile := j.runPasses(ctx, "--profile-actions-to=-", "-o", "output.mlir")
-	var err error
-	if p.runs, err = parseProfile(profile.stdout); err != nil {
-		if profile.err != nil {
-			err = profile.err
-		}
+	events, err := j.profile(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("%s does not report its patterns: %w", j.Name(), err)
 	}
+	p.runs, p.unfinished = readProfile(events)
 	if len(p.runs) != len(dumps) {
 		return nil, fmt.Errorf("%s profiled %d passes but dumped %d", j.Name(), len(p.runs), len(dumps))
 	}
@@ -111,7 +147,8 @@ func newProber(ctx context.Context, j *job, dumps []*dump) (*prober, error) {
 }
 
 func (p *prober) wanted(pass int) bool {
-	return len(p.runs[pass].attempts) > 0 && !p.runs[pass].indivisible && !p.dumps[pass].failed && p.Probe(pass)
+	return len(p.runs[pass].attempts) > 0 && !p.runs[pass].indivisible && !p.dumps[pass].failed &&
+		p.Probe != nil && p.Probe(pass)
 }
 
 func (p *prober) settle(attempts int) {
@@ -140,11 +177,37 @@ func (p *prober) patterns(ctx context.Context, pass int) ([]*dump, error) {
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	text, _, err := p.cutShort(ctx, pass, 0)
+	start, err := p.step(ctx, pass, 0, snapshots.KindFold, cleanUpName)
+	return append(start, found...), err
+}
+
+// cleanUpName is that of the step for what a pass does when no pattern may apply.
+const cleanUpName = "folds and clean-up"
+
+// step returns the dump of a pass that is cut short, in both forms.
+func (p *prober) step(ctx context.Context, pass, attempts int, kind snapshots.Kind, name string) ([]*dump, error) {
+	text, _, err := p.cutShort(ctx, pass, attempts)
 	if err != nil {
 		return nil, err
 	}
-	return append([]*dump{{kind: snapshots.KindFold, name: cleanUpName, text: text}}, found...), nil
+	generic, _, err := p.cutShort(ctx, pass, attempts, printGeneric)
+	return []*dump{{kind: kind, name: name, text: text, generic: generic}}, err
+}
+
+// firstToFail returns the pattern from which on a pass fails, or "". A nil prober knows of none.
+func (p *prober) firstToFail(ctx context.Context, pass int) string {
+	if p == nil || p.runs[pass].indivisible {
+		return ""
+	}
+	attempts := p.runs[pass].attempts
+	first := sort.Search(len(attempts)+1, func(n int) bool {
+		_, _, err := p.cutShort(ctx, pass, n)
+		return err != nil
+	})
+	if first == 0 || first > len(attempts) {
+		return ""
+	}
+	return attempts[first-1].pattern
 }
 
 // bisect returns the changes made by the attempts from low up to high, given the outcomes at both ends.
@@ -154,9 +217,8 @@ func (p *prober) bisect(ctx context.Context, pass, low, high int, before, after 
 		return nil, nil
 	}
 	if high-low == 1 {
-		text, _, err := p.cutShort(ctx, pass, high)
-		p.settle(1)
-		return []*dump{{kind: snapshots.KindPatternAndCleanUp, name: p.runs[pass].attempts[low].pattern, text: text}}, err
+		defer p.settle(1)
+		return p.step(ctx, pass, high, snapshots.KindPatternAndCleanUp, p.runs[pass].attempts[low].pattern)
 	}
 	middle := (low + high) / 2
 	between, err := p.outcome(ctx, pass, middle)

@@ -312,3 +312,30 @@ func TestARecorderThatChangesTheResultIsNotUsed(t *testing.T) {
 	r.has("the warnings", fmt.Sprint(r.Status().Warnings), "gives another result with the recorder")
 	r.has("the result", r.Text(r.Len()), "by 6")
 }
+
+func TestWithoutTheRecorder(t *testing.T) {
+	own, opt := testcompiler.Tally(t), testcompiler.MLIROpt(t)
+	plain := func(path, source, pipeline string, without ...string) run {
+		request := external.Request{Source: source, Pipeline: pipeline, Without: without}
+		return record(t, path, external.Options{Plugin: external.NoPlugin}, request)
+	}
+	r := plain(own, tally("scale 3", "split 2"), "func.func(tally-simplify)")
+	r.has("the advice", fmt.Sprint(r.Status().Warnings), "With the recorder")
+	r.has("why the split stays", r.explain(3), "SplitOfScale: it was tried")
+	r.has("the pass", r.Passes()[0].Text, "func.func(tally-simplify)")
+	split, _ := r.Generic().Locate(1, r.OpAtInputLine(3))
+	r.has("the generic form", split.Text, `"tally.split"`)
+
+	plain(own, tally("split 2"), "tally-simplify").stepsAre("SplitOfScale")
+	plain(own, tally("scale 16", "scale 16"), "tally-simplify").stepsAre("MergeScales")
+
+	r = plain(opt, read(t, "script.mlir"), "transform-interpreter")
+	r.stepsAre("transform.structured.match", "transform.structured.tile_using_for", "transform.structured.match",
+		"transform.apply_patterns", "InterpreterPass")
+	r.has("the tiling", r.Unified(1, 2, 0), "scf.for")
+
+	for _, pipeline := range []string{"canonicalize", "builtin.module(builtin.module(canonicalize{top-down=true}))"} {
+		r = plain(opt, identities, pipeline, "AddIAddConstant")
+		r.has(pipeline, fmt.Sprint(r.err, r.Text(r.Len())), "<nil>", "arith.addi %0, %c1_i32")
+	}
+}

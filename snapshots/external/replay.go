@@ -134,17 +134,14 @@ func (r *replayer) beginPass(f *fields) {
 	r.running = f.number()
 	p := reportedPass{name: f.text(), class: unqualified(f.text()), text: f.text(), anchor: r.id(f)}
 	p.name = cmp.Or(p.name, p.class)
-	p.text = strings.TrimSuffix(tidyOptions.Replace(p.text), "{}")
-	path := r.module.Path(p.anchor)
-	for i := len(path) - 1; i > 0; i-- {
-		p.text = r.module.Op(path[i]).Name + "(" + p.text + ")"
+	var around []string
+	for _, op := range r.module.Path(p.anchor) {
+		around = append(around, r.module.Op(op).Name)
 	}
+	p.text = nest(around[min(1, len(around)):], p.text)
 	r.passes[r.running] = p
 	r.reached = r.reached || r.watched != 0 && slices.Contains(r.module.Path(r.watched), p.anchor)
 }
-
-// MLIR prints a space for each option that has no value.
-var tidyOptions = strings.NewReplacer("{   ", "{", "{  ", "{", "{ ", "{", " }", "}")
 
 func (r *replayer) enterPass(number int) {
 	if number != r.open || number == 0 {

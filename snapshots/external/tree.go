@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -29,7 +28,7 @@ func ImportDir(ctx context.Context, b *snapshots.Builder, dir fs.FS) error {
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return slices.Compare(counters(a), counters(b)) })
 	im := newImporter(ctx, b)
-	reader := logReader{emit: im.add}
+	reader := logReader{emit: im.add, warn: im.warn}
 	for _, name := range files {
 		f, err := dir.Open(name)
 		if err == nil {
@@ -42,9 +41,8 @@ func ImportDir(ctx context.Context, b *snapshots.Builder, dir fs.FS) error {
 	return im.finish(reader.takeOutput(), nil)
 }
 
-// counters returns the numbers that start a file's name, one for each op around the dumped one, in
-// a form that sorts by time. An op's counter goes up once a dump of it is written, so 0_1_cse, of a
-// function, comes before 0_inline, of its module.
+// counters returns the numbers that start a file's name, one for each op around the dumped one and one for itself.
+// That of an op around it is of that op's latest dump, so 0_cse, of a module, comes before 0_1_cse, of a function.
 func counters(file string) []int {
 	var numbers []int
 	for part := range strings.SplitSeq(path.Base(file), "_") {
@@ -54,5 +52,5 @@ func counters(file string) []int {
 		}
 		numbers = append(numbers, n)
 	}
-	return append(numbers, math.MaxInt)
+	return numbers
 }

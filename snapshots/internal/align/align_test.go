@@ -26,3 +26,25 @@ func TestCommonSurvivesScatteredErasures(t *testing.T) {
 		}
 	}
 }
+
+func TestShortestIsALongestCommonSubsequence(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 500 {
+		a, b := make([]int, random.IntN(30)), make([]int, random.IntN(30))
+		for _, side := range [][]int{a, b} {
+			for i := range side {
+				side[i] = random.IntN(3)
+			}
+		}
+		pairs, last := Shortest(a, b), Pair{-1, -1}
+		for _, p := range pairs {
+			if p.A <= last.A || p.B <= last.B || a[p.A] != b[p.B] {
+				t.Fatalf("%v and %v: %v follows %v", a, b, p, last)
+			}
+			last = p
+		}
+		if exact := Common(a, b); len(pairs) != len(exact) {
+			t.Fatalf("%v and %v: %d pairs, but there are %d", a, b, len(pairs), len(exact))
+		}
+	}
+}

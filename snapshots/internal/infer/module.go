@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/internal/align"
 )
 
 // Module is the IR as the dumps so far have shown it.
@@ -26,6 +27,7 @@ type Module struct {
 	ops          int
 
 	lastDump string
+	dumped   []*line
 	last     Change
 }
 
@@ -49,9 +51,46 @@ func NewModule(editor snapshots.Editor) *Module {
 	return m
 }
 
-// Apply brings the module up to date with a dump. If firstLine is not 0, the dump is the input and
-// starts on that line of its file.
-func (m *Module) Apply(dump string, firstLine int) Change {
+// An Op is an op of a dump.
+type Op struct {
+	ID           snapshots.OpID
+	Name         string // without its dialect, if the dump leaves that out
+	Line, Column int32  // in the dump, from 1
+	LastLine     int32
+}
+
+// A Placer says where in the input each op of the first dump stands.
+type Placer func([]Op) []snapshots.Location
+
+// From is the Placer for a dump that is the input itself, and starts on a line of its file.
+func From(firstLine int) Placer {
+	return func(ops []Op) []snapshots.Location {
+		places := make([]snapshots.Location, len(ops))
+		for i, op := range ops {
+			places[i] = snapshots.Location{Line: int32(firstLine) + op.Line - 1, Column: op.Column}
+		}
+		return places
+	}
+}
+
+// Dumped returns the ops of the latest dump.
+func (m *Module) Dumped() []Op { return opsOf(m.dumped) }
+
+func opsOf(lines []*line) []Op {
+	var ops []Op
+	for _, l := range lines {
+		if l.opName != "" {
+			ops = append(ops, Op{l.op, l.opName, l.number + 1, l.indent + 1, l.last.number + 1})
+		}
+	}
+	return ops
+}
+
+// Apply brings the module up to date with a dump. Only the input has a Placer.
+func (m *Module) Apply(dump string, place Placer) Change { return m.Follow(dump, place, nil) }
+
+// Follow is Apply for a dump in generic form. Its ops get the ids that they have in the leader's latest dump.
+func (m *Module) Follow(dump string, place Placer, leader *Module) Change {
 	if dump == m.lastDump {
 		return m.last
 	}
@@ -84,12 +123,61 @@ func (m *Module) Apply(dump string, firstLine int) Change {
 	}
 	chooseNames(lines, replaced, outside)
 	change.Events = m.identifyOps(old, lines, replaced)
-	change.Edited = m.edit(s.before.id, old, lines, aliases, firstLine)
+	if leader != nil {
+		adoptIDs(lines, leader.Dumped())
+	}
+	placeOps(lines, place)
+	change.Edited = m.edit(s.before.id, old, lines, aliases)
 	m.attach(s, lines)
+	m.dumped = lines
 
 	change.Ops = m.ops
 	m.lastDump, m.last = dump, Change{Whole: change.Whole, Op: change.Op, Symbol: change.Symbol, Ops: m.ops}
 	return change
+}
+
+// adoptIDs pairs ops by their names. Those that custom syntax hides keep ids of their own, which are negative.
+func adoptIDs(lines []*line, shown []Op) {
+	var heads []*line
+	var own, others []string
+	for _, l := range lines {
+		if l.opName != "" {
+			heads, own = append(heads, l), append(own, WithoutDialect(l.opName))
+			if l.match == nil {
+				l.op = -l.op
+			}
+		}
+	}
+	for _, op := range shown {
+		others = append(others, WithoutDialect(op.Name))
+	}
+	for _, pair := range align.Common(own, others) {
+		heads[pair.A].op = shown[pair.B].ID
+	}
+	for _, l := range lines {
+		l.op = l.head.op
+	}
+}
+
+// WithoutDialect returns the part of an op's name that custom syntax always prints.
+func WithoutDialect(op string) string { return op[strings.IndexByte(op, '.')+1:] }
+
+// placeOps gives each line the place of its op in the input.
+func placeOps(lines []*line, place Placer) {
+	var places []snapshots.Location
+	if place != nil {
+		places = place(opsOf(lines))
+	}
+	for _, l := range lines {
+		switch {
+		case l.opName == "":
+			l.input = l.head.input
+		case place != nil:
+			l.input, places = [2]int32{places[0].Line, places[0].Column}, places[1:]
+		case l.match != nil:
+			l.input = l.match.input
+		}
+	}
 }
 
 // detach returns the lines of a site, and forgets their symbols.
@@ -180,7 +268,7 @@ func (m *Module) identifyOps(old, lines []*line, replaced []replacement) []snaps
 }
 
 // edit tells the editor how to turn the old lines into the new, and reports whether they differ.
-func (m *Module) edit(after snapshots.LineID, old, lines []*line, aliases map[string]alias, firstLine int) bool {
+func (m *Module) edit(after snapshots.LineID, old, lines []*line, aliases map[string]alias) bool {
 	edited := false
 	for _, l := range lines {
 		if was := l.match; was != nil && !l.moved && was.op == l.op && sameText(l, was) {
@@ -190,9 +278,7 @@ func (m *Module) edit(after snapshots.LineID, old, lines []*line, aliases map[st
 			if l.head.moved {
 				version.Flags |= snapshots.Moved
 			}
-			if firstLine > 0 {
-				version.Loc = snapshots.Location{Line: int32(firstLine) + l.number, Column: l.indent + 1}
-			}
+			version.Loc = snapshots.Location{Line: l.input[0], Column: l.input[1]}
 			l.id, edited = m.editor.Insert(after, version), true
 		}
 		after = l.id

@@ -14,6 +14,7 @@ type line struct {
 	flags  snapshots.LineFlags
 	number int32 // in the dump, from 0
 	indent int32
+	input  [2]int32 // the line and column of its op
 
 	head   *line  // the first line of its op
 	parent *line  // the line that opened its region
@@ -320,4 +321,14 @@ func OpOn(text string) (name string, offset int) {
 		results = max(strings.Index(text, "= "), 0)
 	}
 	return name, results + max(strings.Index(text[results:], strings.TrimPrefix(name, "builtin.")), 0)
+}
+
+// Root returns the name of the op that a dump is of, and its symbol if it has one.
+func Root(dump string) (name, symbol string) {
+	for text := range strings.Lines(dump) {
+		if text = strings.TrimSpace(text); text != "" && !DefinesAlias(text) {
+			return identify(text)
+		}
+	}
+	return "", ""
 }

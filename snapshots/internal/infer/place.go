@@ -22,7 +22,7 @@ func (m *Module) place(root *line, lines []*line) site {
 		return site{before: m.ends.prev, after: &m.ends}
 	}
 	top := m.onlyOp()
-	if old := mostAlike(m.candidates(root), lines); old == top && old != nil {
+	if old := mostAlike(m.candidates(root), lines, root); old == top && old != nil {
 		// An op printed alone has its aliases inline, and the module's may all go.
 		return everything
 	} else if old != nil {
@@ -79,29 +79,39 @@ func (m *Module) candidates(root *line) []*line {
 	return found
 }
 
-// mostAlike returns the op that has the greatest share of lines in common with a dump.
-func mostAlike(candidates, lines []*line) *line {
+// mostAlike returns the op of which a dump is likeliest a new version. A pass may change every line, but seldom
+// the symbols that the op holds or its own attributes.
+func mostAlike(candidates, lines []*line, root *line) *line {
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
-	shapes := map[uint64]bool{}
+	shapes, symbols := map[uint64]bool{}, map[string]bool{}
 	for _, l := range lines {
 		shapes[l.keys[keyShape]] = true
+		if l.symbol != "" && l.parent == root {
+			symbols[l.symbol] = true
+		}
 	}
 	var best *line
 	bestScore := -1.0
 	for _, c := range candidates {
-		size, common := 0, 0
+		var size, common, held, commonSymbols int
 		for l := c; l != c.last.next; l = l.next {
-			size++
-			if shapes[l.keys[keyShape]] {
+			if size++; shapes[l.keys[keyShape]] {
 				common++
 			}
-			if l.symbol != "" && slices.ContainsFunc(lines[:min(len(lines), 8)], func(n *line) bool { return n.symbol == l.symbol }) {
-				common += len(lines) / 2 // a symbol in common says more than any other line
+			if l.symbol != "" && l.parent == c {
+				if held++; symbols[l.symbol] {
+					commonSymbols++
+				}
 			}
 		}
-		if score := float64(min(common, 2*len(lines))) / float64(size+len(lines)); score > bestScore {
+		score := float64(min(common, len(lines)))/float64(size+len(lines)) +
+			2*float64(commonSymbols)/float64(max(held+len(symbols), 1))
+		if strings.TrimPrefix(c.text, "builtin.") == strings.TrimPrefix(root.text, "builtin.") {
+			score += 0.5
+		}
+		if score > bestScore {
 			best, bestScore = c, score
 		}
 	}
