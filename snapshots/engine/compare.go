@@ -105,8 +105,8 @@ func (e *Engine) difference(a, b *snapshots.Trace, stepA, stepB int) *snapshots.
 	}
 	builder := snapshots.NewBuilder(snapshots.Header{})
 	module := infer.NewModule(builder)
-	builder.EndInput(module.Apply(asModule(before), 0).Ops)
-	builder.EndStep(snapshots.Step{Ops: module.Apply(asModule(after), 0).Ops})
+	builder.EndInput(module.Apply(asModule(before), nil).Ops)
+	builder.EndStep(snapshots.Step{Ops: module.Apply(asModule(after), nil).Ops})
 	if builder.Trace().Unified(0, 1, 0) == "" {
 		return nil
 	}

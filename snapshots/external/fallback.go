@@ -146,9 +146,9 @@ func nestedPasses(printed string) map[string][]string {
 // endAtFailedPass makes the failure step. If the verifier rejected what a pattern did, it is named for that.
 func (j *job) endAtFailedPass(ctx context.Context, im *importer, p *prober, pass int, d *dump, cause error) error {
 	failure := j.failure(fmt.Errorf("%w in the pass %s", cmp.Or(cause, errors.New(j.Name()+" failed")), passName(d)), d.output)
-	d.name = passName(d)
-	if pattern := p.firstToFail(ctx, pass); pattern != "" {
-		d.name = pattern
+	pattern := p.firstToFail(ctx, pass)
+	d.flag, d.name = passName(d), cmp.Or(pattern, passName(d))
+	if pattern != "" {
 		failure.Message += "\nThe pass fails once " + pattern + " has applied."
 	}
 	d.opID = im.builder.Trace().OpAtInputLine(failure.Line)

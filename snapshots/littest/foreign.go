@@ -47,7 +47,8 @@ func ofAnotherCompiler(trace *snapshots.Trace, step snapshots.Step) (string, err
 		program = litQuote(program)
 	}
 	about := []string{"Checks what " + stage.Name + " does."}
-	return litFile(program+" --mlir-print-local-scope", about, stage.Text, trace.Text(stage.First-1), checks), nil
+	command := program + " %s --mlir-print-local-scope"
+	return litFile(command, about, stage.Text, trace.Text(stage.First-1), checks), nil
 }
 
 const plainName = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-"
@@ -56,30 +57,24 @@ const plainName = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678
 // too, which in the trace have their turns at other times.
 func rowsToCheck(trace *snapshots.Trace, stage snapshots.Pass, function string) []snapshots.Row {
 	rows, _ := trace.Rows(stage.Last, 0, math.MaxInt)
-	around, _, _ := strings.Cut(stage.Text, "{")
-	depth := strings.Count(around, "(")
-	if last := trace.Step(stage.Last); depth == 0 && last.Kind == snapshots.KindPass && last.Func != "" {
-		depth = -1 // a log does not tell how deep
-	}
-	inside := slices.IndexFunc(rows, func(row snapshots.Row) bool {
-		if depth < 0 || row.Flags&snapshots.Head != 0 && row.Depth >= depth {
-			return row.Flags&snapshots.Opens != 0 && symbolName().FindString(row.Text) == function
-		}
-		return false
+	nesting, _, _ := strings.Cut(stage.Text, "{")
+	depth := strings.Count(nesting, "(")
+	start := slices.IndexFunc(rows, func(row snapshots.Row) bool {
+		return row.Flags&snapshots.Opens != 0 && row.Depth >= depth && symbolName().FindString(row.Text) == function
 	})
-	if depth >= 0 {
-		for _, row := range trace.Diff(stage.First-1, stage.Last, 1) {
-			if row.Kind != snapshots.Folded && row.New > 0 && row.Depth > depth {
-				inside = row.New - 1
-				break
-			}
+	if depth == 0 && start >= 0 && function != "" && !trace.Header().ByIdentity {
+		depth = rows[start].Depth // a log does not tell the nesting
+	}
+	for _, row := range trace.Diff(stage.First-1, stage.Last, 1) {
+		if row.Kind != snapshots.Folded && row.New > 0 && row.Depth > depth {
+			start = row.New - 1
+			break
 		}
 	}
-	start := inside
-	for depth >= 0 && start >= 0 && (rows[start].Depth > depth || rows[start].Flags&snapshots.Head == 0) {
+	for start >= 0 && (rows[start].Depth > depth || rows[start].Flags&snapshots.Head == 0) {
 		start--
 	}
-	if start < 0 || depth == 0 {
+	if start < 0 {
 		start = slices.IndexFunc(rows, func(row snapshots.Row) bool { return row.Op != 0 })
 	}
 	if start < 0 {

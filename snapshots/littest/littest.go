@@ -21,15 +21,13 @@ func Of(ctx context.Context, registry *pass.Registry, trace *snapshots.Trace, n 
 		return "", fmt.Errorf("a test needs a step from 1 to %d", trace.Len())
 	}
 	step := trace.Step(n)
+	if trace.Header().Inferred {
+		return ofAnotherCompiler(trace, step)
+	}
 	stage := trace.Passes()[step.Pass]
 	about := "Checks that " + step.Name + " applies"
 	if step.Op != "" {
 		about += " to " + step.Op
-	}
-
-	// Another compiler is not at hand, but the trace has what its whole pass did.
-	if trace.Header().Inferred {
-		return litFile([]string{"Checks what " + stage.Name + " does."}, stage.Text, trace.Text(stage.First-1), checkLines(trace.Text(stage.Last), false)), nil
 	}
 	input := InputFor(trace, n-1, step)
 	output, err := optimize(ctx, registry, input, stage.Text, nil)
@@ -40,7 +38,7 @@ func Of(ctx context.Context, registry *pass.Registry, trace *snapshots.Trace, n 
 		about += ", though other rules of the pass reach the same result without it"
 	}
 	comments := append([]string{about + "."}, caveats(trace, step, input)...)
-	return litFile(comments, upstreamSpelling(stage), input, checkLines(output, true)), nil
+	return litFile("mlir-opt %s", comments, upstreamSpelling(stage), input, checkLines(output, true)), nil
 }
 
 // optimize returns what mlir-opt prints for an input.
@@ -119,7 +117,7 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 }
 
 // litFile puts a test together. END. keeps lit from reading commands out of the user's IR.
-func litFile(comments []string, stage, input string, checks []string) string {
+func litFile(command string, comments []string, stage, input string, checks []string) string {
 	about := ""
 	for _, comment := range comments {
 		about += "// " + oneLine(comment) + "\n"
@@ -137,7 +135,8 @@ func litFile(comments []string, stage, input string, checks []string) string {
 		}
 	}
 	var test strings.Builder
-	fmt.Fprintf(&test, "// RUN: mlir-opt %%s --allow-unregistered-dialect %s | %s\n// END.\n\n%s\n", flag, fileCheck, about)
+	fmt.Fprintf(&test, "// RUN: %s --allow-unregistered-dialect %s | %s\n", command, flag, fileCheck)
+	fmt.Fprintf(&test, "// END.\n\n%s\n", about)
 	for _, check := range checks {
 		test.WriteString("// " + prefix + check + "\n")
 	}

@@ -29,12 +29,14 @@ func match(old, new []*line) {
 			before, after := functionAt(old[start:]), functionAt(new[i:])
 			if len(before) > 1 && len(after) > 1 {
 				functions++
-				matchAgain(before[1:], after[1:])
+				matchAgain(keyShallow, before[1:], after[1:])
+				matchAgain(keyShape, before[1:], after[1:])
 			}
 		}
 	}
 	if functions == 0 {
-		matchAgain(old, new)
+		matchAgain(keyShallow, old, new)
+		matchAgain(keyShape, old, new)
 	}
 }
 
@@ -68,8 +70,8 @@ func matchFrom(first int, old, new []*line, common func(a, b []uint64) []align.P
 	}
 }
 
-// matchAgain matches some lines by the shortest edit, and keeps that if it changes fewer of them.
-func matchAgain(old, new []*line) {
+// matchAgain matches some lines by the shortest edit between their keys, and keeps that if it changes fewer of them.
+func matchAgain(key int, old, new []*line) {
 	cost := changedLines(old, new)
 	if cost <= max(len(old)-len(new), len(new)-len(old), 2) {
 		return
@@ -91,7 +93,7 @@ func matchAgain(old, new []*line) {
 	for _, l := range all {
 		l.match, l.moved = nil, false
 	}
-	matchFrom(keyShallow, old, new, align.Shortest)
+	matchFrom(key, old, new, align.Shortest)
 	if changedLines(old, new) >= cost {
 		for l, was := range saved {
 			l.match, l.moved = was.match, was.moved
