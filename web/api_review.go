@@ -42,10 +42,10 @@ func (s *Server) apiReport(w http.ResponseWriter, r *http.Request, found *sessio
 
 // compare tells what changed from one session to another, which are labelled as given.
 func (s *Server) compare(ctx context.Context, old, new *session.Session, labels [2]string) (engine.Comparison, error) {
-	return ask(ctx, s, func(context.Context) (engine.Comparison, error) {
+	return ask(ctx, s, func(ctx context.Context) (engine.Comparison, error) {
 		from, to := session.Sides(old, new)
 		from.Label, to.Label = labels[0], labels[1]
-		return s.engine.Compare(from, to), nil
+		return s.engine.Compare(ctx, from, to)
 	})
 }
 

@@ -43,7 +43,7 @@ func (s *Server) apiParse(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return noContent(w, s.sessions.Validate(in))
+	return noContent(w, s.sessions.Validate(r.Context(), in))
 }
 
 func (s *Server) apiCreate(w http.ResponseWriter, r *http.Request) error {

@@ -111,6 +111,9 @@ type historyJSON struct {
 	InputLine int            `json:"inputLine"`
 	Changes   []changeJSON   `json:"changes"`
 	Ancestors []ancestorJSON `json:"ancestors"`
+	// The lists are paged, each by itself.
+	TotalChanges   int `json:"totalChanges"`
+	TotalAncestors int `json:"totalAncestors"`
 }
 
 type changeJSON struct {
@@ -130,6 +133,7 @@ func apiHistory(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 	q := queryReader{request: r}
 	op := snapshots.OpID(q.number("op", 0, 1, math.MaxInt32))
 	step, line := q.number("step", 0, 0, trace.Len()), q.number("line", 0, 1, math.MaxInt32)
+	offset, limit := q.page()
 	if q.err == nil && op == 0 {
 		op, q.err = engine.OpAt(trace, step, line)
 	}
@@ -141,9 +145,9 @@ func apiHistory(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 		return newProblem(http.StatusNotFound, "there is no op %d", op)
 	}
 	writeJSON(w, http.StatusOK, historyJSON{
-		Op: op, InputLine: history.InputLine,
-		Changes:   convert(history.Changes, func(c snapshots.Change) changeJSON { return changeJSON(c) }),
-		Ancestors: convert(history.Ancestors, func(a snapshots.Ancestor) ancestorJSON { return ancestorJSON(a) }),
+		Op: op, InputLine: history.InputLine, TotalChanges: len(history.Changes), TotalAncestors: len(history.Ancestors),
+		Changes:   convert(pageOf(history.Changes, offset, limit), func(c snapshots.Change) changeJSON { return changeJSON(c) }),
+		Ancestors: convert(pageOf(history.Ancestors, offset, limit), func(a snapshots.Ancestor) ancestorJSON { return ancestorJSON(a) }),
 	})
 	return nil
 }

@@ -42,6 +42,9 @@ func problemOf(err error) problem {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return newProblem(http.StatusRequestEntityTooLarge, "the request is larger than the limit of %d bytes", tooLarge.Limit)
 	}
+	if limit, ok := errors.AsType[session.LimitError](err); ok {
+		return newProblem(http.StatusUnprocessableEntity, "%v", limit)
+	}
 	switch {
 	case errors.Is(err, session.ErrNotFound):
 		return newProblem(http.StatusNotFound, "there is nothing here: it may have been deleted, or have expired")

@@ -14,12 +14,8 @@ import (
 )
 
 // ask puts a question to the engine within the server's budgets.
-func ask[T any](ctx context.Context, s *Server, question func(context.Context) (T, error)) (answer T, err error) {
-	err = s.sessions.Query(ctx, func(ctx context.Context) error {
-		answer, err = question(ctx)
-		return err
-	})
-	return answer, err
+func ask[T any](ctx context.Context, s *Server, question func(context.Context) (T, error)) (T, error) {
+	return session.Ask(ctx, s.sessions, question)
 }
 
 // explain asks about the op on a line of a step's text.
@@ -49,14 +45,14 @@ func (s *Server) checkSteps(ctx context.Context, found *session.Session, step in
 
 // graph draws a log in a dialect whose syntax is unknown too, as far as its labels tell.
 func (s *Server) graph(ctx context.Context, t *snapshots.Trace, from, step int, op snapshots.OpID) (flow.Graph, error) {
-	return ask(ctx, s, func(context.Context) (flow.Graph, error) {
-		module, _ := s.module(t, step)
+	return ask(ctx, s, func(ctx context.Context) (flow.Graph, error) {
+		module, _ := s.module(ctx, t, step)
 		return flow.Read(t, module, from, step, op), nil
 	})
 }
 
-func (s *Server) module(t *snapshots.Trace, step int) (*ir.Op, error) {
-	file, err := s.engine.Snapshot(t, step)
+func (s *Server) module(ctx context.Context, t *snapshots.Trace, step int) (*ir.Op, error) {
+	file, err := s.engine.Snapshot(ctx, t, step)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +62,7 @@ func (s *Server) module(t *snapshots.Trace, step int) (*ir.Op, error) {
 func (s *Server) lanes(
 	ctx context.Context, found *session.Session, from, step int, op snapshots.OpID,
 ) (lanes.Lanes, error) {
-	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op, Parse: s.module}
+	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op}
 	for id := found.Info().Parent; id != ""; {
 		parent, err := s.sessions.Get(ctx, id)
 		if err != nil {
@@ -75,5 +71,8 @@ func (s *Server) lanes(
 		request.Ancestors = append(request.Ancestors, parent.Trace())
 		id = parent.Info().Parent
 	}
-	return ask(ctx, s, func(ctx context.Context) (lanes.Lanes, error) { return lanes.Describe(ctx, request) })
+	return ask(ctx, s, func(ctx context.Context) (lanes.Lanes, error) {
+		request.Parse = func(t *snapshots.Trace, step int) (*ir.Op, error) { return s.module(ctx, t, step) }
+		return lanes.Describe(ctx, request)
+	})
 }

@@ -92,3 +92,26 @@ const (
 func (q *queryReader) page() (offset, limit int) {
 	return q.number("offset", 0, 0, math.MaxInt32-largestPage), min(q.number("limit", defaultPage, 0, math.MaxInt), largestPage)
 }
+
+// awaitRoom lets a large request in only once there is memory for it.
+func (s *Server) awaitRoom(next http.Handler) http.Handler {
+	return s.endpoint(func(w http.ResponseWriter, r *http.Request) error {
+		size := r.ContentLength
+		if size < 0 {
+			size = s.largeBody()
+		}
+		if size > 1<<20 && size <= s.largeBody() {
+			release, err := s.sessions.Receive(r.Context(), size)
+			if err != nil {
+				return err
+			}
+			defer release()
+		}
+		next.ServeHTTP(w, r)
+		return nil
+	})
+}
+
+func pageOf[T any](all []T, offset, limit int) []T {
+	return all[min(offset, len(all)):min(offset+limit, len(all))]
+}

@@ -94,7 +94,7 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 	if config.OpenShares && config.Token != "" {
 		s.readers = s.forReaders()
 	}
-	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, middleware.GetHead)
+	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, s.awaitRoom, middleware.GetHead)
 	s.router.Get(healthPath, s.health)
 	s.router.Method(http.MethodGet, "/metrics", s.metrics.handler())
 	s.router.Route("/api/v1", s.apiRoutes)

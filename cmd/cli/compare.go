@@ -27,7 +27,10 @@ func (a app) compareCommand() *cobra.Command {
 				}
 				sides[i] = engine.Side{Label: path, Trace: trace}
 			}
-			comparison := engine.New(engine.Config{Passes: a.passes}).Compare(sides[0], sides[1])
+			comparison, err := engine.New(engine.Config{Passes: a.passes}).Compare(cmd.Context(), sides[0], sides[1])
+			if err != nil {
+				return err
+			}
 			spell := comparison.Text
 			if markdown {
 				spell = comparison.Markdown

@@ -71,6 +71,8 @@ func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 	database.MaxSize = int64(o.storeMiB) << 20
 	sessions := session.NewManager(database, e, o.limits)
 	defer sessions.Close()
+	sessions.BoundMemory()
+	context.AfterFunc(ctx, sessions.Close) // Runs and questions end at once, and other requests get some time.
 
 	address := *listener.Addr().(*net.TCPAddr)
 	if o.web.Exposed = !address.IP.IsLoopback(); o.web.Exposed && o.web.Token == "" {

@@ -59,7 +59,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	defineInputLimits(flags, &o.engine)
 	flags.IntVar(&o.engine.MaxSteps, "max-steps", record.DefaultMaxSteps, "steps in a session")
 	flags.DurationVar(&o.limits.RunTime, "run-time", defaults.RunTime, "time for one run")
-	flags.IntVar(&o.memoryMiB, "memory", defaults.Memory>>20, "`MiB` for all sessions together")
+	flags.IntVar(&o.memoryMiB, "memory", defaults.Memory>>20, "`MiB` for all sessions and their work")
 	flags.IntVar(&o.storeMiB, "max-store", 20<<10, "`MiB` in the database, past which new work is refused")
 	flags.IntVar(&o.limits.Workers, "workers", defaults.Workers, "runs at once")
 	flags.IntVar(&o.limits.Queue, "queue", defaults.Queue, "runs that may wait")
@@ -81,6 +81,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 	// On a small machine a run leaves one core to the pages that show it.
 	o.engine.Serial = parallel.Cores() <= 2
 	o.limits.Memory = o.memoryMiB << 20
+	if !cmd.Flags().Changed("max-input") {
+		o.engine.MaxInput = min(o.engine.MaxInput, o.limits.Memory/8)
+	}
 
 	if o.database = cmp.Or(o.database, os.Getenv("EXPLORER_DB")); o.database == "" {
 		dir, err := userDataDir()

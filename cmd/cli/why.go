@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -42,7 +43,7 @@ func (j *job) why(cmd *cobra.Command, line int) error {
 	out, trace := cmd.OutOrStdout(), run.Trace
 	op := trace.OpAtInputLine(line)
 	if op == 0 {
-		return j.whyUnshown(out, run, line)
+		return j.whyUnshown(ctx, out, run, line)
 	}
 	// Where the passes fail, what they did until then is the answer.
 	printError(cmd, j.source.fail(failure))
@@ -60,8 +61,8 @@ func (j *job) why(cmd *cobra.Command, line int) error {
 }
 
 // whyUnshown answers for a line on which no op of the snapshots starts.
-func (j *job) whyUnshown(out io.Writer, run engine.Run, line int) error {
-	name := j.engine.UnshownOp(run, line)
+func (j *job) whyUnshown(ctx context.Context, out io.Writer, run engine.Run, line int) error {
+	name := j.engine.UnshownOp(ctx, run, line)
 	if name == "" {
 		return j.source.fail(&ir.Diagnostic{Line: line, Column: 1, Message: "no op starts on this line"})
 	}

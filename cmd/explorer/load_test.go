@@ -19,7 +19,7 @@ import (
 // A loadClient talks to `explorer serve` in a process of its own. Any answer but a success fails the benchmark.
 type loadClient struct {
 	*http.Client
-	b   *testing.B
+	b   testing.TB
 	url string
 }
 
@@ -71,27 +71,18 @@ func (c loadClient) idleMiB() float64 {
 }
 
 // additions asks to canonicalize a function that adds one to its argument so many times.
-func additions(count int) []byte {
-	request, _ := json.Marshal(map[string]string{"source": testenv.AdditionChain(count), "pipeline": "canonicalize"}) // Strings always encode.
-	return request
-}
+func additions(count int) []byte { return request(testenv.AdditionChain(count), "canonicalize") }
 
-// BenchmarkViewers has 200 viewers step ten times a second beside two large runs that never let up.
-// An iteration is one second of that; use -benchtime=30x.
-func BenchmarkViewers(b *testing.B) {
+// view has 200 viewers step ten times a second through a session for some seconds, while some clients each send their
+// requests over and over. It returns the viewers' median and 99th percentile.
+func (c loadClient) view(session string, seconds int, clients ...[][]byte) (median, p99 time.Duration) {
 	const viewers, pace = 200, 10
-	c := loadClient{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, b, "http://" + testenv.Serve(b, "--idle", "4s") + "/"}
-	large := additions(100_000)
-	viewed := c.run(additions(2000))
-	before := c.idleMiB()
-	heapBefore := c.metric("go_memstats_heap_alloc_bytes")
-
 	var runs, viewing sync.WaitGroup
-	latencies, start := make([]time.Duration, viewers*pace*b.N), time.Now()
-	for range 2 {
+	latencies, start := make([]time.Duration, viewers*pace*seconds), time.Now()
+	for _, requests := range clients {
 		runs.Go(func() {
-			for time.Since(start) < time.Duration(b.N)*time.Second && !b.Failed() {
-				c.run(large)
+			for i := 0; time.Since(start) < time.Duration(seconds)*time.Second && !c.b.Failed(); i++ {
+				c.outcome(requests[i%len(requests)])
 			}
 		})
 	}
@@ -101,7 +92,7 @@ func BenchmarkViewers(b *testing.B) {
 			for i := viewer; i < len(latencies); i += viewers {
 				due := start.Add(time.Duration(i) * time.Second / (viewers * pace))
 				time.Sleep(time.Until(due))
-				c.get(fmt.Sprintf("%s/steps/%d/diff", viewed, 1+(viewer*9+i/viewers)%1999))
+				c.get(fmt.Sprintf("%s/steps/%d/diff", session, 1+(viewer*9+i/viewers)%1999))
 				latencies[i] = time.Since(due)
 			}
 		})
@@ -109,11 +100,24 @@ func BenchmarkViewers(b *testing.B) {
 	viewing.Wait()
 	runs.Wait()
 	slices.Sort(latencies)
+	return latencies[len(latencies)/2], latencies[len(latencies)*99/100]
+}
+
+// BenchmarkViewers measures the viewers beside two large runs that never let up, and then beside one client that sends
+// inputs which are past the limits. An iteration is one second of each; use -benchtime=30x.
+func BenchmarkViewers(b *testing.B) {
+	c, _ := serve(b, testenv.Explorer(b), "--idle", "4s")
+	large := [][]byte{additions(100_000)}
+	viewed := c.run(additions(2000))
+	before := c.idleMiB()
+	median, p99 := c.view(viewed, b.N, large, large)
+	loaded := c.metric("process_resident_memory_bytes") / (1 << 20)
+	_, besideHeavy := c.view(viewed, b.N, [][]byte{wideNumbers(), unrolling()})
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1000, "p50-ms")
-	b.ReportMetric(latencies[len(latencies)*99/100].Seconds()*1000, "p99-ms")
+	b.ReportMetric(median.Seconds()*1000, "p50-ms")
+	b.ReportMetric(p99.Seconds()*1000, "p99-ms")
+	b.ReportMetric(besideHeavy.Seconds()/p99.Seconds(), "heavy/large-p99")
 	b.ReportMetric(before, "MiB-before")
-	b.ReportMetric(c.metric("process_resident_memory_bytes")/(1<<20), "MiB-loaded")
+	b.ReportMetric(loaded, "MiB-loaded")
 	b.ReportMetric(c.idleMiB(), "MiB-after")
-	b.ReportMetric((c.metric("go_memstats_heap_alloc_bytes")-heapBefore)/(1<<20), "MiB-heap-growth")
 }

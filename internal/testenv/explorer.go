@@ -18,11 +18,11 @@ func Explorer(tb testing.TB) string {
 	return path
 }
 
-// Serve runs `explorer serve` on a free loopback port until the benchmark ends, and returns its HOST:PORT.
-func Serve(tb testing.TB, flags ...string) string {
+// Serve runs `explorer serve` on a free loopback port until the test ends, and returns its HOST:PORT and process.
+func Serve(tb testing.TB, program string, flags ...string) (address string, pid int) {
 	tb.Helper()
 	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--db", filepath.Join(tb.TempDir(), "explorer.db")}, flags...)
-	server := exec.CommandContext(tb.Context(), Explorer(tb), args...)
+	server := exec.CommandContext(tb.Context(), program, args...)
 	output, err := server.StdoutPipe()
 	if err == nil {
 		err = server.Start()
@@ -35,5 +35,5 @@ func Serve(tb testing.TB, flags ...string) string {
 	if err != nil {
 		tb.Fatalf("the server did not start: %v", err)
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "/\n")
+	return strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "/\n"), server.Process.Pid
 }

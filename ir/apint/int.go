@@ -6,11 +6,15 @@
 package apint
 
 import (
+	"fmt"
 	"math/big"
 	"math/bits"
 	"slices"
 	"strconv"
 )
+
+// WidestComputed is the width past which callers do not compute, since one power or division could take minutes.
+const WidestComputed = 1 << 14
 
 // Int is an immutable integer of a fixed bit width. Two Ints are == exactly
 // when their widths and bits are the same.
@@ -170,7 +174,8 @@ func (x Int) AppendBytes(buf []byte) []byte {
 	return append(buf, bytes...)
 }
 
-// AppendDecimal appends the value, read as signed or unsigned, in base ten.
+// AppendDecimal appends the value, read as signed or unsigned, in base ten. A value of more than 2^18 bits,
+// for which that would take too long, is in hexadecimal after 0x.
 func (x Int) AppendDecimal(buf []byte, signed bool) []byte {
 	switch {
 	case signed && x.FitsInt64():
@@ -178,7 +183,11 @@ func (x Int) AppendDecimal(buf []byte, signed bool) []byte {
 	case !signed && x.FitsUint64():
 		return strconv.AppendUint(buf, x.Uint64(), 10)
 	}
-	return x.Big(signed).Append(buf, 10)
+	v := x.Big(signed)
+	if v.BitLen() > 1<<18 {
+		return fmt.Appendf(buf, "%#x", v)
+	}
+	return v.Append(buf, 10)
 }
 
 // String returns the signed value in base ten.

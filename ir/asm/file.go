@@ -2,6 +2,7 @@ package asm
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -32,6 +34,8 @@ type Config struct {
 	SkipVerification bool
 	// MaxInput, in bytes, and MaxNesting take their defaults if 0.
 	MaxInput, MaxNesting int
+	// Context, if set, stops the parse with its cause once it is done.
+	Context context.Context
 	// FirstLine is the number of the text's first line, if that is part of a larger file.
 	FirstLine int
 	// Within, if set, is a file whose aliases and resources the text may use.
@@ -71,7 +75,7 @@ func ParseText(name, text string, config Config) (*File, error) {
 	config.MaxInput = min(cmp.Or(config.MaxInput, DefaultMaxInput), math.MaxInt32)
 	config.MaxNesting = cmp.Or(config.MaxNesting, DefaultMaxNesting)
 	file := &File{Name: name, Registry: config.Registry}
-	err := file.parse(text, config)
+	err := work.Run(func() error { return file.parse(text, config) })
 	if err == nil && !config.SkipVerification {
 		err = ir.Verify(file.Module, config.Registry)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/all"
 )
 
 func printed(t *testing.T, text string) string {
@@ -112,5 +113,18 @@ func TestFaultyFormatsAreRefused(t *testing.T) {
 		if err := asm.CheckFormat(def); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", format, err, want)
 		}
+	}
+}
+
+func TestAHugeIntegerIsHexadecimal(t *testing.T) {
+	config := asm.Config{Registry: all.Dialects()}
+	digits := "0x" + strings.Repeat("f", 70_001)
+	file, err := asm.ParseText("", "%c = arith.constant -"+digits+" : i300000", config)
+	if err != nil || !strings.Contains(string(asm.Print(file, asm.PrintOptions{})), "-"+digits+" : i300000") {
+		t.Errorf("it does not print as it was written; %v", err)
+	}
+	_, err = asm.ParseText("", "%c = arith.constant "+strings.Repeat("9", 100_001)+" : i400000", config)
+	if err == nil || !strings.Contains(err.Error(), "write it in hexadecimal") {
+		t.Errorf("a decimal past the limit gives %v", err)
 	}
 }

@@ -98,7 +98,10 @@ func (p *Parser) elements(l literal, start Pos, t ir.ShapedType, allowHex bool) 
 		fail(start, "the literal has the shape %v, but its type is %v", l.shape, t)
 	case !isSplat && int64(l.tokens) != dims.NumElements()*parts:
 		fail(start, "the literal has %d values, which do not fill %v", l.tokens, t)
-	case l.tokens*ir.ElementBytes(scalar) > p.config.MaxInput:
+	}
+	// A number of a wide type takes far more room than its text.
+	p.expansion.bytes += l.tokens * max(ir.ElementBytes(scalar)-8, 0)
+	if max(p.expansion.bytes, l.tokens*ir.ElementBytes(scalar)) > p.config.MaxInput {
 		fail(start, "these elements take more than the input limit of %d bytes (--max-input)", p.config.MaxInput)
 	}
 	after := p.lexer
@@ -112,6 +115,7 @@ func (p *Parser) elements(l literal, start Pos, t ir.ShapedType, allowHex bool) 
 		}
 		switch {
 		case isNumber:
+			p.meter.Spend(ir.ElementBytes(scalar))
 			data = ir.AppendElement(data, p.scalar(scalar))
 		case p.AtString():
 			texts = append(texts, ir.String(p.StringLiteral()))

@@ -2,6 +2,7 @@ package asm
 
 import (
 	"cmp"
+	"encoding/hex"
 	"math/big"
 	"strings"
 
@@ -43,6 +44,9 @@ func (n number) as(t ir.Type) ir.Attr {
 	return ir.IntAttr{Type: t, Value: n.integer(t)}
 }
 
+// longestDecimal bounds a decimal literal, which takes quadratic time to read.
+const longestDecimal = 100_000
+
 // magnitude returns the literal as an unsigned integer of a width, if it fits.
 func (n number) magnitude(width int) (apint.Int, bool) {
 	if small, ok := parseUint(n.text); ok {
@@ -52,7 +56,16 @@ func (n number) magnitude(width int) (apint.Int, bool) {
 	if digits = strings.TrimLeft(digits, "0"); len(digits) > width/3+1 {
 		return apint.Int{}, false
 	}
-	large, _ := new(big.Int).SetString(digits, base)
+	large := new(big.Int)
+	switch {
+	case base == 16:
+		data, _ := hex.DecodeString(strings.Repeat("0", len(digits)%2) + digits) // The lexer has checked them.
+		large.SetBytes(data)
+	case len(digits) > longestDecimal:
+		fail(n.pos, "this integer has more than the limit of %d decimal digits: write it in hexadecimal", longestDecimal)
+	default:
+		large.SetString(digits, base)
+	}
 	return apint.FromBig(width, large), large.BitLen() <= width
 }
 

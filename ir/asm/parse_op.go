@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/suggest"
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -25,7 +26,7 @@ func (p *Parser) operation(into *ir.Block) {
 	}
 	o := p.opParsers[p.opDepth]
 	p.opDepth++
-	p.pacer.Tick()
+	p.meter.Spend(work.OpBytes)
 	start := p.tok.pos
 	o.reset()
 	named := o.resultNames()

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irexplorer/irexplorer/internal/parallel"
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -15,7 +15,7 @@ type Parser struct {
 	file   *File
 	config Config
 
-	pacer     parallel.Pacer
+	meter     work.Meter
 	depth     int
 	aliases   map[string]*alias // by name, with its # or !
 	expansion expansion
@@ -35,8 +35,9 @@ type Parser struct {
 
 func newParser(f *File, text string, config Config) *Parser {
 	return &Parser{
-		lexer: lexer{src: text}, file: f, config: config, dialectStack: []string{"builtin"},
-		aliases: map[string]*alias{}, typeCache: map[string]ir.Type{}, distinct: map[uint64]*ir.DistinctAttr{},
+		lexer: lexer{src: text}, file: f, config: config, meter: work.NewMeter(config.Context),
+		dialectStack: []string{"builtin"},
+		aliases:      map[string]*alias{}, typeCache: map[string]ir.Type{}, distinct: map[uint64]*ir.DistinctAttr{},
 		resources: map[string]*ir.Resource{}, state: map[*ir.Dialect]any{}, opNames: map[opName]*ir.OpDef{},
 		scopes: scopes{values: map[string]definition{}, forward: map[string][]forwardUse{}},
 	}

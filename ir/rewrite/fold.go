@@ -34,6 +34,9 @@ type Folding struct {
 // Decline is the result of a fold that does not apply; see [Rewriter.Decline].
 func (f *Folding) Decline(format string, args ...any) Result { return f.rw.Decline(format, args...) }
 
+// Spend counts the bytes that a long fold makes, and like [Rewriter.Begin] unwinds if the run was cancelled.
+func (f *Folding) Spend(bytes int) { f.rw.meter.Spend(bytes) }
+
 // Value folds the only result to a value that exists.
 func (f *Folding) Value(v *ir.Value) Result { return f.Results(Folded{Value: v}) }
 

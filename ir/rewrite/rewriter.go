@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -30,11 +31,12 @@ type Rewriter struct {
 	constants []*ir.State // the constant op, or nil, for each result of folding
 	ctx       context.Context
 	done      <-chan struct{}
+	meter     work.Meter
 }
 
 // New returns a rewriter with no listener. Its steps stop once ctx is done.
 func New(ctx context.Context, options Options) *Rewriter {
-	return &Rewriter{Loc: ir.Unknown, options: options, ctx: ctx, done: ctx.Done()}
+	return &Rewriter{Loc: ir.Unknown, options: options, ctx: ctx, done: ctx.Done(), meter: work.NewMeter(ctx)}
 }
 
 // Listen adds a listener until the function that it returns is called.
@@ -74,6 +76,7 @@ func (rw *Rewriter) AtEnd(b *ir.Block) { rw.at = InsertionPoint{b, nil} }
 
 // Insert puts an op that is in no block at the insertion point, and returns it.
 func (rw *Rewriter) Insert(op *ir.Op) *ir.Op {
+	rw.meter.Spend(work.OpBytes)
 	rw.at.Block.InsertBefore(rw.at.Next, op)
 	for _, l := range rw.listeners {
 		for inserted := range op.PreOrder() {

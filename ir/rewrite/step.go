@@ -3,6 +3,7 @@ package rewrite
 import (
 	"context"
 
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -57,7 +58,7 @@ type NoteContext struct {
 func (rw *Rewriter) Begin(step Step) {
 	select {
 	case <-rw.done:
-		panic(stop{context.Cause(rw.ctx)})
+		work.Stop(context.Cause(rw.ctx))
 	default:
 	}
 	rw.step = step
@@ -72,7 +73,7 @@ func (rw *Rewriter) End() { rw.end(Applied) }
 func (rw *Rewriter) end(result Result) {
 	for _, l := range rw.listeners {
 		if err := l.StepEnded(result); err != nil {
-			panic(stop{err})
+			work.Stop(err)
 		}
 	}
 }
@@ -103,19 +104,5 @@ func (rw *Rewriter) Note(kind string, data func(NoteContext) string) {
 	}
 }
 
-// stop unwinds a pass that must not go on.
-type stop struct{ err error }
-
-// Run calls pass and returns its error, or the reason that a step stopped it.
-func (rw *Rewriter) Run(pass func() error) (err error) {
-	defer func() {
-		switch reason := recover().(type) {
-		case nil:
-		case stop:
-			err = reason.err
-		default:
-			panic(reason)
-		}
-	}()
-	return pass()
-}
+// Run calls pass and returns its error, or the reason that it was stopped.
+func (rw *Rewriter) Run(pass func() error) error { return work.Run(pass) }

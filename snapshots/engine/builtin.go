@@ -35,11 +35,11 @@ func (b builtIn) passes(context.Context) ([]PassInfo, error) {
 	return infos, nil
 }
 
-func (b builtIn) read(in Input) (*reading, error) {
+func (b builtIn) read(ctx context.Context, in Input) (*reading, error) {
 	if _, err := b.pipeline(in.Pipeline); err != nil {
 		return nil, err
 	}
-	file, err := asm.ParseText(in.Name, in.Source, b.syntax(!b.config.KnownDialectsOnly))
+	file, err := asm.ParseText(in.Name, in.Source, b.syntax(ctx, !b.config.KnownDialectsOnly))
 	if err != nil {
 		return nil, faultIn("source", err)
 	}
@@ -50,12 +50,12 @@ func (b builtIn) read(in Input) (*reading, error) {
 		Report:   b.config.Report,
 		Stdout:   b.config.Stdout,
 	}
-	if options.Shared, err = b.shared(in); err != nil {
+	if options.Shared, err = b.shared(ctx, in); err != nil {
 		return nil, err
 	}
-	return &reading{producer: builtInName, start: func(builder *snapshots.Builder, once bool) performer {
+	return &reading{producer: builtInName, start: func(builder *snapshots.Builder, once bool) (performer, error) {
 		options.Once = once
-		recorder := record.New(file, builder, options)
+		recorder, err := record.NewContext(ctx, file, builder, options)
 		return func(ctx context.Context, a Action) error {
 			pipeline, err := b.pipeline(a.Pipeline)
 			switch {
@@ -65,15 +65,15 @@ func (b builtIn) read(in Input) (*reading, error) {
 				return recorder.Apply(ctx, pipeline, a.Line, a.Pattern)
 			}
 			return recorder.Run(ctx, pipeline)
-		}
+		}, err
 	}}, nil
 }
 
 // shared returns what all passes of a run may use.
-func (b builtIn) shared(in Input) (*pass.Shared, error) {
+func (b builtIn) shared(ctx context.Context, in Input) (*pass.Shared, error) {
 	shared := &pass.Shared{AllowFiles: b.config.AllowFiles}
 	for i, library := range slices.Concat(in.Libraries, b.config.Libraries) {
-		file, err := b.Parse(library.Name, library.Source)
+		file, err := b.Parse(ctx, library.Name, library.Source)
 		if err != nil {
 			return nil, faultIn(fmt.Sprintf("libraries[%d]", i), err)
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func (e *Engine) command(in Input, producer, file string) string {
 }
 
 func (e *Engine) needsUnregistered(text string) bool {
-	_, err := asm.ParseText("", text, e.syntax(false))
+	_, err := asm.ParseText("", text, e.syntax(context.Background(), false))
 	return err != nil && strings.Contains(err.Error(), "--allow-unregistered-dialect")
 }
 

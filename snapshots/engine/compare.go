@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,21 +51,21 @@ type Side struct {
 }
 
 // Compare tells what changed from one trace to another. They may be of different compilers, or of different inputs.
-func (e *Engine) Compare(old, new Side) Comparison {
+func (e *Engine) Compare(ctx context.Context, old, new Side) (Comparison, error) {
 	c := Comparison{Old: old, New: new, Patterns: countPatterns(old, new)}
 	c.Step, c.OtherStep, c.Diverged = snapshots.Divergence(old.Trace, new.Trace, old.From, new.From)
 	if c.Diverged && c.Step == old.From {
-		c.InputsDiffer = e.difference(old.Trace, new.Trace, old.From, new.From) != nil
+		c.InputsDiffer = e.difference(ctx, old.Trace, new.Trace, old.From, new.From) != nil
 		c.Step, c.OtherStep, c.Diverged = snapshots.FirstOtherRule(old.Trace, new.Trace, old.From, new.From)
 	}
-	c.Results = e.difference(old.Trace, new.Trace, old.Trace.Len(), new.Trace.Len())
+	c.Results = e.difference(ctx, old.Trace, new.Trace, old.Trace.Len(), new.Trace.Len())
 	if c.Results != nil {
 		const context = 3
 		_, hunks, _ := strings.Cut(c.Results.Unified(0, 1, context), "+++ step 1\n")
 		c.Diff = fmt.Sprintf("--- %s\n+++ %s\n%s", old.Label, new.Label, hunks)
 	}
 	c.Same = c.Diff == "" && (old.Trace.Status().Failure == nil) == (new.Trace.Status().Failure == nil)
-	return c
+	return c, context.Cause(ctx)
 }
 
 func countPatterns(old, new Side) []PatternCount {
@@ -92,16 +93,19 @@ func countPatterns(old, new Side) []PatternCount {
 }
 
 // difference returns a trace whose one step leads from a snapshot of one trace to one of another, or nil.
-func (e *Engine) difference(a, b *snapshots.Trace, stepA, stepB int) *snapshots.Trace {
+func (e *Engine) difference(ctx context.Context, a, b *snapshots.Trace, stepA, stepB int) *snapshots.Trace {
 	if snapshots.SameText(a, b, stepA, stepB) {
 		return nil
 	}
 	before, after := a.Text(stepA), b.Text(stepB)
 	// Two producers may spell the same IR differently. Where both can be read, one printer spells them.
-	if x, y := e.respell(before), e.respell(after); x != "" && y != "" {
+	if x, y := e.respell(ctx, before), e.respell(ctx, after); x != "" && y != "" {
 		if x == y || a.Header().Producer != b.Header().Producer {
 			before, after = x, y
 		}
+	}
+	if ctx.Err() != nil {
+		return nil
 	}
 	builder := snapshots.NewBuilder(snapshots.Header{})
 	module := infer.NewModule(builder)
@@ -128,8 +132,8 @@ func asModule(text string) string {
 }
 
 // respell prints a module as mlir-opt would, with no aliases, or returns "" if it cannot be read.
-func (e *Engine) respell(text string) string {
-	file, err := e.Parse("", text)
+func (e *Engine) respell(ctx context.Context, text string) string {
+	file, err := e.Parse(ctx, "", text)
 	if err != nil {
 		return ""
 	}

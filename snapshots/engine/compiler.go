@@ -67,9 +67,9 @@ func (e *Engine) repeatable(run Run) Run {
 	return run
 }
 
-func (c compiler) read(in Input) (*reading, error) {
-	return &reading{producer: c.program.Name(), start: func(b *snapshots.Builder, _ bool) performer {
-		return func(ctx context.Context, _ Action) error { return c.program.Record(ctx, b, c.request(in)) }
+func (c compiler) read(_ context.Context, in Input) (*reading, error) {
+	return &reading{producer: c.program.Name(), start: func(b *snapshots.Builder, _ bool) (performer, error) {
+		return func(ctx context.Context, _ Action) error { return c.program.Record(ctx, b, c.request(in)) }, nil
 	}}, nil
 }
 

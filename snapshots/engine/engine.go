@@ -7,6 +7,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -69,12 +70,13 @@ func (e *Engine) Config() Config { return e.config }
 func (e *Engine) Dialects() *ir.Registry { return e.config.Passes.Dialects() }
 
 // Parse reads and verifies a module within the engine's limits. An error is an *[ir.Diagnostic].
-func (e *Engine) Parse(name, text string) (*asm.File, error) {
-	return asm.ParseText(name, text, e.syntax(true))
+func (e *Engine) Parse(ctx context.Context, name, text string) (*asm.File, error) {
+	return asm.ParseText(name, text, e.syntax(ctx, true))
 }
 
-func (e *Engine) syntax(anyDialect bool) asm.Config {
+func (e *Engine) syntax(ctx context.Context, anyDialect bool) asm.Config {
 	return asm.Config{
+		Context:           ctx,
 		Registry:          e.Dialects(),
 		AllowUnregistered: anyDialect,
 		MaxInput:          e.config.MaxInput,

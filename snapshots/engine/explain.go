@@ -53,7 +53,7 @@ func (b builtIn) explain(ctx context.Context, run Run, q Question) (Explanation,
 	if err != nil {
 		return Explanation{}, err
 	}
-	file, err := b.Snapshot(run.Trace, q.Step)
+	file, err := b.Snapshot(ctx, run.Trace, q.Step)
 	if err != nil {
 		return Explanation{}, err
 	}
@@ -107,13 +107,13 @@ func renumber(file *asm.File, trace *snapshots.Trace, q Question) {
 
 // UnshownOp returns the name of the op on a line of the input that custom syntax leaves out, as it does a yield of
 // nothing, or "".
-func (e *Engine) UnshownOp(run Run, line int) string {
+func (e *Engine) UnshownOp(ctx context.Context, run Run, line int) string {
 	if generic := run.Trace.Generic(); generic != run.Trace {
 		row, _ := generic.Locate(0, generic.OpAtInputLine(line))
 		name, _ := infer.OpOn(row.Text)
 		return name
 	}
-	file, err := e.Parse(run.Name, run.Source)
+	file, err := e.Parse(ctx, run.Name, run.Source)
 	if err != nil || file.OpAt(line) == nil || !file.OpAt(line).Has(ir.Terminator) {
 		return ""
 	}

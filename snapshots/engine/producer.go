@@ -16,7 +16,7 @@ type producer interface {
 	// otherFlags returns the flags of an input that name no pass.
 	otherFlags(ctx context.Context, in Input) []string
 	// read checks an input, and returns the way to record it. Its errors are *InputError.
-	read(in Input) (*reading, error)
+	read(ctx context.Context, in Input) (*reading, error)
 	explain(ctx context.Context, run Run, q Question) (Explanation, error)
 }
 
@@ -24,7 +24,7 @@ type producer interface {
 type reading struct {
 	producer string // for the Trace's header
 	// start returns what performs actions into a Builder. With once, there is only one.
-	start func(b *snapshots.Builder, once bool) performer
+	start func(b *snapshots.Builder, once bool) (performer, error)
 }
 
 type performer func(context.Context, Action) error
@@ -115,11 +115,11 @@ func (logReader) passes(context.Context) ([]PassInfo, error) { return nil, nil }
 
 func (logReader) otherFlags(context.Context, Input) []string { return nil }
 
-func (logReader) read(in Input) (*reading, error) {
-	return &reading{start: func(b *snapshots.Builder, _ bool) performer {
+func (logReader) read(_ context.Context, in Input) (*reading, error) {
+	return &reading{start: func(b *snapshots.Builder, _ bool) (performer, error) {
 		return func(ctx context.Context, _ Action) error {
 			return external.Import(ctx, b, strings.NewReader(in.Source))
-		}
+		}, nil
 	}}, nil
 }
 

@@ -14,7 +14,7 @@ import (
 // Record makes the whole Trace of an input. If the input is refused, the Run has no Trace. If a pass fails, the Run
 // has the steps so far, and the error is returned too.
 func (e *Engine) Record(ctx context.Context, in Input) (Run, error) {
-	r, err := e.begin(in, len(in.Plan()) == 1)
+	r, err := e.begin(ctx, in, len(in.Plan()) == 1)
 	if err != nil {
 		return Run{}, err
 	}
@@ -35,16 +35,18 @@ type Recording struct {
 }
 
 // Validate returns the *[InputError] that [Engine.Begin] would, or nil.
-func (e *Engine) Validate(in Input) error {
-	_, err := e.read(&in)
+func (e *Engine) Validate(ctx context.Context, in Input) error {
+	_, err := e.read(ctx, &in)
 	return err
 }
 
 // Begin reads an input. The built-in passes write snapshot 0 at once; other producers, with their first action.
-func (e *Engine) Begin(in Input) (*Recording, error) { return e.begin(in, false) }
+func (e *Engine) Begin(ctx context.Context, in Input) (*Recording, error) {
+	return e.begin(ctx, in, false)
+}
 
-func (e *Engine) begin(in Input, once bool) (*Recording, error) {
-	read, err := e.read(&in)
+func (e *Engine) begin(ctx context.Context, in Input, once bool) (*Recording, error) {
+	read, err := e.read(ctx, &in)
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +55,15 @@ func (e *Engine) begin(in Input, once bool) (*Recording, error) {
 		header.Pipeline = cmp.Or(in.Pipeline, external.JoinFlags(in.Flags))
 	}
 	builder := snapshots.NewBuilder(header)
-	return &Recording{engine: e, input: in, builder: builder, perform: read.start(builder, once)}, nil
+	perform, err := read.start(builder, once)
+	if err != nil {
+		return nil, err
+	}
+	return &Recording{engine: e, input: in, builder: builder, perform: perform}, nil
 }
 
 // read completes an input, and has its producer check it.
-func (e *Engine) read(in *Input) (*reading, error) {
+func (e *Engine) read(ctx context.Context, in *Input) (*reading, error) {
 	in.Name = cmp.Or(in.Name, DefaultName)
 	if in.Bytecode != nil {
 		in.Source, in.Bytecode = string(in.Bytecode), nil
@@ -73,7 +79,7 @@ func (e *Engine) read(in *Input) (*reading, error) {
 	if len(in.Disabled) > 0 && !p.abilities().Without {
 		return nil, cannotChoosePatterns("disabled")
 	}
-	return p.read(*in)
+	return p.read(ctx, *in)
 }
 
 func cannotChoosePatterns(field string) error {
@@ -88,6 +94,7 @@ func (r *Recording) Perform(ctx context.Context, actions []Action) error {
 	for _, a := range actions {
 		r.Reopen(r.Trace().Header().Pipeline)
 		if err := r.engine.shield(func() error { return r.perform(ctx, a) }); err != nil {
+			r.perform = func(context.Context, Action) error { return err } // The module can go.
 			return cmp.Or(context.Cause(ctx), err)
 		}
 	}

@@ -144,7 +144,7 @@ func (r *reducer) shrinkFrom(ctx context.Context, s start) bool {
 	if !s.locations || trace.Header().Inferred {
 		text = trace.Text(s.snapshot)
 	}
-	file, err := r.quiet.Parse(r.run.Name, text)
+	file, err := r.quiet.Parse(ctx, r.run.Name, text)
 	if err != nil || ctx.Err() != nil {
 		return false
 	}

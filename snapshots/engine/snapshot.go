@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -11,9 +12,9 @@ import (
 // An op that custom syntax leaves out has the line of the op around it.
 //
 // Between two patterns of another compiler the IR need not be valid, and then it is refused.
-func (e *Engine) Snapshot(trace *snapshots.Trace, step int) (*asm.File, error) {
+func (e *Engine) Snapshot(ctx context.Context, trace *snapshots.Trace, step int) (*asm.File, error) {
 	generic := trace.Generic()
-	file, err := e.Parse("snapshot", generic.Text(step))
+	file, err := e.Parse(ctx, "snapshot", generic.Text(step))
 	if err != nil && generic != trace && step > 0 && step < trace.Passes()[trace.Step(step).Pass].Last {
 		return nil, Invalid("step", "step %d is in the middle of a pass, whose IR is not yet valid: %v", step, err)
 	}

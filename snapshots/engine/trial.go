@@ -18,7 +18,7 @@ type Trial struct {
 // Try runs a function of a snapshot, by default the first. Unless there is an argument for each
 // parameter it uses examples. With an error, the Trial holds as much as was settled.
 func (e *Engine) Try(ctx context.Context, trace *snapshots.Trace, step int, call check.Call) (t Trial, err error) {
-	runner, err := e.runner(trace, step)
+	runner, err := e.runner(ctx, trace, step)
 	if err != nil {
 		return t, err
 	}
@@ -45,15 +45,15 @@ func (e *Engine) Try(ctx context.Context, trace *snapshots.Trace, step int, call
 	return t, nil
 }
 
-func (e *Engine) runner(trace *snapshots.Trace, step int) (*check.Runner, error) {
-	file, err := e.Snapshot(trace, step)
+func (e *Engine) runner(ctx context.Context, trace *snapshots.Trace, step int) (*check.Runner, error) {
+	file, err := e.Snapshot(ctx, trace, step)
 	if err != nil {
 		return nil, err
 	}
 	input := file
 	if step > 0 {
 		// If the input cannot be read, functions are run as they stand.
-		if first, err := e.Snapshot(trace, 0); err == nil {
+		if first, err := e.Snapshot(ctx, trace, 0); err == nil {
 			input = first
 		}
 	}

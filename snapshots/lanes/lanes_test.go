@@ -85,7 +85,7 @@ func record(t *testing.T, e *engine.Engine, in engine.Input) *snapshots.Trace {
 func describe(t *testing.T, e *engine.Engine, r Request) Lanes {
 	t.Helper()
 	r.Parse = func(trace *snapshots.Trace, step int) (*ir.Op, error) {
-		file, err := e.Snapshot(trace, step)
+		file, err := e.Snapshot(t.Context(), trace, step)
 		if err != nil {
 			return nil, err
 		}
@@ -172,7 +172,7 @@ func TestEveryStepOfMLIROpt(t *testing.T) {
 			pipeline := "builtin.module(" + distribute + ",canonicalize)"
 			trace := record(t, e, engine.Input{Source: k.source, Pipeline: pipeline, Compiler: compiler.Name()})
 			invalid := func(step int) bool { // MLIR's pattern for loops leaves an empty one behind
-				_, err := e.Snapshot(trace, step)
+				_, err := e.Snapshot(t.Context(), trace, step)
 				return err != nil && strings.Contains(err.Error(), "'scf.for' op needs")
 			}
 			for step := range trace.Len() + 1 {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"unsafe"
 
-	"github.com/irexplorer/irexplorer/internal/parallel"
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -15,7 +15,7 @@ type layout struct {
 	document
 	printer *asm.LinePrinter
 	file    string
-	pacer   parallel.Pacer
+	meter   work.Meter
 	dirty   []*ir.Op
 	labels  []*ir.Block // whose arguments changed
 
@@ -121,7 +121,6 @@ func (l *layout) ensure(op, root *ir.Op) {
 // op prints an op after cursor, puts its blocks between its lines, and returns its last node.
 func (l *layout) op(op *ir.Op, cursor *node) *node {
 	s := l.shadow(op)
-	l.pacer.Tick()
 	existed := s.first.shown
 	s.dirty, s.adrift = false, false
 	if b := op.Block(); b != nil && op.Next() == nil && !blockShadowOf(b).style.Shows(op) {
@@ -131,6 +130,7 @@ func (l *layout) op(op *ir.Op, cursor *node) *node {
 	}
 	textMark, holeMark := len(l.texts), len(l.holes)
 	text, holes := l.printer.Op(op)
+	l.meter.Spend(work.OpBytes + len(text))
 	l.texts, l.holes = append(l.texts, text...), append(l.holes, holes...)
 	text, holes = l.texts[textMark:], l.holes[holeMark:]
 	lines := 1 + len(holes) + bytes.Count(text, []byte{'\n'})

@@ -142,7 +142,6 @@ func (l *listener) blockChanged(b *ir.Block, kind snapshots.EventKind) {
 func (l *listener) pending() bool { return len(l.dirty)+len(l.changes)+len(l.labels)+len(l.users) > 0 }
 
 func (l *listener) StepBegan(step *rewrite.Step) {
-	l.pacer.Tick()
 	depth := len(l.open)
 	switch {
 	case depth > 0 && !l.open[depth-1].Nests:

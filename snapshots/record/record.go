@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 
 	"github.com/irexplorer/irexplorer/internal/panics"
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -55,6 +56,8 @@ type Recorder struct {
 	spare   sync.Pool // of *listener
 	// sharesNames is set if some namespace spans several functions, which then cannot be named side by side.
 	sharesNames atomic.Bool
+	// ctx is that of the recording in progress, for the listeners.
+	ctx context.Context
 	// failure ended a run, perhaps in the middle of a step.
 	failure error
 	spent   bool
@@ -62,13 +65,21 @@ type Recorder struct {
 
 // New names the module's values and writes it as snapshot 0.
 func New(file *asm.File, b *snapshots.Builder, options Options) *Recorder {
+	r, _ := NewContext(context.Background(), file, b, options) // Only the context's end is an error.
+	return r
+}
+
+// NewContext is [New], but gives up once ctx is done.
+func NewContext(ctx context.Context, file *asm.File, b *snapshots.Builder, options Options) (*Recorder, error) {
 	if options.Shared == nil {
 		options.Shared = &pass.Shared{}
 	}
-	r := &Recorder{file: file, options: options, seed: maphash.MakeSeed()}
+	r := &Recorder{file: file, options: options, seed: maphash.MakeSeed(), ctx: ctx}
 	r.joiner.builder, r.joiner.maxSteps = b, cmp.Or(options.MaxSteps, DefaultMaxSteps)
-	r.recordInput()
-	return r
+	return r, work.Run(func() error {
+		r.recordInput()
+		return nil
+	})
 }
 
 // Run records a pipeline; a later call goes on from its result. The caller finishes the Builder.
@@ -91,11 +102,12 @@ func (r *Recorder) Run(ctx context.Context, pipeline *pass.Pipeline) (err error)
 		}
 	}()
 	o := &observer{Recorder: r, stagesLeft: len(pipeline.Stages)}
-	r.spent = r.options.Once
-	return pipeline.Run(ctx, r.file.Module, pass.Config{
+	r.spent, r.ctx = r.options.Once, ctx
+	config := pass.Config{
 		Observer: o, Verify: r.file.Registry, Serial: r.options.Serial || r.sharesNames.Load(),
 		Disabled: r.options.Disabled, Report: r.report, Stdout: r.options.Stdout, Shared: r.options.Shared,
-	})
+	}
+	return work.Run(func() error { return pipeline.Run(ctx, r.file.Module, config) })
 }
 
 func (r *Recorder) report(d *ir.Diagnostic) {
@@ -153,6 +165,7 @@ func (r *Recorder) listener(index int, root *ir.Op) *listener {
 		l = &listener{joiner: &r.joiner}
 		l.printer, l.file, l.seed = r.printer.Fork(), r.file.Name, r.seed
 	}
+	l.meter = work.NewMeter(r.ctx)
 	l.index, l.root, l.function, l.functionName, l.cause = index, root, nil, "", 0
 	return l
 }

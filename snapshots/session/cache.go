@@ -128,3 +128,23 @@ func (c *cache) evict(s *Session) {
 		delete(c.sessions, s.id)
 	}
 }
+
+// shed drops the parsed modules that sessions keep, and the less recently viewed half of the sessions' bytes. It
+// reports whether there was anything to drop.
+func (c *cache) shed() (dropped bool) {
+	entries, size := c.measure()
+	slices.SortFunc(entries, func(a, b cacheEntry) int { return a.viewed.Compare(b.viewed) })
+	excess := size / 2
+	for _, e := range entries {
+		s := e.session
+		s.mu.Lock()
+		dropped, s.idle = dropped || s.idle != nil, nil
+		s.mu.Unlock()
+		// What is small is not worth loading again.
+		if !e.running && excess > 0 && e.size > c.budget/256 {
+			c.evict(s)
+			dropped, excess = true, excess-e.size
+		}
+	}
+	return dropped
+}

@@ -65,10 +65,8 @@ func (m *Manager) Reduce(ctx context.Context, owner string, s *Session, goal eng
 	if s.Info().State == Running {
 		return nil, ErrRunning
 	}
-	var best engine.Reduction
-	err := m.Query(ctx, func(ctx context.Context) (err error) {
-		best, err = m.engine.Reduce(ctx, s.Run(), goal, nil)
-		return err
+	best, err := Ask(ctx, m, func(ctx context.Context) (engine.Reduction, error) {
+		return m.engine.Reduce(ctx, s.Run(), goal, nil)
 	})
 	if errors.Is(err, engine.ErrNoFault) {
 		return nil, engine.Invalid("step", "%v", err)
@@ -137,7 +135,7 @@ func (m *Manager) takeRecording(ctx context.Context, s *Session) *engine.Recordi
 		return r
 	}
 	run := s.Run()
-	r, err := m.engine.Begin(run.Input)
+	r, err := m.begin(ctx, run.Input)
 	if err != nil || m.work(ctx, r, run.Actions, func() {}) != nil {
 		return nil
 	}

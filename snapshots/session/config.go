@@ -15,7 +15,7 @@ import (
 
 // Config holds a Manager's limits. A zero field takes its value from [DefaultConfig].
 type Config struct {
-	Memory  int           // bytes for all sessions together, by estimate
+	Memory  int           // bytes for all sessions and their work together; see [Manager.BoundMemory]
 	Workers int           // runs at once
 	Queue   int           // runs that may wait for a worker
 	RunTime time.Duration // for one run, once it has a worker
@@ -81,5 +81,9 @@ func checkLength(field, text string, limit int) error {
 }
 
 func (c Config) memoryLimit() error {
-	return fmt.Errorf("the sessions need more than the limit of %d MiB of memory (--memory)", c.Memory>>20)
+	return LimitError(fmt.Sprintf("that needs more than the limit of %d MiB of memory (--memory)", c.Memory>>20))
+}
+
+func (c Config) timeLimit() error {
+	return LimitError(fmt.Sprintf("that took longer than the limit of %v (--run-time)", c.RunTime))
 }

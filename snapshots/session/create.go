@@ -16,7 +16,7 @@ import (
 )
 
 // Validate returns the error that Create would give for an input, without making a session.
-func (m *Manager) Validate(in engine.Input) error {
+func (m *Manager) Validate(ctx context.Context, in engine.Input) error {
 	release, err := m.admit()
 	if err != nil {
 		return err
@@ -25,7 +25,8 @@ func (m *Manager) Validate(in engine.Input) error {
 	if err := checkLengths(in); err != nil {
 		return err
 	}
-	return m.engine.Validate(in)
+	_, err = Ask(ctx, m, func(ctx context.Context) (struct{}, error) { return struct{}{}, m.engine.Validate(ctx, in) })
+	return err
 }
 
 // Create stores a new session and starts its run. It does not wait for the run.
@@ -49,7 +50,7 @@ func (m *Manager) create(ctx context.Context, s *Session, in engine.Input) (*Ses
 	if err := checkLengths(in); err != nil {
 		return nil, err
 	}
-	r, err := m.engine.Begin(in)
+	r, err := m.begin(ctx, in)
 	if err != nil {
 		return nil, err
 	}

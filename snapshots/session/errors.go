@@ -1,7 +1,9 @@
 package session
 
 import (
+	"context"
 	"errors"
+	"fmt"
 
 	"github.com/irexplorer/irexplorer/snapshots/store"
 )
@@ -21,5 +23,10 @@ var (
 // Why a run stops early.
 var (
 	errCancelled = errors.New("the run was cancelled")
-	errShutdown  = errors.New("the server is shutting down")
+	errShutdown  = fmt.Errorf("the server is shutting down: %w", context.Canceled)
 )
+
+// A LimitError tells of work that was stopped at one of the server's limits.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }

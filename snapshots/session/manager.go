@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/irexplorer/irexplorer/snapshots/engine"
@@ -29,11 +30,13 @@ type Manager struct {
 	workers    turns // for runs that work
 	questions  turns
 	background turns
+	receiving  *semaphore.Weighted // bytes of requests
+	tasks      tasks
 
-	lifetime context.Context
-	shutDown context.CancelCauseFunc
-	closing  sync.RWMutex // keeps a run from being added to tasks once Close waits for it
-	tasks    sync.WaitGroup
+	lifetime   context.Context
+	shutDown   context.CancelCauseFunc
+	closing    sync.RWMutex // keeps a run from being added to goroutines once Close waits for it
+	goroutines sync.WaitGroup
 }
 
 // NewManager starts a Manager. Close it before the store.
@@ -43,6 +46,7 @@ func NewManager(st *store.Store, e *engine.Engine, config Config) *Manager {
 		config:     config,
 		store:      st,
 		engine:     e,
+		receiving:  semaphore.NewWeighted(config.receivable()),
 		cache:      &cache{budget: config.Memory, sessions: map[string]*Session{}},
 		places:     make(turns, config.Workers+config.Queue),
 		workers:    make(turns, config.Workers),
@@ -50,7 +54,7 @@ func NewManager(st *store.Store, e *engine.Engine, config Config) *Manager {
 		background: make(turns, (config.Workers+1)/2),
 	}
 	m.lifetime, m.shutDown = context.WithCancelCause(context.Background())
-	m.tasks.Go(m.sweep)
+	m.goroutines.Go(m.sweep)
 	return m
 }
 
@@ -59,10 +63,10 @@ func (m *Manager) Close() {
 	m.closing.Lock()
 	m.shutDown(errShutdown)
 	m.closing.Unlock()
-	m.tasks.Wait()
+	m.goroutines.Wait()
 }
 
-// Engine returns the engine that records the sessions. Put questions to it within [Manager.Query].
+// Engine returns the engine that records the sessions. Put questions to it within [Ask].
 func (m *Manager) Engine() *engine.Engine { return m.engine }
 
 // Ping fails if sessions cannot be stored.

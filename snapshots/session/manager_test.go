@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"os"
 	"strings"
 	"testing"
@@ -62,6 +63,28 @@ func TestRunsThatStopEarlyKeepTheirSteps(t *testing.T) {
 	if info := m.await(s.id, ended).Info(); info.Steps == 0 || !strings.Contains(info.Error, "limit of 1 MiB") {
 		t.Errorf("got %+v", info)
 	}
+}
+
+func TestWorkEndsWithinAStepAndIsNotWaitedFor(t *testing.T) {
+	m := newReplica(t, sqliteFile(t), Config{Workers: 1})
+	defer close(m.gate)
+	cancel := func(pipeline string) {
+		id := m.start("", pipeline)
+		m.await(id, hasSteps)
+		must(t, m.Cancel(t.Context(), "", id))
+		m.expect(id, 1, "cancelled")
+	}
+	cancel("step,swell")
+	m.expect(m.start("", "step"), 1, "") // The only worker is free again.
+	cancel("step,hang")
+
+	client, leave := context.WithCancel(t.Context())
+	_, err := Ask(client, m.Manager, func(context.Context) (int, error) {
+		leave()
+		<-m.gate
+		return 0, nil
+	})
+	wantError(t, err, context.Canceled)
 }
 
 func TestFullQueueRefusesAtOnce(t *testing.T) {

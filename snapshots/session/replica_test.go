@@ -18,7 +18,8 @@ import (
 )
 
 // unruly has passes that misbehave on demand, which no real one does. "step" takes one step,
-// "wait" blocks until the gate is closed, "grow" takes steps for ever, and "panic" does so.
+// "wait" blocks until the gate is closed, "hang" does so without a step,
+// "grow" takes steps for ever, "swell" takes one that never ends, and "panic" does so.
 type unruly struct {
 	gate     chan struct{}
 	stepName string
@@ -38,16 +39,26 @@ func (u *unruly) passes() *pass.Registry {
 			u.step(rw, module)
 		}
 	}
+	swell := func(rw *rewrite.Rewriter, module *ir.Op) {
+		rw.Begin(rewrite.Step{Name: "Swell"})
+		for {
+			u.insert(rw, module)
+		}
+	}
+	hang := func(*rewrite.Rewriter, *ir.Op) { <-u.gate }
 	fail := func(*rewrite.Rewriter, *ir.Op) { panic("a bug in a pass") }
 	return pass.NewRegistry(all.Dialects(),
-		define("step", u.step), define("wait", u.wait), define("grow", grow), define("panic", fail))
+		define("step", u.step), define("wait", u.wait), define("grow", grow), define("panic", fail),
+		define("swell", swell), define("hang", hang))
 }
 
 func (u *unruly) step(rw *rewrite.Rewriter, module *ir.Op) {
-	rw.Do(rewrite.Step{Kind: rewrite.KindPattern, Name: u.stepName}, func() {
-		rw.AtEnd(module.Body())
-		rw.Insert(ir.NewOp(&ir.State{Def: ir.UnregisteredOp("made.up"), Loc: ir.Unknown}))
-	})
+	rw.Do(rewrite.Step{Kind: rewrite.KindPattern, Name: u.stepName}, func() { u.insert(rw, module) })
+}
+
+func (*unruly) insert(rw *rewrite.Rewriter, module *ir.Op) {
+	rw.AtEnd(module.Body())
+	rw.Insert(ir.NewOp(&ir.State{Def: ir.UnregisteredOp("made.up"), Loc: ir.Unknown}))
 }
 
 func (u *unruly) wait(rw *rewrite.Rewriter, _ *ir.Op) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/store"
@@ -51,7 +50,7 @@ func (m *Manager) launch(s *Session, r *engine.Recording, actions []engine.Actio
 	s.mu.Unlock()
 	m.cache.put(s)
 	job := &run{Manager: m, session: s, recording: r, actions: actions, release: release, savedSteps: s.Trace().Len(), lastBeat: time.Now()}
-	m.tasks.Go(func() {
+	m.goroutines.Go(func() {
 		defer stop(nil)
 		job.finish(job.supervise(ctx))
 	})
@@ -73,7 +72,6 @@ func (r *run) supervise(ctx context.Context) error {
 	defer stopWatching()
 	result := make(chan error, 1)
 	go func() {
-		parallel.Background()
 		result <- r.work(ctx, r.recording, r.actions, func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -143,16 +141,20 @@ func (r *run) finish(outcome error) {
 	s, used := r.session, time.Now()
 	version, d := s.stored()
 	d.Queued = false
+	finishTrace := r.recording.Finish
+	if errors.As(outcome, new(strandedError)) {
+		finishTrace = func(error) {}
+	}
 	switch {
 	case errors.Is(outcome, errShutdown):
 		used, d.Restarts = used.Add(-lease), 0 // The lease ends now, through no fault of the run's.
-		r.recording.Finish(nil)
+		finishTrace(nil)
 	case outcome != nil:
 		d.State, d.Error = Failed, outcome.Error()
-		r.recording.Finish(outcome)
+		finishTrace(outcome)
 	default:
 		d.State, d.Restarts = Done, 0
-		r.recording.Finish(nil)
+		finishTrace(nil)
 		s.mu.Lock()
 		s.trace = r.recording.Trace()
 		s.mu.Unlock()
@@ -227,7 +229,7 @@ func (m *Manager) resume(ctx context.Context, s *Session, record store.Record) {
 	case d.Restarts > maxRestarts:
 		err = errors.New("the server stopped each time that it tried this run")
 	default:
-		r, err = m.engine.Begin(s.Run().Input)
+		r, err = m.begin(ctx, s.Run().Input)
 	}
 	if err != nil {
 		d.State, d.Queued, d.Error = Failed, false, err.Error()

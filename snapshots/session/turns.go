@@ -2,9 +2,8 @@ package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
+	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
@@ -38,36 +37,43 @@ func (m *Manager) work(ctx context.Context, r *engine.Recording, actions []engin
 	if err := m.workers.take(ctx); err != nil {
 		return err
 	}
-	defer m.workers.giveBack()
 	started()
-	limit := fmt.Errorf("the run took longer than the limit of %v (--run-time)", m.config.RunTime)
-	ctx, cancel := context.WithTimeoutCause(ctx, m.config.RunTime, limit)
+	ctx, cancel := context.WithTimeoutCause(ctx, m.config.RunTime, m.config.timeLimit())
 	defer cancel()
-	return r.Perform(ctx, actions)
-}
-
-// Query puts a question to the engine, within the budgets. Questions have turns of their own, so that they neither
-// wait behind long runs nor keep runs out of the queue.
-func (m *Manager) Query(ctx context.Context, ask func(context.Context) error) error {
-	return m.within(ctx, m.questions, ask)
-}
-
-// Background is Query for work that nobody waits for, such as checking steps. It has fewer turns.
-func (m *Manager) Background(ctx context.Context, work func(context.Context) error) error {
-	return m.within(ctx, m.background, work)
-}
-
-// within waits for a turn, and then works. Both together have the time of one run.
-func (m *Manager) within(ctx context.Context, t turns, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, m.config.RunTime, ErrBusy)
-	defer cancel()
-	if err := t.take(ctx); err != nil {
-		return err
-	}
-	defer t.giveBack()
-	err := work(ctx)
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return engine.Invalid("step", "that took longer than the limit of %v (--run-time)", m.config.RunTime)
-	}
+	_, err := perform(ctx, m, m.workers.giveBack, func(ctx context.Context) (struct{}, error) {
+		parallel.Background()
+		return struct{}{}, r.Perform(ctx, actions)
+	})
 	return err
+}
+
+// begin has the engine read an input, within the time of one run.
+func (m *Manager) begin(ctx context.Context, in engine.Input) (*engine.Recording, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, m.config.RunTime, m.config.timeLimit())
+	defer cancel()
+	return perform(ctx, m, func() {}, func(ctx context.Context) (*engine.Recording, error) {
+		return m.engine.Begin(ctx, in)
+	})
+}
+
+// Ask puts a question to the engine, within a Manager's budgets. Questions have turns of their own, so that they
+// neither wait behind long runs nor keep runs out of the queue.
+func Ask[T any](ctx context.Context, m *Manager, question func(context.Context) (T, error)) (T, error) {
+	return inTurn(ctx, m, m.questions, question)
+}
+
+// Background is [Ask] for work that nobody waits for, such as checking steps. It has fewer turns.
+func (m *Manager) Background(ctx context.Context, do func(context.Context) error) error {
+	_, err := inTurn(ctx, m, m.background, func(ctx context.Context) (struct{}, error) { return struct{}{}, do(ctx) })
+	return err
+}
+
+// inTurn waits for a turn, and then works. Both together have the time of one run.
+func inTurn[T any](ctx context.Context, m *Manager, t turns, do func(context.Context) (T, error)) (none T, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, m.config.RunTime, m.config.timeLimit())
+	defer cancel()
+	if t.take(ctx) != nil {
+		return none, ErrBusy
+	}
+	return perform(ctx, m, t.giveBack, do)
 }

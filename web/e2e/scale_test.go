@@ -87,7 +87,8 @@ func BenchmarkLongSession(t *testing.B) {
 		must(t, err)
 		in.Source = string(source)
 	}
-	s, b := &server{t: t, address: testenv.Serve(t)}, openBrowser(t)
+	address, _ := testenv.Serve(t, testenv.Explorer(t))
+	s, b := &server{t: t, address: address}, openBrowser(t)
 	b.visit(s.url("/"))
 	b.waitFor("main[data-ready]")
 	time.Sleep(2 * time.Second) // Chromium is busy for a while after it starts.

@@ -12,7 +12,7 @@ import (
 func (e *Exercise) compare(ctx context.Context, v Verdict, edited string) (Verdict, error) {
 	var modules [2]*ir.Op
 	for i, text := range [...]string{e.original, edited} {
-		file, err := e.engine.Parse("exercise", text)
+		file, err := e.engine.Parse(ctx, "exercise", text)
 		if err != nil {
 			return v.wrong("It cannot be compared with the original: %v", err), nil
 		}

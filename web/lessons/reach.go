@@ -101,7 +101,7 @@ func (e *Exercise) judgeMoves(ctx context.Context, answer Answer) (Verdict, erro
 // normalForm prints the last snapshot without what depends on the order of the moves: its names, and where a block's
 // constants stand.
 func (e *Exercise) normalForm(ctx context.Context, trace *snapshots.Trace) (string, error) {
-	file, err := e.engine.Snapshot(trace, trace.Len())
+	file, err := e.engine.Snapshot(ctx, trace, trace.Len())
 	if err != nil {
 		return "", err
 	}

@@ -64,9 +64,12 @@ func FoldConstantsUnless(veto func(op *ir.Op, in []ir.Attr, out ir.Attr) string)
 			if i := slices.IndexFunc(f.Constants, isOpaque); i >= 0 {
 				return f.Decline("%v is not a constant whose numbers are known", op.Operand(i))
 			}
+			if isTooWide(op.Result(0).Type()) || op.NumOperands() > 0 && isTooWide(op.Operand(0).Type()) {
+				return f.Decline("integers of more than %d bits are not computed", apint.WidestComputed)
+			}
 			var results [2]rewrite.Folded
 			for i, compute := range meanings.Of(op.Def()) {
-				out, reason := folding{op, compute, veto}.all(op.Result(i).Type(), f.Constants)
+				out, reason := folding{f, op, compute, veto}.all(op.Result(i).Type(), f.Constants)
 				if out == nil {
 					return f.Decline("%s", reason)
 				}
@@ -75,6 +78,11 @@ func FoldConstantsUnless(veto func(op *ir.Op, in []ir.Attr, out ir.Attr) string)
 			return f.Results(results[:op.NumResults()]...)
 		},
 	}
+}
+
+func isTooWide(t ir.Type) bool {
+	elem, ok := ir.ElemOf(t).(*ir.IntType)
+	return ok && elem.Width > apint.WidestComputed
 }
 
 func isOpaque(a ir.Attr) bool {
@@ -87,6 +95,7 @@ func isOpaque(a ir.Attr) bool {
 
 // folding computes one result of an op. Its methods return a constant, or the reason that there is none.
 type folding struct {
+	*rewrite.Folding
 	op      *ir.Op
 	compute Func
 	veto    func(op *ir.Op, in []ir.Attr, out ir.Attr) string
@@ -118,7 +127,9 @@ func (f folding) all(t ir.Type, constants []ir.Attr) (ir.Attr, string) {
 		count = shaped.Dims().NumElements()
 	}
 	in, out := make([]ir.Attr, len(constants)), make([]ir.Attr, count)
+	size := 64 + ir.ElementBytes(shaped.Dims().Elem)
 	for i := range out {
+		f.Spend(size)
 		for j, a := range constants {
 			in[j] = a.(*ir.DenseElements).At(i)
 		}
