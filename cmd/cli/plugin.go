@@ -50,7 +50,8 @@ func (a app) pluginCommand() *cobra.Command {
 				}
 			}
 			flags := strings.Join(external.PluginFlags("/usr/lib/llvm-22/include"), " ")
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), pluginInstructions, external.HeaderName, external.PluginName, dir, flags)
+			out := cmd.OutOrStdout()
+			_, err := fmt.Fprintf(out, pluginInstructions, external.HeaderName, external.PluginName, dir, flags)
 			return err
 		},
 	}

@@ -144,13 +144,15 @@ struct LowerToArith : PassWrapper<LowerToArith, OperationPass<ModuleOp>> {
   void runOnOperation() override {
     MLIRContext *context = &getContext();
     TypeConverter types;
-    types.addConversion([](Type type) { return isa<CountType>(type) ? IntegerType::get(type.getContext(), 32) : type; });
+    types.addConversion([](Type type) { return type; });
+    types.addConversion([](CountType type) { return IntegerType::get(type.getContext(), 32); });
 
     ConversionTarget target(*context);
     target.addIllegalDialect<TallyDialect>();
     // FAULT: arith.divui is missing.
     target.addLegalOp<arith::ConstantOp, arith::MulIOp>();
-    target.addDynamicallyLegalOp<func::FuncOp>([&](func::FuncOp f) { return types.isSignatureLegal(f.getFunctionType()); });
+    target.addDynamicallyLegalOp<func::FuncOp>(
+        [&](func::FuncOp f) { return types.isSignatureLegal(f.getFunctionType()); });
     target.addDynamicallyLegalOp<func::ReturnOp>([&](Operation *op) { return types.isLegal(op); });
 
     RewritePatternSet patterns(context);

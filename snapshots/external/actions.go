@@ -111,7 +111,7 @@ func (j *job) disableInCanonicalizer(ctx context.Context) error {
 	}
 	events, _ = j.profile(ctx)
 	if slices.ContainsFunc(events, func(e event) bool { return slices.Contains(full, "{"+e.pattern()+"}") }) {
-		return errors.New("a canonicalizer that the pipeline does not name cannot leave out patterns without the recorder")
+		return errors.New("only a canonicalizer that the pipeline names can leave out patterns without the recorder")
 	}
 	return nil
 }

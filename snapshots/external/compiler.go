@@ -131,6 +131,11 @@ func (c *Compiler) Record(ctx context.Context, b *snapshots.Builder, request Req
 	if ctx.Err() != nil && report.input == "" {
 		return context.Cause(ctx)
 	}
+	differs := func(other result) bool { return other.err == nil && !bytes.Equal(plain.stdout, other.stdout) }
+	if plain.err == nil && differs(recorded) && differs(j.runPasses(ctx)) {
+		b.Warn(c.Name() + " prints something else each time that it runs. This is one of those runs.")
+		plain = recorded
+	}
 	if doubt := j.doubt(report, recorded, plain); doubt != "" && ctx.Err() == nil {
 		return j.recordDumps(ctx, b, doubt)
 	}
@@ -145,7 +150,8 @@ func (j *job) doubt(report *report, recorded, plain result) string {
 	const consequence = ", so steps come from dumps and debug counters."
 	switch {
 	case report.greetings == 0 && recorded.exited:
-		return j.Name() + " did not load the recorder" + consequence + " If it is linked statically, " + includeAdvice + "."
+		return j.Name() + " did not load the recorder" + consequence +
+			" If it is linked statically, " + includeAdvice + "."
 	case report.greetings > 0 && report.version != protocolVersion:
 		return "The recorder in " + j.Name() + " is not from this explorer's `explorer plugin`" + consequence
 	case report.inputs > 1:

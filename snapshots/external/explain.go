@@ -37,7 +37,9 @@ type Explanation struct {
 }
 
 // Explain runs the compiler again, and tells what it tries on an op of the Trace that the request gave.
-func (c *Compiler) Explain(ctx context.Context, request Request, trace *snapshots.Trace, op snapshots.OpID) (Explanation, error) {
+func (c *Compiler) Explain(
+	ctx context.Context, request Request, trace *snapshots.Trace, op snapshots.OpID,
+) (Explanation, error) {
 	j, err := c.newJob(ctx, request)
 	if err != nil {
 		return Explanation{}, err
@@ -60,15 +62,17 @@ func (c *Compiler) Explain(ctx context.Context, request Request, trace *snapshot
 		return Explanation{}, err
 	}
 	name := r.module.Op(r.checked(int(op))).Name
-	if versions := trace.Generic().History(op).Changes; len(versions) == 0 || !strings.Contains(versions[0].Text, name) {
-		return Explanation{Note: c.Name() + " no longer does what this trace shows, so it cannot be asked about it."}, nil
+	versions := trace.Generic().History(op).Changes
+	if len(versions) == 0 || !strings.Contains(versions[0].Text, name) {
+		return Explanation{Note: c.Name() + " no longer does what this trace shows, so it cannot be asked."}, nil
 	}
 	answer := Explanation{Attempts: r.attempts[op]}
-	if f := cmp.Or(cause, " ").fields(); cause != "" && cause.kind() == exitRecord {
-		pass, kind, rule := r.passes[f.number()], snapshots.Kind(f.text()), f.text()
-		if r.id(&f) == op && kind != snapshots.KindPass {
-			stopped := Attempt{pass.name, r.ruleName(kind, rule), kind, Declined, "the compiler stopped in it", trace.Len()}
-			answer.Attempts = append(answer.Attempts, stopped)
+	if cause.kind() == exitRecord {
+		if at := r.readExit(cause); at.op == op && at.rule != "" {
+			answer.Attempts = append(answer.Attempts, Attempt{
+				Pass: r.passes[at.pass].name, Name: at.rule, Kind: at.kind,
+				Outcome: Declined, Reason: "the compiler stopped in it", Step: trace.Len(),
+			})
 		}
 	}
 	isPattern := func(a Attempt) bool { return a.Kind == snapshots.KindPattern }
@@ -81,7 +85,8 @@ func (c *Compiler) Explain(ctx context.Context, request Request, trace *snapshot
 	case !r.reached:
 		answer.Note = "With this pipeline's nesting, no pass reaches " + cmp.Or(r.module.Function(op), "this op") + "."
 	default:
-		answer.Note = "No pattern was tried on it: none has " + name + " as its root, or a conversion counts it as legal."
+		answer.Note = "No pattern was tried on it: none has " + name + " as its root, " +
+			"or a conversion counts it as legal."
 	}
 	return answer, nil
 }
@@ -89,7 +94,8 @@ func (c *Compiler) Explain(ctx context.Context, request Request, trace *snapshot
 func (r *replayer) addAttempt(f *fields) {
 	op := r.id(f)
 	a := Attempt{Pass: r.passes[f.number()].name, Kind: snapshots.Kind(f.text()), Step: r.builder.Steps()}
-	a.Name, a.Outcome, a.Reason = r.ruleName(a.Kind, f.text()), Outcome(f.text()), strings.Join(strings.Fields(f.text()), " ")
+	a.Name, a.Outcome = r.ruleName(a.Kind, f.text()), Outcome(f.text())
+	a.Reason = strings.Join(strings.Fields(f.text()), " ")
 	culprit, culpritName := r.id(f), f.text()
 	switch {
 	case a.Outcome == Applied && a.Kind == snapshots.KindFold:

@@ -99,25 +99,20 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 	pass := r.running
 	step := snapshots.Step{Kind: snapshots.KindFailure, Name: r.passes[pass].name}
 	var where, why string
-	switch f := cmp.Or(cause, " ").fields(); {
-	case cause == "":
-	case cause.kind() == exitRecord:
-		pass = f.number()
-		kind, name := snapshots.Kind(f.text()), f.text()
-		step.Name, step.OpID = r.passes[pass].name, r.id(&f)
-		if kind == snapshots.KindPattern || kind == snapshots.KindFold || kind == snapshots.KindTransform {
-			step.Name = r.ruleName(kind, name)
-			where = fmt.Sprintf(" in %s, on %s,", step.Name, r.opInWords(step.OpID))
+	switch cause.kind() {
+	case exitRecord:
+		at := r.readExit(cause)
+		pass, step.OpID = at.pass, at.op
+		if step.Name = cmp.Or(at.rule, r.passes[pass].name); at.rule != "" {
+			where = fmt.Sprintf(" in %s, on %s,", at.rule, r.opInWords(at.op))
 		}
-	case f.number() != 0:
-		step.OpID = r.id(&f)
-		why = r.blameInvalidStep(ctx, &step)
-	default:
-		step.OpID = r.id(&f)
-		if tried := r.noteTried(step.OpID, func(a Attempt) bool { return a.Pass == step.Name }); tried != "" {
-			why = "Tried on " + r.opInWords(step.OpID) + ":\n" + indented(tried)
-		} else if strings.HasPrefix(f.text(), "failed to legalize operation") {
-			why = "No pattern of " + step.Name + " has " + r.module.Op(step.OpID).Name + " as its root."
+	case errorRecord:
+		f := cause.fields()
+		byVerifier := f.number() != 0
+		if step.OpID = r.id(&f); byVerifier {
+			why = r.blameInvalidStep(ctx, &step)
+		} else {
+			why = r.whyNotRewritten(step.OpID, step.Name, f.text())
 		}
 	}
 	if name := r.passes[pass].name; name != "" {
@@ -139,6 +134,37 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 		failure.Column = min(failure.Line, 1)
 	}
 	return failure
+}
+
+// An exit is what was running when the compiler crashed, gave up or was stopped.
+type exit struct {
+	pass int
+	kind snapshots.Kind
+	rule string // a pattern, fold or transform op, or "" if it was the pass's own code
+	op   snapshots.OpID
+}
+
+func (r *replayer) readExit(rec record) exit {
+	f := rec.fields()
+	at := exit{pass: f.number(), kind: snapshots.Kind(f.text())}
+	name := f.text()
+	if at.kind == snapshots.KindPattern || at.kind == snapshots.KindFold || at.kind == snapshots.KindTransform {
+		at.rule = r.ruleName(at.kind, name)
+	}
+	at.op = r.id(&f)
+	return at
+}
+
+// whyNotRewritten tells what a pass tried on the op that an error is about.
+func (r *replayer) whyNotRewritten(op snapshots.OpID, pass, message string) string {
+	tried := r.noteTried(op, func(a Attempt) bool { return a.Pass == pass })
+	switch {
+	case tried != "":
+		return "Tried on " + r.opInWords(op) + ":\n" + indented(tried)
+	case strings.HasPrefix(message, "failed to legalize operation"):
+		return "No pattern of " + pass + " has " + r.module.Op(op).Name + " as its root."
+	}
+	return ""
 }
 
 func indented(lines string) string { return "  " + strings.ReplaceAll(lines, "\n", "\n  ") }

@@ -145,7 +145,8 @@ func nestedPasses(printed string) map[string][]string {
 
 // endAtFailedPass makes the failure step. If the verifier rejected what a pattern did, it is named for that.
 func (j *job) endAtFailedPass(ctx context.Context, im *importer, p *prober, pass int, d *dump, cause error) error {
-	failure := j.failure(fmt.Errorf("%w in the pass %s", cmp.Or(cause, errors.New(j.Name()+" failed")), passName(d)), d.output)
+	cause = cmp.Or(cause, errors.New(j.Name()+" failed"))
+	failure := j.failure(fmt.Errorf("%w in the pass %s", cause, passName(d)), d.output)
 	pattern := p.firstToFail(ctx, pass)
 	d.flag, d.name = passName(d), cmp.Or(pattern, passName(d))
 	if pattern != "" {
@@ -179,7 +180,8 @@ func (j *job) endAtCrash(im *importer, p *prober, stderr string, cause error) er
 func isNoReadingFlag(flag string) bool {
 	name := strings.TrimLeft(flag, "-")
 	prefixes := []string{
-		"allow-unregistered-dialect", "no-implicit-module", "load-dialect-plugin=", "irdl-file=", "mlir-print-", "mlir-elide-",
+		"allow-unregistered-dialect", "no-implicit-module", "load-dialect-plugin=", "irdl-file=",
+		"mlir-print-", "mlir-elide-",
 	}
 	return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

@@ -105,7 +105,8 @@ func (im *importer) add(d *dump) error {
 	}
 	if !im.started {
 		if !d.before {
-			im.builder.Warn("The log does not show the input, so snapshot 0 is its first dump. Add --mlir-print-ir-before-all to see what the first pass did.")
+			im.builder.Warn("The log does not show the input, so snapshot 0 is its first dump. " +
+				"Add --mlir-print-ir-before-all to see what the first pass did.")
 		}
 		im.start(d, infer.From(d.line))
 	}

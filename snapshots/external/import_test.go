@@ -194,7 +194,8 @@ func TestPrefixesMakeNoDifference(t *testing.T) {
 		}
 		tr := imported(t, prefixed)
 		equal(t, format+" is a log", IsLog(prefixed), true)
-		equal(t, format, []any{tr.Dump(0), tr.Step(1), tr.Status()}, []any{plain.Dump(0), plain.Step(1), plain.Status()})
+		equal(t, format, []any{tr.Dump(0), tr.Step(1), tr.Status()},
+			[]any{plain.Dump(0), plain.Step(1), plain.Status()})
 	}
 	unended := imported(t, strings.Replace(log, "a remark\n", "a remark", 1))
 	equal(t, "output without its newline", unended.Step(1), plain.Step(1))
@@ -214,7 +215,8 @@ func TestADebugBuildsTags(t *testing.T) {
 
 func TestNoHeaderIsDroppedSilently(t *testing.T) {
 	ranks := ""
-	for line := range strings.Lines(logged("Before A (a)", function("f", "my.a")) + logged("After A (a)", function("f", "my.b"))) {
+	log := logged("Before A (a)", function("f", "my.a")) + logged("After A (a)", function("f", "my.b"))
+	for line := range strings.Lines(log) {
 		ranks += "[1,0]<stderr>:" + line + "[1,1]<stderr>:" + line
 	}
 	tr := imported(t, ranks+"// -----// IR Dump After B\n")
@@ -226,7 +228,8 @@ func TestNoHeaderIsDroppedSilently(t *testing.T) {
 }
 
 func TestAnInnerModuleGoesBackIntoItsPlace(t *testing.T) {
-	inner := "my.device @d {\n  builtin." + strings.ReplaceAll(module(function("k", "my.a; my.a")), "\n", "\n  ") + "\n}\n"
+	inner := "my.device @d {\n  builtin." +
+		strings.ReplaceAll(module(function("k", "my.a; my.a")), "\n", "\n  ") + "\n}\n"
 	tr := imported(t, logged("Before A (a)", module(function("host", "my.call @k"), function("k", "my.c"), inner))+
 		logged("After A (a)", module(function("k", "my.b"))))
 	equal(t, "diff", changes(tr, 1), []string{"removed my.a", "removed my.a", "added my.b"})
@@ -242,7 +245,8 @@ func TestOneRewriteInRepetitiveCode(t *testing.T) {
 			if shift {
 				scaled = fmt.Sprintf("%%c%d = my.constant 2; %%m%[1]d = my.shl %s, %%c%[1]d", i, last)
 			}
-			lines = append(lines, scaled, fmt.Sprintf("%%a%d = my.add %%m%[1]d, %s; %%x%[1]d = my.xor %%a%[1]d, %%m%[1]d", i, last))
+			lines = append(lines, scaled,
+				fmt.Sprintf("%%a%d = my.add %%m%[1]d, %s; %%x%[1]d = my.xor %%a%[1]d, %%m%[1]d", i, last))
 			last = fmt.Sprintf("%%x%d", i)
 		}
 		return function("f", strings.Join(lines, "; "))
@@ -256,7 +260,8 @@ func TestOneRewriteInRepetitiveCode(t *testing.T) {
 		shifts[at] = false
 		before := kernel(shifts)
 		shifts[at] = true
-		if diff := changes(imported(t, logged("Before A (a)", before)+logged("After A (a)", kernel(shifts))), 1); len(diff) != 3 {
+		diff := changes(imported(t, logged("Before A (a)", before)+logged("After A (a)", kernel(shifts))), 1)
+		if len(diff) != 3 {
 			t.Fatalf("rewriting %d of %d shows as %d lines", at, len(shifts), len(diff))
 		}
 	}

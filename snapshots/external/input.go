@@ -62,7 +62,8 @@ func placesIn(source string, ops []placedOp) []snapshots.Location {
 	placed := 0
 	for i, op := range ops {
 		line, column := int(op.at.Line)-1, int(op.at.Column)-1
-		if line >= 0 && line < len(lines) && column >= 0 && column < len(lines[line]) && names(lines[line][column:], op.name) {
+		inText := line >= 0 && line < len(lines) && column >= 0 && column < len(lines[line])
+		if inText && names(lines[line][column:], op.name) {
 			places[i], placed = op.at, placed+1
 		}
 	}

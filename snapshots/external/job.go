@@ -82,11 +82,7 @@ func libraryFile(n int) string { return fmt.Sprintf("explorer-library-%d.mlir", 
 // command returns the way to run the compiler on the input with some flags.
 func (j *job) command(flags ...string) command {
 	c := j.input
-	// Threads would shuffle the steps.
-	c.args = slices.Concat(c.args, flags)
-	if !slices.ContainsFunc(flags, func(flag string) bool { return strings.Contains(flag, "-mlir-disable-threading") }) {
-		c.args = append(c.args, "--mlir-disable-threading")
-	}
+	c.args = slices.Concat(c.args, flags, []string{"--mlir-disable-threading"}) // Threads would shuffle the steps.
 	return c
 }
 

@@ -38,7 +38,8 @@ type dump struct {
 }
 
 var (
-	headerPattern  = lazy.Regexp(`(?:// )?(?:-----//|\*\*\*) IR Dump (Before|After) (.*?) (?://-----(?: //)?|\*\*\*)\s*`)
+	headerPattern = lazy.Regexp(`(?:// )?(?:-----//|\*\*\*) IR Dump (Before|After) (.*?) ` +
+		`(?://-----(?: //)?|\*\*\*)\s*`)
 	headerStart    = lazy.Regexp(`(?:--//|\*\*) IR Dump `)
 	scopePattern   = lazy.Regexp(` \('([^']+)' operation(?:: (@.*))?\)$`)
 	flagPattern    = lazy.Regexp(`(?: \(([^()]*)\)|: ([\w-]+)(?:\{.*\})?)$`)
@@ -85,7 +86,9 @@ func parseHeader(when, title string) *dump {
 	return d
 }
 
-var anonymousNamespaces = strings.NewReplacer("(anonymous namespace)::", "", "{anonymous}::", "", "`anonymous-namespace'::", "")
+var anonymousNamespaces = strings.NewReplacer(
+	"(anonymous namespace)::", "", "{anonymous}::", "", "`anonymous-namespace'::", "",
+)
 
 func unqualified(name string) string { return anonymousNamespaces.Replace(name) }
 
@@ -201,7 +204,7 @@ func (l *logReader) isFromOtherStream(line []byte) bool {
 	}
 	if !l.others[tag] && bytes.Contains(line, []byte(headerMark)) {
 		l.others[tag] = true
-		l.caution(fmt.Sprintf("The log has dumps of several programs. These are those of %s, not of %s.", l.stream, tag))
+		l.caution("The log has dumps of several programs. These are those of " + l.stream + ", not of " + tag + ".")
 	}
 	return true
 }

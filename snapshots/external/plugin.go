@@ -90,7 +90,8 @@ var majorVersion = lazy.Regexp(`define LLVM_VERSION_MAJOR (\d+)`)
 func (c *Compiler) planBuild() (*pluginBuild, error) {
 	dirs := findHeaders(c.path, c.options.BuildTree)
 	if dirs == nil {
-		return nil, errors.New("install its MLIR's headers or name its build tree with --compiler-build, or " + includeAdvice)
+		return nil, errors.New("install its MLIR's headers or name its build tree with --compiler-build, " +
+			"or " + includeAdvice)
 	}
 	b := &pluginBuild{flags: PluginFlags(dirs...)}
 	version, _ := os.ReadFile(findIn(dirs, versionHeader))

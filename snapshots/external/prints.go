@@ -42,7 +42,8 @@ func (j *job) transformSteps(ctx context.Context, input *dump, ops []infer.Op, d
 		if p.op < len(ops) {
 			op := ops[p.op]
 			steps = append(steps, &dump{
-				kind: snapshots.KindTransform, name: op.Name, op: op.Name, opID: op.ID, text: p.text, generic: generic[i].text,
+				kind: snapshots.KindTransform, name: op.Name, op: op.Name, opID: op.ID,
+				text: p.text, generic: generic[i].text,
 			})
 		}
 	}
@@ -81,7 +82,8 @@ func printedPayloads(run result) []printedPayload {
 	for i, header := range printHeader().FindAllStringSubmatch(output, -1) {
 		number, isOurs := strings.CutPrefix(header[1], printName)
 		if op, err := strconv.Atoi(number); isOurs && err == nil && op >= 0 {
-			payloads = append(payloads, printedPayload{op, moduleText([]byte(addedPrint().ReplaceAllString(texts[i], "")))})
+			text := addedPrint().ReplaceAll([]byte(texts[i]), nil)
+			payloads = append(payloads, printedPayload{op, moduleText(text)})
 		}
 	}
 	return payloads

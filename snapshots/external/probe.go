@@ -60,7 +60,8 @@ func (j *job) profile(ctx context.Context) ([]event, error) {
 	var events []event
 	for line := range bytes.Lines(run.stdout) {
 		var e event
-		if start := bytes.Index(line, []byte(`{"name"`)); start >= 0 && json.NewDecoder(bytes.NewReader(line[start:])).Decode(&e) == nil {
+		start := bytes.Index(line, []byte(`{"name"`))
+		if start >= 0 && json.NewDecoder(bytes.NewReader(line[start:])).Decode(&e) == nil {
 			events = append(events, e)
 		}
 	}
@@ -264,7 +265,8 @@ func (p *prober) cutShort(ctx context.Context, pass, attempts int, flags ...stri
 	if attempts < len(run.attempts) {
 		count = run.attempts[attempts].number
 	}
-	counters := fmt.Sprintf("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count=%d,pass-execution-skip=0,pass-execution-count=%d", count, run.begun)
+	counters := fmt.Sprintf("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count=%d,"+
+		"pass-execution-skip=0,pass-execution-count=%d", count, run.begun)
 	r := p.runPasses(ctx, append(flags, printAfterAll, counters)...)
 	if !r.exited {
 		return "", "", r.err

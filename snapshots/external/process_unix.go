@@ -36,7 +36,8 @@ func lockFolder(ctx context.Context, path string) (unlock func()) {
 	if err != nil {
 		return func() {}
 	}
-	for ctx.Err() == nil && errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+	lock := func() error { return syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
+	for ctx.Err() == nil && errors.Is(lock(), syscall.EWOULDBLOCK) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	return func() { _ = folder.Close() }

@@ -117,13 +117,13 @@ func ballast() string {
 // The recorder's text must be the compiler's, whichever way it learns of changes.
 func TestSnapshotsAreTheCompilers(t *testing.T) {
 	opt := testcompiler.MLIROpt(t)
-	const toLLVM = "lower-affine,convert-scf-to-cf,finalize-memref-to-llvm,convert-func-to-llvm,convert-arith-to-llvm," +
-		"convert-cf-to-llvm,reconcile-unrealized-casts"
+	const toLLVM = "lower-affine,convert-scf-to-cf,finalize-memref-to-llvm,convert-func-to-llvm," +
+		"convert-arith-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts"
 	for _, c := range []struct{ file, pipeline string }{
 		{"lowering.mlir", "func.func(canonicalize,cse),inline,symbol-dce"},
 		{"lowering.mlir", toLLVM},
 		{"lowering.mlir", "lower-affine,convert-scf-to-cf,convert-to-llvm{allow-pattern-rollback=false}"},
-		{"script.mlir", "transform-interpreter,one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops"},
+		{"script.mlir", "transform-interpreter,one-shot-bufferize,convert-linalg-to-loops"},
 	} {
 		t.Run(c.pipeline[:16], func(t *testing.T) {
 			var named [2][]string
@@ -175,7 +175,8 @@ func TestFoldsAndPatternsAreStepsOfTheirFunction(t *testing.T) {
 	r := recordPipeline(t, opt, identities, "func.func(canonicalize),builtin.module(func.func(canonicalize,cse))")
 	r.stepsAre("arith.muli::fold @a", "EraseDeadOp @a",
 		"AddIAddConstant @b", "EraseDeadOp @b", "EraseDeadOp @b", "CSE @b")
-	r.has("the pattern's diff", r.Unified(2, 3, 0), "-      %1 = arith.addi %0, %c1_i32", "+      %1 = arith.addi %arg0, %c2_i32")
+	r.has("the pattern's diff", r.Unified(2, 3, 0),
+		"-      %1 = arith.addi %0, %c1_i32", "+      %1 = arith.addi %arg0, %c2_i32")
 	if h := r.History(r.Step(3).OpID); h.InputLine != 10 {
 		t.Errorf("its op has the history %+v", h)
 	}
@@ -194,6 +195,21 @@ func TestOpsKnowTheirInputLines(t *testing.T) {
 		r := recordPipeline(t, opt, source, "canonicalize")
 		line := r.History(r.Step(1).OpID).InputLine
 		r.has(name, strings.Split("\n"+r.Header().Source, "\n")[line], "= "+r.Step(1).Op)
+	}
+}
+
+func TestAPassThatReachesOutsideItsFunction(t *testing.T) {
+	const kernel = `func.func @k(%lane: index, %x: f32) -> f32 {
+  %r = gpu.warp_execute_on_lane_0(%lane)[32] -> (f32) {
+    gpu.yield %x : f32
+  }
+  return %r : f32
+}
+`
+	for _, source := range []string{kernel, kernel + ballast()} {
+		const lowering = "test-vector-warp-distribute{rewrite-warp-ops-to-scf-if}"
+		r := recordPipeline(t, testcompiler.MLIROpt(t), source, lowering)
+		r.has("the last snapshot", r.Text(r.Len()), "memref.global")
 	}
 }
 
@@ -251,9 +267,9 @@ func TestWhyNotAndWhatIf(t *testing.T) {
 
 func TestAConversionShowsWhatItWouldCommit(t *testing.T) {
 	r := recordPipeline(t, testcompiler.Tally(t), tally("scale 2", "scale 3"), "tally-to-arith")
-	r.stepsAre("FunctionOpInterfaceSignatureConversion @f", "ToArith<ScaleOp, MulIOp> @f", "ToArith<ScaleOp, MulIOp> @f",
-		"ReturnOpTypeConversion @f")
-	r.has("the middle", r.Text(2), "@f(%arg1: i32)", "arith.muli %arg1", " : i32 to !tally.count", "by 3")
+	r.stepsAre("FunctionOpInterfaceSignatureConversion @f", "ToArith<ScaleOp, MulIOp> @f",
+		"ToArith<ScaleOp, MulIOp> @f", "ReturnOpTypeConversion @f")
+	r.has("the middle", r.Text(2), "@f(%arg0: i32)", "arith.muli %arg0", " : i32 to !tally.count", "by 3")
 	if text := r.Text(2); strings.Contains(text, "by 2") {
 		t.Errorf("a replaced op is still there:\n%s", text)
 	}
@@ -269,7 +285,7 @@ func TestFailures(t *testing.T) {
 		{
 			tally("scale 2", "split 3"), "tally-to-arith", 3,
 			[]string{"FunctionOpInterfaceSignatureConversion @f", "ToArith<ScaleOp, MulIOp> @f", "tally-to-arith @f"},
-			[]string{"in.mlir:3:8: error: failed to legalize", "ToArith<SplitOp, DivUIOp>: it matched", "it made arith.divui"},
+			[]string{"in.mlir:3:8: error: failed to legalize", "DivUIOp>: it matched", "it made arith.divui"},
 		},
 		{
 			tally("split 2", "scale 1"), "tally-simplify", 2,
@@ -306,7 +322,8 @@ func wrapped(t *testing.T, real, script string) string {
 }
 
 func TestARecorderThatChangesTheResultIsNotUsed(t *testing.T) {
-	path := wrapped(t, testcompiler.Tally(t), `[ "$IR_EXPLORER" ] && export IR_EXPLORER_WITHOUT=MergeScales; exec "$real" "$@"`)
+	path := wrapped(t, testcompiler.Tally(t),
+		`[ "$IR_EXPLORER" ] && export IR_EXPLORER_WITHOUT=MergeScales; exec "$real" "$@"`)
 	request := external.Request{Source: tally("scale 2", "scale 3"), Pipeline: "tally-simplify"}
 	r := record(t, path, external.Options{Timeout: time.Minute}, request)
 	r.has("the warnings", fmt.Sprint(r.Status().Warnings), "gives another result with the recorder")

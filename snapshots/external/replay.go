@@ -189,7 +189,7 @@ var summaries = map[string]string{
 	"EraseDeadOp":        "An op without effects, whose results nobody uses, is erased.",
 	"GatherConstants":    "Constants move to the top of their region, and equal ones become one.",
 	"SimplifyRegions":    "Unreachable blocks, dead arguments and dead cycles go, and equal blocks are merged.",
-	"CommitConversion":   "Every op is legal, so the conversion builds the casts that remain, and removes those that cancel.",
+	"CommitConversion":   "The conversion ends, and its type converter builds the casts that are still needed.",
 	"RollBackConversion": "The conversion failed, so all that it did is undone.",
 }
 

@@ -43,7 +43,13 @@ const (
 	exitRecord     = 'X'
 )
 
-func (r record) kind() byte { return r[0] }
+// kind is 0 for no record.
+func (r record) kind() byte {
+	if r == "" {
+		return 0
+	}
+	return r[0]
+}
 
 // fields are read in order. One that is missing is empty.
 type fields struct{ rest string }

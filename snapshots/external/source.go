@@ -16,7 +16,7 @@ const (
 	PluginName = "ExplorerPlugin.cpp"
 )
 
-const headerOpening = `// The recorder of IR Explorer, which tells it of every pass, pattern, fold and transform op that an MLIR compiler runs.
+const headerOpening = `// The recorder of IR Explorer, which reports each pass, pattern, fold and transform op.
 //
 // Include this in the file that has your compiler's main, and call
 //

@@ -30,7 +30,8 @@ func ofAnotherCompiler(trace *snapshots.Trace, step snapshots.Step) (string, err
 	var expected strings.Builder
 	for _, row := range rowsToCheck(trace, stage, step.Func) {
 		text := results().ReplaceAllString(strings.TrimSpace(row.Text), "%r = ")
-		text = aliasOrString().ReplaceAllStringFunc(resultNumber().ReplaceAllString(text, "$1"), func(word string) string {
+		text = resultNumber().ReplaceAllString(text, "$1")
+		text = aliasOrString().ReplaceAllStringFunc(text, func(word string) string {
 			if strings.ContainsAny(word, `".<`) {
 				return word
 			}

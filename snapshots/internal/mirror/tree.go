@@ -18,7 +18,7 @@ type ID = snapshots.OpID
 type Op struct {
 	Name, Symbol string
 	Terminator   bool
-	// Custom and Generic are its lines, with a mark in the place of each region. Custom is empty if it has no such form.
+	// Custom and Generic are its lines, with a mark in the place of each region. Custom may be empty.
 	Custom, Generic string
 	// Location is the line and column that the op's location names, in whatever file.
 	Location snapshots.Location
