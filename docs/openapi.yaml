@@ -209,6 +209,21 @@ paths:
     get:
       summary: The step as a bug report in Markdown; step 0 stands for the failure, or else the first step that differs
       responses: *text
+  /sessions/{id}/steps/{n}/rule:
+    parameters: *byStep
+    get:
+      summary: The step as a rule of one's own, if it is a plain rewrite
+      responses: *text
+  /rules:
+    post:
+      summary: Check rules of one's own
+      requestBody:
+        content: { application/json: { schema: { properties: { rules: *string } } } }
+      responses:
+        "200":
+          description: A verdict on each rule, with an input and both results for one that is wrong
+          content: { application/json: { schema: { properties: { rules: { type: array, items: { properties: { name: *string, line: *integer, sentence: *string, verdict: *string, input: { type: array, items: *string }, before: { type: array, items: *string }, after: { type: array, items: *string } } } } } } } }
+        default: *problem
   /watch:
     get:
       summary: Where the runs of the file stand that the server was told to watch

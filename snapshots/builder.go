@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// noteRules is the note of step 0 in which a file keeps [Header.Rules].
+const noteRules = "rules"
+
 // Builder writes a Trace. It is for one goroutine at a time, while any number read the Trace.
 //
 // Insert the input's lines and call EndInput. Then, for each step, Insert and Erase lines and call
@@ -124,6 +127,9 @@ func (b *Builder) record(s Step) {
 	}
 	j := &b.journal
 	j.events.add(s.Events...)
+	if j.steps.len() == 0 && b.trace.Header().Rules != "" {
+		s.Notes = append(s.Notes, Note{noteRules, b.trace.Header().Rules})
+	}
 	for _, n := range s.Notes {
 		j.notes = append(j.notes, noteRecord{kind: b.intern(n.Kind), dataEnd: j.noteData.store(n.Data)})
 	}

@@ -156,7 +156,16 @@ func Read(r io.Reader, maxSize int) (*Trace, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return decode(body, maxSize)
+	t, err := decode(body, maxSize)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range t.Step(0).Notes {
+		if note.Kind == noteRules {
+			t.header.Rules = note.Data
+		}
+	}
+	return t, nil
 }
 
 // unpack returns the size bytes that r must hold. The size is only a claim, so memory is taken as

@@ -48,6 +48,7 @@ type Header struct {
 	Name     string // the input's file name
 	Source   string // the input's text
 	Pipeline string
+	Rules    string // the text of the user's own rules
 	Producer string // the program that ran the passes
 	Inferred bool   // the text is another compiler's, and holds no locations but those that it printed
 	// ByIdentity says that such a compiler reported its ops one by one, so that nothing was matched between dumps.

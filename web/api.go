@@ -21,6 +21,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 
 	r.Get("/passes", s.endpoint(s.apiPasses))
 	r.Get("/watch", s.endpoint(s.apiWatch))
+	r.Post("/rules", s.endpoint(s.apiCheckRules))
 	r.Post("/parse", s.endpoint(s.apiParse))
 	r.Post("/traces", s.endpoint(s.apiUploadTrace))
 	r.Post("/sessions", s.endpoint(s.apiCreate))
@@ -48,6 +49,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions/{id}/steps/{n}/html", s.stepEndpoint(apiOfflinePage))
 	r.Get("/sessions/{id}/steps/{n}/test", s.engineEndpoint(s.apiLitTest))
 	r.Get("/sessions/{id}/steps/{n}/report", s.engineEndpoint(s.apiReport))
+	r.Get("/sessions/{id}/steps/{n}/rule", s.engineEndpoint(s.apiRuleFromStep))
 	r.Get("/sessions/{id}/steps/{n}/run", s.engineEndpoint(s.apiRun))
 	r.Get("/sessions/{id}/steps/{n}/lanes", s.engineEndpoint(s.apiLanes))
 	r.Get("/sessions/{id}/steps/{n}/check", s.engineEndpoint(s.apiCheckStep))

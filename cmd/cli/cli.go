@@ -60,6 +60,7 @@ func (a app) rootCommand() *cobra.Command {
 		a.whyCommand(),
 		a.runCommand(),
 		a.checkCommand(),
+		a.rulesCommand(),
 		a.compareCommand(),
 		a.reduceCommand(),
 		a.exportCommand(),

@@ -13,6 +13,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // optRun is one `explorer opt`. It records nothing, so it runs the pass manager itself.
@@ -81,6 +82,13 @@ func (o *optRun) checkFlags() error {
 
 func (o *optRun) run(args passArguments) (err error) {
 	if err := o.checkFlags(); err != nil {
+		return err
+	}
+	var own engine.Input
+	if err := readRules(o.cmd, o.app, o.rules, &own); err != nil {
+		return err
+	}
+	if o.passes, err = engine.New(engine.Config{Passes: o.passes}).PassesWith(o.cmd.Context(), own.Rules); err != nil {
 		return err
 	}
 	if o.pipeline, err = o.app.pipeline(o.cmd, args.others); err != nil {

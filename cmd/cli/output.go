@@ -105,7 +105,7 @@ func refuseOverwrite(cmd *cobra.Command, output string, inputs ...string) error 
 }
 
 func isOrHolds(cmd *cobra.Command, input string, target fs.FileInfo) (found bool) {
-	if stdin, ok := cmd.InOrStdin().(*os.File); ok && isStdin(input) {
+	if stdin, ok := cmd.InOrStdin().(*os.File); ok && input == "-" {
 		info, err := stdin.Stat()
 		return err == nil && os.SameFile(info, target)
 	}

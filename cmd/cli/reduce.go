@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (r *reduceRun) run(args passArguments) error {
 	case r.fires != "" && r.test != "":
 		return usagef("give --fires or --test, but not both")
 	}
-	if err := refuseOverwrite(r.cmd, r.output, args.file); err != nil {
+	if err := refuseOverwrite(r.cmd, r.output, cmp.Or(args.file, "-"), r.rules); err != nil {
 		return err
 	}
 	goal := engine.Goal{Fires: r.fires}

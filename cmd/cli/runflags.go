@@ -21,6 +21,7 @@ type runFlags struct {
 	config            engine.Config
 	allowUnregistered bool
 	without           []string
+	rules             string
 	lit               litFlags
 	needsNoPasses     bool
 
@@ -45,6 +46,7 @@ func (f *runFlags) defineBuiltIn(flags *pflag.FlagSet) {
 	defineInputLimits(flags, &f.config)
 	flags.BoolVar(&f.allowUnregistered, "allow-unregistered-dialect", false, "carry unknown dialects in generic form")
 	flags.BoolVar(&f.config.Serial, "mlir-disable-threading", false, "run passes on one function at a time")
+	defineRules(flags, &f.rules)
 	flags.StringArrayVar(&f.without, "without", nil, "leave out the pattern or fold of this `name`; may be repeated")
 }
 
@@ -88,6 +90,9 @@ func (f *runFlags) prepare(cmd *cobra.Command, args passArguments) (*job, error)
 		cmd.PrintErrf("warning: no pass was given, and %s names none in a RUN line, so there are no steps\n", src.name)
 	}
 	in.Name, in.Source = src.name, text
+	if err := readRules(cmd, f.app, f.rules, &in); err != nil {
+		return nil, err
+	}
 	allowUnregistered := f.allowUnregistered || own.AllowUnregistered
 	config.Passes, config.AllowFiles, config.KnownDialectsOnly = f.passes, true, !allowUnregistered
 	config.Report, config.Stdout = src.report, cmd.ErrOrStderr()

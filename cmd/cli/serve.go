@@ -34,6 +34,9 @@ func (a app) serveCommand() *cobra.Command {
 		if args.file == "" && len(args.others) > 0 {
 			return usagef("unknown flag %s: if it is a pass, name a file to run it on", args.others[0])
 		}
+		if o.rules != "" && args.file == "" {
+			return usagef("--rules needs a FILE to run them on; in the page, rules go into the Rules tab")
+		}
 		if o.watch && isStdin(args.file) {
 			return usagef("--watch needs the name of a file")
 		}

@@ -39,6 +39,9 @@ func (o *opener) open(ctx context.Context, earlier *session.Session) (*session.S
 	}
 	passes := passArguments{others: append(own.Flags, o.args.others...)}
 	in := engine.Input{Name: filepath.Base(src.name), Source: text, Pipeline: passes.list(), Disabled: o.without}
+	if err := readRules(o.cmd, app{o.engine.Passes}, o.rules, &in); err != nil {
+		return nil, err
+	}
 	if len(o.engine.Compilers) > 0 {
 		in.Compiler = o.engine.Compilers[0].Name()
 	}
@@ -57,17 +60,8 @@ func (o *opener) open(ctx context.Context, earlier *session.Session) (*session.S
 	case fault.Field != "source":
 		return nil, usagef("%s", fault.Message)
 	}
-	located := &ir.Diagnostic{Line: fault.Line, Column: fault.Column, Message: fault.Message}
-	return nil, reportedError{located, src.fail(located)}
+	return nil, src.fail(&ir.Diagnostic{Line: fault.Line, Column: fault.Column, Message: fault.Message})
 }
-
-// A reportedError has been printed, and keeps its words for the page.
-type reportedError struct {
-	error
-	reported error
-}
-
-func (e reportedError) Unwrap() error { return e.reported }
 
 func (o *opener) openTrace(ctx context.Context, src *source) (*session.Session, error) {
 	switch {

@@ -30,7 +30,7 @@ type serveOptions struct {
 	addr, database       string
 	external             external.Options
 	compilers, libraries []string
-	lessons              string
+	rules, lessons       string
 	memoryMiB, storeMiB  int
 	logLevel             slog.Level
 	lit                  litFlags
@@ -56,6 +56,7 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.without, "without", nil, "run FILE without the pattern or fold of this `name`")
 	flags.BoolVar(&o.watch, "watch", false, "run FILE again whenever it or the compiler changes")
 	o.lit.define(flags)
+	defineRules(flags, &o.rules)
 	defineInputLimits(flags, &o.engine)
 	flags.IntVar(&o.engine.MaxSteps, "max-steps", record.DefaultMaxSteps, "steps in a session")
 	flags.DurationVar(&o.limits.RunTime, "run-time", defaults.RunTime, "time for one run")

@@ -29,6 +29,9 @@ func stamps(paths []string) []string {
 // watched returns the files that the opened session depends on.
 func (o *opener) watched() []string {
 	paths := []string{o.args.file}
+	if o.rules != "" {
+		paths = append(paths, o.rules)
+	}
 	if compilers := o.sessions.Engine().Config().Compilers; len(compilers) > 0 {
 		paths = append(paths, compilers[0].Path())
 	}

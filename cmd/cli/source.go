@@ -95,7 +95,14 @@ func quote(w io.Writer, line string, offset int) {
 func (s *source) fail(err error) error {
 	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
 		s.report(d)
-		return errReported
+		return reportedError{d.Error()}
 	}
 	return err
 }
+
+// A reportedError is [errReported] with the words of its diagnostic, which a watched page shows too.
+type reportedError struct{ words string }
+
+func (e reportedError) Error() string { return e.words }
+
+func (reportedError) Unwrap() error { return errReported }

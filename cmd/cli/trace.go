@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,7 @@ func (a app) traceCommand() *cobra.Command {
 		if *output == "" {
 			return usagef("say where the trace goes, with -o TRACE")
 		}
-		if err := refuseOverwrite(cmd, *output, args.file); err != nil {
+		if err := refuseOverwrite(cmd, *output, cmp.Or(args.file, "-"), flags.rules); err != nil {
 			return err
 		}
 		job, err := flags.prepare(cmd, args)

@@ -58,6 +58,8 @@ func CanonicalPatterns(dialects *ir.Registry) []*Pattern {
 // The zero value has MLIR's defaults.
 type Greedy struct {
 	Patterns *PatternSet
+	// First has the patterns that are tried even before an op is folded.
+	First *PatternSet
 	// TopDown visits ops first in the order of the text, instead of last first.
 	TopDown bool
 	Regions Simplification
@@ -95,7 +97,7 @@ var EraseDead = &Pattern{
 
 // Rules returns everything that the driver could do to op, in the order that it tries.
 func (g *Greedy) Rules(op *ir.Op) []*Pattern {
-	rules := []*Pattern{EraseDead}
+	rules := append([]*Pattern{EraseDead}, g.First.rootedAt(op.Def())...)
 	switch constant := op.Def().Constant != nil; {
 	case constant && !g.KeepConstants:
 		rules = append(rules, placeConstant)
@@ -204,9 +206,11 @@ func (d *driver) drain() (changed bool) {
 		case ir.IsTriviallyDead(op) && d.rw.Try(EraseDead, op).OK():
 		case d.cycles != nil && d.cycles.Behind(op):
 			continue
+		case d.applyPattern(d.First, op):
+			rewrites++
 		case !d.NoFolds && op.Def().Constant == nil && d.rw.fold(op, makeConstant):
 			d.remember(d.rw.step.Name)
-		case d.applyPattern(op):
+		case d.applyPattern(d.Patterns, op):
 			rewrites++
 		default:
 			if isLarge(op) {
@@ -250,8 +254,8 @@ func (d *driver) next() *ir.Op {
 	return nil
 }
 
-func (d *driver) applyPattern(op *ir.Op) bool {
-	for _, p := range d.Patterns.rootedAt(op.Def()) {
+func (d *driver) applyPattern(set *PatternSet, op *ir.Op) bool {
+	for _, p := range set.rootedAt(op.Def()) {
 		if d.rw.Try(p, op).OK() {
 			d.remember(p.Name)
 			return true

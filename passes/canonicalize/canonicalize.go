@@ -48,9 +48,12 @@ func configure(s pass.Settings) (*pass.Instance, error) {
 		MaxRewrites:   s.Int("max-num-rewrites"),
 		MustConverge:  s.Bool("test-convergence"),
 	}
+	if own := s.Passes.Rules(); len(own) > 0 {
+		driver.First = rewrite.NewPatternSet(own...)
+	}
 	// To the driver 0 means its default, so a bound of none at all is kept here.
 	if driver.MaxRewrites == 0 {
-		driver.Patterns, driver.NoFolds = nil, true
+		driver.First, driver.Patterns, driver.NoFolds = nil, nil, true
 	}
 	run := func(env *pass.Env, op *ir.Op) error {
 		if driver.MaxIterations == 0 {

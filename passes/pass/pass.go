@@ -123,17 +123,27 @@ func (p *Pass) option(name string) *Option {
 type Registry struct {
 	dialects *ir.Registry
 	passes   []*Pass
+	rules    []*rewrite.Pattern
 }
 
 // NewRegistry returns a registry of passes for IR of the given dialects.
 func NewRegistry(dialects *ir.Registry, passes ...*Pass) *Registry {
-	return &Registry{dialects, slices.Clone(passes)}
+	return &Registry{dialects: dialects, passes: slices.Clone(passes)}
 }
 
 // With returns a registry that also has some more dialects and passes.
 func (r *Registry) With(dialects []*ir.Dialect, passes ...*Pass) *Registry {
-	return &Registry{ir.NewRegistry(slices.Concat(r.dialects.Dialects(), dialects)...), slices.Concat(r.passes, passes)}
+	all := ir.NewRegistry(slices.Concat(r.dialects.Dialects(), dialects)...)
+	return &Registry{all, slices.Concat(r.passes, passes), r.rules}
 }
+
+// WithRules returns a registry whose canonicalize tries a user's rules ahead of its own.
+func (r *Registry) WithRules(rules []*rewrite.Pattern) *Registry {
+	return &Registry{r.dialects, r.passes, rules}
+}
+
+// Rules returns the user's rules.
+func (r *Registry) Rules() []*rewrite.Pattern { return r.rules }
 
 // Dialects returns the dialects that the passes work on.
 func (r *Registry) Dialects() *ir.Registry { return r.dialects }

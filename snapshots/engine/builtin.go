@@ -18,7 +18,7 @@ const builtInName = "explorer"
 type builtIn struct{ *Engine }
 
 func (builtIn) abilities() Abilities {
-	return Abilities{Explain: true, Apply: true, Without: true, Extend: true, Repeat: true}
+	return Abilities{Explain: true, Apply: true, Without: true, Extend: true, Repeat: true, Rules: true}
 }
 
 func (builtIn) otherFlags(context.Context, Input) []string { return nil }
@@ -36,6 +36,10 @@ func (b builtIn) passes(context.Context) ([]PassInfo, error) {
 }
 
 func (b builtIn) read(ctx context.Context, in Input) (*reading, error) {
+	b, err := b.withRules(ctx, in.Rules)
+	if err != nil {
+		return nil, err
+	}
 	if _, err := b.pipeline(in.Pipeline); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,9 @@ func (e *Engine) command(in Input, producer, file string) string {
 	words := []string{producer}
 	if producer == builtInName {
 		words = append(words, "opt")
+		if in.Rules != "" {
+			words = append(words, "--rules="+cmp.Or(in.RulesName, defaultRulesName))
+		}
 		for _, name := range in.Disabled {
 			words = append(words, "--without="+name)
 		}

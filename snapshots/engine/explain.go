@@ -49,6 +49,10 @@ func (e *Engine) Explain(ctx context.Context, run Run, q Question) (answer Expla
 }
 
 func (b builtIn) explain(ctx context.Context, run Run, q Question) (Explanation, error) {
+	b, err := b.withRules(ctx, run.Rules)
+	if err != nil {
+		return Explanation{}, err
+	}
 	stages, err := b.stagesToAsk(run, q.Step)
 	if err != nil {
 		return Explanation{}, err

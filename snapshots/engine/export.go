@@ -46,6 +46,9 @@ func (e *Engine) Test(ctx context.Context, run Run, step int) (test string, err 
 	if run, step, err = e.reducedAt(ctx, run, step); err != nil {
 		return "", err
 	}
+	if run.Rules != "" {
+		return "", Invalid("step", "this run has rules of your own, which mlir-opt could not take: share it instead")
+	}
 	err = e.shield(func() error {
 		test, err = littest.Of(ctx, e.config.Passes, run.Trace, step)
 		return err
@@ -93,6 +96,9 @@ func (e *Engine) Report(ctx context.Context, run Run, step int) (report string, 
 	}
 	section("Command", block("sh", e.command(run.Input, cmp.Or(trace.Header().Producer, "mlir-opt"), "input.mlir")))
 	section(title, block("mlir", input))
+	if run.Rules != "" {
+		section("Rules", block("mlir", run.Rules))
+	}
 	if diff := trace.Unified(step-1, step, 3); diff != "" {
 		section(fmt.Sprintf("Step %d", step), strings.TrimLeft(trace.Summary(s.Name)+"\n\n", "\n")+block("diff", diff))
 	}

@@ -20,7 +20,10 @@ type Input struct {
 	Compiler  string    `json:"compiler"` // "" for the built-in passes
 	Probe     []int     `json:"probe"`    // the passes of that compiler, counted from 0, to open into patterns
 	Libraries []Library `json:"libraries"`
+	Rules     string    `json:"rules"` // the user's own, for canonicalize
 
+	// RulesName is the name of the rules' file.
+	RulesName string `json:"-"`
 	// Actions, if there are any, take the pipeline's place.
 	Actions []Action `json:"-"`
 	// Flags go to the compiler as they are.
@@ -76,7 +79,7 @@ type Run struct {
 // RunOf returns the run of a trace that was made elsewhere, as far as the trace itself tells it.
 func RunOf(trace *snapshots.Trace) Run {
 	header := trace.Header()
-	return Run{Input{Name: header.Name, Source: header.Source, Pipeline: header.Pipeline}, trace}
+	return Run{Input{Name: header.Name, Source: header.Source, Pipeline: header.Pipeline, Rules: header.Rules}, trace}
 }
 
 // An InputError is a fault in what the user gave.

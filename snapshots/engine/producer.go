@@ -36,6 +36,7 @@ type Abilities struct {
 	Without bool // run again without some rules
 	Extend  bool // add passes to the end of the same Trace
 	Repeat  bool // run its passes on other inputs, as reducing does
+	Rules   bool // take a user's rules
 	Probe   bool // open a pass into its patterns on request
 }
 

@@ -50,7 +50,7 @@ func (e *Engine) begin(ctx context.Context, in Input, once bool) (*Recording, er
 	if err != nil {
 		return nil, err
 	}
-	header := snapshots.Header{Name: in.Name, Source: in.Source, Producer: read.producer}
+	header := snapshots.Header{Name: in.Name, Source: in.Source, Rules: in.Rules, Producer: read.producer}
 	if read.producer != "" {
 		header.Pipeline = cmp.Or(in.Pipeline, external.JoinFlags(in.Flags))
 	}
@@ -78,6 +78,9 @@ func (e *Engine) read(ctx context.Context, in *Input) (*reading, error) {
 	}
 	if len(in.Disabled) > 0 && !p.abilities().Without {
 		return nil, cannotChoosePatterns("disabled")
+	}
+	if !isBlank(in.Rules) && !p.abilities().Rules {
+		return nil, Invalid("rules", "rules work only with the built-in passes: another compiler would have to be rebuilt")
 	}
 	return p.read(ctx, *in)
 }

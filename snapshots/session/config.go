@@ -67,6 +67,7 @@ func checkLengths(in engine.Input) error {
 	libraries, _ := json.Marshal(in.Libraries) // as they are stored; strings always encode
 	return cmp.Or(
 		checkLength("libraries", string(libraries), maxLibraries),
+		checkLength("rules", in.Rules, maxLibraries),
 		checkLength("name", in.Name, maxName),
 		checkLength("disabled", strings.Join(in.Disabled, ","), maxPipeline),
 		checkLength("pipeline", in.Pipeline, maxPipeline),
