@@ -239,6 +239,7 @@ paths:
       parameters:
         - { name: function, in: query, schema: *string, description: By default the first }
         - { name: arg, in: query, schema: &strings { type: array, items: *string }, description: One for each parameter; by default their examples }
+        - { name: world, in: query, schema: *string, description: That of a verdict }
       responses:
         "200": { description: What it did, content: { application/json: { schema: { $ref: "#/components/schemas/Run" } } } }
         default: *problem
@@ -275,7 +276,7 @@ paths:
           description: The verdicts so far, counted
           content:
             application/json:
-              schema: { properties: { same: *integer, differ: *integer, notChecked: *integer, firstDiffering: *integer, done: *boolean } }
+              schema: { properties: { same: *integer, differ: *integer, notChecked: *integer, unchanged: *integer, firstDiffering: *integer, done: *boolean } }
         default: *problem
   /sessions/{id}/ops:
     parameters: *byId
@@ -346,6 +347,7 @@ paths:
               schema:
                 properties:
                   attempts: { type: array, items: { properties: { pass: *string, name: *string, summary: *string, applies: *boolean, reason: *string } } }
+                  note: { type: string, description: "Why there are no attempts, or what they cannot tell" }
         default: *problem
   /sessions/{id}/next:
     parameters: *byId
@@ -412,6 +414,7 @@ components:
     Input:
       properties:
         source: *string
+        bytecode: { type: string, contentEncoding: base64, description: "In place of the source, for a compiler" }
         pipeline: *string
         name: *string
         disabled: *strings
@@ -422,6 +425,7 @@ components:
       properties:
         step: *integer
         pipeline: *string
+        compiler: { type: string, description: "That runs the passes, if not the session's own; empty for the built-in ones" }
         source: *string
         apply: { properties: { line: *integer, pattern: *string } }
         disabled: *strings
@@ -474,6 +478,8 @@ components:
         args: *strings
         results: *strings
         outcome: { type: array, items: *string, description: "Events, results and memory, a line each" }
+        output: { type: string, description: What the program printed }
+        warning: { type: string, description: Undefined behaviour past which the run went on }
         failure: { description: Where and why the run stopped early, properties: { line: *integer, reason: *string } }
         values:
           type: array
@@ -496,12 +502,14 @@ components:
         part: { type: array, items: *integer, description: The shape of one lane's share }
     Verdict:
       properties:
-        verdict: { enum: [same, differs, not checked] }
+        verdict: { enum: [same, differs, not checked, unchanged] }
         inputs: { type: integer, description: On how many it was the same }
         reason: *string
         function: *string
         input: *strings
         args: { type: array, items: *string, description: That input as the route run takes it }
+        world: { type: string, description: "What was made up for calls that leave the module, as the route run takes it" }
+        together: { description: The steps that were checked as one, properties: { first: *integer, last: *integer } }
         before: *strings
         after: *strings
     Catalog:

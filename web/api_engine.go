@@ -47,8 +47,9 @@ func (s *Server) apiCheckStep(w http.ResponseWriter, r *http.Request, found *ses
 	verdict, _ := s.sessions.Checks(found).Of(n)
 	writeJSON(w, http.StatusOK, struct {
 		check.Verdict
-		Args []string `json:"args,omitempty"`
-	}{verdict, verdict.Args})
+		Args  []string `json:"args,omitempty"`
+		World string   `json:"world,omitempty"`
+	}{verdict, verdict.Args, verdict.World})
 	return nil
 }
 
@@ -59,6 +60,7 @@ type tallyJSON struct {
 	Same           int  `json:"same"`
 	Differ         int  `json:"differ"`
 	NotChecked     int  `json:"notChecked"`
+	Unchanged      int  `json:"unchanged,omitempty"`
 	FirstDiffering int  `json:"firstDiffering,omitempty"`
 	Done           bool `json:"done"`
 }
@@ -68,7 +70,8 @@ func (s *Server) apiCheck(w http.ResponseWriter, r *http.Request, found *session
 		return err
 	}
 	info, t := found.Info(), s.sessions.Checks(found).Tally()
-	writeJSON(w, http.StatusOK, tallyJSON{t.Same, t.Differ, t.NotChecked, t.FirstDiffering, info.State != session.Running && t.Total() == info.Steps})
+	done := info.State != session.Running && t.Total() == info.Steps
+	writeJSON(w, http.StatusOK, tallyJSON{t.Same, t.Differ, t.NotChecked, t.Unchanged, t.FirstDiffering, done})
 	return nil
 }
 
@@ -77,6 +80,8 @@ type runJSON struct {
 	Args      []string       `json:"args"`
 	Results   []string       `json:"results"`
 	Outcome   []string       `json:"outcome"`
+	Output    string         `json:"output,omitempty"`
+	Warning   string         `json:"warning,omitempty"`
 	Failure   *failureJSON   `json:"failure,omitempty"`
 	Values    []valueJSON    `json:"values"`
 	Functions []functionJSON `json:"functions"`
@@ -109,7 +114,7 @@ type paramJSON struct {
 // apiRun refuses what the page lets pass: there a stale address should still open, but a script must hear of its slip.
 func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
 	name, args := strings.TrimPrefix(r.URL.Query().Get("function"), "@"), r.URL.Query()["arg"]
-	trial, err := s.runFunction(r.Context(), found, n, name, args)
+	trial, err := s.runFunction(r.Context(), found, n, check.Call{Function: name, Args: args, World: r.URL.Query().Get("world")})
 	switch params := trial.Function.Params; {
 	case len(trial.Functions) == 0:
 		return err
@@ -122,6 +127,7 @@ func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.S
 	}
 	body := runJSON{
 		Function: trial.Function.Name, Args: orEmpty(trial.Args), Results: orEmpty(trial.Results), Outcome: orEmpty(trial.Outcome),
+		Output: trial.Output, Warning: trial.Warning,
 		Values: convert(trial.Values, func(v check.Value) valueJSON { return valueJSON(v) }),
 		Functions: convert(trial.Functions, func(f check.Function) functionJSON {
 			return functionJSON{f.Name, convert(f.Params, func(p check.Param) paramJSON { return paramJSON(p) }), f.Lanes}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -39,8 +40,7 @@ func (v visit) view() views.View {
 }
 
 func (v visit) trial() (engine.Trial, error) {
-	function, args := v.frame.Call()
-	return v.runFunction(v.Context(), v.session, v.frame.State.Step, function, args)
+	return v.runFunction(v.Context(), v.session, v.frame.State.Step, v.frame.Call())
 }
 
 // run makes the same call on both sides of the diff, so that a step that changes the outcome is seen to.
@@ -48,7 +48,8 @@ func (v visit) run() views.Run {
 	trial, err := v.trial()
 	model, state := views.Run{Frame: v.frame, Trial: trial, Error: v.describe(err)}, v.frame.State
 	if err == nil && state.From != state.Step {
-		before, err := v.runFunction(v.Context(), v.session, state.From, trial.Function.Name, trial.Args)
+		call := check.Call{Function: trial.Function.Name, Args: trial.Args, World: v.frame.Call().World}
+		before, err := v.runFunction(v.Context(), v.session, state.From, call)
 		if err == nil && before.Function.Name == trial.Function.Name && slices.Equal(before.Args, trial.Args) {
 			model.Before = &before.Execution
 		}

@@ -1,9 +1,12 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"github.com/irexplorer/irexplorer/internal/panics"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
@@ -29,11 +32,9 @@ func (s *Server) explain(ctx context.Context, found *session.Session, step, line
 	})
 }
 
-func (s *Server) runFunction(
-	ctx context.Context, found *session.Session, step int, function string, args []string,
-) (engine.Trial, error) {
+func (s *Server) runFunction(ctx context.Context, found *session.Session, step int, c check.Call) (engine.Trial, error) {
 	return ask(ctx, s, func(ctx context.Context) (engine.Trial, error) {
-		return s.engine.Try(ctx, found.Trace(), step, check.Call{Function: function, Args: args})
+		return s.engine.Try(ctx, found.Trace(), step, c)
 	})
 }
 
@@ -52,7 +53,7 @@ func (s *Server) graph(ctx context.Context, t *snapshots.Trace, from, step int, 
 }
 
 func (s *Server) module(ctx context.Context, t *snapshots.Trace, step int) (*ir.Op, error) {
-	file, err := s.engine.Snapshot(ctx, t, step)
+	file, err := s.engine.UnverifiedSnapshot(ctx, t, step)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func (s *Server) module(ctx context.Context, t *snapshots.Trace, step int) (*ir.
 func (s *Server) lanes(
 	ctx context.Context, found *session.Session, from, step int, op snapshots.OpID,
 ) (lanes.Lanes, error) {
-	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op}
+	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op, Dialects: s.engine.Dialects()}
 	for id := found.Info().Parent; id != ""; {
 		parent, err := s.sessions.Get(ctx, id)
 		if err != nil {
@@ -71,8 +72,19 @@ func (s *Server) lanes(
 		request.Ancestors = append(request.Ancestors, parent.Trace())
 		id = parent.Info().Parent
 	}
-	return ask(ctx, s, func(ctx context.Context) (lanes.Lanes, error) {
+	return ask(ctx, s, func(ctx context.Context) (answer lanes.Lanes, err error) {
 		request.Parse = func(t *snapshots.Trace, step int) (*ir.Op, error) { return s.module(ctx, t, step) }
-		return lanes.Describe(ctx, request)
+		err = panics.Catch(func() error {
+			answer, err = lanes.Describe(ctx, request)
+			return err
+		})
+		// The analysis bears with much that is not valid in the middle of another compiler's pass, but not with all.
+		for _, n := range []int{from, step} {
+			if _, panicked := errors.AsType[*panics.Error](err); panicked {
+				_, invalid := s.engine.Snapshot(ctx, request.Trace, n)
+				err = cmp.Or(invalid, err)
+			}
+		}
+		return answer, err
 	})
 }

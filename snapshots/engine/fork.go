@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/passes/pass"
+	"github.com/irexplorer/irexplorer/snapshots/check"
 )
 
 // A Change tells how to go on from a run. At most one of Source, Apply, Disabled and Probe may be set.
@@ -69,6 +70,7 @@ func (e *Engine) Fork(run Run, c Change) (Fork, error) {
 	default:
 		f.Source, f.Origin = run.Trace.TextWithLocations(f.Step), fmt.Sprintf("Forked at step %d.", f.Step)
 	}
+	f.Source += check.WarpNote(run.Trace, e.Dialects())
 	if c.Apply != nil {
 		byHand, err := e.actionByHand(run, f.Step, c)
 		f.Pipeline, f.Actions = "", []Action{byHand}

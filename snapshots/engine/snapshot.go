@@ -13,8 +13,19 @@ import (
 //
 // Between two patterns of another compiler the IR need not be valid, and then it is refused.
 func (e *Engine) Snapshot(ctx context.Context, trace *snapshots.Trace, step int) (*asm.File, error) {
+	return e.snapshot(trace, step, e.syntax(ctx, true))
+}
+
+// UnverifiedSnapshot is [Engine.Snapshot] for those who can do with IR that is not valid.
+func (e *Engine) UnverifiedSnapshot(ctx context.Context, trace *snapshots.Trace, step int) (*asm.File, error) {
+	syntax := e.syntax(ctx, true)
+	syntax.SkipVerification = true
+	return e.snapshot(trace, step, syntax)
+}
+
+func (e *Engine) snapshot(trace *snapshots.Trace, step int, syntax asm.Config) (*asm.File, error) {
 	generic := trace.Generic()
-	file, err := e.Parse(ctx, "snapshot", generic.Text(step))
+	file, err := asm.ParseText("snapshot", generic.Text(step), syntax)
 	if err != nil && generic != trace && step > 0 && step < trace.Passes()[trace.Step(step).Pass].Last {
 		return nil, Invalid("step", "step %d is in the middle of a pass, whose IR is not yet valid: %v", step, err)
 	}

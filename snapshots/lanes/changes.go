@@ -28,7 +28,9 @@ func changedValues(before, after snapshot) (was, is []*ir.Value) {
 	made, erased := after.valuesNotIn(before), before.valuesNotIn(after)
 	isWarpResult := func(v *ir.Value) bool { return v.DefinedBy(gpu.Warp) != nil }
 	outside := where(made, func(v *ir.Value) bool { return !isWarpResult(v) && !inWarpOp(v) })
-	is = firstOf(reduced(outside), where(outside, isVector), where(made, isVector), outside, made)
+	// A vector that was there before, and that a new op only takes, says less than one that is new.
+	isFresh := func(v *ir.Value) bool { return isVector(v) && before.ops[after.ids[v.Op()]] == nil }
+	is = firstOf(reduced(outside), where(outside, isFresh), where(outside, isVector), where(made, isVector), outside, made)
 	for _, v := range is[:min(len(is), mostHoldings)] {
 		if source := before.sourceOf(v, after); source != nil && !slices.Contains(was, source) {
 			was = append(was, source)
@@ -46,14 +48,16 @@ func changedValues(before, after snapshot) (was, is []*ir.Value) {
 	return was, is
 }
 
-// valuesNotIn returns the values of the ops that another snapshot lacks, or has in a warp region while this has not.
+// valuesNotIn returns the values of the ops that another snapshot lacks, or has across a warp region's border.
 func (s snapshot) valuesNotIn(other snapshot) (values []*ir.Value) {
 	seen := map[*ir.Value]bool{}
 	for op := range s.module.PreOrder() {
 		same := other.ops[s.ids[op]]
-		unchanged := same != nil && same.NumResults() == op.NumResults() &&
-			(op.NumResults() == 0 || inWarpOp(same.Result(0)) == inWarpOp(op.Result(0)))
-		if s.ids[op] == 0 || unchanged {
+		isNew := same == nil || same.NumResults() != op.NumResults()
+		// One that only went along with its region, as in the lowering to a branch, has not changed lanes.
+		moved := !isNew && op.NumResults() > 0 && other.ops[s.ids[op.Parent()]] != nil &&
+			inWarpOp(same.Result(0)) != inWarpOp(op.Result(0))
+		if s.ids[op] == 0 || !isNew && !moved {
 			continue
 		}
 		for _, v := range valuesOf(op) {

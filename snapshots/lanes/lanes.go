@@ -12,6 +12,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/check"
 )
 
 // Spread tells how the lanes of a warp hold a value.
@@ -71,6 +72,8 @@ type Request struct {
 	Op       snapshots.OpID
 	// Ancestors are the runs that Trace was forked from, nearest first. Their inputs may still show the warp op.
 	Ancestors []*snapshots.Trace
+	// Dialects are those that the snapshots are read with.
+	Dialects *ir.Registry
 	// Parse returns a snapshot's module, with each op's line in its Pos.
 	Parse func(t *snapshots.Trace, step int) (*ir.Op, error)
 
@@ -141,10 +144,19 @@ func (r Request) describe(values []*ir.Value, lanes *Lanes) ([]Holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := analyse(function, original, r.folder)
-	if w == nil {
+	w := newWarp(function, r.folder)
+	if w.size == 0 && original != nil {
+		w.size, w.lane = original.size, counterpart(function, original.lane)
+	} else if w.size == 0 && function.Has(ir.FunctionLike) {
+		// A fork that has outlived the runs that it came from still notes the size of its warp.
+		if size, lane := check.WarpOf(r.Trace, r.Dialects, function); size > 1 {
+			w.size, w.lane = size, lane
+		}
+	}
+	if w.size == 0 {
 		return holdings, nil
 	}
+	w.analyse(original)
 	lanes.Function, lanes.Size = function.SymbolName(), w.size
 	for _, v := range values {
 		if function.Contains(v.Block().Parent()) && len(holdings) < mostHoldings {
@@ -162,7 +174,9 @@ func (r Request) original(function *ir.Op) (*warp, error) {
 			return nil, err
 		}
 		if earlier := sameFunction(module, function); earlier != nil && firstWarpOp(earlier) != nil {
-			return analyse(earlier, nil, r.folder), nil
+			w := newWarp(earlier, r.folder)
+			w.analyse(nil)
+			return w, nil
 		}
 	}
 	return nil, nil

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
+	"github.com/irexplorer/irexplorer/snapshots/external/testcompiler"
 )
 
 // A kernel's vectors outside lane 0's regions all have one whole shape, and owner says who holds an element of it.
@@ -84,8 +84,9 @@ func record(t *testing.T, e *engine.Engine, in engine.Input) *snapshots.Trace {
 
 func describe(t *testing.T, e *engine.Engine, r Request) Lanes {
 	t.Helper()
+	r.Dialects = e.Dialects()
 	r.Parse = func(trace *snapshots.Trace, step int) (*ir.Op, error) {
-		file, err := e.Snapshot(t.Context(), trace, step)
+		file, err := e.UnverifiedSnapshot(t.Context(), trace, step)
 		if err != nil {
 			return nil, err
 		}
@@ -161,8 +162,18 @@ func TestEveryStepAndItsFork(t *testing.T) {
 	}
 }
 
+func TestAForkWithoutItsParent(t *testing.T) {
+	e, k := engine.New(engine.Config{Passes: passes.Registry()}), kernels[0]
+	in := engine.Input{Source: k.source, Pipeline: distribute}
+	fork, err := e.Fork(engine.Run{Input: in, Trace: record(t, e, in)}, engine.Change{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	k.checkStep(t, e, 0, record(t, e, fork.Input))
+}
+
 func TestEveryStepOfMLIROpt(t *testing.T) {
-	compiler, err := external.NewCompiler(testenv.Program(t, "mlir-opt-22"), external.Options{})
+	compiler, err := external.NewCompiler(testcompiler.MLIROpt(t), external.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,14 +182,8 @@ func TestEveryStepOfMLIROpt(t *testing.T) {
 		t.Run(k.name, func(t *testing.T) {
 			pipeline := "builtin.module(" + distribute + ",canonicalize)"
 			trace := record(t, e, engine.Input{Source: k.source, Pipeline: pipeline, Compiler: compiler.Name()})
-			invalid := func(step int) bool { // MLIR's pattern for loops leaves an empty one behind
-				_, err := e.Snapshot(t.Context(), trace, step)
-				return err != nil && strings.Contains(err.Error(), "'scf.for' op needs")
-			}
 			for step := range trace.Len() + 1 {
-				if !invalid(step) && !invalid(max(step-1, 0)) {
-					k.checkStep(t, e, step, trace)
-				}
+				k.checkStep(t, e, step, trace)
 			}
 		})
 	}

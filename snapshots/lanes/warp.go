@@ -23,27 +23,26 @@ type warp struct {
 	folder  *rewrite.Rewriter
 }
 
-// analyse returns nil for a function that neither has a warp op nor had one in its original, which may be nil.
-func analyse(function *ir.Op, original *warp, folder *rewrite.Rewriter) *warp {
+// newWarp takes the size of the warp and the lane's number from the function's warp op, if it has one.
+func newWarp(function *ir.Op, folder *rewrite.Rewriter) *warp {
 	w := &warp{
 		function: function, folder: folder,
 		varies: map[*ir.Value]int{}, numbers: map[*ir.Value]numbers{}, layouts: map[*ir.Value]layout{},
 	}
 	if op := firstWarpOp(function); op != nil {
-		w.size, w.lane = int(min(op.IntAttr("warp_size"), mostLanes)), op.Named("laneid")
-	} else if original != nil {
-		w.size, w.lane = original.size, counterpart(function, original.lane)
+		w.size, w.lane = int(min(max(op.IntAttr("warp_size"), 1), mostLanes)), op.Named("laneid")
 	}
-	if w.size < 1 {
-		return nil
-	}
+	return w
+}
+
+// analyse finds out who holds what. The original, which may be nil, is the function before it was distributed.
+func (w *warp) analyse(original *warp) {
 	w.seedFromWarpOps()
 	w.inherit(original)
 	w.findWhatVaries()
 	w.seedFromMemory()
 	w.spreadLayouts()
 	w.findWhatVaries() // of arguments that turned out to be parts
-	return w
 }
 
 // counterpart returns the value of a function that is computed as a value of an earlier version of it was, or nil.
@@ -106,7 +105,7 @@ func (w *warp) findWhatVaries() {
 			for _, v := range op.Results() {
 				add(v, bits)
 			}
-			if _, isLoop := ir.As[ir.Loop](op); isLoop {
+			if ir.Declares[ir.Loop](op) && !isHollow(op) {
 				for _, v := range op.Body().Args() {
 					add(v, bits)
 				}
@@ -159,7 +158,7 @@ func handovers(op *ir.Op) func(yield func(from, to *ir.Value) bool) {
 			holder = op.Parent()
 		}
 		flow := ir.RegionFlow.Of(holder.Def())
-		if flow == nil || holder.Is(gpu.Warp) {
+		if flow == nil || holder.Is(gpu.Warp) || isHollow(holder) {
 			return
 		}
 		for _, transfer := range flow(holder, op, nil) {
@@ -170,6 +169,11 @@ func handovers(op *ir.Op) func(yield func(from, to *ir.Value) bool) {
 			}
 		}
 	}
+}
+
+// isHollow reports whether a pattern has moved an op's body elsewhere. MLIR leaves such an op for a later step to erase.
+func isHollow(op *ir.Op) bool {
+	return len(op.Regions()) > 0 && (op.Region(0).Empty() || op.Region(0).Entry().Last() == nil)
 }
 
 // shuffleMode is -1 for an op, which may be nil, that is no shuffle.

@@ -7,10 +7,23 @@ function decode(bytes: Uint8Array): string {
   return new TextDecoder({ 65534: "utf-16le", 65279: "utf-16be" }[mark] ?? "utf-8").decode(bytes);
 }
 
-/** Opens a trace as a new session, and hands any other file's text to `edit`. */
-export async function openFile(file: File, edit: (name: string, text: string) => Promise<void> | void): Promise<void> {
+/** What a file holds for a session: text, or MLIR's bytecode in base64. */
+export type Content = { source: string } | { bytecode: string };
+
+function base64(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).replace(/^.*?;base64,/, ""));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+/** Opens a trace as a new session, and hands what any other file holds to `use`. */
+export async function openFile(file: File, use: (content: Content) => Promise<void> | void): Promise<void> {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  if (decode(bytes.subarray(1, 8)) !== "IRTRACE") return edit(file.name, decode(bytes));
+  if (String.fromCharCode(...bytes.subarray(0, 4)) === "ML\xefR") return use({ bytecode: await base64(file) });
+  if (decode(bytes.subarray(1, 8)) !== "IRTRACE") return use({ source: decode(bytes) });
   const response = await request(`${root}api/v1/traces?name=${encodeURIComponent(file.name)}`, {
     method: "POST",
     headers: { "Content-Type": "application/octet-stream" },

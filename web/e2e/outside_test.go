@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
-	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -22,13 +21,22 @@ const matmul = `func.func @product(%a: memref<4x8xf32>, %b: memref<8x4xf32>, %c:
 }
 `
 
-// editWithCompiler opens the editor of a server that has a compiler, and chooses it.
-func editWithCompiler(t *testing.T, path string) (*server, *browser) {
-	compiler, err := external.NewCompiler(path, external.Options{Plugin: external.NoPlugin})
+// serveCompiler starts a server that has a compiler, and opens its editor.
+func serveCompiler(t *testing.T, path string, options external.Options) (*server, *browser) {
+	compiler, err := external.NewCompiler(path, options)
 	must(t, err)
-	s := (&server{t: t, token: "for-this-test", config: session.Config{Workers: 1}, engine: engine.Config{Compilers: []*external.Compiler{compiler}}}).start()
+	s := &server{t: t, token: "for-this-test", config: session.Config{Workers: 1}}
+	s.engine.Compilers = []*external.Compiler{compiler}
+	s.start()
 	b := openBrowser(t)
 	b.visit(s.url("/?token=" + s.token))
+	return s, b
+}
+
+// editWithCompiler chooses a compiler that shows nothing but its dumps.
+func editWithCompiler(t *testing.T, path string) (*server, *browser) {
+	s, b := serveCompiler(t, path, external.Options{Plugin: external.NoPlugin})
+	b.waitFor("main[data-ready]")
 	b.waitFor("#compiler")
 	b.do(chromedp.Focus(chromedp.CSS("#compiler")))
 	b.press(kb.ArrowDown)

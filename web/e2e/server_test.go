@@ -78,7 +78,13 @@ func (s *server) create(in engine.Input) string {
 	s.t.Helper()
 	body, err := json.Marshal(in)
 	must(s.t, err)
-	response, err := http.Post(s.url("/api/v1/sessions"), "application/json", bytes.NewReader(body))
+	request, err := http.NewRequest(http.MethodPost, s.url("/api/v1/sessions"), bytes.NewReader(body))
+	must(s.t, err)
+	request.Header.Set("Content-Type", "application/json")
+	if s.token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	response, err := http.DefaultClient.Do(request)
 	must(s.t, err)
 	defer response.Body.Close()
 	var answer struct{ URL, Detail string }

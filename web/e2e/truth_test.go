@@ -101,6 +101,14 @@ func.func @f(%x: i8, %m: memref<?xi8>, %i: index) -> i8 {
   return %r : i8
 }
 `, "divsi", "divui"},
+		"what a call gives": {`func.func private @outside() -> i8
+func.func @f() -> i1 {
+  %v = call @outside() : () -> i8
+  %c = arith.constant 127 : i8
+  %r = arith.cmpi slt, %v, %c : i8
+  return %r : i1
+}
+`, "slt", "sle"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			module := "module {\n  " + strings.ReplaceAll(strings.TrimSpace(c.module), "\n", "\n  ") + "\n}\n"

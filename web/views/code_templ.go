@@ -784,7 +784,7 @@ func (sh *sheet) diff() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if !sh.changed && sh.State.From != sh.State.Step {
+		} else if !sh.changed && sh.State.From != sh.State.Step && sh.pointed == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p class=\"notice info\">No line of the module differs.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

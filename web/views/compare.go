@@ -29,6 +29,9 @@ func (c Comparison) View() View {
 		return View{body: nothingToCompare()}
 	}
 	sh := c.sheet()
+	if !sh.virtual {
+		sh.focus = 0 // where the runs part stands above the lines, and is to be seen first
+	}
 	return View{c.render(sh), sh.options(), sh}
 }
 

@@ -59,10 +59,8 @@ const quickToScan = 20_000
 
 func (f *Frame) small() bool { return f.step().Ops <= quickToScan && f.Trace.Len() <= quickToScan }
 
-// editable reports whether the input and the snapshots are modules to go on from, which those of a log may not be.
-func (f *Frame) editable() bool {
-	return !f.offline && (!f.Trace.Header().Inferred || f.Session.Compiler != "")
-}
+// editable reports whether the producer is at hand to go on from a snapshot, as it is if it can be asked about one.
+func (f *Frame) editable() bool { return f.Session.Can.Explain }
 
 // A View is what stands under one tab.
 type View struct {

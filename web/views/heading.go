@@ -35,7 +35,7 @@ func (h heading) headline() (title, position, sentence string) {
 		return title, "of " + grouped(last), "All that differs between these two snapshots."
 	case s.Step > 0:
 		position = fmt.Sprintf("step %s of %s", grouped(s.Step), grouped(last))
-		if step.Name == "failed" {
+		if step.Name == "failed" || step.Kind == snapshots.KindFailure && step.Name == step.PassName {
 			return step.PassName + " failed", position, ""
 		}
 		if step.Name != step.PassName {
@@ -63,16 +63,22 @@ func (h heading) summary(step snapshots.Step) string {
 	switch {
 	case step.Kind == snapshots.KindPass && !step.Changed:
 		return h.idleSummary(step)
-	case h.Trace.Summary(step.Name) != "":
+	case h.Trace.Summary(step.Name) != "" && step.Kind != snapshots.KindFailure:
 		return h.Trace.Summary(step.Name)
 	case step.Kind == snapshots.KindFailure:
 		return "The pass failed here."
+	case step.Kind == snapshots.KindCommit:
+		return "Every op is legal now, so the conversion makes its casts real, or removes them."
+	case step.Kind == snapshots.KindRollback:
+		return "The conversion failed, so all that it changed is undone."
 	case step.Kind == snapshots.KindPass && h.Trace.Passes()[step.Pass].First < step.Index:
 		return "What this pass changed outside its earlier steps."
 	case step.Kind == snapshots.KindPass:
 		return "All that this pass changed."
 	case step.Kind == snapshots.KindPatternAndCleanUp:
 		return "The pattern's change, together with the folds and removals of dead ops around it."
+	case step.Kind == snapshots.KindTransform:
+		return "This op of the script runs."
 	case step.Op != "":
 		return "Applied to `" + step.Op + "`."
 	}

@@ -102,7 +102,7 @@ func (o *Outline) place(step snapshots.Step, pass snapshots.Pass, idle bool) int
 	}
 
 	var parent int32
-	if o.filter == "" && step.Parent >= pass.First {
+	if o.filter == "" && step.Parent >= pass.First && step.Kind != snapshots.KindFailure {
 		if parent = o.nodeOf[step.Parent]; o.nodes[parent].depth == deepestNode {
 			parent = o.nodes[parent].parent
 		}

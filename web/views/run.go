@@ -21,9 +21,11 @@ type Run struct {
 	Error  string // why the call could not be made
 }
 
-// Call returns the function to run, which by default is that of the step, and its arguments.
-func (f *Frame) Call() (function string, args []string) {
-	return cmp.Or(f.State.get("fn"), strings.TrimPrefix(f.step().Func, "@")), f.State.query["arg"]
+// Call returns what to run. The function is by default that of the step.
+func (f *Frame) Call() check.Call {
+	s := f.State
+	function := cmp.Or(s.get("fn"), strings.TrimPrefix(f.step().Func, "@"))
+	return check.Call{Function: function, Args: s.query["arg"], World: s.get("world")}
 }
 
 // View lays the run out.

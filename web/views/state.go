@@ -100,7 +100,7 @@ func (s State) patched(p patch) url.Values {
 		drop("open", "shut")
 	}
 	if change.Has("fn") {
-		drop("arg")
+		drop("arg", "world")
 	}
 	if change.Has("q") {
 		drop("hit")

@@ -16,6 +16,14 @@ func Diff(f *Frame) View {
 }
 
 func diffSheet(f *Frame) *sheet {
+	// A failure changes no line, so its op is shown instead.
+	if step := f.step(); step.Kind == snapshots.KindFailure && !step.Changed && !f.State.ranged() {
+		if row, found := f.Trace.Locate(step.Index, step.OpID); found {
+			sh := f.cut(f.diffListing(true), "R"+strconv.Itoa(row.New))
+			sh.pointed = map[snapshots.OpID]bool{step.OpID: true}
+			return sh
+		}
+	}
 	sh := f.cut(f.diffListing(false), "")
 	sh.terse = sh.changed && !sh.virtual
 	return sh.withScopes()
@@ -30,7 +38,12 @@ func Module(f *Frame) View {
 			hits = append(hits, row.New)
 		}
 	}
-	sh := f.cutAtHit(f.diffListing(true), hits, "")
+	focus := ""
+	if f.State.Op != 0 && f.State.get("lines") == "" {
+		row, _ := f.Trace.Locate(f.State.Step, f.State.Op)
+		focus = "R" + strconv.Itoa(row.New)
+	}
+	sh := f.cutAtHit(f.diffListing(true), hits, focus)
 	sh.blame = !sh.split
 	return View{sh.render(), sh.options(), sh}
 }

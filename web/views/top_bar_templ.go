@@ -603,8 +603,12 @@ func (b topBar) commandLine() string {
 	program := "explorer opt"
 	if b.Session.Compiler != "" {
 		program = shellWord(b.Session.Compiler)
-	} else if len(b.Session.Disabled) > 0 {
+	}
+	if len(b.Session.Disabled) > 0 {
 		program = "explorer trace -o run.trace"
+		if b.Session.Compiler != "" {
+			program += " --compiler=" + shellWord(b.Session.Compiler)
+		}
 		for _, name := range b.Session.Disabled {
 			program += " --without=" + shellWord(name)
 		}

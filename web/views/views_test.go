@@ -313,6 +313,28 @@ func TestAGapNamesTheBlockThatItEndsIn(t *testing.T) {
 	}
 }
 
+func TestChangesToTheAddress(t *testing.T) {
+	s := newScribe(snapshots.Header{}, "%x = t.op")
+	s.BeginPass("p", "p")
+	for _, name := range []string{"A", "B", "A"} {
+		s.EndStep(snapshots.Step{Name: name})
+	}
+	for _, c := range []struct{ query, changes, want string }{
+		{"step=1&from=0&lines=R2&op=2&view=module", "move=1", "op=2&step=2&view=module"},
+		{"step=1&view=input", "move=1 move=1 move=1", "step=3"},
+		{"step=1&open=2", "filter=name:A move=1", "filter=name%3AA&step=3"},
+		{"step=1&hit=2", "q=x", "q=x&step=1&view=module"},
+		{"lines=R2&view=module", "view=input", "view=input"},
+		{"arg=1&arg=2&world=w", "fn=g", "fn=g"},
+		{"step=2&rows=9&around=4", "", "step=2"},
+	} {
+		changes := url.Values{"set": strings.Fields(c.changes)}
+		if got := frameOf(s.Trace(), c.query+"&"+changes.Encode()).State.query.Encode(); got != c.want {
+			t.Errorf("%s with %s is %s, want %s", c.query, c.changes, got, c.want)
+		}
+	}
+}
+
 func TestOpLabel(t *testing.T) {
 	for line, want := range map[string]string{
 		"llvm.func internal @same(%arg0: i32) {":     "llvm.func internal @same",

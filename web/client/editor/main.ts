@@ -186,7 +186,14 @@ function run(): void {
 }
 
 function open(file: File): Promise<void> {
-  return openFile(file, async (fileName, text) => {
+  return openFile(file, async (content) => {
+    const fileName = file.name;
+    if ("bytecode" in content) {
+      // Only a compiler reads bytecode, so without a choice the server's first does.
+      const reader = compiler.value || compiler.options[1]?.value;
+      return start(`${root}api/v1/sessions`, { ...content, name: fileName, pipeline: pipeline.text, compiler: reader });
+    }
+    const text = content.source;
     // A log is for reading in the debugger, and a long one would choke the editor.
     if (isLog(text) || (text.length > longestChecked && text.includes("IR Dump "))) {
       return start(`${root}api/v1/sessions`, { name: fileName, source: text, pipeline: "" });

@@ -42,14 +42,17 @@ on("click", ".menu > *", (item) => item.parentElement?.hidePopover());
 on("submit", "#view form", (form: HTMLFormElement, event) => {
   event.preventDefault();
   const fields = Array.from(new FormData(form), ([key, value]) => [key, String(value)]);
-  state.apply(new URLSearchParams(fields).toString());
+  const change = new URLSearchParams(fields);
+  change.delete("step"); // which is there for a page without scripts
+  state.apply(change.toString());
 });
 
 on("change", "#function", (choice: HTMLSelectElement) => state.apply({ fn: choice.value }));
 
 acceptDrops((file) =>
-  openFile(file, async (name, source) => {
-    const created = await post<{ id: string }>(`${root}api/v1/sessions`, { name, source, pipeline: "" });
+  openFile(file, async (content) => {
+    const input = { ...content, name: file.name, pipeline: "", compiler: document.body.dataset.compiler };
+    const created = await post<{ id: string }>(`${root}api/v1/sessions`, input);
     location.assign(`${root}sessions/${created.id}`);
   }),
 );
