@@ -93,9 +93,9 @@ func (c *Convention) isPacked() bool { return len(c.outputs) != len(c.lowered.Re
 
 // call runs a lowered function on the arguments of the original, and returns the results of that. A nil convention
 // changes nothing.
-func (c *Convention) call(m *Machine, function *ir.Op, args []Value) []Value {
+func (c *Convention) call(m *Machine, args []Value, function func(lowered []Value) []Value) []Value {
 	if c == nil || c.original == c.lowered {
-		return m.Call(function, args)
+		return function(args)
 	}
 	var lowered []Value
 	for i, t := range c.original.Inputs {
@@ -108,7 +108,7 @@ func (c *Convention) call(m *Machine, function *ir.Op, args []Value) []Value {
 			lowered, rest = append(lowered, m.Lower(results[i], t, rest[0])...), rest[1:]
 		}
 	}
-	returned, types := m.Call(function, lowered), c.outputs
+	returned, types := function(lowered), c.outputs
 	if c.isPacked() {
 		returned = returned[0].(*Array).Elems
 	}
@@ -148,4 +148,58 @@ func (c *Convention) answer(m *Machine, lowered []Value, original func(args []Va
 		return []Value{&Array{Shape: []int64{int64(len(returned))}, Elems: returned}}
 	}
 	return returned
+}
+
+// In the middle of a conversion, a function may be lowered while its calls or its returns are not, or the other way round.
+
+// Bridge serves the call that is running by a function of the callee's type, which may have been lowered more or less.
+func (m *Machine) Bridge(callee *ir.Op, args []Value, function func(args []Value) Value) Value {
+	type bridge struct{ down, up *Convention }
+	b := Prepared(m, func() (b bridge) {
+		call, isDirect := ir.As[ir.Call](m.op)
+		if !isDirect {
+			return b
+		}
+		given, declared := ir.Function(ir.TypesOf(call.Args), m.op.ResultTypes()), SignatureOf(callee)
+		fixed := given.Inputs[:min(len(given.Inputs), len(declared.Inputs))] // The rest may be variable arguments.
+		if slices.Equal(fixed, declared.Inputs) && slices.Equal(given.Results, declared.Results) {
+			return b
+		}
+		if b.down = NewConvention(given, declared); b.down == nil {
+			b.up = NewConvention(declared, given)
+		}
+		if b.down == nil && b.up == nil {
+			m.Unsupported("its type is %v, and that of %v is %v", given, call.Callee, declared)
+		}
+		return b
+	})
+	listed := func(args []Value) []Value {
+		switch result := function(args).(type) {
+		case nil:
+			return nil
+		case *tuple:
+			return result.values
+		default:
+			return []Value{result}
+		}
+	}
+	switch {
+	case b.down != nil:
+		return Results(b.down.call(m, args, listed)...)
+	case b.up != nil:
+		return Results(b.up.answer(m, args, listed)...)
+	}
+	return function(args)
+}
+
+// returnOf returns how the values that a terminator returns become the results of its function, or nil if they are those.
+func returnOf(op *ir.Op) *Convention {
+	if !op.Has(ir.Terminator) || op.NumSuccessors() > 0 || op.NumOperands() == 0 || !op.Parent().Has(ir.FunctionLike) {
+		return nil
+	}
+	given, declared := op.OperandTypes(), SignatureOf(op.Parent()).Results
+	if slices.Equal(given, declared) {
+		return nil
+	}
+	return NewConvention(ir.Function(nil, given), ir.Function(nil, declared))
 }

@@ -257,6 +257,9 @@ func (m *Machine) Enter(r *ir.Region, args ...Value) []Value {
 			if r.Parent().Has(ir.NoTerminator) && !last.Has(ir.Terminator) {
 				return nil
 			}
+			if c := m.program.code[last.Scratch].returns; c != nil {
+				return c.answer(m, nil, func([]Value) []Value { return m.Operands(last) })
+			}
 			return m.Operands(last)
 		}
 		b, args = last.Successor(m.taken), nil

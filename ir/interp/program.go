@@ -28,7 +28,9 @@ type instruction struct {
 	slots    int32
 	fastMath bool
 	// effort is the fuel for each element, beyond the usual, of numbers that take long to compute with.
-	effort   int64
+	effort int64
+	// returns is set for a terminator whose operands are not yet of the types that its function returns.
+	returns  *Convention
 	prepared atomic.Value
 }
 
@@ -45,7 +47,7 @@ func NewProgram(module *ir.Op) *Program {
 
 func (p *Program) add(op *ir.Op, slots *int32) {
 	op.Scratch = int32(len(p.code))
-	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op), effort: effortOf(op)})
+	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op), effort: effortOf(op), returns: returnOf(op)})
 	take := func(v *ir.Value) {
 		v.Scratch = *slots
 		*slots++
@@ -160,7 +162,7 @@ func (p *Program) Run(ctx context.Context, entry *ir.Op, args [][]Value, config 
 		for i, arg := range args[m.lane] {
 			own[i] = m.adopt(arg)
 		}
-		m.report.Results = config.Convention.call(m, entry, own)
+		m.report.Results = config.Convention.call(m, own, func(args []Value) []Value { return m.Call(entry, args) })
 	})
 	for _, b := range outcome.Memory {
 		r.refresh(b)

@@ -39,18 +39,23 @@ var functions = sync.OnceValue(func() map[string]function {
 // Call is the meaning of a call of a symbol, which may be a library's function.
 func Call(m *interp.Machine, name ir.SymbolRef, args []interp.Value) interp.Value {
 	callee := m.Lookup(name)
-	if callee == nil || interp.HasBody(callee) {
+	if callee == nil {
 		return m.CallSymbol(name, args)
 	}
-	signature := interp.SignatureOf(callee)
-	c := call{m, args, signature.Inputs, signature.Results}
-	if f, known := functions()[name.Name]; known && c.fits(f.signature) {
-		return f.run(c)
-	}
-	if result, known := c.onMemRefs(name.Name); known {
-		return result
-	}
-	return m.CallSymbol(name, args)
+	return m.Bridge(callee, args, func(args []interp.Value) interp.Value {
+		if interp.HasBody(callee) {
+			return interp.Results(m.Call(callee, args[:callee.Body().NumArgs()])...)
+		}
+		signature := interp.SignatureOf(callee)
+		c := call{m, args, signature.Inputs, signature.Results}
+		if f, known := functions()[name.Name]; known && c.fits(f.signature) {
+			return f.run(c)
+		}
+		if result, known := c.onMemRefs(name.Name); known {
+			return result
+		}
+		return m.CallSymbol(name, args)
+	})
 }
 
 func (c call) fits(signature string) bool {
