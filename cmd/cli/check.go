@@ -24,6 +24,13 @@ func (a app) checkCommand() *cobra.Command {
 			if options.Inputs < 1 || options.Fuel < 1 {
 				return usagef("--inputs and --fuel must be at least 1")
 			}
+			// Left alone, they follow the size of the module.
+			if !cmd.Flags().Changed("inputs") {
+				options.Inputs = 0
+			}
+			if !cmd.Flags().Changed("fuel") {
+				options.Fuel = 0
+			}
 			trace, err := openTrace(cmd, args[0])
 			if err != nil {
 				return err

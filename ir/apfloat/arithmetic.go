@@ -45,7 +45,7 @@ func special(v float64, operands ...Float) Float {
 
 // arithmetic applies an operation, given in hardware and exact forms.
 func arithmetic(x, y Float, hardware func(a, b float64) float64, exact func(z, a, b *big.Rat) *big.Rat) Float {
-	if x.format.viaFloat64() {
+	if x.format.fitsWord() {
 		return special(hardware(x.Float64(), y.Float64()), x, y)
 	}
 	shape := hardware(x.standIn(), y.standIn())
@@ -94,7 +94,7 @@ func (x Float) FMA(y, z Float) Float {
 	if math.IsNaN(shape) || math.IsInf(shape, 0) {
 		return special(shape, x, y, z)
 	}
-	if x.format.viaFloat64() {
+	if x.format.fitsWord() {
 		if sum, roundedOnce := fuse(x, y, z); roundedOnce {
 			return sum
 		}
@@ -104,13 +104,23 @@ func (x Float) FMA(y, z Float) Float {
 	return sum
 }
 
+// fuse returns x*y+z for finite numbers that fit a word, or false if float64 would round it twice.
+func fuse(x, y, z Float) (Float, bool) {
+	if x.format == F64 {
+		return FromFloat64(F64, math.FMA(x.Float64(), y.Float64(), z.Float64())), true
+	}
+	product, addend := float64(x.Float64()*y.Float64()), z.Float64()
+	sum := product + addend
+	return FromFloat64(x.format, sum), sum-product == addend && sum-addend == product
+}
+
 // Compare returns -1, 0 or 1 as x is below, equal to or above y. They are not
 // ordered if either is NaN.
 func (x Float) Compare(y Float) (order int, ordered bool) {
 	switch {
 	case x.IsNaN() || y.IsNaN():
 		return 0, false
-	case x.format.viaFloat64():
+	case x.format.fitsWord():
 		return cmp.Compare(x.Float64(), y.Float64()), true
 	case x.IsInf() || y.IsInf():
 		return cmp.Compare(x.standIn(), y.standIn()), true

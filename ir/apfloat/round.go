@@ -118,9 +118,6 @@ func (x Float) Convert(to Format, mode Rounding) (_ Float, exact bool) {
 		payload, exact := TowardZero.divide(false, n, d)
 		return to.nan(x.IsNegative(), payload), exact && to.HasInf()
 	default:
-		if mode == NearestEven && x.format.viaFloat64() && to.viaFloat64() {
-			return to.narrow(x.widen())
-		}
 		y, exact := to.round(x.rat(), x.IsNegative(), mode)
 		return y, exact && y.IsNegative() == x.IsNegative()
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 )
 
@@ -55,6 +56,9 @@ func (m *Machine) Map(operands []Value, compute func(in []Value) Value) Value {
 		}
 	}
 	effort := m.program.code[m.op.Scratch].effort
+	if effort == tooWide {
+		m.Unsupported("integers of more than %d bits are not computed", apint.WidestComputed)
+	}
 	if shape == nil {
 		m.Spend(effort)
 		return compute(operands)

@@ -81,11 +81,11 @@ func parse(t testing.TB, text string) *ir.Op {
 // costly has the bodies of functions that never end, or would fill any memory.
 var costly = map[string]string{
 	"a loop": "cf.br ^again\n^again:\ncf.br ^again\n^never:",
-	"wide divisions": `%x = arith.constant -1 : i200000
-		%y = arith.constant 12345678901234567890123 : i200000
+	"wide divisions": `%x = arith.constant -1 : i16000
+		%y = arith.constant 12345678901234567890123 : i16000
 		cf.br ^again
 		^again:
-		%q = arith.divui %x, %y : i200000
+		%q = arith.divui %x, %y : i16000
 		cf.br ^again
 		^never:`,
 	"a large tensor of cosines": `%x = arith.constant dense<1.5> : tensor<1000000xf64>

@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime"
 
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 )
@@ -20,7 +21,9 @@ type run struct {
 	holders  map[*ir.Op]*Program // of the symbols that Link found
 	nextPoll int64               // the fuel at which to look at ctx again
 	held     int64               // the elements in buffers, events and frames
-	choices  uint64              // how many were made by Leaning
+	metered  int64               // the most of those that meter has been told of
+	meter    work.Meter
+	choices  uint64 // how many were made by Leaning
 	addresses
 	outside
 	clocks
@@ -101,14 +104,21 @@ func (m *Machine) spendAndPoll(fuel int64) {
 	}
 	m.outcome.Fuel += fuel
 	m.nextPoll = m.outcome.Fuel + min(pollEvery, m.Fuel-m.outcome.Fuel)
-	m.poll()
-}
-
-func (m *Machine) poll() {
+	if m.held > m.metered {
+		// It stops only if the context has ended, which is looked at next.
+		_ = work.Run(func() error {
+			m.meter.Spend(int(m.held-m.metered) * elementBytes)
+			return nil
+		})
+		m.metered = m.held
+	}
 	if m.ctx.Err() != nil {
 		m.stop(Exhausted, "%v", context.Cause(m.ctx))
 	}
 }
+
+// elementBytes is about what an element that is held takes in memory.
+const elementBytes = 48
 
 // Lap counts a round of a loop that may never end.
 func (m *Machine) Lap() { m.outcome.Laps++ }

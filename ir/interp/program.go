@@ -6,7 +6,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 )
@@ -71,6 +73,9 @@ func (p *Program) add(op *ir.Op, slots *int32) {
 	p.code[op.Scratch].last = int32(len(p.code) - 1)
 }
 
+// tooWide is the effort of an op on integers of which one division could take minutes.
+const tooWide = -1
+
 func effortOf(op *ir.Op) int64 {
 	if op.NumOperands() == 0 {
 		return 0
@@ -81,6 +86,9 @@ func effortOf(op *ir.Op) int64 {
 	}
 	if ir.Is[*ir.FloatType](t) && t != ir.F16 && t != ir.BF16 && t != ir.F32 && t != ir.F64 {
 		return 16
+	}
+	if ir.BitWidth(t) > apint.WidestComputed {
+		return tooWide
 	}
 	words := int64(ir.BitWidth(t)-1) / 64
 	return words + words*words/16
@@ -153,7 +161,7 @@ func (p *Program) Run(ctx context.Context, entry *ir.Op, args [][]Value, config 
 		symbol, _, _ := p.find(entry, ir.SymbolRef{Name: strings.TrimPrefix(name, "@")}, config.Link)
 		return symbol != nil
 	}
-	r := &run{Config: config, ctx: ctx, outcome: outcome}
+	r := &run{Config: config, ctx: ctx, meter: work.NewMeter(ctx), outcome: outcome}
 	one, size := [3]int64{1, 1, 1}, [3]int64{int64(len(args)), 1, 1}
 	host := &Machine{run: r, program: p, op: entry}
 	host.runBlock(Thread{Grid: one, BlockSize: size, WarpSize: len(args)}, func(m *Machine) {

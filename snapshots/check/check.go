@@ -23,12 +23,11 @@ const (
 	DefaultFuel   = 200_000
 )
 
-// Options say how hard to look. A zero takes its default.
+// Options say how hard to look. A zero takes its default, which is less in a huge module.
 type Options struct {
 	// Inputs is how many to try on a function, unless it has so few that all are tried.
 	Inputs int
-	// Fuel bounds an ordinary run, as in [interp.Config]. A function that is known to need more gets it. The default is
-	// less in a very large module.
+	// Fuel bounds an ordinary run, as in [interp.Config]. A function that is known to need more gets it.
 	Fuel int64
 	Seed uint64
 	// Each checks every step by itself, even in a large module.
@@ -43,8 +42,8 @@ func (o Options) orDefaults() Options {
 // largeModule is the number of ops past which the steps that a pass makes in one function are first checked together.
 const largeModule = 2000
 
-// In a very large module the default fuel is sharedFuel over its number of ops, but at least leastFuel.
-const sharedFuel, leastFuel = 10_000 * DefaultFuel, DefaultFuel / 20
+// hugeModule is the number of ops past which each function gets fewer inputs and less fuel by default.
+const hugeModule = 10 * largeModule
 
 // A Checker checks the steps of one Trace, which may still be growing. It is safe for many goroutines, and works for
 // one at a time.
@@ -61,8 +60,9 @@ type Checker struct {
 func New(trace *snapshots.Trace, dialects *ir.Registry, options Options) *Checker {
 	h := newHistory(trace, dialects)
 	b := newBench(options, h.at(0), trace.Header().Source)
-	if ops := int64(trace.Step(0).Ops); options.Fuel == 0 && ops > sharedFuel/DefaultFuel {
-		b.options.Fuel, b.thrifty = max(sharedFuel/ops, leastFuel), true
+	if trace.Step(0).Ops > hugeModule {
+		b.options.Inputs, b.options.Fuel = cmp.Or(options.Inputs, DefaultInputs/4), cmp.Or(options.Fuel, DefaultFuel/10)
+		b.thrifty = options.Fuel == 0
 	}
 	b.foreign = trace.Header().Inferred
 	return &Checker{trace: trace, turn: make(chan struct{}, 1), history: h, bench: b}
@@ -76,6 +76,7 @@ func (c *Checker) working(ctx context.Context, job func() error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	c.history.ctx = ctx
 	err := cmp.Or(job(), ctx.Err())
 	if err != nil {
 		c.latest = nil
@@ -94,7 +95,7 @@ func (c *Checker) Step(ctx context.Context, n int) (verdict Verdict, err error) 
 	}
 	err = c.working(ctx, func() error {
 		if _, known := c.latest[n]; !known {
-			batch, err := c.batchAround(ctx, n)
+			batch, err := c.batchAround(n)
 			if err != nil {
 				return err
 			}
@@ -114,7 +115,7 @@ func (c *Checker) Step(ctx context.Context, n int) (verdict Verdict, err error) 
 func (c *Checker) All(ctx context.Context, report func(step int, v Verdict) error) error {
 	return c.working(ctx, func() error {
 		steps := c.trace.Len()
-		batches, err := c.batchesUpTo(ctx, steps)
+		batches, err := c.batchesUpTo(steps)
 		if err != nil {
 			return err
 		}
@@ -164,8 +165,8 @@ func (c *Checker) inParallel(ctx context.Context, batches [][]change) (verdicts 
 	}
 }
 
-func (c *Checker) batchesUpTo(ctx context.Context, last int) (batches [][]change, err error) {
-	if err := c.history.read(ctx, last); err != nil {
+func (c *Checker) batchesUpTo(last int) (batches [][]change, err error) {
+	if err := c.history.read(last); err != nil {
 		return nil, err
 	}
 	changes := c.history.changes
@@ -178,9 +179,9 @@ func (c *Checker) batchesUpTo(ctx context.Context, last int) (batches [][]change
 }
 
 // batchAround returns the changes that are checked together with that of step n.
-func (c *Checker) batchAround(ctx context.Context, n int) ([]change, error) {
+func (c *Checker) batchAround(n int) ([]change, error) {
 	h := c.history
-	if err := h.read(ctx, n); err != nil {
+	if err := h.read(n); err != nil {
 		return nil, err
 	}
 	start := h.indexOf(n)
@@ -196,7 +197,7 @@ func (c *Checker) batchAround(ctx context.Context, n int) ([]change, error) {
 			end++
 		} else if h.step == c.trace.Len() {
 			break
-		} else if err := h.read(ctx, h.step+1); err != nil {
+		} else if err := h.read(h.step + 1); err != nil {
 			return nil, err
 		}
 	}

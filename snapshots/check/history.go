@@ -13,6 +13,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -22,6 +23,8 @@ import (
 type history struct {
 	shown, text *snapshots.Trace
 	dialects    *ir.Registry
+	// ctx is that of the job in progress. Any use of a snapshot may have to parse.
+	ctx context.Context
 
 	// step is how far it has read, or -1. The frame and the parts are those of that snapshot.
 	step  int
@@ -29,6 +32,9 @@ type history struct {
 	parts map[string][]*chunk
 	// broken has the chunks that do not parse, and why, by their text.
 	broken map[string]error
+
+	// cutShort is set if the job ended in the middle of a step.
+	cutShort bool
 
 	changes  []change
 	versions map[string][]version
@@ -70,17 +76,23 @@ type source struct {
 const keptLines = 200_000
 
 func newHistory(trace *snapshots.Trace, dialects *ir.Registry) *history {
-	h := &history{shown: trace, dialects: dialects, step: -1}
-	h.versions, h.mentions = map[string][]version{}, map[string]map[string]int{}
+	h := &history{shown: trace, dialects: dialects}
+	h.rewind()
 	evicted := func(_ *source, e *excerpt) { h.parsedLines.Add(-e.lines) }
 	h.parsed, _ = lru.NewWithEvict(keptLines, evicted) // It fails only for a size below 1.
 	return h
 }
 
+// rewind forgets all that was read.
+func (h *history) rewind() {
+	h.step, h.frame, h.parts, h.broken, h.changes, h.failures = -1, nil, nil, nil, nil, nil
+	h.versions, h.mentions = map[string][]version{}, map[string]map[string]int{}
+}
+
 // read reads the steps up to last.
-func (h *history) read(ctx context.Context, last int) error {
+func (h *history) read(last int) error {
 	h.text = h.shown.Generic()
-	for h.step < last && ctx.Err() == nil {
+	for h.step < last && h.ctx.Err() == nil {
 		h.step++
 		step := h.shown.Step(h.step)
 		if h.step == 0 {
@@ -95,8 +107,12 @@ func (h *history) read(ctx context.Context, last int) error {
 			}
 			h.changes = append(h.changes, c)
 		}
+		if h.cutShort {
+			h.cutShort = false
+			h.rewind()
+		}
 	}
-	return ctx.Err()
+	return h.ctx.Err()
 }
 
 // indexOf returns the place of a step among the changes.
@@ -142,7 +158,10 @@ func (h *history) readWhole() (changed []string, unreadable error) {
 	}
 	before := h.at(h.step - 1)
 	for _, s := range h.parse(fresh) {
-		e, _ := h.load(s)
+		e, err := h.load(s)
+		if err != nil {
+			break // The job has ended.
+		}
 		for _, part := range e.names {
 			for _, op := range e.parts[part] {
 				if c, _ := e.chunkOf(op); c != nil && !slices.Contains(h.parts[part], c) {
@@ -162,6 +181,7 @@ func (h *history) readWhole() (changed []string, unreadable error) {
 			h.versions[part] = append(h.versions[part], version{step: h.step})
 		}
 	}
+	h.cutShort = h.ctx.Err() != nil
 	return changed, h.noteFailures(oldBroken)
 }
 
@@ -197,6 +217,8 @@ func (h *history) parse(chunks []*chunk) (sources []*source) {
 			s.kept = e
 		}
 		return []*source{s}
+	case h.ctx.Err() != nil:
+		return nil
 	case len(chunks) == 1:
 		h.broken[strings.Join(chunks[0].lines, "\n")] = fmt.Errorf("snapshot %d does not parse: %w", h.step, err)
 		return nil
@@ -246,7 +268,7 @@ func (h *history) load(s *source) (*excerpt, error) {
 	if e, cached := h.parsed.Get(s); cached {
 		return e, nil
 	}
-	e, err := parseExcerpt(s.frame, s.chunks(), h.dialects)
+	e, err := parseExcerpt(s.frame, s.chunks(), asm.Config{Registry: h.dialects, Context: h.ctx})
 	if err != nil {
 		return nil, err
 	}

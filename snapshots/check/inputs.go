@@ -244,7 +244,8 @@ func (p *plan) endsWithAmpleFuel(ctx context.Context, b *bench) bool {
 	if p.ample == nil {
 		p.ample = sync.OnceValue(func() bool {
 			o := b.run(ctx, p, p.original, in, interp.Config{Fuel: p.fuel})
-			isProgram := len(in.args) == 0 && (len(o.Output) > 0 || len(o.Called) > 1 || p.original.entry.SymbolName() == "main")
+			doesMore := len(o.Output) > 0 || len(o.Called) > 1 && !o.Invented
+			isProgram := len(in.args) == 0 && (doesMore || p.original.entry.SymbolName() == "main")
 			if o.Stopped(interp.Exhausted) && (o.Laps == 0 || isProgram) {
 				o = b.run(ctx, p, p.original, in, interp.Config{Fuel: ampleFuel})
 			}

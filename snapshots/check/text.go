@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -89,17 +90,18 @@ type excerpt struct {
 	lines  int64
 }
 
-func parseExcerpt(f *frame, chunks []*chunk, dialects *ir.Registry) (*excerpt, error) {
+func parseExcerpt(f *frame, chunks []*chunk, config asm.Config) (*excerpt, error) {
 	e, lines := &excerpt{chunks: chunks}, slices.Clone(f.before)
 	for _, c := range chunks {
 		e.starts = append(e.starts, len(lines)+1)
 		lines = append(lines, c.lines...)
 	}
-	f.once.Do(func() { f.defined, f.err = parseLines(f.definitions, dialects, nil) })
+	f.once.Do(func() { f.defined, f.err = parseLines(f.definitions, config) })
 	if f.err != nil {
 		return nil, f.err
 	}
-	file, err := parseLines(append(lines, f.after...), dialects, f.defined)
+	config.Within = f.defined
+	file, err := parseLines(append(lines, f.after...), config)
 	if err != nil {
 		return nil, err
 	}
@@ -107,9 +109,9 @@ func parseExcerpt(f *frame, chunks []*chunk, dialects *ir.Registry) (*excerpt, e
 	return e, nil
 }
 
-func parseLines(lines []string, dialects *ir.Registry, within *asm.File) (*asm.File, error) {
+func parseLines(lines []string, config asm.Config) (*asm.File, error) {
 	// A snapshot in the middle of a conversion need not be valid, and an excerpt lacks the symbols that it uses.
-	config := asm.Config{Registry: dialects, AllowUnregistered: true, SkipVerification: true, Within: within}
+	config.AllowUnregistered, config.SkipVerification, config.MaxInput = true, true, math.MaxInt32
 	file, err := asm.ParseText("snapshot", strings.Join(lines, "\n"), config)
 	if d, ok := errors.AsType[*ir.Diagnostic](err); ok {
 		return nil, errors.New(d.Message) // Its position is in the excerpt.

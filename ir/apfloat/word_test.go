@@ -7,7 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 )
 
-func TestTheWayThroughFloat64AgreesWithExactFractions(t *testing.T) {
+func TestTheQuickWayAgreesWithExactFractions(t *testing.T) {
 	r, formats := rand.New(rand.NewPCG(5, 6)), [...]Format{F16, BF16, F32, F64}
 	random := func(f Format) Float {
 		for {
