@@ -320,15 +320,19 @@ paths:
         - { name: op, in: query, schema: *integer }
         - { name: step, in: query, schema: *integer }
         - { name: line, in: query, schema: *integer }
+        - *offset
+        - *limit
       responses:
         "200":
-          description: The history
+          description: The history, with each of its two lists paged
           content:
             application/json:
               schema:
                 properties:
                   op: *integer
                   inputLine: *integer
+                  totalChanges: *integer
+                  totalAncestors: *integer
                   changes: { type: array, items: { properties: { step: *integer, kind: *string, other: *integer, text: *string } } }
                   ancestors: { type: array, items: { properties: { op: *integer, step: *integer, text: *string } } }
         default: *problem
