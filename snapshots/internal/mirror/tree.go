@@ -163,7 +163,7 @@ func (m *Module) reviewEntry(n *node) {
 	switch {
 	case n.previous == nil:
 		m.displace(n.next)
-	case n.previous.previous == nil && (n.next == nil || n.next.label):
+	case n.previous.previous == nil && n.previous.label:
 		m.displace(n.previous)
 	}
 }
