@@ -37,7 +37,7 @@ func (c compiler) passes(ctx context.Context) ([]PassInfo, error) {
 func (c compiler) request(in Input) external.Request {
 	request := external.Request{
 		File: in.Name, Source: in.Source, OnDisk: c.config.AllowFiles, Pipeline: in.Pipeline, Flags: in.Flags,
-		Without: in.Disabled, PassesOnly: in.PassesOnly, Progress: c.config.Progress,
+		Without: in.Disabled, PassesOnly: in.PassesOnly, MaxSteps: c.config.MaxSteps, Progress: c.config.Progress,
 	}
 	for _, library := range slices.Concat(in.Libraries, c.config.Libraries) {
 		request.Libraries = append(request.Libraries, external.Library(library))

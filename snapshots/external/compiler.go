@@ -95,6 +95,8 @@ type Request struct {
 	Without []string
 	// PassesOnly makes each pass one step.
 	PassesOnly bool
+	// MaxSteps, unless it is 0, ends a trace that has more.
+	MaxSteps int
 
 	// Probe tells whether to find the patterns of a pass without the recorder, given its index in
 	// [snapshots.Trace.Passes]. That takes several runs for each pattern. If nil, none is probed.
@@ -137,6 +139,9 @@ func (c *Compiler) Record(ctx context.Context, b *snapshots.Builder, request Req
 		plain = recorded
 	}
 	if doubt := j.doubt(report, recorded, plain); doubt != "" && ctx.Err() == nil {
+		if !recorded.exited {
+			j.Probe = nil // If one run was too much, so are several for each pattern.
+		}
 		return j.recordDumps(ctx, b, doubt)
 	}
 	if report.input == "" { // the input does not parse, or no pass ran
@@ -147,7 +152,7 @@ func (c *Compiler) Record(ctx context.Context, b *snapshots.Builder, request Req
 
 // doubt says why a report cannot be used, or returns "".
 func (j *job) doubt(report *report, recorded, plain result) string {
-	const consequence = ", so steps come from dumps and debug counters."
+	const consequence = ", so the trace is made from its dumps."
 	switch {
 	case report.greetings == 0 && recorded.exited:
 		return j.Name() + " did not load the recorder" + consequence +

@@ -131,16 +131,13 @@ func (r *replayer) whyRolledBack(op, culprit snapshots.OpID, name string) string
 	return opening + "it made " + name + ", which is not legal (" + strings.Join(tried, "; ") + ")"
 }
 
-// noteTried lists some of the attempts on an op beside the next step, and returns the list.
-func (r *replayer) noteTried(op snapshots.OpID, wanted func(Attempt) bool) string {
+// tried lists some of the attempts on an op that came to nothing, one a line.
+func (r *replayer) tried(op snapshots.OpID, wanted func(Attempt) bool) string {
 	var lines []string
 	for _, a := range r.attempts[op] {
 		if line := a.Name + ": " + a.Reason; wanted(a) && a.Outcome != Applied && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
-	}
-	if len(lines) > 0 {
-		r.notes = append(r.notes, snapshots.Note{Kind: snapshots.NoteTried, Data: strings.Join(lines, "\n")})
 	}
 	return strings.Join(lines, "\n")
 }

@@ -42,11 +42,8 @@ func (j *job) failure(cause error, stderr string) *snapshots.Failure {
 var stackDump = lazy.Regexp(`(?m)^(?:PLEASE submit a bug report|Stack dump)`)
 
 // diagnostics returns the note of a failure. The stack is left to the failure's message, so that it shows once.
-func (j *job) diagnostics(stderr string) []snapshots.Note {
-	said := strings.TrimSpace(stackDump().Split(j.named(stderr), 2)[0])
-	if said == "" {
-		return nil
-	}
+func diagnostics(failure *snapshots.Failure) []snapshots.Note {
+	said := strings.TrimSuffix(strings.TrimSpace(stackDump().Split(failure.Message, 2)[0]), ":")
 	return []snapshots.Note{{Kind: snapshots.NoteDiagnostics, Data: said}}
 }
 
@@ -95,7 +92,6 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 	if !r.builder.Trace().Status().HasInput {
 		return r.failure(run.err, string(run.stderr))
 	}
-	r.notes = r.diagnostics(string(run.stderr))
 	pass := r.running
 	step := snapshots.Step{Kind: snapshots.KindFailure, Name: r.passes[pass].name}
 	var where, why string
@@ -118,17 +114,16 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 	if name := r.passes[pass].name; name != "" {
 		where += " in the pass " + name
 	}
-	step.OpID = cmp.Or(step.OpID, r.passes[pass].anchor)
-	op, change := r.module.Op(step.OpID), r.module.Flush()
-	step.Op, step.Func = op.Name, r.module.Function(step.OpID)
-	step.Ops, step.Events, step.Notes = change.Ops, change.Events, r.notes
-	r.enterPass(pass)
-	r.builder.EndStep(step)
-
 	failure := r.failure(errors.New(run.err.Error()+where), string(run.stderr))
 	if why != "" {
 		failure.Message += "\n" + why
 	}
+	step.OpID = cmp.Or(step.OpID, r.passes[pass].anchor)
+	change := r.module.Flush()
+	step.Op, step.Func = r.module.Op(step.OpID).Name, r.module.Function(step.OpID)
+	step.Ops, step.Events, step.Notes = change.Ops, change.Events, diagnostics(failure)
+	r.enterPass(pass)
+	r.builder.EndStep(step)
 	if failure.Line == 0 {
 		failure.Line = r.builder.Trace().History(step.OpID).InputLine
 		failure.Column = min(failure.Line, 1)
@@ -157,7 +152,7 @@ func (r *replayer) readExit(rec record) exit {
 
 // whyNotRewritten tells what a pass tried on the op that an error is about.
 func (r *replayer) whyNotRewritten(op snapshots.OpID, pass, message string) string {
-	tried := r.noteTried(op, func(a Attempt) bool { return a.Pass == pass })
+	tried := r.tried(op, func(a Attempt) bool { return a.Pass == pass })
 	switch {
 	case tried != "":
 		return "Tried on " + r.opInWords(op) + ":\n" + indented(tried)
@@ -216,7 +211,5 @@ func (r *replayer) blameInvalidStep(ctx context.Context, failure *snapshots.Step
 	if culprit.Kind != snapshots.KindPass {
 		failure.Name = culprit.Name
 	}
-	why := fmt.Sprintf("The IR does not verify since step %d, %s.", first, culprit.Name)
-	r.notes = append(r.notes, snapshots.Note{Kind: snapshots.NoteDiagnostics, Data: why})
-	return why
+	return fmt.Sprintf("The IR does not verify since step %d, %s.", first, culprit.Name)
 }

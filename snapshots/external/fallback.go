@@ -166,13 +166,14 @@ func (j *job) endAtCrash(im *importer, p *prober, stderr string, cause error) er
 	if at.pattern != "" {
 		where = " in " + at.pattern + "," + where
 	}
+	failure := j.failure(errors.New(cause.Error()+where), stderr)
 	im.endStep()
 	im.builder.BeginPass(at.pass, at.pass)
 	im.builder.EndStep(snapshots.Step{
-		Kind: snapshots.KindFailure, Name: cmp.Or(at.pattern, at.pass), Notes: j.diagnostics(stderr),
+		Kind: snapshots.KindFailure, Name: cmp.Or(at.pattern, at.pass), Notes: diagnostics(failure),
 		Ops: im.builder.Trace().Step(im.builder.Steps()).Ops,
 	})
-	return j.failure(errors.New(cause.Error()+where), stderr)
+	return failure
 }
 
 // isNoReadingFlag is false for the flags that say how IR is read and printed, which the run that

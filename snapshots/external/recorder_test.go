@@ -173,8 +173,8 @@ module @inner {
 func TestFoldsAndPatternsAreStepsOfTheirFunction(t *testing.T) {
 	opt := testcompiler.MLIROpt(t)
 	r := recordPipeline(t, opt, identities, "func.func(canonicalize),builtin.module(func.func(canonicalize,cse))")
-	r.stepsAre("arith.muli::fold @a", "EraseDeadOp @a",
-		"AddIAddConstant @b", "EraseDeadOp @b", "EraseDeadOp @b", "CSE @b")
+	r.stepsAre("arith.muli::fold @a", "  EraseDeadOp @a",
+		"AddIAddConstant @b", "  EraseDeadOp @b", "    EraseDeadOp @b", "CSE @b")
 	r.has("the pattern's diff", r.Unified(2, 3, 0),
 		"-      %1 = arith.addi %0, %c1_i32", "+      %1 = arith.addi %arg0, %c2_i32")
 	if h := r.History(r.Step(3).OpID); h.InputLine != 10 {
@@ -210,6 +210,38 @@ func TestAPassThatReachesOutsideItsFunction(t *testing.T) {
 		const lowering = "test-vector-warp-distribute{rewrite-warp-ops-to-scf-if}"
 		r := recordPipeline(t, testcompiler.MLIROpt(t), source, lowering)
 		r.has("the last snapshot", r.Text(r.Len()), "memref.global")
+	}
+}
+
+func TestWhatAPassMakesGetsItsAlias(t *testing.T) {
+	opt := testcompiler.MLIROpt(t)
+	r := recordPipeline(t, opt, `llvm.func @copy(%to: !llvm.ptr {llvm.noalias}, %from: !llvm.ptr {llvm.noalias}) {
+  %x = llvm.load %from : !llvm.ptr -> i32
+  llvm.store %x, %to : i32, !llvm.ptr
+  llvm.return
+}
+llvm.func @caller(%a: !llvm.ptr, %b: !llvm.ptr) {
+  llvm.call @copy(%a, %b) : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}`, "inline")
+	r.has("the last snapshot", r.Text(r.Len()), "#alias_scope = #llvm.alias_scope<", "alias_scopes = [#alias_scope")
+	for _, form := range []*snapshots.Trace{r.Trace, r.Generic()} {
+		if got := compile(t, opt, form.Text(r.Len())); got != compile(t, opt, r.Dump(r.Len())) {
+			t.Errorf("the last snapshot reads as\n%s", got)
+		}
+	}
+}
+
+func TestARolledBackPatternIsNoStep(t *testing.T) {
+	r := recordPipeline(t, testcompiler.MLIROpt(t), `func.func @f() {
+  "test.create_illegal_block"() : () -> ()
+  %r = "test.illegal_op_c"() : () -> i32
+  "test.return"(%r) : (i32) -> ()
+}`, "test-legalize-patterns")
+	r.has("the nested legalization", r.titles(), "\n  GeneratedConvert")
+	r.has("why the op stays", r.explain(2), "TestCreateIllegalBlock: it matched, but was rolled back", "test.illegal_op_f")
+	if titles := r.titles(); strings.Contains(titles, "TestCreateIllegalBlock") || r.SearchSteps("illegal_op_f") != nil {
+		t.Errorf("the steps are\n%s", titles)
 	}
 }
 
@@ -294,7 +326,7 @@ func TestFailures(t *testing.T) {
 		},
 		{
 			tally("scale 16", "scale 16", "scale 1"), "tally-simplify", 3,
-			[]string{"tally.scale::fold @f", "MergeScales @f", "EraseDeadOp @f", "MergeScales @f"},
+			[]string{"tally.scale::fold @f", "MergeScales @f", "  EraseDeadOp @f", "MergeScales @f"},
 			[]string{"needs a factor", "does not verify since step 2, MergeScales"},
 		},
 	} {

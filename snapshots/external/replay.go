@@ -84,6 +84,9 @@ func (r *replayer) play(ctx context.Context, records []record) error {
 		if err := r.take(rec); err != nil {
 			return fmt.Errorf("the recorder's report is damaged: %w", err)
 		}
+		if r.MaxSteps > 0 && r.builder.Steps() > r.MaxSteps {
+			return fmt.Errorf("the trace has reached the limit of %d steps (--max-steps)", r.MaxSteps)
+		}
 	}
 	return nil
 }
@@ -105,6 +108,8 @@ func (r *replayer) take(rec record) error {
 		r.module.SetOp(id, op)
 	case labelRecord:
 		r.module.SetLabel(r.id(&f), f.text())
+	case aliasRecord:
+		r.module.AddAlias(f.text())
 	case placeRecord:
 		return r.module.Place(r.id(&f), r.id(&f), int(r.id(&f)), r.id(&f))
 	case eraseRecord:
@@ -172,8 +177,9 @@ func (r *replayer) addStep(s reportedStep, dump string) error {
 	if s.kind == snapshots.KindTransform {
 		r.noteHandles()
 	}
-	if s.kind == snapshots.KindPattern {
-		r.noteTried(step.OpID, func(a Attempt) bool { return a.Outcome == RolledBack })
+	wasUndone := func(a Attempt) bool { return a.Outcome == RolledBack && a.Pass == r.passes[s.pass].name }
+	if tried := r.tried(step.OpID, wasUndone); tried != "" {
+		r.notes = append(r.notes, snapshots.Note{Kind: snapshots.NoteTried, Data: tried})
 	}
 	if said := strings.Trim(strings.Join(r.said, ""), "\n"); said != "" {
 		r.notes = append(r.notes, snapshots.Note{Kind: snapshots.NoteOutput, Data: r.named(said)})

@@ -28,6 +28,7 @@ const (
 	passRecord     = 'P'
 	opRecord       = 'O'
 	labelRecord    = 'L'
+	aliasRecord    = 'a'
 	placeRecord    = 'M'
 	eraseRecord    = 'E'
 	replaceRecord  = 'R'

@@ -69,17 +69,32 @@ type wanted struct {
 
 func (p *page) start(top *node, f form, editor snapshots.Editor, header, trailer []snapshots.Line) {
 	p.top, p.form, p.editor = top, f, editor
-	last := &line{}
-	add := func(lines []snapshots.Line) {
-		for _, l := range lines {
-			last.next = &line{id: editor.Insert(last.id, l), previous: last}
-			last = last.next
-		}
+	top.lines[f] = []*line{{flags: snapshots.Opens, opens: slot{terminators: true}}}
+	for _, l := range header {
+		p.extendHeader(l)
 	}
-	add(header)
-	last.flags, last.opens = snapshots.Opens, slot{terminators: true}
-	top.lines[f] = []*line{last}
-	add(trailer)
+	last := top.lines[f][0]
+	for _, l := range trailer {
+		last = last.link(&line{id: editor.Insert(last.id, l)})
+	}
+}
+
+// extendHeader adds a line before the root. The last of the header is what opens the region around the root.
+func (p *page) extendHeader(l snapshots.Line) {
+	last := &p.top.lines[p.form][0]
+	opener := **last
+	opener.id = p.editor.Insert(opener.id, l)
+	*last, p.edited = (*last).link(&opener), true
+}
+
+// link puts a new line after l, and returns it.
+func (l *line) link(added *line) *line {
+	added.previous, added.next = l, l.next
+	if l.next != nil {
+		l.next.previous = added
+	}
+	l.next = added
+	return added
 }
 
 // split appends the lines that a node has now.
@@ -108,8 +123,11 @@ func (p *page) split(lines []line, n *node) []line {
 }
 
 // write brings the page up to date with the nodes that have been reported since the last time.
-func (p *page) write(dirty []*node) {
+func (p *page) write(dirty []*node, aliases []string) {
 	p.edited, p.events = false, p.events[:0]
+	for _, alias := range aliases {
+		p.extendHeader(snapshots.Line{Text: alias})
+	}
 	var scratch [4]line
 	for _, n := range dirty {
 		old := n.lines[p.form]
@@ -324,10 +342,7 @@ func (p *page) add(w *wanted) {
 		moved = snapshots.Moved
 		p.report(snapshots.OpMoved, w.owner)
 	}
-	l := new(w.line)
-	l.id, l.previous, l.next = p.insert(anchor.id, l, w.owner, moved), anchor, anchor.next
-	if l.next != nil {
-		l.next.previous = l
-	}
-	anchor.next, *own, p.gap.anchor = l, l, l
+	l := anchor.link(new(w.line))
+	l.id = p.insert(anchor.id, l, w.owner, moved)
+	*own, p.gap.anchor = l, l
 }

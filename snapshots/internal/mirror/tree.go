@@ -43,11 +43,12 @@ type node struct {
 
 // Module is the IR as it has been reported so far.
 type Module struct {
-	nodes  []*node // by ID; the first is the region around the root
-	dirty  []*node
-	pages  [formCount]page
-	events []snapshots.Event
-	ops    int
+	nodes   []*node // by ID; the first is the region around the root
+	dirty   []*node
+	aliases []string // that are yet to be written
+	pages   [formCount]page
+	events  []snapshots.Event
+	ops     int
 }
 
 // New returns an empty Module, whose lines will stand between those of a header and a trailer.
@@ -168,6 +169,9 @@ func (m *Module) reviewEntry(n *node) {
 	}
 }
 
+// AddAlias puts the definition of an alias at the end of the header.
+func (m *Module) AddAlias(definition string) { m.aliases = append(m.aliases, definition) }
+
 // Replace records that the uses of one op went to another, or to a block argument if that is 0.
 func (m *Module) Replace(old, by ID) {
 	m.events = append(m.events, snapshots.Event{Kind: snapshots.OpReplaced, Op: old, Other: by})
@@ -238,15 +242,15 @@ func (m *Module) Flush() Change {
 		}
 	}
 	custom, generic := &m.pages[customForm], &m.pages[genericForm]
-	custom.write(m.dirty)
-	generic.write(m.dirty)
+	custom.write(m.dirty, m.aliases)
+	generic.write(m.dirty, m.aliases)
 	for _, n := range m.dirty {
 		n.dirty, n.displaced = false, false
 		if !n.alive {
 			n.Custom, n.Generic, n.lines = "", "", [formCount][]*line{}
 		}
 	}
-	m.dirty = m.dirty[:0]
+	m.dirty, m.aliases = m.dirty[:0], nil
 	change.Edited, change.Ops = custom.edited || generic.edited, m.ops
 	change.Events = append(change.Events, generic.events...) // every op has lines in that form
 	return change
