@@ -175,7 +175,7 @@ type Note struct {
 const (
 	NoteOutput      = "output"      // what the compiler printed beside the IR
 	NoteDiagnostics = "diagnostics" // why the pass failed
-	NoteTried       = "tried"       // patterns that were rolled back on the step's op, one a line
+	NoteTried       = "tried"       // patterns that came to nothing on the step's op, one a line
 )
 
 // Pass is one run of a pass. Its steps are First to Last; it has none if Last < First.

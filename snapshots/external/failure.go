@@ -92,6 +92,7 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 	if !r.builder.Trace().Status().HasInput {
 		return r.failure(run.err, string(run.stderr))
 	}
+	r.notes = nil
 	pass := r.running
 	step := snapshots.Step{Kind: snapshots.KindFailure, Name: r.passes[pass].name}
 	var where, why string
@@ -121,7 +122,7 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 	step.OpID = cmp.Or(step.OpID, r.passes[pass].anchor)
 	change := r.module.Flush()
 	step.Op, step.Func = r.module.Op(step.OpID).Name, r.module.Function(step.OpID)
-	step.Ops, step.Events, step.Notes = change.Ops, change.Events, diagnostics(failure)
+	step.Ops, step.Events, step.Notes = change.Ops, change.Events, append(diagnostics(failure), r.notes...)
 	r.enterPass(pass)
 	r.builder.EndStep(step)
 	if failure.Line == 0 {
@@ -155,6 +156,7 @@ func (r *replayer) whyNotRewritten(op snapshots.OpID, pass, message string) stri
 	tried := r.tried(op, func(a Attempt) bool { return a.Pass == pass })
 	switch {
 	case tried != "":
+		r.notes = []snapshots.Note{{Kind: snapshots.NoteTried, Data: tried}}
 		return "Tried on " + r.opInWords(op) + ":\n" + indented(tried)
 	case strings.HasPrefix(message, "failed to legalize operation"):
 		return "No pattern of " + pass + " has " + r.module.Op(op).Name + " as its root."
