@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -154,25 +155,14 @@ func (c *Convention) answer(m *Machine, lowered []Value, original func(args []Va
 
 // Bridge serves the call that is running by a function of the callee's type, which may have been lowered more or less.
 func (m *Machine) Bridge(callee *ir.Op, args []Value, function func(args []Value) Value) Value {
-	type bridge struct{ down, up *Convention }
-	b := Prepared(m, func() (b bridge) {
-		call, isDirect := ir.As[ir.Call](m.op)
-		if !isDirect {
-			return b
-		}
-		given, declared := ir.Function(ir.TypesOf(call.Args), m.op.ResultTypes()), SignatureOf(callee)
-		fixed := given.Inputs[:min(len(given.Inputs), len(declared.Inputs))] // The rest may be variable arguments.
-		if slices.Equal(fixed, declared.Inputs) && slices.Equal(given.Results, declared.Results) {
-			return b
-		}
-		if b.down = NewConvention(given, declared); b.down == nil {
-			b.up = NewConvention(declared, given)
-		}
-		if b.down == nil && b.up == nil {
-			m.Unsupported("its type is %v, and that of %v is %v", given, call.Callee, declared)
-		}
-		return b
-	})
+	given, declared := Prepared(m, func() *ir.FunctionType { return typeOfCall(m.op) }), m.Signature(callee)
+	if given == nil || given == declared {
+		return function(args)
+	}
+	fixed := given.Inputs[:min(len(given.Inputs), len(declared.Inputs))] // The rest may be variable arguments.
+	if slices.Equal(fixed, declared.Inputs) && slices.Equal(given.Results, declared.Results) {
+		return function(args)
+	}
 	listed := func(args []Value) []Value {
 		switch result := function(args).(type) {
 		case nil:
@@ -183,13 +173,31 @@ func (m *Machine) Bridge(callee *ir.Op, args []Value, function func(args []Value
 			return []Value{result}
 		}
 	}
-	switch {
-	case b.down != nil:
-		return Results(b.down.call(m, args, listed)...)
-	case b.up != nil:
-		return Results(b.up.answer(m, args, listed)...)
+	if c := NewConvention(given, declared); c != nil {
+		return Results(c.call(m, args, listed)...)
 	}
-	return function(args)
+	c := NewConvention(declared, given)
+	if c == nil {
+		m.Unsupported("its type is %v, and that of its callee is %v", given, declared)
+	}
+	return Results(c.answer(m, args, listed)...)
+}
+
+// typeOfCall returns the type that a direct call gives its callee, or nil.
+func typeOfCall(op *ir.Op) *ir.FunctionType {
+	call, isDirect := ir.As[ir.Call](op)
+	if !isDirect {
+		return nil
+	}
+	return ir.Function(ir.TypesOf(call.Args), op.ResultTypes())
+}
+
+// Signature is [SignatureOf] for a function that [Machine.Lookup] has found, and is quick.
+func (m *Machine) Signature(function *ir.Op) *ir.FunctionType {
+	if known := cmp.Or(m.holders[function], m.program).code[function.Scratch].signature; known != nil {
+		return known
+	}
+	return SignatureOf(function)
 }
 
 // returnOf returns how the values that a terminator returns become the results of its function, or nil if they are those.

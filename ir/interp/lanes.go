@@ -10,7 +10,10 @@ import (
 // A Thread is the place of a lane in a launch. A function that is run on several lanes is one block of one warp.
 type Thread struct {
 	Grid, Block, BlockSize, ID [3]int64
-	WarpSize                   int
+	// Cluster is how many blocks each cluster has.
+	Cluster     [3]int64
+	SharedBytes int64
+	WarpSize    int
 }
 
 // A team is the lanes of one block.
@@ -48,18 +51,19 @@ func placeOf(op *ir.Op) int32 { return 2 * op.Scratch }
 // MaxBlockSize is the most threads that a GPU has in a block.
 const MaxBlockSize = 1024
 
-// Launch runs a grid of blocks, one after the other. Each thread starts with the values that m has.
-func (m *Machine) Launch(grid, blockSize [3]int64, warpSize int, body func(thread *Machine)) {
-	if slices.Min(grid[:]) < 0 || slices.Min(blockSize[:]) < 0 || Count(blockSize[:]) > MaxBlockSize {
-		m.Undefined("no GPU runs %v blocks of %v threads", grid, blockSize)
+// Launch runs the blocks of a grid, one after the other. Each thread starts with the values that m has.
+func (m *Machine) Launch(place Thread, body func(thread *Machine)) {
+	grid, threads := place.Grid, Count(place.BlockSize[:])
+	if slices.Min(grid[:]) < 0 || slices.Min(place.BlockSize[:]) < 0 || slices.Min(place.Cluster[:]) < 1 || threads > MaxBlockSize {
+		m.Undefined("no GPU runs %v blocks of %v threads", grid, place.BlockSize)
 	}
-	if Count(blockSize[:]) == 0 {
+	if threads == 0 {
 		return
 	}
 	for at := range Positions([]int64{grid[2], grid[1], grid[0]}) {
-		m.Spend(Count(blockSize[:]) * int64(8+len(m.frame)/8))
-		block := [3]int64{at[2], at[1], at[0]}
-		m.runBlock(Thread{Grid: grid, Block: block, BlockSize: blockSize, WarpSize: warpSize}, func(thread *Machine) {
+		m.Spend(threads * int64(8+len(m.frame)/8))
+		place.Block = [3]int64{at[2], at[1], at[0]}
+		t := m.runBlock(place, func(thread *Machine) {
 			body(thread)
 			thread.RestoreStack(0)
 			thread.occupy(-thread.inFrame)
@@ -67,10 +71,18 @@ func (m *Machine) Launch(grid, blockSize [3]int64, warpSize int, body func(threa
 		if m.outcome.Stop != nil {
 			panic(m.outcome.Stop)
 		}
+		for _, v := range t.shared {
+			if view, ok := v.(*MemRef); ok {
+				m.release(view.Data.Buffer)
+			}
+		}
 	}
+	// The host sees what the threads wrote.
+	m.barriers++
+	m.meetings++
 }
 
-func (m *Machine) runBlock(place Thread, body func(*Machine)) {
+func (m *Machine) runBlock(place Thread, body func(*Machine)) *team {
 	t, size := &team{size: int(Count(place.BlockSize[:]))}, place.BlockSize
 	lanes := make([]*Machine, t.size)
 	for i := range lanes {
@@ -90,6 +102,7 @@ func (m *Machine) runBlock(place Thread, body func(*Machine)) {
 	} else {
 		m.lockStep(t, lanes, start)
 	}
+	return t
 }
 
 // lockStep runs lanes as a GPU does. Each is a coroutine that waits before every op that another lane could notice.

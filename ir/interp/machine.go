@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
@@ -206,7 +207,16 @@ func (m *Machine) Set(v *ir.Value, value Value) {
 	}
 }
 
-// Call runs the body of an op that is isolated from above, and returns what that returns.
+// Locals gives the arguments that a function's body has beyond those of its type.
+var Locals = ir.NewHook[func(m *Machine, function *ir.Op) []Value]()
+
+// CallBy is Call for a function that takes the arguments by a convention, which may be nil.
+func (m *Machine) CallBy(c *Convention, callee *ir.Op, args []Value) []Value {
+	return c.call(m, args, func(args []Value) []Value { return m.Call(callee, args) })
+}
+
+// Call runs the body of an op that is isolated from above, and returns what that returns. Variable arguments are left
+// out.
 func (m *Machine) Call(callee *ir.Op, args []Value) []Value {
 	if len(m.path) > maxCallDepth {
 		m.stop(Exhausted, "calls nest more than %d deep", maxCallDepth)
@@ -220,7 +230,12 @@ func (m *Machine) Call(callee *ir.Op, args []Value) []Value {
 	m.frame, m.inFrame = make([]Value, slots), slots/4
 	m.outcome.Called[callee.SymbolName()] = true
 
-	results := m.EnterScope(callee.Region(0), args...)
+	top := len(m.stack)
+	if locals := Locals.Of(callee.Def()); locals != nil {
+		args = append(slices.Clip(args), locals(m, callee)...)
+	}
+	results := m.Enter(callee.Region(0), args[:callee.Body().NumArgs()]...)
+	m.RestoreStack(top)
 
 	m.occupy(-m.inFrame)
 	m.program, m.frame, m.inFrame = caller, frame, inFrame
@@ -232,7 +247,7 @@ func (m *Machine) Call(callee *ir.Op, args []Value) []Value {
 func (m *Machine) CallSymbol(name ir.SymbolRef, args []Value) Value {
 	callee := m.Lookup(name)
 	if HasBody(callee) {
-		return Results(m.Call(callee, args[:callee.Body().NumArgs()])...)
+		return Results(m.Call(callee, args)...)
 	}
 	return m.callOutside(name, callee, args)
 }

@@ -107,7 +107,7 @@ func (m *Machine) Allocate(size, align int64) *Buffer {
 	}
 	m.Spend(4)
 	name := m.op.Name()
-	if m.op.NumResults() > 0 {
+	if m.op.NumResults() > 0 && m.op.Result(0).Name != "" {
 		name = "%" + m.op.Result(0).Name
 	}
 	return &Buffer{Name: name, Size: size, Align: align}

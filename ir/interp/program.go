@@ -32,8 +32,9 @@ type instruction struct {
 	// effort is the fuel for each element, beyond the usual, of numbers that take long to compute with.
 	effort int64
 	// returns is set for a terminator whose operands are not yet of the types that its function returns.
-	returns  *Convention
-	prepared atomic.Value
+	returns   *Convention
+	signature *ir.FunctionType // of a function
+	prepared  atomic.Value
 }
 
 // NewProgram prepares a module.
@@ -50,6 +51,9 @@ func NewProgram(module *ir.Op) *Program {
 func (p *Program) add(op *ir.Op, slots *int32) {
 	op.Scratch = int32(len(p.code))
 	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op), effort: effortOf(op), returns: returnOf(op)})
+	if op.Has(ir.FunctionLike) {
+		p.code[op.Scratch].signature = SignatureOf(op)
+	}
 	take := func(v *ir.Value) {
 		v.Scratch = *slots
 		*slots++
@@ -138,7 +142,8 @@ func runByInterface(m *Machine, op *ir.Op) Value {
 	return m.CallSymbol(call.Callee, m.All(call.Args))
 }
 
-// Prepared returns what prepare works out from the op that is running, which it does only once.
+// Prepared returns what prepare works out from the op that is running, which it does only once. It must not look at
+// other symbols, as those may differ from one run to the next.
 func Prepared[T any](m *Machine, prepare func() T) T {
 	slot := &m.program.code[m.op.Scratch].prepared
 	if done, ok := slot.Load().(*T); ok {
@@ -164,13 +169,13 @@ func (p *Program) Run(ctx context.Context, entry *ir.Op, args [][]Value, config 
 	r := &run{Config: config, ctx: ctx, meter: work.NewMeter(ctx), outcome: outcome}
 	one, size := [3]int64{1, 1, 1}, [3]int64{int64(len(args)), 1, 1}
 	host := &Machine{run: r, program: p, op: entry}
-	host.runBlock(Thread{Grid: one, BlockSize: size, WarpSize: len(args)}, func(m *Machine) {
+	host.runBlock(Thread{Grid: one, Cluster: one, BlockSize: size, WarpSize: len(args)}, func(m *Machine) {
 		m.report = &outcome.Lanes[m.lane]
 		own := make([]Value, len(args[m.lane]))
 		for i, arg := range args[m.lane] {
 			own[i] = m.adopt(arg)
 		}
-		m.report.Results = config.Convention.call(m, own, func(args []Value) []Value { return m.Call(entry, args) })
+		m.report.Results = m.CallBy(config.Convention, entry, own)
 	})
 	for _, b := range outcome.Memory {
 		r.refresh(b)

@@ -146,7 +146,9 @@ func (j *judgement) callers(part string, onlyPrograms bool) (callers []entry) {
 	return callers
 }
 
-func takesNothing(e entry) bool { return e.Has(ir.FunctionLike) && e.Body().NumArgs() == 0 }
+func takesNothing(e entry) bool {
+	return e.Has(ir.FunctionLike) && len(interp.SignatureOf(e.Op).Inputs) == 0
+}
 
 func (j *judgement) entriesOnBothSides(part string) []entry {
 	old, _ := j.before.module(part)

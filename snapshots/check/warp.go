@@ -59,12 +59,15 @@ func warpOf(function *ir.Op) warp {
 		knowsLane = knowsLane || op.Is(gpu.Warp) || gpu.TellsLane(op)
 		return op == function || !gpu.IsLaunch(op) && !op.Has(ir.IsolatedFromAbove)
 	})
+	if known := function.IntsAttr("known_block_size"); len(known) == 3 && known[1] == 1 && known[2] == 1 {
+		widen(known[0])
+	}
 	if waits && w.Lanes == 1 {
 		w.Lanes = usualWarp
 	}
 	// A function that was distributed has nothing left but its first index to tell the lanes apart by.
-	first := slices.Index(ir.TypesOf(function.Body().Args()), ir.Type(ir.Index))
-	if w.Lanes > 1 && !knowsLane && first >= 0 {
+	first := slices.Index(interp.SignatureOf(function).Inputs, ir.Type(ir.Index))
+	if w.Lanes > 1 && !knowsLane && function.DialectName() != "gpu" && first >= 0 {
 		w.LaneArgs, w.guessed = []int{first}, true
 	}
 	return w

@@ -21,17 +21,16 @@ func defineMeanings(d *ir.Dialect) {
 			return interp.Index(int64(of(lane, lanes, m.Thread().WarpSize)))
 		}
 	}
-	blockID := along(func(t thread, dim uint64) int64 { return t.Block[dim] })
-	gridDim := along(func(t thread, dim uint64) int64 { return t.Grid[dim] })
 	interp.Define(d, map[string]interp.Meaning{
-		"thread_id": along(func(t thread, dim uint64) int64 { return t.ID[dim] }),
-		"block_dim": along(func(t thread, dim uint64) int64 { return t.BlockSize[dim] }),
-		"global_id": along(func(t thread, dim uint64) int64 { return t.Block[dim]*t.BlockSize[dim] + t.ID[dim] }),
-		"block_id":  blockID, "grid_dim": gridDim,
-		// Each block is a cluster of its own.
-		"cluster_id": blockID, "cluster_dim": gridDim,
-		"cluster_block_id":   along(func(thread, uint64) int64 { return 0 }),
-		"cluster_dim_blocks": along(func(thread, uint64) int64 { return 1 }),
+		"thread_id":          along(func(t thread, dim uint64) int64 { return t.ID[dim] }),
+		"block_dim":          along(func(t thread, dim uint64) int64 { return t.BlockSize[dim] }),
+		"global_id":          along(func(t thread, dim uint64) int64 { return t.Block[dim]*t.BlockSize[dim] + t.ID[dim] }),
+		"block_id":           along(func(t thread, dim uint64) int64 { return t.Block[dim] }),
+		"grid_dim":           along(func(t thread, dim uint64) int64 { return t.Grid[dim] }),
+		"cluster_id":         along(func(t thread, dim uint64) int64 { return t.Block[dim] / t.Cluster[dim] }),
+		"cluster_dim":        along(func(t thread, dim uint64) int64 { return t.Grid[dim] / t.Cluster[dim] }),
+		"cluster_block_id":   along(func(t thread, dim uint64) int64 { return t.Block[dim] % t.Cluster[dim] }),
+		"cluster_dim_blocks": along(func(t thread, dim uint64) int64 { return t.Cluster[dim] }),
 
 		"lane_id":       inBlock(func(lane, _, warpSize int) int { return lane % warpSize }),
 		"subgroup_id":   inBlock(func(lane, _, warpSize int) int { return lane / warpSize }),
@@ -155,7 +154,9 @@ func placeIn(whole, share []int64, lane int, at []int64) []int64 {
 }
 
 // TellsLane reports whether an op's result tells the threads of a block apart.
-func TellsLane(op *ir.Op) bool { return op.Is(LaneID) || op.Is(threadID) || op.Name() == "gpu.global_id" }
+func TellsLane(op *ir.Op) bool {
+	return op.Is(LaneID) || op.Is(threadID) || op.Name() == "gpu.global_id"
+}
 
 // IsLaunch reports whether an op's region runs on threads of its own.
 func IsLaunch(op *ir.Op) bool { return op.Name() == "gpu.launch" }

@@ -2,7 +2,6 @@ package vector
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
@@ -17,15 +16,7 @@ import (
 // reductionOf spells op's kind as package access does.
 func reductionOf(op *ir.Op) string {
 	kind, _ := Kinds.Keywords(Kinds.Value(op.Attr("kind")))
-	switch {
-	case (kind == "add" || kind == "mul") && ir.Is[*ir.FloatType](ir.ElemOf(op.Type())):
-		return kind + "f"
-	case strings.HasSuffix(kind, "i"):
-		return strings.TrimSuffix(kind, "i")
-	case strings.HasSuffix(kind, "f"):
-		return kind
-	}
-	return kind + "i"
+	return access.KeywordFor(kind, ir.ElemOf(op.Type()))
 }
 
 // terms gathers, for each element of an op's result, the numbers that it is reduced from.

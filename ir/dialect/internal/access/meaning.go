@@ -3,6 +3,7 @@ package access
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
@@ -25,6 +26,19 @@ var floatReductions = map[string]func(x, y apfloat.Float) apfloat.Float{
 func Keyword(reduction ir.Attr) string {
 	keyword, _ := Reduction.Keywords(Reduction.Value(reduction))
 	return keyword
+}
+
+// KeywordFor spells a kind of reduction of the vector or gpu dialect, on numbers of type t, as a [Reduction].
+func KeywordFor(kind string, t ir.Type) string {
+	switch {
+	case (kind == "add" || kind == "mul") && ir.Is[*ir.FloatType](t):
+		return kind + "f"
+	case strings.HasSuffix(kind, "i"):
+		return strings.TrimSuffix(kind, "i")
+	case strings.HasSuffix(kind, "f"):
+		return kind
+	}
+	return kind + "i"
 }
 
 // Combine computes the [Reduction] of that keyword on two numbers.

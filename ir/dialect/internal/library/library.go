@@ -44,9 +44,9 @@ func Call(m *interp.Machine, name ir.SymbolRef, args []interp.Value) interp.Valu
 	}
 	return m.Bridge(callee, args, func(args []interp.Value) interp.Value {
 		if interp.HasBody(callee) {
-			return interp.Results(m.Call(callee, args[:callee.Body().NumArgs()])...)
+			return interp.Results(m.Call(callee, args)...)
 		}
-		signature := interp.SignatureOf(callee)
+		signature := m.Signature(callee)
 		c := call{m, args, signature.Inputs, signature.Results}
 		if f, known := functions()[name.Name]; known && c.fits(f.signature) {
 			return f.run(c)
