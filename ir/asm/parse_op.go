@@ -79,8 +79,10 @@ func (o *OpParser) resultNames() (total int) {
 }
 
 func (o *OpParser) custom() {
-	def := o.customOp(o.tok)
-	o.advance()
+	if o.carried() {
+		return
+	}
+	def := o.OpName()
 	o.begin(def)
 	o.dialectStack = append(o.dialectStack, def.DefaultDialect)
 	if syntax := customSyntax.Of(def); syntax != nil {
@@ -90,6 +92,16 @@ func (o *OpParser) custom() {
 	}
 	o.dialectStack = o.dialectStack[:len(o.dialectStack)-1]
 	o.finish()
+}
+
+// OpName reads the name of an op, without quotes.
+func (p *Parser) OpName() *ir.OpDef {
+	if p.tok.kind != tokWord {
+		p.Missing("an op's name")
+	}
+	def := p.customOp(p.tok)
+	p.advance()
+	return def
 }
 
 func (p *Parser) customOp(name token) *ir.OpDef {

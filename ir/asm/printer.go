@@ -237,6 +237,9 @@ func (p *Printer) RegionOfOneOp(r *ir.Region) {
 	p.Str(" }")
 }
 
+// ShowsEachOp reports whether the text is for a snapshot, where a region that passes may change needs lines of its own.
+func (p *Printer) ShowsEachOp() bool { return p.shallow != nil }
+
 func (p *Printer) label(b *ir.Block) {
 	if p.successor(b); b.NumArgs() > 0 {
 		p.Str("(")
@@ -282,7 +285,10 @@ func (p *Printer) op(op *ir.Op) {
 }
 
 func (p *Printer) opWithoutResults(op *ir.Op) {
-	if def := op.Def(); p.options.Generic || !hasSyntax(def) {
+	if text, isCarried := op.Properties().(carriedText); isCarried {
+		p.opName(op)
+		text.print(p, op)
+	} else if def := op.Def(); p.options.Generic || !hasSyntax(def) {
 		p.generic(op)
 	} else if p.opName(op); def.Format != "" {
 		formatOf(def).print(p, op)

@@ -21,7 +21,7 @@ type structure struct{ loops, inputs, inits int }
 func structureOf(op *ir.Op) (structure, bool) {
 	structured, ok := ir.As[ir.Structured](op)
 	if !ok {
-		return foreignStructure(op)
+		return structure{}, false
 	}
 	operands, _ := ir.As[ir.DestinationStyle](op)
 	return structure{structured.Loops, len(operands.Inputs), len(operands.Inits)}, true
@@ -37,7 +37,7 @@ func implements(op *ir.Op, name string) bool {
 	case "LinalgOp":
 		return isStructured(op)
 	case "TilingInterface":
-		return op.Has(ir.Tileable) || isForeignTileable(op)
+		return op.Has(ir.Tileable)
 	}
 	return anyLoop.accepts(op)
 }

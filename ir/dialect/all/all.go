@@ -9,12 +9,15 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/bufferization"
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
 	"github.com/irexplorer/irexplorer/ir/dialect/cf"
+	"github.com/irexplorer/irexplorer/ir/dialect/complexes"
 	"github.com/irexplorer/irexplorer/ir/dialect/dlti"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/index"
+	"github.com/irexplorer/irexplorer/ir/dialect/linalg"
 	"github.com/irexplorer/irexplorer/ir/dialect/llvm"
 	"github.com/irexplorer/irexplorer/ir/dialect/maths"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
@@ -43,6 +46,9 @@ var Dialects = sync.OnceValue(func() *ir.Registry {
 		llvm.Dialect(),
 		vector.Dialect(),
 		gpu.Dialect(),
+		bufferization.Dialect(),
+		complexes.Dialect(),
+		linalg.Dialect(),
 		transform.Dialect(),
 	)
 })

@@ -1,5 +1,6 @@
-// Package gpu is the part of the gpu dialect that a kernel's lanes and threads use: their numbers, shuffles, barriers
-// and warp regions. Its other ops are carried in generic form.
+// Package gpu is the dialect of kernels: their modules and functions (modules.go), launching them (launch.go), device
+// memory (memory.go, async.go), and what threads know and do together (gpu.go, reductions.go, warp.go, matrices.go).
+// The calls of sparse matrix libraries, and most attributes, are carried as written.
 package gpu
 
 import (
@@ -31,7 +32,13 @@ const (
 
 // Dialect returns the gpu dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
-	d := &ir.Dialect{Name: "gpu", Partial: true, Enums: []*ir.Enum{dimensions, ShuffleModes, addressSpaces}}
+	d := &ir.Dialect{Name: "gpu", Partial: true, VerifyAttr: verifyAttr, Enums: []*ir.Enum{
+		dimensions, ShuffleModes, addressSpaces, reductionKinds, broadcastKinds, matrixFunctions,
+	}}
+	asm.TypeSyntax.AttachTo(d, map[string]func(*asm.Parser) ir.Type{
+		"async.token": func(*asm.Parser) ir.Type { return tokenType{} },
+		"mma_matrix":  parseMatrixType,
+	})
 	for _, def := range []*ir.OpDef{
 		threadID,
 		gridIndex("gpu.block_id", "The number of the thread's block within the grid."),
@@ -59,6 +66,11 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	}
 	Shuffle.Trap, Rotate.Trap = exchangeTrap, exchangeTrap
 	registerWarp(d)
+	registerModules(d)
+	registerLaunches(d)
+	registerMemory(d)
+	registerReductions(d)
+	registerMatrices(d)
 	defineMeanings(d)
 	return d
 })

@@ -23,7 +23,7 @@ var Warp = &ir.OpDef{
 // Yield is gpu.yield.
 var Yield = &ir.OpDef{
 	Name:     "gpu.yield",
-	Summary:  "Gives the results of a warp region.",
+	Summary:  "Gives the results of a warp region, or of the body of a reduction.",
 	Operands: []ir.ValueSpec{ir.Variadic("values", ir.AnyType)},
 	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
 	Format:   "attr-dict ($values^ `:` type($values))?",

@@ -39,7 +39,8 @@ var Store = &ir.OpDef{
 	Verify:    shapes.VerifyIndices("memref"),
 }
 
-var copyAll = &ir.OpDef{
+// Copy is memref.copy.
+var Copy = &ir.OpDef{
 	Name:     "memref.copy",
 	Summary:  "Copies every element to another buffer.",
 	Operands: []ir.ValueSpec{ir.One("source", ir.AnyMemRef).With(ir.Reads), ir.One("target", ir.AnyMemRef).With(ir.Writes)},
@@ -119,19 +120,19 @@ var atomicYield = &ir.OpDef{
 }
 
 var (
-	// dim is memref.dim.
-	dim  = shapes.Dim("memref.dim", ir.AnyMemRef)
+	// Dim is memref.dim.
+	Dim  = shapes.Dim("memref.dim", ir.AnyMemRef)
 	rank = shapes.Rank("memref.rank", ir.AnyMemRef)
 )
 
 func registerAccesses(d *ir.Dialect) {
 	d.Add(Load)
 	d.Add(Store)
-	d.Add(copyAll)
+	d.Add(Copy)
 	d.Add(prefetch, access.PrefetchSyntax)
 	d.Add(atomicUpdate)
 	d.Add(atomicRegion)
 	d.Add(atomicYield)
-	d.Add(dim, asm.NamedResults("dim"))
+	d.Add(Dim, asm.NamedResults("dim"))
 	d.Add(rank)
 }

@@ -20,7 +20,7 @@ var alignment = ir.AttrSpec{Name: "alignment", Kind: ir.IntKind(ir.I64).Where("t
 
 // The ops that make buffers.
 var (
-	alloc  = allocation("memref.alloc", "A new buffer on the heap.")
+	Alloc  = allocation("memref.alloc", "A new buffer on the heap.")
 	alloca = allocation("memref.alloca", "A new buffer on the stack, which lives until its scope ends.")
 )
 
@@ -188,7 +188,7 @@ var GetGlobal = &ir.OpDef{
 }
 
 func registerAllocations(d *ir.Dialect) {
-	d.Add(alloc, asm.NamedResults("alloc"))
+	d.Add(Alloc, asm.NamedResults("alloc"))
 	d.Add(alloca, asm.NamedResults("alloca"))
 	d.Add(realloc)
 	d.Add(dealloc)

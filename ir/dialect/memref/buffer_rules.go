@@ -13,7 +13,7 @@ import (
 )
 
 func attachBufferRules() {
-	for _, def := range []*ir.OpDef{alloc, alloca} {
+	for _, def := range []*ir.OpDef{Alloc, alloca} {
 		def.Attach(rewrite.Patterns(shapes.StaticSizes("SimplifyAllocConst", Cast), neverRead))
 	}
 	for _, def := range []*ir.OpDef{Load, Store, dealloc, prefetch, atomicUpdate, dmaStart, dmaWait} {
@@ -21,14 +21,14 @@ func attachBufferRules() {
 	}
 	realloc.Attach(rewrite.Patterns(neverRead))
 	allocaScope.Attach(rewrite.Patterns(inlineScope, hoistFromScope))
-	copyAll.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
-	dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), dimOfCast), rewrite.Patterns(dimOfReshape))
+	Copy.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
+	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), dimOfCast), rewrite.Patterns(dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 }
 
 func sizesOf(maker *ir.Op) mixed.List {
 	switch maker.Def() {
-	case alloc, alloca, byteView:
+	case Alloc, alloca, byteView:
 		return shapes.Sizes(maker)
 	case subView, reinterpret:
 		return shapes.SliceSizes(maker)
@@ -68,7 +68,7 @@ func mayUseStack(op *ir.Op) (may bool) {
 	op.Walk(func(inner *ir.Op) bool {
 		effects, known := ir.OwnEffects(inner)
 		allocates := slices.ContainsFunc(effects, func(e ir.Effect) bool { return e.Kind == ir.Allocates })
-		onHeap := inner.Is(alloc) || inner.Is(realloc)
+		onHeap := inner.Is(Alloc) || inner.Is(realloc)
 		may = may || inner != op && (!known || allocates && !onHeap)
 		return inner == op || !inner.Has(ir.AllocationScope)
 	})

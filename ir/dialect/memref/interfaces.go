@@ -11,11 +11,11 @@ import (
 func attachInterfaces() {
 	for _, def := range []*ir.OpDef{
 		Cast, spaceCast, subView, reinterpret, byteView, reshape, expandShape, collapseShape, transpose,
-		assumeAlignment, distinctObjects, metadata,
+		assumeAlignment, distinctObjects, ExtractStridedMetadata,
 	} {
 		def.Attach(ir.Views(def.Operands[0].Name))
 	}
-	for _, def := range []*ir.OpDef{alloc, byteView, subView} {
+	for _, def := range []*ir.OpDef{Alloc, byteView, subView} {
 		def.Attach(ir.Implements(sized))
 	}
 	Cast.Attach(ir.Casts(ir.Cast{Transparent: true}))

@@ -155,7 +155,8 @@ func collapsedType(source *ir.MemRefType, groups shapes.Groups) (*ir.MemRefType,
 	return withLayout(source, shape, offset, strides), true
 }
 
-func canCast(from, to ir.Type) bool {
+// CanCast reports whether memref.cast may turn one memref type into another.
+func CanCast(from, to ir.Type) bool {
 	a, b := from.(*ir.MemRefType), to.(*ir.MemRefType)
 	if a.Elem != b.Elem || a.Space != b.Space || a.Unranked && b.Unranked || !ir.CompatibleShapes(a, b) {
 		return false

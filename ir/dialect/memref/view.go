@@ -12,7 +12,7 @@ import (
 )
 
 // Cast is memref.cast.
-var Cast = shapes.Cast("memref.cast", "The same buffer, with more or less of its shape and layout in its type.", ir.AnyMemRef, canCast)
+var Cast = shapes.Cast("memref.cast", "The same buffer, with more or less of its shape and layout in its type.", ir.AnyMemRef, CanCast)
 
 var spaceCast = shapes.Cast("memref.memory_space_cast", "The same buffer, seen from another memory space.", ir.AnyMemRef,
 	func(from, to ir.Type) bool {
@@ -171,7 +171,8 @@ var alignedPointer = &ir.OpDef{
 	Format:   "$source `:` type($source) `->` type($address) attr-dict",
 }
 
-var metadata = &ir.OpDef{
+// ExtractStridedMetadata is memref.extract_strided_metadata.
+var ExtractStridedMetadata = &ir.OpDef{
 	Name:     "memref.extract_strided_metadata",
 	Summary:  "The base, offset, sizes and strides of a buffer.",
 	Operands: []ir.ValueSpec{ir.One("source", strided)},
@@ -211,5 +212,5 @@ func registerViews(d *ir.Dialect) {
 	d.Add(assumeAlignment, asm.NamedResults("assume_align"))
 	d.Add(distinctObjects)
 	d.Add(alignedPointer, asm.NamedResults("intptr"))
-	d.Add(metadata, asm.ResultNames(metadataNames))
+	d.Add(ExtractStridedMetadata, asm.ResultNames(metadataNames))
 }

@@ -23,7 +23,7 @@ func attachViewRules() {
 	collapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), collapseOfCast))
 	transpose.Attach(rewrite.Folds(transposeChain))
 	assumeAlignment.Attach(rewrite.Folds(alignedAlready))
-	metadata.Attach(rewrite.Folds(metadataOfCast), rewrite.Patterns(knownMetadata))
+	ExtractStridedMetadata.Attach(rewrite.Folds(metadataOfCast), rewrite.Patterns(knownMetadata))
 }
 
 // describe lists the sizes, strides and offset of a type, which is nil if it has no strides.
@@ -52,7 +52,7 @@ var castOfCast = rewrite.Fold{
 	Summary: "Two casts become one.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		inner := op.Operand(0).DefinedBy(Cast)
-		if inner == nil || typeOf(inner.Operand(0)).Unranked || !canCast(inner.Operand(0).Type(), op.Type()) {
+		if inner == nil || typeOf(inner.Operand(0)).Unranked || !CanCast(inner.Operand(0).Type(), op.Type()) {
 			return f.Decline("%v is not a cast of a ranked buffer that could be cast directly", op.Operand(0))
 		}
 		return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
@@ -97,7 +97,7 @@ func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) 
 	full := sliceType(typeOf(source), s)
 	strides, offset, _ := StridesOf(full)
 	t := withLayout(full, shapes.Without(full.Shape, dropped), offset, shapes.Without(strides, dropped))
-	if !canCast(t, op.Type()) {
+	if !CanCast(t, op.Type()) {
 		return rw.Decline("%v could not be cast to the old type", t)
 	}
 	return rw.Replace(op, rw.Value(Cast, op.Type(), rw.Create(s.State(subView, t, source)).Results()))
@@ -124,7 +124,7 @@ var wholeWindow = rewrite.Pattern{
 	Summary: "A subview of everything is at most a cast.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		source := op.Named("source")
-		if !mixed.SliceOf(op).IsWhole(typeOf(source).Shape) || !canCast(source.Type(), op.Type()) {
+		if !mixed.SliceOf(op).IsWhole(typeOf(source).Shape) || !CanCast(source.Type(), op.Type()) {
 			return rw.Decline("it is not known to cover all of %v, in the same rank", source)
 		}
 		return rw.Replace(op, shapes.CastTo(rw, Cast, source, op.Type()))
@@ -158,7 +158,7 @@ var reinterpretMetadata = rewrite.Pattern{
 	Name:    "ReinterpretCastOpExtractStridedMetadataFolder",
 	Summary: "A buffer that is rebuilt from its own offset, sizes and strides is that buffer.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		parts := op.Named("source").DefinedBy(metadata)
+		parts := op.Named("source").DefinedBy(ExtractStridedMetadata)
 		if parts == nil {
 			return rw.Decline("%v is not the base of another buffer", op.Named("source"))
 		}
@@ -236,7 +236,7 @@ var viewOfCast = rewrite.Pattern{
 	Summary: "A view looks through the cast of an allocation.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		cast := op.Named("source").DefinedBy(Cast)
-		if cast == nil || cast.Operand(0).DefinedBy(alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
+		if cast == nil || cast.Operand(0).DefinedBy(Alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
 			return rw.Decline("%v is not a cast of a memref.alloc", op.Named("source"))
 		}
 		rw.SetNamed(op, "source", cast.Operand(0))
@@ -250,7 +250,7 @@ var collapseOfCast = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if source := morePrecise(op.Operand(0)); source != nil {
 			groups := shapes.GroupsOf(op)
-			if t, ok := collapsedType(typeOf(source), groups); ok && canCast(t, op.Type()) {
+			if t, ok := collapsedType(typeOf(source), groups); ok && CanCast(t, op.Type()) {
 				return rw.Replace(op, shapes.CastTo(rw, Cast, rw.Value(collapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
 			}
 		}
@@ -267,7 +267,7 @@ var expandOfCast = rewrite.Pattern{
 			return rw.Decline("%v is not a cast that only forgets what the output shape says again", op.Named("source"))
 		}
 		t := expandedType(typeOf(source), sizes.Statics(), groups)
-		if !canCast(t, op.Type()) {
+		if !CanCast(t, op.Type()) {
 			return rw.Decline("%v could not be cast to the old type", t)
 		}
 		return rw.Replace(op, shapes.CastTo(rw, Cast, rw.Create(shapes.Expand(expandShape, source, t, groups, sizes)).Result(0), op.Type()))

@@ -12,12 +12,12 @@ import (
 )
 
 func attachElementRules() {
-	empty.Attach(rewrite.Patterns(castOfEmpty, shapes.StaticSizes("ReplaceEmptyTensorStaticShapeDims", Cast)))
+	Empty.Attach(rewrite.Patterns(castOfEmpty, shapes.StaticSizes("ReplaceEmptyTensorStaticShapeDims", Cast)))
 	generate.Attach(rewrite.Patterns(shapes.StaticSizes("StaticTensorGenerate", Cast)))
 	gather.Attach(rewrite.Folds(gatherOfSplat))
 	splat.Attach(rewrite.Folds(constantElements))
 	fromElements.Attach(rewrite.Folds(constantElements))
-	extract.Attach(rewrite.Folds(knownElement), rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
+	Extract.Attach(rewrite.Folds(knownElement), rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
 	insert.Attach(rewrite.Folds(insertSame), rewrite.Patterns(insertIntoCast))
 }
 
@@ -114,7 +114,7 @@ var extractOfIndexCast = rewrite.Pattern{
 		if cast == nil || typeOf(cast.Operand(0)).Unranked {
 			return rw.Decline("%v is not an arith.index_cast", op.Named("source"))
 		}
-		element := rw.Value(extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
+		element := rw.Value(Extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
 		return rw.Replace(op, arith.Cast(rw, arith.IndexCast, element, op.Type()))
 	},
 }
@@ -168,7 +168,7 @@ var castOfEmpty = rewrite.Pattern{
 	Summary: "An empty tensor that is cast to a more static type is made with that type.",
 	Root:    Cast,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Operand(0).DefinedBy(empty)
+		maker := op.Operand(0).DefinedBy(Empty)
 		if maker == nil || !refines(op.Type(), maker.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.empty")
 		}
@@ -178,6 +178,6 @@ var castOfEmpty = rewrite.Pattern{
 				sizes = append(sizes, size.Value)
 			}
 		}
-		return rw.Replace(op, rw.Value(empty, op.Type(), sizes))
+		return rw.Replace(op, rw.Value(Empty, op.Type(), sizes))
 	},
 }

@@ -12,7 +12,8 @@ import (
 
 func verifySizes(op *ir.Op) error { return shapes.VerifyDynamicSizes(op, "sizes") }
 
-var empty = &ir.OpDef{
+// Empty is tensor.empty.
+var Empty = &ir.OpDef{
 	Name:     "tensor.empty",
 	Summary:  "A tensor that has a shape and no contents.",
 	Operands: []ir.ValueSpec{dynamicSizes},
@@ -83,7 +84,8 @@ var yield = &ir.OpDef{
 	Format:   "$value attr-dict `:` type($value)",
 }
 
-var extract = &ir.OpDef{
+// Extract is tensor.extract.
+var Extract = &ir.OpDef{
 	Name:      "tensor.extract",
 	Summary:   "One element.",
 	Operands:  []ir.ValueSpec{sourceTensor, shapes.Indices},
@@ -160,12 +162,12 @@ func verifyGather(op *ir.Op, attr string, whole, parts *ir.Value) error {
 }
 
 func registerElements(d *ir.Dialect) {
-	d.Add(empty)
+	d.Add(Empty)
 	d.Add(splat, asm.NamedResults("splat"))
 	d.Add(fromElements, asm.NamedResults("from_elements"))
 	d.Add(generate, asm.NamedResults("generated"))
 	d.Add(yield)
-	d.Add(extract, asm.NamedResults("extracted"))
+	d.Add(Extract, asm.NamedResults("extracted"))
 	d.Add(insert, asm.NamedResults("inserted"))
 	d.Add(gather, asm.NamedResults("gather"))
 	d.Add(scatter, asm.NamedResults("scatter"))

@@ -8,8 +8,8 @@ import (
 
 func attachInterfaces() {
 	Cast.Attach(ir.Casts(ir.Cast{Transparent: true}))
-	expandShape.Attach(ir.Casts(ir.Cast{}))
-	collapseShape.Attach(ir.Casts(ir.Cast{}))
+	ExpandShape.Attach(ir.Casts(ir.Cast{}))
+	CollapseShape.Attach(ir.Casts(ir.Cast{}))
 	insert.Attach(ir.Updates("dest"))
 	ExtractSlice.Attach(ir.Implements(func(op *ir.Op) ir.Subset {
 		return mixed.SliceOf(op).Subset(op.NamedUse("source"), nil)
@@ -24,11 +24,11 @@ func attachInterfaces() {
 
 func attachTraps() {
 	Cast.Trap, bitcast.Trap = shapes.CastTrap, shapes.CastTrap
-	empty.Trap, splat.Trap = shapes.SizesTrap, shapes.SizesTrap
-	extract.Trap, insert.Trap = shapes.IndexTrap("source"), shapes.IndexTrap("dest")
+	Empty.Trap, splat.Trap = shapes.SizesTrap, shapes.SizesTrap
+	Extract.Trap, insert.Trap = shapes.IndexTrap("source"), shapes.IndexTrap("dest")
 	ExtractSlice.Trap, InsertSlice.Trap = shapes.SliceTrap("source"), shapes.SliceTrap("dest")
-	expandShape.Trap, concat.Trap = shapes.ShapesTrap, shapes.ShapesTrap
+	ExpandShape.Trap, Concat.Trap = shapes.ShapesTrap, shapes.ShapesTrap
 	gather.Trap, scatter.Trap = shapes.DataTrap("coordinates"), shapes.DataTrap("coordinates")
 	reshape.Trap = shapes.DataTrap("shape")
-	pad.Trap = shapes.ShapesTrap
+	Pad.Trap = shapes.ShapesTrap
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func attachPadRules() {
-	pad.Attach(rewrite.Folds(padToSameType), rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding, padTwice))
+	Pad.Attach(rewrite.Folds(padToSameType), rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding, padTwice))
 }
 
 func widthsOf(op *ir.Op) (low, high mixed.List) {
@@ -130,7 +130,7 @@ var padTwice = rewrite.Pattern{
 	Name:    "FoldConsecutiveConstantPadding",
 	Summary: "Two paddings with the same value become one, whose widths are their sums.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Named("source").DefinedBy(pad)
+		inner := op.Named("source").DefinedBy(Pad)
 		switch {
 		case inner == nil || op.Attr("nofold") != nil || inner.Attr("nofold") != nil:
 			return rw.Decline("%v is not a tensor.pad, or one of the two is marked nofold", op.Named("source"))
@@ -171,7 +171,7 @@ var orthogonalPads = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		var earlier *ir.Op
 		if slice := op.Named("source").DefinedBy(ExtractSlice); slice != nil {
-			earlier = slice.Named("source").DefinedBy(pad)
+			earlier = slice.Named("source").DefinedBy(Pad)
 		}
 		if earlier == nil || earlier.Attr("nofold") != nil || earlier.Named("source").DefinedBy(ExtractSlice) == nil {
 			return rw.Decline("%v is not a slice of a padded slice, or that is marked nofold", op.Named("source"))

@@ -26,8 +26,8 @@ var (
 	Dim           = shapes.Dim("tensor.dim", ir.AnyTensor)
 	rank          = shapes.Rank("tensor.rank", ir.AnyTensor)
 	reshape       = shapes.Reshape("tensor.reshape", ir.AnyTensor, verifySameCount)
-	expandShape   = shapes.ExpandShape("tensor.expand_shape", ir.RankedTensor, verifySameCount)
-	collapseShape = shapes.CollapseShape("tensor.collapse_shape", ir.RankedTensor, verifySameCount)
+	ExpandShape   = shapes.ExpandShape("tensor.expand_shape", ir.RankedTensor, verifySameCount)
+	CollapseShape = shapes.CollapseShape("tensor.collapse_shape", ir.RankedTensor, verifySameCount)
 )
 
 func verifySameCount(op *ir.Op) error {
@@ -44,6 +44,6 @@ func registerShapes(d *ir.Dialect) {
 	d.Add(Dim, asm.NamedResults("dim"))
 	d.Add(rank, asm.NamedResults("rank"))
 	d.Add(reshape, asm.NamedResults("reshape"))
-	d.Add(expandShape, mixed.Syntax, asm.NamedResults("expanded"))
-	d.Add(collapseShape, asm.NamedResults("collapsed"))
+	d.Add(ExpandShape, mixed.Syntax, asm.NamedResults("expanded"))
+	d.Add(CollapseShape, asm.NamedResults("collapsed"))
 }

@@ -11,16 +11,16 @@ import (
 )
 
 func attachShapeRules() {
-	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
+	reshapes := shapes.Reshapes{Expand: ExpandShape, Collapse: CollapseShape, Cast: Cast}
 	Cast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(castChain))
 	bitcast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(bitcastChain))
 	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf)),
 		rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 	reshape.Attach(rewrite.Folds(simplerReshape))
-	expandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
-	collapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), reshapeOfElements, collapseOfCast))
-	concat.Attach(rewrite.Patterns(concatOfOne, concatInputTypes, concatResultType))
+	ExpandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
+	CollapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), reshapeOfElements, collapseOfCast))
+	Concat.Attach(rewrite.Patterns(concatOfOne, concatInputTypes, concatResultType))
 }
 
 func castTo(rw *rewrite.Rewriter, v *ir.Value, t ir.Type) *ir.Value {
@@ -89,7 +89,7 @@ var bitcastChain = rewrite.Pattern{
 
 func sizesOf(maker *ir.Op) mixed.List {
 	switch maker.Def() {
-	case generate, empty:
+	case generate, Empty:
 		return shapes.Sizes(maker)
 	case ExtractSlice:
 		if sizes := mixed.SliceOf(maker).Sizes; len(sizes) == typeOf(maker.Result(0)).Rank() {
@@ -145,7 +145,7 @@ var dimOfReshape = rewrite.Pattern{
 		if maker == nil {
 			return rw.Decline("%v is not a tensor.reshape", op.Named("source"))
 		}
-		size := rw.Value(extract, typeOf(maker.Named("shape")).Elem,
+		size := rw.Value(Extract, typeOf(maker.Named("shape")).Elem,
 			[]*ir.Value{maker.Named("shape"), op.Named("index")})
 		if size.Type() != ir.Index {
 			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
@@ -216,7 +216,7 @@ var collapseOfCast = rewrite.Pattern{
 			return rw.Decline("%v is not a cast that only forgets sizes", op.Operand(0))
 		}
 		t := withShape(op.Result(0), groups.Collapse(typeOf(source).Shape))
-		return rw.Replace(op, castTo(rw, rw.Value(collapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
+		return rw.Replace(op, castTo(rw, rw.Value(CollapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
 	},
 }
 
@@ -241,7 +241,7 @@ var staticExpansion = rewrite.Pattern{
 			return rw.Decline("no size that the cast forgot is split into constants")
 		}
 		input := rw.Value(Cast, withShape(source, collapsed), op.Operands()[:1])
-		expanded := rw.Create(shapes.Expand(expandShape, input, withShape(op.Result(0), sizes.Statics()), groups, sizes))
+		expanded := rw.Create(shapes.Expand(ExpandShape, input, withShape(op.Result(0), sizes.Statics()), groups, sizes))
 		return rw.Replace(op, castTo(rw, expanded.Result(0), op.Type()))
 	},
 }

@@ -56,7 +56,8 @@ func verifyInsertion(op *ir.Op) error {
 	return shapes.VerifySliceOf(op, shapes.Of(op.Named("dest")), shapes.Of(op.Named("source")))
 }
 
-var pad = &ir.OpDef{
+// Pad is tensor.pad.
+var Pad = &ir.OpDef{
 	Name:     "tensor.pad",
 	Summary:  "A tensor with a border, whose elements a region computes.",
 	Operands: []ir.ValueSpec{sourceTensor, ir.Variadic("low", ir.IndexOnly), ir.Variadic("high", ir.IndexOnly)},
@@ -93,7 +94,8 @@ func paddedShape(shape, low, high []int64) []int64 {
 	return padded
 }
 
-var concat = &ir.OpDef{
+// Concat is tensor.concat.
+var Concat = &ir.OpDef{
 	Name:     "tensor.concat",
 	Summary:  "Tensors joined along one dimension.",
 	Operands: []ir.ValueSpec{ir.Variadic("inputs", ir.RankedTensor)},
@@ -140,6 +142,6 @@ func registerSlices(d *ir.Dialect) {
 	d.Add(ExtractSlice, mixed.Syntax, asm.NamedResults("extracted_slice"))
 	d.Add(InsertSlice, mixed.Syntax, asm.NamedResults("inserted_slice"))
 	d.Add(ParallelInsertSlice, mixed.Syntax)
-	d.Add(pad, mixed.Syntax, asm.NamedResults("padded"))
-	d.Add(concat, asm.NamedResults("concat"))
+	d.Add(Pad, mixed.Syntax, asm.NamedResults("padded"))
+	d.Add(Concat, asm.NamedResults("concat"))
 }

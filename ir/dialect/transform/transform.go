@@ -13,6 +13,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
 // matcher is the role of an op that may stand in a matcher too.
@@ -24,6 +25,7 @@ func isForeign(op *ir.Op) bool { return op.Has(ir.Unregistered) && op.DialectNam
 // Dialect returns the transform dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	e := newExtender()
+	asm.CarriesOps.AttachTo(e.dialect, true)
 	addTypes(e)
 	addSequences(e)
 	addMatching(e)

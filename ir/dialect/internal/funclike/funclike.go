@@ -41,7 +41,7 @@ var BuiltinType = ir.TypeAttrKind.Where("of a function", func(a ir.Attr) bool {
 
 // A Signature is (%a: i32 {attrs}, ...) -> (i32 {attrs}).
 type Signature struct {
-	args            []asm.Argument
+	Args            []asm.Argument
 	Inputs, Results []ir.Type
 	Variadic        bool
 }
@@ -58,11 +58,11 @@ func ParseSignature(p *asm.OpParser, allowVariadic bool) Signature {
 		if s.Variadic {
 			return
 		}
-		if len(s.args) > 0 && s.args[0].IsNamed() != p.AtOperand() {
+		if len(s.Args) > 0 && s.Args[0].IsNamed() != p.AtOperand() {
 			p.Fail("either all arguments have names, or none")
 		}
 		arg := p.TypedArgument(true)
-		s.args, s.Inputs, argAttrs = append(s.args, arg), append(s.Inputs, arg.Type), append(argAttrs, arg.Attrs)
+		s.Args, s.Inputs, argAttrs = append(s.Args, arg), append(s.Inputs, arg.Type), append(argAttrs, arg.Attrs)
 	})
 	if p.Accept("->") {
 		if p.At("(") {
@@ -74,12 +74,13 @@ func ParseSignature(p *asm.OpParser, allowVariadic bool) Signature {
 			s.Results = []ir.Type{p.Type()}
 		}
 	}
-	p.SetAttr(ArgAttrs, dictionaries(argAttrs))
-	p.SetAttr(ResultAttrs, dictionaries(resultAttrs))
+	p.SetAttr(ArgAttrs, Dictionaries(argAttrs))
+	p.SetAttr(ResultAttrs, Dictionaries(resultAttrs))
 	return s
 }
 
-func dictionaries(lists [][]ir.NamedAttr) ir.Attr {
+// Dictionaries returns the attributes of some arguments or results as an array, or nil if none has any.
+func Dictionaries(lists [][]ir.NamedAttr) ir.Attr {
 	if !slices.ContainsFunc(lists, func(list []ir.NamedAttr) bool { return len(list) > 0 }) {
 		return nil
 	}
@@ -151,7 +152,7 @@ func ParseBody(p *asm.OpParser, s Signature) {
 		p.FailAt(p.Start(), "a function's visibility is a keyword before its name, not an attribute")
 	}
 	if p.At("{") {
-		if pos := p.Pos(); p.Region(s.args...).Empty() {
+		if pos := p.Pos(); p.Region(s.Args...).Empty() {
 			p.FailAt(pos, "a function's body cannot be empty; a declaration has no braces")
 		}
 	}
@@ -213,7 +214,25 @@ func verifyAttrs(op *ir.Op, name string, want int) error {
 			if !strings.Contains(a.Name, ".") {
 				return fmt.Errorf("can only give arguments and results attributes with a dialect's prefix, not '%s'", a.Name)
 			}
+			if name == ArgAttrs && !fitsBufferization(op, a) {
+				return fmt.Errorf("cannot give an argument '%s = %v'", a.Name, a.Value)
+			}
 		}
 	}
 	return nil
+}
+
+// fitsBufferization reports false for an attribute of an argument that the bufferization dialect would refuse.
+func fitsBufferization(function *ir.Op, a ir.NamedAttr) bool {
+	name, inDialect := strings.CutPrefix(a.Name, "bufferization.")
+	switch {
+	case !inDialect:
+		return true
+	case name == "writable":
+		return ir.BoolKind.Allows(a.Value) && function.Body() != nil
+	case name == "access":
+		access, _ := a.Value.(ir.StringAttr)
+		return slices.Contains([]string{"none", "read", "write", "read-write"}, access.Value)
+	}
+	return name == "buffer_layout" && (ir.Is[ir.MapAttr](a.Value) || ir.Is[*ir.StridedLayout](a.Value))
 }
