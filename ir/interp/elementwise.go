@@ -13,7 +13,7 @@ func Elementwise(m *Machine, op *ir.Op) Value { return CostlyElementwise(m, op, 
 
 // CostlyElementwise is Elementwise with more fuel for each element.
 func CostlyElementwise(m *Machine, op *ir.Op, fuel int64) Value {
-	operands := m.Operands(op)
+	operands := m.Borrow(op)
 	if op.NumResults() == 1 {
 		return m.elementwise(op, 0, operands, fuel)
 	}

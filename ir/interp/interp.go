@@ -42,7 +42,7 @@ func Forward(m *Machine, op *ir.Op) Value { return Results(m.All(op.Operands()[:
 
 // The default budgets.
 const (
-	DefaultFuel   = 1_000_000_000
+	DefaultFuel   = 200_000_000
 	DefaultMemory = 1 << 24
 	maxCallDepth  = 1000
 )

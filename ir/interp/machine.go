@@ -42,6 +42,9 @@ type Machine struct {
 	nest    []int64   // the counters of the innermost [Machine.Nest]
 	report  *Lane
 	scratch Bytes
+	// operands and subscripts are reused, to spare the most common ops an allocation.
+	operands   []Value
+	subscripts []int64
 	laneState
 }
 
@@ -188,6 +191,24 @@ func (m *Machine) Ints(values []*ir.Value) []int64 {
 		ns[i] = m.Int(v)
 	}
 	return ns
+}
+
+// Subscripts is Ints in a slice that serves until the next op runs.
+func (m *Machine) Subscripts(values []*ir.Value) []int64 {
+	m.subscripts = m.subscripts[:0]
+	for _, v := range values {
+		m.subscripts = append(m.subscripts, m.Int(v))
+	}
+	return m.subscripts
+}
+
+// Borrow is Operands in a slice that serves until the next op runs.
+func (m *Machine) Borrow(op *ir.Op) []Value {
+	m.operands = m.operands[:0]
+	for i := range op.NumOperands() {
+		m.operands = append(m.operands, m.Get(op.Operand(i)))
+	}
+	return m.operands
 }
 
 // Bool returns a condition that must be definite.

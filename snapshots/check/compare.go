@@ -27,7 +27,7 @@ const (
 	spareFactor = 6
 	maxShrinks  = 1000
 	// ampleFuel is the budget of a whole program, and of a function that is known to end but needs more than most.
-	ampleFuel = 200_000_000
+	ampleFuel = interp.DefaultFuel
 	// slowdown is how many times more operations a correct lowering may take. A loop is endless if it has used those up,
 	// with so many rounds for each operation that the function took before.
 	slowdown, endless = 1000, 20

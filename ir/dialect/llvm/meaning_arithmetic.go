@@ -20,7 +20,7 @@ func (f formula) meaning(m *interp.Machine, op *ir.Op) interp.Value { return f.a
 // apply computes each element. If an operand has bits that were never set, the result has none that are, unless partly
 // can tell more.
 func (f formula) apply(m *interp.Machine, op *ir.Op, partly formula) interp.Value {
-	return m.Map(m.Operands(op), func(in []interp.Value) interp.Value {
+	return m.Map(m.Borrow(op), func(in []interp.Value) interp.Value {
 		switch {
 		case !slices.ContainsFunc(in, interp.IsIndefinite):
 			return m.FastMath(f(m, op, in), in)

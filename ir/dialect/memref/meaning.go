@@ -57,7 +57,7 @@ func addressIn(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
 		align   int64
 	}
 	a := interp.Prepared(m, func() access { return access{op.Named("memref"), op.Group("indices"), op.IntAttr("alignment")} })
-	r, at := m.MemRef(a.memref), m.Ints(a.indices)
+	r, at := m.MemRef(a.memref), m.Subscripts(a.indices)
 	if a.align > 1 {
 		m.PromiseAlignment(r.At(at), a.align)
 	}
@@ -145,6 +145,7 @@ func runCopy(m *interp.Machine, op *ir.Op) interp.Value {
 func runUpdate(update func(m *interp.Machine, op *ir.Op, old interp.Value) interp.Value) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) (old interp.Value) {
 		r, at := addressIn(m, op)
+		at = slices.Clone(at)
 		m.Atomically(func() {
 			old = m.Load(r, at)
 			m.Store(r, at, update(m, op, old))

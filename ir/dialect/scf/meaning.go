@@ -46,8 +46,11 @@ func runFor(m *interp.Machine, op *ir.Op) interp.Value {
 	if compare(step, apint.New(step.Width(), 0)) <= 0 {
 		m.Undefined("its step %v is not positive", step)
 	}
+	var args []interp.Value
 	for ; compare(counter, upper) < 0; counter = counter.Add(step) {
-		carried = m.Enter(op.Region(0), append([]interp.Value{interp.FromBits(op.Operand(0).Type(), counter)}, carried...)...)
+		args = append(args[:0], interp.FromBits(op.Operand(0).Type(), counter))
+		args = append(args, carried...)
+		carried = m.Enter(op.Region(0), args...)
 		if overflows(counter, step) {
 			m.Caveat("the counter of an scf.for may be taken not to overflow")
 			break
