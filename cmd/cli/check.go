@@ -37,7 +37,8 @@ func (a app) checkCommand() *cobra.Command {
 			}
 			report := checkReport{out: cmd.OutOrStdout(), list: list, asJSON: asJSON, counts: map[check.Kind]int{}}
 			progress := progressReporter(cmd, "checking")
-			err = check.New(trace, a.passes.Dialects(), options).All(cmd.Context(), func(n int, verdict check.Verdict) error {
+			checker := check.New(trace, a.passes.Dialects(), options)
+			err = checker.All(cmd.Context(), func(n int, verdict check.Verdict) error {
 				progress(n, trace.Len())
 				return report.add(trace.Step(n), verdict)
 			})
@@ -101,7 +102,8 @@ func (r *checkReport) finish(steps int) error {
 		summary += fmt.Sprintf(", %d differing", n)
 	}
 	if r.together > 0 {
-		summary += fmt.Sprintf("\n%d were checked together with others of their pass and function; --each checks them one by one", r.together)
+		summary += fmt.Sprintf("\n%d were checked together with others of their pass and function", r.together)
+		summary += "; --each checks them one by one"
 	}
 	if !r.asJSON {
 		if _, err := fmt.Fprintln(r.out, summary); err != nil {

@@ -23,7 +23,8 @@ func (a app) runCommand() *cobra.Command {
 		Short: "Interpret a function, and print its output and its results",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			src, file, err := parseSource(cmd, paths[0], asm.Config{Registry: a.passes.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput})
+			syntax := asm.Config{Registry: a.passes.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput}
+			src, file, err := parseSource(cmd, paths[0], syntax)
 			if err != nil {
 				return err
 			}
@@ -39,7 +40,8 @@ func (a app) runCommand() *cobra.Command {
 				return err
 			}
 			if execution.Failed {
-				return src.fail(&ir.Diagnostic{Line: execution.Line, Column: execution.Column, Message: execution.Reason})
+				return src.fail(&ir.Diagnostic{Line: execution.Line, Column: execution.Column,
+					Message: execution.Reason})
 			}
 			return nil
 		},

@@ -151,7 +151,8 @@ func (c *Convention) answer(m *Machine, lowered []Value, original func(args []Va
 	return returned
 }
 
-// In the middle of a conversion, a function may be lowered while its calls or its returns are not, or the other way round.
+// In the middle of a conversion, a function may be lowered while its calls or its returns are not, or the other way
+// round.
 
 // Bridge serves the call that is running by a function of the callee's type, which may have been lowered more or less.
 func (m *Machine) Bridge(callee *ir.Op, args []Value, function func(args []Value) Value) Value {
@@ -200,7 +201,8 @@ func (m *Machine) Signature(function *ir.Op) *ir.FunctionType {
 	return SignatureOf(function)
 }
 
-// returnOf returns how the values that a terminator returns become the results of its function, or nil if they are those.
+// returnOf returns how the values that a terminator returns become the results of its function, or nil if they are
+// those.
 func returnOf(op *ir.Op) *Convention {
 	if !op.Has(ir.Terminator) || op.NumSuccessors() > 0 || op.NumOperands() == 0 || !op.Parent().Has(ir.FunctionLike) {
 		return nil

@@ -82,7 +82,8 @@ func relatedMemory(t *ir.MemRefType, low []ir.Type) bool {
 	switch {
 	case len(low) == 1 && memoryType(low[0]) != nil:
 		other := memoryType(low[0])
-		return t.Unranked == other.Unranked && slices.Equal(t.Shape, other.Shape) && Related(t.Elem, []ir.Type{other.Elem})
+		return t.Unranked == other.Unranked && slices.Equal(t.Shape, other.Shape) &&
+			Related(t.Elem, []ir.Type{other.Elem})
 	case t.Unranked:
 		return len(low) == 2 && isInt(low[0]) && isAddress(low[1])
 	case len(low) == 1:

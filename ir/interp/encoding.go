@@ -138,7 +138,8 @@ func (e *Encoding) encodeCompound(r *run, v Value, into Bytes) {
 		into.fill(0, 0)
 		for start, row := range e.rows() {
 			whole := ir.Int(int(e.rowLength()) * ir.BitWidth(ir.ElemOf(e.Type)))
-			row.encode(r, Repack(a.Elems[start:][:e.rowLength()], ir.ElemOf(e.Type), whole)[0], e.rowIn(into, start, row))
+			row.encode(r, Repack(a.Elems[start:][:e.rowLength()], ir.ElemOf(e.Type), whole)[0],
+				e.rowIn(into, start, row))
 		}
 	case e.Member != nil:
 		into.fill(0, 0)
@@ -207,7 +208,8 @@ func (e *Encoding) decodeArray(r *run, from Bytes) Value {
 	a := &Array{Shape: e.Shape, Elems: make([]Value, Count(e.Shape))}
 	if e.packed {
 		for start, row := range e.rows() {
-			copy(a.Elems[start:], Repack([]Value{row.decode(r, e.rowIn(from, start, row))}, row.Type, ir.ElemOf(e.Type)))
+			copy(a.Elems[start:], Repack([]Value{row.decode(r, e.rowIn(from, start, row))}, row.Type,
+				ir.ElemOf(e.Type)))
 		}
 		return a
 	}

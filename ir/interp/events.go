@@ -64,7 +64,8 @@ func (m *Machine) callOutside(name ir.SymbolRef, callee *ir.Op, args []Value) Va
 	if m.Declared == nil || callee == nil {
 		return m.Event(name.String(), args)
 	}
-	if plain, ok := strings.CutPrefix(name.Name, CInterface); ok && m.Declared(name.Name) == nil && m.Declared(plain) != nil {
+	plain, isInterface := strings.CutPrefix(name.Name, CInterface)
+	if isInterface && m.Declared(name.Name) == nil && m.Declared(plain) != nil {
 		return m.callInterface(plain, args)
 	}
 	original, lowered := m.Declared(name.Name), SignatureOf(callee)
@@ -175,7 +176,7 @@ func (m *Machine) overwrite(arg Value, key string, epochEnded bool) {
 	if view, ok := arg.(*MemRef); ok {
 		p, elem, start = view.Data, view.Elem, view.Data.Offset
 	}
-	if b := p.Buffer; b != nil && !b.ReadOnly && !b.freed && b.Size > 0 && !(b.shared && epochEnded) {
+	if b := p.Buffer; b != nil && !b.ReadOnly && !b.freed && b.Size > 0 && (!b.shared || !epochEnded) {
 		m.reset(b, m.world().contents(elem, key, start))
 	}
 }

@@ -20,7 +20,8 @@ func frame(body string) string {
 func run(t *testing.T, body string, x int64) *interp.Outcome {
 	t.Helper()
 	module, args := parse(t, frame(body)), [][]interp.Value{{ir.IntOf(ir.I8, x)}}
-	return interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), args, interp.Config{Fuel: 1000, World: &interp.World{}})
+	return interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), args,
+		interp.Config{Fuel: 1000, World: &interp.World{}})
 }
 
 const (
@@ -131,7 +132,8 @@ func TestARunLooksAtItsContextOften(t *testing.T) {
 func TestMemoryIsBounded(t *testing.T) {
 	for _, name := range [...]string{"a large tensor of cosines", "allocations", "printing", "values that calls keep"} {
 		module := parse(t, "func.func @f() {\n"+costly[name]+"\nreturn\n}")
-		o := interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), [][]interp.Value{nil}, interp.Config{Memory: 10_000})
+		o := interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), [][]interp.Value{nil},
+			interp.Config{Memory: 10_000})
 		if !o.Stopped(interp.Exhausted) || !strings.Contains(o.Stop.Reason, "10000 elements") {
 			t.Errorf("%s: got %v", name, o.Stop)
 		}
@@ -145,7 +147,8 @@ func TestNothingIsMadeUpWithoutAWorld(t *testing.T) {
 		`"test.use"(%x) : (i8) -> ()` + wrapping: "",
 	} {
 		module := parse(t, frame(body))
-		o := interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), [][]interp.Value{{ir.IntOf(ir.I8, 1)}}, interp.Config{})
+		o := interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), [][]interp.Value{{ir.IntOf(ir.I8, 1)}},
+			interp.Config{})
 		if (o.Stop == nil) != (want == "") || o.Stop != nil && !strings.Contains(o.Stop.Reason, want) {
 			t.Errorf("%s: got %v, want %q", body, o.Stop, want)
 		}

@@ -40,8 +40,8 @@ type laneState struct {
 // clocks count what orders the lanes.
 type clocks struct {
 	rounds int
-	// barriers counts what makes one lane's writes visible to the others. meetings also counts exchanges of values, which
-	// show that the reads before them are done.
+	// barriers counts what makes one lane's writes visible to the others. meetings also counts exchanges of values,
+	// which show that the reads before them are done.
 	barriers, meetings int32
 }
 
@@ -54,7 +54,8 @@ const MaxBlockSize = 1024
 // Launch runs the blocks of a grid, one after the other. Each thread starts with the values that m has.
 func (m *Machine) Launch(place Thread, body func(thread *Machine)) {
 	grid, threads := place.Grid, Count(place.BlockSize[:])
-	if slices.Min(grid[:]) < 0 || slices.Min(place.BlockSize[:]) < 0 || slices.Min(place.Cluster[:]) < 1 || threads > MaxBlockSize {
+	if slices.Min(grid[:]) < 0 || slices.Min(place.BlockSize[:]) < 0 || slices.Min(place.Cluster[:]) < 1 ||
+		threads > MaxBlockSize {
 		m.Undefined("no GPU runs %v blocks of %v threads", grid, place.BlockSize)
 	}
 	if threads == 0 {

@@ -33,15 +33,15 @@ type run struct {
 // A Machine is one lane of a run. Its methods do not return errors: they stop the run.
 type Machine struct {
 	*run
-	program *Program
-	op      *ir.Op
-	frame   []Value
-	inFrame int64     // the elements of the arrays in frame
-	stack   []*Buffer // what ends with the calls in progress
-	taken   int       // the successor that the last branch chose
-	nest    []int64   // the counters of the innermost [Machine.Nest]
-	report  *Lane
-	scratch Bytes
+	program  *Program
+	op       *ir.Op
+	frame    []Value
+	inFrame  int64     // the elements of the arrays in frame
+	stack    []*Buffer // what ends with the calls in progress
+	taken    int       // the successor that the last branch chose
+	counters []int64   // of the innermost [Machine.Nest]
+	report   *Lane
+	scratch  Bytes
 	// operands and subscripts are reused, to spare the most common ops an allocation.
 	operands   []Value
 	subscripts []int64

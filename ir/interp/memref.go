@@ -33,7 +33,8 @@ func layOut(t *ir.MemRefType, sizes []int64) (view *MemRef, span int64) {
 	if !ok {
 		return &MemRef{Elem: EncodingOf(t.Elem), Sizes: sizes, Strides: RowMajor(sizes)}, Count(sizes)
 	}
-	view = &MemRef{Elem: EncodingOf(t.Elem), Sizes: sizes, Strides: make([]int64, len(sizes)), Offset: max(layout.Offset, 0)}
+	view = &MemRef{Elem: EncodingOf(t.Elem), Sizes: sizes, Strides: make([]int64, len(sizes)),
+		Offset: max(layout.Offset, 0)}
 	span = 1
 	for _, dynamic := range [...]bool{false, true} {
 		for i := len(sizes) - 1; i >= 0; i-- {
@@ -242,7 +243,8 @@ func viewOf(t *ir.MemRefType, rank int, fields []Value) Value {
 	if !ok {
 		return Poison
 	}
-	return &MemRef{Data: data, Elem: EncodingOf(t.Elem), Offset: fixed[0], Sizes: fixed[1:][:rank], Strides: fixed[1+rank:]}
+	return &MemRef{Data: data, Elem: EncodingOf(t.Elem), Offset: fixed[0], Sizes: fixed[1:][:rank],
+		Strides: fixed[1+rank:]}
 }
 
 // maxRank bounds the rank that an unranked descriptor may claim.

@@ -118,7 +118,8 @@ func (n *nest) compile() *kernel {
 
 // isLinear reports whether an expression is a sum of counters times constants.
 func isLinear(e affine.Expr) bool {
-	return !e.IsBinary() || (e.Kind() == affine.KindAdd || e.Kind() == affine.KindMul) && isLinear(e.LHS()) && isLinear(e.RHS())
+	return !e.IsBinary() || (e.Kind() == affine.KindAdd || e.Kind() == affine.KindMul) && isLinear(e.LHS()) &&
+		isLinear(e.RHS())
 }
 
 func (n *nest) unpack(operand int, s *stream) bool {

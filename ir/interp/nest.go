@@ -43,7 +43,7 @@ func (m *Machine) Nest(body *ir.Region, maps []affine.Map, operands []Value, out
 }
 
 // NestIndex returns a counter of the [Machine.Nest] whose body is running.
-func (m *Machine) NestIndex(loop int) Value { return Index(m.nest[loop]) }
+func (m *Machine) NestIndex(loop int) Value { return Index(m.counters[loop]) }
 
 // shape returns the sizes of an operand that has subscripts, and otherwise false.
 func (n *nest) shape(operand int) ([]int64, bool) {
@@ -141,10 +141,10 @@ func (n *nest) noteReduction(output int) {
 
 // run interprets the body at each point.
 func (n *nest) run() {
-	outer, block := n.Machine.nest, n.body.Entry()
+	outer, block := n.counters, n.body.Entry()
 	args := make([]Value, block.NumArgs())
 	for at := range Positions(n.bounds) {
-		n.Machine.nest = at
+		n.counters = at
 		for i := range args {
 			args[i] = Poison
 			if !block.Arg(i).Unused() {
@@ -160,7 +160,7 @@ func (n *nest) run() {
 			}
 		}
 	}
-	n.Machine.nest = outer
+	n.counters = outer
 }
 
 func (n *nest) subscripts(operand int, at []int64) []int64 {

@@ -38,7 +38,9 @@ func Parse(text string, t ir.Type, name string) (Value, error) {
 	switch {
 	case len(a.Shape) == 0 && dims.IsStatic():
 		element = func(int64) Value { return a.Elems[0] }
-	case dims.Unranked || slices.EqualFunc(a.Shape, shape, func(got, want int64) bool { return want == ir.Dynamic || got == want }):
+	case dims.Unranked || slices.EqualFunc(a.Shape, shape, func(got, want int64) bool {
+		return want == ir.Dynamic || got == want
+	}):
 		shape = a.Shape
 	default:
 		return nil, fmt.Errorf("the shape %v does not fit %v", a.Shape, t)

@@ -50,7 +50,8 @@ func NewProgram(module *ir.Op) *Program {
 
 func (p *Program) add(op *ir.Op, slots *int32) {
 	op.Scratch = int32(len(p.code))
-	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op), effort: effortOf(op), returns: returnOf(op)})
+	p.code = append(p.code, instruction{meaning: meaningOf(op), fastMath: hasFastMath(op), effort: effortOf(op),
+		returns: returnOf(op)})
 	if op.Has(ir.FunctionLike) {
 		p.code[op.Scratch].signature = SignatureOf(op)
 	}

@@ -156,7 +156,8 @@ func refines(before, after Value) bool {
 			return before.Known.IsZero()
 		}
 		bits, known := KnownBits(after)
-		return bits.Width() == before.Bits.Width() && known.And(before.Known) == before.Known && bits.And(before.Known) == before.Bits
+		return bits.Width() == before.Bits.Width() && known.And(before.Known) == before.Known &&
+			bits.And(before.Known) == before.Bits
 	case ir.FloatAttr:
 		x, ok := after.(ir.FloatAttr)
 		return ok && (x == before || x.Value.IsNaN() && before.Value.IsNaN())

@@ -16,7 +16,7 @@ import (
 type Value = ir.Attr
 
 // Poison is a poison element. A vector of poison is an [Array] of it.
-var Poison Value = poison{}
+var Poison = Value(poison{})
 
 type poison = ub.PoisonAttr
 

@@ -28,8 +28,8 @@ const (
 	maxShrinks  = 1000
 	// ampleFuel is the budget of a whole program, and of a function that is known to end but needs more than most.
 	ampleFuel = interp.DefaultFuel
-	// slowdown is how many times more operations a correct lowering may take. A loop is endless if it has used those up,
-	// with so many rounds for each operation that the function took before.
+	// slowdown is how many times more operations a correct lowering may take. A loop is endless if it has used those
+	// up, with so many rounds for each operation that the function took before.
 	slowdown, endless = 1000, 20
 )
 
@@ -40,7 +40,8 @@ func (b *bench) compare(ctx context.Context, s step, e entry) result {
 	c := comparison{bench: b, plan: b.planFor(e), narrowIndices: s.narrowIndices}
 	c.sides = [2]*side{b.sideOf(c.plan, s.before, e.part, e.path), b.sideOf(c.plan, s.after, e.part, e.path)}
 	if c.sides[1] == nil || !c.sides[1].entry.Has(ir.IsolatedFromAbove) {
-		return result{Verdict: notChecked("the signature of %s has changed, and no caller that could be run shows how", e.path)}
+		return result{Verdict: notChecked("the signature of %s has changed, and no caller that could be run shows how",
+			e.path)}
 	}
 	r := c.verdict(ctx)
 	if r.Kind == Differs {
@@ -194,7 +195,8 @@ func (c comparison) examine(ctx context.Context, in input, before, after *interp
 	}
 	found := finding{in: in, before: before, after: after}
 	switch {
-	case after.Stopped(interp.Exhausted) && after.Fuel == config.Fuel && after.Laps > endless*before.Fuel+c.plan.fuel/16:
+	case after.Stopped(interp.Exhausted) && after.Fuel == config.Fuel &&
+		after.Laps > endless*before.Fuel+c.plan.fuel/16:
 		const format = "it ended after %d operations, and now has not ended after %d rounds of a loop"
 		found.difference = fmt.Sprintf(format, before.Fuel, after.Laps)
 	case unfinished():
@@ -272,7 +274,8 @@ func (c comparison) report(found finding) Verdict {
 	for i, arg := range found.in.args {
 		if !slices.Contains(c.plan.LaneArgs, i) {
 			shown := cmp.Or(found.in.shown[i], interp.Format(arg))
-			verdict.Input = append(verdict.Input, fmt.Sprintf("%s = %s : %v", c.plan.names[i], shown, c.plan.signature.Inputs[i]))
+			verdict.Input = append(verdict.Input, fmt.Sprintf("%s = %s : %v", c.plan.names[i], shown,
+				c.plan.signature.Inputs[i]))
 			verdict.Args = append(verdict.Args, interp.Format(arg))
 		}
 	}

@@ -135,11 +135,13 @@ func (g *generator) arithmetic(t string) {
 			g.define(t, "arith.%s %s, %s %s : %s", g.oneOf("addi|addi|subi|subi|muli"), left, right, flags, t)
 		}
 	case 3:
-		g.define(t, "arith.%s %s, %s : %s", g.oneOf("andi|ori|xori|maxsi|maxui|minsi|minui"), g.value(t), g.operand(t), t)
+		g.define(t, "arith.%s %s, %s : %s", g.oneOf("andi|ori|xori|maxsi|maxui|minsi|minui"), g.value(t), g.operand(t),
+			t)
 	case 4:
 		g.define(t, "arith.%s %s, %s : %s", g.oneOf("shli|shrsi|shrui|divsi|divui|remsi|remui|ceildivsi|ceildivui|floordivsi"), g.value(t), g.operand(t), t)
 	case 5, 6:
-		g.define("i1", "arith.cmpi %s, %s, %s : %s", g.oneOf("eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge"), g.value(t), g.operand(t), t)
+		g.define("i1", "arith.cmpi %s, %s, %s : %s", g.oneOf("eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge"), g.value(t),
+			g.operand(t), t)
 	default:
 		g.define(t, "arith.select %s, %s, %s : %s", g.value("i1"), g.operand(t), g.operand(t), t)
 	}
@@ -151,7 +153,8 @@ func (g *generator) cast() {
 	case 0, 1:
 		g.define(wide, "arith.%s %s : %s to %s", g.oneOf("extsi|extui"), g.value(narrow), narrow, wide)
 	case 2:
-		g.define(narrow, "arith.trunci %s %s : %s to %s", g.value(wide), g.oneOf("||overflow<nsw>|overflow<nuw>"), wide, narrow)
+		g.define(narrow, "arith.trunci %s %s : %s to %s", g.value(wide), g.oneOf("||overflow<nsw>|overflow<nuw>"), wide,
+			narrow)
 	case 3:
 		g.define("index", "arith.%s %s : %s to index", g.oneOf("index_cast|index_castui"), g.value(wide), wide)
 	default:
@@ -161,7 +164,8 @@ func (g *generator) cast() {
 
 func (g *generator) floats() {
 	g.define("f32", "arith.%s %s : i32 to f32", g.oneOf("sitofp|uitofp"), g.value("i32"))
-	x := g.define("f32", "arith.%s %s, %s : f32", g.oneOf("addf|subf|mulf|divf|maximumf|minimumf"), g.value("f32"), g.operand("f32"))
+	x := g.define("f32", "arith.%s %s, %s : f32", g.oneOf("addf|subf|mulf|divf|maximumf|minimumf"), g.value("f32"),
+		g.operand("f32"))
 	if g.IntN(2) == 0 {
 		g.define("i32", "arith.fptosi %s : f32 to i32", x)
 	} else {
@@ -185,7 +189,8 @@ func (g *generator) memory() {
 }
 
 func (g *generator) shaped() {
-	const row, pair, grid, long, short = "vector<4xi32>", "vector<2xi32>", "vector<2x2xi32>", "tensor<4xi32>", "tensor<2xi32>"
+	const row, pair, grid, long, short = "vector<4xi32>", "vector<2xi32>", "vector<2x2xi32>", "tensor<4xi32>",
+		"tensor<2xi32>"
 	family := g.IntN(3) * 6
 	for range 1 + g.IntN(4) {
 		switch family + g.IntN(6) {
@@ -198,32 +203,42 @@ func (g *generator) shaped() {
 			g.define(pair, "vector.extract %s[%d] : %s from %s", g.value(grid), g.IntN(2), pair, grid)
 			g.define(grid, "vector.broadcast %s : %s to %s", g.value(pair), pair, grid)
 		case 3:
-			g.define(row, "vector.shuffle %s, %s [%d, %d, 1, 2] : %s, %s", g.value(pair), g.value(pair), g.IntN(4), g.IntN(4), pair, pair)
+			g.define(row, "vector.shuffle %s, %s [%d, %d, 1, 2] : %s, %s", g.value(pair), g.value(pair), g.IntN(4),
+				g.IntN(4), pair, pair)
 		case 4:
-			g.define(pair, "vector.extract_strided_slice %s {offsets = [%d], sizes = [2], strides = [1]} : %s to %s", g.value(row), g.IntN(3), row, pair)
+			g.define(pair, "vector.extract_strided_slice %s {offsets = [%d], sizes = [2], strides = [1]} : %s to %s",
+				g.value(row), g.IntN(3), row, pair)
 		case 5:
 			g.define("i32", "vector.extract %s[%s] : i32 from %s", g.value(row), g.below(4), row)
 		case 6:
 			g.define(long, "tensor.insert %s into %s[%s] : %s", g.value("i32"), g.value(long), g.below(4), long)
 		case 7:
-			g.define(short, "tensor.extract_slice %s[%s] [2] [%d] : %s to %s", g.value(long), g.below(2), 1+g.IntN(2), long, short)
+			g.define(short, "tensor.extract_slice %s[%s] [2] [%d] : %s to %s", g.value(long), g.below(2), 1+g.IntN(2),
+				long, short)
 		case 8:
-			g.define(long, "tensor.insert_slice %s into %s[%s] [2] [%d] : %s into %s", g.value(short), g.value(long), g.below(2), 1+g.IntN(2), short, long)
+			g.define(long, "tensor.insert_slice %s into %s[%s] [2] [%d] : %s into %s", g.value(short), g.value(long),
+				g.below(2), 1+g.IntN(2), short, long)
 		case 9:
-			g.define(long, "vector.transfer_write %s, %s[%s] : %s, %s", g.value(pair), g.value(long), g.below(4), pair, long)
+			g.define(long, "vector.transfer_write %s, %s[%s] : %s, %s", g.value(pair), g.value(long), g.below(4), pair,
+				long)
 		case 10:
-			g.define(pair, "vector.transfer_read %s[%s], %s : %s, %s", g.value(long), g.below(4), g.value("i32"), long, pair)
+			g.define(pair, "vector.transfer_read %s[%s], %s : %s, %s", g.value(long), g.below(4), g.value("i32"), long,
+				pair)
 		case 11:
 			g.define("i32", "tensor.extract %s[%s] : %s", g.value(long), g.below(4), long)
 		case 12, 13, 14:
-			g.define("index", "affine.apply affine_map<(d0)[s0] -> (%s)>(%s)[%s]", g.affine(3), g.operand("index"), g.symbol())
+			g.define("index", "affine.apply affine_map<(d0)[s0] -> (%s)>(%s)[%s]", g.affine(3), g.operand("index"),
+				g.symbol())
 		case 15:
-			g.define("index", "affine.%s affine_map<(d0)[s0] -> (%s, %s)>(%s)[%s]", g.oneOf("min|max"), g.affine(2), g.affine(2), g.value("index"), g.symbol())
+			g.define("index", "affine.%s affine_map<(d0)[s0] -> (%s, %s)>(%s)[%s]", g.oneOf("min|max"), g.affine(2),
+				g.affine(2), g.value("index"), g.symbol())
 		case 16:
-			g.define("index", "affine.linearize_index %s [%s, %s] by (4, %s) : index", g.oneOf("|disjoint"), g.operand("index"), g.operand("index"), g.oneOf("1|2|4"))
+			g.define("index", "affine.linearize_index %s [%s, %s] by (4, %s) : index", g.oneOf("|disjoint"),
+				g.operand("index"), g.operand("index"), g.oneOf("1|2|4"))
 		default:
 			high, low := g.fresh(), g.fresh()
-			g.line("%s, %s = affine.delinearize_index %s into (%s) : index, index", high, low, g.value("index"), g.oneOf("4, 2|4, 1|1, 4|4, 4|4|2"))
+			g.line("%s, %s = affine.delinearize_index %s into (%s) : index, index", high, low, g.value("index"),
+				g.oneOf("4, 2|4, 1|1, 4|4, 4|4|2"))
 			g.scope = append(g.scope, typed{high, "index"}, typed{low, "index"})
 		}
 	}
@@ -263,17 +278,20 @@ func (g *generator) control(t string) {
 		g.line("} }")
 		return
 	case 3:
-		g.line("%s, %s_n = scf.while (%s = %s, %s = %s) : (%s, index) -> (%[7]s, index) {", result, result, carried, g.value(t), counter, g.index(0), t)
+		g.line("%s, %s_n = scf.while (%s = %s, %s = %s) : (%s, index) -> (%[7]s, index) {", result, result, carried,
+			g.value(t), counter, g.index(0), t)
 		g.region(func() {
 			more := g.define("i1", "arith.cmpi slt, %s, %s : index", counter, g.below(4))
 			g.line("scf.condition(%s) %s, %s : %s, index", more, g.value(t), counter, t)
 		}, typed{carried, t})
 		g.line("} do {\n^body(%s: %s, %s: index):", carried, t, counter)
 		g.region(func() {
-			g.line("scf.yield %s, %s : %s, index", g.value(t), g.define("", "arith.addi %s, %s : index", counter, g.index(1)), t)
+			g.line("scf.yield %s, %s : %s, index", g.value(t),
+				g.define("", "arith.addi %s, %s : index", counter, g.index(1)), t)
 		}, typed{carried, t})
 	default:
-		g.line("%s = scf.for %s = %s to %s step %s iter_args(%s = %s) -> %s {", result, counter, g.below(2), g.below(4), g.index(1+g.IntN(2)), carried, g.value(t), t)
+		g.line("%s = scf.for %s = %s to %s step %s iter_args(%s = %s) -> %s {", result, counter, g.below(2), g.below(4),
+			g.index(1+g.IntN(2)), carried, g.value(t), t)
 		g.region(yield, typed{counter, "index"}, typed{carried, t})
 	}
 	g.line("}")
@@ -286,14 +304,16 @@ func (g *generator) row() string { return g.oneOf("%row|%row|%other") }
 // assertion mostly holds, and may guard a division.
 func (g *generator) assertion() {
 	divisor := g.value("i32")
-	holds := g.define("i1", "arith.cmpi ne, %s, %s : i32", divisor, g.define("", "arith.constant %s : i32", g.oneOf("0|0|5")))
+	holds := g.define("i1", "arith.cmpi ne, %s, %s : i32", divisor,
+		g.define("", "arith.constant %s : i32", g.oneOf("0|0|5")))
 	g.line(`cf.assert %s, "no"`, holds)
 	g.define("i32", "arith.%s %s, %s : i32", g.oneOf("divui|remui"), g.value("i32"), divisor)
 }
 
 func (g *generator) affineLoop() {
 	result, counter, carried := g.fresh(), g.fresh(), g.fresh()
-	g.line("%s = affine.for %s = 0 to %s iter_args(%s = %s) -> i32 {", result, counter, g.oneOf("0|1|3|4"), carried, g.value("i32"))
+	g.line("%s = affine.for %s = 0 to %s iter_args(%s = %s) -> i32 {", result, counter, g.oneOf("0|1|3|4"), carried,
+		g.value("i32"))
 	subscript := strings.ReplaceAll(g.oneOf("0|1|%i|3 - %i|%i floordiv 2"), "%i", counter)
 	loaded := g.define("", "affine.load %s[%s] : memref<4xi32>", g.row(), subscript)
 	g.inAffineLoop = true
@@ -324,7 +344,8 @@ func (g *generator) record() {
 	switch g.IntN(4) {
 	case 0:
 		duplicate, size := allocate(), g.define("", "llvm.mlir.constant(12 : i64) : i64")
-		g.line(`"llvm.intr.memcpy"(%s, %s, %s) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()`, duplicate, slot, size)
+		g.line(`"llvm.intr.memcpy"(%s, %s, %s) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()`, duplicate,
+			slot, size)
 		slot = duplicate
 	case 1:
 		all := g.define("", "llvm.load %s : !llvm.ptr -> %s", slot, record)
@@ -342,7 +363,8 @@ func (g *generator) record() {
 func randomFunction(name string, seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	g.line(`memref.global "private" @%s_data : memref<4xi32> = dense<[3, -1, 0, 70]>`, name)
-	g.line("func.func %s @%s_part(%%row: memref<4xi32>, %%other: memref<4xi32>, %%b: i32) -> i32 {", g.oneOf("|private"), name)
+	g.line("func.func %s @%s_part(%%row: memref<4xi32>, %%other: memref<4xi32>, %%b: i32) -> i32 {",
+		g.oneOf("|private"), name)
 	g.line("%%slot = memref.alloca() : memref<i32>\nmemref.store %%b, %%slot[] : memref<i32>")
 	g.scope = []typed{{"%b", "i32"}}
 	if g.IntN(2) == 0 {
@@ -380,10 +402,12 @@ func randomKernel(seed uint64) string {
 	g.line("%%w:2 = gpu.warp_execute_on_lane_0(%%lane)[4] -> (vector<%dxi32>, i32) {", share)
 	g.scope = []typed{{"%b", "i32"}}
 	read := func() {
-		g.define(whole, "vector.transfer_read %s[%s], %%b {in_bounds = [true]} : memref<16xi32>, %s", g.oneOf("%in|%in|%out"), g.oneOf("%zero|%one"), whole)
+		g.define(whole, "vector.transfer_read %s[%s], %%b {in_bounds = [true]} : memref<16xi32>, %s",
+			g.oneOf("%in|%in|%out"), g.oneOf("%zero|%one"), whole)
 	}
 	combine := func() string {
-		return g.define(whole, "arith.%s %s, %s : %s", g.oneOf("addi|muli|subi|maxsi"), g.value(whole), g.value(whole), whole)
+		return g.define(whole, "arith.%s %s, %s : %s", g.oneOf("addi|muli|subi|maxsi"), g.value(whole), g.value(whole),
+			whole)
 	}
 	nested := func(header string, args ...typed) {
 		outer := g.scope
@@ -404,11 +428,14 @@ func randomKernel(seed uint64) string {
 		case 3:
 			g.define("i32", "vector.extract %s[%d] : i32 from %s", g.value(whole), g.IntN(4*share), whole)
 		case 4:
-			g.define(whole, "vector.insert %s, %s[%d] : i32 into %s", g.value("i32"), g.value(whole), g.IntN(4*share), whole)
+			g.define(whole, "vector.insert %s, %s[%d] : i32 into %s", g.value("i32"), g.value(whole), g.IntN(4*share),
+				whole)
 		case 5:
-			g.line("vector.transfer_write %s, %%out[%s] {in_bounds = [true]} : %s, memref<16xi32>", g.value(whole), g.oneOf("%zero|%one"), whole)
+			g.line("vector.transfer_write %s, %%out[%s] {in_bounds = [true]} : %s, memref<16xi32>", g.value(whole),
+				g.oneOf("%zero|%one"), whole)
 		case 6:
-			nested(fmt.Sprintf("%s = scf.for %%i = %s to %%two step %%one iter_args(%%x = %s) -> %s", result, zero, g.value(whole), whole), typed{"%x", whole})
+			nested(fmt.Sprintf("%s = scf.for %%i = %s to %%two step %%one iter_args(%%x = %s) -> %s", result, zero,
+				g.value(whole), whole), typed{"%x", whole})
 			g.scope = append(g.scope, typed{result, whole})
 		case 7:
 			nested(fmt.Sprintf("%s = scf.if %%c -> %s", result, whole))

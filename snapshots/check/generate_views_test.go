@@ -93,7 +93,8 @@ func (v viewer) slice() (viewer, string) {
 			part = part.add(size, hide, times(known[2], v.strides[dim]))
 		}
 	}
-	return part, fmt.Sprintf("[%s] [%s] [%s]", strings.Join(lists[0], ", "), strings.Join(lists[1], ", "), strings.Join(lists[2], ", "))
+	return part, fmt.Sprintf("[%s] [%s] [%s]", strings.Join(lists[0], ", "), strings.Join(lists[1], ", "),
+		strings.Join(lists[2], ", "))
 }
 
 // groups spells the reassociation that joins dimension dim and the next, of so many.
@@ -127,14 +128,16 @@ func (v viewer) next() viewer {
 		part.name = v.define("", "tensor.extract_slice %s%s : %s to %s", v.name, where, v.t(), part.t())
 		part.name = v.define("", "arith.muli %s, %s : %s", part.name, part.name, part.t())
 		for range 1 + v.IntN(2) {
-			v.name = v.define("", "tensor.insert_slice %s into %s%s : %s into %s", part.name, v.name, where, part.t(), v.t())
+			v.name = v.define("", "tensor.insert_slice %s into %s%s : %s into %s", part.name, v.name, where, part.t(),
+				v.t())
 		}
 		return v
 	case choice == 3:
 		for dim, size := range v.sizes {
 			low, high, hide := v.IntN(3)/2, v.IntN(3)/2, v.IntN(3) == 0
 			text, _ := v.number(low, hide)
-			texts, highs, out = append(texts, text), append(highs, strconv.Itoa(high)), out.add(low+size+high, hide || v.hidden[dim], 0)
+			texts, highs, out = append(texts, text), append(highs, strconv.Itoa(high)),
+				out.add(low+size+high, hide || v.hidden[dim], 0)
 		}
 		args := make([]string, len(v.sizes))
 		for i := range args {
@@ -150,7 +153,8 @@ func (v viewer) next() viewer {
 				out = out.add(size, v.hidden[dim], 0)
 			}
 		}
-		out.name = v.define("", "tensor.collapse_shape %s %s : %s into %s", v.name, groups(at, len(v.sizes)), v.t(), out.t())
+		out.name = v.define("", "tensor.collapse_shape %s %s : %s into %s", v.name, groups(at, len(v.sizes)), v.t(),
+			out.t())
 	default:
 		for dim, size := range v.sizes {
 			if factor := 1 + v.IntN(3); dim == at {
@@ -199,12 +203,14 @@ func randomAffineLoops(seed uint64) string {
 	g.line("func.func @nest(%%a: i32, %%m: memref<8xindex>) {\n%%wide = arith.index_cast %%a : i32 to index")
 	g.line("%%n = affine.apply affine_map<()[s0] -> (s0 mod 9 - 2)>()[%%wide]")
 	for _, counter := range [...]string{"%i", "%j"} {
-		g.line("affine.for %s = %s to %s step %s {", counter, g.oneOf("0|0|2|-3|4|%n"), g.oneOf("1|3|4|5|8|%n"), g.oneOf("1|1|2|4"))
+		g.line("affine.for %s = %s to %s step %s {", counter, g.oneOf("0|0|2|-3|4|%n"), g.oneOf("1|3|4|5|8|%n"),
+			g.oneOf("1|1|2|4"))
 	}
 	inputs := func() string { return fmt.Sprintf("(%s)[%s]", g.oneOf("%i|%j"), g.oneOf("%n|%wide")) }
 	first := g.define("", "affine.apply affine_map<(d0)[s0] -> (%s)>%s", g.affine(2), inputs())
 	two := func() string { return strings.ReplaceAll(g.affine(2), "s0", "d1") }
-	second := g.define("", "affine.%s affine_map<(d0, d1) -> (%s, %s)>(%s, %%j)", g.oneOf("min|max"), two(), two(), g.oneOf("%i|"+first))
+	second := g.define("", "affine.%s affine_map<(d0, d1) -> (%s, %s)>(%s, %%j)", g.oneOf("min|max"), two(), two(),
+		g.oneOf("%i|"+first))
 	loaded := g.define("", "affine.load %%m[%s] : memref<8xindex>", g.oneOf("1|%i mod 8|symbol(%n)"))
 	g.line("affine.if affine_set<(d0)[s0] : (%s %s 0)>%s {", g.affine(2), g.oneOf(">=|>=|=="), inputs())
 	g.line("%s", g.oneOf(`"test.reached"() : () -> ()|affine.store %n, %m[1] : memref<8xindex>|affine.store %j, %m[%j mod 8] : memref<8xindex>`))

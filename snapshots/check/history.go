@@ -96,7 +96,7 @@ func (h *history) read(last int) error {
 		h.step++
 		step := h.shown.Step(h.step)
 		if h.step == 0 {
-			h.readWhole()
+			_, _ = h.readWhole() // What does not parse is told at the steps that touch it.
 		} else if step.Changed {
 			c := change{step: h.step, pass: step.Pass, parts: []string{step.Func}}
 			if len(h.changes) > 0 {
@@ -136,11 +136,12 @@ func (h *history) readWithin(part string) bool {
 	edited.lines = lines
 	h.parts[part] = []*chunk{&edited}
 	// The lines are fetched again, as keeping those of every step would cost the function's size each time.
-	h.versions[part] = append(h.versions[part], version{step: step, source: &source{frame: h.frame, chunks: func() []*chunk {
-		again := bare
-		again.lines, _ = text.Edited(step, bare.first, bare.last)
-		return []*chunk{&again}
-	}}})
+	h.versions[part] = append(h.versions[part], version{step: step,
+		source: &source{frame: h.frame, chunks: func() []*chunk {
+			again := bare
+			again.lines, _ = text.Edited(step, bare.first, bare.last)
+			return []*chunk{&again}
+		}}})
 	return true
 }
 
@@ -195,7 +196,8 @@ func (h *history) carryOver(old map[string][]*chunk, chunks []*chunk) (fresh []*
 	}
 	for _, c := range chunks {
 		part, known := byHead[c.lines[0]]
-		if known && old[part][0].first == c.first && old[part][0].last == c.last && slices.Equal(old[part][0].lines, c.lines) {
+		if known && old[part][0].first == c.first && old[part][0].last == c.last &&
+			slices.Equal(old[part][0].lines, c.lines) {
 			h.parts[part] = []*chunk{c}
 		} else {
 			fresh = append(fresh, c)
@@ -284,7 +286,9 @@ func (h *history) load(s *source) (*excerpt, error) {
 
 // latest returns the version that holds at a step.
 func latest(versions []version, step int) version {
-	i, _ := slices.BinarySearchFunc(versions, step+1, func(v version, step int) int { return cmp.Compare(v.step, step) })
+	i, _ := slices.BinarySearchFunc(versions, step+1, func(v version, step int) int {
+		return cmp.Compare(v.step, step)
+	})
 	if i == 0 {
 		return version{}
 	}

@@ -24,8 +24,8 @@ type plan struct {
 	unshared []int
 	// recipes has the usual inputs. Spare ones follow them.
 	recipes []recipe
-	// all is the number of all the values that the arguments can have, if that is small, and otherwise 0. Then the first
-	// distinct inputs are those and their variations, and the rest differ only in their worlds.
+	// all is the number of all the values that the arguments can have, if that is small, and otherwise 0. Then the
+	// first distinct inputs are those and their variations, and the rest differ only in their worlds.
 	all, distinct int
 	// thorough is set if the usual inputs are all tried, whatever they cost.
 	thorough bool
@@ -73,7 +73,8 @@ var (
 )
 
 func (b *bench) newPlan(e entry, fewBits int) *plan {
-	p := &plan{warp: warpFor(e, b.warps), seed: b.options.Seed, signature: interp.SignatureOf(e.Op), made: map[int]input{}}
+	p := &plan{warp: warpFor(e, b.warps), seed: b.options.Seed, signature: interp.SignatureOf(e.Op),
+		made: map[int]input{}}
 	p.fuel, p.thorough = b.options.Fuel*int64(min(p.Lanes, 4)), fewBits > exhaustiveBits
 	bits := 0
 	for i, t := range p.signature.Inputs {

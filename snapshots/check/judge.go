@@ -130,7 +130,8 @@ func (j *judgement) callers(part string, onlyPrograms bool) (callers []entry) {
 		}
 		// Whether it is a program is asked of the input, which is parsed already.
 		original, _ := j.original.module(queue[i])
-		hasProgram := len(users) == 0 && original != nil && slices.ContainsFunc(original.entries[queue[i]], takesNothing)
+		hasProgram := len(users) == 0 && original != nil &&
+			slices.ContainsFunc(original.entries[queue[i]], takesNothing)
 		if !hasProgram && (onlyPrograms || others >= maxCallers || j.thrifty && others > 0) {
 			continue
 		}
@@ -220,7 +221,9 @@ func Compare(ctx context.Context, before, after *ir.Op, options Options) (Verdic
 // CompareFunctions tells whether one function refines another of the same type. Both are in one module, which it takes
 // over. If their arguments have at most 16 bits in all, it tries every value. Only the arguments that admit accepts
 // count, unless that is nil.
-func CompareFunctions(ctx context.Context, before, after *ir.Op, admit func([]interp.Value) bool, options Options) (Verdict, error) {
+func CompareFunctions(
+	ctx context.Context, before, after *ir.Op, admit func([]interp.Value) bool, options Options,
+) (Verdict, error) {
 	root := before
 	for root.Parent() != nil {
 		root = root.Parent()

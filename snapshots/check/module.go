@@ -41,7 +41,8 @@ type entry struct {
 }
 
 func newModule(root *ir.Op) *module {
-	m := &module{root: root, program: interp.NewProgram(root), parts: map[string][]*ir.Op{}, entries: map[string][]entry{}}
+	m := &module{root: root, program: interp.NewProgram(root), parts: map[string][]*ir.Op{},
+		entries: map[string][]entry{}}
 	if root.Body() == nil {
 		return m
 	}
@@ -171,8 +172,10 @@ func sameIR(a, b *ir.Op) bool {
 		return slices.EqualFunc(slices.Collect(x.Blocks()), slices.Collect(y.Blocks()), sameBlock)
 	}
 	return a.Name() == b.Name() && a.Properties() == b.Properties() && slices.Equal(a.Attrs(), b.Attrs()) &&
-		slices.EqualFunc(a.Operands(), b.Operands(), sameValue) && slices.EqualFunc(a.Results(), b.Results(), sameValue) &&
-		slices.EqualFunc(a.Successors(), b.Successors(), sameTarget) && slices.EqualFunc(a.Regions(), b.Regions(), sameRegion)
+		slices.EqualFunc(a.Operands(), b.Operands(), sameValue) &&
+		slices.EqualFunc(a.Results(), b.Results(), sameValue) &&
+		slices.EqualFunc(a.Successors(), b.Successors(), sameTarget) &&
+		slices.EqualFunc(a.Regions(), b.Regions(), sameRegion)
 }
 
 // sameCode reports whether two entries run the same ops.

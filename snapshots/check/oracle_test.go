@@ -33,7 +33,8 @@ func pipe(t *testing.T, input, program string, args ...string) string {
 // numbersFrom runs a function and returns its results without their types, or nil unless they are all defined.
 func numbersFrom(t *testing.T, source, name string, args ...string) (numbers []string) {
 	t.Helper()
-	execution, err := NewRunner(parsed(t, source), nil, "").Run(t.Context(), Call{Function: name, Args: args}, interp.Config{})
+	execution, err := NewRunner(parsed(t, source), nil, "").Run(t.Context(), Call{Function: name, Args: args},
+		interp.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +47,8 @@ func numbersFrom(t *testing.T, source, name string, args ...string) (numbers []s
 	return numbers
 }
 
-// lowering takes every op of the random programs to the llvm dialect. It has no canonicalize, whose folds are not all right.
+// lowering takes every op of the random programs to the llvm dialect. It has no canonicalize, whose folds are not all
+// right.
 var lowering = strings.Fields(`--one-shot-bufferize --convert-vector-to-scf --expand-strided-metadata --lower-affine
 	--arith-expand --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts`)
 
@@ -181,11 +183,13 @@ func TestPrintsWhatTheRealProgramPrints(t *testing.T) {
 			if filepath.Ext(path) == ".c" {
 				forms, want = []string{importC(t, string(data))}, runC(t, string(data))
 			} else {
-				forms = []string{string(data), pipe(t, string(data), "mlir-opt-22", append(lowering[1:], "--mlir-print-op-generic")...)}
+				forms = []string{string(data), pipe(t, string(data), "mlir-opt-22",
+					append(lowering[1:], "--mlir-print-op-generic")...)}
 				want = address.ReplaceAllString(mlirRunner(t, forms[1]), "")
 			}
 			for _, text := range forms {
-				execution, err := NewRunner(parsed(t, text), nil, "").Run(t.Context(), Call{Function: "main"}, interp.Config{})
+				execution, err := NewRunner(parsed(t, text), nil, "").Run(t.Context(), Call{Function: "main"},
+					interp.Config{})
 				if err != nil || execution.Failed || address.ReplaceAllString(execution.Output, "") != want {
 					t.Errorf("got %v %s\n%s\nwant\n%s", err, execution.Reason, execution.Output, want)
 				}

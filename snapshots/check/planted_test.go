@@ -68,15 +68,18 @@ func TestPlantedFaultsAreCaughtAtTheirOwnStep(t *testing.T) {
 		change             edit
 		want               string
 	}{
-		{"a new nsw flag", "i32", `%r = arith.addi %x, %y {here} : i32`, setting("overflowFlags", arith.Overflow.Attr(1)), "is poison"},
-		{"rounding down instead of towards zero", "i32", `%r = arith.divsi %x, %y {here} : i32`, becoming("arith.floordivsi"), "result 0"},
+		{"a new nsw flag", "i32", `%r = arith.addi %x, %y {here} : i32`,
+			setting("overflowFlags", arith.Overflow.Attr(1)), "is poison"},
+		{"rounding down instead of towards zero", "i32", `%r = arith.divsi %x, %y {here} : i32`,
+			becoming("arith.floordivsi"), "result 0"},
 		{"a comparison that is wrong for one number", "i1", `%k = arith.constant 73519 : i32
 			%r = arith.cmpi slt, %x, %k {here} : i32`, setting("predicate", ir.IntOf(ir.I64, 3)), "was false and is true"},
 		{"adding zero to minus zero", "f32", `%k = arith.constant 0.0 : f32
 			%r = arith.addf %f, %k {here} : f32`, forwarding, "was 0.0 and is -0.0"},
 		{"a maximum that drops NaN", "f32", `%k = arith.constant 1.0 : f32
 			%r = arith.maximumf %f, %k {here} : f32`, becoming("arith.maxnumf"), "was nan"},
-		{"the wrong extension", "i32", `%r = arith.extsi %b {here} : i8 to i32`, becoming("arith.extui"), "was -1 and is 255"},
+		{"the wrong extension", "i32", `%r = arith.extsi %b {here} : i8 to i32`, becoming("arith.extui"),
+			"was -1 and is 255"},
 		{"a division hoisted from an empty loop", "index", `%r = scf.for %i = %zero to %n step %one iter_args(%s = %n) -> index {
 			%q = arith.divui %one, %n {here} : index
 			%t = arith.addi %s, %q : index
@@ -88,9 +91,11 @@ func TestPlantedFaultsAreCaughtAtTheirOwnStep(t *testing.T) {
 		{"two calls swapped", "i32", `func.call @log(%x) : (i32) -> ()
 			func.call @log(%y) {here} : (i32) -> ()
 			%r = arith.addi %x, %y : i32`, swapping, "in event 1"},
-		{"a promise that a read is in bounds", "vector<4xi32>", `%r = vector.transfer_read %m[%n], %x {here} : memref<8xi32>, vector<4xi32>`,
+		{"a promise that a read is in bounds", "vector<4xi32>",
+			`%r = vector.transfer_read %m[%n], %x {here} : memref<8xi32>, vector<4xi32>`,
 			setting("in_bounds", ir.Array(ir.True)), "out of the bounds"},
-		{"one element of a shuffle", "vector<4xi32>", `%r = vector.shuffle %v, %v [3, 2, 1, 0] {here} : vector<4xi32>, vector<4xi32>`,
+		{"one element of a shuffle", "vector<4xi32>",
+			`%r = vector.shuffle %v, %v [3, 2, 1, 0] {here} : vector<4xi32>, vector<4xi32>`,
 			setting("mask", ir.DenseInts(ir.I64, []int64{3, 2, 1, 5})), "at [3]"},
 		{"the wrong partner in a warp", "i32", `%own = arith.index_cast %n : index to i32
 			%k = arith.constant 1 : i32
@@ -106,8 +111,10 @@ func TestPlantedFaultsAreCaughtAtTheirOwnStep(t *testing.T) {
 				t.Fatalf("no fault is found: %v", verdicts)
 			}
 			for i, v := range verdicts {
-				if planted := trace.Step(i+1).Name == "Planted"; planted != differs(v) || planted && !strings.Contains(v.Reason, c.want) {
-					t.Errorf("step %d (%s): %v; only the planted one must differ, with %q", i+1, trace.Step(i+1).Name, v, c.want)
+				if planted := trace.Step(i+1).Name == "Planted"; planted != differs(v) || planted &&
+					!strings.Contains(v.Reason, c.want) {
+					t.Errorf("step %d (%s): %v; only the planted one must differ, with %q", i+1, trace.Step(i+1).Name,
+						v, c.want)
 				}
 			}
 		})

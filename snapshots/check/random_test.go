@@ -62,7 +62,8 @@ func differs(v Verdict) bool { return v.Kind == Differs }
 var scalarPipelines = []string{
 	"canonicalize", "loop-invariant-code-motion,cse,canonicalize", "sroa,mem2reg,sccp,canonicalize",
 	"sccp,canonicalize{top-down=false}", "func.func(affine-loop-invariant-code-motion),loop-invariant-subset-hoisting,cse",
-	"canonicalize,sroa,mem2reg,loop-invariant-code-motion,cse,canonicalize", "mem2reg,func.func(affine-loop-invariant-code-motion)",
+	"canonicalize,sroa,mem2reg,loop-invariant-code-motion,cse,canonicalize",
+	"mem2reg,func.func(affine-loop-invariant-code-motion)",
 }
 
 func TestEveryStepOnRandomProgramsRefines(t *testing.T) {
@@ -80,12 +81,14 @@ func TestEveryStepOnRandomProgramsRefines(t *testing.T) {
 		case 1:
 			source = randomViews(uint64(seed))
 		case 2:
-			source, pipeline = randomAffineLoops(uint64(seed)), "func.func(affine-loop-invariant-code-motion),canonicalize"
+			source, pipeline = randomAffineLoops(uint64(seed)),
+				"func.func(affine-loop-invariant-code-motion),canonicalize"
 		}
 		trace := traceOf(t, registry, source, pipeline)
 		for i, v := range verdictsOn(t, trace, Options{Inputs: 16, Seed: uint64(seed)}) {
 			if counts[v.Kind]++; differs(v) {
-				t.Errorf("seed %d, step %d (%s): %v on %v\n%s", seed, i+1, trace.Step(i+1).Name, v, v.Input, trace.Unified(i, i+1, 6))
+				t.Errorf("seed %d, step %d (%s): %v on %v\n%s", seed, i+1, trace.Step(i+1).Name, v, v.Input,
+					trace.Unified(i, i+1, 6))
 			}
 		}
 	}

@@ -197,7 +197,8 @@ func (r *Runner) Run(ctx context.Context, call Call, config interp.Config) (*Exe
 		for _, e := range functions[:min(len(functions), listed)] {
 			paths = append(paths, e.path)
 		}
-		return nil, fmt.Errorf("no function with a body is named @%s; there are %v", strings.TrimPrefix(call.Function, "@"), paths)
+		return nil, fmt.Errorf("no function with a body is named @%s; there are %v",
+			strings.TrimPrefix(call.Function, "@"), paths)
 	}
 	s, model := &side{snapshot: whole{all: r.module}, module: r.module, entry: functions[i]}, r.modelOf(functions[i])
 	signature := interp.SignatureOf(model.Op)

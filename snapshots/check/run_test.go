@@ -22,7 +22,8 @@ const warpSum = `func.func @sum(%lane: index, %all: vector<4xi32>) -> i32 {
 }`
 
 func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
-	trace := traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution},warp-distribute{rewrite-warp-ops-to-scf-if})")
+	trace := traceOf(t, passes.Registry(), warpSum,
+		"func.func(warp-distribute{propagate-distribution},warp-distribute{rewrite-warp-ops-to-scf-if})")
 	runner := NewRunner(parsed(t, trace.Text(trace.Len())), parsed(t, trace.Text(0)), "")
 	functions := runner.Functions()
 	if len(functions) != 1 || functions[0].Lanes != 2 || len(functions[0].Params) != 1 {
@@ -38,7 +39,8 @@ func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
 }
 
 func TestACancelledStepLeavesNoFalseVerdict(t *testing.T) {
-	checker := New(traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution})"), all.Dialects(), Options{})
+	checker := New(traceOf(t, passes.Registry(), warpSum, "func.func(warp-distribute{propagate-distribution})"),
+		all.Dialects(), Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if v, err := checker.Step(ctx, 1); !errors.Is(err, context.Canceled) {

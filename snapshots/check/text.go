@@ -78,7 +78,8 @@ func split(trace *snapshots.Trace, step int) (f *frame, chunks []*chunk) {
 
 func opensModule(line snapshots.Line) bool {
 	name, _, _ := strings.Cut(line.Text, " ")
-	return line.Flags&snapshots.Opens != 0 && (name == "module" || name == "builtin.module" || name == `"builtin.module"()`)
+	return line.Flags&snapshots.Opens != 0 && (name == "module" || name == "builtin.module" ||
+		name == `"builtin.module"()`)
 }
 
 // An excerpt is chunks that were parsed in their frame.

@@ -10,8 +10,8 @@ import (
 )
 
 // Some ops may round either way, and no fixed tolerance suits what a program goes on to make of that. So both sides are
-// run again with each such result moved by a unit, and a number may differ by a few times as much as it moved then. This
-// is Monte Carlo arithmetic (Parker, 1997) with three fixed samples.
+// run again with each such result moved by a unit, and a number may differ by a few times as much as it moved then.
+// This is Monte Carlo arithmetic (Parker, 1997) with three fixed samples.
 
 const (
 	// margin is how many times further than it was seen to move a number may be off.
@@ -61,7 +61,9 @@ func (c comparison) weigh(ctx context.Context, found finding, afterConfig interp
 const anywhere = ""
 
 // measure adds to a spread how far one side's outcome moves.
-func (c comparison) measure(ctx context.Context, moved spread, in input, which int, usual *interp.Outcome, config interp.Config) {
+func (c comparison) measure(
+	ctx context.Context, moved spread, in input, which int, usual *interp.Outcome, config interp.Config,
+) {
 	if !usual.Inexact || usual.Stopped(interp.Undefined) {
 		return
 	}

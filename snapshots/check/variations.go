@@ -19,9 +19,11 @@ func (p *plan) variations(e entry, original snapshot) (recipes []recipe) {
 	for i := range perKind {
 		for _, kind := range kinds {
 			if i < tries*len(kind) {
-				// Few variations are each tried on several sorts of number, and many on the sort that is most often in bounds.
+				// Few variations are each tried on several sorts of number, and many on the sort that is most often in
+				// bounds.
 				round := i / len(kind)
-				recipes = append(recipes, recipe{ordinal: 1000 + 5*round + i, style: styles[round], vary: kind[i%len(kind)]})
+				recipes = append(recipes, recipe{ordinal: 1000 + 5*round + i, style: styles[round],
+					vary: kind[i%len(kind)]})
 			}
 		}
 	}
@@ -53,7 +55,8 @@ func (p *plan) overlaps() (all []variation) {
 	for shift := range int64(2) {
 		for _, second := range slices.Backward(args) {
 			for _, first := range args {
-				if first == second || first > second && shift == 0 || !sameSort(p.signature.Inputs[first], p.signature.Inputs[second]) {
+				if first == second || first > second && shift == 0 ||
+					!sameSort(p.signature.Inputs[first], p.signature.Inputs[second]) {
 					continue
 				}
 				all = append(all, func(in *input) {
@@ -85,7 +88,8 @@ func (p *plan) globals(e entry, original snapshot) (all []variation) {
 			}
 			all = append(all, func(in *input) {
 				sized, _ := in.world.Value(t, p.names[arg], p.fuel)
-				in.args[arg], in.shown[arg] = interp.InGlobal(sized, global.SymbolName()), partNamed(global.SymbolName())
+				in.args[arg] = interp.InGlobal(sized, global.SymbolName())
+				in.shown[arg] = partNamed(global.SymbolName())
 			})
 		}
 	}
@@ -121,7 +125,8 @@ func (p *plan) poisons(e entry) (all []variation) {
 		}
 	}
 	for op := range e.PreOrder() {
-		if _, isCall := ir.As[ir.Call](op); (isCall || op.Has(ir.Unregistered)) && op.NumResults() > 0 && len(p.names) > 0 {
+		_, isCall := ir.As[ir.Call](op)
+		if (isCall || op.Has(ir.Unregistered)) && op.NumResults() > 0 && len(p.names) > 0 {
 			return append(all, func(in *input) { in.world.Poisonous = true })
 		}
 	}

@@ -66,7 +66,7 @@ func warpOf(function *ir.Op) warp {
 		w.Lanes = usualWarp
 	}
 	// A function that was distributed has nothing left but its first index to tell the lanes apart by.
-	first := slices.Index(interp.SignatureOf(function).Inputs, ir.Type(ir.Index))
+	first := slices.Index(interp.SignatureOf(function).Inputs, ir.Index)
 	if w.Lanes > 1 && !knowsLane && function.DialectName() != "gpu" && first >= 0 {
 		w.LaneArgs, w.guessed = []int{first}, true
 	}
@@ -89,9 +89,10 @@ const notePrefix = "// warp: "
 // notedWarps reads the notes that [WarpNote] writes. A comment that only looks like one is none.
 func notedWarps(source string) map[string]warp {
 	noted := map[string]warp{}
-	for _, rest, found := strings.Cut(source, "\n"+notePrefix); found; _, rest, found = strings.Cut(rest, "\n"+notePrefix) {
+	for _, rest := range strings.Split(source, "\n"+notePrefix)[1:] {
+		line, _, _ := strings.Cut(rest, "\n")
 		var w warp
-		if line, _, _ := strings.Cut(rest, "\n"); json.Unmarshal([]byte(line), &w) == nil {
+		if err := json.Unmarshal([]byte(line), &w); err == nil {
 			noted[w.Function] = w
 		}
 	}

@@ -22,9 +22,11 @@ func defineMeanings(d *ir.Dialect) {
 		}
 	}
 	interp.Define(d, map[string]interp.Meaning{
-		"thread_id":          along(func(t thread, dim uint64) int64 { return t.ID[dim] }),
-		"block_dim":          along(func(t thread, dim uint64) int64 { return t.BlockSize[dim] }),
-		"global_id":          along(func(t thread, dim uint64) int64 { return t.Block[dim]*t.BlockSize[dim] + t.ID[dim] }),
+		"thread_id": along(func(t thread, dim uint64) int64 { return t.ID[dim] }),
+		"block_dim": along(func(t thread, dim uint64) int64 { return t.BlockSize[dim] }),
+		"global_id": along(func(t thread, dim uint64) int64 {
+			return t.Block[dim]*t.BlockSize[dim] + t.ID[dim]
+		}),
 		"block_id":           along(func(t thread, dim uint64) int64 { return t.Block[dim] }),
 		"grid_dim":           along(func(t thread, dim uint64) int64 { return t.Grid[dim] }),
 		"cluster_id":         along(func(t thread, dim uint64) int64 { return t.Block[dim] / t.Cluster[dim] }),
@@ -59,7 +61,8 @@ func exchange(m *interp.Machine, size int, offer interp.Value, barrier bool) (la
 func runShuffle(m *interp.Machine, op *ir.Op) interp.Value {
 	offset := m.Int(op.Named("offset"))
 	return valueFrom(m, op, m.Int(op.Named("width")), func(own int64) int64 {
-		sources := [...]int64{ShuffleXor: own ^ offset, ShuffleUp: own - offset, ShuffleDown: own + offset, ShuffleIdx: offset}
+		sources := [...]int64{ShuffleXor: own ^ offset, ShuffleUp: own - offset, ShuffleDown: own + offset,
+			ShuffleIdx: offset}
 		return sources[ShuffleModes.Value(op.Attr("mode"))]
 	})
 }
@@ -86,13 +89,16 @@ func valueFrom(m *interp.Machine, op *ir.Op, width int64, source func(own int64)
 	return interp.Results(offers[from], ir.True)
 }
 
-// runWarp has a barrier before the region if that has arguments, and one after it if it has results, as its lowering does.
+// runWarp has a barrier before the region if that has arguments, and one after it if it has results, as its lowering
+// does.
 func runWarp(m *interp.Machine, op *ir.Op) interp.Value {
 	size := int(op.IntAttr("warp_size"))
 	if _, lanes := m.Lane(); lanes%size != 0 {
 		m.Unsupported("it is for %d lanes, and the function runs on %d", size, lanes)
 	}
-	inputs := interp.Prepared(m, func() []*ir.Value { return slices.Concat(op.Operands()[1:], op.Region(0).Captures()) })
+	inputs := interp.Prepared(m, func() []*ir.Value {
+		return slices.Concat(op.Operands()[1:], op.Region(0).Captures())
+	})
 	lane, offers := exchange(m, size, &interp.Array{Elems: m.All(inputs)}, op.NumOperands() > 1)
 	if id := m.Int(op.Operand(0)); id != int64(lane) {
 		m.Unsupported("%v is %d on lane %d, so it is not the lane's number", op.Operand(0), id, lane)
@@ -110,7 +116,9 @@ func runWarp(m *interp.Machine, op *ir.Op) interp.Value {
 	for i, result := range op.Results() {
 		if result.Type() != op.Body().Last().Operand(i).Type() {
 			whole, share := yielded[i].(*interp.Array), interp.ShapeOf(result.Type())
-			results[i] = m.Build(share, func(at []int64) interp.Value { return whole.At(placeIn(whole.Shape, share, lane, at)) })
+			results[i] = m.Build(share, func(at []int64) interp.Value {
+				return whole.At(placeIn(whole.Shape, share, lane, at))
+			})
 		}
 	}
 	return interp.Results(results...)

@@ -46,7 +46,9 @@ func defineMeanings(d *ir.Dialect) {
 		"insertvalue": func(m *interp.Machine, op *ir.Op) interp.Value {
 			return withMember(m, m.Get(op.Operand(0)), op.IntsAttr("position"), m.Get(op.Operand(1)))
 		},
-		"extractelement": atElement(func(_ *interp.Machine, _ *ir.Op, a *interp.Array, i int64) interp.Value { return a.Elems[i] }),
+		"extractelement": atElement(func(_ *interp.Machine, _ *ir.Op, a *interp.Array, i int64) interp.Value {
+			return a.Elems[i]
+		}),
 		"insertelement": atElement(func(m *interp.Machine, op *ir.Op, a *interp.Array, i int64) interp.Value {
 			return withMember(m, a, []int64{i}, m.Get(op.Operand(1)))
 		}),
@@ -69,7 +71,8 @@ func defineMeanings(d *ir.Dialect) {
 			return interp.Opaque(m, op)
 		},
 	}
-	for name := range strings.FieldsSeq(`fence blocktag module_flags linker_options intr.dbg.declare intr.dbg.value intr.dbg.label
+	for name := range strings.FieldsSeq(`fence blocktag module_flags linker_options intr.dbg.declare
+		intr.dbg.value intr.dbg.label
 		intr.lifetime.start intr.lifetime.end intr.invariant.end intr.experimental.noalias.scope.decl`) {
 		table[name] = interp.Nothing
 	}
@@ -156,7 +159,9 @@ func constantIn(m *interp.Machine, a ir.Attr, t ir.Type) interp.Value {
 		element := m.Elements(a)
 		if parts, isComplex := element(0).(*interp.Array); isComplex {
 			whole := element
-			element = func(i int64) interp.Value { return whole(i / 2).(*interp.Array).Elems[i%int64(len(parts.Elems))] }
+			element = func(i int64) interp.Value {
+				return whole(i / 2).(*interp.Array).Elems[i%int64(len(parts.Elems))]
+			}
 		}
 		return m.Fill(t, func(t ir.Type) interp.Value {
 			next++

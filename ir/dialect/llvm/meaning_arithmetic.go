@@ -137,7 +137,9 @@ func arithmeticMeanings() map[string]interp.Meaning {
 		return byScalar(scalar.Resize(func(a n, _ int) n { return compute(a) }), broken...)
 	}
 	count := func(compute func(n) int) formula {
-		return unary(func(a n) n { return apint.New(a.Width(), int64(compute(a))) }, flagged("is_zero_poison", func(a, _ n) bool { return a.IsZero() }))
+		return unary(func(a n) n {
+			return apint.New(a.Width(), int64(compute(a)))
+		}, flagged("is_zero_poison", func(a, _ n) bool { return a.IsZero() }))
 	}
 	table := map[string]interp.Meaning{}
 	for name, f := range map[string]formula{
@@ -148,14 +150,18 @@ func arithmeticMeanings() map[string]interp.Meaning {
 		"sdiv": byScalar(scalar.Division(n.DivSigned, true), leaves(n.RemSigned)),
 		"urem": byScalar(scalar.Division(n.RemUnsigned, false)), "srem": byScalar(scalar.Division(n.RemSigned, true)),
 		"and": ints(n.And), "xor": ints(n.Xor),
-		"or":    ints(n.Or, flagged("isDisjoint", func(a, b n) bool { return !a.And(b).IsZero() })),
-		"shl":   byScalar(scalar.Shift(n.ShiftLeft), wraps(losesBits(n.ShiftLeft, n.ShiftRightSigned), losesBits(n.ShiftLeft, n.ShiftRightUnsigned))),
-		"lshr":  byScalar(scalar.Shift(n.ShiftRightUnsigned), flagged("isExact", losesBits(n.ShiftRightUnsigned, n.ShiftLeft))),
-		"ashr":  byScalar(scalar.Shift(n.ShiftRightSigned), flagged("isExact", losesBits(n.ShiftRightSigned, n.ShiftLeft))),
+		"or": ints(n.Or, flagged("isDisjoint", func(a, b n) bool { return !a.And(b).IsZero() })),
+		"shl": byScalar(scalar.Shift(n.ShiftLeft),
+			wraps(losesBits(n.ShiftLeft, n.ShiftRightSigned), losesBits(n.ShiftLeft, n.ShiftRightUnsigned))),
+		"lshr": byScalar(scalar.Shift(n.ShiftRightUnsigned),
+			flagged("isExact", losesBits(n.ShiftRightUnsigned, n.ShiftLeft))),
+		"ashr": byScalar(scalar.Shift(n.ShiftRightSigned),
+			flagged("isExact", losesBits(n.ShiftRightSigned, n.ShiftLeft))),
 		"sext":  byScalar(scalar.Resize(n.SignExtend)),
 		"zext":  byScalar(scalar.Resize(n.ZeroExtend), flagged("nonNeg", func(a, _ n) bool { return a.IsNegative() })),
 		"trunc": byScalar(scalar.Resize(n.Truncate), truncationWraps),
-		"fadd":  floats(x.Add), "fsub": floats(x.Sub), "fmul": floats(x.Mul), "fdiv": floats(x.Div), "frem": floats(x.Rem),
+		"fadd":  floats(x.Add), "fsub": floats(x.Sub), "fmul": floats(x.Mul), "fdiv": floats(x.Div),
+		"frem": floats(x.Rem),
 		"fneg": float(x.Neg), "icmp": compareIntegers, "fcmp": compareFloats,
 		"sitofp": toFloat(true), "uitofp": toFloat(false), "fptosi": toInteger(true), "fptoui": toInteger(false),
 		"fpext": convertFloat, "fptrunc": convertFloat,
@@ -166,14 +172,16 @@ func arithmeticMeanings() map[string]interp.Meaning {
 			return m.PointerAt(int64(scalar.Int(in[0]).Uint64()))
 		},
 
-		"intr.smin": ints(n.MinSigned), "intr.smax": ints(n.MaxSigned), "intr.umin": ints(n.MinUnsigned), "intr.umax": ints(n.MaxUnsigned),
+		"intr.smin": ints(n.MinSigned), "intr.smax": ints(n.MaxSigned), "intr.umin": ints(n.MinUnsigned),
+		"intr.umax":  ints(n.MaxUnsigned),
 		"intr.abs":   unary(n.Abs, flagged("is_int_min_poison", func(a, _ n) bool { return a.IsMinSigned() })),
 		"intr.ctpop": count(n.OnesCount), "intr.ctlz": count(n.LeadingZeros), "intr.cttz": count(n.TrailingZeros),
 		"intr.fabs": float(x.Abs), "intr.copysign": floats(x.CopySign), "intr.fma": fuse,
 		"intr.fmuladd": ofLibrary(access.MultiplyAdd),
 		"intr.minnum":  ofLibrary(library.Extreme(x.MinNum)), "intr.maxnum": ofLibrary(library.Extreme(x.MaxNum)),
 		"intr.minimum": floats(x.Minimum), "intr.maximum": floats(x.Maximum),
-		"intr.ceil": rounded(apfloat.Upward), "intr.floor": rounded(apfloat.Downward), "intr.trunc": rounded(apfloat.TowardZero),
+		"intr.ceil": rounded(apfloat.Upward), "intr.floor": rounded(apfloat.Downward),
+		"intr.trunc": rounded(apfloat.TowardZero),
 		"intr.round": rounded(apfloat.NearestAway), "intr.roundeven": rounded(apfloat.NearestEven),
 		"intr.rint": rounded(apfloat.NearestEven), "intr.nearbyint": rounded(apfloat.NearestEven),
 	} {

@@ -26,7 +26,8 @@ func update(m *interp.Machine, op *ir.Op, next func(old interp.Value) interp.Val
 var reductions = map[string]string{
 	"xchg": "assign", "add": "addi", "mul": "muli", "and": "andi", "or": "ori", "xor": "xori",
 	"max": "maxs", "min": "mins", "smax": "maxs", "smin": "mins", "umax": "maxu", "umin": "minu",
-	"fadd": "addf", "fmul": "mulf", "fmax": "maxnumf", "fmin": "minnumf", "fmaximum": "maximumf", "fminimum": "minimumf",
+	"fadd": "addf", "fmul": "mulf", "fmax": "maxnumf", "fmin": "minnumf", "fmaximum": "maximumf",
+	"fminimum": "minimumf",
 }
 
 func runAtomicUpdate(m *interp.Machine, op *ir.Op) interp.Value {

@@ -22,7 +22,9 @@ func intrinsicMeanings() map[string]interp.Meaning {
 			return ir.False
 		},
 		"intr.stepvector": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value { return ir.IntOf(scalarOf(op.Type()), at[0]) })
+			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
+				return ir.IntOf(scalarOf(op.Type()), at[0])
+			})
 		},
 	}
 	for _, formulas := range []map[string]formula{floatIntrinsics(), integerIntrinsics()} {
@@ -33,11 +35,13 @@ func intrinsicMeanings() map[string]interp.Meaning {
 	for name := range strings.FieldsSeq("sadd uadd ssub usub smul umul") {
 		o := overflowing(name)
 		wrapped := ofIntegers(func(x []apint.Int) apint.Int { return o.compute(x[0], x[1]) })
-		table["intr."+name+".with.overflow"] = both(wrapped, func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
-			return ir.Bool(o.overflows(scalar.Int(in[0]), scalar.Int(in[1])))
-		})
+		table["intr."+name+".with.overflow"] = both(wrapped,
+			func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
+				return ir.Bool(o.overflows(scalar.Int(in[0]), scalar.Int(in[1])))
+			})
 	}
-	for name := range strings.FieldsSeq("add mul and or xor smin smax umin umax fadd fmul fmin fmax fminimum fmaximum") {
+	for name := range strings.FieldsSeq(`add mul and or xor smin smax umin umax
+		fadd fmul fmin fmax fminimum fmaximum`) {
 		table["intr.vector.reduce."+name] = reduce(reductions[name])
 	}
 	return table
@@ -82,7 +86,8 @@ func floatIntrinsics() map[string]formula {
 		"lrint": rounded(apfloat.NearestEven), "llrint": rounded(apfloat.NearestEven),
 		"lround": rounded(apfloat.NearestAway), "llround": rounded(apfloat.NearestAway),
 	}
-	for name := range strings.FieldsSeq("sqrt exp exp2 log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh") {
+	for name := range strings.FieldsSeq(`sqrt exp exp2 log log2 log10
+		sin cos tan asin acos atan atan2 sinh cosh tanh`) {
 		table[name] = ofLibrary(library.Math(name))
 	}
 	return table
@@ -190,8 +195,9 @@ func integerIntrinsics() map[string]formula {
 		}
 	}
 	return map[string]formula{
-		"sadd.sat": saturating("sadd"), "uadd.sat": saturating("uadd"), "ssub.sat": saturating("ssub"), "usub.sat": saturating("usub"),
-		"scmp": threeWay(apint.Int.CompareSigned), "ucmp": threeWay(apint.Int.CompareUnsigned),
+		"sadd.sat": saturating("sadd"), "uadd.sat": saturating("uadd"), "ssub.sat": saturating("ssub"),
+		"usub.sat": saturating("usub"),
+		"scmp":     threeWay(apint.Int.CompareSigned), "ucmp": threeWay(apint.Int.CompareUnsigned),
 		"sshl.sat": saturatingShift(true), "ushl.sat": saturatingShift(false),
 		"bitreverse": reversed(1), "bswap": reversed(8), "fshl": funnel(true), "fshr": funnel(false),
 	}

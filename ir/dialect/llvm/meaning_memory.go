@@ -204,7 +204,8 @@ func runGEP(m *interp.Machine, op *ir.Op) interp.Value {
 func describeGlobal(m *interp.Machine, op *ir.Op) interp.Global {
 	t, linkage := op.TypeAttr("global_type"), keywordOf(op, "linkage")
 	g := interp.Global{
-		Size: unsizedGlobal, Align: max(op.IntAttr("alignment"), interp.HeapAlign), ReadOnly: op.Attr("constant") != nil,
+		Size: unsizedGlobal, Align: max(op.IntAttr("alignment"), interp.HeapAlign),
+		ReadOnly: op.Attr("constant") != nil,
 		Exported: linkage != "private" && linkage != "internal",
 	}
 	g.Scratch = op.IntAttr("addr_space") != 0 && !g.Exported

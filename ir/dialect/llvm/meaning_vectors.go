@@ -33,7 +33,9 @@ func vectorMeanings() map[string]interp.Meaning {
 			return whole
 		},
 		"intr.vector.interleave2": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return eachElement(m, op.Type(), func(i int64) interp.Value { return m.Array(op.Operand(int(i % 2))).Elems[i/2] })
+			return eachElement(m, op.Type(), func(i int64) interp.Value {
+				return m.Array(op.Operand(int(i % 2))).Elems[i/2]
+			})
 		},
 		"intr.vector.deinterleave2": func(m *interp.Machine, op *ir.Op) interp.Value {
 			half := func(first int64) interp.Value {
@@ -44,7 +46,9 @@ func vectorMeanings() map[string]interp.Meaning {
 		},
 		"intr.get.active.lane.mask": func(m *interp.Machine, op *ir.Op) interp.Value {
 			base, bound := scalar.Int(m.Known(op.Operand(0))).Uint64(), scalar.Int(m.Known(op.Operand(1))).Uint64()
-			return eachElement(m, op.Type(), func(i int64) interp.Value { return ir.Bool(base < bound && uint64(i) < bound-base) })
+			return eachElement(m, op.Type(), func(i int64) interp.Value {
+				return ir.Bool(base < bound && uint64(i) < bound-base)
+			})
 		},
 		"intr.vscale": func(_ *interp.Machine, op *ir.Op) interp.Value { return ir.IntOf(op.Type(), interp.VScale) },
 	}
@@ -79,7 +83,9 @@ func packed(data interp.Value, stride, _, enabled int64) interp.Value {
 func byPointers(data interp.Value, _, i, _ int64) interp.Value { return data.(*interp.Array).Elems[i] }
 
 // visit calls move for each element that a mask enables.
-func (address addressing) visit(m *interp.Machine, elem typedAccess, data, mask *ir.Value, move func(int, interp.Pointer)) {
+func (address addressing) visit(
+	m *interp.Machine, elem typedAccess, data, mask *ir.Value, move func(int, interp.Pointer),
+) {
 	enabled := int64(0)
 	for i, on := range m.Array(mask).Elems {
 		if m.Number(on) == 0 {
@@ -148,7 +154,9 @@ func matrixElement(m *interp.Machine, op *ir.Op, first int, elem typedAccess, i 
 
 func runMatrixLoad(m *interp.Machine, op *ir.Op) interp.Value {
 	elem := accessOf(m, op, scalarOf(op.Type()))
-	return eachElement(m, op.Type(), func(i int64) interp.Value { return m.Read(matrixElement(m, op, 0, elem, i), elem.Encoding) })
+	return eachElement(m, op.Type(), func(i int64) interp.Value {
+		return m.Read(matrixElement(m, op, 0, elem, i), elem.Encoding)
+	})
 }
 
 func runMatrixStore(m *interp.Machine, op *ir.Op) interp.Value {

@@ -56,7 +56,9 @@ func addressIn(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
 		indices []*ir.Value
 		align   int64
 	}
-	a := interp.Prepared(m, func() access { return access{op.Named("memref"), op.Group("indices"), op.IntAttr("alignment")} })
+	a := interp.Prepared(m, func() access {
+		return access{op.Named("memref"), op.Group("indices"), op.IntAttr("alignment")}
+	})
 	r, at := m.MemRef(a.memref), m.Subscripts(a.indices)
 	if a.align > 1 {
 		m.PromiseAlignment(r.At(at), a.align)
@@ -114,7 +116,8 @@ func describeGlobal(m *interp.Machine, op *ir.Op) interp.Global {
 	elem := interp.EncodingOf(t.Elem)
 	g := interp.Global{
 		Size: interp.Count([]int64{t.NumElements(), elem.Stride}), Align: max(alignmentOf(op, elem), interp.HeapAlign),
-		Elem: elem, ReadOnly: op.Attr("constant") != nil, Exported: op.IsPublic(), Scratch: t.Space != nil && !op.IsPublic(),
+		Elem: elem, ReadOnly: op.Attr("constant") != nil, Exported: op.IsPublic(), Scratch: t.Space != nil &&
+			!op.IsPublic(),
 	}
 	switch initial := op.Attr("initial_value"); {
 	case initial == ir.Unit || initial == nil && g.Scratch:

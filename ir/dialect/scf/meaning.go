@@ -72,7 +72,8 @@ func runWhile(m *interp.Machine, op *ir.Op) interp.Value {
 
 func runParallel(m *interp.Machine, op *ir.Op) interp.Value {
 	totals := m.All(op.Group("initVals"))
-	for counters := range m.Grid(m.Ints(op.Group("lowerBound")), m.Ints(op.Group("upperBound")), m.Ints(op.Group("step"))) {
+	lower, upper := m.Ints(op.Group("lowerBound")), m.Ints(op.Group("upperBound"))
+	for counters := range m.Grid(lower, upper, m.Ints(op.Group("step"))) {
 		for i, part := range m.Enter(op.Region(0), counters...) {
 			totals[i] = m.Reordered(m.Enter(op.Body().Last().Region(i), totals[i], part)[0], 2, 0)
 		}

@@ -36,13 +36,16 @@ func defineMeanings(d *ir.Dialect) {
 		"bitcast": func(m *interp.Machine, op *ir.Op) interp.Value {
 			a := m.Array(op.Operand(0))
 			m.CheckShape(a.Shape, op.Type())
-			return &interp.Array{Shape: a.Shape, Elems: interp.Repack(a.Elems, ir.ElemOf(op.Operand(0).Type()), ir.ElemOf(op.Type()))}
+			return &interp.Array{Shape: a.Shape, Elems: interp.Repack(a.Elems, ir.ElemOf(op.Operand(0).Type()),
+				ir.ElemOf(op.Type()))}
 		},
 		"extract_slice": runExtractSlice, "insert_slice": runInsertSlice, "pad": runPad, "concat": runConcat,
 		"gather": runGather, "scatter": runScatter, "dim": shapes.RunDim, "rank": shapes.RunRank,
-		"cast":           reshaping(func(_ *interp.Machine, _ *ir.Op, shape []int64) []int64 { return shape }),
-		"expand_shape":   reshaping(shapes.ExpandedIn),
-		"collapse_shape": reshaping(func(_ *interp.Machine, op *ir.Op, shape []int64) []int64 { return shapes.CollapsedIn(op, shape) }),
+		"cast":         reshaping(func(_ *interp.Machine, _ *ir.Op, shape []int64) []int64 { return shape }),
+		"expand_shape": reshaping(shapes.ExpandedIn),
+		"collapse_shape": reshaping(func(_ *interp.Machine, op *ir.Op, shape []int64) []int64 {
+			return shapes.CollapsedIn(op, shape)
+		}),
 		"reshape": reshaping(func(m *interp.Machine, op *ir.Op, _ []int64) (shape []int64) {
 			for _, size := range m.Array(op.Named("shape")).Elems {
 				shape = append(shape, m.Number(size))
@@ -161,7 +164,8 @@ type selection struct {
 
 func selectionOf(m *interp.Machine, op *ir.Op, whole *interp.Array, dims string) selection {
 	s := selection{whole: whole, coordinates: m.Array(op.Named("coordinates")), dims: op.IntsAttr(dims)}
-	s.batch, s.slice, s.picked = s.coordinates.Shape[:len(s.coordinates.Shape)-1], slices.Clone(whole.Shape), make([]bool, len(whole.Shape))
+	s.batch, s.slice, s.picked = s.coordinates.Shape[:len(s.coordinates.Shape)-1], slices.Clone(whole.Shape),
+		make([]bool, len(whole.Shape))
 	for _, dim := range s.dims {
 		s.slice[dim], s.picked[dim] = 1, true
 	}

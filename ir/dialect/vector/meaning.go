@@ -34,10 +34,13 @@ func defineMeanings(d *ir.Dialect) {
 			return valueOf(op.Type(), m.Array(op.Operand(0)).Elems)
 		},
 		"bitcast": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return valueOf(op.Type(), interp.Repack(m.Array(op.Operand(0)).Elems, ir.ElemOf(op.Operand(0).Type()), ir.ElemOf(op.Type())))
+			return valueOf(op.Type(), interp.Repack(m.Array(op.Operand(0)).Elems, ir.ElemOf(op.Operand(0).Type()),
+				ir.ElemOf(op.Type())))
 		},
 		"step": func(m *interp.Machine, op *ir.Op) interp.Value {
-			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value { return ir.IntOf(ir.ElemOf(op.Type()), at[0]) })
+			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
+				return ir.IntOf(ir.ElemOf(op.Type()), at[0])
+			})
 		},
 		"vscale": func(*interp.Machine, *ir.Op) interp.Value { return interp.Index(interp.VScale) },
 		"print":  runPrint, "type_cast": runTypeCast,
@@ -50,8 +53,10 @@ func defineMeanings(d *ir.Dialect) {
 			}
 			return cornerMask(m, op, sizes)
 		},
-		"create_mask": func(m *interp.Machine, op *ir.Op) interp.Value { return cornerMask(m, op, m.Ints(op.Operands())) },
-		"mask":        runMask,
+		"create_mask": func(m *interp.Machine, op *ir.Op) interp.Value {
+			return cornerMask(m, op, m.Ints(op.Operands()))
+		},
+		"mask": runMask,
 
 		"reduction": runReduction, "multi_reduction": runMultiReduction, "scan": runScan, "fma": runFMA,
 		"contract": runContract, "outerproduct": runOuterProduct,

@@ -14,7 +14,8 @@ import (
 
 var intReductions = map[string]func(x, y apint.Int) apint.Int{
 	"addi": apint.Int.Add, "muli": apint.Int.Mul, "andi": apint.Int.And, "ori": apint.Int.Or, "xori": apint.Int.Xor,
-	"maxs": apint.Int.MaxSigned, "maxu": apint.Int.MaxUnsigned, "mins": apint.Int.MinSigned, "minu": apint.Int.MinUnsigned,
+	"maxs": apint.Int.MaxSigned, "maxu": apint.Int.MaxUnsigned, "mins": apint.Int.MinSigned,
+	"minu": apint.Int.MinUnsigned,
 }
 
 var floatReductions = map[string]func(x, y apfloat.Float) apfloat.Float{

@@ -153,7 +153,9 @@ func stringFunctions() map[string]function {
 		}}
 	}
 	search := func(index func(text string, b byte) int) function {
-		return function{"pi:p", func(c call) interp.Value { return c.found(index(c.text(0)+"\x00", byte(c.number(1)))) }}
+		return function{"pi:p", func(c call) interp.Value {
+			return c.found(index(c.text(0)+"\x00", byte(c.number(1))))
+		}}
 	}
 	span := func(inside bool) function {
 		return function{"pp:i", func(c call) interp.Value {
@@ -165,8 +167,10 @@ func stringFunctions() map[string]function {
 		}}
 	}
 	return map[string]function{
-		"strlen":  {"p:i", func(c call) interp.Value { return c.returns(int64(len(c.text(0)))) }},
-		"strnlen": {"pi:i", func(c call) interp.Value { return c.returns(int64(len(c.textAt(c.pointer(0), c.size(1))))) }},
+		"strlen": {"p:i", func(c call) interp.Value { return c.returns(int64(len(c.text(0)))) }},
+		"strnlen": {"pi:i", func(c call) interp.Value {
+			return c.returns(int64(len(c.textAt(c.pointer(0), c.size(1)))))
+		}},
 		"strcmp":  {"pp:i", func(c call) interp.Value { return c.compare(-1, true) }},
 		"strncmp": {"ppi:i", func(c call) interp.Value { return c.compare(c.size(2), true) }},
 		"strcpy":  writing("pp:p", func(c call) (int, string) { return 0, c.text(1) + "\x00" }),
@@ -197,7 +201,8 @@ func (c call) duplicate(text string) interp.Value {
 func atoi(c call) interp.Value {
 	text := strings.TrimLeft(c.text(0), " \t\n\v\f\r")
 	sign := len(text) - len(strings.TrimPrefix(strings.TrimPrefix(text, "+"), "-"))
-	n, _ := strconv.ParseInt(text[:len(text)-len(strings.TrimLeft(text[sign:], "0123456789"))], 10, 64) // No digits give 0.
+	rest := strings.TrimLeft(text[sign:], "0123456789")
+	n, _ := strconv.ParseInt(text[:len(text)-len(rest)], 10, 64) // No digits give 0.
 	return c.returns(n)
 }
 

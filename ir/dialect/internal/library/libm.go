@@ -68,8 +68,8 @@ func mathFunctions() map[string]function {
 		}
 		table[name], table[name+"f"] = function{signature, run}, function{strings.ReplaceAll(signature, "d", "f"), run}
 	}
-	for name := range strings.FieldsSeq(`acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10
-		log1p log2 rsqrt sin sinh sqrt tan tanh ceil floor round roundeven trunc`) {
+	for name := range strings.FieldsSeq(`acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1
+		log log10 log1p log2 rsqrt sin sinh sqrt tan tanh ceil floor round roundeven trunc`) {
 		add(name, "d:d", Math(name))
 	}
 	add("fabs", "d:d", Math("absf"))
@@ -90,7 +90,8 @@ func mathFunctions() map[string]function {
 	add("hypot", "dd:d", func(m *interp.Machine, in []interp.Value) interp.Value {
 		return m.Approximately(inFloat64(math.Hypot)(m, in), 0)
 	})
-	for name, rounding := range map[string]string{"lround": "round", "llround": "round", "lrint": "roundeven", "llrint": "roundeven"} {
+	roundings := map[string]string{"lround": "round", "llround": "round", "lrint": "roundeven", "llrint": "roundeven"}
+	for name, rounding := range roundings {
 		add(name, "d:i", func(m *interp.Machine, in []interp.Value) interp.Value {
 			if n, fits := scalar.Float(Math(rounding)(m, in)).Int(64, true); fits {
 				return interp.FromBits(ir.I64, n)

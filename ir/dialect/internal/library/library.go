@@ -13,8 +13,8 @@ import (
 
 // A function is one of a library's. A declaration of its name is taken for it only if the types fit.
 type function struct {
-	// signature has a letter for each parameter, a colon, and one for the result if there is one: i for an integer, f for
-	// f32, d for f64, p for a pointer, and h for any 16 bits.
+	// signature has a letter for each parameter, a colon, and one for the result if there is one: i for an integer, f
+	// for f32, d for f64, p for a pointer, and h for any 16 bits.
 	signature string
 	run       func(c call) interp.Value
 }

@@ -47,7 +47,8 @@ func printFunctions() map[string]function {
 		"printI64": number("i:", false), "printU64": number("i:", true),
 		"printF32": number("f:", false), "printF64": number("d:", false),
 		"printF16": half(ir.F16), "printBF16": half(ir.BF16),
-		"printNewline": mark("newline"), "printComma": mark("comma"), "printOpen": mark("open"), "printClose": mark("close"),
+		"printNewline": mark("newline"), "printComma": mark("comma"), "printOpen": mark("open"),
+		"printClose":  mark("close"),
 		"printString": printing("p:", func(c call) string { return c.text(0) }),
 		"printFlops":  printing("d:", func(call) string { return "" }), // The runner writes this to stderr.
 		"puts":        printing("p:i", func(c call) string { return c.text(0) + "\n" }),
