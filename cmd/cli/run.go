@@ -52,7 +52,7 @@ func (a app) runCommand() *cobra.Command {
 	flags.BoolVar(&effects, "effects", false, "also print the events and the memory that was written")
 	flags.Int64Var(&config.Fuel, "fuel", interp.DefaultFuel, "stop after so many `operations`")
 	flags.Int64Var(&config.Memory, "memory", interp.DefaultMemory, "stop after so many `elements` of memory")
-	flags.Uint64Var(&world.Seed, "seed", 0, "make up, from this `number`, what unknown ops and functions without a body do")
+	flags.Uint64Var(&world.Seed, "seed", 0, "make up from this `number` what unknown ops and functions do")
 	return cmd
 }
 

@@ -11,6 +11,7 @@ import (
 
 // matmuls are bodies that add the product of %a and %b to %c. T stands for their type, and N for their size.
 var matmuls = map[string]string{
+	"linalg": "linalg.matmul ins(%a, %b : T, T) outs(%c : T)",
 	"loops": `%c0 = arith.constant 0 : index
 		%c1 = arith.constant 1 : index
 		%n = arith.constant N : index
@@ -44,8 +45,21 @@ func multiply(t testing.TB, form string, size int, style interp.Style) func() *i
 	}
 }
 
+func TestTheFastPathComputesWhatTheLoopsDo(t *testing.T) {
+	// The extremes have NaNs, at which it gives way to the general one.
+	for _, style := range [...]interp.Style{interp.Small, interp.Extreme} {
+		nest, loops := multiply(t, "linalg", 12, style)(), multiply(t, "loops", 12, style)()
+		if difference := loops.Difference(nest); difference != "" {
+			t.Error(difference)
+		}
+		if style == interp.Small && nest.Fuel > loops.Fuel/4 {
+			t.Errorf("linalg.matmul takes %d operations, and its loops %d", nest.Fuel, loops.Fuel)
+		}
+	}
+}
+
 func BenchmarkMatmul(b *testing.B) {
-	for _, form := range [...]string{"loops"} {
+	for _, form := range [...]string{"linalg", "loops"} {
 		run := multiply(b, form, 128, interp.Small)
 		b.Run(form, func(b *testing.B) {
 			for b.Loop() {

@@ -223,12 +223,11 @@ func (s *side) execution(signature *ir.FunctionType, o *interp.Outcome) *Executi
 	}
 	if o.Breach != nil {
 		e.Warning = s.describeStop(o.Breach)
+	} else if o.Unset != nil {
+		const format = "on line %d, %s prints a value that is poison or was never set"
+		e.Warning = fmt.Sprintf(format, s.snapshot.line(o.Unset), o.Unset.Name())
 	}
-	stop := o.Stop
-	if o.Unset != nil && (stop == nil || stop.Kind == interp.Exited) {
-		stop = &interp.Stop{Op: o.Unset, Reason: "it prints a value that is poison or was never set"}
-	}
-	if stop != nil && stop.Kind != interp.Exited {
+	if stop := o.Stop; stop != nil && stop.Kind != interp.Exited {
 		e.Failed, e.Reason = true, stop.String()
 		e.Line, e.Column = int(stop.Op.Pos.Line), int(stop.Op.Pos.Column)
 	}

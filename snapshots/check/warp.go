@@ -23,9 +23,6 @@ type warp struct {
 	guessed bool
 }
 
-// usualWarp is the size of a warp where nothing gives one.
-const usualWarp = 32
-
 // warpOf finds the warp that a function is written for. A launch within it has threads of its own.
 func warpOf(function *ir.Op) warp {
 	w := warp{Lanes: 1}
@@ -51,19 +48,19 @@ func warpOf(function *ir.Op) warp {
 		case op.Is(gpu.Shuffle):
 			width, known := ir.ConstantInt(op.Named("width"))
 			if !known {
-				width = usualWarp
+				width = gpu.WarpSize
 			}
 			widen(width)
 		}
 		waits = waits || op.Is(gpu.Barrier)
 		knowsLane = knowsLane || op.Is(gpu.Warp) || gpu.TellsLane(op)
-		return op == function || !gpu.IsLaunch(op) && !op.Has(ir.IsolatedFromAbove)
+		return op == function || !op.Is(gpu.Launch) && !op.Has(ir.IsolatedFromAbove)
 	})
 	if known := function.IntsAttr("known_block_size"); len(known) == 3 && known[1] == 1 && known[2] == 1 {
 		widen(known[0])
 	}
 	if waits && w.Lanes == 1 {
-		w.Lanes = usualWarp
+		w.Lanes = gpu.WarpSize
 	}
 	// A function that was distributed has nothing left but its first index to tell the lanes apart by.
 	first := slices.Index(interp.SignatureOf(function).Inputs, ir.Index)

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -21,7 +22,7 @@ func defineMeanings(d *ir.Dialect) {
 			return interp.Index(int64(of(lane, lanes, m.Thread().WarpSize)))
 		}
 	}
-	interp.Define(d, map[string]interp.Meaning{
+	table := map[string]interp.Meaning{
 		"thread_id": along(func(t thread, dim uint64) int64 { return t.ID[dim] }),
 		"block_dim": along(func(t thread, dim uint64) int64 { return t.BlockSize[dim] }),
 		"global_id": along(func(t thread, dim uint64) int64 {
@@ -44,7 +45,11 @@ func defineMeanings(d *ir.Dialect) {
 			m.Barrier(nil)
 			return nil
 		},
-	})
+	}
+	maps.Copy(table, launchMeanings())
+	maps.Copy(table, matrixMeanings())
+	interp.Define(d, table)
+	Func.Attach(interp.Locals.Attach(attributedBuffers))
 }
 
 // exchange returns this lane's number within its warp of so many, and what each lane of that offers.
@@ -165,6 +170,3 @@ func placeIn(whole, share []int64, lane int, at []int64) []int64 {
 func TellsLane(op *ir.Op) bool {
 	return op.Is(LaneID) || op.Is(threadID) || op.Name() == "gpu.global_id"
 }
-
-// IsLaunch reports whether an op's region runs on threads of its own.
-func IsLaunch(op *ir.Op) bool { return op.Name() == "gpu.launch" }
