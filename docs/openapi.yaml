@@ -453,6 +453,7 @@ components:
         origin: *string
         label: *string
         shared: *boolean
+        unfinished: { type: boolean, description: It was shared while it ran }
         step: *integer
         view: *string
         mine: *boolean

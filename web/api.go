@@ -61,7 +61,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/sessions/{id}/history", s.traceEndpoint(apiHistory))
 	r.Get("/sessions/{id}/next", s.traceEndpoint(apiNextHit))
 
-	r.Post("/sessions/{id}/share", s.endpoint(s.apiShare))
+	r.Post("/sessions/{id}/share", s.sessionEndpoint(s.apiShare))
 	r.Post("/shares", s.endpoint(s.apiUploadShare))
 	r.Delete("/shares/{id}", s.endpoint(s.apiUnshare))
 

@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/views"
 )
@@ -42,6 +43,7 @@ func (d *debugger) routes(r chi.Router) {
 	r.Get("/why", d.fragment(func(v visit) templ.Component { return v.why().Render() }))
 	r.Get("/check", d.fragment(visit.check))
 	r.Get("/test.mlir", d.page(d.open(visit.exportTest)))
+	r.Get("/report.md", d.page(d.open(visit.exportReport)))
 	r.Get("/export.html", d.page(d.open(visit.exportPage)))
 }
 
@@ -71,6 +73,14 @@ func (d *debugger) open(handle func(visit, http.ResponseWriter) error) func(http
 		}
 		frame.Session.Mine, frame.Session.Unowned = found.OwnedBy(owner(r)), found.OwnedBy("")
 		frame.Session.Can = d.engine.Abilities(found.Run())
+		if d.linkOnly {
+			frame.Session.LinkOnly, frame.Session.Mine, frame.Session.Can = true, false, engine.Abilities{}
+		}
+		if watch := d.config.Watch; watch != nil {
+			if now := watch.State(); now.Session == info.ID {
+				frame.Session.Watched, frame.Session.Previous, frame.Session.WatchError = true, now.Previous, now.Error
+			}
+		}
 		return handle(visit{d, r, found, frame}, w)
 	}
 }
@@ -137,7 +147,7 @@ func (v visit) filledWorkspace() *views.Workspace {
 
 func (v visit) wholePage(w http.ResponseWriter) error {
 	ws := v.filledWorkspace()
-	ws.Reading, ws.LocalOnly = readingOf(v.Request), v.localOnly()
+	ws.Reading, ws.LocalOnly, ws.Audience = readingOf(v.Request), v.localOnly(), v.audience()
 	if ws.Session.Shared {
 		allowEmbedding(w)
 		ws.URL = v.absoluteURL(v.Request, "/s/"+ws.Session.ID)
@@ -161,6 +171,10 @@ func (v visit) check() templ.Component {
 // exportTest is the API's route for a link to follow, so that a refusal is a page.
 func (v visit) exportTest(w http.ResponseWriter) error {
 	return v.apiLitTest(w, v.Request, v.session, v.frame.State.Step)
+}
+
+func (v visit) exportReport(w http.ResponseWriter) error {
+	return v.apiReport(w, v.Request, v.session, v.frame.State.Step)
 }
 
 func (v visit) exportPage(w http.ResponseWriter) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
@@ -71,9 +70,9 @@ func (v visit) lanesView() views.Lanes {
 func (v visit) comparison() views.Comparison {
 	c := views.Comparison{Frame: v.frame}
 	if other, err := v.sessions.Get(v.Context(), v.frame.State.With()); err == nil {
-		c.Other = views.Side{Session: sessionModel(other.Info()), Trace: other.Trace()}
-		a, b := session.Sides(v.session, other)
-		c.Here, c.Other.Step, c.Diverged = snapshots.Divergence(a.Trace, b.Trace, a.From, b.From)
+		c.Other = sessionModel(other.Info())
+		c.Result, err = v.compare(v.Context(), other, v.session, c.Labels())
+		c.Error = v.describe(err)
 	}
 	return c
 }
@@ -106,6 +105,6 @@ func sessionModel(info session.Info) views.Session {
 		ID: info.ID, Name: info.Name, Pipeline: info.Pipeline, Compiler: info.Compiler, Disabled: info.Disabled,
 		Steps: info.Steps, Updated: info.Updated, Parent: info.Parent, Origin: info.Origin, Label: info.Label,
 		Running: info.State == session.Running, Queued: info.Queued, Failed: info.State == session.Failed,
-		Error: info.Error, Shared: info.Shared,
+		Error: info.Error, Shared: info.Shared, SharedStep: info.Step, Unfinished: info.Unfinished,
 	}
 }

@@ -28,6 +28,8 @@ func (s *Server) pageRoutes(r chi.Router) {
 	}))
 	r.Get("/", s.page(s.home))
 	r.Get("/recent", s.endpoint(s.recentList))
+	r.Get("/links", s.endpoint(s.linkList))
+	r.Post("/lit", s.endpoint(s.readLitFile))
 	r.Get("/static/{name}", serveAssets())
 	r.Get("/examples/{name}.mlir", s.endpoint(exampleSource))
 

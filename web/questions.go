@@ -64,7 +64,8 @@ func (s *Server) lanes(
 	ctx context.Context, found *session.Session, from, step int, op snapshots.OpID,
 ) (lanes.Lanes, error) {
 	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op, Dialects: s.engine.Dialects()}
-	for id := found.Info().Parent; id != ""; {
+	const mostAncestors = 8 // each is parsed
+	for id := found.Info().Parent; id != "" && len(request.Ancestors) < mostAncestors; {
 		parent, err := s.sessions.Get(ctx, id)
 		if err != nil {
 			break // it has been deleted, or has expired

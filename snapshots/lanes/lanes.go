@@ -166,20 +166,23 @@ func (r Request) describe(values []*ir.Value, lanes *Lanes) ([]Holding, error) {
 	return holdings, nil
 }
 
-// original analyses the function as it was in the oldest input in which it has a warp op, or returns nil.
-func (r Request) original(function *ir.Op) (*warp, error) {
+// original analyses the function as it was in the latest input in which it has a warp op, or returns nil. That input
+// may be half distributed, so it learns from those before it in turn.
+func (r Request) original(function *ir.Op) (original *warp, err error) {
 	for _, t := range slices.Backward(append([]*snapshots.Trace{r.Trace}, r.Ancestors...)) {
 		module, err := r.Parse(t, 0)
-		if err != nil {
+		if err != nil && t == r.Trace {
 			return nil, err
+		} else if err != nil {
+			continue // a fork may be of an edit that mended it
 		}
 		if earlier := sameFunction(module, function); earlier != nil && firstWarpOp(earlier) != nil {
 			w := newWarp(earlier, r.folder)
-			w.analyse(nil)
-			return w, nil
+			w.analyse(original)
+			original = w
 		}
 	}
-	return nil, nil
+	return original, nil
 }
 
 // functionOf returns the function that is or holds an op, or else the outermost op.

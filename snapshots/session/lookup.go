@@ -145,13 +145,15 @@ func (m *Manager) describe(records []store.Record, err error) ([]Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	infos := make([]Info, len(records))
-	for i, record := range records {
+	var infos []Info
+	for _, record := range records {
 		d, err := decodeDetails(record)
 		if err != nil {
 			return nil, err
 		}
-		infos[i] = d.Info
+		if !d.IsOtherSide {
+			infos = append(infos, d.Info)
+		}
 	}
 	return infos, nil
 }

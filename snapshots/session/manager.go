@@ -121,6 +121,15 @@ func (m *Manager) Delete(ctx context.Context, owner, id string) error {
 }
 
 func (m *Manager) remove(ctx context.Context, s *Session) error {
+	if _, d := s.stored(); d.OtherSide != "" {
+		other, err := m.Get(ctx, d.OtherSide)
+		if err == nil {
+			err = m.remove(ctx, other)
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
 	if err := m.store.Delete(ctx, s.id); err != nil {
 		return err
 	}

@@ -159,7 +159,9 @@ func TestShareIsFrozenAndOutlivesItsSession(t *testing.T) {
 	m, ctx := newReplica(t, sqliteFile(t), Config{}), t.Context()
 	id := m.start("", "step")
 	m.expect(id, 1, "")
-	share, key, err := m.Share(ctx, "", id, 1, "view=split")
+	shared, err := m.Get(ctx, id)
+	must(t, err)
+	share, key, err := m.Share(ctx, "", shared, Sight{Step: 1})
 	must(t, err)
 	m.expect(m.change("", id, adding("step")), 2, "")
 	if m.change("", share.id, adding("step")) == share.id {
@@ -204,7 +206,9 @@ func TestLostDatabaseLeavesStepsReadable(t *testing.T) {
 	must(t, m.store.Close())
 	close(m.gate)
 	m.expect(id, 1, "could not be stored")
-	_, _, err := m.Share(t.Context(), "", id, 1, "")
+	inMemory, err := m.Get(t.Context(), id)
+	must(t, err)
+	_, _, err = m.Share(t.Context(), "", inMemory, Sight{Step: 1})
 	wantError(t, err, ErrUnavailable)
 }
 

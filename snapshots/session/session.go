@@ -51,9 +51,10 @@ type Info struct {
 	Origin     string `json:"origin,omitempty"` // how it was forked, in a sentence
 	Label      string `json:"label,omitempty"`  // what its owner calls it
 
-	Shared bool   `json:"shared"`
-	Step   int    `json:"step"`           // at which a share opens
-	View   string `json:"view,omitempty"` // what else the sender of a share saw
+	Shared     bool   `json:"shared"`
+	Unfinished bool   `json:"unfinished,omitempty"` // it was shared while it ran
+	Step       int    `json:"step"`                 // at which a share opens
+	View       string `json:"view,omitempty"`       // what else the sender of a share saw
 
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
@@ -67,6 +68,9 @@ type details struct {
 	Libraries []engine.Library `json:"libraries,omitempty"`
 	Restarts  int              `json:"restarts,omitempty"`
 	KeyDigest string           `json:"keyDigest,omitempty"` // of the key that deletes a share
+	// A share of a comparison names the copy of the other run, which is listed nowhere and is deleted with it.
+	OtherSide   string `json:"otherSide,omitempty"`
+	IsOtherSide bool   `json:"isOtherSide,omitempty"`
 }
 
 // keep stores the parts of an input that its trace does not hold.

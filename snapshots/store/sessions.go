@@ -137,6 +137,11 @@ func (s *Store) ByOwner(ctx context.Context, owner string, limit int) ([]Record,
 	return s.list(ctx, `WHERE owner = $1 ORDER BY created DESC, id LIMIT $2`, owner, limit)
 }
 
+// SharedBy returns all of an owner's shares, newest first.
+func (s *Store) SharedBy(ctx context.Context, owner string) ([]Record, error) {
+	return s.list(ctx, `WHERE owner = $1 AND shared = $2 ORDER BY created DESC, id`, owner, true)
+}
+
 // ByRoot returns an owner's records in one tree of forks, oldest first.
 func (s *Store) ByRoot(ctx context.Context, owner, root string) ([]Record, error) {
 	return s.list(ctx, `WHERE owner = $1 AND root = $2 ORDER BY created, id`, owner, root)

@@ -50,11 +50,11 @@ export function debounce(delay: number, run: () => void): () => void {
   };
 }
 
-/** Shows a message for a few seconds, and announces it to screen readers. */
-export function toast(message: string, kind: "info" | "error" = "info"): void {
+/** Shows a message for a few seconds or until the next, and announces it to screen readers. */
+export function toast(message: string, kind: "info" | "error" | "lasting" = "info"): void {
   const note = make("p", `toast ${kind}`, message);
   find("#toasts").replaceChildren(note);
-  setTimeout(() => note.remove(), kind === "error" ? 8000 : 2500);
+  if (kind !== "lasting") setTimeout(() => note.remove(), kind === "error" ? 8000 : 2500);
 }
 
 /** Shows why something that the user asked for did not happen. */

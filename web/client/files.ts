@@ -1,5 +1,5 @@
 import { report } from "./dom";
-import { request, root } from "./http";
+import { post, request, root } from "./http";
 
 /** Decodes as the byte-order mark says, if there is one. PowerShell writes UTF-16. */
 function decode(bytes: Uint8Array): string {
@@ -19,22 +19,41 @@ function base64(file: File): Promise<string> {
   });
 }
 
-/** Opens a trace as a new session, and hands what any other file holds to `use`. */
-export async function openFile(file: File, use: (content: Content) => Promise<void> | void): Promise<void> {
+/** Returns what a file holds, or nothing if it is a trace. */
+export async function contentOf(file: File): Promise<Content | undefined> {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  if (String.fromCharCode(...bytes.subarray(0, 4)) === "ML\xefR") return use({ bytecode: await base64(file) });
-  if (decode(bytes.subarray(1, 8)) !== "IRTRACE") return use({ source: decode(bytes) });
+  if (String.fromCharCode(...bytes.subarray(0, 4)) === "ML\xefR") return { bytecode: await base64(file) };
+  return decode(bytes.subarray(1, 8)) === "IRTRACE" ? undefined : { source: decode(bytes) };
+}
+
+/** Gives the passes and the compiler that a file is to be run with. */
+type Settings = (content: Content) => object;
+
+async function sessionOf(file: File, settings: Settings): Promise<string> {
+  const content = await contentOf(file);
+  if (content) {
+    const input = { ...content, ...settings(content), name: file.name };
+    return (await post<{ id: string }>(`${root}api/v1/sessions`, input)).id;
+  }
   const response = await request(`${root}api/v1/traces?name=${encodeURIComponent(file.name)}`, {
     method: "POST",
     headers: { "Content-Type": "application/octet-stream" },
     body: file,
   });
   const session: { id: string } = await response.json();
-  location.assign(`${root}sessions/${session.id}`);
+  return session.id;
 }
 
-/** Lets a file be dropped anywhere on the page. */
-export function acceptDrops(open: (file: File) => Promise<void>): void {
+/** Opens a file as a new session, or two side by side, with the older on the left. */
+export async function openFiles(files: File[], settings: Settings): Promise<void> {
+  if (files.length > 2) throw new Error("Open one file, or two to compare them.");
+  const inOrder = files.toSorted((a, b) => a.lastModified - b.lastModified);
+  const [first, second] = await Promise.all(inOrder.map((file) => sessionOf(file, settings)));
+  location.assign(`${root}sessions/${second ? `${second}?view=compare&layout=split&with=${first}` : first}`);
+}
+
+/** Lets files be dropped anywhere on the page. */
+export function acceptDrops(open: (files: File[]) => Promise<void>): void {
   const hover = (over: boolean) => document.body.classList.toggle("dropping", over);
   document.addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
@@ -46,9 +65,9 @@ export function acceptDrops(open: (file: File) => Promise<void>): void {
   );
   document.addEventListener("drop", (event) => {
     hover(false);
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
+    const files = Array.from(event.dataTransfer?.files ?? []);
+    if (files.length === 0) return;
     event.preventDefault();
-    open(file).catch(report);
+    open(files).catch(report);
   });
 }

@@ -25,6 +25,7 @@ function showFromAddress(): void {
   show(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : count(find("#heading"), "step"));
 }
 
+scrubber.style.setProperty("--bars", String(find("#timeline").childElementCount));
 on("click", "[data-set]", (link: HTMLAnchorElement, event) => {
   event.preventDefault();
   show(Number(new URLSearchParams(link.search).get("step")));

@@ -32,19 +32,20 @@ const driverFlag =
   /^(?:o$|split-input-file|verify-|allow-unregistered-dialect|mlir-|no-implicit-module|emit-bytecode|debug)/;
 
 /** Turns the flags of a command into pipeline text. */
-export function pipelineOf(command: string): string {
-  const words = command.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
+export function pipelineOf(words: string[]): string {
   const passes = words.flatMap((word, index) => {
-    const [, name = "", options] = /^--?([\w-]+)(?:=(.*))?$/.exec(unquote(word)) ?? [];
+    const [, name = "", options] = /^--?([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
     if (!name || driverFlag.test(name)) return [];
-    if (name === "pass-pipeline" || name === "p") return [options ?? unquote(words[index + 1] ?? "")];
+    if (name === "pass-pipeline" || name === "p") return [options ?? words[index + 1] ?? ""];
     return [options ? `${name}{${options}}` : name];
   });
   return passes.join(",");
 }
 
-function unquote(word: string): string {
-  return word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");
+/** Cuts a command into its words, as a shell does. */
+function wordsOf(command: string): string[] {
+  const words = command.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
 
 /** Tells flags, which may follow a program's name and a file's, from pipeline text. */
@@ -56,7 +57,7 @@ function isCommand(text: string): boolean {
 export function splitPipeline(pipeline: string): string[] {
   const passes = [""];
   let depth = 0;
-  for (const character of isCommand(pipeline) ? pipelineOf(pipeline) : pipeline) {
+  for (const character of isCommand(pipeline) ? pipelineOf(wordsOf(pipeline)) : pipeline) {
     if ("({".includes(character)) depth++;
     if (")}".includes(character)) depth--;
     if (character === "," && depth === 0) passes.push("");

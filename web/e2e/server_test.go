@@ -19,15 +19,17 @@ import (
 
 // A server is the product on a loopback port, with a database that outlives a restart.
 type server struct {
-	t        testing.TB
-	database string
-	address  string
-	host     string // of its public URL, if that is not its address
-	prefix   string // the path of its public URL
-	token    string
-	engine   engine.Config
-	config   session.Config
-	stop     func()
+	t          testing.TB
+	database   string
+	address    string
+	host       string // of its public URL, if that is not its address
+	prefix     string // the path of its public URL
+	token      string
+	engine     engine.Config
+	config     session.Config
+	openShares bool
+	watch      *web.Watch
+	stop       func()
 }
 
 func serve(t testing.TB) *server { return (&server{t: t}).start() }
@@ -53,7 +55,7 @@ func (s *server) start() *server {
 	must(s.t, err)
 	s.engine.Passes = passes.Registry()
 	sessions := session.NewManager(stored, engine.New(s.engine), s.config)
-	handler, err := web.NewServer(sessions, web.Config{PublicURL: s.url(""), Token: s.token})
+	handler, err := web.NewServer(sessions, web.Config{PublicURL: s.url(""), Token: s.token, OpenShares: s.openShares, Watch: s.watch})
 	must(s.t, err)
 
 	listening := &http.Server{Handler: handler}

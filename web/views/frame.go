@@ -24,10 +24,17 @@ type Session struct {
 	Running, Queued, Failed bool
 	Error                   string
 
-	Shared  bool
-	Mine    bool // this browser may change it
-	Unowned bool // so may whoever knows its address
-	Can     engine.Abilities
+	// Previous is the run before this one of a file that the server watches, and WatchError why there is no newer.
+	Watched              bool
+	Previous, WatchError string
+
+	Shared     bool
+	Unfinished bool // it was shared while it ran
+	SharedStep int
+	LinkOnly   bool // the viewer has a share's link, but not the server's token
+	Mine       bool // this browser may change it
+	Unowned    bool // so may whoever knows its address
+	Can        engine.Abilities
 }
 
 func (s Session) fileName() string { return cmp.Or(s.Name, engine.DefaultName) }
@@ -60,7 +67,7 @@ const quickToScan = 20_000
 func (f *Frame) small() bool { return f.step().Ops <= quickToScan && f.Trace.Len() <= quickToScan }
 
 // editable reports whether the producer is at hand to go on from a snapshot, as it is if it can be asked about one.
-func (f *Frame) editable() bool { return f.Session.Can.Explain }
+func (f *Frame) editable() bool { return f.Session.Can.Explain && !f.Session.LinkOnly }
 
 // A View is what stands under one tab.
 type View struct {

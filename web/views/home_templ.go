@@ -390,7 +390,7 @@ func (h Home) editor() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, " Library</button> <span class=\"spacer\"></span> <select id=\"drafts\" class=\"field\" aria-label=\"Other drafts\" hidden></select> <select id=\"part\" class=\"field\" aria-label=\"Part of the file to run\" hidden></select> <select id=\"offers\" class=\"field\" aria-label=\"Pipelines that the file names\" hidden></select> <button class=\"button quiet small\" data-command=\"open\">Open a file…</button> <input id=\"file\" type=\"file\" hidden></div><div id=\"source\"></div><div role=\"alert\"><p id=\"problem\" class=\"notice error\" hidden></p></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, " Library</button> <span class=\"spacer\"></span> <select id=\"drafts\" class=\"field\" aria-label=\"Other drafts\" hidden></select> <select id=\"part\" class=\"field\" aria-label=\"Part of the file to run\" hidden></select> <select id=\"offers\" class=\"field\" aria-label=\"Pipelines that the file names\" hidden></select> <button class=\"button quiet small\" data-command=\"open\">Open a file…</button> <input id=\"file\" type=\"file\" multiple hidden></div><div id=\"source\"></div><div role=\"alert\"><p id=\"problem\" class=\"notice error\" hidden></p></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

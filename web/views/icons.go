@@ -16,6 +16,7 @@ const (
 	iconEdit     iconShape = "M2.5 13.5l.8-3.3L11 2.5 13.5 5l-7.7 7.7z"
 	iconWithout  iconShape = "M8 2a6 6 0 100 12A6 6 0 008 2zM3.8 12.2l8.4-8.4"
 	iconStop     iconShape = "M2 4h8l4 4-4 4H2z"
+	iconReduce   iconShape = "M2 8h4M4 6l2 2-2 2M14 8h-4M12 6l-2 2 2 2"
 	iconRange    iconShape = "M3 3v10M13 3v10M3 8h10"
 	iconWiden    iconShape = "M5 5 2 8l3 3M11 5l3 3-3 3M2 8h12"
 	iconTheme    iconShape = "M8 2a6 6 0 100 12A6 6 0 008 2zM8 2v12M8 5h4.5M8 8h6M8 11h4.5"

@@ -28,13 +28,21 @@ type forkNode struct {
 	children []forkNode
 }
 
+// deepestFork is the level past which forks are indented no further. Each save of a watched file adds one.
+const deepestFork = 3
+
 // forksOf returns the forks of a session, or with "" those whose parent is not in the tree.
-func (s forkShelf) forksOf(parent string) []forkNode {
+func (s forkShelf) forksOf(parent string, level int) []forkNode {
 	var forks []forkNode
 	for _, fork := range s.family {
 		known := slices.ContainsFunc(s.family, func(other Session) bool { return other.ID == fork.Parent })
-		if known && fork.Parent == parent || !known && parent == "" {
-			forks = append(forks, forkNode{fork, s.forksOf(fork.ID)})
+		if known && fork.Parent != parent || !known && parent != "" {
+			continue
+		}
+		if children := s.forksOf(fork.ID, level+1); level < deepestFork {
+			forks = append(forks, forkNode{fork, children})
+		} else {
+			forks = append(append(forks, forkNode{Session: fork}), children...)
 		}
 	}
 	return forks

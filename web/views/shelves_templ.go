@@ -145,7 +145,7 @@ func (s forkShelf) render() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = s.tree(s.forksOf("")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = s.tree(s.forksOf("", 1)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -128,15 +128,9 @@ func (s State) listing() string {
 	return fmt.Sprint(s.From, s.Step, s.only("view", "layout", "with", "q", "hit", "overlay", "blocks", "count"))
 }
 
-// shared is the view that a share keeps. The id of another session is the key to it, and a filter would keep the reader
-// from stepping on.
-func (s State) shared() string {
-	p := set("with", "").and("filter", "")
-	if s.View() == ViewCompare {
-		p.and("view", ViewDiff)
-	}
-	return s.patched(p).Encode()
-}
+// Shared is the view that a share keeps. A filter would keep the reader from stepping on. The id of another session
+// is the key to it, so it goes, and the server adds that of a copy if the two are being compared.
+func (s State) Shared() url.Values { return s.patched(set("with", "").and("filter", "")) }
 
 func (s State) get(key string) string { return s.query.Get(key) }
 

@@ -254,6 +254,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	run := engine.Trial{Execution: check.Execution{Outcome: []string{markup}, Values: values, Output: markup}}
 	held := lanes.Lanes{Size: 2, After: []lanes.Holding{{Value: markup, Type: markup, Spread: lanes.Uniform}}}
 	attempts := []pass.Attempt{{Name: markup, Pass: markup, Summary: markup, Applies: true}, {Reason: markup}}
+	side := engine.Side{Label: markup, Trace: s.Trace()}
 	inspector := Inspector{
 		Frame: f, Why: Why{f, &engine.Explanation{Attempts: attempts, Note: markup}},
 		Verdict:   Verdict{Frame: f, Checks: engine.New(engine.Config{Passes: passes.Registry()}).Checks(s.Trace())},
@@ -261,7 +262,10 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 	for i, view := range []View{
 		Diff(f), Module(f), Input(f), Graph(f, flow.Read(s.Trace(), nil, 0, 1, 0), ""), Events(f), Patterns(f), Script(f, nil),
-		Comparison{Frame: f, Other: Side{info, s.Trace(), 1}, Diverged: true}.View(),
+		Comparison{Frame: f, Other: info, Result: engine.Comparison{
+			Diverged: true, Step: 1, OtherStep: 1, Old: side, New: side, Results: s.Trace(),
+			Patterns: []engine.PatternCount{{Name: markup}},
+		}}.View(),
 		Run{Frame: f, Trial: run}.View(), Lanes{Frame: f, Lanes: held, Values: values}.View(),
 	} {
 		w := &Workspace{Frame: f, View: view, List: listOf(s.Trace(), ""), Inspector: inspector}

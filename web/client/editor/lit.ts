@@ -1,30 +1,34 @@
+import { post, root } from "../http";
 import { pipelineOf } from "../passes";
+import type { NamedText } from "./tabs";
 
-/** One of the modules between a lit test's `// -----` lines. */
+/** One of the modules between a lit test's markers. */
 export interface Part {
   text: string;
   /** The line of the file on which it starts, from 1. */
   line: number;
-  title: string;
 }
 
-export function parts(source: string): Part[] {
-  let line = 1;
-  return source.split(/^\/\/ -----[ \t]*(?:\n|$)/m).map((text, index) => {
-    const symbol = /^[^/\n]*?(@[\w$.-]+)/m.exec(text)?.[1];
-    const part = { text, line, title: `Part ${index + 1}${symbol ? `: ${symbol}` : ""}` };
-    line += text.split("\n").length;
-    return part;
-  });
+export interface LitFile {
+  /** The text that was read. */
+  source: string;
+  parts: Part[];
+  /** Those that the file names for itself, in its RUN lines or as a crash reproducer. */
+  pipelines: string[];
 }
 
-/** The pipelines that a file names for itself, in its RUN lines or as a crash reproducer. */
-export function offeredPipelines(source: string): string[] {
-  const runs = Array.from(source.matchAll(/^\s*\/\/\s*RUN:(.*)$/gm), (match) => match[1]?.trim() ?? "");
-  const commands = runs.join("\n").replaceAll("\\\n", " ").split(/[\n|]/);
-  const pipelines = commands.filter((command) => /[\w-]*opt\b/.test(command)).map(pipelineOf);
-  const reproducer = /mlir_reproducer:\s*\{[^"]*pipeline:\s*"((?:[^"\\]|\\.)*)"/.exec(source)?.[1];
-  return [...new Set([...pipelines, reproducer ?? ""])].filter(Boolean);
+/** Has the server read a file as the command line would, unless it plainly is no test. */
+export async function readLitFile({ name, source }: NamedText): Promise<LitFile> {
+  if (!/RUN:|\/\/ -----|mlir_reproducer/.test(source) || isLog(source)) {
+    return { source, parts: [{ text: source, line: 1 }], pipelines: [] };
+  }
+  const { parts, commands } = await post<{ parts: Part[]; commands: string[][] }>(`${root}lit`, { name, source });
+  return { source, parts, pipelines: [...new Set(commands.map(pipelineOf))].filter(Boolean) };
+}
+
+export function titleOf(part: Part, index: number): string {
+  const symbol = /^[^/\n]*?(@[\w$.-]+)/m.exec(part.text)?.[1];
+  return `Part ${index + 1}${symbol ? `: ${symbol}` : ""}`;
 }
 
 /** Tells a compiler's log by its dumps. One alone is a module that passes can run on, unless it tells of a failure. */

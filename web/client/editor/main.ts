@@ -1,12 +1,12 @@
 // The first page: edits a module and a pipeline, and starts a session with them.
 import { count, debounce, find, make, on, onReturn, report } from "../dom";
-import { acceptDrops, openFile } from "../files";
+import { acceptDrops, type Content, contentOf, openFiles } from "../files";
 import { fragment, Problem, post, request, root, send } from "../http";
 import { bindCommands } from "../keys";
 import { fetchCatalogue, type PassInfo } from "../passes";
 import { swap } from "../swap";
 import { type Draft, Drafts } from "./drafts";
-import { isLog, offeredPipelines, type Part, parts } from "./lit";
+import { isLog, type LitFile, type Part, readLitFile, titleOf } from "./lit";
 import { PipelineEditor } from "./pipeline";
 import { SourceEditor } from "./source";
 import { Tabs } from "./tabs";
@@ -25,16 +25,19 @@ const compiler = find<HTMLSelectElement>("#compiler");
 const fileInput = find<HTMLInputElement>("#file");
 
 let known: PassInfo[] = [];
-let fileParts: Part[] = [];
+let file: LitFile = { source: "", parts: [], pipelines: [] };
 /** Whether the user has changed what the page opened with. Only then is it stored as a draft. */
 let touched = false;
+/** A text whose pipeline has been chosen already, and stays as it is. */
+let opened: string | undefined;
 /** Whether a session has the text, so that nothing is lost if there is no room for the draft. */
 let safe = false;
 
 const settle = debounce(350, () => {
-  readFile();
   keepDraft();
-  check().catch(() => {}); // Run reports a server that is away.
+  readFile()
+    .then(check)
+    .catch(() => {}); // Run reports a server that is away.
 });
 const changed = (): void => {
   touched = true;
@@ -54,7 +57,9 @@ function load(draft: Draft): void {
   compiler.value = draft.compiler ?? "";
   if (compiler.selectedIndex < 0) compiler.value = "";
   touched = false;
-  readFile(false);
+  partChoice.replaceChildren();
+  opened = draft.source;
+  settle();
   listDrafts();
   loadPasses().catch(report);
 }
@@ -75,16 +80,20 @@ function listDrafts(): void {
 }
 
 /** Offers the parts and pipelines of a lit test or a crash reproducer, and takes up a pipeline that is new. */
-function readFile(adopt = true): void {
+async function readFile(): Promise<void> {
   const text = tabs.input.source;
-  const chosen = partChoice.selectedIndex;
-  fileParts = parts(text);
-  partChoice.replaceChildren(...fileParts.map((part) => new Option(part.title)));
-  partChoice.selectedIndex = chosen >= 0 && chosen < fileParts.length ? chosen : 0;
-  partChoice.hidden = fileParts.length < 2;
+  const read = text === file.source && file.parts.length > 0 ? file : await readLitFile(tabs.input);
+  if (text !== tabs.input.source) return readFile();
+  const { parts, pipelines: offered } = read;
+  if (text !== opened && offered[0] && offered[0] !== file.pipelines[0]) pipeline.text = offered[0];
+  file = read;
 
-  const offered = offeredPipelines(text);
-  if (adopt && offered[0] && offered[0] !== offers.options[1]?.value) pipeline.text = offered[0];
+  // The comments at the top of a test may be a part of their own.
+  const firstWithCode = parts.findIndex((part) => /^\s*[^\s/]/m.test(part.text));
+  const chosen = partChoice.length > 1 ? partChoice.selectedIndex : firstWithCode;
+  partChoice.replaceChildren(...parts.map((part, index) => new Option(titleOf(part, index))));
+  partChoice.selectedIndex = chosen >= 0 && chosen < parts.length ? chosen : 0;
+  partChoice.hidden = parts.length < 2;
   offers.replaceChildren(
     new Option("Use a pipeline from the file…", ""),
     ...offered.map((text) => new Option(text, text)),
@@ -96,7 +105,7 @@ function readFile(adopt = true): void {
 }
 
 function currentPart(): Part {
-  return fileParts[partChoice.selectedIndex] ?? { text: tabs.input.source, line: 1, title: "" };
+  return file.parts[partChoice.selectedIndex] ?? { text: tabs.input.source, line: 1 };
 }
 
 /** The tab that a problem is about: 0 for the input, or a library's. */
@@ -120,8 +129,8 @@ function showProblem(error: unknown, jump: boolean): void {
     if (go) tabs.show(tab);
     if (tabs.current === tab) source.markError(line, fault.column, fault.message, go);
   };
-  const file = tab > 0 ? `${tabs.libraries[tab - 1]?.name}: ` : "";
-  const place = make("a", "", `${file}Line ${line}, column ${fault.column}`);
+  const library = tab > 0 ? `${tabs.libraries[tab - 1]?.name}: ` : "";
+  const place = make("a", "", `${library}Line ${line}, column ${fault.column}`);
   place.href = "#";
   place.addEventListener("click", (event) => {
     event.preventDefault();
@@ -169,45 +178,43 @@ function showStarting(is: boolean): void {
   if (is) runButton.prepend(make("span", "spinner"));
 }
 
-function run(): void {
-  readFile();
+async function run(): Promise<void> {
   keepDraft();
-  const { text } = currentPart();
-  const input = { source: text, pipeline: isLog(text) ? "" : pipeline.text, compiler: compiler.value };
-  const { forkOf } = main.dataset;
-  const started = forkOf
-    ? start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") })
-    : start(`${root}api/v1/sessions`, { ...input, name: tabs.input.name, libraries: tabs.libraries });
-  safe = true;
-  started.catch((error: unknown) => {
+  try {
+    await readFile();
+    const { text } = currentPart();
+    const input = { source: text, ...settingsFor({ source: text }) };
+    const { forkOf } = main.dataset;
+    safe = true;
+    if (forkOf) await start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") });
+    else await start(`${root}api/v1/sessions`, { ...input, name: tabs.input.name, libraries: tabs.libraries });
+  } catch (error) {
     safe = false;
     showProblem(error, true);
-  });
+  }
 }
 
-function open(file: File): Promise<void> {
-  return openFile(file, async (content) => {
-    const fileName = file.name;
-    if ("bytecode" in content) {
-      // Only a compiler reads bytecode, so without a choice the server's first does.
-      const reader = compiler.value || compiler.options[1]?.value;
-      return start(`${root}api/v1/sessions`, { ...content, name: fileName, pipeline: pipeline.text, compiler: reader });
-    }
-    const text = content.source;
-    // A log is for reading in the debugger, and a long one would choke the editor.
-    if (isLog(text) || (text.length > longestChecked && text.includes("IR Dump "))) {
-      return start(`${root}api/v1/sessions`, { name: fileName, source: text, pipeline: "" });
-    }
-    if (tabs.current > 0) {
-      source.text = text;
-      return tabs.rename(fileName);
-    }
-    keepDraft();
-    drafts.turnTo();
-    const passes = offeredPipelines(text)[0] ?? pipeline.text;
-    load({ name: fileName, source: text, pipeline: passes, libraries: tabs.libraries, compiler: compiler.value });
-    changed();
-  });
+/** A log has its own passes. Only a compiler reads bytecode, so without a choice the server's first does. */
+function settingsFor(content: Content): { pipeline: string; compiler: string } {
+  if ("source" in content) return { pipeline: isLog(content.source) ? "" : pipeline.text, compiler: compiler.value };
+  return { pipeline: pipeline.text, compiler: compiler.value || (compiler.options[1]?.value ?? "") };
+}
+
+/** Takes one module into the editor. All else is for reading in the debugger, and a long log would choke the editor. */
+async function open(files: File[]): Promise<void> {
+  const [only] = files;
+  const content = only && files.length === 1 ? await contentOf(only) : undefined;
+  keepDraft();
+  if (!only || !content || !("source" in content) || isLog(content.source)) return openFiles(files, settingsFor);
+  if (tabs.current > 0) {
+    source.text = content.source;
+    return tabs.rename(only.name);
+  }
+  drafts.turnTo();
+  load({ ...content, name: only.name, pipeline: pipeline.text, libraries: tabs.libraries, compiler: compiler.value });
+  opened = undefined;
+  file = { source: "", parts: [], pipelines: [] };
+  changed();
 }
 
 async function loadPasses(): Promise<void> {
@@ -263,8 +270,7 @@ draftChoice.addEventListener("change", () => {
   changed();
 });
 fileInput.addEventListener("change", () => {
-  const file = fileInput.files?.[0];
-  if (file) open(file).catch(report);
+  if (fileInput.files?.length) open(Array.from(fileInput.files)).catch(report);
   fileInput.value = "";
 });
 addEventListener("beforeunload", (event) => {

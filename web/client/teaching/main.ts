@@ -15,7 +15,7 @@ export function bindTeaching(state: ViewState, session: Session): Command {
   bindLesson(state);
   fitFrame(state);
   const command = { name: "present", keys: ["S"], label: "Present" };
-  if (window.self !== window.top) return { ...command, run: () => {} };
+  if (window.self !== window.top || "linkOnly" in document.body.dataset) return { ...command, run: () => {} };
   Follower.resume(state);
   const presenter = new Presenter(state, session);
   return { ...command, run: () => presenter.open().catch(report) };

@@ -1,6 +1,7 @@
 import { all, copy, find, on, report, toast } from "../dom";
-import { post, request, root } from "../http";
+import { fragment, post, request, root } from "../http";
 import { fetchCatalogue, PassField, type PassInfo } from "../passes";
+import { swap } from "../swap";
 import { embedCode } from "../teaching/embed";
 import type { Session } from "./session";
 import type { Stage } from "./stage";
@@ -91,8 +92,8 @@ interface Share {
   markdown: string;
 }
 
-export async function deleteShare(id: string): Promise<boolean> {
-  if (!confirm("Delete this link? It will stop working for everyone who has it.")) return false;
+export async function deleteShare(id: string, what: string): Promise<boolean> {
+  if (!confirm(`Delete ${what}? It will stop working for everyone who has it.`)) return false;
   await request(`${root}api/v1/shares/${id}`, { method: "DELETE" });
   return true;
 }
@@ -106,8 +107,7 @@ export function shareDialog(stage: Stage, session: Session): () => void {
   const key = () => `${stage.last} ${stage.state.query}`;
   const show = (share?: Share): void => {
     link.value = share?.url ?? "";
-    for (const button of all<HTMLButtonElement>("#copy-link, #copy-markdown, #copy-embed, #delete-share"))
-      button.disabled = !share;
+    for (const button of all<HTMLButtonElement>("#copy-link, #copy-markdown, #copy-embed")) button.disabled = !share;
   };
   const withShare = (id: string, action: (share: Share) => Promise<void>): void =>
     find(id).addEventListener("click", () => {
@@ -119,12 +119,21 @@ export function shareDialog(stage: Stage, session: Session): () => void {
   withShare("#copy-link", (share) => copy(share.url, "Link").then(() => dialog.close()));
   withShare("#copy-markdown", (share) => copy(share.markdown, "Markdown").then(() => dialog.close()));
   withShare("#copy-embed", (share) => copy(embedCode(share.url), "HTML").then(() => dialog.close()));
-  withShare("#delete-share", async (share) => {
-    if (!(await deleteShare(share.id))) return;
-    made.delete(key());
-    dialog.close();
-    toast("Link deleted");
-  });
+  const listLinks = async (): Promise<void> => {
+    swap(await fragment(`${root}links`));
+    const isShown = (row: HTMLElement) => row.dataset.link === made.get(key())?.id;
+    for (const row of all("#links [data-link]")) find(".badge", row).hidden = !isShown(row);
+  };
+  const remove = async (button: HTMLElement): Promise<void> => {
+    const id = button.closest<HTMLElement>("[data-link]")?.dataset.link ?? "";
+    const what = button.dataset.deletes ?? "";
+    if (!(await deleteShare(id, what))) return;
+    for (const [view, share] of made) if (share.id === id) made.delete(view);
+    if (!made.has(key())) dialog.close();
+    toast(`Deleted ${what}`);
+    await listLinks();
+  };
+  on("click", "#links button", (button) => remove(button).catch((error: unknown) => complain(dialog, error)));
 
   return async () => {
     const wanted = key();
@@ -132,12 +141,13 @@ export function shareDialog(stage: Stage, session: Session): () => void {
     show();
     find<HTMLAnchorElement>("#share-file").search = `step=${stage.step}`;
     dialog.showModal();
-    const view = find("#heading").dataset.sharedView;
+    const view = stage.state.query;
     try {
       const share = made.get(wanted) ?? (await post<Share>(`${session.api}/share`, { step: stage.step, view }));
       made.set(wanted, share);
       show(share);
       find("#copy-link").focus();
+      await listLinks();
     } catch (error) {
       complain(dialog, error);
     }

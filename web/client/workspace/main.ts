@@ -1,7 +1,7 @@
 // The debugger's page. The server renders all that it shows; this wires keys and clicks to the state in the address.
 import { all, copy, count, find, on, report, toast } from "../dom";
-import { acceptDrops, openFile } from "../files";
-import { post, root } from "../http";
+import { acceptDrops, openFiles } from "../files";
+import { root } from "../http";
 import { bindCommands, type Command } from "../keys";
 import { press } from "../swap";
 import { bindTeaching } from "../teaching/main";
@@ -15,6 +15,7 @@ import { Session } from "./session";
 import { Stage } from "./stage";
 import { Transport } from "./transport";
 import { navigableTree } from "./tree";
+import { followWatchedFile } from "./watch";
 
 resizablePanes();
 const stage = new Stage();
@@ -36,8 +37,9 @@ on("click", "[data-apply]", (button) => {
   const apply = { line: count(button, "at"), pattern: button.dataset.apply ?? "" };
   session.goOn({ step: count(button, "step"), apply, pipeline: button.dataset.pass }).catch(report);
 });
+on("click", ".reduce", () => session.reduce().catch(report));
 on("click", "#probe", (button) => session.probe(count(button, "pass")).catch(report));
-on("click", "[data-copy]", (button) => copy(button.dataset.copy ?? "", "Command line").catch(report));
+on("click", "[data-copy]", (button) => copy(button.dataset.copy ?? "", button.dataset.copies ?? "").catch(report));
 on("click", ".menu > *", (item) => item.parentElement?.hidePopover());
 on("submit", "#view form", (form: HTMLFormElement, event) => {
   event.preventDefault();
@@ -49,13 +51,8 @@ on("submit", "#view form", (form: HTMLFormElement, event) => {
 
 on("change", "#function", (choice: HTMLSelectElement) => state.apply({ fn: choice.value }));
 
-acceptDrops((file) =>
-  openFile(file, async (content) => {
-    const input = { ...content, name: file.name, pipeline: "", compiler: document.body.dataset.compiler };
-    const created = await post<{ id: string }>(`${root}api/v1/sessions`, input);
-    location.assign(`${root}sessions/${created.id}`);
-  }),
-);
+acceptDrops((files) => openFiles(files, () => ({ compiler: document.body.dataset.compiler })));
+followWatchedFile(stage);
 bindForks(session);
 bindFilter(stage);
 bindSearch(stage);
@@ -86,8 +83,13 @@ function moving(keys: string[], label: string, direction: 1 | -1, extend: boolea
   return reading(keys, label, () => selection.move(direction, extend));
 }
 
+/** Those who have only a share's link may read it, and nothing more. */
+function unlessLinkOnly(run: () => void): () => void {
+  return "linkOnly" in document.body.dataset ? () => toast("That needs the server's token.") : run;
+}
+
 async function deleteThisShare(): Promise<void> {
-  if (await deleteShare(session.id)) location.assign(root);
+  if (await deleteShare(session.id, "this link")) location.assign(root);
 }
 
 const noMorePasses = "No pass can be added to a share or a log.";
@@ -151,11 +153,17 @@ bindCommands({
     clicking(["x"], "Rerun without this pattern", "#without"),
     clicking(["e"], "Edit and fork here", "#edit-here"),
     clicking(["E"], "Edit the input", "#edit-input"),
-    reading(["F"], "Fork and explore", () => session.copy().catch(report), "fork"),
+    clicking(["r"], "Reduce a failure or a difference", ".reduce"),
+    reading(
+      ["F"],
+      "Fork and explore",
+      unlessLinkOnly(() => session.copy().catch(report)),
+      "fork",
+    ),
     { name: "cancel", keys: ["X"], label: "Cancel the run", run: () => session.cancel().catch(report) },
   ],
   Page: [
-    reading(["s"], "Share", shareDialog(stage, session), "share"),
+    reading(["s"], "Share", unlessLinkOnly(shareDialog(stage, session)), "share"),
     bindTeaching(state, session),
     clicking(["o"], "Export", "[popovertarget=export]"),
   ],

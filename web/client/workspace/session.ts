@@ -1,4 +1,4 @@
-import { find, report } from "../dom";
+import { find, report, toast } from "../dom";
 import { coalesce, Problem, post, request, root, send } from "../http";
 import type { Stage } from "./stage";
 
@@ -43,6 +43,7 @@ export class Session {
     addEventListener("pagehide", () => this.disconnect());
     addEventListener("pageshow", (event) => {
       this.changing = false;
+      find("#toasts").replaceChildren();
       if (event.persisted) this.connect();
     });
   }
@@ -64,6 +65,12 @@ export class Session {
   /** Has another compiler run again, stopping after each pattern of one more pass. */
   probe(pass: number): Promise<void> {
     return this.change("continue", async () => ({ probe: [pass] }), `step=${this.stage.step}`);
+  }
+
+  /** Shrinks the input and the passes for as long as the step fails or differs as it does, into a fork. */
+  reduce(): Promise<void> {
+    toast("Reducing, which may take up to a minute…", "lasting");
+    return this.change("reduce", async () => ({ step: this.stage.step }), "");
   }
 
   /** Opens the same view in a session of the user's own. */

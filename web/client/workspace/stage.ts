@@ -43,6 +43,7 @@ export class Stage {
   private readonly retitle = debounce(200, () => {
     document.title = find("#heading").dataset.title ?? "";
   });
+  private readonly refreshSoon = debounce(700, () => this.refresh());
   private revealStep = false;
   /** The list of steps follows once the diff is on screen, so that it never holds the diff up. */
   private readonly refreshListSoon = debounce(200, () => this.refreshList());
@@ -59,6 +60,10 @@ export class Stage {
     new ResizeObserver(debounce(50, () => this.layOut())).observe(this.view);
     this.arrange(true);
     this.steps.reveal();
+    // On a phone the whole page scrolls, and a link's lines may be far down.
+    const selected = this.view.querySelector(".selected");
+    const top = selected?.getBoundingClientRect().top ?? 0;
+    if (top > innerHeight - 120) selected?.scrollIntoView({ block: "center" });
   }
 
   /** The step that is shown. Read it within whenPainted if the user may have asked for another. */
@@ -191,6 +196,7 @@ export class Stage {
     if (scroll && this.code.present) this.code.reveal();
     else if (scroll) showFocus(this.view);
     for (const column of all(".columns > section", this.view)) showFocus(column);
+    if (this.view.querySelector("[data-waiting]")) this.refreshSoon();
     this.loadSlowParts();
     this.check();
   }

@@ -1,0 +1,26 @@
+package web
+
+import "net/http"
+
+// linkList renders the links that were made in this browser, for the Share dialog.
+func (s *Server) linkList(w http.ResponseWriter, r *http.Request) error {
+	shares, err := s.sessions.Links(r.Context(), owner(r))
+	if err != nil {
+		return err
+	}
+	return render(w, r, s.site().Links(convert(shares, sessionModel)))
+}
+
+// audience says who can read a share's link.
+func (s *Server) audience() string {
+	switch {
+	case s.localOnly():
+		return "This server listens on loopback, so the link works on this machine only. " +
+			"For anyone else, send the HTML file: it steps offline."
+	case s.config.Token == "":
+		return "Anyone who has the link and can reach this server can read it."
+	case s.config.OpenShares:
+		return "Anyone who has the link can read this share, with no token. It lets them do nothing else."
+	}
+	return "Only those who also have this server's token can read the link. For anyone else, send the HTML file."
+}
