@@ -15,7 +15,7 @@ type Area struct {
 }
 
 // Table has every departure.
-var Table = []Area{folding, hoisting, shapes, slots, vectors, warps, scripts}
+var Table = []Area{folding, hoisting, shapes, structured, slots, vectors, warps, scripts}
 
 // A Departure is one way in which mlir-opt 22 is wrong.
 type Departure struct {

@@ -48,7 +48,7 @@ func (r region) fence(op *ir.Op, sides ...side) {
 // some access within or before it from racing with a later one.
 func (r region) replaceMeeting() {
 	earlier := []*ir.Op{r.op}
-	for op := r.op; !op.Has(ir.FunctionLike) && op.Parent() != nil; op = op.Parent() {
+	for op := r.op; !isKernel(op); op = op.Parent() {
 		first := op.Prev()
 		for ; first != nil && !first.Is(gpu.Barrier) && !lanesMeet(first, after); first = first.Prev() {
 			earlier = append(earlier, first)
@@ -112,7 +112,7 @@ func (r region) mayRace(within []*ir.Op, op *ir.Op, s side) bool {
 	if len(search.own) == 0 {
 		return false
 	}
-	for ; !op.Has(ir.FunctionLike) && op.Parent() != nil; op = op.Parent() {
+	for ; !isKernel(op); op = op.Parent() {
 		search.repeating = nil
 		if races, fenced := search.along(s.next(op)); races || fenced {
 			return races
@@ -122,8 +122,16 @@ func (r region) mayRace(within []*ir.Op, op *ir.Op, s side) bool {
 		}
 	}
 	// The lanes start a kernel together and are all waited for at its end, but a private function has callers.
-	return !op.IsPublic()
+	return hasCallers(op)
 }
+
+// isKernel reports whether op holds all the code that the lanes are known to run.
+func isKernel(op *ir.Op) bool {
+	return op.Has(ir.FunctionLike) || op.Is(gpu.Launch) || op.Parent() == nil
+}
+
+// hasCallers reports whether the lanes may run other code before and after a function or a launch.
+func hasCallers(op *ir.Op) bool { return !op.IsPublic() || gpu.IsDeviceFunction(op) }
 
 // mayRepeat reports whether op may run again, or beside other blocks, before the op around it ends.
 func mayRepeat(op *ir.Op) bool {

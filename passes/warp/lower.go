@@ -88,12 +88,12 @@ func (r region) fenceForLowering() {
 
 func (r region) mayRunAgain() bool {
 	op := r.op
-	for ; !op.Has(ir.FunctionLike) && op.Parent() != nil; op = op.Parent() {
+	for ; !isKernel(op); op = op.Parent() {
 		if mayRepeat(op) {
 			return true
 		}
 	}
-	return !op.IsPublic()
+	return hasCallers(op)
 }
 
 func (r region) newBuffer(t ir.Type, zero *ir.Value) buffer {

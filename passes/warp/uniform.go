@@ -33,6 +33,8 @@ const mostSources = 1024
 func uniformIf(v *ir.Value) ([]*ir.Value, bool) {
 	op := v.Op()
 	switch {
+	case op == nil && v.Block().IsEntry() && (v.Block().Parent().Is(gpu.Launch) || v.Block().Parent().Is(gpu.Func)):
+		return nil, gpu.IsSameInBlock(v)
 	case ir.IsParameter(v):
 		return nil, true
 	case op == nil && v.Block().IsEntry():

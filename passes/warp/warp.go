@@ -146,7 +146,7 @@ func (c *config) run(env *pass.Env, root *ir.Op) error {
 
 func functionsIn(root *ir.Op) (functions []*ir.Op) {
 	root.Walk(func(op *ir.Op) bool {
-		if op.Is(funcs.Func) {
+		if op.Is(funcs.Func) || op.Is(gpu.Func) {
 			functions = append(functions, op)
 		}
 		return !op.Has(ir.FunctionLike)

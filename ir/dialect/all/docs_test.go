@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/ops.md")
@@ -24,7 +25,9 @@ func opList() string {
 			continue
 		}
 		fmt.Fprintf(&page, "\n## %s\n\n", d.Name)
-		if d.Partial {
+		if asm.CarriesOps.OfDialect(d) {
+			page.WriteString("The dialect's other ops are carried as they were written.\n\n")
+		} else if d.Partial {
 			page.WriteString("The dialect's other ops are carried in generic form.\n\n")
 		}
 		page.WriteString("| Op | Meaning |\n|---|---|\n")

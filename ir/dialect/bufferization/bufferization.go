@@ -19,7 +19,9 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	for _, def := range []*ir.OpDef{allocTensor, deallocTensor, toTensor, toBuffer, clone, dealloc} {
 		d.Add(def)
 	}
+	toTensor.Attach(ir.Views("buffer")) // A to_buffer of its result gives the same memory.
 	d.Add(materialize, ir.Updates("dest"))
+	attachRules()
 	defineMeanings(d)
 	return d
 })

@@ -24,12 +24,19 @@ func defineMeanings(d *ir.Dialect) {
 		},
 		"to_buffer": func(m *interp.Machine, op *ir.Op) interp.Value {
 			// A tensor that came from a buffer has its buffer already.
-			if maker := op.Named("tensor").DefinedBy(toTensor); maker != nil && alwaysFits(maker.Named("buffer"), op.Type()) {
+			maker := op.Named("tensor").DefinedBy(toTensor)
+			if maker != nil && alwaysFits(maker.Named("buffer"), op.Type()) {
 				return m.Get(maker.Named("buffer"))
+			}
+			if interp.Prepared(m, func() bool { return hasWritableTwin(op) }) {
+				m.Caveat("two buffers of one tensor may be the same")
 			}
 			return newBuffer(m, op, m.Array(op.Named("tensor")))
 		},
 		"clone": func(m *interp.Machine, op *ir.Op) interp.Value {
+			if interp.Prepared(m, func() bool { return nextFree(op) != nil }) {
+				m.Caveat("a clone may share its memory with the original")
+			}
 			return newBuffer(m, op, m.Contents(m.MemRef(op.Named("input"))))
 		},
 		"materialize_in_destination": runMaterialize,
@@ -52,6 +59,12 @@ func alwaysFits(buffer *ir.Value, t ir.Type) bool {
 	strides, offset, isStrided := memref.StridesOf(from)
 	wanted, wantedOffset, alsoStrided := memref.StridesOf(to)
 	return isStrided && alsoStrided && shapes.KeepsStatic(append(wanted, wantedOffset), append(strides, offset))
+}
+
+// hasWritableTwin reports whether a write to op's buffer may show through another to_buffer of its tensor.
+func hasWritableTwin(op *ir.Op) bool {
+	isTwin := func(user *ir.Op) bool { return user != op && user.Is(toBuffer) }
+	return op.Attr("read_only") == nil && slices.ContainsFunc(op.Named("tensor").Users(), isTwin)
 }
 
 func newBuffer(m *interp.Machine, op *ir.Op, contents *interp.Array) interp.Value {

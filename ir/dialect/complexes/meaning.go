@@ -82,7 +82,11 @@ func runArithmetic(m *interp.Machine, op *ir.Op) interp.Value {
 	if op.Is(powi) || op.Name() == "complex.pow" {
 		growth += cmplx.Abs(y.complex128())
 	}
-	return m.Approximately(result, roundings*growth*z.roundoff())
+	roundoff := z.roundoff()
+	if op.Is(add) || op.Is(sub) { // With flags, its terms may be added in another order.
+		roundoff = max(roundoff, x.roundoff(), y.roundoff())
+	}
+	return m.Approximately(result, roundings*growth*roundoff)
 }
 
 func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {

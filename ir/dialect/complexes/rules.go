@@ -1,10 +1,196 @@
 package complexes
 
 import (
+	"math/cmplx"
+	"slices"
+
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-func attachRules() {}
+func arithOp(name string) *ir.OpDef {
+	ops := arith.Dialect().Ops()
+	return ops[slices.IndexFunc(ops, func(def *ir.OpDef) bool { return def.Name == "arith."+name })]
+}
+
+func attachRules() {
+	create.Attach(rewrite.Folds(createOfParts))
+	for _, def := range []*ir.OpDef{re, im} {
+		def.Attach(rewrite.Folds(knownPart), rewrite.Patterns(partOfNegation))
+	}
+	neg.Traits |= ir.Involution
+	conj.Traits |= ir.Involution
+	add.Attach(rewrite.Folds(undoes(sub), identity(0)))
+	sub.Attach(rewrite.Folds(undoes(add), identity(0)))
+	mul.Attach(rewrite.Folds(identity(1)))
+	div.Attach(rewrite.Folds(identity(1)))
+	exp.Attach(rewrite.Folds(undoes(log)))
+	log.Attach(rewrite.Folds(undoes(exp)))
+	afterComplex := mergeBitcasts("MergeArithBitcast")
+	afterComplex.Root = arithOp("bitcast")
+	bitcast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(mergeBitcasts("MergeComplexBitcast"), afterComplex))
+}
 
 func hasFlags(op *ir.Op) bool { return arith.FastMath.Value(op.Attr("fastmath")) != 0 }
+
+func allows(op *ir.Op, flags ...string) bool {
+	for _, name := range flags {
+		if flag, _ := arith.FastMath.Lookup(name); arith.FastMath.Value(op.Attr("fastmath"))&flag == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// evaluate computes v if it is at most so many ops away from constants. A rounded result is not exact.
+func evaluate(v *ir.Value, depth int) (z number, isExact, ok bool) {
+	if parts, isConstant := ir.ConstantOf(v).(*ir.ArrayAttr); isConstant {
+		z, ok = numberOf(parts.Elems)
+		return z, true, ok
+	}
+	op := v.Op()
+	if depth == 0 || op == nil || exact[op.Name()] == nil && approximate[op.Name()] == nil {
+		return z, false, false
+	}
+	x, xExact, xOK := evaluate(op.Operand(0), depth-1)
+	y, yExact, yOK := evaluate(op.Operand(op.NumOperands()-1), depth-1)
+	if !xOK || !yOK {
+		return z, false, false
+	}
+	return compute(op, x, y), xExact && yExact && exact[op.Name()] != nil, true
+}
+
+// computes reports whether constants show that the result of op is v, as nearly as op is defined.
+func computes(op *ir.Op, v *ir.Value) bool {
+	got, isExact, known := evaluate(op.Result(0), 2)
+	want, _, alsoKnown := evaluate(v, 0)
+	if !known || !alsoKnown {
+		return false
+	}
+	return got == want || !isExact && cmplx.Abs(got.complex128()-want.complex128()) <= want.roundoff()
+}
+
+func identity(unit float64) rewrite.Fold {
+	return rewrite.Fold{
+		Name:    "FoldComplexIdentity",
+		Summary: "Adding or subtracting 0 changes nothing, nor does multiplying or dividing by 1.",
+		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+			lhs := op.Named("lhs")
+			rhs, _, known := evaluate(op.Named("rhs"), 0)
+			if !known || !areEqual(rhs.re, rhs.rounded(complex(unit, 0)).re) || !rhs.im.IsZero() {
+				return f.Decline("%v is not the constant %v", op.Named("rhs"), unit)
+			}
+			// Only x + -0 and x - 0 keep every x.
+			keepsZeros := unit == 0 && rhs.re == rhs.im && rhs.re.IsNegative() == op.Is(add)
+			if keepsZeros || allows(op, "nsz") && (unit == 0 || allows(op, "nnan")) || computes(op, lhs) {
+				return f.Value(lhs)
+			}
+			return f.Decline("it lacks the fastmath flags nsz and nnan; %v", departure.ComplexIdentity.With(lhs))
+		},
+	}
+}
+
+// undone returns what the op before op started from, if op is its inverse, and otherwise nil.
+func undone(op *ir.Op, inverse *ir.OpDef) *ir.Value {
+	last := op.NumOperands() - 1
+	for side := range op.NumOperands() {
+		first := op.Operand(side).DefinedBy(inverse)
+		if first != nil && (last == 0 || first.Operand(last) == op.Operand(last-side)) {
+			return first.Operand(0)
+		}
+		if !op.Is(add) {
+			break
+		}
+	}
+	return nil
+}
+
+func undoes(inverse *ir.OpDef) rewrite.Fold {
+	return rewrite.Fold{
+		Name:    "FoldComplexInverse",
+		Summary: "Adding and subtracting one number undo each other, as do the exponential and the logarithm.",
+		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+			start := undone(op, inverse)
+			if start == nil {
+				return f.Decline("it does not undo a %v", inverse)
+			}
+			if allows(op, "reassoc", "nsz") && !op.Is(log) || computes(op, start) {
+				return f.Value(start)
+			}
+			return f.Decline("the result may differ from %v; %v", start, departure.ComplexInverse.With())
+		},
+	}
+}
+
+var createOfParts = rewrite.Fold{
+	Name:    "FoldCreate",
+	Summary: "A number made of the two parts of another is that number.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		first, second := op.Named("real").DefinedBy(re), op.Named("imaginary").DefinedBy(im)
+		if first == nil || second == nil || first.Named("complex") != second.Named("complex") {
+			return f.Decline("its operands are not the real and the imaginary part of one number")
+		}
+		return f.Value(first.Named("complex"))
+	},
+}
+
+// position is where complex.create and a constant have the part that op takes.
+func position(op *ir.Op) int {
+	if op.Is(re) {
+		return 0
+	}
+	return 1
+}
+
+var knownPart = rewrite.Fold{
+	Name:    "FoldPart",
+	Summary: "A part of a constant, or of a number that was just made, is known.",
+	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if parts, ok := f.Constants[0].(*ir.ArrayAttr); ok {
+			return f.Constant(parts.Elems[position(op)])
+		}
+		maker := op.Named("complex").DefinedBy(create)
+		if maker == nil {
+			return f.Decline("%v is neither a constant nor a complex.create", op.Named("complex"))
+		}
+		return f.Value(maker.Operand(position(op)))
+	},
+}
+
+var partOfNegation = rewrite.Pattern{
+	Name:    "FoldComplexNeg",
+	Summary: "A part of a negated number is the negated part.",
+	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		negation := op.Named("complex").DefinedBy(neg)
+		if negation == nil || negation.Named("complex").DefinedBy(create) == nil {
+			return rw.Decline("%v is not the negation of a complex.create", op.Named("complex"))
+		}
+		original := negation.Named("complex").Op().Operand(position(op))
+		return rw.Replace(op, rw.Value(arithOp("negf"), op.Type(), []*ir.Value{original}))
+	},
+}
+
+func mergeBitcasts(name string) rewrite.Pattern {
+	arithBitcast := arithOp("bitcast")
+	return rewrite.Pattern{
+		Name:    name,
+		Summary: "Two bitcasts, of which one is of a complex number, become one.",
+		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+			first := op.Operand(0).Op()
+			if !first.Is(bitcast) && (!op.Is(bitcast) || !first.Is(arithBitcast)) {
+				return rw.Decline("%v is not a bitcast to merge with", op.Operand(0))
+			}
+			from, to := first.Operand(0).Type(), op.Type()
+			switch {
+			case partType(from) == nil && partType(to) == nil && from != to:
+				return rw.Replace(op, rw.Value(arithBitcast, to, first.Operands()))
+			case partType(from) != nil && partType(to) != nil && from != to:
+				return rw.Decline("no op casts %v straight to %v", from, to)
+			}
+			return rw.Replace(op, shapes.CastTo(rw, bitcast, first.Operand(0), to))
+		},
+	}
+}

@@ -100,6 +100,22 @@ var Func = &ir.OpDef{
 	},
 }
 
+// IsDeviceFunction reports whether op is a gpu.func that threads call, and not a kernel.
+func IsDeviceFunction(op *ir.Op) bool { return op.Is(Func) && op.Attr(kernelAttr) == nil }
+
+// IsSameInBlock reports whether an argument of a gpu.func or gpu.launch is the same for all threads of a block.
+func IsSameInBlock(arg *ir.Value) bool {
+	op := arg.Block().Parent()
+	workgroup, private := Attributions(op)
+	switch {
+	case slices.Contains(private, arg):
+		return false
+	case op.Is(Launch):
+		return arg.Index() < threads.ids || arg.Index() >= threads.ids+len(axes)
+	}
+	return !IsDeviceFunction(op) || slices.Contains(workgroup, arg)
+}
+
 func signatureOf(function *ir.Op) *ir.FunctionType {
 	t, _ := function.TypeAttr(funclike.TypeAttr).(*ir.FunctionType)
 	return t

@@ -68,6 +68,8 @@ var index = &ir.OpDef{
 	Attrs:   []ir.AttrSpec{{Name: "dim", Kind: ir.IntKind(ir.I64)}},
 	Traits:  ir.Pure,
 	Format:  "$dim attr-dict `:` type($result)",
+	// In a nest within another, it must not be taken for the counter of the outer one.
+	Effects: func(op *ir.Op) ([]ir.Effect, bool) { return nil, op.Parent().Enclosing(ir.Tileable) == nil },
 	Verify: func(op *ir.Op) error {
 		if !ir.Declares[indexing](op.Parent()) {
 			return errOutsideNest

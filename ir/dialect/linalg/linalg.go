@@ -2,7 +2,7 @@
 //
 // Start at structured.go: linalg.generic spells out its maps and body, and every other structured op only derives
 // them, so all share one verifier and one meaning. A named op is a line of the table in named.go, whose bodies body.go
-// builds. The ops that are no loop nests are in pack.go, softmax.go and winograd.go.
+// builds. The ops that are no loop nests are in pack.go, softmax.go and winograd.go. Canonicalization is in *_rules.go.
 package linalg
 
 import (
@@ -27,6 +27,9 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerPacking(d)
 	registerSoftmax(d)
 	registerWinograd(d)
+	attachStructuredRules(d)
+	attachFillRules()
+	attachPackRules()
 	defineMeanings(d)
 	return d
 })

@@ -192,15 +192,18 @@ func (n named) add(d *ir.Dialect, summary string, strided bool) {
 	addStructured(d, def, func(op *ir.Op) indexing { return maps(op.Attr) }, asm.Custom(parse, printNamed))
 }
 
-func (n named) acceptsSteps(a ir.Attr) bool {
-	windows := int64(0)
+func (n named) windows() (count int64) {
 	for _, letter := range n.subscripts {
 		if unicode.IsUpper(letter) {
-			windows++
+			count++
 		}
 	}
+	return count
+}
+
+func (n named) acceptsSteps(a ir.Attr) bool {
 	steps, ok := a.(*ir.DenseElements)
-	return ok && ir.ElemOf(steps.Type) == ir.I64 && slices.Equal(ir.DimsOf(steps.Type).Shape, []int64{windows})
+	return ok && ir.ElemOf(steps.Type) == ir.I64 && slices.Equal(ir.DimsOf(steps.Type).Shape, []int64{n.windows()})
 }
 
 // maps reads the subscripts. Strides and dilations that are missing are 1.

@@ -104,7 +104,10 @@ func verifyPacking(op *ir.Op) error {
 	if err := mixed.Verify(op, "inner_tiles", "static_inner_tiles"); err != nil {
 		return err
 	}
-	t := tilingOf(op)
+	return tilingOf(op).verify(op.Def())
+}
+
+func (t tiling) verify(def *ir.OpDef) error {
 	plain, packed, tiles := shapeOf(t.plain), shapeOf(t.packed), t.tiles.Statics()
 	elem := ir.ElemOf(t.plain.Type())
 	switch {
@@ -122,7 +125,7 @@ func verifyPacking(op *ir.Op) error {
 		return fmt.Errorf("needs its packed tensor to be a %v, not a %v", want, t.packed.Type())
 	case t.padding != nil && t.padding.Type() != elem:
 		return fmt.Errorf("needs a padding value of type %v, not %v", elem, t.padding.Type())
-	case op.Is(pack) && t.padding == nil && t.leavesPartialTile():
+	case def == pack && t.padding == nil && t.leavesPartialTile():
 		return errors.New("needs a padding value, since its tiles do not divide its source")
 	}
 	return nil

@@ -152,7 +152,7 @@ var insertIntoCast = rewrite.Pattern{
 	Name:    "FoldTensorCastProducerOp",
 	Summary: "An insertion works on the tensor behind a cast that only forgets, and the cast moves after it.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		dest := morePrecise(op.Named("dest"))
+		dest := MorePrecise(op.Named("dest"))
 		if dest == nil {
 			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("dest"))
 		}
@@ -169,7 +169,7 @@ var castOfEmpty = rewrite.Pattern{
 	Root:    Cast,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		maker := op.Operand(0).DefinedBy(Empty)
-		if maker == nil || !refines(op.Type(), maker.Type()) {
+		if maker == nil || !Refines(op.Type(), maker.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.empty")
 		}
 		var sizes []*ir.Value

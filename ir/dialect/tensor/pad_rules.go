@@ -70,7 +70,7 @@ var padOfCast = rewrite.Pattern{
 	Name:    "FoldSourceTensorCast",
 	Summary: "Padding looks through a cast that only forgets sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := morePrecise(op.Named("source"))
+		source := MorePrecise(op.Named("source"))
 		if source == nil {
 			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("source"))
 		}
@@ -85,7 +85,7 @@ var castOfPad = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if result := op.Result(0); result.HasOneUse() {
 			cast := result.FirstUse().Owner()
-			if low, high := widthsOf(op); cast.Is(Cast) && refines(cast.Type(), op.Type()) {
+			if low, high := widthsOf(op); cast.Is(Cast) && Refines(cast.Type(), op.Type()) {
 				if padded := repad(rw, op, op.Named("source"), low, high, typeOf(cast.Result(0)).Shape); padded != nil {
 					rw.Replace(cast, castTo(rw, padded, cast.Type()))
 					return rw.Erase(op)

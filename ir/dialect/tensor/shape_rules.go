@@ -29,15 +29,15 @@ func castTo(rw *rewrite.Rewriter, v *ir.Value, t ir.Type) *ir.Value {
 
 func withShape(v *ir.Value, shape []int64) ir.Type { return typeOf(v).With(shape, typeOf(v).Elem) }
 
-// refines reports whether precise says all that vague does of a ranked tensor.
-func refines(precise, vague ir.Type) bool {
+// Refines reports whether precise says all that vague does of a ranked tensor.
+func Refines(precise, vague ir.Type) bool {
 	p, v := precise.(*ir.TensorType), vague.(*ir.TensorType)
 	return !p.Unranked && !v.Unranked && p.Encoding == v.Encoding && shapes.KeepsStatic(v.Shape, p.Shape)
 }
 
-// morePrecise returns the tensor behind v if v is a cast that only forgets sizes, and nil otherwise.
-func morePrecise(v *ir.Value) *ir.Value {
-	if cast := v.DefinedBy(Cast); cast != nil && refines(cast.Operand(0).Type(), v.Type()) {
+// MorePrecise returns the tensor behind v if v is a cast that only forgets sizes, and nil otherwise.
+func MorePrecise(v *ir.Value) *ir.Value {
+	if cast := v.DefinedBy(Cast); cast != nil && Refines(cast.Operand(0).Type(), v.Type()) {
 		return cast.Operand(0)
 	}
 	return nil
@@ -211,7 +211,7 @@ var collapseOfCast = rewrite.Pattern{
 	Name:    "FoldCollapseOfCastOp",
 	Summary: "A collapse looks through a cast that only forgets sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups := morePrecise(op.Operand(0)), shapes.GroupsOf(op)
+		source, groups := MorePrecise(op.Operand(0)), shapes.GroupsOf(op)
 		if source == nil {
 			return rw.Decline("%v is not a cast that only forgets sizes", op.Operand(0))
 		}
@@ -224,7 +224,7 @@ var staticExpansion = rewrite.Pattern{
 	Name:    "ConvertToStaticExpandShape",
 	Summary: "An expansion of a tensor whose sizes a cast forgot takes its constant sizes into its type.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups, sizes := morePrecise(op.Named("source")), shapes.GroupsOf(op), shapes.OutputShape(op)
+		source, groups, sizes := MorePrecise(op.Named("source")), shapes.GroupsOf(op), shapes.OutputShape(op)
 		if source == nil {
 			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("source"))
 		}

@@ -55,7 +55,7 @@ var sliceOfCast = rewrite.Pattern{
 	Name:    "ExtractSliceOpCastFolder",
 	Summary: "A slice is taken from the tensor behind a cast that only forgets sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := morePrecise(op.Named("source"))
+		source := MorePrecise(op.Named("source"))
 		if source == nil || hasConstantIndex(op) {
 			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded",
 				op.Named("source"))
@@ -89,7 +89,7 @@ var castOfSlice = rewrite.Pattern{
 	Root:    Cast,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		slice := op.Operand(0).DefinedBy(ExtractSlice)
-		if slice == nil || !refines(op.Type(), slice.Type()) {
+		if slice == nil || !Refines(op.Type(), slice.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.extract_slice")
 		}
 		return reslice(rw, op, slice.Named("source"), sizedLike(slice, op.Operand(0), typeOf(op.Result(0)).Shape),
@@ -148,7 +148,7 @@ var insertionOfCast = rewrite.Pattern{
 	Name:    "InsertSliceOpCastFolder",
 	Summary: "An insertion looks through casts that only forget sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, dest := morePrecise(op.Named("source")), morePrecise(op.Named("dest"))
+		source, dest := MorePrecise(op.Named("source")), MorePrecise(op.Named("dest"))
 		if source == nil && dest == nil || hasConstantIndex(op) {
 			return rw.Decline("neither tensor is a cast that only forgets sizes, or constants are yet to be folded")
 		}

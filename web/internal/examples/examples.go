@@ -24,6 +24,7 @@ func Families() []Family {
 		{"Folding and patterns", "", []Example{
 			{"constants", "canonicalize", "Constants fold away", "Twelve ops become four, one fold or pattern at a time."},
 			{"branches", "canonicalize,cse", "A branch that is never taken", "Blocks die and merge, and a repeated sum is shared."},
+			{"layer", "canonicalize,cse", "A linalg layer learns its sizes", "Casts go, sizes spread, and two transposes cancel."},
 		}},
 		{"Hoisting", "", []Example{
 			{"loop-nest", "loop-invariant-code-motion", "Out of a loop nest", "Each op climbs as far as its operands allow."},
@@ -37,6 +38,7 @@ func Families() []Family {
 		{"Warp distribution", "lanes", []Example{
 			{"softmax", "warp-distribute,canonicalize", "Softmax across 32 lanes", "From all on lane 0 to two elements a lane, with shuffles."},
 			{"tile", "warp-distribute,canonicalize", "A tile, a column for each lane", "Reads and a sum in two dimensions leave the warp region."},
+			{"row-norms", "warp-distribute,canonicalize", "A reduction in a gpu.func", "One thread's sum becomes five shuffles."},
 		}},
 		{"Transform scripts", "script", []Example{
 			{"handles", "transform-interpreter", "One loop of two", "Handles pick which loop is hoisted and which unrolled."},
