@@ -41,7 +41,11 @@ func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
 		name, in = path, file
 	}
 	_, err := io.Copy(&text, io.LimitReader(in, int64(limit)+1))
-	postponeCollection(text.Len())
+	size := text.Len()
+	if cmd.Flags().Changed("compiler") {
+		size += size / 2 // Its trace holds each snapshot in two forms.
+	}
+	postponeCollection(size)
 	return &source{name: name, text: text.String(), stderr: cmd.ErrOrStderr()}, err
 }
 

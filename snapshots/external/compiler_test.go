@@ -108,6 +108,7 @@ func TestPipelinesNameOnlyPasses(t *testing.T) {
 		"cse,func.func(cse)":             {"--pass-pipeline=builtin.module(cse,func.func(cse))"},
 		"builtin.module(cse)":            {"--pass-pipeline=builtin.module(cse)"},
 		"--buffer-deallocation-pipeline": {"--buffer-deallocation-pipeline"},
+		"test-foo-analysis":              {"--test-foo-analysis"}, // it has no description
 		"--cse -o=x":                     nil,
 		"--cse @flags":                   nil,
 		"load-pass-plugin{x.so}":         nil,

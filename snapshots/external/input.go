@@ -37,10 +37,10 @@ func (r *replayer) endInput() {
 		source = r.report.input
 		r.builder.SetSource(source)
 	}
-	var ids []snapshots.OpID
-	var ops []placedOp
+	most := strings.Count(r.report.input, "\n")
+	ids, ops := make([]snapshots.OpID, 0, most), make([]placedOp, 0, most)
 	r.module.Walk(func(id mirror.ID, op mirror.Op) {
-		ids, ops = append(ids, id), append(ops, placedOp{op.Name, op.Location})
+		ids, ops = append(ids, id), append(ops, placedOp{op.Name, op.Line, op.Column})
 	})
 	for i, at := range placesIn(source, ops) {
 		r.module.SetInput(ids[i], at)
@@ -50,8 +50,8 @@ func (r *replayer) endInput() {
 
 // A placedOp is an op with the line and column that it claims.
 type placedOp struct {
-	name string
-	at   snapshots.Location
+	name         string
+	line, column int32
 }
 
 // placesIn returns where each op stands in a text. An op's location says so, unless the text gives it another with
@@ -61,10 +61,10 @@ func placesIn(source string, ops []placedOp) []snapshots.Location {
 	places := make([]snapshots.Location, len(ops))
 	placed := 0
 	for i, op := range ops {
-		line, column := int(op.at.Line)-1, int(op.at.Column)-1
+		line, column := int(op.line)-1, int(op.column)-1
 		inText := line >= 0 && line < len(lines) && column >= 0 && column < len(lines[line])
 		if inText && names(lines[line][column:], op.name) {
-			places[i], placed = op.at, placed+1
+			places[i], placed = snapshots.Location{Line: op.line, Column: op.column}, placed+1
 		}
 	}
 	if placed > 0 && !strings.Contains(source, "loc(") {

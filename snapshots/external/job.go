@@ -98,12 +98,14 @@ func (j *job) runRecorder(ctx context.Context, settings ...string) (result, *rep
 	if j.setup.plugin != "" {
 		c.args = append(c.args, "--load-dialect-plugin="+j.setup.plugin)
 	}
-	c.env = append(settings, recorderSwitch, "IR_EXPLORER_WITHOUT="+strings.Join(j.Without, "\n"))
+	c.env = append([]string{recorderSwitch, "IR_EXPLORER_WITHOUT=" + strings.Join(j.Without, "\n")}, settings...)
 	if j.PassesOnly {
 		c.env = append(c.env, "IR_EXPLORER_PASSES_ONLY=1")
 	}
+	report := &report{}
+	c.stderr = report
 	r := j.run(ctx, c)
-	report := readReport(r.stderr)
+	report.end()
 	r.stderr = []byte(strings.Join(report.said, ""))
 	return r, report
 }

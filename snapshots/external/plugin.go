@@ -60,7 +60,9 @@ func (c *Compiler) findRecorder(ctx context.Context) recorderSetup {
 	if err == nil && exists(build.library) {
 		return recorderSetup{plugin: build.library}
 	}
-	if readReport(c.run(ctx, command{env: []string{recorderSwitch}}).stderr).greetings > 0 {
+	var builtIn report
+	c.run(ctx, command{env: []string{recorderSwitch}, stderr: &builtIn})
+	if builtIn.greetings > 0 {
 		return recorderSetup{}
 	}
 	if err == nil {

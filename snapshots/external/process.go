@@ -2,9 +2,11 @@ package external
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,21 +21,20 @@ type result struct {
 	exited         bool  // it ended by itself, if perhaps badly
 }
 
-// boundedBuffer stops the run once it is full. It keeps parts, since growing one slice would copy it many times.
-type boundedBuffer struct {
-	parts    [][]byte
+// A boundedWriter stops the run once it has had all that it may.
+type boundedWriter struct {
+	to       io.Writer
 	room     int
 	overflow func()
 }
 
-func (b *boundedBuffer) Write(p []byte) (int, error) {
+func (b *boundedWriter) Write(p []byte) (int, error) {
 	if len(p) > b.room {
 		b.overflow()
 	}
-	if kept := min(len(p), b.room); kept > 0 {
-		b.parts, b.room = append(b.parts, bytes.Clone(p[:kept])), b.room-kept
-	}
-	return len(p), nil
+	n, err := b.to.Write(p[:min(len(p), b.room)])
+	b.room -= n
+	return len(p), err
 }
 
 // lastWords is how long a process may go on once it is told to stop, and its children may keep its pipes open.
@@ -44,6 +45,7 @@ type command struct {
 	args, env []string
 	stdin     string
 	files     map[string]string // to put in its directory
+	stderr    io.Writer         // if set, takes the place of the result's
 }
 
 func writeFiles(dir string, files map[string]string) error {
@@ -77,15 +79,15 @@ func (c *Compiler) run(ctx context.Context, what command) result {
 	overflow := func() {
 		stop(fmt.Errorf("%s printed more than the limit of %d bytes, and was stopped", c.Name(), c.options.MaxOutput))
 	}
-	stdout := boundedBuffer{room: c.options.MaxOutput, overflow: overflow}
-	stderr := stdout
-
+	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.path, what.args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = scratch, strings.NewReader(what.stdin), &stdout, &stderr
+	cmd.Dir, cmd.Stdin = scratch, strings.NewReader(what.stdin)
+	cmd.Stdout = &boundedWriter{&stdout, c.options.MaxOutput, overflow}
+	cmd.Stderr = &boundedWriter{cmp.Or[io.Writer](what.stderr, &stderr), c.options.MaxOutput, overflow}
 	cmd.Env = append(cmd.Environ(), what.env...)
 	err = runAsGroup(cmd)
 
-	r := result{stdout: bytes.Join(stdout.parts, nil), stderr: bytes.Join(stderr.parts, nil)}
+	r := result{stdout: stdout.Bytes(), stderr: stderr.Bytes()}
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:

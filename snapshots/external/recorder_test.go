@@ -295,6 +295,9 @@ func TestWhyNotAndWhatIf(t *testing.T) {
 
 	r.request.Without = []string{"MergeScales", "tally.scale::fold"}
 	record(t, own, external.Options{}, r.request).stepsAre("tally::Simplify")
+
+	r.request.Pipeline, r.request.Without = "tally-to-arith", []string{"ToArith"}
+	r.has("the failure", fmt.Sprint(record(t, own, external.Options{}, r.request).err), "MulIOp>: it is disabled")
 }
 
 func TestAConversionShowsWhatItWouldCommit(t *testing.T) {

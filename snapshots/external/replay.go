@@ -103,7 +103,7 @@ func (r *replayer) take(rec record) error {
 	case opRecord:
 		id := r.id(&f)
 		op := mirror.Op{Name: f.text(), Terminator: f.number() != 0, Symbol: f.text()}
-		op.Location = snapshots.Location{Line: int32(f.number()), Column: int32(f.number())}
+		op.Line, op.Column = int32(f.number()), int32(f.number())
 		op.Custom, op.Generic = f.text(), f.text()
 		r.module.SetOp(id, op)
 	case labelRecord:

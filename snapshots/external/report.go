@@ -2,9 +2,9 @@ package external
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/irexplorer/irexplorer/snapshots"
 )
@@ -75,39 +75,76 @@ type report struct {
 
 	greetings, inputs, version int
 	input                      string // as the compiler prints it
+
+	// While it is being read.
+	text, line []byte // of the compiler's own: since the last saidRecord, and since the last newline
+	chunk      strings.Builder
+	missing    int // bytes of the chunk
 }
 
-// readReport takes stderr over, which must not change afterwards.
-func readReport(stderr []byte) *report {
-	r := &report{records: make([]record, 0, bytes.Count(stderr, []byte(recordEnd)))}
-	var said string // since the last saidRecord
-	for rest := unsafe.String(unsafe.SliceData(stderr), len(stderr)); rest != ""; {
-		before, after, found := strings.Cut(rest, chunkMark)
-		length, chunk, _ := strings.Cut(after, "\n")
-		size, err := strconv.ParseUint(length, 10, 31)
-		if said += before; !found || err != nil {
-			rest = after
+// Write takes the compiler's stderr as it comes.
+func (r *report) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		if r.missing > 0 {
+			n := min(r.missing, len(rest))
+			r.chunk.Write(rest[:n])
+			if rest, r.missing = rest[n:], r.missing-n; r.missing == 0 {
+				r.endChunk()
+			}
 			continue
 		}
-		chunk, rest = chunk[:min(int(size), len(chunk))], chunk[min(int(size), len(chunk)):]
-		for text := range strings.SplitAfterSeq(chunk, recordEnd) {
-			if text, whole := strings.CutSuffix(text, recordEnd); whole && text != "" {
-				r.add(record(text), &said)
-			}
+		line, after, ended := bytes.Cut(rest, []byte("\n"))
+		r.line, rest = append(r.line, line...), after
+		if ended {
+			r.endLine()
 		}
 	}
-	r.said = append(r.said, said)
-	return r
+	return len(data), nil
 }
 
-func (r *report) add(rec record, said *string) {
-	switch f := rec.fields(); rec.kind() {
+// endLine starts a chunk, if the line ends with the mark of one.
+func (r *report) endLine() {
+	const largestRoom = DefaultMaxOutput // the size is only a claim
+	before, length, found := bytes.Cut(r.line, []byte(chunkMark))
+	size, err := strconv.ParseUint(string(length), 10, 31)
+	if found && err == nil {
+		r.text, r.missing = append(r.text, before...), int(size)
+		r.chunk.Grow(min(r.missing, largestRoom))
+	} else {
+		r.text = append(append(r.text, r.line...), '\n')
+	}
+	r.line = r.line[:0]
+}
+
+func (r *report) endChunk() {
+	chunk := r.chunk.String()
+	r.chunk.Reset()
+	if count := strings.Count(chunk, recordEnd); len(r.records)+count > cap(r.records) {
+		r.records = slices.Grow(r.records, len(r.records)+count) // append alone would copy them far more often
+	}
+	for text := range strings.SplitAfterSeq(chunk, recordEnd) {
+		if text, whole := strings.CutSuffix(text, recordEnd); whole && text != "" {
+			r.add(record(text))
+		}
+	}
+}
+
+// end takes what a compiler that was stopped has left unfinished.
+func (r *report) end() {
+	r.endChunk()
+	r.said = append(r.said, string(r.text)+string(r.line))
+}
+
+func (r *report) add(rec record) {
+	switch rec.kind() {
 	case greetingRecord:
+		f := rec.fields()
 		r.greetings, r.version = r.greetings+1, f.number()
 	case inputRecord:
+		f := rec.fields()
 		r.inputs, r.input = r.inputs+1, strings.TrimRight(f.text(), "\n")+"\n"
 	case saidRecord:
-		r.said, *said = append(r.said, *said), ""
+		r.said, r.text = append(r.said, string(r.text)), nil
 	}
 	r.records = append(r.records, rec)
 }
@@ -130,7 +167,8 @@ func (r record) step() reportedStep {
 func (r *report) undone() map[int]bool {
 	undone := map[int]bool{}
 	for _, rec := range r.records {
-		if f := rec.fields(); rec.kind() == undoRecord {
+		if rec.kind() == undoRecord {
+			f := rec.fields()
 			first, last := f.number(), f.number()
 			for n := first; n <= min(last, len(r.records)); n++ {
 				undone[n] = true

@@ -42,7 +42,7 @@ func (m *matcher[T]) match(start, end Pair, rounds int) {
 	case cells <= exactCells:
 		m.exact(start, end)
 	case rounds > 0:
-		anchors := increasing(m.candidates(start, end))
+		anchors := Increasing(m.candidates(start, end))
 		for _, anchor := range anchors {
 			m.match(start, anchor, rounds-1)
 			m.pairs = append(m.pairs, anchor)
@@ -92,8 +92,8 @@ func (m *matcher[T]) candidates(start, end Pair) []Pair {
 	return all
 }
 
-// increasing returns a longest subsequence of pairs in which B increases.
-func increasing(pairs []Pair) []Pair {
+// Increasing returns a longest subsequence of pairs in which B increases.
+func Increasing(pairs []Pair) []Pair {
 	var tops []int // tops[k] ends the best run of length k+1
 	previous := make([]int, len(pairs))
 	for i, p := range pairs {

@@ -34,7 +34,7 @@ func (m *model) op() Op {
 func (m *model) lines(generic bool) []string {
 	if m.label {
 		first := m.parent.body[0] == m
-		if isEmpty := len(m.parent.body) == 1 || m.parent.body[1].label; first && !(generic && isEmpty) {
+		if isEmpty := len(m.parent.body) == 1 || m.parent.body[1].label; first && (!generic || !isEmpty) {
 			return nil
 		}
 		return []string{fmt.Sprint("^", m.id, ":")}

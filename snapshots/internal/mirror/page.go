@@ -20,11 +20,12 @@ const (
 // A line is one of a node's own, or of the header or trailer.
 type line struct {
 	text           string
-	flags          snapshots.LineFlags
-	opens          slot // if flags says that it opens
-	op             ID
-	id             snapshots.LineID
 	previous, next *line
+	position       int // among all the loose lines that gaps have had
+	id             snapshots.LineID
+	op             ID
+	opens          slot // if flags says that it opens
+	flags          snapshots.LineFlags
 	loose          bool // it is to be erased, unless it turns out to stay where it is
 }
 
@@ -47,10 +48,11 @@ type page struct {
 	editor snapshots.Editor
 	top    *node
 
-	gap    gap // that is being filled
-	loose  []*line
-	edited bool
-	events []snapshots.Event
+	gap       gap // that is being filled
+	loose     []*line
+	positions int // given out so far
+	edited    bool
+	events    []snapshots.Event
 }
 
 // A gap is the stretch between two lines that stay.
@@ -207,7 +209,8 @@ func (p *page) update(l, now *line, owner *node) {
 
 func (p *page) insert(after snapshots.LineID, l *line, owner *node, more snapshots.LineFlags) snapshots.LineID {
 	p.edited = true
-	return p.editor.Insert(after, snapshots.Line{Text: l.text, Op: l.op, Flags: l.flags | more, Loc: owner.input})
+	at := snapshots.Location{Line: owner.inputLine, Column: owner.inputColumn}
+	return p.editor.Insert(after, snapshots.Line{Text: l.text, Op: l.op, Flags: l.flags | more, Loc: at})
 }
 
 func (p *page) report(kind snapshots.EventKind, n *node) {
@@ -269,9 +272,10 @@ func (p *page) want(n *node, in slot) {
 	if old := n.lines[p.form]; len(old) != len(own) {
 		// Its first and last lines are still what they were.
 		n.lines[p.form] = make([]*line, len(own))
-		if len(old) > 0 {
-			n.lines[p.form][len(own)-1], n.lines[p.form][0] = old[len(old)-1], old[0]
+		if len(old) > 1 {
+			n.lines[p.form][len(own)-1] = old[len(old)-1]
 		}
+		copy(n.lines[p.form][:1], old)
 	}
 	n.pending = false
 	for region, first := range n.regions {
@@ -313,24 +317,27 @@ func (p *page) fill() {
 	if p.gap.isEmpty {
 		return
 	}
-	var there []*line
+	first := p.positions + 1
 	for l := p.gap.anchor.next; l != nil && l.loose; l = l.next {
-		there = append(there, l)
+		p.positions++
+		l.position = p.positions
 	}
-	former := make([]*line, len(p.gap.wanted))
+	var there []align.Pair
 	for i, w := range p.gap.wanted {
-		former[i] = w.owner.lines[p.form][w.index]
+		if former := w.owner.lines[p.form][w.index]; former != nil && former.position >= first {
+			there = append(there, align.Pair{A: i, B: former.position})
+		}
 	}
-	kept := align.Common(there, former)
+	kept := align.Increasing(there)
 	for i := range p.gap.wanted {
 		w := &p.gap.wanted[i]
-		if len(kept) == 0 || kept[0].B != i {
+		if len(kept) == 0 || kept[0].A != i {
 			p.add(w)
 			continue
 		}
-		kept, p.gap.anchor = kept[1:], former[i]
-		former[i].loose = false
-		p.update(former[i], &w.line, w.owner)
+		l := w.owner.lines[p.form][w.index]
+		kept, p.gap.anchor, l.loose = kept[1:], l, false
+		p.update(l, &w.line, w.owner)
 	}
 }
 

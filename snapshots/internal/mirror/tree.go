@@ -20,16 +20,16 @@ type Op struct {
 	Terminator   bool
 	// Custom and Generic are its lines, with a mark in the place of each region. Custom may be empty.
 	Custom, Generic string
-	// Location is the line and column that the op's location names, in whatever file.
-	Location snapshots.Location
+	// Line and Column are those that the op's location names, in whatever file.
+	Line, Column int32
 }
 
 // A node is an op or a label. A region is one list of both.
 type node struct {
 	Op
-	id    ID
-	label bool
-	input snapshots.Location
+	id                     ID
+	label                  bool
+	inputLine, inputColumn int32
 
 	parent, previous, next *node
 	region                 int
@@ -93,7 +93,10 @@ func (m *Module) SetOp(id ID, op Op) {
 }
 
 // SetInput says where an op stands in the input.
-func (m *Module) SetInput(id ID, at snapshots.Location) { m.node(id).input = at }
+func (m *Module) SetInput(id ID, at snapshots.Location) {
+	n := m.node(id)
+	n.inputLine, n.inputColumn = at.Line, at.Column
+}
 
 // SetLabel gives a block's label its text.
 func (m *Module) SetLabel(id ID, text string) {
