@@ -68,7 +68,7 @@ func (m *Machine) callOutside(name ir.SymbolRef, callee *ir.Op, args []Value) Va
 	if isInterface && m.Declared(name.Name) == nil && m.Declared(plain) != nil {
 		return m.callInterface(plain, args)
 	}
-	original, lowered := m.Declared(name.Name), SignatureOf(callee)
+	original, lowered := m.Declared(name.Name), m.Signature(callee)
 	if original == nil {
 		m.Caveat(fmt.Sprintf("the input does not declare %v, and the compiler may know what it does", name))
 	}

@@ -21,6 +21,8 @@ type bench struct {
 	// thrifty is set if there are too many functions to spend much on one that is hard to run.
 	thrifty bool
 
+	types sync.Map // what declared has found, by name
+
 	mu    sync.Mutex
 	plans *lru.Cache[string, *plan]
 	// sides has the latest: what one step leaves is what the next starts from.
@@ -104,11 +106,17 @@ func (b *bench) sideOf(p *plan, s snapshot, part, path string) *side {
 
 // declared returns the type that a function has in the input, or nil.
 func (b *bench) declared(name string) *ir.FunctionType {
-	part := partNamed(name)
-	if m, _ := b.original.module(part); m != nil {
-		return interp.SignatureOf(m.parts[part][0])
+	if known, ok := b.types.Load(name); ok {
+		return known.(*ir.FunctionType)
 	}
-	return nil
+	part := partNamed(name)
+	m, _ := b.original.module(part)
+	if m == nil {
+		return nil
+	}
+	t := interp.SignatureOf(m.parts[part][0])
+	b.types.Store(name, t)
+	return t
 }
 
 // checkMemory is the most elements that one run of the check may hold.

@@ -61,7 +61,7 @@ func New(trace *snapshots.Trace, dialects *ir.Registry, options Options) *Checke
 	h := newHistory(trace, dialects)
 	b := newBench(options, h.at(0), trace.Header().Source)
 	if trace.Step(0).Ops > hugeModule {
-		b.options.Inputs, b.options.Fuel = cmp.Or(options.Inputs, DefaultInputs/4), cmp.Or(options.Fuel, DefaultFuel/10)
+		b.options.Inputs, b.options.Fuel = cmp.Or(options.Inputs, DefaultInputs/4), cmp.Or(options.Fuel, DefaultFuel/20)
 		b.thrifty = options.Fuel == 0
 	}
 	b.foreign = trace.Header().Inferred

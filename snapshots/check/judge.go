@@ -132,7 +132,7 @@ func (j *judgement) callers(part string, onlyPrograms bool) (callers []entry) {
 		original, _ := j.original.module(queue[i])
 		hasProgram := len(users) == 0 && original != nil &&
 			slices.ContainsFunc(original.entries[queue[i]], takesNothing)
-		if !hasProgram && (onlyPrograms || others >= maxCallers || j.thrifty && others > 0) {
+		if !hasProgram && (onlyPrograms || others >= maxCallers) {
 			continue
 		}
 		for _, e := range j.entriesOnBothSides(queue[i]) {
@@ -171,7 +171,7 @@ func (j *judgement) function(e entry) Verdict {
 		return own
 	}
 	var called, covered, coveredWholly bool
-	for _, caller := range j.callers(e.part, own.Kind == Same) {
+	for _, caller := range j.callers(e.part, own.Kind == Same || own.Kind == NotChecked && j.thrifty) {
 		if caller.path == e.path {
 			continue
 		}
