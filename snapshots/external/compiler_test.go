@@ -109,6 +109,7 @@ func TestPipelinesNameOnlyPasses(t *testing.T) {
 		"builtin.module(cse)":            {"--pass-pipeline=builtin.module(cse)"},
 		"--buffer-deallocation-pipeline": {"--buffer-deallocation-pipeline"},
 		"test-foo-analysis":              {"--test-foo-analysis"}, // it has no description
+		"'-canonicalize=a=1 b=2'":        {"--canonicalize=a=1 b=2"},
 		"--cse -o=x":                     nil,
 		"--cse @flags":                   nil,
 		"load-pass-plugin{x.so}":         nil,

@@ -78,7 +78,7 @@ const pipelineFlag = "pass-pipeline"
 func (c *Compiler) pipelineFlags(ctx context.Context, pipeline string) ([]string, error) {
 	pipeline = strings.TrimSpace(pipeline)
 	var flags []string
-	if strings.HasPrefix(pipeline, "-") {
+	if strings.HasPrefix(strings.TrimLeft(pipeline, `"'`), "-") {
 		for _, word := range splitOutside(pipeline, " \t\r\n") {
 			name, value, _ := strings.Cut(strings.TrimLeft(unquote(word), "-"), "=")
 			flags = append(flags, spellFlag(name, unquote(value)))
