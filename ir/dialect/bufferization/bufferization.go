@@ -32,7 +32,8 @@ var allocTensor = &ir.OpDef{
 	Name:    "bufferization.alloc_tensor",
 	Summary: "A tensor that will get a buffer of its own: a copy of another, or with unspecified elements.",
 	Operands: []ir.ValueSpec{
-		ir.Variadic("sizes", ir.IndexOnly), ir.Optional("copy", ir.RankedTensor), ir.Optional("size_hint", ir.IndexOnly),
+		ir.Variadic("sizes", ir.IndexOnly), ir.Optional("copy", ir.RankedTensor),
+		ir.Optional("size_hint", ir.IndexOnly),
 	},
 	Results:   []ir.ValueSpec{ir.One("result", ir.RankedTensor)},
 	Attrs:     []ir.AttrSpec{{Name: "memory_space", Optional: true}},
@@ -140,7 +141,8 @@ var dealloc = &ir.OpDef{
 	Name:    "bufferization.dealloc",
 	Summary: "Frees each buffer whose condition holds, unless it is retained, and tells which retained ones it spared.",
 	Operands: []ir.ValueSpec{
-		ir.Variadic("memrefs", ir.AnyMemRef), ir.Variadic("conditions", ir.BoolOnly), ir.Variadic("retained", ir.AnyMemRef),
+		ir.Variadic("memrefs", ir.AnyMemRef), ir.Variadic("conditions", ir.BoolOnly),
+		ir.Variadic("retained", ir.AnyMemRef),
 	},
 	Results: []ir.ValueSpec{ir.Variadic("updatedConditions", ir.AnyInt)},
 	Traits:  ir.SegmentedOperands,

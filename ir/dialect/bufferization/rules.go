@@ -17,8 +17,8 @@ func attachRules() {
 	allocTensor.Attach(rewrite.Patterns(dimOfAllocation, staticSizes()))
 	toTensor.Attach(rewrite.Folds(tensorAgain),
 		rewrite.Patterns(dimAcross("DimOfToTensorFolder", toTensor, tensor.Dim, memref.Dim)))
-	toBuffer.Attach(rewrite.Folds(bufferAgain),
-		rewrite.Patterns(dimAcross("DimOfCastOp", toBuffer, memref.Dim, tensor.Dim), loadFromTensor, bufferOfCast, otherBuffer))
+	toBuffer.Attach(rewrite.Folds(bufferAgain), rewrite.Patterns(
+		dimAcross("DimOfCastOp", toBuffer, memref.Dim, tensor.Dim), loadFromTensor, bufferOfCast, otherBuffer))
 	clone.Attach(rewrite.Folds(access.SkipCast), rewrite.Patterns(needlessClone))
 	dealloc.Attach(rewrite.Patterns(
 		mergeFreed, mergeRetained, eraseEmptyDealloc, dropNeverFreed, freeAllocationItself, dropUnusedAllocation))
@@ -137,10 +137,12 @@ var otherBuffer = rewrite.Pattern{
 		var sizes []*ir.Value
 		for dim, size := range t.Shape {
 			if size == ir.Dynamic {
-				sizes = append(sizes, rw.Value(memref.Dim, ir.Index, []*ir.Value{source, arith.ConstIndex(rw, int64(dim))}))
+				position := arith.ConstIndex(rw, int64(dim))
+				sizes = append(sizes, rw.Value(memref.Dim, ir.Index, []*ir.Value{source, position}))
 			}
 		}
-		buffer := rw.Create(&ir.State{Def: memref.Alloc, Groups: [][]*ir.Value{sizes, nil}, Types: []ir.Type{t}}).Result(0)
+		allocation := &ir.State{Def: memref.Alloc, Groups: [][]*ir.Value{sizes, nil}, Types: []ir.Type{t}}
+		buffer := rw.Create(allocation).Result(0)
 		rw.Create(&ir.State{Def: memref.Copy, Operands: []*ir.Value{source, buffer}})
 		return rw.Replace(op, buffer)
 	},

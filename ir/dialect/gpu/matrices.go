@@ -40,7 +40,8 @@ func parseMatrixType(p *asm.Parser) ir.Type {
 }
 
 var matrixFunctions = &ir.Enum{Name: "gpu.mma_element_wise", Spaced: true, Cases: ir.Cases(
-	"addf", "mulf", "subf", "maxf", "minf", "divf", "addi", "muli", "subi", "divs", "divu", "negatef", "negates", "extf")}
+	"addf", "mulf", "subf", "maxf", "minf", "divf", "addi", "muli", "subi", "divs", "divu",
+	"negatef", "negates", "extf")}
 
 func registerMatrices(d *ir.Dialect) {
 	type values = []ir.ValueSpec
@@ -81,7 +82,8 @@ func registerMatrices(d *ir.Dialect) {
 	}, {
 		Name: "gpu.subgroup_mma_extract_thread_local", Summary: "An element of a lane's share of a matrix.",
 		Operands: values{ir.One("matrix", matrix), indices}, Results: values{ir.One("res", number)}, Traits: ir.Pure,
-		TypeRules: element("matrix", "res"), Format: "$matrix `[` $indices `]` attr-dict `:` type($matrix) `->` type($res)",
+		TypeRules: element("matrix", "res"),
+		Format:    "$matrix `[` $indices `]` attr-dict `:` type($matrix) `->` type($res)",
 	}, {
 		Name: "gpu.subgroup_mma_insert_thread_local", Summary: "Replaces an element of a lane's share of a matrix.",
 		Operands: values{ir.One("value", number), ir.One("matrix", matrix), indices}, Results: result, Traits: ir.Pure,

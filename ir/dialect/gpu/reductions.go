@@ -14,8 +14,9 @@ var (
 	reductionKinds = &ir.Enum{Name: "gpu.all_reduce_op", Spaced: true, Cases: ir.Cases(
 		"add", "mul", "minui", "minsi", "minnumf", "maxui", "maxsi", "maxnumf", "and", "or", "xor",
 		"minimumf", "maximumf")}
-	broadcastKinds = &ir.Enum{Name: "gpu.broadcast", Spaced: true, Cases: ir.Cases("first_active_lane", "specific_lane")}
-	uniform        = ir.AttrSpec{Name: "uniform", Kind: ir.UnitKind, Optional: true}
+	broadcastKinds = &ir.Enum{Name: "gpu.broadcast", Spaced: true, Cases: ir.Cases(
+		"first_active_lane", "specific_lane")}
+	uniform = ir.AttrSpec{Name: "uniform", Kind: ir.UnitKind, Optional: true}
 )
 
 func registerReductions(d *ir.Dialect) {

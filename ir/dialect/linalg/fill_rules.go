@@ -210,7 +210,7 @@ var paddingIntoFill = rewrite.Pattern{
 			under = earlier.Named("dest")
 		}
 		if filling(under) == nil || !sameScalar(paddingOf(pad), filling(under)) {
-			return rw.Decline("what it overwrites, in %v, is not known to be the value that %v pads with", under, padded)
+			return rw.Decline("what it overwrites in %v is not known to be the padding of %v", under, padded)
 		}
 		low := mixed.Of(pad, "low", "static_low")
 		for dim, stride := range slice.Strides {

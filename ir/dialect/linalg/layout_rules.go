@@ -91,7 +91,8 @@ var transposeFirst = rewrite.Pattern{
 			}
 		}
 		transposed := spread(rw, transpose, narrow, emptyLike(rw, narrow, pick(sizesOf(rw, narrow), order)), order...)
-		return rw.Replace(op, spread(rw, broadcast, transposed, op.Named("outputs"), pick(inverse(permutation), added)...))
+		moved := pick(inverse(permutation), added)
+		return rw.Replace(op, spread(rw, broadcast, transposed, op.Named("outputs"), moved...))
 	},
 }
 

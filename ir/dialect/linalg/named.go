@@ -172,7 +172,7 @@ func (n named) add(d *ir.Dialect, summary string, strided bool) {
 		Verify: func(op *ir.Op) error { return verifyCounts(op, n.inputs()) },
 	}
 	if strided {
-		steps := ir.AttrKind{Name: "a dense tensor with an i64 for each dimension of the window", Accepts: n.acceptsSteps}
+		steps := ir.AttrKind{Name: "a dense tensor with an i64 for each axis of the window", Accepts: n.acceptsSteps}
 		def.Attrs = []ir.AttrSpec{
 			{Name: "strides", Kind: steps, Optional: true}, {Name: "dilations", Kind: steps, Optional: true},
 		}

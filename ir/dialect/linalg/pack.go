@@ -19,7 +19,8 @@ func registerPacking(d *ir.Dialect) {
 
 var (
 	pack = relayout("linalg.pack", "Cuts some dimensions of a tensor into tiles, which become its last dimensions.",
-		"(`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)? ", ir.Optional("padding_value", ir.AnyType))
+		"(`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)? ",
+		ir.Optional("padding_value", ir.AnyType))
 	unpack = relayout("linalg.unpack", "Puts the tiles that linalg.pack made together again.", "")
 )
 

@@ -11,7 +11,8 @@ import (
 
 func attachPackRules() {
 	folds := rewrite.Folds(packedSplat)
-	pack.Attach(folds, rewrite.Patterns(skipPackCasts("FoldTensorCastPackOp"), undoPacking, needlessPadding, inferUntiled))
+	pack.Attach(folds, rewrite.Patterns(
+		skipPackCasts("FoldTensorCastPackOp"), undoPacking, needlessPadding, inferUntiled))
 	unpack.Attach(folds, rewrite.Patterns(
 		skipPackCasts("FoldTensorCastUnPackOp"), undoPacking, overwrittenDest, sliceOfUnpack, inferUntiled))
 }
