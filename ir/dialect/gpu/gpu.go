@@ -1,6 +1,6 @@
 // Package gpu is the dialect of kernels: their modules and functions (modules.go), launching them (launch.go), device
 // memory (memory.go, async.go), and what threads know and do together (gpu.go, reductions.go, warp.go, matrices.go).
-// The calls of sparse matrix libraries, and most attributes, are carried as written.
+// The calls of sparse matrix libraries are in sparse.go. Most attributes are carried as written.
 package gpu
 
 import (
@@ -34,6 +34,7 @@ const (
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "gpu", Partial: true, VerifyAttr: verifyAttr, Enums: []*ir.Enum{
 		dimensions, ShuffleModes, addressSpaces, reductionKinds, broadcastKinds, matrixFunctions,
+		transposeModes, pruningModes, productPhases,
 	}}
 	asm.TypeSyntax.AttachTo(d, map[string]func(*asm.Parser) ir.Type{
 		"async.token": func(*asm.Parser) ir.Type { return tokenType{} },
@@ -71,6 +72,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerMemory(d)
 	registerReductions(d)
 	registerMatrices(d)
+	registerLibraryCalls(d)
 	defineMeanings(d)
 	return d
 })
