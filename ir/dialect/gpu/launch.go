@@ -135,7 +135,7 @@ func parseLaunch(p *asm.OpParser) {
 			p.Expect(")")
 		}
 	}
-	p.Region(append(args, parseAttributions(p)...)...)
+	p.Region(slices.Concat(args, parseAttributions(p))...)
 	p.AttrDict()
 }
 
@@ -247,7 +247,7 @@ func verifyKernel(op *ir.Op) error {
 }
 
 func parseSizeType(p *asm.OpParser, _ []string) {
-	var t ir.Type = ir.Index
+	t := ir.Index
 	if p.Accept(":") {
 		t = p.Type()
 	}
