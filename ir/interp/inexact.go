@@ -38,10 +38,8 @@ func (m *Machine) Either(usual, other Value) Value {
 	return usual
 }
 
-// Approximately returns floats that may be off by slack, and at least by a unit in their last place. Slack is for a
-// result of several steps, which a rewrite may arrange so that they overflow for other extremes.
+// Approximately returns floats that may be off by slack, and at least by a unit in their last place.
 func (m *Machine) Approximately(v Value, slack float64) Value {
-	m.outcome.Reordered = m.outcome.Reordered || slack != 0
 	switch v := v.(type) {
 	case *tuple:
 		return Results(m.Approximately(&Array{Elems: v.values}, slack).(*Array).Elems...)

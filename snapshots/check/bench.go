@@ -119,6 +119,13 @@ func (b *bench) declared(name string) *ir.FunctionType {
 	return t
 }
 
+// isValid verifies a function. That numbers its ops and blocks, so only one goroutine does it at a time.
+func (b *bench) isValid(e entry) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return ir.Verify(e.Op, nil) == nil
+}
+
 // checkMemory is the most elements that one run of the check may hold.
 const checkMemory = 1 << 22
 

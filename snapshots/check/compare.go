@@ -210,7 +210,7 @@ func (c comparison) examine(ctx context.Context, in input, before, after *interp
 	if found.isFault() && before.Breach != nil {
 		found.excuse = "before the step, " + before.Breach.String()
 	}
-	if found.isFault() && after.Stopped(interp.Undefined) && c.foreign && ir.Verify(c.sides[1].entry.Op, nil) != nil {
+	if found.isFault() && after.Stopped(interp.Undefined) && c.foreign && !c.isValid(c.sides[1].entry) {
 		found.excuse = "the function is not valid at this point of the pass"
 	}
 	if found.isFault() && c.narrowIndices && slices.ContainsFunc(in.args, isWide) {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
@@ -194,8 +195,11 @@ func sameCode(a, b entry) bool {
 
 // linkTo returns the [interp.Config.Link] of a snapshot.
 func linkTo(s snapshot) func(name string) (*interp.Program, error) {
+	var mu sync.Mutex // An outcome keeps its link, and may be compared on several goroutines.
 	known := map[string]*interp.Program{}
 	return func(name string) (*interp.Program, error) {
+		mu.Lock()
+		defer mu.Unlock()
 		if known[name] == nil {
 			m, err := s.module(partNamed(name))
 			if m == nil {

@@ -86,7 +86,8 @@ func runArithmetic(m *interp.Machine, op *ir.Op) interp.Value {
 	if op.Is(add) || op.Is(sub) { // With flags, its terms may be added in another order.
 		roundoff = max(roundoff, x.roundoff(), y.roundoff())
 	}
-	return m.Approximately(result, roundings*growth*roundoff)
+	// Its steps may be arranged so that extremes overflow on the way.
+	return m.Reordered(m.Approximately(result, roundings*growth*roundoff), 1, 0)
 }
 
 func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {
