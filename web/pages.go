@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/static"
 	"github.com/irexplorer/irexplorer/web/internal/examples"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -137,15 +139,28 @@ func (s *Server) draft(r *http.Request) (views.Draft, error) {
 	info := found.Info()
 	api := s.path("/api/v1/sessions/" + info.ID)
 	draft := views.Draft{Name: info.Name, Pipeline: info.Pipeline, Compiler: info.Compiler, SourcePath: api + "/source", Chosen: true}
-	if !query.Has("step") {
-		draft.Libraries = found.Run().Libraries
-		return draft, nil
-	}
 	q := queryReader{request: r}
+	if !query.Has("step") {
+		draft.Libraries, draft.Rules = found.Run().Libraries, found.Trace().Header().Rules
+		if step := q.number("rule", 0, 1, info.Steps); q.err == nil && step > 0 {
+			return s.withRuleFrom(r.Context(), draft, found, step)
+		}
+		return draft, q.err
+	}
 	draft.ForkOf, draft.Step = info.ID, q.number("step", 0, 0, info.Steps)
 	draft.SourcePath = api + "/steps/" + strconv.Itoa(draft.Step) + "/ir"
 	draft.Pipeline = passesAfter(found.Trace(), draft.Step)
 	return draft, q.err
+}
+
+// withRuleFrom adds to a draft the rule that does what a step did. Only the built-in canonicalize takes rules.
+func (s *Server) withRuleFrom(ctx context.Context, d views.Draft, found *session.Session, step int) (views.Draft, error) {
+	rule, err := ask(ctx, s, func(ctx context.Context) (string, error) { return s.engine.RuleFrom(ctx, found.Run(), step) })
+	d.Rules, d.ShowRules = strings.TrimLeft(d.Rules+"\n"+rule, "\n"), true
+	if d.Compiler != "" {
+		d.Compiler, d.Pipeline = "", "canonicalize"
+	}
+	return d, err
 }
 
 // passesAfter spells the part of the pipeline that has steps left to take, or at the end its last pass.

@@ -6,6 +6,7 @@ export interface Draft extends NamedText {
   libraries?: NamedText[];
   pipeline: string;
   compiler?: string;
+  rules?: string;
 }
 
 export interface Stored extends Draft {

@@ -8,8 +8,9 @@ import { swap } from "../swap";
 import { type Draft, Drafts } from "./drafts";
 import { isLog, type LitFile, type Part, readLitFile, titleOf } from "./lit";
 import { PipelineEditor } from "./pipeline";
+import { checkRules, exampleRule } from "./rules";
 import { SourceEditor } from "./source";
-import { Tabs } from "./tabs";
+import { firstLibrary, inputTab, rulesTab, Tabs } from "./tabs";
 
 /** Longer texts are checked only when they are run, and are too long for the browser's storage. */
 const longestChecked = 1 << 20;
@@ -52,7 +53,7 @@ const tabs = new Tabs(source, changed);
 const pipeline = new PipelineEditor(() => known, changed);
 
 function load(draft: Draft): void {
-  tabs.load(draft, draft.libraries ?? []);
+  tabs.load(draft, draft.rules ?? "", draft.libraries ?? []);
   pipeline.text = draft.pipeline;
   compiler.value = draft.compiler ?? "";
   if (compiler.selectedIndex < 0) compiler.value = "";
@@ -65,8 +66,12 @@ function load(draft: Draft): void {
 }
 
 function keepDraft(): boolean {
-  const draft = { ...tabs.input, pipeline: pipeline.text, libraries: tabs.libraries, compiler: compiler.value };
-  return !touched || drafts.keep(draft);
+  return !touched || drafts.keep(currentDraft());
+}
+
+function currentDraft(): Draft {
+  const { input, rules, libraries } = tabs;
+  return { ...input, rules, libraries, pipeline: pipeline.text, compiler: compiler.value };
 }
 
 /** Offers the texts that were edited in other tabs, or before something else was opened. */
@@ -108,10 +113,10 @@ function currentPart(): Part {
   return file.parts[partChoice.selectedIndex] ?? { text: tabs.input.source, line: 1 };
 }
 
-/** The tab that a problem is about: 0 for the input, or a library's. */
+/** The tab that a problem is about. */
 function tabOf({ field }: Problem): number | undefined {
   const library = /^libraries\[(\d+)]$/.exec(field);
-  return library ? Number(library[1]) + 1 : field === "source" ? 0 : undefined;
+  return library ? Number(library[1]) + firstLibrary : { source: inputTab, rules: rulesTab }[field];
 }
 
 function showProblem(error: unknown, jump: boolean): void {
@@ -129,7 +134,7 @@ function showProblem(error: unknown, jump: boolean): void {
     if (go) tabs.show(tab);
     if (tabs.current === tab) source.markError(line, fault.column, fault.message, go);
   };
-  const library = tab > 0 ? `${tabs.libraries[tab - 1]?.name}: ` : "";
+  const library = tab > inputTab ? `${tabs.libraries[tab - firstLibrary]?.name ?? "Rules"}: ` : "";
   const place = make("a", "", `${library}Line ${line}, column ${fault.column}`);
   place.href = "#";
   place.addEventListener("click", (event) => {
@@ -150,7 +155,12 @@ async function check(): Promise<void> {
       failure = error;
     });
   }
-  if (text !== currentPart().text) return;
+  const { rules } = tabs;
+  await checkRules(() => tabs.rules).catch((error: unknown) => {
+    failure ??= error;
+  });
+  find("#rules-note").hidden = !rules.trim() || pipeline.text.includes("canonicalize");
+  if (text !== currentPart().text || rules !== tabs.rules) return;
   if (failure instanceof Problem && failure.field) {
     showProblem(failure, false);
   } else if (!failure && (problem.dataset.field !== "pipeline" || pipeline.text === pipeline.entered)) {
@@ -187,7 +197,7 @@ async function run(): Promise<void> {
     const { forkOf } = main.dataset;
     safe = true;
     if (forkOf) await start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") });
-    else await start(`${root}api/v1/sessions`, { ...input, name: tabs.input.name, libraries: tabs.libraries });
+    else await start(`${root}api/v1/sessions`, { ...currentDraft(), ...input });
   } catch (error) {
     safe = false;
     showProblem(error, true);
@@ -211,7 +221,7 @@ async function open(files: File[]): Promise<void> {
     return tabs.rename(only.name);
   }
   drafts.turnTo();
-  load({ ...content, name: only.name, pipeline: pipeline.text, libraries: tabs.libraries, compiler: compiler.value });
+  load({ ...currentDraft(), ...content, name: only.name });
   opened = undefined;
   file = { source: "", parts: [], pipelines: [] };
   changed();
@@ -226,17 +236,19 @@ async function loadPasses(): Promise<void> {
 }
 
 async function loadFirstDraft(): Promise<void> {
-  const { name = "", pipeline = "", source = "", compiler } = main.dataset;
+  const { name = "", pipeline = "", source = "", compiler, rules } = main.dataset;
   const libraries = JSON.parse(main.dataset.libraries ?? "null") ?? [];
   const draft = drafts.opening() ?? {
     name,
     pipeline,
     libraries,
     compiler,
+    rules,
     source: await (await request(source)).text(),
   };
   if (!touched) load(draft);
   else await loadPasses();
+  if ("showRules" in main.dataset) tabs.show(rulesTab);
   main.dataset.ready = "";
 }
 
@@ -248,6 +260,9 @@ on("click", "[data-example]", (button) => {
       start(`${root}api/v1/sessions`, { name: `${example}.mlir`, source: await text.text(), pipeline }, view),
     )
     .catch(report);
+});
+on("click", "#example-rule", () => {
+  source.text = tabs.rules.trim() ? `${tabs.rules.trimEnd()}\n\n${exampleRule}` : exampleRule;
 });
 partChoice.addEventListener("change", () => {
   tabs.show(0);

@@ -43,7 +43,7 @@ export class SourceEditor {
     this.view.setState(state);
   }
 
-  newState(text: string): EditorState {
+  newState(text: string, hint = "Paste MLIR or a --mlir-print-ir-after-all log, or drop a file here."): EditorState {
     return EditorState.create({
       doc: text,
       extensions: [
@@ -66,7 +66,7 @@ export class SourceEditor {
         highlightActiveLine(),
         highlightSelectionMatches(),
         bracketMatching(),
-        placeholder("Paste MLIR or a --mlir-print-ir-after-all log, or drop a file here."),
+        placeholder(hint),
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap, ...searchKeymap]),
         mlir,
       ],

@@ -13,6 +13,9 @@ interface Tab {
   state: EditorState;
 }
 
+const rulesHint =
+  "Write rules of your own here, each a module with a @before and an @after. canonicalize applies them.";
+
 const emptyLibrary = `module attributes {transform.with_named_sequence} {
   transform.named_sequence @tidy(%root: !transform.any_op {transform.readonly}) {
     transform.apply_cse to %root : !transform.any_op
@@ -21,7 +24,10 @@ const emptyLibrary = `module attributes {transform.with_named_sequence} {
 }
 `;
 
-/** The input and its transform libraries, which take turns in one editor. */
+/** The places of the tabs. The libraries come last. */
+export const [inputTab, rulesTab, firstLibrary] = [0, 1, 2];
+
+/** The input, the user's rules and any transform libraries, which take turns in one editor. */
 export class Tabs {
   current = 0;
   private tabs: Tab[];
@@ -30,9 +36,12 @@ export class Tabs {
     private readonly editor: SourceEditor,
     private readonly changed: () => void,
   ) {
-    this.tabs = [{ name: "", state: editor.state }];
+    this.tabs = [
+      { name: "", state: editor.state },
+      { name: "Rules", state: editor.newState("", rulesHint) },
+    ];
     find("#add-library").addEventListener("click", () => {
-      this.tabs.push({ name: `library-${this.tabs.length}.mlir`, state: editor.newState(emptyLibrary) });
+      this.tabs.push({ name: `library-${this.tabs.length - 1}.mlir`, state: editor.newState(emptyLibrary) });
       this.show(this.tabs.length - 1);
       editor.focus();
       changed();
@@ -44,7 +53,11 @@ export class Tabs {
   }
 
   get libraries(): NamedText[] {
-    return this.texts.slice(1);
+    return this.texts.slice(firstLibrary);
+  }
+
+  get rules(): string {
+    return this.texts[rulesTab]?.source ?? "";
   }
 
   private get texts(): NamedText[] {
@@ -55,8 +68,9 @@ export class Tabs {
   }
 
   /** Starts afresh, with nothing to undo. */
-  load(input: NamedText, libraries: NamedText[]): void {
+  load(input: NamedText, rules: string, libraries: NamedText[]): void {
     this.tabs = [input, ...libraries].map(({ name, source }) => ({ name, state: this.editor.newState(source) }));
+    this.tabs.splice(rulesTab, 0, { name: "Rules", state: this.editor.newState(rules, rulesHint) });
     this.current = 0;
     this.editor.state = this.tabs[0]?.state ?? this.editor.state;
     this.rename(input.name);
@@ -65,7 +79,7 @@ export class Tabs {
   /** Names the shown tab. With no name the input gets its default, and a library keeps its own. */
   rename(name: string): void {
     const tab = this.tabs[this.current];
-    if (tab) tab.name = name || (this.current === 0 ? "input.mlir" : tab.name);
+    if (tab && this.current !== rulesTab) tab.name = name || (this.current === 0 ? "input.mlir" : tab.name);
     this.draw();
   }
 
@@ -97,8 +111,10 @@ export class Tabs {
       const close = make("button", "close", "×");
       close.ariaLabel = `Remove ${name}`;
       close.addEventListener("click", () => this.remove(index));
-      return index === 0 ? [tab] : [tab, close];
+      tab.hidden = index === rulesTab && Boolean(find("main").dataset.forkOf); // a fork keeps the rules that it had
+      return index < firstLibrary ? [tab] : [tab, close];
     });
     find("#files").replaceChildren(...buttons);
+    find("#example-rule").hidden = this.current !== rulesTab;
   }
 }

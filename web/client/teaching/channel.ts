@@ -3,6 +3,13 @@ import { root } from "../http";
 /** The view that a presenter sends last. Any other is a page's address, relative to the root. */
 export const ended = "ended";
 
+/** How often a presenter shows that they are there, in milliseconds, by sending their view with a new `#count`. */
+export const heartbeat = 3000;
+
+export function withoutCount(view: string): string {
+  return view.replace(/#.*/, "");
+}
+
 /** Tells whether a view is one of the debugger's pages. A presenter can lead followers nowhere else. */
 export function isPage(view: string): boolean {
   return /^(sessions|s|lessons)\/[\w-]+\?/.test(view);

@@ -1,7 +1,8 @@
 import { find, toast } from "../dom";
 import { root } from "../http";
+import { press } from "../swap";
 import type { ViewState } from "../workspace/state";
-import { Channel, ended, isPage } from "./channel";
+import { Channel, ended, heartbeat, isPage, withoutCount } from "./channel";
 import { keep, kept } from "./tab";
 
 interface Following {
@@ -30,7 +31,7 @@ export function awaitPresenter(waiting: HTMLElement): void {
       if (!isPage(view)) return;
       channel.close();
       keep("presenting", null);
-      travel(id, view);
+      travel(id, withoutCount(view));
     },
   });
 }
@@ -41,6 +42,9 @@ export class Follower {
   private readonly channel: Channel;
   private latest = "";
   private connected = true;
+  /** Whether the presenter has been heard from lately. */
+  private attended = false;
+  private silence = 0;
   private wandering: boolean;
   /** Set while a change of the state is the presenter's. */
   private led = false;
@@ -56,7 +60,7 @@ export class Follower {
   ) {
     this.wandering = following.page !== this.page;
     this.channel = new Channel(following.id, {
-      view: (view) => this.heard(view),
+      view: (view) => this.received(view),
       connected: (is) => {
         this.connected = is;
         this.show();
@@ -67,6 +71,7 @@ export class Follower {
     // Typing an answer is one's own work too, which the presenter's next page would wipe out.
     addEventListener("input", () => this.wander(true));
     find("#rejoin").addEventListener("click", () => {
+      if (document.body.matches(".playing")) press("#play");
       this.wander(false);
       this.heard(this.latest);
     });
@@ -78,6 +83,22 @@ export class Follower {
 
   private get page(): string {
     return pageOf(`${location.pathname.slice(root.length)}?${this.state.query}`);
+  }
+
+  /** The view that the server has stored comes at once, however old it is. Only a newer one is a sign of life. */
+  private received(message: string): void {
+    const last = kept("heard", message);
+    keep("heard", message);
+    if (message !== last) {
+      this.attended = true;
+      clearTimeout(this.silence);
+      this.silence = setTimeout(() => {
+        this.attended = false;
+        this.show();
+      }, 3 * heartbeat);
+      this.show();
+    }
+    if (withoutCount(message) !== this.latest) this.heard(withoutCount(message));
   }
 
   private heard(view: string): void {
@@ -112,8 +133,9 @@ export class Follower {
 
   private show(): void {
     const badge = find(".badge", this.bar);
-    badge.textContent = !this.connected ? "Reconnecting…" : this.wandering ? "On your own" : "Following";
-    badge.classList.toggle("live", this.connected && !this.wandering);
+    const status = this.attended ? "Following" : "Waiting for the presenter";
+    badge.textContent = !this.connected ? "Reconnecting…" : this.wandering ? "On your own" : status;
+    badge.classList.toggle("live", this.connected && this.attended && !this.wandering);
     find("#rejoin").hidden = !this.wandering;
   }
 }

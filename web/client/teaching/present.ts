@@ -2,7 +2,7 @@ import { copy, find, report, toast } from "../dom";
 import { coalesce, post, root } from "../http";
 import type { Session } from "../workspace/session";
 import type { ViewState } from "../workspace/state";
-import { Channel, ended } from "./channel";
+import { Channel, ended, heartbeat } from "./channel";
 import { keep, kept } from "./tab";
 
 interface Presentation {
@@ -21,8 +21,8 @@ export class Presenter {
   private talk = kept<Presentation | null>("presenting", null);
   private channel: Channel | undefined;
   private readonly tell = coalesce(async () => {
-    if (this.talk)
-      this.channel?.present(this.talk.secret, `${location.pathname.slice(root.length)}?${this.state.query}`);
+    const view = `${location.pathname.slice(root.length)}?${this.state.query}#${Date.now()}`;
+    if (this.talk) this.channel?.present(this.talk.secret, view);
     await new Promise((resume) => setTimeout(resume, pace));
   }, report);
 
@@ -31,6 +31,7 @@ export class Presenter {
     private readonly session: Session,
   ) {
     state.on("shown", () => this.talk && this.tell());
+    setInterval(() => this.talk && this.tell(), heartbeat);
     addEventListener("pageshow", (event) => event.persisted && this.tell());
     find("#copy-follow-link").addEventListener("click", () =>
       copy(this.talk?.url ?? "", "Link").then(() => this.dialog.close(), report),

@@ -29,6 +29,7 @@ export class Stage {
   private waiting: (() => void)[] = [];
   /** Counts the calls of refresh, so that a load can tell whether another is to follow. */
   private requests = 0;
+  private visit = 0;
   private failures = 0;
   private readonly paint = coalesce(
     () => this.load(),
@@ -60,10 +61,7 @@ export class Stage {
     new ResizeObserver(debounce(50, () => this.layOut())).observe(this.view);
     this.arrange(true);
     this.steps.reveal();
-    // On a phone the whole page scrolls, and a link's lines may be far down.
-    const selected = this.view.querySelector(".selected");
-    const top = selected?.getBoundingClientRect().top ?? 0;
-    if (top > innerHeight - 120) selected?.scrollIntoView({ block: "center" });
+    this.showSelection();
   }
 
   /** The step that is shown. Read it within whenPainted if the user may have asked for another. */
@@ -119,12 +117,18 @@ export class Stage {
   private async load(): Promise<void> {
     const { state, view, requests } = this;
     const asked = state.wanted();
-    const parts = await this.lookahead.take(this.url("stage", asked.query), this.code.placeOf(view.dataset.listing));
+    // A whole new view, as from a presenter or from Back, is scrolled to its selection as a link's is.
+    const sameVisit = asked.visit === this.visit;
+    const parts = await this.lookahead.take(
+      this.url("stage", asked.query),
+      sameVisit ? this.code.placeOf(view.dataset.listing) : "",
+    );
     this.failures = 0;
     document.body.classList.remove("stale");
     if (state.isOvertaken(asked)) return this.paint();
 
-    const sameListing = find("#view", parts).dataset.listing === view.dataset.listing;
+    this.visit = asked.visit;
+    const sameListing = sameVisit && find("#view", parts).dataset.listing === view.dataset.listing;
     const { scrollTop, scrollLeft } = view;
     const [stepBefore, before] = [this.step, new URLSearchParams(state.query)];
     const focused = document.activeElement;
@@ -135,6 +139,7 @@ export class Stage {
     view.scrollTo(0, 0);
     this.arrange(!sameListing);
     if (sameListing) view.scrollTo(scrollLeft, scrollTop);
+    if (!sameVisit) this.showSelection();
     this.followInList(stepBefore, before);
 
     if (requests !== this.requests) return this.paint();
@@ -204,6 +209,13 @@ export class Stage {
   /** A block's width follows the stage's, so a graph is laid out again when that changes. */
   private layOut(): void {
     for (const graph of all(".graph", this.view)) layOutGraph(graph);
+  }
+
+  /** On a phone the whole page scrolls, and the selected lines may be far down. */
+  private showSelection(): void {
+    const selected = this.view.querySelector(".selected");
+    const top = selected?.getBoundingClientRect().top ?? 0;
+    if (top < 0 || top > innerHeight - 120) selected?.scrollIntoView({ block: "center" });
   }
 
   private placeScrubber(): void {
