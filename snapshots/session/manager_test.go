@@ -161,7 +161,7 @@ func TestShareIsFrozenAndOutlivesItsSession(t *testing.T) {
 	m.expect(id, 1, "")
 	shared, err := m.Get(ctx, id)
 	must(t, err)
-	share, key, err := m.Share(ctx, "", shared, Sight{Step: 1})
+	share, key, err := m.Share(ctx, "", shared, Sight{Step: 1, View: map[string][]string{"view": {"split"}}})
 	must(t, err)
 	m.expect(m.change("", id, adding("step")), 2, "")
 	if m.change("", share.id, adding("step")) == share.id {
