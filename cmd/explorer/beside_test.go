@@ -94,7 +94,11 @@ func BenchmarkBesideMLIROpt(b *testing.B) {
 // BenchmarkReduce hides a crash and a miscompile of mlir-opt 22 in 10,000 ops each. It reports the lines that are left,
 // and the time over that which mlir-reduce takes on the crash.
 func BenchmarkReduce(b *testing.B) {
-	const crashing = `%none = arith.constant 0 : index
+	// The zero is a constant only after mem2reg, since mlir-reduce folds too and would crash itself.
+	const crashing = `%zero = arith.constant 0 : index
+%slot = memref.alloca() : memref<index>
+memref.store %zero, %slot[] : memref<index>
+%none = memref.load %slot[] : memref<index>
 %seven = arith.constant 7 : index
 %row, %column = affine.delinearize_index %seven into (4, %none) : index, index
 %r = arith.index_cast %column : index to i8`
@@ -107,9 +111,9 @@ func BenchmarkReduce(b *testing.B) {
 	}
 	explorer, compiler := testenv.Explorer(b), testenv.Program(b, "mlir-opt-22")
 	crash, wrong := saved(b, "crash.mlir", hidden(crashing)), saved(b, "wrong.mlir", hidden(miscompiled))
-	script := saved(b, "crashes", "#!/bin/sh\n"+compiler+` --canonicalize "$1" >/dev/null 2>&1; [ $? -lt 128 ]`)
+	script := saved(b, "crashes", "#!/bin/sh\n"+compiler+` --mem2reg --canonicalize "$1" >/dev/null 2>&1; [ $? -lt 128 ]`)
 	reduce := func(input string) []string {
-		return []string{explorer, "reduce", "--canonicalize", "--compiler", compiler, input, "-o", input + ".ours"}
+		return []string{explorer, "reduce", "--mem2reg", "--canonicalize", "--compiler", compiler, input, "-o", input + ".ours"}
 	}
 	best := fastest(b, reduce(crash), reduce(wrong), []string{
 		testenv.Program(b, "mlir-reduce-22"), crash, "--reduction-tree=traversal-mode=0 test=" + script, "-o", crash + ".theirs",
