@@ -10,6 +10,8 @@ type Fold struct {
 	Name string
 	// Summary is one sentence for learners.
 	Summary string
+	// Algebra is set for a rule that is a term.
+	Algebra Algebra
 	// Apply must not change the IR, since analyses call it too, with constants that they only assume. It ends with
 	// one of the methods of f.
 	Apply func(f *Folding, op *ir.Op) Result
@@ -33,6 +35,9 @@ type Folding struct {
 
 // Decline is the result of a fold that does not apply; see [Rewriter.Decline].
 func (f *Folding) Decline(format string, args ...any) Result { return f.rw.Decline(format, args...) }
+
+// Explains is [Rewriter.Explains].
+func (f *Folding) Explains() bool { return f.rw.Explains() }
 
 // Spend counts the bytes that a long fold makes, and like [Rewriter.Begin] unwinds if the run was cancelled.
 func (f *Folding) Spend(bytes int) { f.rw.meter.Spend(bytes) }
@@ -113,7 +118,9 @@ func FoldsOf(def *ir.OpDef) []*Pattern {
 			}
 			return result
 		}
-		patterns = append(patterns, &Pattern{Name: fold.Name, Summary: fold.Summary, Root: def, Kind: KindFold, Apply: apply})
+		patterns = append(patterns, &Pattern{
+			Name: fold.Name, Summary: fold.Summary, Algebra: fold.Algebra, Root: def, Kind: KindFold, Apply: apply,
+		})
 	}
 	return patterns
 }

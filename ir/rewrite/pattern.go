@@ -13,6 +13,8 @@ type Pattern struct {
 	Name string
 	// Summary is one sentence for learners.
 	Summary string
+	// Algebra is set for a rule that is a term.
+	Algebra Algebra
 	// Root is the kind of op that the pattern is offered, or nil for every op.
 	Root *ir.OpDef
 	// Benefit orders patterns, highest first. 0 is the usual, which is mlir-opt's 1.
@@ -22,6 +24,12 @@ type Pattern struct {
 	// Apply checks, then changes. It starts with the rewriter just before op, at op's location. If it declines, it
 	// must have changed nothing.
 	Apply func(rw *Rewriter, op *ir.Op) Result
+}
+
+// An Algebra is a rule written as equations.
+type Algebra interface {
+	// Sides spells each equation.
+	Sides() []string
 }
 
 // A Result says whether a pattern applied.
@@ -47,6 +55,9 @@ func (rw *Rewriter) Decline(format string, args ...any) Result {
 	}
 	return Result{reason: fmt.Sprintf(format, args...)}
 }
+
+// Explains reports whether anybody reads the reasons for declining.
+func (rw *Rewriter) Explains() bool { return rw.options.Explain }
 
 // Try offers op to a pattern, as one step.
 func (rw *Rewriter) Try(p *Pattern, op *ir.Op) Result {

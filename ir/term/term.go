@@ -1,17 +1,21 @@
-// Package term matches graphs of ops, for rules that are data and not code. A term that does not match says why.
+// Package term is for rules that are data and not code: it matches graphs of ops, says why one does not match, and
+// builds what replaces it.
 //
-// Start with [Term] and [Match.Op].
+// A dialect starts with [Fold] and [Pattern], whose two sides are each a [Term].
 package term
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-// A Term stands for a value: a variable, or a result of an [Op]. Wherever the same *Term stands, it is the same value.
+// A Term stands for a value: a variable, a constant, or a result of an [Op]. Wherever the same *Term stands, it is the
+// same value.
 type Term struct {
+	// Name spells a variable or a constant.
+	Name string
 	// Type, if set, is the value's.
 	Type ir.Type
 	// Constant, if set, is what the value must be.
@@ -21,88 +25,74 @@ type Term struct {
 	Result int
 }
 
-// A Constant is a kind of constant.
-type Constant struct {
-	// Description completes "%x is not ...".
-	Description string
-	Is          func(ir.Attr) bool
-}
-
 // An Op stands for an op with certain operands.
 type Op struct {
 	Def      *ir.OpDef
 	Operands []*Term
 	// Like, if set, is an op whose attributes and result types it must have.
 	Like *ir.Op
+
+	anyOrder   bool
+	conditions []Condition
+	attrs      []Attribute
 }
 
-// A Decliner makes the result of a rule that does not apply. A rewriter and a folding both do.
-type Decliner interface {
-	Decline(format string, args ...any) rewrite.Result
+// A Condition is asked about an op once the whole term has matched. It returns why the rule does not apply, or "".
+type Condition func(op *ir.Op, m Match) string
+
+// An Attribute is computed for an op that a rule makes.
+type Attribute func(m Match) ir.NamedAttr
+
+// Variable returns a term that matches any value.
+func Variable(name string) *Term { return &Term{Name: name} }
+
+// Operator returns the function that writes an op as a term.
+func Operator(def *ir.OpDef) func(operands ...*Term) *Term {
+	return func(operands ...*Term) *Term { return &Term{Op: &Op{Def: def, Operands: operands}} }
 }
 
-// A Match holds what terms have been found to stand for. The zero value is ready to use.
-type Match struct {
-	values []binding
-	ops    []*ir.Op
+// AnyOrder lets an op match with its two operands exchanged too. It returns t.
+func (t *Term) AnyOrder() *Term {
+	t.Op.anyOrder = true
+	return t
 }
 
-type binding struct {
-	term  *Term
-	value *ir.Value
+// If puts conditions on an op that is matched. It returns t.
+func (t *Term) If(conditions ...Condition) *Term {
+	t.Op.conditions = append(t.Op.conditions, conditions...)
+	return t
 }
 
-// Value returns what a term stands for, or nil if it has not been met.
-func (m *Match) Value(t *Term) *ir.Value {
-	for _, b := range m.values {
-		if b.term == t {
-			return b.value
+// With gives attributes to an op that is made. It returns t.
+func (t *Term) With(attrs ...Attribute) *Term {
+	t.Op.attrs = append(t.Op.attrs, attrs...)
+	return t
+}
+
+// String spells the term, like addi(x, 0).
+func (t *Term) String() string {
+	if t.Op == nil {
+		return t.Name
+	}
+	_, name, _ := strings.Cut(t.Op.Def.Name, ".")
+	return name + "(" + spell(t.Op.Operands) + ")"
+}
+
+func spell(terms []*Term) string {
+	texts := make([]string, len(terms))
+	for i, t := range terms {
+		texts[i] = t.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+// all lists t and the terms in it, outermost first.
+func (t *Term) all() []*Term {
+	terms := []*Term{t}
+	if t.Op != nil {
+		for _, operand := range t.Op.Operands {
+			terms = slices.Concat(terms, operand.all())
 		}
 	}
-	return nil
-}
-
-// Ops returns the ops that matched, the root first.
-func (m *Match) Ops() []*ir.Op { return m.ops }
-
-// Op matches an op of the right kind, and what feeds it. It returns [rewrite.Applied], or the first mismatch.
-func (m *Match) Op(d Decliner, want *Op, op *ir.Op) rewrite.Result {
-	if op.NumOperands() != len(want.Operands) {
-		return d.Decline("%v has %d operands, not %d", op, op.NumOperands(), len(want.Operands))
-	}
-	m.ops = append(m.ops, op)
-	if want.Like != nil && !slices.Equal(op.ResultTypes(), want.Like.ResultTypes()) {
-		return d.Decline("%v gives %v, not %v", op, op.ResultTypes(), want.Like.ResultTypes())
-	}
-	for i, operand := range want.Operands {
-		if result := m.value(d, operand, op.Operand(i)); !result.OK() {
-			return result
-		}
-	}
-	if want.Like != nil && !slices.Equal(op.Attrs(), want.Like.Attrs()) {
-		return d.Decline("%v has the attributes %v, not %v", op, ir.Dict(op.Attrs()...), ir.Dict(want.Like.Attrs()...))
-	}
-	return rewrite.Applied
-}
-
-func (m *Match) value(d Decliner, t *Term, v *ir.Value) rewrite.Result {
-	if bound := m.Value(t); bound == v {
-		return rewrite.Applied
-	} else if bound != nil {
-		return d.Decline("%v and %v are not the same value", bound, v)
-	}
-	m.values = append(m.values, binding{t, v})
-	switch {
-	case t.Type != nil && v.Type() != t.Type:
-		return d.Decline("%v is of type %v, not %v", v, v.Type(), t.Type)
-	case t.Constant != nil && (ir.ConstantOf(v) == nil || !t.Constant.Is(ir.ConstantOf(v))):
-		return d.Decline("%v is not %s", v, t.Constant.Description)
-	case t.Op == nil:
-		return rewrite.Applied
-	case v.DefinedBy(t.Op.Def) == nil:
-		return d.Decline("%v does not come from %v", v, t.Op.Def)
-	case v.Index() != t.Result:
-		return d.Decline("%v is not result %d of %v", v, t.Result, t.Op.Def)
-	}
-	return m.Op(d, t.Op, v.Op())
+	return terms
 }

@@ -12,8 +12,8 @@ import (
 )
 
 func (r *Rule) apply(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-	var match term.Match
-	if result := match.Op(rw, r.root, op); !result.OK() {
+	match, result := (&term.Term{Op: r.root}).Match(rw, op)
+	if !result.OK() {
 		return result
 	}
 	var mapping ir.Mapping

@@ -55,7 +55,7 @@ func TestEveryRuleFiresInATest(t *testing.T) {
 			continue
 		}
 		for _, rule := range p.Patterns(registry.Dialects()) {
-			if !fired[rule.Name] {
+			if !fired[rule.Name] && rule.Algebra == nil { // ir/term tests every term
 				missing = append(missing, fmt.Sprint(rule.Root, " ", rule.Name))
 			}
 		}

@@ -2,12 +2,14 @@ package arith
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 // The ops that wrap around.
@@ -52,31 +54,57 @@ func (w wrapping) meaning(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 }
 
 func addAdditive(d *ir.Dialect) {
-	x, a, b := &term{name: "x"}, &term{name: "a", constant: true}, &term{name: "b", constant: true}
-	add, sub, mul := operator(AddI, "+", sum), operator(SubI, "-", difference), operator(MulI, "*", product)
+	const negated = "Adding a value times -1 is subtracting it."
 	d.Add(AddI, scalar.Means(sum.meaning),
-		rewrite.Folds(scalar.Zero.Identity(), addUndoesSub, scalar.FoldConstants),
+		rewrite.Folds(identity(AddI, zero),
+			fold("FoldAddOfSub", "Adding back what was subtracted gives the original.", addi(subi(x, y), y).AnyOrder().Is(x)),
+			scalar.FoldConstants),
 		rewrite.Patterns(
-			merge("AddIAddConstant", add(add(x, a), b), add(x, add(a, b))),
-			merge("AddISubConstantRHS", add(sub(x, a), b), add(x, sub(b, a))),
-			merge("AddISubConstantLHS", add(sub(a, x), b), sub(add(a, b), x)),
-			addNegated("AddIMulNegativeOneRhs", 1),
-			addNegated("AddIMulNegativeOneLhs", 0),
-		))
+			merge("AddIAddConstant", addi(addi(x, a), b), addi(x, addi(a, b))),
+			merge("AddISubConstantRHS", addi(subi(x, a), b), addi(x, subi(b, a))),
+			merge("AddISubConstantLHS", addi(subi(a, x), b), subi(addi(a, b), x)),
+			pattern("AddIMulNegativeOneRhs", negated, addi(x, muli(y, ones)).Is(subi(x, y))),
+			pattern("AddIMulNegativeOneLhs", negated, addi(muli(y, ones), x).Is(subi(x, y)))))
 	d.Add(SubI, scalar.Means(difference.meaning),
-		rewrite.Folds(selfCancels, scalar.Zero.Identity(), subUndoesAdd, scalar.FoldConstants),
+		rewrite.Folds(selfCancels(SubI), identity(SubI, zero),
+			fold("FoldSubOfAdd", "Subtracting what was added gives the original.", subi(addi(x, y).AnyOrder(), y).Is(x)),
+			scalar.FoldConstants),
 		rewrite.Patterns(
-			merge("SubIRHSAddConstant", sub(add(x, a), b), add(x, sub(a, b))),
-			merge("SubILHSAddConstant", sub(b, add(x, a)), sub(sub(b, a), x)),
-			merge("SubIRHSSubConstantRHS", sub(sub(x, a), b), sub(x, add(a, b))),
-			merge("SubIRHSSubConstantLHS", sub(sub(a, x), b), sub(sub(a, b), x)),
-			merge("SubILHSSubConstantRHS", sub(b, sub(x, a)), sub(add(a, b), x)),
-			merge("SubILHSSubConstantLHS", sub(b, sub(a, x)), add(x, sub(b, a))),
-			subOwnMinuend,
-		))
+			merge("SubIRHSAddConstant", subi(addi(x, a), b), addi(x, subi(a, b))),
+			merge("SubILHSAddConstant", subi(b, addi(x, a)), subi(subi(b, a), x)),
+			merge("SubIRHSSubConstantRHS", subi(subi(x, a), b), subi(x, addi(a, b))),
+			merge("SubIRHSSubConstantLHS", subi(subi(a, x), b), subi(subi(a, b), x)),
+			merge("SubILHSSubConstantRHS", subi(b, subi(x, a)), subi(addi(a, b), x)),
+			merge("SubILHSSubConstantLHS", subi(b, subi(a, x)), addi(x, subi(b, a))),
+			pattern("SubISubILHSRHSLHS", "(a - b) - a is 0 - b.", subi(subi(x, y), x).Is(subi(zero, y).With(sharedFlags)))))
 	d.Add(MulI, scalar.Means(product.meaning), asm.ResultNames(vscaleName),
-		rewrite.Folds(scalar.Zero.Absorbs(), scalar.One.Identity(), scalar.FoldConstants),
-		rewrite.Patterns(merge("MulIMulIConstant", mul(mul(x, a), b), mul(x, mul(a, b)))))
+		rewrite.Folds(absorbing(MulI, zero), identity(MulI, one), scalar.FoldConstants),
+		rewrite.Patterns(merge("MulIMulIConstant", muli(muli(x, a), b), muli(x, muli(a, b)))))
+}
+
+func selfCancels(def *ir.OpDef) rewrite.Fold {
+	return fold("FoldSameOperands", "A value cancels itself, which leaves 0.", apply(def)(x, x).Is(zero))
+}
+
+// merge turns two ops, which each apply a constant to x, into one. The inner op of after is computed at once.
+func merge(name string, before, after *term.Term) rewrite.Pattern {
+	side := 1 - slices.Index(after.Op.Operands, x)
+	inner := after.Op.Operands[side]
+	w := map[*ir.OpDef]wrapping{AddI: sum, SubI: difference, MulI: product}[inner.Op.Def]
+	constant := func(m term.Match, i int) apint.Int { return scalar.Int(ir.ConstantOf(m.Value(inner.Op.Operands[i]))) }
+	after.Op.Operands[side] = term.Computed(inner.String(), func(m term.Match, _ ir.Type) ir.Attr {
+		return scalar.IntResult(m.Root(), w.compute(constant(m, 0), constant(m, 1)))
+	})
+	// The new op has the same exact result as the old two, and so keeps their promise, if its constant is exact.
+	flags := func(m term.Match) ir.NamedAttr {
+		flags := w.kept(promised(m), constant(m, 0), constant(m, 1))
+		if m.Root().Is(SubI) && m.Root().Operand(0).Op().Is(SubI) {
+			// Two subtractions in a row with an inexact unsigned constant always wrap: the result was poison anyway.
+			flags |= promised(m) & NoUnsignedWrap
+		}
+		return ir.Named(overflowAttr, Overflow.Attr(flags))
+	}
+	return pattern(name, "Two constants, applied one after the other, become one.", before.Is(after.With(flags)))
 }
 
 // vscaleName names a multiple of vector.vscale like c4_vscale.
@@ -88,67 +116,4 @@ func vscaleName(op *ir.Op) []string {
 		}
 	}
 	return nil
-}
-
-var addUndoesSub = rewrite.Fold{
-	Name:    "FoldAddOfSub",
-	Summary: "Adding back what was subtracted gives the original: (a - b) + b is a.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		for i := range 2 {
-			if sub := op.Operand(i).DefinedBy(SubI); sub != nil && sub.Operand(1) == op.Operand(1-i) {
-				return f.Value(sub.Operand(0))
-			}
-		}
-		return f.Decline("neither operand is a subtraction of the other")
-	},
-}
-
-var subUndoesAdd = rewrite.Fold{
-	Name:    "FoldSubOfAdd",
-	Summary: "Subtracting what was added gives the original: (a + b) - b is a.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if rest := otherOperand(op.Operand(0).DefinedBy(AddI), op.Operand(1)); rest != nil {
-			return f.Value(rest)
-		}
-		return f.Decline("%v is not a sum with %v in it", op.Operand(0), op.Operand(1))
-	},
-}
-
-func withFlags(rw *rewrite.Rewriter, def *ir.OpDef, lhs, rhs *ir.Value, flags uint64) *ir.Value {
-	if flags == 0 {
-		return Binary(rw, def, lhs, rhs)
-	}
-	return Binary(rw, def, lhs, rhs, ir.Named(overflowAttr, Overflow.Attr(flags)))
-}
-
-func addNegated(name string, side int) rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    name,
-		Summary: "Adding a value times -1 is subtracting it.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			mul := op.Operand(side).DefinedBy(MulI)
-			if mul == nil || !scalar.AllOnes.Is(ir.ConstantOf(mul.Operand(1))) {
-				return rw.Decline("%v is not a multiplication by -1", op.Operand(side))
-			}
-			absorb(rw, op, mul)
-			return rw.Replace(op, Binary(rw, SubI, op.Operand(1-side), mul.Operand(0)))
-		},
-	}
-}
-
-var subOwnMinuend = rewrite.Pattern{
-	Name:    "SubISubILHSRHSLHS",
-	Summary: "(a - b) - a is 0 - b.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(SubI)
-		if inner == nil || inner.Operand(0) != op.Operand(1) {
-			return rw.Decline("%v is not a subtraction from %v", op.Operand(0), op.Operand(1))
-		}
-		zero := scalar.FillInt(op.Type(), 0)
-		if zero == nil {
-			return rw.Decline("no constant can have the type %v", op.Type())
-		}
-		absorb(rw, op, inner)
-		return rw.Replace(op, withFlags(rw, SubI, Const(rw, zero), inner.Operand(1), flagsOf(op)&flagsOf(inner)))
-	},
 }

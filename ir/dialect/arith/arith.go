@@ -1,7 +1,7 @@
 // Package arith is the dialect of integer and floating-point arithmetic, on scalars and element by element.
 //
 // Each file holds a family of ops: their declarations, then a function that attaches each one's meaning, folds and
-// patterns, then those rules. Start with additive.go.
+// patterns, then those rules. Most are terms, in the words of terms.go. Start with additive.go.
 package arith
 
 import (
@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -133,60 +132,3 @@ func Binary(rw *rewrite.Rewriter, def *ir.OpDef, lhs, rhs *ir.Value, attrs ...ir
 func Cast(rw *rewrite.Rewriter, def *ir.OpDef, v *ir.Value, t ir.Type, attrs ...ir.NamedAttr) *ir.Value {
 	return rw.Value(def, t, []*ir.Value{v}, attrs...)
 }
-
-// maxFused bounds a location, which would otherwise grow with each link of a chain that is merged into one op.
-const maxFused = 16
-
-// absorb gives new ops the locations of op and of the ops that a pattern merges into it.
-func absorb(rw *rewrite.Rewriter, op *ir.Op, merged ...*ir.Op) {
-	locs := append(make([]ir.Loc, 0, 4), op.Loc())
-	for _, other := range merged {
-		if fused, ok := other.Loc().(*ir.FusedLoc); !ok || len(fused.Locs) < maxFused {
-			locs = append(locs, other.Loc())
-		}
-	}
-	rw.Loc = ir.Fuse(nil, locs...)
-}
-
-// otherOperand returns the operand of a binary op, which may be nil, that goes with v, or nil if v is neither.
-func otherOperand(op *ir.Op, v *ir.Value) *ir.Value {
-	switch {
-	case op == nil:
-		return nil
-	case op.Operand(1) == v:
-		return op.Operand(0)
-	case op.Operand(0) == v:
-		return op.Operand(1)
-	}
-	return nil
-}
-
-// foldToInt folds the result to a number, in every element.
-func foldToInt(f *rewrite.Folding, op *ir.Op, n int64) rewrite.Result {
-	constant := scalar.FillInt(op.Type(), n)
-	if constant == nil {
-		return f.Decline("no constant can have the type %v", op.Type())
-	}
-	return f.Constant(constant)
-}
-
-// sameOperands folds an op that has one value on both sides.
-func sameOperands(summary string, fold func(*rewrite.Folding, *ir.Op) rewrite.Result) rewrite.Fold {
-	return rewrite.Fold{Name: "FoldSameOperands", Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0) != op.Operand(1) {
-			return f.Decline("%v and %v are different values", op.Operand(0), op.Operand(1))
-		}
-		return fold(f, op)
-	}}
-}
-
-var (
-	selfCancels = sameOperands("A value cancels itself, which leaves 0.", func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		return foldToInt(f, op, 0)
-	})
-	selfIsExtreme = sameOperands("The larger or smaller of a value and itself is that value.",
-		func(f *rewrite.Folding, op *ir.Op) rewrite.Result { return f.Value(op.Operand(0)) })
-)
-
-// notFrom is the reason to decline when a value is not the result of some kind of op.
-const notFrom = "%v does not come from %v"

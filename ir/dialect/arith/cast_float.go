@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
@@ -8,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 const roundingAttr = "roundingmode"
@@ -45,8 +47,15 @@ func scaling(def *ir.OpDef) *ir.OpDef {
 
 func addFloatCasts(d *ir.Dialect) {
 	exact, constants := scalar.FoldConstantsUnless(rounds), rewrite.Folds(scalar.FoldConstants)
-	d.Add(extF, scalar.Means(convertFloat), rewrite.Folds(extendTruncated, exact))
-	d.Add(truncF, scalar.Means(convertFloat), rewrite.Folds(truncateExtendedFloat, exact),
+	d.Add(extF, scalar.Means(convertFloat), rewrite.Folds(
+		fold("FoldExtOfTrunc", "With fastmath<contract> on both, narrowing and widening again may be skipped.",
+			apply(extF)(apply(truncF)(x).If(contracts)).If(givesTypeOfX, contracts).Is(x)),
+		exact))
+	d.Add(truncF, scalar.Means(convertFloat),
+		rewrite.Folds(
+			fold("FoldTruncOfExt", "The widening loses nothing, so the narrowing can start from the original.",
+				skipExtension(truncF, apply(extF)(x).If(losesNothing))...),
+			exact),
 		rewrite.Patterns(convertDirectly("TruncFSIToFPToSIToFP", siToFP), convertDirectly("TruncFUIToFPToUIToFP", uiToFP)))
 	d.Add(uiToFP, scalar.Means(intToFloat(false)), constants)
 	d.Add(siToFP, scalar.Means(intToFloat(true)), constants)
@@ -88,47 +97,24 @@ func floatToInt(signed bool) scalar.Func {
 	}
 }
 
-var extendTruncated = rewrite.Fold{
-	Name:    "FoldExtOfTrunc",
-	Summary: "With fastmath<contract> on both, narrowing and widening again may be skipped.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(truncF)
-		switch {
-		case inner == nil || inner.Operand(0).Type() != op.Type():
-			return f.Decline("%v was not narrowed from %v", op.Operand(0), op.Type())
-		case !hasFastMath(op, allowContract) || !hasFastMath(inner, allowContract):
-			return f.Decline("the narrowing rounds, and the two casts do not both have fastmath<contract>")
-		}
-		return f.Value(inner.Operand(0))
-	},
+func contracts(op *ir.Op, _ term.Match) string {
+	return unless(hasFastMath(op, allowContract), "the narrowing rounds, and the two casts do not both have fastmath<contract>")
 }
 
-var truncateExtendedFloat = rewrite.Fold{
-	Name:    "FoldTruncOfExt",
-	Summary: "The widening loses nothing, so the narrowing can start from the original.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(extF)
-		if inner == nil {
-			return f.Decline(notFrom, op.Operand(0), extF)
-		}
-		from, via := formatOf(inner.Operand(0).Type()), formatOf(inner.Type())
-		if from.Precision() > via.Precision() || from.MaxExponent() > via.MaxExponent() || from.MinExponent() < via.MinExponent() {
-			return f.Decline("%v cannot hold every value of %v", via, from)
-		}
-		return skipExtension(f, op, inner.Operand(0))
-	},
+func losesNothing(op *ir.Op, _ term.Match) string {
+	from, to := formatOf(op.Operand(0).Type()), formatOf(op.Type())
+	holds := from.Precision() <= to.Precision() && from.MaxExponent() <= to.MaxExponent() && from.MinExponent() >= to.MinExponent()
+	return unless(holds, "%v cannot hold every value of %v", to, from)
 }
 
 func convertDirectly(name string, convert *ir.OpDef) rewrite.Pattern {
-	return castOfCast(name, "An integer is converted straight to the narrow float.", convert,
-		func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
-			if op.Attr(roundingAttr) != nil {
-				return rw.Decline("it has a rounding mode of its own")
-			}
-			if via := formatOf(op.Operand(0).Type()); widthOf(source.Type()) > via.Precision() {
-				const reason = "%v may be rounded to %v first, and rounding twice can give another result; %v"
-				return rw.Decline(reason, source, via, departure.DoubleRounding.With())
-			}
-			return rw.Replace(op, Cast(rw, convert, source, op.Type()))
-		})
+	roundsOnce := func(op *ir.Op, m term.Match) string {
+		via := formatOf(op.Operand(0).Type())
+		return cmp.Or(unless(op.Attr(roundingAttr) == nil, "it has a rounding mode of its own"),
+			unless(widthOf(m.Value(x).Type()) <= via.Precision(),
+				"%v may be rounded to %v first, and rounding twice can give another result; %v",
+				m.Value(x), via, departure.DoubleRounding.With()))
+	}
+	return pattern(name, "An integer is converted straight to the narrow float.",
+		apply(truncF)(apply(convert)(x)).If(roundsOnce).Is(apply(convert)(x)))
 }

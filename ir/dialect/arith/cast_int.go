@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 var fixedIntLike = ir.Like(ir.SignlessInt)
@@ -72,16 +73,25 @@ var widens, narrows, keepsWidth = widthRule(1, "wider than"), widthRule(-1, "nar
 func addIntCasts(d *ir.Dialect) {
 	signed, unsigned := scalar.Means(scalar.Resize(apint.Int.SignExtend)), scalar.Means(scalar.Resize(apint.Int.ZeroExtend))
 	constants := rewrite.Folds(scalar.FoldConstants)
-	d.Add(extUI, unsigned, rewrite.Folds(castTwice), constants)
-	d.Add(extSI, signed, rewrite.Folds(castTwice), constants, rewrite.Patterns(skipCast("ExtSIOfExtUI", extUI, extUI)))
-	d.Add(truncI, scalar.Means(truncate), rewrite.Folds(truncateExtended, castTwice), constants, rewrite.Patterns(
-		extendLess("TruncIExtSIToExtSI", extSI), extendLess("TruncIExtUIToExtUI", extUI), truncateSignShift))
-	d.Add(IndexCast, signed, constants,
-		rewrite.Patterns(castBack("IndexCastOfIndexCast"), skipCast("IndexCastOfExtSI", extSI, IndexCast)))
-	d.Add(indexCastUI, unsigned, constants,
-		rewrite.Patterns(castBack("IndexCastUIOfIndexCastUI"), skipCast("IndexCastUIOfExtUI", extUI, indexCastUI)))
-	d.Add(bitcast, scalar.Means(reinterpret), constants, rewrite.Folds(sameType),
-		rewrite.Patterns(skipCast("BitcastOfBitcast", bitcast, bitcast)))
+	d.Add(extUI, unsigned, rewrite.Folds(castTwice(extUI)), constants)
+	d.Add(extSI, signed, rewrite.Folds(castTwice(extSI)), constants,
+		rewrite.Patterns(skipCast("ExtSIOfExtUI", extSI, extUI, extUI)))
+	d.Add(truncI, scalar.Means(truncate),
+		rewrite.Folds(
+			fold("FoldTruncOfExt", "The truncation drops all bits that the extension added, so the extension is not needed.",
+				append(skipExtension(truncI, extui(x)), skipExtension(truncI, extsi(x))...)...),
+			// The one cast drops the bits that the first did, so it may promise only what both promised.
+			castTwice(truncI, sharedFlags)),
+		constants,
+		rewrite.Patterns(extendLess("TruncIExtSIToExtSI", extSI), extendLess("TruncIExtUIToExtUI", extUI), truncateSignShift()))
+	d.Add(IndexCast, signed, constants, rewrite.Patterns(
+		castBack("IndexCastOfIndexCast", IndexCast), skipCast("IndexCastOfExtSI", IndexCast, extSI, IndexCast)))
+	d.Add(indexCastUI, unsigned, constants, rewrite.Patterns(
+		castBack("IndexCastUIOfIndexCastUI", indexCastUI), skipCast("IndexCastUIOfExtUI", indexCastUI, extUI, indexCastUI)))
+	d.Add(bitcast, scalar.Means(reinterpret), constants,
+		rewrite.Folds(fold("FoldSameType", "A cast to the type that a value has already does nothing.",
+			apply(bitcast)(x).If(givesTypeOfX).Is(x))),
+		rewrite.Patterns(skipCast("BitcastOfBitcast", bitcast, bitcast, bitcast)))
 }
 
 func truncate(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
@@ -103,109 +113,50 @@ func reinterpret(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 	return scalar.IntResult(op, bits), nil
 }
 
-var sameType = rewrite.Fold{
-	Name:    "FoldSameType",
-	Summary: "A cast to the type that a value has already does nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0).Type() != op.Type() {
-			return f.Decline("%v is not of type %v", op.Operand(0), op.Type())
-		}
-		return f.Value(op.Operand(0))
-	},
+func castTwice(def *ir.OpDef, attrs ...term.Attribute) rewrite.Fold {
+	cast := apply(def)
+	return fold("FoldCastOfCast", "Two casts of one kind become one, from the first type to the last.",
+		cast(cast(x)).Is(cast(x).With(attrs...)))
 }
 
-var castTwice = rewrite.Fold{
-	Name:    "FoldCastOfCast",
-	Summary: "Two casts of one kind become one, from the first type to the last.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(op.Def())
-		if inner == nil {
-			return f.Decline(notFrom, op.Operand(0), op.Def())
-		}
-		return f.InPlace(func() {
-			op.SetOperand(0, inner.Operand(0))
-			// The one cast drops the bits that the first did, so it may promise only what both promised.
-			if flags := flagsOf(op) & flagsOf(inner); flags != flagsOf(op) {
-				op.SetAttr(overflowAttr, Overflow.Attr(flags))
-			}
-		})
-	},
+// skipExtension says that a truncation can start from x, which was extended without loss.
+func skipExtension(truncation *ir.OpDef, extended *term.Term) []term.Equation {
+	cut := apply(truncation)
+	return []term.Equation{cut(extended).If(givesTypeOfX).Is(x), cut(extended).If(narrowerThanX).Is(cut(x))}
 }
 
-var truncateExtended = rewrite.Fold{
-	Name:    "FoldTruncOfExt",
-	Summary: "The truncation drops all bits that the extension added, so the extension is not needed.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).Op()
-		if !inner.Is(extUI) && !inner.Is(extSI) {
-			return f.Decline("%v is not an extension", op.Operand(0))
-		}
-		return skipExtension(f, op, inner.Operand(0))
-	},
+func skipCast(name string, outer, inner, result *ir.OpDef) rewrite.Pattern {
+	return pattern(name, "One "+result.Name+" does the work of both casts.", apply(outer)(apply(inner)(x)).Is(apply(result)(x)))
 }
 
-// skipExtension makes a truncation start from source, which was extended without loss.
-func skipExtension(f *rewrite.Folding, op *ir.Op, source *ir.Value) rewrite.Result {
-	switch {
-	case source.Type() == op.Type():
-		return f.Value(source)
-	case widthOf(source.Type()) > widthOf(op.Type()):
-		return f.InPlace(func() { op.SetOperand(0, source) })
+func extendLess(name string, extension *ir.OpDef) rewrite.Pattern {
+	return pattern(name, "Extending and then dropping some of the new bits is extending less far.",
+		trunci(apply(extension)(x)).If(widerThanX).Is(apply(extension)(x)))
+}
+
+func castBack(name string, def *ir.OpDef) rewrite.Pattern {
+	lossless := func(op *ir.Op, m term.Match) string {
+		between := op.Operand(0).Type()
+		return unless(widthOf(between) >= widthOf(op.Type()), "the way through %v drops high bits; %v",
+			between, departure.LossyCast.With(m.Value(x)))
 	}
-	return f.Decline("%v is no wider than the result", source)
+	return pattern(name, "A cast there and back gives the original, if no bit is lost on the way.",
+		apply(def)(apply(def)(x)).If(givesTypeOfX, lossless).Is(x))
 }
 
-// castOfCast is a pattern on a cast whose operand comes from another kind, or from its own if inner is nil.
-func castOfCast(name, summary string, inner *ir.OpDef, apply func(*rewrite.Rewriter, *ir.Op, *ir.Value) rewrite.Result) rewrite.Pattern {
-	return rewrite.Pattern{Name: name, Summary: summary, Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		def := cmp.Or(inner, op.Def())
-		first := op.Operand(0).DefinedBy(def)
-		if first == nil {
-			return rw.Decline(notFrom, op.Operand(0), def)
-		}
-		absorb(rw, op, first)
-		return apply(rw, op, first.Operand(0))
-	}}
+func truncateSignShift() rewrite.Pattern {
+	by := term.Integer("a constant", func(apint.Int) bool { return true })
+	dropsFilled := func(op *ir.Op, m term.Match) string {
+		n := widthOf(m.Value(x).Type()) - widthOf(op.Type())
+		isN := func(k apint.Int) bool { return k == apint.New(k.Width(), int64(n)) }
+		return unless(scalar.Is(ir.ConstantOf(m.Value(by)), isN), "%v is not %d, the number of bits dropped", m.Value(by), n)
+	}
+	exact := func(m term.Match) ir.NamedAttr { return ir.Named(exactAttr, m.Ops()[1].Attr(exactAttr)) }
+	// The dropped bits are now zeros, which need not be copies of the sign.
+	flags := func(m term.Match) ir.NamedAttr {
+		return ir.Named(overflowAttr, Overflow.Attr(flagsOf(m.Root())&^NoSignedWrap))
+	}
+	return pattern("TruncIShrSIToTrunciShrUI",
+		"The truncation drops just the bits that the shift filled, so it may fill with zeros.",
+		trunci(apply(shRSI)(x, by)).If(dropsFilled).Is(trunci(apply(shRUI)(x, by).With(exact)).With(flags)))
 }
-
-func skipCast(name string, inner, result *ir.OpDef) rewrite.Pattern {
-	return castOfCast(name, "One "+result.Name+" does the work of both casts.", inner,
-		func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
-			return rw.Replace(op, Cast(rw, result, source, op.Type()))
-		})
-}
-
-func extendLess(name string, extend *ir.OpDef) rewrite.Pattern {
-	return castOfCast(name, "Extending and then dropping some of the new bits is extending less far.", extend,
-		func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
-			if widthOf(source.Type()) >= widthOf(op.Type()) {
-				return rw.Decline("the result is no wider than %v", source)
-			}
-			return rw.Replace(op, Cast(rw, extend, source, op.Type()))
-		})
-}
-
-func castBack(name string) rewrite.Pattern {
-	return castOfCast(name, "A cast there and back gives the original, if no bit is lost on the way.", nil,
-		func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
-			switch between := op.Operand(0).Type(); {
-			case source.Type() != op.Type():
-				return rw.Decline("%v is not of type %v", source, op.Type())
-			case widthOf(between) < widthOf(op.Type()):
-				return rw.Decline("the way through %v drops high bits; %v", between, departure.LossyCast.With(source))
-			}
-			return rw.Replace(op, source)
-		})
-}
-
-var truncateSignShift = castOfCast("TruncIShrSIToTrunciShrUI",
-	"The truncation drops just the bits that the shift filled, so it may fill with zeros.", shRSI,
-	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
-		shift, dropped := op.Operand(0).Op(), widthOf(source.Type())-widthOf(op.Type())
-		if !scalar.Is(ir.ConstantOf(shift.Operand(1)), func(n apint.Int) bool { return n == apint.New(n.Width(), int64(dropped)) }) {
-			return rw.Decline("%v is not %d, the number of bits dropped", shift.Operand(1), dropped)
-		}
-		unsigned := Binary(rw, shRUI, source, shift.Operand(1), ir.Named(exactAttr, shift.Attr(exactAttr)))
-		// The dropped bits are now zeros, which need not be copies of the sign.
-		return rw.Replace(op, Cast(rw, truncI, unsigned, op.Type(), ir.Named(overflowAttr, Overflow.Attr(flagsOf(op)&^NoSignedWrap))))
-	})

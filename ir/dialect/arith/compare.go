@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 // A Predicate is a comparison of integers.
@@ -27,6 +28,8 @@ const (
 	UGT
 	UGE
 )
+
+func (p Predicate) String() string { return IntPredicates.Cases[p].Keyword }
 
 // Inverse returns the predicate that holds exactly when p does not.
 func (p Predicate) Inverse() Predicate {
@@ -106,7 +109,7 @@ func addComparisons(d *ir.Dialect) {
 		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 			return ir.Bool(PredicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
 		}),
-		rewrite.Folds(compareWithSelf, compareTruth, constantToTheRight, scalar.FoldConstants),
+		rewrite.Folds(CompareWithSelf(CmpI, PredicateOf), testOfBoolean(), constantToTheRight, scalar.FoldConstants),
 		rewrite.Patterns(compareNarrow("CmpIExtSI", extSI), compareNarrow("CmpIExtUI", extUI)))
 	d.Add(cmpF, scalar.Means(compareFloats), rewrite.Folds(compareKnownFloats), rewrite.Patterns(compareAsIntegers))
 }
@@ -119,30 +122,29 @@ func compareFloats(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 	return ir.Bool(floatOutcomes[op.IntAttr(predicateAttr)]&outcome != 0), nil
 }
 
-var compareWithSelf = sameOperands("A value equals itself, which decides the comparison.", func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-	if PredicateOf(op).Holds(apint.Int{}, apint.Int{}) {
-		return foldToInt(f, op, 1)
-	}
-	return foldToInt(f, op, 0)
-})
+// CompareWithSelf folds a comparison of integers that has one value on both sides.
+func CompareWithSelf(def *ir.OpDef, predicateOf func(*ir.Op) Predicate) rewrite.Fold {
+	answer := term.Computed("true or false", func(m term.Match, t ir.Type) ir.Attr {
+		return scalar.Fill(t, ir.Bool(predicateOf(m.Root()).Holds(apint.Int{}, apint.Int{})))
+	})
+	return fold("FoldSameOperands", "A value equals itself, which decides the comparison.", apply(def)(x, x).Is(answer))
+}
 
-var compareTruth = rewrite.Fold{
-	Name:    "FoldTestOfBoolean",
-	Summary: "Asking whether a boolean is true gives that boolean.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		v, p := op.Operand(0), PredicateOf(op)
-		nonzero := p == NE && scalar.Zero.Is(f.Constants[1])
-		if source := v.Op(); nonzero && (source.Is(extSI) || source.Is(extUI)) {
-			v = source.Operand(0)
-		}
-		switch {
-		case ir.ElemOf(v.Type()) != ir.I1:
-			return f.Decline("%v is not a boolean", v)
-		case nonzero, p == EQ && scalar.One.Is(f.Constants[1]):
-			return f.Value(v)
-		}
-		return f.Decline("it asks neither for 'ne false' nor for 'eq true'")
-	},
+// asks is the condition that a comparison has one of these predicates.
+func asks(predicates ...Predicate) term.Condition {
+	return func(op *ir.Op, _ term.Match) string {
+		return unless(slices.Contains(predicates, PredicateOf(op)), "the predicate of %v is %v", op.Result(0), PredicateOf(op))
+	}
+}
+
+func inversePredicate(m term.Match) ir.NamedAttr {
+	return ir.Named(predicateAttr, IntPredicates.Attr(uint64(PredicateOf(m.Ops()[1]).Inverse())))
+}
+
+func testOfBoolean() rewrite.Fold {
+	return fold("FoldTestOfBoolean", "Asking whether a boolean is true gives that boolean.",
+		cmpi(extsi(x), zero).If(asks(NE), givesTypeOfX).Is(x), cmpi(extui(x), zero).If(asks(NE), givesTypeOfX).Is(x),
+		cmpi(x, zero).If(givesTypeOfX, asks(NE)).Is(x), cmpi(x, one).If(givesTypeOfX, asks(EQ)).Is(x))
 }
 
 var constantToTheRight = rewrite.Fold{
@@ -159,21 +161,10 @@ var constantToTheRight = rewrite.Fold{
 	},
 }
 
-func compareNarrow(name string, extend *ir.OpDef) rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    name,
-		Summary: "Extended values are equal exactly if the originals are.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			if PredicateOf(op) > NE {
-				return rw.Decline("the predicate is neither eq nor ne")
-			}
-			x, y, declined := beforeBoth(rw, op, extend)
-			if x == nil {
-				return declined
-			}
-			return rw.Replace(op, Compare(rw, PredicateOf(op), x, y))
-		},
-	}
+func compareNarrow(name string, extension *ir.OpDef) rewrite.Pattern {
+	extend := apply(extension)
+	return pattern(name, "Extended values are equal exactly if the originals are.",
+		cmpi(extend(x), extend(y)).If(asks(EQ, NE), sameTypes).Is(cmpi(x, y).With(kept(predicateAttr))))
 }
 
 var compareKnownFloats = rewrite.Fold{

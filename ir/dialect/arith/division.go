@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 // The divisions. All trap on zero, so none is speculatable unless its divisor is known.
@@ -30,17 +31,19 @@ func division(name, summary string, signed bool, options ...option) *ir.OpDef {
 }
 
 func addDivisions(d *ir.Dialect) {
-	byOne, constants := scalar.One.Identity(), scalar.FoldConstants
-	d.Add(DivUI, scalar.Means(exactly(scalar.Division(apint.Int.DivUnsigned, false), apint.Int.Mul)),
-		rewrite.Folds(byOne, divUndoesMul(NoUnsignedWrap), constants))
-	d.Add(divSI, scalar.Means(exactly(scalar.Division(apint.Int.DivSigned, true), apint.Int.Mul)),
-		rewrite.Folds(byOne, divUndoesMul(NoSignedWrap), constants))
-	d.Add(ceilDivUI, scalar.Means(scalar.Division(apint.Int.CeilDivUnsigned, false)), rewrite.Folds(byOne, constants))
-	d.Add(ceilDivSI, scalar.Means(scalar.Division(apint.Int.CeilDivSigned, true)),
-		rewrite.Folds(byOne, scalar.FoldConstantsUnless(negatesMinimum)))
-	d.Add(floorDivSI, scalar.Means(scalar.Division(apint.Int.FloorDivSigned, true)), rewrite.Folds(byOne, constants))
-	d.Add(RemUI, scalar.Means(scalar.Division(apint.Int.RemUnsigned, false)), rewrite.Folds(remainderByOne, constants))
-	d.Add(remSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)), rewrite.Folds(remainderByOne, constants))
+	constants := scalar.FoldConstants
+	divide := func(def *ir.OpDef, meaning scalar.Func, folds ...rewrite.Fold) {
+		d.Add(def, scalar.Means(meaning), rewrite.Folds(identity(def, one)), rewrite.Folds(folds...))
+	}
+	divide(DivUI, exactly(scalar.Division(apint.Int.DivUnsigned, false), apint.Int.Mul),
+		divUndoesMul(DivUI, NoUnsignedWrap), constants)
+	divide(divSI, exactly(scalar.Division(apint.Int.DivSigned, true), apint.Int.Mul),
+		divUndoesMul(divSI, NoSignedWrap), constants)
+	divide(ceilDivUI, scalar.Division(apint.Int.CeilDivUnsigned, false), constants)
+	divide(ceilDivSI, scalar.Division(apint.Int.CeilDivSigned, true), scalar.FoldConstantsUnless(negatesMinimum))
+	divide(floorDivSI, scalar.Division(apint.Int.FloorDivSigned, true), constants)
+	d.Add(RemUI, scalar.Means(scalar.Division(apint.Int.RemUnsigned, false)), rewrite.Folds(remainderByOne(RemUI), constants))
+	d.Add(remSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)), rewrite.Folds(remainderByOne(remSI), constants))
 }
 
 var inexact = &scalar.Fault{Reason: "it is marked exact, but drops a remainder"}
@@ -64,31 +67,14 @@ func negatesMinimum(_ *ir.Op, in []ir.Attr, _ ir.Attr) string {
 	return ""
 }
 
-func divUndoesMul(flag uint64) rewrite.Fold {
-	return rewrite.Fold{
-		Name:    "FoldDivOfMul",
-		Summary: "(a * b) / b is a, if the product cannot wrap around.",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			mul := op.Operand(0).DefinedBy(MulI)
-			rest := otherOperand(mul, op.Operand(1))
-			switch {
-			case rest == nil:
-				return f.Decline("%v is not a product with %v in it", op.Operand(0), op.Operand(1))
-			case flagsOf(mul)&flag == 0:
-				return f.Decline("%v may have wrapped around", op.Operand(0))
-			}
-			return f.Value(rest)
-		},
+func divUndoesMul(def *ir.OpDef, flag uint64) rewrite.Fold {
+	cannotWrap := func(op *ir.Op, _ term.Match) string {
+		return unless(flagsOf(op)&flag != 0, "%v may have wrapped around", op.Result(0))
 	}
+	return fold("FoldDivOfMul", "(a * b) / b is a, if the product cannot wrap around.",
+		apply(def)(muli(x, y).AnyOrder().If(cannotWrap), y).Is(x))
 }
 
-var remainderByOne = rewrite.Fold{
-	Name:    "FoldRemainderByOne",
-	Summary: "Dividing by 1 leaves no remainder.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if !scalar.One.Is(f.Constants[1]) {
-			return f.Decline("%v is not 1", op.Operand(1))
-		}
-		return foldToInt(f, op, 0)
-	},
+func remainderByOne(def *ir.OpDef) rewrite.Fold {
+	return fold("FoldRemainderByOne", "Dividing by 1 leaves no remainder.", apply(def)(x, one).Is(zero))
 }

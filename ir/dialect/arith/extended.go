@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 var (
@@ -34,41 +35,23 @@ func addExtended(d *ir.Dialect) {
 	}
 	low, halves := scalar.Ints(apint.Int.Mul), asm.NamedResults("low", "high")
 	d.Add(addUIExtended, scalar.Means(scalar.Ints(apint.Int.Add), carry), asm.NamedResults("sum", "overflow"),
-		rewrite.Folds(nothingCarried(scalar.Zero, 0), scalar.FoldConstants),
-		rewrite.Patterns(firstResultOnly("AddUIExtendedToAddI", AddI)))
+		rewrite.Folds(nothingCarried(addUIExtended, zero, x), scalar.FoldConstants),
+		rewrite.Patterns(firstResultOnly("AddUIExtendedToAddI", addUIExtended, AddI)))
 	d.Add(mulSIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighSigned)), halves,
-		rewrite.Folds(nothingCarried(scalar.Zero, 1), scalar.FoldConstants),
-		rewrite.Patterns(firstResultOnly("MulSIExtendedToMulI", MulI), signedTimesOne))
+		rewrite.Folds(nothingCarried(mulSIExtended, zero, zero), scalar.FoldConstants),
+		rewrite.Patterns(firstResultOnly("MulSIExtendedToMulI", mulSIExtended, MulI), signedTimesOne))
 	d.Add(mulUIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighUnsigned)), halves,
-		rewrite.Folds(nothingCarried(scalar.Zero, 1), nothingCarried(scalar.One, 0), scalar.FoldConstants),
-		rewrite.Patterns(firstResultOnly("MulUIExtendedToMulI", MulI)))
+		rewrite.Folds(nothingCarried(mulUIExtended, zero, zero), nothingCarried(mulUIExtended, one, x), scalar.FoldConstants),
+		rewrite.Patterns(firstResultOnly("MulUIExtendedToMulI", mulUIExtended, MulI)))
 }
 
-// nothingCarried folds an op whose right operand is s to one of its operands, and 0.
-func nothingCarried(s *scalar.Special, operand int) rewrite.Fold {
-	return rewrite.Fold{
-		Name:    "FoldNothingCarried",
-		Summary: "With " + s.Description + " on the right, the first result is an operand and the second is 0.",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			if !s.Is(f.Constants[1]) {
-				return f.Decline("%v is not %v", op.Operand(1), s)
-			}
-			return f.Results(rewrite.Folded{Value: op.Operand(operand)}, rewrite.Folded{Constant: scalar.FillInt(op.Result(1).Type(), 0)})
-		},
-	}
+func nothingCarried(def *ir.OpDef, constant, first *term.Term) rewrite.Fold {
+	return fold("FoldNothingCarried", "With "+constant.Name+" on the right, the first result is an operand and the second is 0.",
+		apply(def)(x, constant).Is(first, zero))
 }
 
-func firstResultOnly(name string, plain *ir.OpDef) rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    name,
-		Summary: "Nothing uses the second result, so the ordinary op will do.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			if !op.Result(1).Unused() {
-				return rw.Decline("%v is used", op.Result(1))
-			}
-			return rw.Replace(op, Binary(rw, plain, op.Operand(0), op.Operand(1)), nil)
-		},
-	}
+func firstResultOnly(name string, def, plain *ir.OpDef) rewrite.Pattern {
+	return pattern(name, "Nothing uses the second result, so the ordinary op will do.", apply(def)(x, y).Is(apply(plain)(x, y), nil))
 }
 
 var signedTimesOne = rewrite.Pattern{
@@ -77,7 +60,7 @@ var signedTimesOne = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		x := op.Operand(0)
 		switch {
-		case !scalar.One.Is(ir.ConstantOf(op.Operand(1))):
+		case !one.Matches(ir.ConstantOf(op.Operand(1))):
 			return rw.Decline("%v is not 1", op.Operand(1))
 		case widthOf(x.Type()) == 1:
 			return rw.Decline("as a signed i1, true is -1 and not 1")

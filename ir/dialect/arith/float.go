@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 // The floating-point ops.
@@ -27,8 +28,8 @@ var (
 	}, "$operand", "type($result)", []option{withFastMath})
 )
 
-func exactFloat(description string, v float64) *scalar.Special {
-	return scalar.SpecialFloat(description, func(x apfloat.Float) bool {
+func exactFloat(description string, v float64) *term.Term {
+	return term.Float(description, func(x apfloat.Float) bool {
 		y, exact := apfloat.FromFloat64(apfloat.F64, v).Convert(x.Format(), apfloat.NearestEven)
 		return exact && x == y
 	})
@@ -38,48 +39,35 @@ func addFloats(d *ir.Dialect) {
 	add := func(def *ir.OpDef, compute func(x, y apfloat.Float) apfloat.Float, folds ...rewrite.Fold) {
 		d.Add(def, scalar.Means(scalar.Floats(compute)), rewrite.Folds(append(folds, scalar.FoldConstants)...))
 	}
-	one, nan := exactFloat("1.0", 1).Identity(), scalar.SpecialFloat("NaN", apfloat.Float.IsNaN).Identity()
+	one, nan := exactFloat("1.0", 1), term.Float("NaN", apfloat.Float.IsNaN)
 	// Only -0.0 is neutral for addition: -0.0 + 0.0 is 0.0.
-	add(AddF, apfloat.Float.Add, exactFloat("-0.0", math.Copysign(0, -1)).Identity())
-	add(subF, apfloat.Float.Sub, exactFloat("+0.0", 0).Identity())
-	add(MulF, apfloat.Float.Mul, one, timesZero)
-	add(divF, apfloat.Float.Div, one)
+	add(AddF, apfloat.Float.Add, identity(AddF, exactFloat("-0.0", math.Copysign(0, -1))))
+	add(subF, apfloat.Float.Sub, identity(subF, exactFloat("+0.0", 0)))
+	add(MulF, apfloat.Float.Mul, identity(MulF, one), timesZero())
+	add(divF, apfloat.Float.Div, identity(divF, one))
 	add(remF, apfloat.Float.Rem)
-	add(MaximumF, apfloat.Float.Maximum, selfIsExtreme, exactFloat("-infinity", math.Inf(-1)).Identity())
-	add(MinimumF, apfloat.Float.Minimum, selfIsExtreme, exactFloat("+infinity", math.Inf(1)).Identity())
-	add(MaxNumF, apfloat.Float.MaxNum, selfIsExtreme, nan)
-	add(MinNumF, apfloat.Float.MinNum, selfIsExtreme, nan)
-	MulF.Attach(rewrite.Patterns(signsCancel("MulFOfNegF")))
-	divF.Attach(rewrite.Patterns(signsCancel("DivFOfNegF")))
+	add(MaximumF, apfloat.Float.Maximum, selfIsExtreme(MaximumF), identity(MaximumF, exactFloat("-infinity", math.Inf(-1))))
+	add(MinimumF, apfloat.Float.Minimum, selfIsExtreme(MinimumF), identity(MinimumF, exactFloat("+infinity", math.Inf(1))))
+	add(MaxNumF, apfloat.Float.MaxNum, selfIsExtreme(MaxNumF), identity(MaxNumF, nan))
+	add(MinNumF, apfloat.Float.MinNum, selfIsExtreme(MinNumF), identity(MinNumF, nan))
+	MulF.Attach(signsCancel("MulFOfNegF", MulF))
+	divF.Attach(signsCancel("DivFOfNegF", divF))
 	d.Add(negF, rewrite.Folds(scalar.FoldConstants), scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 		return ir.FloatAttr{Value: scalar.Float(in[0]).Neg()}, nil
 	}))
 }
 
-var timesZero = rewrite.Fold{
-	Name:    "FoldTimesZero",
-	Summary: "Where NaNs and the sign of zero do not matter, anything times 0.0 is 0.0.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		switch {
-		case !scalar.IsFloat(f.Constants[1], apfloat.Float.IsZero):
-			return f.Decline("%v is not 0.0", op.Operand(1))
-		case !hasFastMath(op, noNaNs|noSignedZeros):
-			return f.Decline("without fastmath<nnan,nsz> the product may be NaN or -0.0")
-		}
-		return f.Value(op.Operand(1))
-	},
+func timesZero() rewrite.Fold {
+	eitherZero := term.Float("0.0", apfloat.Float.IsZero)
+	careless := func(op *ir.Op, _ term.Match) string {
+		return unless(hasFastMath(op, noNaNs|noSignedZeros), "without fastmath<nnan,nsz> the product may be NaN or -0.0")
+	}
+	return fold("FoldTimesZero", "Where NaNs and the sign of zero do not matter, anything times 0.0 is 0.0.",
+		apply(MulF)(x, eitherZero).If(careless).Is(eitherZero))
 }
 
-func signsCancel(name string) rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    name,
-		Summary: "Both operands are negated, and the two signs cancel.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			x, y, declined := beforeBoth(rw, op, negF)
-			if x == nil {
-				return declined
-			}
-			return rw.Replace(op, Binary(rw, op.Def(), x, y, ir.Named(fastMathAttr, op.Attr(fastMathAttr))))
-		},
-	}
+func signsCancel(name string, def *ir.OpDef) ir.Attachment {
+	op, negf := apply(def), apply(negF)
+	return rewrite.Patterns(pattern(name, "Both operands are negated, and the two signs cancel.",
+		op(negf(x), negf(y)).Is(op(x, y).With(kept(fastMathAttr)))))
 }

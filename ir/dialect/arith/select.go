@@ -2,13 +2,14 @@ package arith
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 // Select is arith.select. It has no [scalar.Func], since it takes values of any type and the operand that it does
@@ -39,10 +40,29 @@ func Not(rw *rewrite.Rewriter, v *ir.Value) *ir.Value {
 }
 
 func addSelect(d *ir.Dialect) {
+	const redundant = "A choice is itself a select on the same condition, which can go only one way there."
+	poison := term.Known("poison", ub.IsPoison)
 	d.Add(Select, asm.Custom(parseSelect, printSelect),
-		rewrite.Folds(selectSame, selectKnown, selectPoison, selectBooleans, selectCompared, selectElements),
-		rewrite.Patterns(redundantSelect("RedundantSelectFalse", 2), redundantSelect("RedundantSelectTrue", 1),
-			selectNot, selectToNot, selectToExtension))
+		rewrite.Folds(
+			fold("FoldSameChoices", "Both choices are the same value, so the condition does not matter.", choose(cond, x, x).Is(x)),
+			fold("FoldKnownCondition", "The condition is known, and so is the choice.",
+				choose(term.Integer("known to be true", apint.Int.IsOne), x, y).Is(x),
+				choose(term.Integer("known to be false", apint.Int.IsZero), x, y).Is(y)),
+			fold("FoldPoisonChoice", "One choice is poison, for which any value may stand, so the other serves always.",
+				choose(cond, poison, x).Is(x), choose(cond, x, poison).Is(x)),
+			fold("FoldTrueOrFalse", "Choosing true or else false gives the condition itself.", choose(cond, yes, no).Is(cond)),
+			fold("FoldComparedChoices", "The condition asks whether the choices are equal, and when they are, either will do.",
+				choose(cmpi(x, y).AnyOrder().If(asks(NE)), x, y).Is(x), choose(cmpi(x, y).AnyOrder().If(asks(EQ)), x, y).Is(y)),
+			selectElements),
+		rewrite.Patterns(
+			pattern("RedundantSelectFalse", redundant, choose(cond, x, choose(cond, y, z)).Is(choose(cond, x, z))),
+			pattern("RedundantSelectTrue", redundant, choose(cond, choose(cond, x, y), z).Is(choose(cond, x, z))),
+			pattern("SelectNotCond", "Instead of negating the condition, the choices change places.",
+				choose(not(cond), x, y).Is(choose(cond, y, x))),
+			pattern("SelectI1ToNot", "Choosing false or else true is negating the condition.", choose(cond, no, yes).Is(not(cond))),
+			pattern("SelectToExtUI", "Choosing between 1 and 0 is widening the condition, or its negation.",
+				choose(cond, one, zero).If(givesWideInteger).Is(extui(cond)),
+				choose(cond, zero, one).If(givesWideInteger).Is(extui(not(cond))))))
 }
 
 func parseSelect(p *asm.OpParser) {
@@ -73,68 +93,6 @@ func printSelect(p *asm.Printer, op *ir.Op) {
 	p.Type(op.Type())
 }
 
-var selectSame = rewrite.Fold{
-	Name:    "FoldSameChoices",
-	Summary: "Both choices are the same value, so the condition does not matter.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Named("true_value") != op.Named("false_value") {
-			return f.Decline("%v and %v are different values", op.Named("true_value"), op.Named("false_value"))
-		}
-		return f.Value(op.Named("true_value"))
-	},
-}
-
-var selectKnown = rewrite.Fold{
-	Name:    "FoldKnownCondition",
-	Summary: "The condition is known, and so is the choice.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		switch scalar.Uniform(f.Constants[0]) {
-		case ir.True:
-			return f.Value(op.Named("true_value"))
-		case ir.False:
-			return f.Value(op.Named("false_value"))
-		}
-		return f.Decline("%v is not known to be true or false", op.Named("condition"))
-	},
-}
-
-var selectPoison = rewrite.Fold{
-	Name:    "FoldPoisonChoice",
-	Summary: "One choice is poison, for which any value may stand, so the other serves always.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if i := slices.IndexFunc(f.Constants[1:], ub.IsPoison); i >= 0 {
-			return f.Value(op.Operand(2 - i))
-		}
-		return f.Decline("neither choice is poison")
-	},
-}
-
-var selectBooleans = rewrite.Fold{
-	Name:    "FoldTrueOrFalse",
-	Summary: "Choosing true or else false gives the condition itself.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if f.Constants[1] != ir.True || f.Constants[2] != ir.False {
-			return f.Decline("the choices are not true and false")
-		}
-		return f.Value(op.Named("condition"))
-	},
-}
-
-var selectCompared = rewrite.Fold{
-	Name:    "FoldComparedChoices",
-	Summary: "The condition asks whether the choices are equal, and when they are, either will do.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		test := op.Named("condition").DefinedBy(CmpI)
-		if otherOperand(test, op.Named("true_value")) != op.Named("false_value") || PredicateOf(test) > NE {
-			return f.Decline("%v does not ask whether the choices are equal", op.Named("condition"))
-		}
-		if PredicateOf(test) == NE {
-			return f.Value(op.Named("true_value"))
-		}
-		return f.Value(op.Named("false_value"))
-	},
-}
-
 var selectElements = rewrite.Fold{
 	Name:    scalar.FoldConstants.Name,
 	Summary: scalar.FoldConstants.Summary,
@@ -160,59 +118,6 @@ var selectElements = rewrite.Fold{
 	},
 }
 
-func redundantSelect(name string, side int) rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    name,
-		Summary: "A choice is itself a select on the same condition, which can go only one way there.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			inner := op.Operand(side).DefinedBy(Select)
-			if inner == nil || inner.Named("condition") != op.Named("condition") {
-				return rw.Decline("%v is not a select on %v", op.Operand(side), op.Named("condition"))
-			}
-			operands := op.Operands()
-			operands[side] = inner.Operand(side)
-			absorb(rw, op, inner)
-			return rw.Replace(op, rw.Value(Select, op.Type(), operands))
-		},
-	}
-}
-
-var selectNot = rewrite.Pattern{
-	Name:    "SelectNotCond",
-	Summary: "Instead of negating the condition, the choices change places.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		condition := Complemented(op.Named("condition"))
-		if condition == nil {
-			return rw.Decline("%v is not a negation", op.Named("condition"))
-		}
-		return rw.Replace(op, Choose(rw, condition, op.Named("false_value"), op.Named("true_value")))
-	},
-}
-
-var selectToNot = rewrite.Pattern{
-	Name:    "SelectI1ToNot",
-	Summary: "Choosing false or else true is negating the condition.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if ir.ConstantOf(op.Named("true_value")) != ir.False || ir.ConstantOf(op.Named("false_value")) != ir.True {
-			return rw.Decline("the choices are not false and true")
-		}
-		return rw.Replace(op, Not(rw, op.Named("condition")))
-	},
-}
-
-var selectToExtension = rewrite.Pattern{
-	Name:    "SelectToExtUI",
-	Summary: "Choosing between 1 and 0 is widening the condition, or its negation.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !ir.IsSignlessInt(op.Type()) || widthOf(op.Type()) <= 1 {
-			return rw.Decline("%v is not an integer type wider than i1", op.Type())
-		}
-		switch a, b := ir.ConstantOf(op.Named("true_value")), ir.ConstantOf(op.Named("false_value")); {
-		case scalar.One.Is(a) && scalar.Zero.Is(b):
-			return rw.Replace(op, Cast(rw, extUI, op.Named("condition"), op.Type()))
-		case scalar.Zero.Is(a) && scalar.One.Is(b):
-			return rw.Replace(op, Cast(rw, extUI, Not(rw, op.Named("condition")), op.Type()))
-		}
-		return rw.Decline("the choices are not 1 and 0")
-	},
+func givesWideInteger(op *ir.Op, _ term.Match) string {
+	return unless(ir.IsSignlessInt(op.Type()) && widthOf(op.Type()) > 1, "%v is not an integer type wider than i1", op.Type())
 }

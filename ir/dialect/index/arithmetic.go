@@ -5,6 +5,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 var (
@@ -29,8 +30,9 @@ func addArithmetic(d *ir.Dialect) {
 		d.Add(def, scalar.Means(scalar.Ints(compute)), rewrite.Folds(folds...), rewrite.Patterns(gatherConstants))
 	}
 	const commutes = ir.Pure | ir.Commutative
-	associative(binary("add", "Adds indices.", commutes), apint.Int.Add, scalar.Zero.Identity())
-	associative(binary("mul", "Multiplies indices.", commutes), apint.Int.Mul, scalar.One.Identity(), scalar.Zero.Absorbs())
+	add, mul := binary("add", "Adds indices.", commutes), binary("mul", "Multiplies indices.", commutes)
+	associative(add, apint.Int.Add, term.Identity(add, term.Zero))
+	associative(mul, apint.Int.Mul, term.Identity(mul, term.One), term.Absorbing(mul, term.Zero))
 	associative(binary("and", "Keeps the bits that are set in both indices.", commutes), apint.Int.And)
 	associative(binary("or", "Keeps the bits that are set in either index.", commutes), apint.Int.Or)
 	associative(binary("xor", "Keeps the bits in which two indices differ.", commutes), apint.Int.Xor)
@@ -38,7 +40,7 @@ func addArithmetic(d *ir.Dialect) {
 	associative(maxU, apint.Int.MaxUnsigned)
 	associative(minS, apint.Int.MinSigned)
 	associative(minU, apint.Int.MinUnsigned)
-	d.Add(sub, scalar.Means(scalar.Ints(apint.Int.Sub)), rewrite.Folds(scalar.Zero.Identity()))
+	d.Add(sub, scalar.Means(scalar.Ints(apint.Int.Sub)), rewrite.Folds(term.Identity(sub, term.Zero)))
 
 	divide := func(name, summary string, compute operation, overflows bool) {
 		def := binary(name, summary, ir.NoEffects)

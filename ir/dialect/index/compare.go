@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
@@ -9,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 var predicates = &ir.Enum{Name: "index.cmp_predicate", Spaced: true, Cases: arith.IntPredicates.Cases}
@@ -20,21 +22,10 @@ func addComparison(d *ir.Dialect) {
 	def.Results[0].Type = ir.BoolOnly
 	def.Attrs = []ir.AttrSpec{{Name: "pred", Kind: predicates.Kind()}}
 	def.Format = "$pred `(` $lhs `,` $rhs `)` attr-dict"
-	d.Add(def, rewrite.Folds(compareBounded, compareWithSelf), rewrite.Patterns(compareDifference),
+	d.Add(def, rewrite.Folds(compareBounded, arith.CompareWithSelf(def, predicateOf)), rewrite.Patterns(compareDifference(def)),
 		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 			return ir.Bool(predicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
 		}))
-}
-
-var compareWithSelf = rewrite.Fold{
-	Name:    "FoldSameOperands",
-	Summary: "A value equals itself, which decides the comparison.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0) != op.Operand(1) {
-			return f.Decline("%v and %v are different values", op.Operand(0), op.Operand(1))
-		}
-		return f.Constant(ir.Bool(predicateOf(op).Holds(apint.Int{}, apint.Int{})))
-	},
 }
 
 var compareBounded = rewrite.Fold{
@@ -65,22 +56,18 @@ var compareBounded = rewrite.Fold{
 	},
 }
 
-var compareDifference = rewrite.Pattern{
-	Name:    "IndexCmpOfSub",
-	Summary: "A difference is 0 exactly if its operands are equal.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		for side := range 2 {
-			difference := op.Operand(side).DefinedBy(sub)
-			if difference == nil || !scalar.Zero.Is(ir.ConstantOf(op.Operand(1-side))) {
-				continue
-			}
-			if predicateOf(op) > arith.NE {
-				const reason = "the sign of a difference does not tell which operand is larger; %v"
-				return rw.Decline(reason, departure.WrappedDifference.With(op.Operand(side)))
-			}
-			operands := []*ir.Value{difference.Operand(side), difference.Operand(1 - side)}
-			return rw.Replace(op, rw.Value(op.Def(), ir.I1, operands, op.Attrs()...))
+func compareDifference(def *ir.OpDef) rewrite.Pattern {
+	x, y, compare := term.Variable("x"), term.Variable("y"), term.Operator(def)
+	difference := term.Operator(sub)(x, y)
+	equality := func(op *ir.Op, m term.Match) string {
+		if predicateOf(op) <= arith.NE {
+			return ""
 		}
-		return rw.Decline("it does not compare an index.sub with 0")
-	},
+		const reason = "the sign of a difference does not tell which operand is larger; %v"
+		return fmt.Sprintf(reason, departure.WrappedDifference.With(m.Value(difference)))
+	}
+	predicate := func(m term.Match) ir.NamedAttr { return ir.Named("pred", m.Root().Attr("pred")) }
+	return term.Pattern("IndexCmpOfSub", "A difference is 0 exactly if its operands are equal.",
+		compare(difference, term.Zero).If(equality).Is(compare(x, y).With(predicate)),
+		compare(term.Zero, difference).If(equality).Is(compare(y, x).With(predicate)))
 }

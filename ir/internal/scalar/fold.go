@@ -31,8 +31,8 @@ func IsFloat(a ir.Attr, test func(apfloat.Float) bool) bool {
 	return ok && test(x.Value)
 }
 
-// fill returns the constant of type t whose elements all are the one given, or nil if t's shape is not static.
-func fill(t ir.Type, element ir.Attr) ir.Attr {
+// Fill returns the constant of type t whose elements all are the one given, or nil if t's shape is not static.
+func Fill(t ir.Type, element ir.Attr) ir.Attr {
 	shaped, ok := t.(ir.ShapedType)
 	switch {
 	case !ok:
@@ -44,7 +44,7 @@ func fill(t ir.Type, element ir.Attr) ir.Attr {
 }
 
 // FillInt returns the constant of type t whose elements all are n, or nil if t's shape is not static.
-func FillInt(t ir.Type, n int64) ir.Attr { return fill(t, ir.IntOf(ir.ElemOf(t), n)) }
+func FillInt(t ir.Type, n int64) ir.Attr { return Fill(t, ir.IntOf(ir.ElemOf(t), n)) }
 
 // FoldConstants computes an op whose operands are constants, by its meaning.
 var FoldConstants = FoldConstantsUnless(nil)
@@ -140,48 +140,4 @@ func (f folding) all(t ir.Type, constants []ir.Attr) (ir.Attr, string) {
 		}
 	}
 	return ir.Dense(shaped, out...), ""
-}
-
-// A Special is a constant that makes an op trivial.
-type Special struct {
-	Description string
-	Is          func(ir.Attr) bool
-}
-
-func (s *Special) String() string { return s.Description }
-
-// SpecialInt describes the integers that pass a test.
-func SpecialInt(description string, test func(apint.Int) bool) *Special {
-	return &Special{description, func(a ir.Attr) bool { return Is(a, test) }}
-}
-
-// SpecialFloat describes the floats that pass a test.
-func SpecialFloat(description string, test func(apfloat.Float) bool) *Special {
-	return &Special{description, func(a ir.Attr) bool { return IsFloat(a, test) }}
-}
-
-// The commonest special integers.
-var (
-	Zero    = SpecialInt("0", apint.Int.IsZero)
-	One     = SpecialInt("1", apint.Int.IsOne)
-	AllOnes = SpecialInt("all ones", apint.Int.IsAllOnes)
-)
-
-// Identity folds an op whose right operand is s to its left operand.
-func (s *Special) Identity() rewrite.Fold { return s.foldTo(0, "FoldIdentity", "the left operand") }
-
-// Absorbs folds an op whose right operand is s to that operand.
-func (s *Special) Absorbs() rewrite.Fold { return s.foldTo(1, "FoldAbsorbing", s.Description+" too") }
-
-func (s *Special) foldTo(operand int, name, outcome string) rewrite.Fold {
-	return rewrite.Fold{
-		Name:    name,
-		Summary: "With " + s.Description + " on the right, the result is " + outcome + ".",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			if !s.Is(f.Constants[1]) {
-				return f.Decline("%v is not %v", op.Operand(1), s)
-			}
-			return f.Value(op.Operand(operand))
-		},
-	}
 }

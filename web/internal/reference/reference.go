@@ -27,6 +27,8 @@ type Rule struct {
 type Meaning struct {
 	Summary string
 	Ops     []string
+	// Sides has the equations of a rule that is algebra.
+	Sides []string
 }
 
 // A Catalog has the passes of one registry, in its order, and their rules.
@@ -68,6 +70,9 @@ func (r *Rule) add(pattern *rewrite.Pattern) {
 	if m := &r.Meanings[i]; pattern.Root != nil && !slices.Contains(m.Ops, pattern.Root.Name) {
 		m.Ops = append(m.Ops, pattern.Root.Name)
 		slices.Sort(m.Ops)
+		if pattern.Algebra != nil {
+			m.Sides = append(m.Sides, pattern.Algebra.Sides()...)
+		}
 	}
 }
 
