@@ -13,7 +13,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
-	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/lessons"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -129,7 +128,13 @@ func (c *school) startExhibit(ctx context.Context, m *lessons.Module) (string, e
 	if _, err := c.sessions.Get(ctx, c.exhibits[m]); !errors.Is(err, session.ErrNotFound) {
 		return c.exhibits[m], err
 	}
-	created, err := c.sessions.Create(ctx, c.keeper, engine.Input{Name: m.Name + ".mlir", Source: m.Source, Pipeline: m.Pipeline})
+	var created *session.Session
+	var err error
+	if m.Stored {
+		created, err = c.sessions.Adopt(ctx, c.keeper, m.Input().Name, m.Trace)
+	} else {
+		created, err = c.sessions.Create(ctx, c.keeper, m.Input())
+	}
 	if err != nil {
 		return "", err
 	}

@@ -17,24 +17,30 @@ import (
 // exportRun is one `explorer export`.
 type exportRun struct {
 	app
-	step               stepFlag
-	html, test, report bool
-	compiler, output   string
-	external           external.Options
+	step                        stepFlag
+	html, test, report, lessons bool
+	compiler, output            string
+	external                    external.Options
 }
 
 func (a app) exportCommand() *cobra.Command {
 	e := &exportRun{app: a}
 	cmd := &cobra.Command{
-		Use:   "export TRACE --html | --test --step N | --report [--step N]",
-		Short: "Print a page that steps offline, a step as a lit and FileCheck test, or a bug report",
-		Args:  cobra.ExactArgs(1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return e.run(cmd, args[0]) },
+		Use:   "export TRACE --html | --test --step N | --report [--step N] | --lessons [DIR] -o SITE",
+		Short: "Print a page that steps offline, a step as a lit and FileCheck test, a bug report, or a course",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if e.lessons {
+				return cobra.MaximumNArgs(1)(cmd, args)
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return e.run(cmd, append(args, "")[0]) },
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&e.html, "html", false, "print one HTML file that needs no server")
 	flags.BoolVar(&e.test, "test", false, "print a test of the step, on a reduced input")
 	flags.BoolVar(&e.report, "report", false, "print Markdown on the step: by default the failure, or the first to differ")
+	flags.BoolVar(&e.lessons, "lessons", false, "write the lessons of DIR, or the built-in ones, as static pages")
 	flags.Var(&e.step, "step", "the step to test or report, or at which the page opens")
 	flags.StringVarP(&e.output, "output", "o", "-", "write to this `file`")
 	flags.StringVar(&e.compiler, "compiler", "", "reduce a trace that was recorded elsewhere with the *-opt at `PATH`")
@@ -45,8 +51,10 @@ func (a app) exportCommand() *cobra.Command {
 func (e *exportRun) run(cmd *cobra.Command, path string) error {
 	hasStep := cmd.Flags().Changed("step")
 	switch {
-	case count(e.html, e.test, e.report) != 1:
-		return usagef("give one of --html, --test and --report")
+	case count(e.html, e.test, e.report, e.lessons) != 1:
+		return usagef("give one of --html, --test, --report and --lessons")
+	case e.lessons:
+		return e.course(cmd, path)
 	case e.test && !hasStep:
 		return usagef("--test needs --step")
 	}

@@ -2,6 +2,8 @@ package lessons
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -18,20 +20,39 @@ func (e *Exercise) compare(ctx context.Context, v Verdict, edited string) (Verdi
 		}
 		modules[i] = file.Module
 	}
+	if !maps.Equal(signatures(modules[0]), signatures(modules[1])) {
+		return v.wrong("Keep the functions' names and types."), nil
+	}
 	found, err := check.Compare(ctx, modules[0], modules[1], check.Options{})
 	switch {
 	case found.Kind == check.Differs:
-		v.Evidence = []string{
-			"input:    " + strings.Join(found.Input, ", "),
-			"original: " + strings.Join(found.Before, ", "),
-			"yours:    " + strings.Join(found.After, ", "),
-		}
-		return v.wrong("It does not do the same as the original: %s.", found.Reason), err
-	case found.Kind != check.Same:
+		v.Evidence = evidence(found, "wanted:", "yours:")
+		return v.wrong("It does not do what it should: %s.", found.Reason), err
+	case found.Kind == check.NotChecked:
 		return v.wrong("It cannot be compared with the original: %s", found.Reason), err
-	case found.Inputs == 0 && edited != e.original:
-		return v.wrong("It cannot be compared with the original: keep the function's name and types."), err
 	}
-	v.Sentence = "It does the same as the original on every input tried."
+	v.Sentence = "It does what it should on every input tried."
 	return v, err
+}
+
+// signatures returns the type of each function that has a body.
+func signatures(module *ir.Op) map[string]ir.Attr {
+	types := map[string]ir.Attr{}
+	for op := range module.PreOrder() {
+		if t := op.Attr("function_type"); t != nil && op.Body() != nil {
+			types[op.SymbolName()] = t
+		}
+	}
+	return types
+}
+
+// evidence lays out the input on which two sides differ, and what each gives.
+func evidence(found check.Verdict, before, after string) []string {
+	if found.Kind != check.Differs {
+		return nil
+	}
+	line := func(label string, values []string) string {
+		return fmt.Sprintf("%-8s%s", label, strings.Join(values, ", "))
+	}
+	return []string{line("input:", found.Input), line(before, found.Before), line(after, found.After)}
 }

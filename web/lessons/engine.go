@@ -1,7 +1,9 @@
 package lessons
 
 import (
+	"bytes"
 	"context"
+	"io/fs"
 	"math"
 
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -20,11 +22,32 @@ func limited(e *engine.Engine) *engine.Engine {
 
 // NewModule runs passes on a source, or with none reads a log. If a pass fails, it returns the module and the error.
 func NewModule(ctx context.Context, e *engine.Engine, name, source, passes string) (*Module, error) {
-	run, err := limited(e).Record(ctx, engine.Input{Source: source, Pipeline: passes})
-	if run.Trace == nil {
+	return Module{Name: name, Source: source, Pipeline: passes}.recorded(ctx, limited(e))
+}
+
+// Input is what to run to see the module.
+func (m Module) Input() engine.Input {
+	return engine.Input{Name: m.Name + ".mlir", Source: m.Source, Pipeline: m.Pipeline, Rules: m.Rules}
+}
+
+func (m Module) recorded(ctx context.Context, e *engine.Engine) (*Module, error) {
+	run, err := e.Record(ctx, m.Input())
+	if m.Trace = run.Trace; m.Trace == nil {
 		return nil, err
 	}
-	return &Module{Name: name, Source: source, Pipeline: passes, Trace: run.Trace}, err
+	return &m, err
+}
+
+// maxStored bounds the bytes of a trace file, unpacked.
+const maxStored = 256 << 20
+
+func storedModule(folder fs.FS, name, file string) (*Module, error) {
+	data, err := fs.ReadFile(folder, file)
+	if err != nil {
+		return nil, err
+	}
+	trace, err := snapshots.Read(bytes.NewReader(data), maxStored)
+	return &Module{Name: name, Stored: true, Trace: trace}, err
 }
 
 // run applies the exercise's passes to a module.

@@ -2,9 +2,11 @@ package lessons
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
@@ -18,6 +20,7 @@ const (
 	Predict Kind = "predict" // which op changes next?
 	Reach   Kind = "reach"   // get to this IR by applying rules by hand
 	Edit    Kind = "edit"    // change the text so that a step happens, or that it means the same as another
+	Rule    Kind = "rule"    // write a rule that is right, and brings a module to this IR
 )
 
 // An Exercise is a question that the engine judges. It keeps nothing of any student.
@@ -27,21 +30,24 @@ type Exercise struct {
 	Question, Explanation string // HTML; the explanation is for after a right answer
 	Source, Passes        string
 	Solution              string          // the op's line, the moves or the edited MLIR, by kind
-	Goal                  []snapshots.Row // of Reach
+	Goal                  []snapshots.Row // of Reach and Rule
+	Subject               []snapshots.Row // of Rule: the module to rewrite
 
 	engine   *engine.Engine
 	start    *snapshots.Trace // its snapshot `at` is what the student sees first
 	at       int
-	goal     string   // of Reach, in normal form
-	want     []string // of Edit: describes the step that must happen
-	original string   // of Edit: the module whose meaning must be kept
+	goal     string     // in normal form
+	subject  string     // the text of Subject
+	want     [][]string // of Edit: describes each step that must happen
+	without  []string   // of Edit: the ops that an answer may not have
+	original string     // of Edit: the module whose meaning must be kept
 }
 
 // An Answer is all that a student has done in an exercise.
 type Answer struct {
 	Line  int    `json:"line"`  // Predict and Reach: the line picked, from 1
 	Moves []Move `json:"moves"` // Reach: the rules applied so far
-	Text  string `json:"text"`  // Edit
+	Text  string `json:"text"`  // Edit and Rule
 }
 
 // A Verdict is the engine's reply to an Answer.
@@ -55,6 +61,9 @@ type Verdict struct {
 	Rows  []snapshots.Row // the IR to pick a line from
 	Rules []pass.Attempt  // Reach: those that can be tried on the picked op
 }
+
+// IsTyped reports whether an answer is a text, which starts as the Source.
+func (e *Exercise) IsTyped() bool { return e.Kind == Edit || e.Kind == Rule }
 
 // Opening is the exercise before any answer.
 func (e *Exercise) Opening() Verdict {
@@ -71,6 +80,31 @@ func (v Verdict) wrong(format string, args ...any) Verdict {
 	return v
 }
 
+// unreadable is the verdict on a text that the engine refused.
+func (v Verdict) unreadable(err error) Verdict {
+	if d, ok := errors.AsType[*ir.Diagnostic](err); ok && d.Line > 0 {
+		v.Line = d.Line
+		return v.wrong("Line %d: %s", d.Line, d.Message)
+	}
+	return v.wrong("The run stopped: %s", messageOf(err))
+}
+
+// checkAnswers makes sure that the solution is a right answer, and that the untouched text is not.
+func (e *Exercise) checkAnswers(ctx context.Context) error {
+	solved, err := e.Judge(ctx, Answer{Text: e.Solution})
+	if err != nil {
+		return err
+	}
+	if !solved.Right {
+		return fmt.Errorf("the solution is judged wrong: %s", solved.Sentence)
+	}
+	untouched, err := e.Judge(ctx, Answer{Text: e.Source})
+	if untouched.Right {
+		return errors.New("the exercise is solved before any edit")
+	}
+	return err
+}
+
 // Judge has the engine try an answer. A wrong answer is no error.
 func (e *Exercise) Judge(ctx context.Context, answer Answer) (Verdict, error) {
 	switch e.Kind {
@@ -78,6 +112,8 @@ func (e *Exercise) Judge(ctx context.Context, answer Answer) (Verdict, error) {
 		return e.judgePrediction(ctx, answer)
 	case Reach:
 		return e.judgeMoves(ctx, answer)
+	case Rule:
+		return e.judgeRules(ctx, answer)
 	}
 	return e.judgeEdit(ctx, answer)
 }

@@ -39,7 +39,7 @@ func (f *fence) has(setting string) bool {
 }
 
 func (f *fence) exerciseKind() Kind {
-	for _, kind := range []Kind{Predict, Reach, Edit} {
+	for _, kind := range []Kind{Predict, Reach, Edit, Rule} {
 		if f != nil && f.has(string(kind)) {
 			return kind
 		}
@@ -76,15 +76,27 @@ func (r *reader) errorIn(f *fence, skipped int, err error) *Error {
 	return fault
 }
 
+var moduleName = regexp.MustCompile(`^[\w-]+$`)
+
 func (r *reader) module(f *fence) (*Module, error) {
 	name := f.settings["module"]
-	if name == "" || r.lesson.Module(name) != nil {
-		return nil, r.errorAt(f.start, "a block with settings is an exercise (predict, reach or edit), or has module=NAME with a name of its own")
+	if !moduleName.MatchString(name) || r.lesson.Module(name) != nil {
+		return nil, r.errorAt(f.start, "a block with settings is an exercise (predict, reach, edit or rule), or has module=NAME, with a name of its own in letters, digits, - and _")
 	}
-	if err := r.checkSettings(f, "module", "fails"); err != nil {
+	if err := r.checkSettings(f, "module", "fails", "rules", "trace"); err != nil {
 		return nil, err
 	}
-	m, err := NewModule(r.ctx, r.engine, name, f.body, f.settings["passes"])
+	var m *Module
+	var err error
+	if f.has("trace") {
+		m, err = storedModule(r.folder, name, f.settings["trace"])
+	} else {
+		written := Module{Name: name, Source: f.body, Pipeline: f.settings["passes"]}
+		if f.has("rules") {
+			written.Source, written.Rules, _ = strings.Cut(f.body, solutionMark)
+		}
+		m, err = written.recorded(r.ctx, r.engine)
+	}
 	switch {
 	case err != nil && (m == nil || !f.has("fails")):
 		return nil, r.errorIn(f, 0, err)
@@ -98,10 +110,23 @@ func (r *reader) module(f *fence) (*Module, error) {
 // solutionMark parts an exercise's module from its solution.
 const solutionMark = "// -----\n"
 
+// listed splits a setting at its commas.
+func listed(setting string) (items []string) {
+	for item := range strings.SplitSeq(setting, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 func (r *reader) exercise(f *fence) (*Exercise, error) {
 	e := &Exercise{Number: len(r.lesson.Exercises) + 1, Kind: f.exerciseKind(), engine: r.engine}
 	r.lesson.Exercises = append(r.lesson.Exercises, e)
-	allowed := map[Kind][]string{Predict: {"predict", "at"}, Reach: {"reach"}, Edit: {"edit", "want", "same"}}
+	allowed := map[Kind][]string{
+		Predict: {"predict", "at"}, Reach: {"reach"}, Rule: {"rule"},
+		Edit: {"edit", "want", "same", "same-as-solution", "without"},
+	}
 	var err error
 	if err = r.checkSettings(f, allowed[e.Kind]...); err != nil {
 		return nil, err
@@ -112,7 +137,7 @@ func (r *reader) exercise(f *fence) (*Exercise, error) {
 		return nil, r.errorIn(f, 0, err)
 	}
 	if (e.Kind == Predict) != (e.Solution == "") {
-		return nil, r.errorAt(f.start, "a reach or edit exercise, and no other, has its solution after a line '// -----'")
+		return nil, r.errorAt(f.start, "every exercise but predict has its solution after a line '// -----'")
 	}
 	skipped := strings.Count(e.Source, "\n") + 1
 	switch e.Kind {
@@ -120,14 +145,21 @@ func (r *reader) exercise(f *fence) (*Exercise, error) {
 		skipped, err = 0, e.setPredict(r.ctx, strings.Fields(f.settings["at"]))
 	case Reach:
 		err = e.setReach(r.ctx)
+	case Rule:
+		err = e.setRule(r.ctx)
 	case Edit:
-		e.want = strings.Fields(f.settings["want"])
+		for _, step := range listed(f.settings["want"]) {
+			e.want = append(e.want, strings.Fields(step))
+		}
+		e.without = listed(f.settings["without"])
 		if name := f.settings["same"]; r.lesson.Module(name) != nil {
-			e.original = r.lesson.Module(name).Trace.Text(0)
+			e.original = r.lesson.Module(name).Trace.Generic().Text(0)
 		} else if name != "" {
 			return nil, r.errorAt(f.start, "there is no module '%s' above this exercise", name)
 		} else if f.has("same") {
 			e.original = e.start.Text(0)
+		} else if f.has("same-as-solution") {
+			e.original = e.Solution
 		}
 		err = e.checkEdit(r.ctx)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
-//go:embed *.md
+//go:embed *.md *.trace
 var builtIn embed.FS
 
 // A Lesson is one Markdown file.
@@ -40,10 +40,12 @@ type Part struct {
 	Exercise *Exercise
 }
 
-// A Module is MLIR with its passes, or a compiler's log, that the debugger shows beside the text.
+// A Module is MLIR with its passes, a compiler's log or a trace file, that the debugger shows beside the text.
 type Module struct {
-	Name, Source, Pipeline string
-	Trace                  *snapshots.Trace
+	Name, Source, Pipeline, Rules string
+	// Stored is set for a trace file, which is shown as it is and never run.
+	Stored bool
+	Trace  *snapshots.Trace
 }
 
 // Module returns the module of a name, or nil.
@@ -92,7 +94,7 @@ func Load(ctx context.Context, e *engine.Engine, folder fs.FS) ([]*Lesson, error
 		if err != nil {
 			return nil, err
 		}
-		lesson, err := read(ctx, limited(e), file, data)
+		lesson, err := read(ctx, limited(e), folder, file, data)
 		if err != nil {
 			return nil, err
 		}

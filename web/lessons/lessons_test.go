@@ -2,11 +2,15 @@ package lessons
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
@@ -27,10 +31,10 @@ func judge(t *testing.T, e *Exercise, answer Answer) Verdict {
 // Loading has run every module and resolved every link.
 func TestEveryLessonHasRightAndWrongAnswers(t *testing.T) {
 	all, err := BuiltIn(t.Context(), builtInEngine)
-	if err != nil || len(all) < 9 {
+	if err != nil || len(all) < 12 {
 		t.Fatalf("got %d lessons and the error %v", len(all), err)
 	}
-	try := map[Kind]func(*testing.T, *Exercise){Predict: tryEveryLine, Reach: tryMoves, Edit: tryEdits}
+	try := map[Kind]func(*testing.T, *Exercise){Predict: tryEveryLine, Reach: tryMoves, Edit: tryEdits, Rule: tryEdits}
 	for _, lesson := range all {
 		t.Run(lesson.Name, func(t *testing.T) {
 			if len(lesson.Exercises) == 0 || !strings.Contains(htmlOf(lesson), "step-link") {
@@ -41,7 +45,7 @@ func TestEveryLessonHasRightAndWrongAnswers(t *testing.T) {
 			}
 			for _, m := range lesson.Modules {
 				for step := range m.Trace.Steps(1, m.Trace.Len()) {
-					if m.Pipeline != "" && step.Kind != snapshots.KindFailure && reference.New(passes.Registry()).FindRule(step.Name) == nil {
+					if m.Pipeline != "" && m.Rules == "" && step.Kind != snapshots.KindFailure && reference.New(passes.Registry()).FindRule(step.Name) == nil {
 						t.Errorf("the reference has no page for %s", step.Name)
 					}
 				}
@@ -82,13 +86,82 @@ func tryMoves(t *testing.T, e *Exercise) {
 }
 
 func tryEdits(t *testing.T, e *Exercise) {
-	for _, text := range []string{e.Source, "", "%x = nonsense"} {
+	for _, text := range []string{e.Source, "", "%x = nonsense", emptied(t, e.Solution), expectedResult(t, e)} {
 		if v := judge(t, e, Answer{Text: text}); v.Right || !v.Wrong {
 			t.Errorf("exercise %d takes %q", e.Number, text)
 		}
 	}
 	if !judge(t, e, Answer{Text: e.Solution}).Right {
 		t.Errorf("exercise %d refuses its solution", e.Number)
+	}
+}
+
+// emptied leaves of each function only what returns, and gives that poison.
+func emptied(t *testing.T, text string) string {
+	file, err := builtInEngine.Parse(t.Context(), "", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, op := range slices.Collect(file.Module.PreOrder()) {
+		if op.Name() != "func.func" && op.Name() != "llvm.func" || op.Body() == nil || op.SymbolName() == "before" {
+			continue
+		}
+		exit := op.Body().Last()
+		for i, v := range exit.Operands() {
+			poison := ir.NewOp(ub.Materialize(ub.PoisonAttr{}, v.Type()))
+			op.Body().InsertBefore(op.Body().First(), poison)
+			exit.SetOperand(i, poison.Result(0))
+		}
+		for last := exit.Prev(); last != nil && last.Name() != "ub.poison"; last = exit.Prev() {
+			last.Erase()
+		}
+	}
+	return string(asm.Print(file, asm.PrintOptions{}))
+}
+
+// expectedResult is what the passes make of the solution, or the module whose meaning is wanted if there are none.
+func expectedResult(t *testing.T, e *Exercise) string {
+	trace, err := e.run(t.Context(), e.Solution)
+	if e.Kind == Rule {
+		trace, err = e.runWith(t.Context(), e.Solution)
+	} else if e.Passes == "" {
+		return e.original
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace.Text(trace.Len())
+}
+
+func TestAnAnswerCannotSkipTheTask(t *testing.T) {
+	all, _ := BuiltIn(t.Context(), builtInEngine)
+	for _, c := range []struct{ lesson, skipped, want string }{
+		{"mem2reg", "llvm.call @show_value", "does not do what it should"},
+		{"handles", "transform.loop.unroll", "no step transform.loop.unroll"},
+		{"handles", "memref.store", "does not do what it should"},
+	} {
+		exercises := all[slices.IndexFunc(all, func(l *Lesson) bool { return l.Name == c.lesson })].Exercises
+		e := exercises[slices.IndexFunc(exercises, (*Exercise).IsTyped)]
+		if v := judge(t, e, Answer{Text: strings.Replace(e.Solution, c.skipped, "//", 1)}); !strings.Contains(v.Sentence, c.want) {
+			t.Errorf("%s without %s got %q", c.lesson, c.skipped, v.Sentence)
+		}
+	}
+}
+
+func TestTheManualsLessonAndRuleWork(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/teaching.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, text, _ := strings.Cut(string(manual), "````markdown\n")
+	text, _, _ = strings.Cut(text, "````")
+	lesson, err := load(t, text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := lesson.Exercises[1]
+	if v := judge(t, e, e.Opening().Answer); e.Kind != Rule || !v.Wrong || len(v.Evidence) != 3 {
+		t.Errorf("the rule to start from got %+v", v)
 	}
 }
 

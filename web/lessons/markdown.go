@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"html"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ import (
 type reader struct {
 	ctx      context.Context
 	engine   *engine.Engine
+	folder   fs.FS
 	file     string
 	source   []byte
 	markdown goldmark.Markdown
@@ -31,11 +33,11 @@ type reader struct {
 	terms    glossary.Finder // starts afresh at each heading
 }
 
-func read(ctx context.Context, e *engine.Engine, file string, data []byte) (*Lesson, error) {
+func read(ctx context.Context, e *engine.Engine, folder fs.FS, file string, data []byte) (*Lesson, error) {
 	source := bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	// A cell's alignment must not be an inline style, which the pages' policy forbids.
 	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	r := &reader{ctx: ctx, engine: e, file: file, source: source, markdown: goldmark.New(goldmark.WithExtensions(tables)), terms: glossary.Finder{}}
+	r := &reader{ctx: ctx, engine: e, folder: folder, file: file, source: source, markdown: goldmark.New(goldmark.WithExtensions(tables)), terms: glossary.Finder{}}
 	if !utf8.Valid(source) {
 		return nil, r.errorAt(0, "the file is not UTF-8")
 	}

@@ -52,13 +52,27 @@ function bindStepLinks(state: ViewState): void {
 
 function bindExercises(pane: HTMLElement): void {
   const lesson = pane.dataset.name ?? "";
-  const solved = new Set(solvedIn(lesson));
   const showProgress = (): void => {
     const exercises = all(".exercise");
+    const solved = new Set(solvedIn(lesson));
     for (const exercise of exercises) exercise.classList.toggle("solved", solved.has(count(exercise, "number")));
     find("#lesson-done").hidden = exercises.length === 0 || all(".exercise:not(.solved)").length > 0;
   };
   showProgress();
+  addEventListener("storage", showProgress);
+
+  const draftOf = (exercise: HTMLElement): string => `answer.${lesson}.${count(exercise, "number")}`;
+  const keepDraft = (exercise: HTMLElement): void => {
+    const editor = exercise.querySelector("textarea");
+    // A draft is for the text that it started from, which a teacher may change.
+    if (editor) remember(draftOf(exercise), [editor.defaultValue, editor.value]);
+  };
+  for (const exercise of all(".exercise")) {
+    const editor = exercise.querySelector("textarea");
+    const [start, draft] = recall<string[]>(draftOf(exercise), []);
+    if (editor && draft !== undefined && start === editor.defaultValue) editor.value = draft;
+    editor?.addEventListener("input", () => keepDraft(exercise));
+  }
 
   const submit = async (exercise: HTMLElement, answer: Answer): Promise<void> => {
     const number = count(exercise, "number");
@@ -68,13 +82,16 @@ function bindExercises(pane: HTMLElement): void {
     swap(template.content);
     exercise.querySelector(".verdict, .rules")?.scrollIntoView({ block: "nearest" });
     pointAtError(exercise);
-    if ("right" in find(".work", exercise).dataset) remember(`solved.${lesson}`, [...solved.add(number)]);
+    // Another tab may have solved others since this page was loaded.
+    if ("right" in find(".work", exercise).dataset)
+      remember(`solved.${lesson}`, [...new Set(solvedIn(lesson)).add(number)]);
     showProgress();
   };
   on("click", ".exercise button", (button) => {
     const exercise = button.closest<HTMLElement>(".exercise");
     const answer = exercise && answerOf(button, exercise);
     if (answer) submit(exercise, answer).catch(report);
+    else if (exercise) keepDraft(exercise);
   });
 }
 
