@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -14,6 +16,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/web/lessons"
+	"github.com/irexplorer/irexplorer/web/views"
 )
 
 // rewrite replaces a part of an exercise's text, by selecting it and typing.
@@ -55,7 +58,7 @@ func TestAStudentCompletesALesson(t *testing.T) {
 	b.sees("#exercise-2 .verdict", "%i is defined inside the loop")
 	b.rewrite("#exercise-2", "%a, %i", "%a, %b")
 	b.click("#exercise-2 button", "Check")
-	b.sees("#exercise-2 .verdict", "does not do the same")
+	b.sees("#exercise-2 .verdict", "does not do what it should")
 	b.screenshot("differs")
 	b.rewrite("#exercise-2", "%part, %b", "%part, %i")
 	b.click("#exercise-2 button", "Check")
@@ -86,6 +89,57 @@ func TestAStudentCompletesALesson(t *testing.T) {
 }
 
 // This is how to proofread: it takes a picture of the page after each link of each lesson.
+func TestAStudentWritesARuleAndLosesNothing(t *testing.T) {
+	s, b := (&server{t: t}).start(), openBrowser(t)
+	other := b.secondTab()
+	other.visit(s.url("/lessons/peephole"))
+	other.rewrite("#exercise-2", "return %y", "return %x")
+
+	b.visit(s.url("/lessons/peephole"))
+	b.click("#exercise-1 button", "Check")
+	b.sees("#exercise-1 .verdict pre", "%x = -")
+	b.screenshot("wrong")
+	b.rewrite("#exercise-1", "divsi", "divui")
+	b.visit(s.url("/lessons/loops"))
+	b.click(".step-link", "One step")
+	b.sees("#step-name", "LinalgRewritePattern")
+	b.screenshot("loops")
+	b.visit(s.url("/lessons/peephole"))
+	b.rewrite("#exercise-1", "shrsi", "shrui")
+	b.click("#exercise-1 button", "Check")
+	b.sees("#exercise-1 .verdict.right", "right for all inputs")
+
+	other.click("#exercise-2 button", "Check")
+	other.sees("#lesson-done", "every exercise")
+}
+
+func TestAnExportedCourseStepsOffline(t *testing.T) {
+	course, err := lessons.BuiltIn(t.Context(), engine.New(engine.Config{Passes: passes.Registry()}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := views.Course(course)
+	if err != nil {
+		t.Fatal(err)
+	}
+	site := fstest.MapFS{}
+	for _, file := range files {
+		var text bytes.Buffer
+		if err := file.Write(t.Context(), &text); err != nil {
+			t.Fatal(err)
+		}
+		site[file.Name] = &fstest.MapFile{Data: text.Bytes()}
+	}
+	host, b := httptest.NewServer(http.FileServerFS(site)), openBrowser(t)
+	defer host.Close()
+	b.visit(host.URL)
+	b.click(".course a", "From linalg to loops")
+	b.sees(".exercise", "Only the compiler can judge")
+	b.click(".step-link", "One step")
+	b.waitUntil(`frames.debugger.document.querySelector("#step-name")?.textContent.includes("LinalgRewritePattern")`)
+	b.screenshot("course")
+}
+
 func TestEveryStepLinkLeadsToItsStep(t *testing.T) {
 	if os.Getenv("EXPLORER_SCREENSHOTS") == "" {
 		t.Skip("it is slow, and runs only with EXPLORER_SCREENSHOTS")
