@@ -99,8 +99,8 @@ linters:
     paths:
       - node_modules
     rules:
-      # nhooyr.io/websocket is deprecated under this name only, and only this file and its test import it.
-      - path: web/socket(_test)?\.go
+      # nhooyr.io/websocket is deprecated under this name only, and only these files import it.
+      - path: web/(socket(_test)?|e2e/firefox_test)\.go
         linters: [staticcheck]
         text: SA1019
 

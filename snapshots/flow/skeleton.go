@@ -37,13 +37,15 @@ func skeletonBody(head snapshots.Row, rows []snapshots.Row) *ir.Region {
 		if i == 0 || isLabelOf(head, row) {
 			body.Append(ir.NewBlock())
 		}
-		if isLabelOf(head, row) {
-			blocks[syntax.First(row.Text, "label")] = body.Last()
-		} else if row.Depth <= head.Depth {
+		if row.Depth <= head.Depth && !isLabelOf(head, row) {
 			break
-		} else if row.Flags&snapshots.Head != 0 {
+		}
+		switch {
+		case isLabelOf(head, row):
+			blocks[syntax.First(row.Text, "label")] = body.Last()
+		case row.Flags&snapshots.Head != 0:
 			lastOp[body.Last()] = row.Text
-		} else {
+		default:
 			lastOp[body.Last()] += " " + row.Text
 		}
 	}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"nhooyr.io/websocket"        //nolint:staticcheck // the server's own library
-	"nhooyr.io/websocket/wsjson" //nolint:staticcheck // likewise
+	"nhooyr.io/websocket"
+	"nhooyr.io/websocket/wsjson"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/internal/syntax"
+	"github.com/irexplorer/irexplorer/snapshots"
 )
 
 // A Pattern is how often the steps of one name occur.
