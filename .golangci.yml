@@ -21,6 +21,7 @@ linters:
     - gocheckcompilerdirectives
     - gocritic
     - intrange
+    - lll
     - makezero
     - misspell
     - nilnesserr
@@ -66,6 +67,12 @@ linters:
             - { pkg: github.com/irexplorer/irexplorer/static, desc: imports point down the list of top folders }
             - { pkg: github.com/irexplorer/irexplorer/snapshots, desc: imports point down the list of top folders }
             - { pkg: github.com/irexplorer/irexplorer/passes, desc: imports point down the list of top folders }
+        internal:
+          files: ["${base-path}/internal/**", "!${base-path}/internal/tools/**", "!$test"]
+          deny:
+            - { pkg: github.com/irexplorer/irexplorer/passes, desc: what all folders share imports only ir }
+            - { pkg: github.com/irexplorer/irexplorer/snapshots, desc: what all folders share imports only ir }
+            - { pkg: github.com/irexplorer/irexplorer/web, desc: what all folders share imports only ir }
         ir-core:
           files: ["${base-path}/ir/*.go", "!$test"]
           deny:
@@ -74,6 +81,9 @@ linters:
             - { pkg: github.com/irexplorer/irexplorer/ir/interp, desc: ir imports none of its subfolders }
             - { pkg: github.com/irexplorer/irexplorer/ir/rewrite, desc: ir imports none of its subfolders }
             - { pkg: github.com/irexplorer/irexplorer/ir/slot, desc: ir imports none of its subfolders }
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

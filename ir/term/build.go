@@ -35,7 +35,8 @@ func (m Match) build(rw *rewrite.Rewriter, t *Term, want ir.Type) *ir.Value {
 	if t.Op == nil {
 		return rw.Create(m.Root().Def().Dialect().Materialize(t.Constant.Make(m, want), want)).Result(0)
 	}
-	if t.Op.Def.Traits&ir.SameOperandAndResultTypes != 0 {
+	uniform := t.Op.Def.Traits&ir.SameOperandAndResultTypes != 0
+	if uniform {
 		for _, operand := range t.Op.Operands {
 			if v := m.Value(operand); v != nil && operand.Constant == nil {
 				want = v.Type()
@@ -44,7 +45,7 @@ func (m Match) build(rw *rewrite.Rewriter, t *Term, want ir.Type) *ir.Value {
 	}
 	operands := make([]*ir.Value, len(t.Op.Operands))
 	for i, operand := range t.Op.Operands {
-		if operands[i] = m.Value(operand); operands[i] == nil || operand.Constant != nil && t.Op.Def.Traits&ir.SameOperandAndResultTypes != 0 {
+		if operands[i] = m.Value(operand); operands[i] == nil || operand.Constant != nil && uniform {
 			operands[i] = m.build(rw, operand, want)
 		}
 	}

@@ -43,7 +43,7 @@ func (o *odometer) next() bool {
 	return false
 }
 
-var types = []ir.Type{ir.I1, ir.Int(4), ir.I64, ir.Index, ir.Float(apfloat.TF32), ir.F32, ir.F64}
+var types = []ir.Type{ir.I1, ir.Int(4), ir.I64, ir.Index, ir.Float(apfloat.TF32), ir.F32, ir.F64, ir.Complex(ir.F32)}
 
 // constantsOf lists every integer of at most 4 bits, and the edges of other types.
 func constantsOf(t ir.Type) []ir.Attr {
@@ -53,6 +53,11 @@ func constantsOf(t ir.Type) []ir.Attr {
 		for _, x := range []float64{0, math.Copysign(0, -1), 1, 2.5, math.Inf(1), math.Inf(-1), math.NaN()} {
 			value, _ := apfloat.FromFloat64(apfloat.F64, x).Convert(t.Format, apfloat.NearestEven)
 			constants = append(constants, ir.FloatAttr{Value: value})
+		}
+	case *ir.ComplexType:
+		parts := constantsOf(t.Elem)[1:]
+		for i, re := range parts {
+			constants = append(constants, ir.Array(re, parts[(i+1)%len(parts)]))
 		}
 	default:
 		numbers := []int64{0, 1, -1, 60, math.MinInt64, math.MaxInt64}

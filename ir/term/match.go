@@ -14,6 +14,8 @@ type Match []binding
 type binding struct {
 	term  *Term
 	value *ir.Value
+	// constant is what the value is known or assumed to be, for a constant term.
+	constant ir.Attr
 }
 
 // Value returns what a term stands for, or nil if it has not been met.
@@ -24,6 +26,11 @@ func (m Match) Value(t *Term) *ir.Value {
 		}
 	}
 	return nil
+}
+
+// Constant returns what a constant term has matched.
+func (m Match) Constant(t *Term) ir.Attr {
+	return m[slices.IndexFunc(m, func(b binding) bool { return b.term == t })].constant
 }
 
 // Root returns the op to replace.
@@ -41,7 +48,7 @@ func (m Match) Ops() (ops []*ir.Op) {
 
 // Match matches an op of the term's kind and what feeds it, or declines with the first mismatch.
 func (t *Term) Match(rw *rewrite.Rewriter, op *ir.Op) (Match, rewrite.Result) {
-	m, miss := attempt{}.op(Match{{t, op.Result(0)}}, t.Op, op, nil)
+	m, miss := attempt{}.op(Match{{term: t, value: op.Result(0)}}, t.Op, op, nil)
 	if miss.format != "" {
 		return nil, rw.Decline(miss.format, miss.args[:]...)
 	}
@@ -103,13 +110,13 @@ func (a attempt) value(m Match, t *Term, v *ir.Value, constant ir.Attr) (Match, 
 	case t.Constant != nil && !t.Matches(constant):
 		return m, mismatch{"%[1]v is not %[2]v", [3]any{v, t.Constant}}
 	case t.Op == nil:
-		return append(m, binding{t, v}), mismatch{}
+		return append(m, binding{t, v, constant}), mismatch{}
 	case v.DefinedBy(t.Op.Def) == nil:
 		return m, mismatch{"%[1]v does not come from %[2]v", [3]any{v, t.Op.Def}}
 	case v.Index() != t.Result:
 		return m, mismatch{"%[1]v is not result %[2]d of %[3]v", [3]any{v, t.Result, t.Op.Def}}
 	}
-	return a.op(append(m, binding{t, v}), t.Op, v.Op(), nil)
+	return a.op(append(m, binding{term: t, value: v}), t.Op, v.Op(), nil)
 }
 
 // unmet returns the reason of the first condition that does not hold, or "".

@@ -51,7 +51,7 @@ func (es Equations) find(op *ir.Op, assumed []ir.Attr, explain bool) (*Equation,
 	for i := range es {
 		e := &es[i]
 		for _, a := range e.attempts {
-			m, miss := a.op(append(space[:0], binding{e.Before, op.Result(0)}), e.Before.Op, op, assumed)
+			m, miss := a.op(append(space[:0], binding{term: e.Before, value: op.Result(0)}), e.Before.Op, op, assumed)
 			reason, progress := "", len(m)
 			if miss.format == "" {
 				whole := slices.Clone(m)

@@ -91,7 +91,7 @@ func merge(name string, before, after *term.Term) rewrite.Pattern {
 	side := 1 - slices.Index(after.Op.Operands, x)
 	inner := after.Op.Operands[side]
 	w := map[*ir.OpDef]wrapping{AddI: sum, SubI: difference, MulI: product}[inner.Op.Def]
-	constant := func(m term.Match, i int) apint.Int { return scalar.Int(ir.ConstantOf(m.Value(inner.Op.Operands[i]))) }
+	constant := func(m term.Match, i int) apint.Int { return scalar.Int(m.Constant(inner.Op.Operands[i])) }
 	after.Op.Operands[side] = term.Computed(inner.String(), func(m term.Match, _ ir.Type) ir.Attr {
 		return scalar.IntResult(m.Root(), w.compute(constant(m, 0), constant(m, 1)))
 	})

@@ -149,7 +149,7 @@ func truncateSignShift() rewrite.Pattern {
 	dropsFilled := func(op *ir.Op, m term.Match) string {
 		n := widthOf(m.Value(x).Type()) - widthOf(op.Type())
 		isN := func(k apint.Int) bool { return k == apint.New(k.Width(), int64(n)) }
-		return unless(scalar.Is(ir.ConstantOf(m.Value(by)), isN), "%v is not %d, the number of bits dropped", m.Value(by), n)
+		return unless(scalar.Is(m.Constant(by), isN), "%v is not %d, the number of bits dropped", m.Value(by), n)
 	}
 	exact := func(m term.Match) ir.NamedAttr { return ir.Named(exactAttr, m.Ops()[1].Attr(exactAttr)) }
 	// The dropped bits are now zeros, which need not be copies of the sign.

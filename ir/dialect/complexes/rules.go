@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/ir/term"
 )
 
 func arithOp(name string) *ir.OpDef {
@@ -17,10 +18,7 @@ func arithOp(name string) *ir.OpDef {
 }
 
 func attachRules() {
-	create.Attach(rewrite.Folds(createOfParts))
-	for _, def := range []*ir.OpDef{re, im} {
-		def.Attach(rewrite.Folds(knownPart), rewrite.Patterns(partOfNegation))
-	}
+	attachParts()
 	neg.Traits |= ir.Involution
 	conj.Traits |= ir.Involution
 	add.Attach(rewrite.Folds(undoes(sub), identity(0)))
@@ -125,52 +123,24 @@ func undoes(inverse *ir.OpDef) rewrite.Fold {
 	}
 }
 
-var createOfParts = rewrite.Fold{
-	Name:    "FoldCreate",
-	Summary: "A number made of the two parts of another is that number.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		first, second := op.Named("real").DefinedBy(re), op.Named("imaginary").DefinedBy(im)
-		if first == nil || second == nil || first.Named("complex") != second.Named("complex") {
-			return f.Decline("its operands are not the real and the imaginary part of one number")
-		}
-		return f.Value(first.Named("complex"))
-	},
-}
-
-// position is where complex.create and a constant have the part that op takes.
-func position(op *ir.Op) int {
-	if op.Is(re) {
-		return 0
+// attachParts gives the rules of taking a number apart and putting it together.
+func attachParts() {
+	x, y, z := term.Variable("x"), term.Variable("y"), term.Variable("z")
+	join, negate := term.Operator(create), term.Operator(neg)
+	create.Attach(rewrite.Folds(term.Fold("FoldCreate", "A number made of the two parts of another is that number.",
+		join(term.Operator(re)(z), term.Operator(im)(z)).Is(z))))
+	constant := term.Known("a constant", func(a ir.Attr) bool { return ir.Is[*ir.ArrayAttr](a) })
+	for i, def := range []*ir.OpDef{re, im} {
+		part, taken := term.Operator(def), []*term.Term{x, y}[i]
+		known := term.Computed("that part", func(m term.Match, _ ir.Type) ir.Attr {
+			return m.Constant(constant).(*ir.ArrayAttr).Elems[i]
+		})
+		def.Attach(
+			rewrite.Folds(term.Fold("FoldPart", "A part of a constant, or of a number that was just made, is known.",
+				part(constant).Is(known), part(join(x, y)).Is(taken))),
+			rewrite.Patterns(term.Pattern("FoldComplexNeg", "A part of a negated number is the negated part.",
+				part(negate(join(x, y))).Is(term.Operator(arithOp("negf"))(taken)))))
 	}
-	return 1
-}
-
-var knownPart = rewrite.Fold{
-	Name:    "FoldPart",
-	Summary: "A part of a constant, or of a number that was just made, is known.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if parts, ok := f.Constants[0].(*ir.ArrayAttr); ok {
-			return f.Constant(parts.Elems[position(op)])
-		}
-		maker := op.Named("complex").DefinedBy(create)
-		if maker == nil {
-			return f.Decline("%v is neither a constant nor a complex.create", op.Named("complex"))
-		}
-		return f.Value(maker.Operand(position(op)))
-	},
-}
-
-var partOfNegation = rewrite.Pattern{
-	Name:    "FoldComplexNeg",
-	Summary: "A part of a negated number is the negated part.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		negation := op.Named("complex").DefinedBy(neg)
-		if negation == nil || negation.Named("complex").DefinedBy(create) == nil {
-			return rw.Decline("%v is not the negation of a complex.create", op.Named("complex"))
-		}
-		original := negation.Named("complex").Op().Operand(position(op))
-		return rw.Replace(op, rw.Value(arithOp("negf"), op.Type(), []*ir.Value{original}))
-	},
 }
 
 func mergeBitcasts(name string) rewrite.Pattern {
