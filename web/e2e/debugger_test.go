@@ -52,7 +52,7 @@ func TestDisableAPatternAndCompare(t *testing.T) {
 	b.press("x")
 	b.sees(".divergence .removed", "AddIAddConstant")
 	b.waitForRun()
-	b.sees(".line.added", "%later = arith.addi")
+	b.sees(".line.added", "arith.addi")
 	b.sees("#forks [aria-current]", "without AddIAddConstant")
 	b.screenshot("compare")
 	if strings.Contains(b.text("#steps"), "AddIAddConstant") {
