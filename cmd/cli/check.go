@@ -114,7 +114,7 @@ func (r *checkReport) finish(steps int) error {
 	case r.counts[check.Differs] > 0:
 		return errReported
 	case r.counts[check.NotChecked] > 0 && r.counts[check.Same] == 0:
-		return exitStatus(statusNothingChecked)
+		return statusError(statusNothingChecked)
 	}
 	return nil
 }

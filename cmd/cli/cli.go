@@ -30,10 +30,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // errReported ends a command that has printed its own diagnostics.
 var errReported = errors.New("the errors have been reported")
 
-// An exitStatus ends a command that has said all that it has to.
-type exitStatus int
+// A statusError ends a command that has said all that it has to.
+type statusError int
 
-func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+func (s statusError) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // app holds what all commands share.
 type app struct {
@@ -98,7 +98,7 @@ func Main(passes *pass.Registry, args []string) int {
 		err = errors.Join(err, stdout.err)
 	}
 	_, wrongUsage := errors.AsType[usageError](err)
-	status, hasStatus := errors.AsType[exitStatus](err)
+	status, hasStatus := errors.AsType[statusError](err)
 	switch {
 	case err == nil:
 		return 0

@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -95,12 +94,12 @@ func.func @f(%out: memref<i32>, %d: i32) -> i32 {
 func Example() {
 	folder, err := os.MkdirTemp("", "toy")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer os.RemoveAll(folder)
 	file, trace := filepath.Join(folder, "toy.mlir"), filepath.Join(folder, "toy.trace")
 	if err := os.WriteFile(file, []byte(toyProgram), 0o600); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	// Such a main is just: os.Exit(cli.Main(withToy(), os.Args[1:]))
 	cli.Main(withToy(), []string{"trace", "--affine-loop-invariant-code-motion", file, "-o", trace})

@@ -55,7 +55,7 @@ func TestEveryRuleFiresInATest(t *testing.T) {
 			continue
 		}
 		for _, rule := range p.Patterns(registry.Dialects()) {
-			if !fired[rule.Name] && rule.Algebra == nil { // ir/term tests every term
+			if !fired[rule.Name] && rule.Algebra == nil { // Terms have a test of their own.
 				missing = append(missing, fmt.Sprint(rule.Root, " ", rule.Name))
 			}
 		}

@@ -24,11 +24,11 @@ func (e *Exercise) compare(ctx context.Context, v Verdict, edited string) (Verdi
 		return v.wrong("Keep the functions' names and types."), nil
 	}
 	found, err := check.Compare(ctx, modules[0], modules[1], check.Options{})
-	switch {
-	case found.Kind == check.Differs:
+	switch found.Kind {
+	case check.Differs:
 		v.Evidence = evidence(found, "wanted:", "yours:")
 		return v.wrong("It does not do what it should: %s.", found.Reason), err
-	case found.Kind == check.NotChecked:
+	case check.NotChecked:
 		return v.wrong("It cannot be compared with the original: %s", found.Reason), err
 	}
 	v.Sentence = "It does what it should on every input tried."

@@ -152,13 +152,14 @@ func (r *reader) exercise(f *fence) (*Exercise, error) {
 			e.want = append(e.want, strings.Fields(step))
 		}
 		e.without = listed(f.settings["without"])
-		if name := f.settings["same"]; r.lesson.Module(name) != nil {
+		switch name := f.settings["same"]; {
+		case r.lesson.Module(name) != nil:
 			e.original = r.lesson.Module(name).Trace.Generic().Text(0)
-		} else if name != "" {
+		case name != "":
 			return nil, r.errorAt(f.start, "there is no module '%s' above this exercise", name)
-		} else if f.has("same") {
+		case f.has("same"):
 			e.original = e.start.Text(0)
-		} else if f.has("same-as-solution") {
+		case f.has("same-as-solution"):
 			e.original = e.Solution
 		}
 		err = e.checkEdit(r.ctx)

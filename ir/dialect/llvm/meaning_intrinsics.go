@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -58,7 +59,7 @@ func both(first, second formula) interp.Meaning {
 func reduce(reduction string) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) interp.Value {
 		last := op.NumOperands() - 1
-		numbers := append(m.Operands(op)[:last], m.Array(op.Operand(last)).Elems...)
+		numbers := slices.Concat(m.Operands(op)[:last], m.Array(op.Operand(last)).Elems)
 		if last == 0 {
 			return m.FastMath(access.Reduce(m, reduction, numbers), numbers)
 		}

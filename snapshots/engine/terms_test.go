@@ -1,4 +1,4 @@
-package term_test
+package engine_test
 
 import (
 	"fmt"
