@@ -38,7 +38,8 @@ type OpDef struct {
 	Verify func(op *Op) error
 	// VerifyRegions runs after the ops in the op's regions are verified.
 	VerifyRegions func(op *Op) error
-	// VerifySymbols checks the op's symbol references. It runs after all ops of the enclosing symbol table are verified.
+	// VerifySymbols checks the op's symbol references. It runs after all ops of the enclosing symbol table are
+	// verified.
 	VerifySymbols func(op *Op) error
 
 	// Constant is set for ops that only stand for an attribute, and returns it.

@@ -58,7 +58,8 @@ func (r *TypeRule) verify(op *Op) error {
 			return nil
 		}
 	}
-	return r.verifyTypes(op, slices.Clone(from), slices.Clone(got)) // Copies, so that the common path stays on the stack.
+	// Copies, so that the common path stays on the stack.
+	return r.verifyTypes(op, slices.Clone(from), slices.Clone(got))
 }
 
 func (r *TypeRule) verifyTypes(op *Op, from, got []Type) error {

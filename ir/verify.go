@@ -136,7 +136,8 @@ func verifyRegionFlow(op *Op) error {
 	for _, from := range sources {
 		for _, t := range flow(op, from, nil) {
 			if len(t.Sources) != len(t.Targets) {
-				return fmt.Errorf("gets %d values from '%s' where %d are needed", len(t.Sources), from.Name(), len(t.Targets))
+				return fmt.Errorf("gets %d values from '%s' where %d are needed", len(t.Sources), from.Name(),
+					len(t.Targets))
 			}
 			for i, source := range t.Sources {
 				if got, want := source.value.typ, t.Targets[i].typ; got != want {
@@ -154,7 +155,8 @@ func verifySymbolTable(table *Op) error {
 	}
 	for op := table.Body().first; op != nil; op = op.next {
 		if name := op.SymbolName(); name != "" && table.Symbol(name) != op {
-			return op.Diagnose(Error, "redefinition of symbol @%s", name).WithNote(table.Symbol(name), "it was first defined here")
+			return op.Diagnose(Error, "redefinition of symbol @%s", name).WithNote(table.Symbol(name),
+				"it was first defined here")
 		}
 	}
 	var err error

@@ -9,7 +9,9 @@ import (
 
 // verifyDeclared checks a registered op against what its definition declares.
 func verifyDeclared(op *Op) error {
-	for _, check := range [...]func(*Op) error{verifyCounts, verifyNesting, verifyAttrs, verifyValues, verifyTraits, verifyBranch} {
+	for _, check := range [...]func(*Op) error{
+		verifyCounts, verifyNesting, verifyAttrs, verifyValues, verifyTraits, verifyBranch,
+	} {
 		if err := check(op); err != nil {
 			return err
 		}
@@ -38,10 +40,12 @@ func verifyCounts(op *Op) error {
 		return err
 	}
 	regions, successors := len(def.Regions), len(def.Successors)
-	if err := verifyCount("region", len(op.Regions()), regions, regions > 0 && def.Regions[regions-1].Variadic); err != nil {
+	if err := verifyCount("region", len(op.Regions()), regions, regions > 0 &&
+		def.Regions[regions-1].Variadic); err != nil {
 		return err
 	}
-	return verifyCount("successor", op.NumSuccessors(), successors, successors > 0 && def.Successors[successors-1].Variadic)
+	return verifyCount("successor", op.NumSuccessors(), successors, successors > 0 &&
+		def.Successors[successors-1].Variadic)
 }
 
 func verifyValueCount(noun string, specs []ValueSpec, got int) error {
@@ -253,7 +257,8 @@ func verifyBranch(op *Op) error {
 		}
 		for j, arg := range target.args {
 			if t := op.Operand(start + j).typ; t != arg.typ {
-				return fmt.Errorf("passes a value of type %v to argument %d of %v, which is of type %v", t, j, target, arg.typ)
+				return fmt.Errorf("passes a value of type %v to argument %d of %v, which is of type %v", t, j, target,
+					arg.typ)
 			}
 		}
 	}

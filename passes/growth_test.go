@@ -26,7 +26,8 @@ var largeShapes = map[string]string{
 		^other: %y = arith.muli %x, %x : i32  cf.br ^b(%y «, %x» : i32 «, i32»)
 		^b(%r: i32 «, %p#: i32»): %s = arith.addi %r, %p7 : i32  return %s : i32`,
 	"carried-values": `%one = arith.constant 1 : i32  «%k# = arith.constant # : i32»
-		%r, «%r#,» %s = scf.for %i = %one to %x step %one iter_args(%p = %x, «%p# = %k#,» %q = %x) -> (i32, «i32,» i32) : i32 {
+		%r, «%r#,» %s = scf.for %i = %one to %x step %one iter_args(%p = %x, «%p# = %k#,» %q = %x) -> (i32,
+			«i32,» i32) : i32 {
 		  «%a# = arith.addi %p#, %i : i32» scf.yield %q, «%a#,» %p : i32, «i32,» i32
 		} return %r7 : i32`,
 	"blocks-last-first": `cf.br ^b§(%x : i32)  ^b0(%r: i32): return %r : i32
@@ -35,16 +36,19 @@ var largeShapes = map[string]string{
 		«^b#(%p#: i32): cf.cond_br %c, ^then#, ^b¶(%p# : i32)
 		  ^then#: %e# = arith.extui %c : i1 to i32  %a# = arith.addi %p#, %e# : i32  cf.br ^b¶(%a# : i32)»
 		^b§(%r: i32): return %r : i32`,
-	"loop-that-stores-last": `%m = memref.alloc() : memref<i32>  %zero = arith.constant 0 : i32  %a0 = arith.muli %x, %x : i32
+	"loop-that-stores-last": `%m = memref.alloc() : memref<i32>  %zero = arith.constant 0 : i32  %a0 = arith.muli %x,
+		%x : i32
 		affine.for %i = 0 to 2 {
 		  «%s# = arith.addi %a#, %zero : i32  %a¶ = arith.muli %s#, %x : i32» affine.store %a§, %m[] : memref<i32>
 		} %r = memref.load %m[] : memref<i32>  return %r : i32`,
 	"cases-that-each-fold": `%zero = arith.constant 0 : i32  %i = arith.index_cast %x : i32 to index
 		%r = scf.index_switch %i -> i32
-		«case # { %k = arith.constant # : i32  %s = arith.addi %x, %zero : i32  %a = arith.muli %s, %k : i32  scf.yield %a : i32 }»
+		«case # { %k = arith.constant # : i32  %s = arith.addi %x, %zero : i32  %a = arith.muli %s, %k : i32
+			scf.yield %a : i32 }»
 		default { scf.yield %x : i32 } return %r : i32`,
 	"ifs-on-one-condition": `%a0 = arith.muli %x, %x : i32
-		«%v# = scf.if %c -> i32 { %e# = arith.extui %c : i1 to i32  %s# = arith.addi %a#, %e# : i32  scf.yield %s# : i32 }
+		«%v# = scf.if %c -> i32 { %e# = arith.extui %c : i1 to i32  %s# = arith.addi %a#, %e# : i32
+			scf.yield %s# : i32 }
 		  else { scf.yield %a# : i32 }  %a¶ = arith.muli %v#, %x : i32» return %a§ : i32`,
 }
 
@@ -57,7 +61,8 @@ func largeModule(t testing.TB, shape string, n int) *ir.Op {
 		once, repeated, _ := strings.Cut(part, "«")
 		text.WriteString(once)
 		for i := range n {
-			text.WriteString(strings.ReplaceAll(strings.ReplaceAll(repeated, "#", strconv.Itoa(i)), "¶", strconv.Itoa(i+1)) + "\n")
+			text.WriteString(strings.ReplaceAll(strings.ReplaceAll(repeated, "#", strconv.Itoa(i)), "¶",
+				strconv.Itoa(i+1)) + "\n")
 		}
 	}
 	source := "func.func @f(%x: i32, %c: i1) -> i32 {" + text.String() + "}"

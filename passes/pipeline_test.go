@@ -8,10 +8,12 @@ import (
 var spellings = map[string]string{
 	"":                  "",
 	"canonicalize, cse": "canonicalize,cse",
-	"builtin.module(func.func(cse, canonicalize{top-down=false}), symbol-dce)": "func.func(cse),func.func(canonicalize{top-down=false}),symbol-dce",
-	`--canonicalize="top-down=false max-iterations=2" -cse`:                    "canonicalize{top-down=false max-iterations=2},cse",
-	`--pass-pipeline 'builtin.module(any(cse))'`:                               "any(cse)",
-	"affine-loop-invariant-code-motion":                                        "func.func(affine-loop-invariant-code-motion)",
+	"builtin.module(func.func(cse, canonicalize{top-down=false}), symbol-dce)": "func.func(cse)," +
+		"func.func(canonicalize{top-down=false}),symbol-dce",
+	`--canonicalize="top-down=false max-iterations=2" -cse`: "canonicalize{top-down=false " +
+		"max-iterations=2},cse",
+	`--pass-pipeline 'builtin.module(any(cse))'`: "any(cse)",
+	"affine-loop-invariant-code-motion":          "func.func(affine-loop-invariant-code-motion)",
 }
 
 func TestPipelineSpellings(t *testing.T) {
@@ -24,7 +26,8 @@ func TestPipelineSpellings(t *testing.T) {
 
 func TestPipelineErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"cse,canonicalise":                                   "1:5: error: no pass 'canonicalise' is built in; did you mean 'canonicalize'?",
+		"cse,canonicalise": "1:5: error: no pass 'canonicalise' is built in; did " +
+			"you mean 'canonicalize'?",
 		"func.func(cse":                                      "1:10: error: this ( has no partner",
 		"func.fun(cse)":                                      "did you mean 'func.func'?",
 		"scf.for(cse)":                                       "not isolated from above",

@@ -23,7 +23,9 @@ type Builder struct {
 // NewBuilder starts an empty Trace.
 func NewBuilder(h Header) *Builder {
 	j := journal{names: []string{""}}
-	return &Builder{trace: &Trace{header: h, journal: j}, journal: j, nameIDs: map[string]nameID{}, described: map[string]bool{}}
+	return &Builder{
+		trace: &Trace{header: h, journal: j}, journal: j, nameIDs: map[string]nameID{}, described: map[string]bool{},
+	}
 }
 
 // Trace returns the Trace being written, which grows a whole step at a time.

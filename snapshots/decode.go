@@ -193,7 +193,8 @@ func (d *decoder) eventsAndNotes(j *journal) {
 	j.notes = table[noteRecord](d, colNotes)
 	var note noteRecord
 	for i := range j.notes {
-		note = noteRecord{kind: d.name(j, d.int(colNotes)), dataEnd: d.end(colNotes, note.dataEnd, j.noteData.len(), "length of a note")}
+		note = noteRecord{kind: d.name(j, d.int(colNotes)), dataEnd: d.end(colNotes, note.dataEnd, j.noteData.len(),
+			"length of a note")}
 		j.notes[i] = note
 	}
 }
@@ -226,7 +227,8 @@ func (d *decoder) steps(j *journal) {
 		}
 		*step = last
 	}
-	if j.steps.len() == 0 || !j.endsOnStep() || int(last.eventsEnd) != j.events.len() || int(last.notesEnd) != len(j.notes) {
+	if j.steps.len() == 0 || !j.endsOnStep() || int(last.eventsEnd) != j.events.len() ||
+		int(last.notesEnd) != len(j.notes) {
 		d.fail("number of steps")
 	}
 }

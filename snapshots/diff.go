@@ -121,7 +121,8 @@ func (d *differ) unchanged(p place) {
 // release shows the lines held back, folding all but the last few.
 func (d *differ) release() {
 	if hidden := d.held - len(d.recent); hidden > 0 {
-		d.rows = append(d.rows, Row{Kind: Folded, Old: d.first.old, New: d.first.new, Depth: d.first.depth, Count: hidden})
+		d.rows = append(d.rows,
+			Row{Kind: Folded, Old: d.first.old, New: d.first.new, Depth: d.first.depth, Count: hidden})
 	}
 	for i := range d.recent {
 		d.rows = append(d.rows, d.row(d.recent[(d.oldest+i)%len(d.recent)], Context))
@@ -229,7 +230,8 @@ func (t *Trace) Unified(from, to, context int) string {
 			body = append(appendIndented(append(body, sign), r.Depth, r.Text), '\n')
 		}
 		if changed {
-			out = fmt.Appendf(out, "@@ -%s +%s @@\n%s", lineRange(oldLines, oldCount), lineRange(newLines, newCount), body)
+			out = fmt.Appendf(out, "@@ -%s +%s @@\n%s", lineRange(oldLines, oldCount), lineRange(newLines, newCount),
+				body)
 		}
 		oldLines, newLines = oldLines+oldCount, newLines+newCount
 	}

@@ -63,7 +63,9 @@ func encode(h Header, j *journal, failure *Failure) [][]byte {
 	encodeSteps(&c, j)
 	lines.Wait()
 
-	arenas := map[int]*arena{colText: &j.text, colLocations: &j.locations, colValues: &j.values, colNoteData: &j.noteData}
+	arenas := map[int]*arena{
+		colText: &j.text, colLocations: &j.locations, colValues: &j.values, colNoteData: &j.noteData,
+	}
 	var parts [][]byte
 	for i := range c {
 		content := [][]byte{c[i]}
@@ -123,8 +125,11 @@ func flag(b bool) int {
 }
 
 func encodeLines(c *[columnCount]column, j *journal) {
-	// Growing a column would leave several times its size as garbage, so each starts with the bytes that are usual for it.
-	for i, usual := range map[int]int{colTextLength: 2, colLocationLength: 1, colAfter: 2, colLineOp: 2, colPosition: 3, colFlags: 1} {
+	// Growing a column would leave several times its size as garbage, so each starts with the bytes that are usual for
+	// it.
+	for i, usual := range map[int]int{
+		colTextLength: 2, colLocationLength: 1, colAfter: 2, colLineOp: 2, colPosition: 3, colFlags: 1,
+	} {
 		c[i] = make(column, 0, usual*j.lines.len())
 	}
 	c[colErased] = make(column, 0, 2*j.erased.len())
@@ -165,7 +170,8 @@ func encodeSteps(c *[columnCount]column, j *journal) {
 	var last stepRecord
 	for _, s := range j.steps.all() {
 		c[colStepSizes].int(s.valueEnd - last.valueEnd)
-		c[colStepSizes].ints(s.linesEnd-last.linesEnd, s.erasedEnd-last.erasedEnd, s.eventsEnd-last.eventsEnd, s.notesEnd-last.notesEnd)
+		c[colStepSizes].ints(s.linesEnd-last.linesEnd, s.erasedEnd-last.erasedEnd, s.eventsEnd-last.eventsEnd,
+			s.notesEnd-last.notesEnd)
 		c[colStepNames].ints(int32(s.kind), int32(s.name), int32(s.op), int32(s.function-last.function), int32(s.group))
 		c[colStepOp].ints(int32(s.opID-last.opID), s.parent-last.parent)
 		c[colStepCounts].ints(s.ops-last.ops, s.dump)

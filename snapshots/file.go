@@ -71,7 +71,8 @@ func pack(parts [][]byte, hasDumps bool) ([][]byte, error) {
 	if hasDumps {
 		frameSize = 8 * window
 	}
-	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(min(frameSize, window)))
+	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
+		zstd.WithWindowSize(min(frameSize, window)))
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +141,9 @@ func Read(r io.Reader, maxSize int) (*Trace, error) {
 		return nil, damaged(err)
 	}
 	if version > formatVersion {
-		return nil, fmt.Errorf("the trace has format version %d, but this explorer reads only up to version %d: use a newer one", version, formatVersion)
+		return nil, fmt.Errorf(
+			"the trace has format version %d, but this explorer reads only up to version %d: use a newer one", version,
+			formatVersion)
 	}
 	if version == 0 {
 		return nil, fmt.Errorf("%w: it has no format version", ErrCorrupt)

@@ -66,7 +66,9 @@ func (t *Trace) History(op OpID) History {
 		h.Changes = append(h.Changes, c)
 	}
 	textAt := func(step int) string {
-		i, _ := slices.BinarySearchFunc(versions, step+1, func(id LineID, n int) int { return int(j.record(id).birth) - n })
+		i, _ := slices.BinarySearchFunc(versions, step+1, func(id LineID, n int) int {
+			return int(j.record(id).birth) - n
+		})
 		return j.lineText(versions[max(i-1, 0)])
 	}
 	for i, e := range j.events.all() {
@@ -83,7 +85,8 @@ func (t *Trace) History(op OpID) History {
 	last := versions[len(versions)-1]
 	for i, id := range j.erased.all() {
 		if *id == last {
-			h.Changes = append(h.Changes, Change{Step: j.stepOf(i, erasedEnd), Kind: ChangeErased, Text: j.lineText(last)})
+			h.Changes = append(h.Changes,
+				Change{Step: j.stepOf(i, erasedEnd), Kind: ChangeErased, Text: j.lineText(last)})
 			break
 		}
 	}

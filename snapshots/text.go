@@ -100,7 +100,8 @@ func (t *Trace) Lines(n int) iter.Seq2[LineID, Line] {
 func (t *Trace) Edited(n int, first, last LineID) (lines []string, ok bool) {
 	w, step := t.weaveAt(n)
 	positions := w.positions()
-	if first < 1 || last < 1 || int(max(first, last)) >= len(positions) || positions[first] == 0 || positions[first] > positions[last] {
+	if first < 1 || last < 1 || int(max(first, last)) >= len(positions) || positions[first] == 0 ||
+		positions[first] > positions[last] {
 		return nil, false
 	}
 	outside := func(id LineID) bool {

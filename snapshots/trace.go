@@ -68,7 +68,10 @@ func (t *Trace) Status() Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	j := &t.journal
-	return Status{Steps: j.lastStep(), HasInput: j.steps.len() > 0, Done: t.done, Failure: t.failure, Warnings: slices.Clip(j.warnings)}
+	return Status{
+		Steps: j.lastStep(), HasInput: j.steps.len() > 0, Done: t.done, Failure: t.failure,
+		Warnings: slices.Clip(j.warnings),
+	}
 }
 
 // Step returns step n. Step 0 stands for the input, and has only Ops. Do not modify its Events.
@@ -119,7 +122,8 @@ func (t *Trace) Summary(name string) string {
 func (t *Trace) Size() int {
 	j := t.view()
 	size := len(t.Header().Source) + j.text.bytes() + j.locations.bytes() + j.values.bytes() + j.noteData.bytes() +
-		j.lines.bytes() + j.erased.bytes() + j.steps.bytes() + j.events.bytes() + cap(j.notes)*int(unsafe.Sizeof(noteRecord{})) +
+		j.lines.bytes() + j.erased.bytes() + j.steps.bytes() + j.events.bytes() +
+		cap(j.notes)*int(unsafe.Sizeof(noteRecord{})) +
 		j.lines.len()*int(unsafe.Sizeof(strand{}))
 	for _, dump := range j.dumps {
 		size += len(dump)

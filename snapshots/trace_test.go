@@ -26,13 +26,19 @@ func sample() *Trace {
 	b.BeginPass("licm", "licm")
 	b.Erase(add)
 	add = b.Insert(alias, Line{Text: "%a = add", Op: 2, Flags: whole | Moved, Loc: Location{Line: 3, Column: 3}})
-	b.EndStep(Step{Kind: KindHoist, Name: "hoist", Op: "add", OpID: 2, Value: "%a", Func: "@f", Ops: 3, Events: []Event{{Kind: OpMoved, Op: 2}}})
+	b.EndStep(Step{
+		Kind: KindHoist, Name: "hoist", Op: "add", OpID: 2, Value: "%a", Func: "@f", Ops: 3,
+		Events: []Event{{Kind: OpMoved, Op: 2}},
+	})
 	b.BeginPass("cse", "cse")
 	b.BeginPass("canonicalize", "canonicalize{top-down=false}")
 	b.Describe("AddToShift", "An addition becomes a shift.")
 	b.Erase(add)
 	shift := b.Insert(add, Line{Text: "%a = shift", Op: 4, Flags: whole})
-	b.EndStep(Step{Kind: KindPattern, Name: "AddToShift", OpID: 2, Ops: 3, Events: []Event{{OpReplaced, 2, 4}}, Notes: []Note{{"output", "\xff"}}})
+	b.EndStep(Step{
+		Kind: KindPattern, Name: "AddToShift", OpID: 2, Ops: 3, Events: []Event{{OpReplaced, 2, 4}},
+		Notes: []Note{{"output", "\xff"}},
+	})
 	b.Erase(shift)
 	b.Insert(shift, Line{Text: "%a = shift exact", Op: 4, Flags: whole})
 	b.EndStep(Step{Kind: KindFold, Name: "fold", OpID: 4, Group: "x", Parent: 2, Ops: 3, Dump: "exact\n"})
@@ -51,9 +57,13 @@ func equal[T any](t *testing.T, what string, got, want T) {
 
 func checkSample(t *testing.T, tr *Trace) {
 	t.Helper()
-	equal(t, "header", tr.Header(), Header{Name: `a "b".mlir`, Source: "source", Pipeline: "licm,canonicalize", Producer: "explorer"})
-	equal(t, "status", tr.Status(), Status{Steps: 3, HasInput: true, Done: true, Failure: &Failure{"pass: no", 2, 5}, Warnings: []string{"careful"}})
-	equal(t, "passes", tr.Passes(), []Pass{{"licm", "licm", 1, 1}, {"cse", "cse", 2, 1}, {"canonicalize", "canonicalize{top-down=false}", 2, 3}})
+	equal(t, "header", tr.Header(),
+		Header{Name: `a "b".mlir`, Source: "source", Pipeline: "licm,canonicalize", Producer: "explorer"})
+	equal(t, "status", tr.Status(), Status{
+		Steps: 3, HasInput: true, Done: true, Failure: &Failure{"pass: no", 2, 5}, Warnings: []string{"careful"},
+	})
+	equal(t, "passes", tr.Passes(),
+		[]Pass{{"licm", "licm", 1, 1}, {"cse", "cse", 2, 1}, {"canonicalize", "canonicalize{top-down=false}", 2, 3}})
 	equal(t, "input", tr.TextWithLocations(0), `#loc = loc("x":1:1)
 loop {
 ^bb0:
@@ -63,9 +73,18 @@ loop {
 `)
 	equal(t, "output", tr.Text(3), "%a = shift exact\nloop {\n^bb0:\n  use %a\n}\n")
 	equal(t, "steps", slices.Collect(tr.Steps(0, 9)), []Step{
-		{Index: 1, PassName: "licm", Changed: true, Kind: KindHoist, Name: "hoist", Op: "add", OpID: 2, Value: "%a", Func: "@f", Ops: 3, Events: []Event{{Kind: OpMoved, Op: 2}}},
-		{Index: 2, Pass: 2, PassName: "canonicalize", Changed: true, Kind: KindPattern, Name: "AddToShift", OpID: 2, Ops: 3, Events: []Event{{OpReplaced, 2, 4}}, Notes: []Note{{"output", "\xff"}}},
-		{Index: 3, Pass: 2, PassName: "canonicalize", Changed: true, Kind: KindFold, Name: "fold", OpID: 4, Group: "x", Parent: 2, Ops: 3, Dump: "exact\n"},
+		{
+			Index: 1, PassName: "licm", Changed: true, Kind: KindHoist, Name: "hoist", Op: "add", OpID: 2, Value: "%a",
+			Func: "@f", Ops: 3, Events: []Event{{Kind: OpMoved, Op: 2}},
+		},
+		{
+			Index: 2, Pass: 2, PassName: "canonicalize", Changed: true, Kind: KindPattern, Name: "AddToShift", OpID: 2,
+			Ops: 3, Events: []Event{{OpReplaced, 2, 4}}, Notes: []Note{{"output", "\xff"}},
+		},
+		{
+			Index: 3, Pass: 2, PassName: "canonicalize", Changed: true, Kind: KindFold, Name: "fold", OpID: 4,
+			Group: "x", Parent: 2, Ops: 3, Dump: "exact\n",
+		},
 	})
 	equal(t, "summary", tr.Summary("AddToShift"), "An addition becomes a shift.")
 }
@@ -82,7 +101,8 @@ func TestDiffShowsMoves(t *testing.T) {
 	equal(t, "forwards", kinds(0, 1), []RowKind{MovedTo, Folded, MovedFrom, Folded})
 	equal(t, "backwards", kinds(1, 0), []RowKind{MovedFrom, Folded, MovedTo, Folded})
 	equal(t, "replaced", kinds(1, 2), []RowKind{Removed, Added, Folded})
-	equal(t, "unified", sample().Unified(0, 1, 0), "--- step 0\n+++ step 1\n@@ -0,0 +1,1 @@\n+%a = add\n@@ -3,1 +3,0 @@\n-  %a = add\n")
+	equal(t, "unified", sample().Unified(0, 1, 0),
+		"--- step 0\n+++ step 1\n@@ -0,0 +1,1 @@\n+%a = add\n@@ -3,1 +3,0 @@\n-  %a = add\n")
 }
 
 func TestLineMadeAgainIsNoChange(t *testing.T) {
@@ -98,11 +118,14 @@ func TestLineMadeAgainIsNoChange(t *testing.T) {
 func TestHistory(t *testing.T) {
 	tr := sample()
 	equal(t, "of the input's op", tr.History(tr.OpAtInputLine(3)), History{Op: 2, InputLine: 3, Changes: []Change{
-		{0, ChangeMade, 0, "%a = add"}, {1, ChangeMoved, 0, "%a = add"}, {2, ChangeReplacedBy, 4, "%a = add"}, {2, ChangeErased, 0, "%a = add"},
+		{0, ChangeMade, 0, "%a = add"}, {1, ChangeMoved, 0, "%a = add"}, {2, ChangeReplacedBy, 4, "%a = add"},
+		{2, ChangeErased, 0, "%a = add"},
 	}})
-	equal(t, "of its replacement", tr.History(4), History{Op: 4, InputLine: 3, Ancestors: []Ancestor{{2, 0, "%a = add"}}, Changes: []Change{
-		{2, ChangeMade, 0, "%a = shift"}, {2, ChangeReplaces, 2, "%a = shift"}, {3, ChangeModified, 0, "%a = shift exact"},
-	}})
+	equal(t, "of its replacement", tr.History(4),
+		History{Op: 4, InputLine: 3, Ancestors: []Ancestor{{2, 0, "%a = add"}}, Changes: []Change{
+			{2, ChangeMade, 0, "%a = shift"}, {2, ChangeReplaces, 2, "%a = shift"},
+			{3, ChangeModified, 0, "%a = shift exact"},
+		}})
 }
 
 func TestWindowsAndSearch(t *testing.T) {
@@ -170,7 +193,8 @@ func randomTrace(b *Builder, seed uint64, lines, steps int, keep bool) (texts []
 			if at > 0 {
 				after = ids[at-1]
 			}
-			ids = slices.Insert(ids, at, b.Insert(after, Line{Text: fmt.Sprint("op", random.IntN(6)), Op: OpID(random.IntN(lines) + 1), Flags: Head}))
+			ids = slices.Insert(ids, at, b.Insert(after,
+				Line{Text: fmt.Sprint("op", random.IntN(6)), Op: OpID(random.IntN(lines) + 1), Flags: Head}))
 		}
 		if step == 0 {
 			b.EndInput(len(ids))
@@ -245,7 +269,10 @@ func BenchmarkHalfAMillionLines(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 0))
 	ids := make([]LineID, lines+1)
 	line := func(op int) Line {
-		return Line{Text: fmt.Sprintf("%%%d = arith.addi %%%d, %%c : i32", op, random.IntN(lines)), Op: OpID(op), Flags: Head | Tail}
+		return Line{
+			Text: fmt.Sprintf("%%%d = arith.addi %%%d, %%c : i32", op, random.IntN(lines)), Op: OpID(op),
+			Flags: Head | Tail,
+		}
 	}
 	for op := 1; op <= lines; op++ {
 		ids[op] = builder.Insert(ids[op-1], line(op))

@@ -78,7 +78,9 @@ func (s *Server) endpoint(handle func(http.ResponseWriter, *http.Request) error)
 	}
 }
 
-func (s *Server) sessionEndpoint(handle func(http.ResponseWriter, *http.Request, *session.Session) error) http.HandlerFunc {
+func (s *Server) sessionEndpoint(
+	handle func(http.ResponseWriter, *http.Request, *session.Session) error,
+) http.HandlerFunc {
 	return s.endpoint(func(w http.ResponseWriter, r *http.Request) error {
 		found, err := s.sessions.Get(r.Context(), chi.URLParam(r, "id"))
 		if err != nil {
@@ -88,14 +90,18 @@ func (s *Server) sessionEndpoint(handle func(http.ResponseWriter, *http.Request,
 	})
 }
 
-func (s *Server) traceEndpoint(handle func(http.ResponseWriter, *http.Request, *snapshots.Trace) error) http.HandlerFunc {
+func (s *Server) traceEndpoint(
+	handle func(http.ResponseWriter, *http.Request, *snapshots.Trace) error,
+) http.HandlerFunc {
 	return s.sessionEndpoint(func(w http.ResponseWriter, r *http.Request, found *session.Session) error {
 		return handle(w, r, found.Trace())
 	})
 }
 
 // engineEndpoint is for what needs a step and its session, within whose limits the engine works.
-func (s *Server) engineEndpoint(handle func(http.ResponseWriter, *http.Request, *session.Session, int) error) http.HandlerFunc {
+func (s *Server) engineEndpoint(
+	handle func(http.ResponseWriter, *http.Request, *session.Session, int) error,
+) http.HandlerFunc {
 	return s.sessionEndpoint(func(w http.ResponseWriter, r *http.Request, found *session.Session) error {
 		text, last := chi.URLParam(r, "n"), found.Trace().Len()
 		if text == "last" {
@@ -109,7 +115,9 @@ func (s *Server) engineEndpoint(handle func(http.ResponseWriter, *http.Request, 
 	})
 }
 
-func (s *Server) stepEndpoint(handle func(http.ResponseWriter, *http.Request, *snapshots.Trace, int) error) http.HandlerFunc {
+func (s *Server) stepEndpoint(
+	handle func(http.ResponseWriter, *http.Request, *snapshots.Trace, int) error,
+) http.HandlerFunc {
 	return s.engineEndpoint(func(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
 		return handle(w, r, found.Trace(), n)
 	})

@@ -32,7 +32,9 @@ func newAPIClient(tb testing.TB, url string) apiClient {
 	transport := &http.Transport{MaxIdleConnsPerHost: 256}
 	tb.Cleanup(transport.CloseIdleConnections)
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return apiClient{tb: tb, url: url, header: http.Header{}, client: &http.Client{Transport: transport, CheckRedirect: stay}}
+	return apiClient{
+		tb: tb, url: url, header: http.Header{}, client: &http.Client{Transport: transport, CheckRedirect: stay},
+	}
 }
 
 type apiSetup struct {
@@ -146,7 +148,8 @@ func (c apiClient) awaitEnd(path string) sessionJSON {
 	defer cancel()
 	for ; ; time.Sleep(5 * time.Millisecond) {
 		noError(c.tb, ctx.Err())
-		if info := replyAs[sessionJSON](c.tb, c.expect("GET "+path, nil, http.StatusOK)); info.State != session.Running {
+		if info := replyAs[sessionJSON](c.tb,
+			c.expect("GET "+path, nil, http.StatusOK)); info.State != session.Running {
 			return info
 		}
 	}
@@ -164,8 +167,9 @@ func countdownTrace(tb testing.TB, steps int, lineText string) []byte {
 	for n := 1; n <= steps; n++ {
 		b.Erase(snapshots.LineID(n))
 		op := snapshots.OpID(n)
-		b.EndStep(snapshots.Step{Kind: snapshots.KindPattern, Name: []string{"Even", "Odd"}[n%2], Op: "toy.op", OpID: op,
-			Ops: steps - n, Events: []snapshots.Event{{Kind: snapshots.OpErased, Op: op}}})
+		b.EndStep(snapshots.Step{Kind: snapshots.KindPattern, Name: []string{"Even", "Odd"}[n%2], Op: "toy.op",
+			OpID: op,
+			Ops:  steps - n, Events: []snapshots.Event{{Kind: snapshots.OpErased, Op: op}}})
 	}
 	b.Finish(nil)
 	var file bytes.Buffer

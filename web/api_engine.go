@@ -29,7 +29,9 @@ func (s *Server) apiWhy(w http.ResponseWriter, r *http.Request, found *session.S
 }
 
 func (s *Server) apiLitTest(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
-	test, err := ask(r.Context(), s, func(ctx context.Context) (string, error) { return s.engine.Test(ctx, found.Run(), n) })
+	test, err := ask(r.Context(), s, func(ctx context.Context) (string, error) {
+		return s.engine.Test(ctx, found.Run(), n)
+	})
 	if err == nil {
 		saveAs(w, found.Info().Name, fmt.Sprintf("-step-%d-test.mlir", n))
 		writeText(w, test)
@@ -114,23 +116,29 @@ type paramJSON struct {
 // apiRun refuses what the page lets pass: there a stale address should still open, but a script must hear of its slip.
 func (s *Server) apiRun(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
 	name, args := strings.TrimPrefix(r.URL.Query().Get("function"), "@"), r.URL.Query()["arg"]
-	trial, err := s.runFunction(r.Context(), found, n, check.Call{Function: name, Args: args, World: r.URL.Query().Get("world")})
+	trial, err := s.runFunction(r.Context(), found, n,
+		check.Call{Function: name, Args: args, World: r.URL.Query().Get("world")})
 	switch params := trial.Function.Params; {
 	case len(trial.Functions) == 0:
 		return err
 	case name != "" && trial.Function.Name != name:
-		return &engine.InputError{Field: "function", Message: fmt.Sprintf("snapshot %d has no function @%s with a body", n, name)}
+		return &engine.InputError{Field: "function", Message: fmt.Sprintf("snapshot %d has no function @%s with a body",
+			n, name)}
 	case args != nil && len(args) != len(params):
-		return &engine.InputError{Field: "args", Message: fmt.Sprintf("@%s has %d parameters, not %d", trial.Function.Name, len(params), len(args))}
+		return &engine.InputError{Field: "args", Message: fmt.Sprintf("@%s has %d parameters, not %d",
+			trial.Function.Name, len(params), len(args))}
 	case err != nil:
 		return err
 	}
 	body := runJSON{
-		Function: trial.Function.Name, Args: orEmpty(trial.Args), Results: orEmpty(trial.Results), Outcome: orEmpty(trial.Outcome),
-		Output: trial.Output, Warning: trial.Warning,
+		Function: trial.Function.Name, Args: orEmpty(trial.Args), Results: orEmpty(trial.Results),
+		Outcome: orEmpty(trial.Outcome),
+		Output:  trial.Output, Warning: trial.Warning,
 		Values: convert(trial.Values, func(v check.Value) valueJSON { return valueJSON(v) }),
 		Functions: convert(trial.Functions, func(f check.Function) functionJSON {
-			return functionJSON{f.Name, convert(f.Params, func(p check.Param) paramJSON { return paramJSON(p) }), f.Lanes}
+			return functionJSON{f.Name, convert(f.Params, func(p check.Param) paramJSON {
+				return paramJSON(p)
+			}), f.Lanes}
 		}),
 	}
 	if trial.Failed {

@@ -12,8 +12,10 @@ import (
 func TestAPILocatesFaults(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
 	for _, route := range []string{"POST /api/v1/sessions", "POST /api/v1/parse"} {
-		c.expect(route, jsonObject{"source": "func.func @f() {\n  return %x : i32\n}"}, http.StatusUnprocessableEntity, `"field":"source","line":2`)
-		c.expect(route, jsonObject{"source": testenv.AdditionChain(1), "pipeline": "cse,csf"}, http.StatusUnprocessableEntity, `"field":"pipeline"`, "csf")
+		c.expect(route, jsonObject{"source": "func.func @f() {\n  return %x : i32\n}"}, http.StatusUnprocessableEntity,
+			`"field":"source","line":2`)
+		c.expect(route, jsonObject{"source": testenv.AdditionChain(1), "pipeline": "cse,csf"},
+			http.StatusUnprocessableEntity, `"field":"pipeline"`, "csf")
 	}
 	c.expect("GET /api/v1/passes", nil, http.StatusOK, `"name":"canonicalize"`, `"name":"top-down"`)
 }
@@ -22,7 +24,8 @@ func TestAPIGoesOnInEveryWay(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
 	root := c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(2), "pipeline": "--cse"})
 	goOn, folded := "POST "+root+"/continue", "arith.constant 2 : i32"
-	c.expect(goOn, jsonObject{"pipeline": "builtin.module(func.func(canonicalize))"}, http.StatusOK, `"pipeline":"cse,func.func(canonicalize)"`)
+	c.expect(goOn, jsonObject{"pipeline": "builtin.module(func.func(canonicalize))"}, http.StatusOK,
+		`"pipeline":"cse,func.func(canonicalize)"`)
 	c.awaitEnd(root)
 	c.expect("GET "+root+"/steps/last/ir", nil, http.StatusOK, folded)
 
@@ -35,7 +38,8 @@ func TestAPIGoesOnInEveryWay(t *testing.T) {
 
 	byHand := c.created(goOn, jsonObject{"step": 0, "apply": jsonObject{"line": 5, "pattern": "AddIAddConstant"}})
 	c.expect("GET "+byHand+"/steps/1/ir", nil, http.StatusOK, folded)
-	c.expect(goOn, jsonObject{"step": 0, "apply": jsonObject{"line": 4, "pattern": "AddIAddConstant"}}, http.StatusUnprocessableEntity, `"field":"apply"`)
+	c.expect(goOn, jsonObject{"step": 0, "apply": jsonObject{"line": 4, "pattern": "AddIAddConstant"}},
+		http.StatusUnprocessableEntity, `"field":"apply"`)
 
 	edited := c.created(goOn, jsonObject{"step": 0, "source": testenv.AdditionChain(3), "pipeline": "canonicalize"})
 	c.expect("GET "+edited+"/steps/last/ir", nil, http.StatusOK, "arith.constant 3 : i32")

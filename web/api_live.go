@@ -94,7 +94,8 @@ func (s *Server) obeySession(ctx context.Context, c socket, r *http.Request, id 
 func (s *Server) apiNewPresentation(w http.ResponseWriter, r *http.Request) error {
 	id, secret, err := s.sessions.Presentations().New(r.Context())
 	if err == nil {
-		writeJSON(w, http.StatusCreated, map[string]string{"id": id, "secret": secret, "url": s.absoluteURL(r, "/follow/"+id)})
+		writeJSON(w, http.StatusCreated,
+			map[string]string{"id": id, "secret": secret, "url": s.absoluteURL(r, "/follow/"+id)})
 	}
 	return err
 }

@@ -10,7 +10,8 @@ import (
 
 func TestAPIReducesReportsAndCompares(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
-	whole := c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(50), "pipeline": "cse,canonicalize"})
+	whole := c.created("POST /api/v1/sessions",
+		jsonObject{"source": testenv.AdditionChain(50), "pipeline": "cse,canonicalize"})
 	c.expect("POST "+whole+"/reduce", jsonObject{}, http.StatusUnprocessableEntity, "nothing to keep")
 	small := c.created("POST "+whole+"/reduce", jsonObject{"fires": "AddIAddConstant"})
 	c.expect("GET "+small, nil, http.StatusOK, "Reduced to 5 ops", `"pipeline":"canonicalize"`, path.Base(whole))

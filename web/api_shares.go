@@ -34,7 +34,8 @@ func (s *Server) apiShare(w http.ResponseWriter, r *http.Request, found *session
 	state := views.ParseState(query, found.Trace(), views.NewOutline)
 	sight := session.Sight{Step: at.Step, View: state.Shared()}
 	if state.View() == views.ViewCompare {
-		sight.With, _ = s.sessions.Get(r.Context(), state.With()) // if that is gone, the sender saw no comparison either
+		// if that is gone, the sender saw no comparison either
+		sight.With, _ = s.sessions.Get(r.Context(), state.With())
 	}
 	share, key, err := s.sessions.Share(r.Context(), owner(r), found, sight)
 	if err == nil {
@@ -68,7 +69,8 @@ func (s *Server) writeShare(w http.ResponseWriter, r *http.Request, share *sessi
 	link := s.sessionJSON(r, share)
 	w.Header().Set("Location", link.URL)
 	writeJSON(w, http.StatusCreated, shareJSON{
-		ID: link.ID, URL: link.URL, Markdown: s.reviewMarkdown(r.Context(), share, link.URL), LocalOnly: s.localOnly(), DeleteKey: deleteKey,
+		ID: link.ID, URL: link.URL, Markdown: s.reviewMarkdown(r.Context(), share, link.URL), LocalOnly: s.localOnly(),
+		DeleteKey: deleteKey,
 	})
 }
 
@@ -77,7 +79,9 @@ func (s *Server) reviewMarkdown(ctx context.Context, share *session.Session, lin
 	info, trace := share.Info(), share.Trace()
 	state, name := views.ParseState(sendersView(info, nil), trace, views.NewOutline), markdown.Code(info.Name)
 	if other, err := s.sessions.Get(ctx, state.With()); err == nil {
-		labels := views.Comparison{Frame: &views.Frame{Session: sessionModel(info)}, Other: sessionModel(other.Info())}.Labels()
+		labels := views.Comparison{
+			Frame: &views.Frame{Session: sessionModel(info)}, Other: sessionModel(other.Info()),
+		}.Labels()
 		if comparison, err := s.compare(ctx, other, share, labels); err == nil {
 			return fmt.Sprintf("[Two runs](%s) of %s\n\n%s", link, name, comparison.Markdown())
 		}
@@ -89,7 +93,8 @@ func (s *Server) reviewMarkdown(ctx context.Context, share *session.Session, lin
 	case state.Step == 0:
 		text = fmt.Sprintf("[The input](%s) of %s", link, name)
 	default:
-		text = fmt.Sprintf("[Step %d of %d](%s) in %s: %s", state.Step, info.Steps, link, name, markdown.Code(step.Name))
+		text = fmt.Sprintf("[Step %d of %d](%s) in %s: %s", state.Step, info.Steps, link, name,
+			markdown.Code(step.Name))
 		if step.Op != "" {
 			text += " on " + markdown.Code(step.Op)
 		}

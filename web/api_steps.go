@@ -145,9 +145,14 @@ func apiHistory(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 		return newProblem(http.StatusNotFound, "there is no op %d", op)
 	}
 	writeJSON(w, http.StatusOK, historyJSON{
-		Op: op, InputLine: history.InputLine, TotalChanges: len(history.Changes), TotalAncestors: len(history.Ancestors),
-		Changes:   convert(pageOf(history.Changes, offset, limit), func(c snapshots.Change) changeJSON { return changeJSON(c) }),
-		Ancestors: convert(pageOf(history.Ancestors, offset, limit), func(a snapshots.Ancestor) ancestorJSON { return ancestorJSON(a) }),
+		Op: op, InputLine: history.InputLine, TotalChanges: len(history.Changes),
+		TotalAncestors: len(history.Ancestors),
+		Changes: convert(pageOf(history.Changes, offset, limit), func(c snapshots.Change) changeJSON {
+			return changeJSON(c)
+		}),
+		Ancestors: convert(pageOf(history.Ancestors, offset, limit), func(a snapshots.Ancestor) ancestorJSON {
+			return ancestorJSON(a)
+		}),
 	})
 	return nil
 }
@@ -189,7 +194,8 @@ func apiNextHit(w http.ResponseWriter, r *http.Request, trace *snapshots.Trace) 
 	}
 	var hit *int
 	for n := from + stride; n >= 1 && n <= last; n += stride {
-		if step := trace.Step(n); touched[n] || slices.Contains(query["name"], step.Name) || slices.Contains(query["op"], step.Op) {
+		if step := trace.Step(n); touched[n] || slices.Contains(query["name"], step.Name) ||
+			slices.Contains(query["op"], step.Op) {
 			hit = &step.Index
 			break
 		}

@@ -19,7 +19,8 @@ const markingLibrary = `module attributes {transform.with_named_sequence} {
 func TestAPITakesLibrariesAsTextAndReadsNoFile(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{})
 	libraries := []jsonObject{{"name": "marks.mlir", "source": markingLibrary}}
-	root := c.created("POST /api/v1/sessions", jsonObject{"source": testenv.AdditionChain(1), "pipeline": "transform-interpreter", "libraries": libraries})
+	root := c.created("POST /api/v1/sessions",
+		jsonObject{"source": testenv.AdditionChain(1), "pipeline": "transform-interpreter", "libraries": libraries})
 	c.expect("GET "+root+"/steps/last/ir", nil, http.StatusOK, "library.ran")
 	fork := c.created("POST "+root+"/continue", jsonObject{"step": 0, "pipeline": "cse,transform-interpreter"})
 	c.expect("GET "+fork+"/steps/last/ir", nil, http.StatusOK, "library.ran")

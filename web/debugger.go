@@ -124,7 +124,8 @@ func (v visit) workspace() *views.Workspace {
 		Frame: f,
 		List:  views.StepList{Frame: f, Outline: v.outline(f.Session.ID, f.State.Filter()), Checks: checks},
 		Inspector: views.Inspector{
-			Frame: f, Why: views.Why{Frame: f}, Verdict: views.Verdict{Frame: f, Checks: checks}, Reference: v.reference(),
+			Frame: f, Why: views.Why{Frame: f}, Verdict: views.Verdict{Frame: f, Checks: checks},
+			Reference: v.reference(),
 		},
 	}
 }

@@ -47,7 +47,10 @@ func FuzzUploadedTrace(f *testing.F) {
 			return
 		}
 		path := "/sessions/" + replyAs[sessionJSON](t, reply).ID
-		for _, view := range []string{"", "module&layout=split", "input", "graph", "events", "patterns", "patterns&count=ops", "run", "lanes", "script"} {
+		for _, view := range []string{
+			"", "module&layout=split", "input", "graph", "events", "patterns", "patterns&count=ops", "run", "lanes",
+			"script",
+		} {
 			answer(http.MethodGet, fmt.Sprintf("%s?step=%d&op=%d&view=%s", path, step, op, view), nil)
 		}
 		for _, part := range []string{"check", "test", "html"} {

@@ -33,7 +33,8 @@ func (s *Server) secureHeaders(next http.Handler) http.Handler {
 		nonce, header := rand.Text(), w.Header()
 		own := "'self' 'nonce-" + nonce + "'"
 		header.Set(policyHeader, "default-src 'none'; script-src "+own+"; style-src "+own+
-			"; img-src 'self' data:; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "+denyFraming)
+			"; img-src 'self' data:; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "+
+			denyFraming)
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin") // A page's address is the key to its session.
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
@@ -53,12 +54,14 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case r.URL.Path == healthPath: // A load balancer asks by any name, and has no token.
 			next.ServeHTTP(w, r)
 		case !s.knowsHost(r.Host):
-			s.fail(w, r, newProblem(http.StatusForbidden, "this server does not answer to the name %q: start it with --public-url to give it one", r.Host))
+			s.fail(w, r, newProblem(http.StatusForbidden,
+				"this server does not answer to the name %q: start it with --public-url to give it one", r.Host))
 		case !s.trustsOrigin(r):
 			s.fail(w, r, newProblem(http.StatusForbidden, "pages of other sites may not use this server"))
 		case r.Method == http.MethodGet && s.config.Token != "" && s.isToken(r.URL.Query().Get("token")):
 			s.keepToken(w, r)
-		case !s.hasToken(r) && !strings.HasPrefix(r.URL.Path, "/static/"): // Those are the program's own, and no secret.
+		// Those are the program's own, and no secret.
+		case !s.hasToken(r) && !strings.HasPrefix(r.URL.Path, "/static/"):
 			if !s.servedToReader(w, r) {
 				s.demandToken(w, r)
 			}
@@ -183,7 +186,8 @@ func (s *Server) assignOwner(next http.Handler) http.Handler {
 // spend counts a change against its client's rate limit, and fails if that is used up.
 func (s *Server) spend(w http.ResponseWriter, r *http.Request) error {
 	if s.limiter.OnLimit(w, r, httprate.CanonicalizeIP(s.clientAddress(r))) {
-		return newProblem(http.StatusTooManyRequests, "you have passed the limit of %d changes a minute (--rate-limit)", s.config.RateLimit)
+		return newProblem(http.StatusTooManyRequests, "you have passed the limit of %d changes a minute (--rate-limit)",
+			s.config.RateLimit)
 	}
 	return nil
 }

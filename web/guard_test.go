@@ -15,7 +15,8 @@ func TestForeignHostsAndOriginsAreRefused(t *testing.T) {
 		c.with("Host", host).expect("GET /healthz", nil, http.StatusOK)
 	}
 	for _, host := range []string{"localhost:8080", "[::1]:8080"} {
-		c.with("Host", host).with("Origin", "http://"+host).expect("POST /api/v1/presentations", nil, http.StatusCreated)
+		c.with("Host", host).with("Origin", "http://"+host).expect("POST /api/v1/presentations", nil,
+			http.StatusCreated)
 	}
 	for _, origin := range []string{"https://other.example", "null", "http://127.0.0.1:1"} {
 		c.with("Origin", origin).expect("POST /api/v1/presentations", nil, http.StatusForbidden)
@@ -50,7 +51,8 @@ func TestPublicURLSetsLinksAndPrefix(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{config: Config{PublicURL: "https://Tools.example:443/ir/"}})
 	c = c.with("Host", "tools.example")
 	for _, prefix := range []string{"/ir", ""} {
-		c.with("Origin", "https://tools.example").expect("POST "+prefix+"/api/v1/shares", countdownTrace(t, 1, "toy.op"),
+		c.with("Origin", "https://tools.example").expect("POST "+prefix+"/api/v1/shares",
+			countdownTrace(t, 1, "toy.op"),
 			http.StatusCreated, `"url":"https://tools.example/ir/s/`, `"localOnly":false`)
 	}
 	c.with("Origin", "http://tools.example").expect("POST /ir/api/v1/presentations", nil, http.StatusForbidden)
@@ -64,8 +66,11 @@ func TestRateLimitIsPerClientAndSparesReading(t *testing.T) {
 	first := c.with("X-Forwarded-For", "192.0.2.1")
 	first.expect("POST /api/v1/presentations", nil, http.StatusCreated)
 	first.expect("POST /api/v1/presentations", nil, http.StatusCreated)
-	c.with("X-Forwarded-For", "192.0.2.9, 192.0.2.1").expect("POST /api/v1/presentations", nil, http.StatusTooManyRequests, "--rate-limit")
-	for _, spelling := range []string{"192.0.2.1:50001", "[::ffff:192.0.2.1]:50002", `proto=https;for="192.0.2.1:50003"`} {
+	c.with("X-Forwarded-For", "192.0.2.9, 192.0.2.1").expect("POST /api/v1/presentations", nil,
+		http.StatusTooManyRequests, "--rate-limit")
+	for _, spelling := range []string{
+		"192.0.2.1:50001", "[::ffff:192.0.2.1]:50002", `proto=https;for="192.0.2.1:50003"`,
+	} {
 		c.with("X-Forwarded-For", spelling).expect("POST /api/v1/presentations", nil, http.StatusTooManyRequests)
 	}
 	first.expect("GET /api/v1/sessions", nil, http.StatusOK)
@@ -79,7 +84,8 @@ func TestLostDatabaseAcknowledgesNoShare(t *testing.T) {
 	if err := os.Remove(database); err != nil {
 		t.Skipf("this system does not remove open files: %v", err)
 	}
-	if reply := c.expect("POST "+path+"/share", nil, http.StatusServiceUnavailable, "database is unavailable"); strings.Contains(reply.body, database) {
+	if reply := c.expect("POST "+path+"/share", nil, http.StatusServiceUnavailable,
+		"database is unavailable"); strings.Contains(reply.body, database) {
 		t.Errorf("the answer names a file: %s", reply.body)
 	}
 	c.expect("GET "+path+"/trace", nil, http.StatusOK)

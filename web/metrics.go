@@ -24,15 +24,20 @@ type metrics struct {
 
 func newMetrics(sessions *session.Manager) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(registry)
 	usage := func(name, help string, part func(session.Usage) int) {
-		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(part(sessions.Usage())) })
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+			return float64(part(sessions.Usage()))
+		})
 	}
 	usage("explorer_sessions", "Sessions and shares in memory.", func(u session.Usage) int { return u.Sessions })
 	usage("explorer_session_bytes", "Estimated memory of those sessions.", func(u session.Usage) int { return u.Bytes })
 	usage("explorer_runs_working", "Runs that have a worker.", func(u session.Usage) int { return u.Working })
-	usage("explorer_runs_queued", "Runs that are being parsed or wait for a worker.", func(u session.Usage) int { return u.Queued })
+	usage("explorer_runs_queued", "Runs that are being parsed or wait for a worker.", func(u session.Usage) int {
+		return u.Queued
+	})
 	return &metrics{
 		registry: registry,
 		requests: factory.NewHistogramVec(
@@ -56,7 +61,8 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		start, wrapped := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(wrapped, r)
 		route, status, took := routeOf(r), cmp.Or(wrapped.Status(), http.StatusOK), time.Since(start)
-		s.log.Debug("request", "method", r.Method, "route", route, "status", status, "bytes", wrapped.BytesWritten(), "took", took)
+		s.log.Debug("request", "method", r.Method, "route", route, "status", status, "bytes", wrapped.BytesWritten(),
+			"took", took)
 		if status != http.StatusSwitchingProtocols {
 			s.metrics.requests.WithLabelValues(route, strconv.Itoa(status)).Observe(took.Seconds())
 		}

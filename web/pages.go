@@ -52,7 +52,8 @@ func (s *Server) page(handle func(http.ResponseWriter, *http.Request) error) htt
 		}
 		p := s.report(r, err)
 		if p.Status == http.StatusNotFound && chi.URLParam(r, "id") != "" {
-			p.Detail = "Nothing is stored under this link. A session expires when nobody opens it for long, and a share's creator can delete it."
+			p.Detail = "Nothing is stored under this link. A session expires when nobody opens it for long, and a " +
+				"share's creator can delete it."
 		}
 		templ.Handler(s.site().Refusal(http.StatusText(p.Status), p.Detail), templ.WithStatus(p.Status)).ServeHTTP(w, r)
 	}
@@ -129,7 +130,10 @@ func (s *Server) draft(r *http.Request) (views.Draft, error) {
 	if !query.Has("session") {
 		example, err := findExample(cmp.Or(query.Get("example"), examples.Families()[0].Examples[0].Name))
 		name := example.Name + ".mlir"
-		return views.Draft{Name: name, Pipeline: example.Pipeline, SourcePath: s.path("/examples/" + name), Chosen: query.Has("example")}, err
+		return views.Draft{
+			Name: name, Pipeline: example.Pipeline, SourcePath: s.path("/examples/" + name),
+			Chosen: query.Has("example"),
+		}, err
 	}
 
 	found, err := s.sessions.Get(r.Context(), query.Get("session"))
@@ -138,7 +142,9 @@ func (s *Server) draft(r *http.Request) (views.Draft, error) {
 	}
 	info := found.Info()
 	api := s.path("/api/v1/sessions/" + info.ID)
-	draft := views.Draft{Name: info.Name, Pipeline: info.Pipeline, Compiler: info.Compiler, SourcePath: api + "/source", Chosen: true}
+	draft := views.Draft{
+		Name: info.Name, Pipeline: info.Pipeline, Compiler: info.Compiler, SourcePath: api + "/source", Chosen: true,
+	}
 	q := queryReader{request: r}
 	if !query.Has("step") {
 		draft.Libraries, draft.Rules = found.Run().Libraries, found.Trace().Header().Rules
@@ -154,8 +160,12 @@ func (s *Server) draft(r *http.Request) (views.Draft, error) {
 }
 
 // withRuleFrom adds to a draft the rule that does what a step did. Only the built-in canonicalize takes rules.
-func (s *Server) withRuleFrom(ctx context.Context, d views.Draft, found *session.Session, step int) (views.Draft, error) {
-	rule, err := ask(ctx, s, func(ctx context.Context) (string, error) { return s.engine.RuleFrom(ctx, found.Run(), step) })
+func (s *Server) withRuleFrom(
+	ctx context.Context, d views.Draft, found *session.Session, step int,
+) (views.Draft, error) {
+	rule, err := ask(ctx, s, func(ctx context.Context) (string, error) {
+		return s.engine.RuleFrom(ctx, found.Run(), step)
+	})
 	d.Rules, d.ShowRules = strings.TrimLeft(d.Rules+"\n"+rule, "\n"), true
 	if d.Compiler != "" {
 		d.Compiler, d.Pipeline = "", "canonicalize"

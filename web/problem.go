@@ -40,7 +40,8 @@ func problemOf(err error) problem {
 		return p
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return newProblem(http.StatusRequestEntityTooLarge, "the request is larger than the limit of %d bytes", tooLarge.Limit)
+		return newProblem(http.StatusRequestEntityTooLarge, "the request is larger than the limit of %d bytes",
+			tooLarge.Limit)
 	}
 	if limit, ok := errors.AsType[session.LimitError](err); ok {
 		return newProblem(http.StatusUnprocessableEntity, "%v", limit)
@@ -61,7 +62,8 @@ func problemOf(err error) problem {
 	case errors.Is(err, session.ErrDiskFull):
 		return newProblem(http.StatusInsufficientStorage, "the server's disk is full, so nothing was stored")
 	case errors.Is(err, session.ErrUnavailable):
-		return newProblem(http.StatusServiceUnavailable, "the server's database is unavailable, so this could not be done; its log tells why")
+		return newProblem(http.StatusServiceUnavailable,
+			"the server's database is unavailable, so this could not be done; its log tells why")
 	}
 	return newProblem(http.StatusInternalServerError, "the server failed; its log tells why")
 }

@@ -32,7 +32,9 @@ func (s *Server) explain(ctx context.Context, found *session.Session, step, line
 	})
 }
 
-func (s *Server) runFunction(ctx context.Context, found *session.Session, step int, c check.Call) (engine.Trial, error) {
+func (s *Server) runFunction(
+	ctx context.Context, found *session.Session, step int, c check.Call,
+) (engine.Trial, error) {
 	return ask(ctx, s, func(ctx context.Context) (engine.Trial, error) {
 		return s.engine.Try(ctx, found.Trace(), step, c)
 	})

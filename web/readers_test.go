@@ -39,7 +39,8 @@ func TestALinkReadsItsShareAndNothingElse(t *testing.T) {
 	})
 	operator := reader.with("Authorization", "Bearer s3cret")
 	start := func(source string) (id string) {
-		path := operator.created("POST /api/v1/sessions", jsonObject{"source": source, "pipeline": "canonicalize", "compiler": "counted-opt"})
+		path := operator.created("POST /api/v1/sessions",
+			jsonObject{"source": source, "pipeline": "canonicalize", "compiler": "counted-opt"})
 		return filepath.Base(path)
 	}
 	public, private := start(testenv.AdditionChain(30)), start("func.func private @trade_secret()")
@@ -53,19 +54,23 @@ func TestALinkReadsItsShareAndNothingElse(t *testing.T) {
 	// Every route is tried on the share and on a session, with every way that there is to name another.
 	query := "?step=1&line=4&op=4&ask=1&view=compare&with=" + private + "&session=" + private
 	routes := 0
-	noError(t, chi.Walk(server.router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		for _, id := range []string{share, private, public} {
-			path := strings.NewReplacer("{id}", id, "{other}", private, "{n}", "1", "{name}", "x", "{number}", "1").Replace(route)
-			reply, err := reader.try(method, path+query, nil)
-			noError(t, err)
-			isOpen := method == http.MethodGet && (id == share && strings.Contains(route, "{id}") || route == healthPath)
-			if reply.status < 400 && !isOpen || strings.Contains(reply.body, "trade_secret") || id == share && strings.Contains(reply.body, public) {
-				t.Errorf("%s %s answers %d: %.200s", method, path, reply.status, reply.body)
+	noError(t,
+		chi.Walk(server.router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			for _, id := range []string{share, private, public} {
+				path := strings.NewReplacer("{id}", id, "{other}", private, "{n}", "1", "{name}", "x", "{number}",
+					"1").Replace(route)
+				reply, err := reader.try(method, path+query, nil)
+				noError(t, err)
+				isOpen := method == http.MethodGet && (id == share && strings.Contains(route, "{id}") ||
+					route == healthPath)
+				if reply.status < 400 && !isOpen || strings.Contains(reply.body, "trade_secret") ||
+					id == share && strings.Contains(reply.body, public) {
+					t.Errorf("%s %s answers %d: %.200s", method, path, reply.status, reply.body)
+				}
+				routes++
 			}
-			routes++
-		}
-		return nil
-	}))
+			return nil
+		}))
 	if runs() != runsBefore || runsBefore == 0 || routes < 100 {
 		t.Errorf("%d requests took the compiler from %d runs to %d", routes, runsBefore, runs())
 	}
@@ -77,7 +82,8 @@ func TestALinkReadsItsShareAndNothingElse(t *testing.T) {
 
 func TestAGivenTokenGuardsSharesAndABrowserIsToldWhatToDo(t *testing.T) {
 	c, _ := startAPI(t, apiSetup{config: Config{Token: "s3cret"}})
-	shared := c.with("Authorization", "Bearer s3cret").expect("POST /api/v1/shares", countdownTrace(t, 1, "toy.op"), http.StatusCreated)
+	shared := c.with("Authorization", "Bearer s3cret").expect("POST /api/v1/shares", countdownTrace(t, 1, "toy.op"),
+		http.StatusCreated)
 	link := "GET /s/" + filepath.Base(shared.header.Get("Location"))
 	c.expect(link, nil, http.StatusUnauthorized, `"status":401`)
 	c.with("Accept", "text/html").expect(link, nil, http.StatusUnauthorized, "<!doctype html>", "?token=TOKEN")

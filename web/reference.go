@@ -39,7 +39,8 @@ func (c *school) findUses() (map[string]ruleUse, error) {
 	for _, family := range examples.Families() {
 		for _, example := range family.Examples {
 			// An example that is meant to fail has its steps so far.
-			if m, _ := lessons.NewModule(c.lifetime, c.engine, example.Name, example.Source(), example.Pipeline); m != nil {
+			if m, _ := lessons.NewModule(c.lifetime, c.engine, example.Name, example.Source(),
+				example.Pipeline); m != nil {
 				note(nil, m)
 			}
 		}

@@ -90,7 +90,8 @@ const (
 
 // page reads which part of a list is wanted.
 func (q *queryReader) page() (offset, limit int) {
-	return q.number("offset", 0, 0, math.MaxInt32-largestPage), min(q.number("limit", defaultPage, 0, math.MaxInt), largestPage)
+	return q.number("offset", 0, 0, math.MaxInt32-largestPage), min(q.number("limit", defaultPage, 0, math.MaxInt),
+		largestPage)
 }
 
 // awaitRoom lets a large request in only once there is memory for it.

@@ -110,7 +110,8 @@ func parsePublicURL(text string) (url.URL, error) {
 		return url.URL{}, nil
 	}
 	u, err := url.Parse(strings.TrimRight(text, "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" ||
+		u.Fragment != "" {
 		return url.URL{}, fmt.Errorf("the public URL %q must have the form https://host[:port][/prefix]", text)
 	}
 	// Browsers write an origin in lower case, without its scheme's own port.

@@ -29,7 +29,8 @@ type anyMessage struct {
 
 func (c apiClient) dial(path string) socketClient {
 	c.tb.Helper()
-	conn, _, err := websocket.Dial(c.tb.Context(), c.url+path, &websocket.DialOptions{HTTPHeader: c.header}) //nolint:bodyclose // The connection owns it.
+	//nolint:bodyclose // The connection owns it.
+	conn, _, err := websocket.Dial(c.tb.Context(), c.url+path, &websocket.DialOptions{HTTPHeader: c.header})
 	noError(c.tb, err)
 	conn.SetReadLimit(-1)
 	c.tb.Cleanup(func() { _ = conn.CloseNow() })

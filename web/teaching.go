@@ -35,7 +35,10 @@ type school struct {
 }
 
 func (s *Server) teachingRoutes(r chi.Router, debugger *debugger) {
-	c := &school{Server: s, judges: make(chan struct{}, parallel.Cores()), keeper: session.NewID(), exhibits: map[*lessons.Module]string{}}
+	c := &school{
+		Server: s, judges: make(chan struct{}, parallel.Cores()), keeper: session.NewID(),
+		exhibits: map[*lessons.Module]string{},
+	}
 	c.builtIn = sync.OnceValues(func() ([]*lessons.Lesson, error) { return lessons.BuiltIn(s.lifetime, s.engine) })
 	c.uses = sync.OnceValues(c.findUses)
 	r.Get("/lessons", s.page(c.index))
@@ -166,7 +169,8 @@ func (c *school) judge(w http.ResponseWriter, r *http.Request) error {
 	}
 	verdict, err := exercises[number-1].Judge(ctx, answer)
 	if ctx.Err() != nil {
-		return newProblem(http.StatusUnprocessableEntity, "The engine could not judge this answer within %v.", judgingTime)
+		return newProblem(http.StatusUnprocessableEntity, "The engine could not judge this answer within %v.",
+			judgingTime)
 	} else if err != nil {
 		return err
 	}
@@ -189,5 +193,6 @@ func (c *school) follow(w http.ResponseWriter, r *http.Request) error {
 func (c *school) noPresentation(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(http.StatusNotFound)
-	return c.site().Refusal("No such presentation", "Check the link, or ask the presenter for a new one.").Render(r.Context(), w)
+	return c.site().Refusal("No such presentation", "Check the link, or ask the presenter for a new one.").Render(
+		r.Context(), w)
 }

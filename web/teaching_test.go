@@ -40,8 +40,10 @@ func TestTheGallerysRulesHaveLiveExamples(t *testing.T) {
 			for step := range m.Trace.Steps(1, m.Trace.Len()) {
 				if !seen[step.Name] {
 					seen[step.Name] = true
-					moved := c.expect("GET /reference/rules/"+url.PathEscape(step.Name)+"/example", nil, http.StatusFound)
-					c.expect("GET "+moved.header.Get("Location"), nil, http.StatusOK, `id="step-name">`+step.Name+"<", `id="reference"`)
+					moved := c.expect("GET /reference/rules/"+url.PathEscape(step.Name)+"/example", nil,
+						http.StatusFound)
+					c.expect("GET "+moved.header.Get("Location"), nil, http.StatusOK, `id="step-name">`+step.Name+"<",
+						`id="reference"`)
 				}
 			}
 		}
@@ -49,8 +51,10 @@ func TestTheGallerysRulesHaveLiveExamples(t *testing.T) {
 }
 
 func TestATeachersLessonIsServedAndNoStudentChangesIt(t *testing.T) {
-	const text = "# Mine <i>\n\n```mlir module=m passes=cse\nfunc.func @f() {\n  %c = arith.constant 1 : i8\n  return\n}\n```\n"
-	own, err := lessons.Load(t.Context(), engine.New(engine.Config{Passes: passes.Registry()}), fstest.MapFS{"1-folding.md": {Data: []byte(text)}})
+	const text = "# Mine <i>\n\n```mlir module=m passes=cse\nfunc.func @f() {\n  %c = arith.constant 1 : i8\n  " +
+		"return\n}\n```\n"
+	own, err := lessons.Load(t.Context(), engine.New(engine.Config{Passes: passes.Registry()}),
+		fstest.MapFS{"1-folding.md": {Data: []byte(text)}})
 	noError(t, err)
 	c, _ := startAPI(t, apiSetup{config: Config{Lessons: own}})
 	c.expect("GET /lessons", nil, http.StatusOK, "1. Mine &lt;i&gt;", "2. Patterns and the worklist")
@@ -64,6 +68,7 @@ func TestATeachersLessonIsServedAndNoStudentChangesIt(t *testing.T) {
 	c.expect("GET /lessons/nope", nil, http.StatusNotFound, "no lesson named")
 	c.expect("POST /lessons/folding/exercises/1", jsonObject{}, http.StatusNotFound)
 	c.expect("POST /lessons/ssa/exercises/1", jsonObject{"line": -7}, http.StatusOK, "Not yet")
-	c.expect("POST /lessons/patterns/exercises/2", jsonObject{"moves": []jsonObject{{"line": 999, "rule": "<b>"}}}, http.StatusOK, "&lt;b&gt;")
+	c.expect("POST /lessons/patterns/exercises/2", jsonObject{"moves": []jsonObject{{"line": 999, "rule": "<b>"}}},
+		http.StatusOK, "&lt;b&gt;")
 	c.expect("GET /follow/"+session.NewID(), nil, http.StatusNotFound, "No such presentation")
 }

@@ -75,10 +75,12 @@ func (a app) rootCommand() *cobra.Command {
 func withDefaultCommand(root *cobra.Command, args []string) []string {
 	if len(args) > 0 {
 		first := args[0]
-		if cmd, _, _ := root.Find(args[:1]); cmd != root || first == "help" || first == "--help" || first == "-h" || first == "--version" || first == "-v" {
+		if cmd, _, _ := root.Find(args[:1]); cmd != root || first == "help" || first == "--help" || first == "-h" ||
+			first == "--version" || first == "-v" {
 			return args
 		}
-		if _, err := os.Stat(first); err != nil && !strings.HasPrefix(first, "-") && !strings.ContainsAny(first, `./\`) {
+		if _, err := os.Stat(first); err != nil && !strings.HasPrefix(first, "-") &&
+			!strings.ContainsAny(first, `./\`) {
 			return args
 		}
 	}

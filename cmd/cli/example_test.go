@@ -146,7 +146,8 @@ func TestThePageShowsAndExplainsAnyDialect(t *testing.T) {
 		"/api/v1/sessions/ID/why?step=0&line=15": "affine.store",
 	} {
 		page := httptest.NewRecorder()
-		server.ServeHTTP(page, httptest.NewRequest(http.MethodGet, "http://localhost"+strings.Replace(path, "ID", id, 1), nil))
+		server.ServeHTTP(page,
+			httptest.NewRequest(http.MethodGet, "http://localhost"+strings.Replace(path, "ID", id, 1), nil))
 		if page.Code != http.StatusOK || !strings.Contains(page.Body.String(), want) {
 			t.Errorf("%s answers %d, without %q: %.300s", path, page.Code, want, page.Body)
 		}

@@ -39,7 +39,8 @@ func (a app) exportCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&e.html, "html", false, "print one HTML file that needs no server")
 	flags.BoolVar(&e.test, "test", false, "print a test of the step, on a reduced input")
-	flags.BoolVar(&e.report, "report", false, "print Markdown on the step: by default the failure, or the first to differ")
+	flags.BoolVar(&e.report, "report", false,
+		"print Markdown on the step: by default the failure, or the first to differ")
 	flags.BoolVar(&e.lessons, "lessons", false, "write the lessons of DIR, or the built-in ones, as static pages")
 	flags.Var(&e.step, "step", "the step to test or report, or at which the page opens")
 	flags.StringVarP(&e.output, "output", "o", "-", "write to this `file`")
@@ -109,7 +110,9 @@ func (e *exportRun) page(cmd *cobra.Command, trace *snapshots.Trace, step int) e
 }
 
 // engineFor returns an engine that can run a trace's passes again, if their compiler is known.
-func (e *exportRun) engineFor(cmd *cobra.Command, path string, trace *snapshots.Trace) (*engine.Engine, engine.Run, error) {
+func (e *exportRun) engineFor(
+	cmd *cobra.Command, path string, trace *snapshots.Trace,
+) (*engine.Engine, engine.Run, error) {
 	config, run, past := engine.Config{Passes: e.passes}, engine.RunOf(trace), recallRun(path)
 	if past.Compiler != "" {
 		run.Pipeline, run.Flags, run.Disabled = past.Pipeline, past.Flags, past.Without

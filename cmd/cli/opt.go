@@ -30,7 +30,9 @@ type optRun struct {
 }
 
 func (a app) optCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "opt [PASSES] [FILE] [-o OUT]", Short: "Run passes and print the result, as mlir-opt does"}
+	cmd := &cobra.Command{
+		Use: "opt [PASSES] [FILE] [-o OUT]", Short: "Run passes and print the result, as mlir-opt does",
+	}
 	o, f := &optRun{runFlags: runFlags{app: a}, cmd: cmd}, cmd.Flags()
 	o.defineBuiltIn(f)
 	f.StringVarP(&o.output, "output", "o", "-", "write the result to this `file`")
@@ -43,9 +45,11 @@ func (a app) optCommand() *cobra.Command {
 	f.StringVar(&o.marker, "split-input-file", "", "treat the parts between `marker`s as separate inputs")
 	f.Lookup("split-input-file").NoOptDefVal = lit.Marker
 	f.StringVar(&o.outputMarker, "output-split-marker", lit.Marker, "print this `marker` between their results")
-	f.StringVar(&o.verifyDiagnostics, "verify-diagnostics", "", "check `all` or only-expected against expected-* comments")
+	f.StringVar(&o.verifyDiagnostics, "verify-diagnostics", "",
+		"check `all` or only-expected against expected-* comments")
 	f.Lookup("verify-diagnostics").NoOptDefVal = "all"
-	f.Func("mlir-elide-elementsattrs-if-larger", "leave out constants of more `elements`", limitFlag(&o.print.ElideElements))
+	f.Func("mlir-elide-elementsattrs-if-larger", "leave out constants of more `elements`",
+		limitFlag(&o.print.ElideElements))
 	f.Func("mlir-elide-resource-strings-if-larger", "leave out resources of more `characters`",
 		limitFlag(&o.print.ElideResources))
 	o.watch.define(f)

@@ -54,7 +54,8 @@ func writeOutput(cmd *cobra.Command, path string, write func(io.Writer) error) e
 
 // namesDescriptor reports whether a path stands for a file that the shell has opened, which must not be swapped.
 func namesDescriptor(path string) bool {
-	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
+	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") ||
+		strings.HasPrefix(path, "/proc/")
 }
 
 // followLinks returns the file that a path leads to, even if that does not exist yet. Stat has ruled out a cycle.

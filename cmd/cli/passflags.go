@@ -157,7 +157,8 @@ func (a app) unknownFlag(cmd *cobra.Command, name string) error {
 
 func (a app) passHelp() string {
 	var help strings.Builder
-	help.WriteString("\nPasses run in the order given. Options go in quotes, as in --canonicalize=\"top-down=false\".\n")
+	help.WriteString(
+		"\nPasses run in the order given. Options go in quotes, as in --canonicalize=\"top-down=false\".\n")
 	help.WriteString("  -p, --pass-pipeline\n    \tRuns a pipeline like 'builtin.module(func.func(cse))'.\n")
 	for _, p := range a.passes.All() {
 		fmt.Fprintf(&help, "  --%s\n    \t%s\n", p.Name, p.Summary)

@@ -55,7 +55,8 @@ func (f *runFlags) define(flags *pflag.FlagSet) {
 	f.defineBuiltIn(flags)
 	f.lit.define(flags)
 	flags.IntVar(&f.config.MaxSteps, "max-steps", record.DefaultMaxSteps, "stop after so many `steps`")
-	flags.StringVar(&f.compiler, "compiler", "", "run the passes with the *-opt at `PATH`, which gets all unknown flags")
+	flags.StringVar(&f.compiler, "compiler", "",
+		"run the passes with the *-opt at `PATH`, which gets all unknown flags")
 	defineRecorder(flags, &f.external)
 	flags.BoolVar(&f.passesOnly, "passes-only", false, "do not look for that compiler's patterns")
 	flags.DurationVar(&f.external.Timeout, "compiler-timeout", external.DefaultTimeout, "limit each of its runs")

@@ -27,7 +27,9 @@ const (
 )
 
 func (a app) serveCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "serve [FILE [PASSES] | TRACE | LOG]", Short: "Serve the debugger, and print its address"}
+	cmd := &cobra.Command{
+		Use: "serve [FILE [PASSES] | TRACE | LOG]", Short: "Serve the debugger, and print its address",
+	}
 	o := serveOptions{engine: engine.Config{Passes: a.passes}}
 	o.define(cmd.Flags())
 	return a.takingPasses(cmd, func(args passArguments) error {

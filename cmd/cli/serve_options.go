@@ -44,14 +44,17 @@ type serveOptions struct {
 func (o *serveOptions) define(flags *pflag.FlagSet) {
 	defaults := session.DefaultConfig()
 	flags.StringVar(&o.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
-	flags.StringVar(&o.database, "db", "", "a SQLite `PATH`, or a PostgreSQL URL or settings (default $EXPLORER_DB, or a file)")
+	flags.StringVar(&o.database, "db", "",
+		"a SQLite `PATH`, or a PostgreSQL URL or settings (default $EXPLORER_DB, or a file)")
 	flags.StringVar(&o.web.Token, "token", "", "demand this secret of every request (default $"+tokenVariable+")")
 	flags.BoolVar(&o.web.OpenShares, "open-shares", false, "let a share's link be read without that token")
 	flags.StringVar(&o.web.PublicURL, "public-url", "", "the `URL` that users see, behind a proxy")
-	flags.StringVar(&o.web.ClientIPHeader, "client-ip-header", "", "the `HEADER` to which your proxy appends the client's address")
+	flags.StringVar(&o.web.ClientIPHeader, "client-ip-header", "",
+		"the `HEADER` to which your proxy appends the client's address")
 	flags.StringArrayVar(&o.compilers, "compiler", nil, "offer the *-opt at `PATH`; the first one runs FILE")
 	defineRecorder(flags, &o.external)
-	flags.StringArrayVar(&o.libraries, "transform-library", nil, "give every transform script the sequences in the file or directory at `PATH`")
+	flags.StringArrayVar(&o.libraries, "transform-library", nil,
+		"give every transform script the sequences in the file or directory at `PATH`")
 	flags.StringVar(&o.lessons, "lessons", "", "also serve the Markdown lessons in `DIR`")
 	flags.StringArrayVar(&o.without, "without", nil, "run FILE without the pattern or fold of this `name`")
 	flags.BoolVar(&o.watch, "watch", false, "run FILE again whenever it or the compiler changes")
@@ -65,8 +68,10 @@ func (o *serveOptions) define(flags *pflag.FlagSet) {
 	flags.IntVar(&o.limits.Workers, "workers", defaults.Workers, "runs at once")
 	flags.IntVar(&o.limits.Queue, "queue", defaults.Queue, "runs that may wait")
 	flags.IntVar(&o.web.RateLimit, "rate-limit", web.DefaultRateLimit, "changes a minute from one client")
-	flags.DurationVar(&o.limits.Idle, "idle", defaults.Idle, "time without a viewer after which a session leaves memory")
-	flags.DurationVar(&o.limits.Expiry, "expiry", defaults.Expiry, "time without a viewer after which an unshared session is deleted")
+	flags.DurationVar(&o.limits.Idle, "idle", defaults.Idle,
+		"time without a viewer after which a session leaves memory")
+	flags.DurationVar(&o.limits.Expiry, "expiry", defaults.Expiry,
+		"time without a viewer after which an unshared session is deleted")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "debug, info, warn or error")
 	flags.BoolVar(&o.logJSON, "log-json", false, "write the log as JSON")
 }

@@ -32,8 +32,9 @@ func TestOwnFlagsAreToldFromPasses(t *testing.T) {
 		"-p cse --log-json a.mlir":                            "cse",
 		"--log-json a.mlir":                                   "",
 		"a.mlir --db":                                         "error: --db needs a value",
-		"a.mlir b.mlir":                                       "error: expected one input file, but got a.mlir and b.mlir",
-		"--workers -1":                                        "error: --workers must be greater than zero",
+		"a.mlir b.mlir": "error: expected one input file, but got a.mlir and " +
+			"b.mlir",
+		"--workers -1": "error: --workers must be greater than zero",
 	} {
 		rest, err := takeOwnFlags(builtIn().serveCommand().Flags(), strings.Fields(args))
 		got := rest.list()
@@ -88,7 +89,8 @@ func TestAWatchedFileOrCompilerRunsAgain(t *testing.T) {
 	var page *url.URL
 	await := func(reached func(web.WatchState) bool) (state web.WatchState) {
 		for ; ; time.Sleep(10 * time.Millisecond) {
-			request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+page.Host+"/api/v1/watch", nil)
+			request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+page.Host+"/api/v1/watch",
+				nil)
 			request.Header.Set("Authorization", "Bearer t")
 			response, err := http.DefaultClient.Do(request)
 			if err != nil {
@@ -106,11 +108,13 @@ func TestAWatchedFileOrCompilerRunsAgain(t *testing.T) {
 	page, _ = startServer(t, file, "--cse", "--watch")
 	first := path.Base(page.Path)
 	save(t, file, "func.func private @broken(")
-	if state := await(func(s web.WatchState) bool { return s.Error != "" }); state.Session != first || !strings.Contains(state.Error, "in.mlir:1:") {
+	if state := await(func(s web.WatchState) bool { return s.Error != "" }); state.Session != first ||
+		!strings.Contains(state.Error, "in.mlir:1:") {
 		t.Errorf("a broken file gave %+v", state)
 	}
 	save(t, file, "func.func private @second()")
-	if state := await(func(s web.WatchState) bool { return s.Session != first }); state.Previous != first || state.Error != "" {
+	if state := await(func(s web.WatchState) bool { return s.Session != first }); state.Previous != first ||
+		state.Error != "" {
 		t.Errorf("the mended file gave %+v", state)
 	}
 

@@ -92,7 +92,8 @@ func upload(cmd *cobra.Command, target *url.URL, token string, file *bytes.Buffe
 	}
 	defer response.Body.Close()
 	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil || response.StatusCode != http.StatusCreated {
-		return reply, fmt.Errorf("%s answered %s: %s", target.Host, response.Status, cmp.Or(reply.Detail, "is it an IR Explorer server?"))
+		return reply, fmt.Errorf("%s answered %s: %s", target.Host, response.Status,
+			cmp.Or(reply.Detail, "is it an IR Explorer server?"))
 	}
 	return reply, nil
 }

@@ -27,6 +27,7 @@ func (a app) showCommand() *cobra.Command {
 	}
 	cmd.Flags().Var(&step, "step", "the step; 0 is the input")
 	cmd.Flags().BoolVar(&locations, "locations", false, "print each op's location")
-	cmd.Flags().BoolVar(&module, "module", false, "for another compiler's trace, print the whole module with the names that diffs use, not the dump's exact text")
+	cmd.Flags().BoolVar(&module, "module", false,
+		"for another compiler's trace, print the whole module with the names that diffs use, not the dump's exact text")
 	return cmd
 }

@@ -57,7 +57,8 @@ func listSteps(out io.Writer, trace *snapshots.Trace) error {
 			subject = append(subject, "(no change)")
 		}
 		words := strings.Fields(strings.Join(subject, " "))
-		if _, err := fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", s.Index, s.PassName, s.Kind, s.Name, strings.Join(words, " ")); err != nil {
+		if _, err := fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", s.Index, s.PassName, s.Kind, s.Name,
+			strings.Join(words, " ")); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,9 @@ import (
 )
 
 func (a app) traceCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "trace PASSES [--compiler PATH] FILE -o TRACE", Short: "Record every step of some passes"}
+	cmd := &cobra.Command{
+		Use: "trace PASSES [--compiler PATH] FILE -o TRACE", Short: "Record every step of some passes",
+	}
 	flags := runFlags{app: a}
 	flags.define(cmd.Flags())
 	output := cmd.Flags().StringP("output", "o", "", "write the trace to this `file`")

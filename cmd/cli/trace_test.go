@@ -11,7 +11,9 @@ import (
 
 func TestTraceWithCompiler(t *testing.T) {
 	output := filepath.Join(t.TempDir(), "run.trace")
-	args := []string{"-cse", "--passes-only", "--compiler", testenv.Program(t, "mlir-opt-22"), "-", "--symbol-dce", "-o", output}
+	args := []string{
+		"-cse", "--passes-only", "--compiler", testenv.Program(t, "mlir-opt-22"), "-", "--symbol-dce", "-o", output,
+	}
 	cmd := builtIn().traceCommand()
 	cmd.SetArgs(args)
 	cmd.SetIn(strings.NewReader("func.func private @unused()"))

@@ -16,7 +16,9 @@ import (
 )
 
 func (a app) whyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "why PASSES FILE --line L", Short: "Tell what became of an op, or why the passes left it"}
+	cmd := &cobra.Command{
+		Use: "why PASSES FILE --line L", Short: "Tell what became of an op, or why the passes left it",
+	}
 	flags := runFlags{app: a}
 	flags.define(cmd.Flags())
 	line := cmd.Flags().Int("line", 0, "the `line` of the input on which the op starts")
@@ -83,7 +85,8 @@ func printFate(out io.Writer, trace *snapshots.Trace, id snapshots.OpID) bool {
 	}
 	for _, n := range steps {
 		step := trace.Step(n)
-		fmt.Fprintf(out, "  step %d: %s by %s (%s). %s\n", n, strings.Join(verbs[n], " and "), step.Name, step.PassName, trace.Summary(step.Name))
+		fmt.Fprintf(out, "  step %d: %s by %s (%s). %s\n", n, strings.Join(verbs[n], " and "), step.Name, step.PassName,
+			trace.Summary(step.Name))
 	}
 	return len(steps) > 0
 }

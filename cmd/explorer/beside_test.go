@@ -16,7 +16,8 @@ import (
 func functions(count int, body string) string {
 	var text strings.Builder
 	for i := range count {
-		fmt.Fprintf(&text, "func.func @f%d(%%x: i8, %%n: index, %%buffer: memref<?xi8>) -> i8 {\n%s\nreturn %%r : i8\n}\n", i, body)
+		fmt.Fprintf(&text,
+			"func.func @f%d(%%x: i8, %%n: index, %%buffer: memref<?xi8>) -> i8 {\n%s\nreturn %%r : i8\n}\n", i, body)
 	}
 	return text.String()
 }
@@ -80,7 +81,9 @@ func fastest(b *testing.B, commands ...[]string) []float64 {
 // BenchmarkBesideMLIROpt reports the time of opt and of trace over that of mlir-opt, on about 100,000 ops.
 func BenchmarkBesideMLIROpt(b *testing.B) {
 	explorer, peer := testenv.Explorer(b), testenv.Program(b, "mlir-opt-22")
-	for _, w := range [][2]string{{"canonicalize", foldable}, {"loop-invariant-code-motion", hoistable}, {"mem2reg", promotable}} {
+	for _, w := range [][2]string{
+		{"canonicalize", foldable}, {"loop-invariant-code-motion", hoistable}, {"mem2reg", promotable},
+	} {
 		b.Run(w[0], func(b *testing.B) {
 			rest := []string{"--" + w[0], saved(b, "in.mlir", functions(10_000, w[1])), "-o", os.DevNull}
 			best := fastest(b, append([]string{peer}, rest...),
@@ -111,17 +114,23 @@ memref.store %zero, %slot[] : memref<index>
 	}
 	explorer, compiler := testenv.Explorer(b), testenv.Program(b, "mlir-opt-22")
 	crash, wrong := saved(b, "crash.mlir", hidden(crashing)), saved(b, "wrong.mlir", hidden(miscompiled))
-	script := saved(b, "crashes", "#!/bin/sh\n"+compiler+` --mem2reg --canonicalize "$1" >/dev/null 2>&1; [ $? -lt 128 ]`)
+	script := saved(b, "crashes",
+		"#!/bin/sh\n"+compiler+` --mem2reg --canonicalize "$1" >/dev/null 2>&1; [ $? -lt 128 ]`)
 	reduce := func(input string) []string {
-		return []string{explorer, "reduce", "--mem2reg", "--canonicalize", "--compiler", compiler, input, "-o", input + ".ours"}
+		return []string{
+			explorer, "reduce", "--mem2reg", "--canonicalize", "--compiler", compiler, input, "-o", input + ".ours",
+		}
 	}
 	best := fastest(b, reduce(crash), reduce(wrong), []string{
-		testenv.Program(b, "mlir-reduce-22"), crash, "--reduction-tree=traversal-mode=0 test=" + script, "-o", crash + ".theirs",
+		testenv.Program(b, "mlir-reduce-22"), crash, "--reduction-tree=traversal-mode=0 test=" + script, "-o",
+		crash + ".theirs",
 	})
 	b.ReportMetric(best[2], "mlir-reduce-s")
 	b.ReportMetric(best[0]/best[2], "crash/mlir-reduce")
 	b.ReportMetric(best[1]/best[2], "miscompile/mlir-reduce")
-	for unit, path := range map[string]string{"crash": crash + ".ours", "miscompile": wrong + ".ours", "mlir-reduce": crash + ".theirs"} {
+	for unit, path := range map[string]string{
+		"crash": crash + ".ours", "miscompile": wrong + ".ours", "mlir-reduce": crash + ".theirs",
+	} {
 		text, _ := os.ReadFile(path) // The command that wrote it succeeded.
 		b.ReportMetric(float64(strings.Count(string(text), "\n")), unit+"-lines")
 	}

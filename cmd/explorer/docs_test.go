@@ -18,7 +18,7 @@ import (
 //
 //	LANGUAGE NAME.EXT  is a file.
 //	sh                 has commands, one to a line, which must succeed.
-//	console            has commands after "$ ", each followed by its standard output, in which "..." stands for any text.
+//	console            has commands after "$ ", each followed by its standard output; "..." stands for any text.
 //	shell              is not run: it needs the reader's own compiler or hosts, or is what CI itself does.
 //
 // A command that is meant to fail ends in "# fails".
@@ -109,7 +109,8 @@ func (r *reader) run(command string) string {
 		r.Fatalf("$ %s\nneeds a server, and the page has started none", command)
 	}
 	shell := exec.CommandContext(r.Context(), r.shell, "-c",
-		"set -ae; touch .variables; . ./.variables; "+strings.ReplaceAll(command, documentedServer, r.server)+"\nexport -p >.variables")
+		"set -ae; touch .variables; . ./.variables; "+strings.ReplaceAll(command, documentedServer,
+			r.server)+"\nexport -p >.variables")
 	var complaints strings.Builder
 	shell.Dir, shell.Stderr = r.folder, &complaints
 	output, err := shell.Output()
@@ -121,7 +122,8 @@ func (r *reader) run(command string) string {
 
 // serve starts a server on a free port, with a database of its own, and returns the line that it prints.
 func (r *reader) serve(args []string) string {
-	server := exec.Command("explorer", append(args, "--addr", "127.0.0.1:0", "--db", filepath.Join(r.TempDir(), "explorer.db"))...)
+	server := exec.Command("explorer",
+		append(args, "--addr", "127.0.0.1:0", "--db", filepath.Join(r.TempDir(), "explorer.db"))...)
 	server.Env = append(os.Environ(), "XDG_DATA_HOME="+r.TempDir())
 	var complaints strings.Builder
 	server.Dir, server.Stderr = r.folder, &complaints

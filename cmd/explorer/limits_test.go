@@ -64,7 +64,9 @@ func (c loadClient) outcome(request []byte) string {
 
 func serve(tb testing.TB, program string, flags ...string) (c loadClient, pid int) {
 	address, pid := testenv.Serve(tb, program, flags...)
-	return loadClient{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, tb, "http://" + address + "/"}, pid
+	return loadClient{
+		&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, tb, "http://" + address + "/",
+	}, pid
 }
 
 func TestARunPastTheMemoryLimitEndsAndTheServerGoesOn(t *testing.T) {
@@ -93,7 +95,9 @@ func BenchmarkMemoryBound(b *testing.B) {
 	}
 	idle := peakMiB()
 	for b.Loop() {
-		for _, heavy := range [][]byte{unrolling(), wideNumbers(), additions(600_000), additions(100_000), additions(100_000)} {
+		for _, heavy := range [][]byte{
+			unrolling(), wideNumbers(), additions(600_000), additions(100_000), additions(100_000),
+		} {
 			c.outcome(heavy)
 		}
 	}

@@ -42,7 +42,8 @@ func (c loadClient) get(path string) []byte { return c.read(c.Get(c.url + path))
 func (c loadClient) run(request []byte) string {
 	var session struct{ ID, State, Error string }
 	reply := c.read(c.Post(c.url+"api/v1/sessions", "application/json", bytes.NewReader(request)))
-	for ; json.Unmarshal(reply, &session) == nil && session.State == "running"; reply = c.get("api/v1/sessions/" + session.ID) {
+	for ; json.Unmarshal(reply, &session) == nil &&
+		session.State == "running"; reply = c.get("api/v1/sessions/" + session.ID) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	if session.State != "done" {

@@ -22,7 +22,9 @@ func TestScripts(t *testing.T) {
 	}
 	for _, area := range areas {
 		t.Run(area.Name(), func(t *testing.T) {
-			testscript.Run(t, testscript.Params{Dir: filepath.Join(root, area.Name()), UpdateScripts: *update, RequireExplicitExec: true})
+			testscript.Run(t, testscript.Params{
+				Dir: filepath.Join(root, area.Name()), UpdateScripts: *update, RequireExplicitExec: true,
+			})
 		})
 	}
 }

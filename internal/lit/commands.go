@@ -27,7 +27,8 @@ type Command struct {
 var (
 	directive  = lazy.Regexp(`^\s*//.*?\b(RUN|DEFINE|REDEFINE|END)[:.](.*)`)
 	reproducer = lazy.Regexp(`mlir_reproducer:\s*\{[^"]*\bpipeline:\s*("(?:[^"\\]|\\.)*")`)
-	driverFlag = lazy.Regexp(`^(o$|verify-|mlir-|no-implicit-module|emit-bytecode|debug|dump-pass|output-split|run-repro)`)
+	driverFlag = lazy.Regexp(
+		`^(o$|verify-|mlir-|no-implicit-module|emit-bytecode|debug|dump-pass|output-split|run-repro)`)
 )
 
 // Commands returns the commands with passes that a file names: a crash reproducer's, or those of its RUN lines. The

@@ -18,7 +18,8 @@ type Part struct {
 	FirstLine int
 }
 
-// Split cuts a file at its markers. As for mlir-opt, one may stand anywhere in a line, but not before a 0 or last of all.
+// Split cuts a file at its markers. As for mlir-opt, one may stand anywhere in a line, but not before a 0 or last of
+// all.
 func Split(text, marker string) []Part {
 	var parts []Part
 	first := 1
@@ -61,7 +62,8 @@ func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*
 		}
 		if !matched && !onlyExpected {
 			mismatches = append(mismatches, &ir.Diagnostic{
-				File: d.File, Line: d.Line, Column: d.Column, Message: "unexpected " + string(severity) + ": " + d.Message,
+				File: d.File, Line: d.Line, Column: d.Column,
+				Message: "unexpected " + string(severity) + ": " + d.Message,
 			})
 		}
 		for _, note := range d.Notes {
@@ -74,7 +76,8 @@ func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*
 	for _, e := range expected[everyLine] {
 		if !e.met {
 			mismatches = append(mismatches, &ir.Diagnostic{
-				Line: e.origin, Column: 1, Message: "expected " + string(e.severity) + " \"" + e.text + "\" was not produced",
+				Line: e.origin, Column: 1,
+				Message: "expected " + string(e.severity) + " \"" + e.text + "\" was not produced",
 			})
 		}
 	}
@@ -85,7 +88,8 @@ func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*
 const everyLine = -1
 
 func expectations(part Part) map[int][]*expectation {
-	comment := regexp.MustCompile(`expected-(error|note|remark|warning)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}\s*$`)
+	comment := regexp.MustCompile(
+		`expected-(error|note|remark|warning)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}\s*$`)
 	var all, below []*expectation
 	line, lastPlain := part.FirstLine-1, 0
 	for text := range strings.Lines(part.Text) {
@@ -99,7 +103,10 @@ func expectations(part Part) map[int][]*expectation {
 			continue
 		}
 		offset, _ := strconv.Atoi(m[3]) // 0 unless it is a number.
-		e := &expectation{severity: ir.Severity(m[1]), line: line + offset, origin: line, text: m[4], pattern: compile(m[4], m[2] != "")}
+		e := &expectation{
+			severity: ir.Severity(m[1]), line: line + offset, origin: line, text: m[4],
+			pattern: compile(m[4], m[2] != ""),
+		}
 		switch all = append(all, e); m[3] {
 		case "above":
 			e.line = lastPlain

@@ -36,14 +36,16 @@ func TestExpectationsFindTheirDiagnostic(t *testing.T) {
 
 func TestAFileNamesItsOwnPasses(t *testing.T) {
 	for text, want := range map[string]string{
-		"// RUN: mlir-opt %s -cse --mlir-print-debuginfo -o %t | FileCheck %s --check-prefix=A":  "-cse",
-		"// RUN: mlir-opt %s | mlir-opt | FileCheck %s\n// RUN: not my-opt -p 'a(b{c d})' %s":    "--pass-pipeline=a(b{c d})",
+		"// RUN: mlir-opt %s -cse --mlir-print-debuginfo -o %t | FileCheck %s --check-prefix=A": "-cse",
+		"// RUN: mlir-opt %s | mlir-opt | FileCheck %s\n// RUN: not my-opt -p 'a(b{c d})' %s": "" +
+			"--pass-pipeline=a(b{c d})",
 		"// RUN: mlir-opt %s -a \\\r\n// RUN: -b=\"c d\" | mlir-opt-22 -e | mlir-runner -e main": "-a;-b=c d;-e",
 		"// RUN: mlir-opt %s -a\n// END.\n// RUN: mlir-opt %s -b":                                "-a",
 		"// DEFINE: %{x} = -a\n// DEFINE: %{go} = mlir-opt %s \\\n// DEFINE: %{x}\n// RUN: %{go}\n" +
 			"// REDEFINE: %{x} = -b\n// RUN: %{go}": "-a|-b",
-		`{-# external_resources: { mlir_reproducer: { pipeline: "a{b=\22c\22}", verify_each: true } } #-}`: `--pass-pipeline=a{b="c"}`,
-		"// DEFINE: %{x} = %{x}%{x}\n// RUN: mlir-opt %{x}":                                                "in.mlir:2: cannot read this RUN line",
+		`{-# external_resources: { mlir_reproducer: { pipeline: "a{b=\22c\22}", verify_each: true } } #-}`: "" +
+			`--pass-pipeline=a{b="c"}`,
+		"// DEFINE: %{x} = %{x}%{x}\n// RUN: mlir-opt %{x}": "in.mlir:2: cannot read this RUN line",
 	} {
 		commands, err := Commands("in.mlir", text)
 		var spelled []string

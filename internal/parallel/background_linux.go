@@ -12,6 +12,7 @@ func Background() {
 	if runtime.GOMAXPROCS(0) <= Cores() {
 		return
 	}
-	runtime.LockOSThread()                                                    // The thread then ends with the goroutine, as its priority cannot be raised again.
+	// The thread then ends with the goroutine, as its priority cannot be raised again.
+	runtime.LockOSThread()
 	_ = syscall.Setpriority(syscall.PRIO_PROCESS, syscall.Gettid(), niceness) // It only stays as it was.
 }

@@ -18,7 +18,8 @@ func First(line, wanted string) string {
 // OpName returns the name of the op that starts on a line, or "".
 func OpName(line string) string { return strings.Trim(First(line, "op"), `"`) }
 
-// Next measures the first token of s, which is not empty. Its class is the one that the stylesheet colours; punctuation has none.
+// Next measures the first token of s, which is not empty. Its class is the one that the stylesheet colours; punctuation
+// has none.
 func Next(s string) (length int, class string) {
 	switch c := s[0]; {
 	case strings.HasPrefix(s, "//"):

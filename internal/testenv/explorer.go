@@ -12,7 +12,8 @@ import (
 func Explorer(tb testing.TB) string {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "explorer.exe")
-	if output, err := exec.Command("go", "build", "-o", path, "github.com/irexplorer/irexplorer/cmd/explorer").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", path,
+		"github.com/irexplorer/irexplorer/cmd/explorer").CombinedOutput(); err != nil {
 		tb.Fatalf("%v\n%s", err, output)
 	}
 	return path
@@ -21,7 +22,8 @@ func Explorer(tb testing.TB) string {
 // Serve runs `explorer serve` on a free loopback port until the test ends, and returns its HOST:PORT and process.
 func Serve(tb testing.TB, program string, flags ...string) (address string, pid int) {
 	tb.Helper()
-	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--db", filepath.Join(tb.TempDir(), "explorer.db")}, flags...)
+	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--db", filepath.Join(tb.TempDir(), "explorer.db")},
+		flags...)
 	server := exec.CommandContext(tb.Context(), program, args...)
 	output, err := server.StdoutPipe()
 	if err == nil {

@@ -68,7 +68,8 @@ func binary(kind Kind, lhs, rhs Expr) Expr {
 			divisor = abs(left.divisor / right.value)
 		}
 	}
-	return Expr{unique.Make(node{kind: kind, lhs: lhs, rhs: rhs, divisor: divisor, hasDim: left.hasDim || right.hasDim})}
+	return Expr{unique.Make(node{kind: kind, lhs: lhs, rhs: rhs, divisor: divisor, hasDim: left.hasDim ||
+		right.hasDim})}
 }
 
 // IsNil reports whether e is the zero Expr.

@@ -140,7 +140,8 @@ func (f *flattener) expr(l linear) Expr {
 // lacksRemainder reports whether l is x - x mod divisor, for some x.
 func (f *flattener) lacksRemainder(l linear, divisor Expr) bool {
 	for i, local := range f.locals {
-		if at := 1 + f.dims + f.symbols + i; at < len(l) && l[at] == -1 && local.Kind() == KindMod && local.RHS() == divisor {
+		if at := 1 + f.dims + f.symbols + i; at < len(l) && l[at] == -1 && local.Kind() == KindMod &&
+			local.RHS() == divisor {
 			if rest := l.plus(1, unit(at)).plus(-1, f.flatten(local.LHS())); rest.isConstant() && rest[0] == 0 {
 				return true
 			}
@@ -178,7 +179,9 @@ func (f *flattener) sorted(l linear) Expr {
 			add(e, l[at])
 		}
 	}
-	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.rank, b.rank)) })
+	slices.SortStableFunc(terms, func(a, b term) int {
+		return cmp.Or(cmp.Compare(a.position, b.position), cmp.Compare(a.rank, b.rank))
+	})
 	sum := Const(0)
 	for _, t := range terms {
 		sum = sum.Add(t.Expr)

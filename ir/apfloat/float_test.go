@@ -45,9 +45,11 @@ func TestLiterals(t *testing.T) {
 		format     Format
 		text, want string
 	}{
-		{F32, "0.1", "1.000000e-01"}, {F32, "0.7", "0.699999988"}, {F32, "1234567.0", "0x4996B438"}, {F32, "-0.0", "-0.000000e+00"},
+		{F32, "0.1", "1.000000e-01"}, {F32, "0.7", "0.699999988"}, {F32, "1234567.0", "0x4996B438"},
+		{F32, "-0.0", "-0.000000e+00"},
 		{F16, "0.1", "9.997550e-02"}, {F16, "1.0e10", "0x7C00"}, {f80, "0.1", "0.100000000000000005551"},
-		{F64, "0.000123456789", "1.23456789E-4"}, {F64, "1.0e-320", "9.999880e-321"}, {F64, "1.0e400", "0x7FF0000000000000"},
+		{F64, "0.000123456789", "1.23456789E-4"}, {F64, "1.0e-320", "9.999880e-321"},
+		{F64, "1.0e400", "0x7FF0000000000000"},
 		{f8E4M3FN, "1.0e10", "0x7F"}, {f4E2M1FN, "1.0e10", "6.000000e+00"}, {f8E5M2FNUZ, "-0.0", "0.000000e+00"},
 		{f8E8M0FNU, "3.0", "4.000000e+00"}, {f8E8M0FNU, "0.0", "5.877470e-39"},
 	} {
@@ -58,7 +60,9 @@ func TestLiterals(t *testing.T) {
 }
 
 func TestRoundingModes(t *testing.T) {
-	for mode, want := range map[Rounding]float64{NearestEven: -2, NearestAway: -3, Downward: -3, Upward: -2, TowardZero: -2} {
+	for mode, want := range map[Rounding]float64{
+		NearestEven: -2, NearestAway: -3, Downward: -3, Upward: -2, TowardZero: -2,
+	} {
 		if got := FromFloat64(BF16, -2.5).RoundToIntegral(mode).Float64(); got != want {
 			t.Errorf("mode %d rounds -2.5 to %v, want %v", mode, got, want)
 		}

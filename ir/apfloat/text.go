@@ -36,7 +36,8 @@ func (x Float) Append(buf []byte) []byte {
 			sign = "-"
 		}
 		if d := x.decimal(6); d.roundsTo(x.Abs()) {
-			return fmt.Appendf(buf, "%s%s.%s%se%+03d", sign, d.digits[:1], d.digits[1:], zeros(7-len(d.digits)), d.magnitude())
+			return fmt.Appendf(buf, "%s%s.%s%se%+03d", sign, d.digits[:1], d.digits[1:], zeros(7-len(d.digits)),
+				d.magnitude())
 		}
 		precision := 2 + x.format.Precision()*59/196
 		if text := x.decimal(precision).natural(precision); strings.Contains(text, ".") {

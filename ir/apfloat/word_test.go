@@ -29,7 +29,8 @@ func TestTheQuickWayAgreesWithExactFractions(t *testing.T) {
 		if want, _ := from.round(product, x.IsNegative() != y.IsNegative(), NearestEven); x.Mul(y) != want {
 			t.Fatalf("%v * %v : %v is %v, want %v", x, y, from, x.Mul(y), want)
 		}
-		if want, _ := from.round(product.Add(product, z.rat()), false, NearestEven); product.Sign() != 0 && x.FMA(y, z) != want {
+		if want, _ := from.round(product.Add(product, z.rat()), false, NearestEven); product.Sign() != 0 &&
+			x.FMA(y, z) != want {
 			t.Fatalf("%v * %v + %v : %v is %v, want %v", x, y, z, from, x.FMA(y, z), want)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 func sample(r *rand.Rand, width int) Int {
-	edges := [...]Int{New(width, 0), New(width, 1), New(width, -1), MinSigned(width), MaxSigned(width), New(width, r.Int64())}
+	edges := [...]Int{New(width, 0), New(width, 1), New(width, -1), MinSigned(width), MaxSigned(width), New(width,
+		r.Int64())}
 	if i := r.IntN(2 * len(edges)); i < len(edges) {
 		return edges[i]
 	}
@@ -27,13 +28,15 @@ func TestAgreesWithBigIntegers(t *testing.T) {
 			sx, sy, ux, uy := x.Big(true), y.Big(true), x.Big(false), y.Big(false)
 			z := func() *big.Int { return new(big.Int) }
 			check := func(name string, got Int, want *big.Int) {
-				if got.Big(false).Cmp(z().Mod(want, powerOfTwo(got.Width()))) != 0 || got != FromBig(got.Width(), want) {
+				if got.Big(false).Cmp(z().Mod(want, powerOfTwo(got.Width()))) != 0 ||
+					got != FromBig(got.Width(), want) {
 					t.Fatalf("i%d: %s of %v, %v, %d is %v, want %v", width, name, x, y, n, got, want)
 				}
 			}
 			overflow := func(name string, signed, unsigned bool, op func(z, x, y *big.Int) *big.Int) {
 				s, u := op(z(), sx, sy), op(z(), ux, uy)
-				if signed != (FromBig(width, s).Big(true).Cmp(s) != 0) || unsigned != (FromBig(width, u).Big(false).Cmp(u) != 0) {
+				if signed != (FromBig(width, s).Big(true).Cmp(s) != 0) ||
+					unsigned != (FromBig(width, u).Big(false).Cmp(u) != 0) {
 					t.Fatalf("i%d: %s of %v, %v overflows %v, %v", width, name, x, y, signed, unsigned)
 				}
 			}

@@ -177,7 +177,8 @@ func (t *aliasTable) printUnvisited(w *ir.Text, a ir.Attr) {
 type definedBefore struct{ *aliasTable }
 
 func (t definedBefore) PrintAlias(w *ir.Text, x ir.Printable) bool {
-	return (!t.named || aliasName(x) == "" || t.entries[x] == nil || !t.entries[x].deferred) && t.aliasTable.PrintAlias(w, x)
+	return (!t.named || aliasName(x) == "" || t.entries[x] == nil || !t.entries[x].deferred) &&
+		t.aliasTable.PrintAlias(w, x)
 }
 
 // printTrailing writes the inside of an op's loc(...).

@@ -59,7 +59,8 @@ type File struct {
 // limit, with an *[ir.Diagnostic].
 func Decode(contents string, limit int) (string, error) {
 	if len(contents) > limit {
-		return "", diagnosticAt(Pos{line: 1}, ir.Error, "the input is larger than the limit of %d bytes (--max-input)", limit)
+		return "", diagnosticAt(Pos{line: 1}, ir.Error, "the input is larger than the limit of %d bytes (--max-input)",
+			limit)
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), contents)
 	return text, err
@@ -159,7 +160,8 @@ func explainOtherFormat(text string, d *ir.Diagnostic) *ir.Diagnostic {
 	switch {
 	case strings.HasPrefix(text, "BC\xc0\xde"):
 		d.Message = "this is LLVM bitcode, not MLIR; convert it with `mlir-translate --import-llvm FILE`"
-	case regexp.MustCompile(`(?m)^(; ModuleID|source_filename =|target (datalayout|triple) =|(define|declare) .*@.*\()`).MatchString(head):
+	case regexp.MustCompile(
+		`(?m)^(; ModuleID|source_filename =|target (datalayout|triple) =|(define|declare) .*@.*\()`).MatchString(head):
 		d.Message = "this is LLVM's textual IR, not MLIR; convert it with `mlir-translate --import-llvm FILE`"
 	case regexp.MustCompile(`(?m)^// (-----//|\*\*\*) IR Dump `).MatchString(head):
 		d.Message += "; this looks like a log of IR dumps, which `explorer import` reads"
@@ -168,7 +170,8 @@ func explainOtherFormat(text string, d *ir.Diagnostic) *ir.Diagnostic {
 }
 
 // upstreamDialects are those that mlir-opt 22 knows, and so reads without --allow-unregistered-dialect.
-const upstreamDialects = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex " +
+const upstreamDialects = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf " +
+	"complex " +
 	"dlti emitc func gpu index irdl linalg llvm math memref ml_program mpi nvgpu nvvm omp pdl pdl_interp ptr quant " +
 	"rocdl scf shape shard smt sparse_tensor spirv tensor tosa transform ub vector wasmssa x86vector xegpu xevm"
 
@@ -179,7 +182,8 @@ func isUpstream(dialect string) bool {
 // checkForeign refuses what belongs to an unknown dialect, unless that is allowed.
 func (p *Parser) checkForeign(pos Pos, dialect string) {
 	if !p.config.AllowUnregistered && p.config.Registry.Dialect(dialect) == nil && !isUpstream(dialect) {
-		fail(pos, "the dialect '%s' is not registered; pass --allow-unregistered-dialect to carry it as written", dialect)
+		fail(pos, "the dialect '%s' is not registered; pass --allow-unregistered-dialect to carry it as written",
+			dialect)
 	}
 }
 
@@ -191,14 +195,17 @@ func (p *Parser) unknownCustomOp(name string) string {
 	case !dotted || d != nil && !d.Partial:
 		return fmt.Sprintf("there is no op '%s'%s", name, p.opHint(name))
 	case d != nil:
-		return fmt.Sprintf("'%s' is not among the built-in ops of the dialect '%s', so its custom syntax cannot be read: %s%s",
+		return fmt.Sprintf(
+			"'%s' is not among the built-in ops of the dialect '%s', so its custom syntax cannot be read: %s%s",
 			name, dialect, waysOn, p.opHint(name))
 	}
 	hint := ""
-	if _, mnemonic, _ := strings.Cut(name, "."); !isUpstream(dialect) && strings.HasSuffix(p.opHint(name), "."+mnemonic+"'?") {
+	if _, mnemonic, _ := strings.Cut(name, "."); !isUpstream(dialect) &&
+		strings.HasSuffix(p.opHint(name), "."+mnemonic+"'?") {
 		hint = p.opHint(name)
 	}
-	return fmt.Sprintf("the dialect '%s' is not built in, so the custom syntax of '%s' cannot be read: %s%s", dialect, name, waysOn, hint)
+	return fmt.Sprintf("the dialect '%s' is not built in, so the custom syntax of '%s' cannot be read: %s%s", dialect,
+		name, waysOn, hint)
 }
 
 // OpAt returns the first op that starts on a line of the text, or nil.

@@ -34,8 +34,10 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 	}
 	want := printed(t, clean)
 	for name, text := range map[string]string{
-		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "tabs": strings.ReplaceAll(clean, "  ", "\t"), "no final newline": strings.TrimSpace(clean),
-		"UTF-8 mark": "\xef\xbb\xbf" + clean, "UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
+		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "tabs": strings.ReplaceAll(clean, "  ", "\t"),
+		"no final newline": strings.TrimSpace(clean),
+		"UTF-8 mark":       "\xef\xbb\xbf" + clean, "UTF-16LE": utf16(unicode.LittleEndian),
+		"UTF-16BE": utf16(unicode.BigEndian),
 	} {
 		if got := printed(t, text); got != want {
 			t.Errorf("%s gives\n%s\nwant\n%s", name, got, want)
@@ -45,10 +47,19 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 
 func TestErrorsAreLocated(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
-		{"func.func @f(%a: i32) {\n  %b = arith.addf %a, %a : f32\n}", "2:19: error: %a is of type i32, but is used here as f32"},
+		{
+			"func.func @f(%a: i32) {\n  %b = arith.addf %a, %a : f32\n}",
+			"2:19: error: %a is of type i32, but is used here as f32",
+		},
 		{"func.func @f() {\n  cf.br ^gone\n}", "2:9: error: there is no block ^gone"},
-		{"func.func @f() {\n  \"a.use\"(%x) : (i1) -> ()\n  %x = arith.constant true\n  return\n}", "2:3: error: operand 0 (%x) does not dominate"},
-		{"%x = arith.constant 1 : i8\nfunc.func @f() -> i8 {\n  return %x : i8\n}", "3:3: error: 'func.return' op uses %x, which is defined outside"},
+		{
+			"func.func @f() {\n  \"a.use\"(%x) : (i1) -> ()\n  %x = arith.constant true\n  return\n}",
+			"2:3: error: operand 0 (%x) does not dominate",
+		},
+		{
+			"%x = arith.constant 1 : i8\nfunc.func @f() -> i8 {\n  return %x : i8\n}",
+			"3:3: error: 'func.return' op uses %x, which is defined outside",
+		},
 		{"%x = arith.constant 256 : i8", "1:21: error: this integer is out of range for i8"},
 		{"%x = arith.constant 1 : f32", "1:21: error: a value of type f32 needs a decimal point"},
 		{"\"a.b\"() {s = “x”} : () -> ()", "1:14: error: unexpected character '“'"},
@@ -102,13 +113,16 @@ func TestAliasesAreNumberedAcrossFunctions(t *testing.T) {
 	for i, name := range []string{"map", "map1", "map2"} {
 		definitions += fmt.Sprintf("#%s = affine_map<(d0) -> (d0 + %d)>\n", name, i+1)
 	}
-	if got := printed(t, text); !strings.HasPrefix(got, definitions+"module {") || !strings.Contains(got, "@f199(memref<4xf32, #map1>)") {
+	if got := printed(t, text); !strings.HasPrefix(got, definitions+"module {") ||
+		!strings.Contains(got, "@f199(memref<4xf32, #map1>)") {
 		t.Errorf("got\n%s", got)
 	}
 }
 
 func TestFaultyFormatsAreRefused(t *testing.T) {
-	for format, want := range map[string]string{"$x": "lacks attr-dict", "$y attr-dict": "$y is not declared", "($x)? attr-dict": "needs an anchor"} {
+	for format, want := range map[string]string{
+		"$x": "lacks attr-dict", "$y attr-dict": "$y is not declared", "($x)? attr-dict": "needs an anchor",
+	} {
 		def := &ir.OpDef{Name: "my.op", Operands: []ir.ValueSpec{ir.Optional("x", ir.IndexOnly)}, Format: format}
 		if err := asm.CheckFormat(def); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", format, err, want)

@@ -243,9 +243,13 @@ func (c *formatCompiler) literal(text string) element {
 func (c *formatCompiler) attrDict(withKeyword bool) element {
 	c.hasDict, c.afterPunctuation = true, false
 	if withKeyword {
-		return element{parse: (*OpParser).AttrDictWithKeyword, print: func(p *Printer, op *ir.Op) { p.AttrDictWithKeyword(op, c.shown...) }}
+		return element{parse: (*OpParser).AttrDictWithKeyword, print: func(p *Printer, op *ir.Op) {
+			p.AttrDictWithKeyword(op, c.shown...)
+		}}
 	}
-	return element{parse: (*OpParser).checkedAttrDict, print: func(p *Printer, op *ir.Op) { p.AttrDict(op, c.shown...) }}
+	return element{parse: (*OpParser).checkedAttrDict, print: func(p *Printer, op *ir.Op) {
+		p.AttrDict(op, c.shown...)
+	}}
 }
 
 func (c *formatCompiler) optionalGroup() element {
@@ -351,8 +355,10 @@ func (c *formatCompiler) directive() element {
 		}
 	}
 	return element{
-		parse:   func(o *OpParser) { d.parse(o, args) },
-		print:   func(p *Printer, op *ir.Op) { d.print(p, op, args) },
-		present: func(op *ir.Op) bool { return slices.ContainsFunc(parts, func(e element) bool { return e.present(op) }) },
+		parse: func(o *OpParser) { d.parse(o, args) },
+		print: func(p *Printer, op *ir.Op) { d.print(p, op, args) },
+		present: func(op *ir.Op) bool {
+			return slices.ContainsFunc(parts, func(e element) bool { return e.present(op) })
+		},
 	}
 }

@@ -71,7 +71,8 @@ func (v values) deal(o *OpParser, total int, noun string, give func(g *group, st
 	for i := range v.n {
 		size := 1
 		if g := &o.groups[v.first+i]; groupSpec(v.def, v.first+i).Arity != ir.Single {
-			if size = (spare + open - 1) / open; open > 1 && len(g.operands) <= spare && noun == "types" && v.areOperands() {
+			size = (spare + open - 1) / open
+			if open > 1 && len(g.operands) <= spare && noun == "types" && v.areOperands() {
 				size = len(g.operands)
 			}
 			spare, open = spare-size, open-1
@@ -82,7 +83,9 @@ func (v values) deal(o *OpParser, total int, noun string, give func(g *group, st
 }
 
 func (v values) setTypes(o *OpParser, types []ir.Type) {
-	v.deal(o, len(types), "types", func(g *group, start, end int) { g.types, g.typed = slices.Clip(types[start:end]), true })
+	v.deal(o, len(types), "types", func(g *group, start, end int) {
+		g.types, g.typed = slices.Clip(types[start:end]), true
+	})
 }
 
 func operandsElement(v values) element {
@@ -100,7 +103,9 @@ func operandsElement(v values) element {
 				o.groups[v.first].operands = read
 				return
 			}
-			v.deal(o, len(read), "operands", func(g *group, start, end int) { g.operands = slices.Clip(read[start:end]) })
+			v.deal(o, len(read), "operands", func(g *group, start, end int) {
+				g.operands = slices.Clip(read[start:end])
+			})
 		},
 		print: func(p *Printer, op *ir.Op) {
 			start, n := v.span(op)
@@ -232,7 +237,9 @@ func successorsElement(index int, variadic bool) element {
 				o.Commas(o.successor)
 			}
 		},
-		print:   func(p *Printer, op *ir.Op) { p.List(count(op), func(i int) { p.successor(op.Successor(index + i)) }) },
+		print: func(p *Printer, op *ir.Op) {
+			p.List(count(op), func(i int) { p.successor(op.Successor(index + i)) })
+		},
 		starts:  func(o *OpParser) bool { return o.atSuccessor() },
 		present: func(op *ir.Op) bool { return count(op) > 0 },
 	}

@@ -41,7 +41,8 @@ func NewLinePrinter(file *File) (*LinePrinter, []Alias) {
 	}
 	for op := range file.Module.PreOrder() {
 		for _, a := range op.Attrs() {
-			if _, isMap := a.Value.(ir.MapAttr); !isMap || op.Has(ir.Unregistered) { // Most ops spell their maps otherwise.
+			// Most ops spell their maps otherwise.
+			if _, isMap := a.Value.(ir.MapAttr); !isMap || op.Has(ir.Unregistered) {
 				table.visit(a.Value, false)
 			}
 		}

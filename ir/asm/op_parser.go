@@ -215,7 +215,8 @@ func (o *OpParser) finish() {
 			fail(o.start, "the type of '%s' does not follow from the types given", def.Operands[i].Name)
 		}
 		if len(g.types) != len(g.operands) {
-			fail(o.start, "'%s' needs %d values for '%s', but has %d", def.Name, len(g.types), def.Operands[i].Name, len(g.operands))
+			fail(o.start, "'%s' needs %d values for '%s', but has %d", def.Name, len(g.types), def.Operands[i].Name,
+				len(g.operands))
 		}
 		for j, operand := range g.operands {
 			s.Operands = append(s.Operands, o.resolve(operand, g.types[j]))

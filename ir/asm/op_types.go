@@ -37,7 +37,8 @@ func (o *OpParser) deriveTypes() {
 			if t == nil && i < sharing {
 				t = shared
 			}
-			if g := &o.groups[i]; !g.typed && t != nil && (i < len(def.Operands) || groupSpec(def, i).Arity == ir.Single) {
+			if g := &o.groups[i]; !g.typed && t != nil && (i < len(def.Operands) ||
+				groupSpec(def, i).Arity == ir.Single) {
 				start := len(o.types)
 				for range o.groupSize(i) {
 					o.types = append(o.types, t)

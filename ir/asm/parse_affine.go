@@ -31,12 +31,14 @@ func (p *Parser) AffineExpr(operands *AffineOperands) affine.Expr {
 	return (&affineParser{Parser: p, named: operands.named, values: operands}).sum()
 }
 
-// AffineMapOfValues reads a list of such expressions between brackets. The operands are the dimensions, then the symbols.
+// AffineMapOfValues reads a list of such expressions between brackets. The operands are the dimensions, then the
+// symbols.
 func (p *Parser) AffineMapOfValues(open, close string) (affine.Map, []Operand) {
 	var operands AffineOperands
 	var results []affine.Expr
 	p.List(open, close, func() { results = append(results, p.AffineExpr(&operands)) })
-	return affine.NewMap(len(operands.Dims), len(operands.Symbols), results...), append(operands.Dims, operands.Symbols...)
+	return affine.NewMap(len(operands.Dims), len(operands.Symbols), results...), append(operands.Dims,
+		operands.Symbols...)
 }
 
 // affineHeader reads (dims)[symbols].

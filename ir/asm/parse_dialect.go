@@ -68,21 +68,26 @@ func (p *Parser) alias(name string) *alias {
 func (p *Parser) useAlias(name token) ir.Printable {
 	a := p.alias(name.text)
 	if a == nil {
-		fail(name.pos, "the alias %s is not defined%s", name.text, suggest.Hint(name.text, slices.Sorted(maps.Keys(p.aliases))))
+		fail(name.pos, "the alias %s is not defined%s", name.text,
+			suggest.Hint(name.text, slices.Sorted(maps.Keys(p.aliases))))
 	}
 	e := &p.expansion
 	e.bytes, e.depth, e.chain = e.bytes+a.bytes, max(e.depth, p.depth+a.depth), max(e.chain, a.chain)
 	switch {
 	case e.bytes > p.config.MaxInput:
-		fail(name.pos, "with its aliases written out, the input is past the limit of %d bytes (--max-input)", p.config.MaxInput)
+		fail(name.pos, "with its aliases written out, the input is past the limit of %d bytes (--max-input)",
+			p.config.MaxInput)
 	case e.depth > p.config.MaxNesting || e.chain > maxAliasChain:
-		fail(name.pos, "through its aliases, nesting is deeper than the limit of %d levels (--max-nesting)", p.config.MaxNesting)
+		fail(name.pos, "through its aliases, nesting is deeper than the limit of %d levels (--max-nesting)",
+			p.config.MaxNesting)
 	}
 	return a.value
 }
 
 // dialectSymbol reads a #... or !...: an alias, something that a built-in dialect parses, or else text to carry along.
-func dialectSymbol[T ir.Printable](p *Parser, syntax func(d *ir.Dialect, mnemonic string) func(*Parser) T) (value T, opaque string) {
+func dialectSymbol[T ir.Printable](
+	p *Parser, syntax func(d *ir.Dialect, mnemonic string) func(*Parser) T,
+) (value T, opaque string) {
 	name := p.tok
 	end := name.pos.plus(len(name.text))
 	hasBody := strings.HasPrefix(p.src[end.offset:], "<")
@@ -126,7 +131,8 @@ func prettySymbol(dialect, rest string) string {
 	}
 	body = strings.ReplaceAll(body, "\r\n", "\n")
 	tail := strings.TrimLeftFunc(body, func(r rune) bool { return r < 128 && r != '$' && charClass[r]&inWord != 0 })
-	if body != "" && body[0] != '_' && charClass[body[0]]&startsWord != 0 && (tail == "" || tail[0] == '<' && tail[len(tail)-1] == '>') {
+	if body != "" && body[0] != '_' && charClass[body[0]]&startsWord != 0 && (tail == "" ||
+		tail[0] == '<' && tail[len(tail)-1] == '>') {
 		return dialect + "." + body
 	}
 	return dialect + "<" + body + ">"

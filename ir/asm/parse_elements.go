@@ -241,7 +241,8 @@ func (p *Parser) denseArrayAttr(Pos, ir.Type) ir.Attr {
 	p.Expect("<")
 	elem := p.elementType("a dense array", func(t ir.Type) bool {
 		width := ir.BitWidth(t)
-		return ir.IsScalar(t) && t != ir.Index && (width == 1 || width%8 == 0) && (width <= 64 || ir.Is[*ir.FloatType](t))
+		return ir.IsScalar(t) && t != ir.Index && (width == 1 || width%8 == 0) && (width <= 64 ||
+			ir.Is[*ir.FloatType](t))
 	})
 	var array denseArray
 	if !p.At(">") {

@@ -62,7 +62,8 @@ func (n number) magnitude(width int) (apint.Int, bool) {
 		data, _ := hex.DecodeString(strings.Repeat("0", len(digits)%2) + digits) // The lexer has checked them.
 		large.SetBytes(data)
 	case len(digits) > longestDecimal:
-		fail(n.pos, "this integer has more than the limit of %d decimal digits: write it in hexadecimal", longestDecimal)
+		fail(n.pos, "this integer has more than the limit of %d decimal digits: write it in hexadecimal",
+			longestDecimal)
 	default:
 		large.SetString(digits, base)
 	}

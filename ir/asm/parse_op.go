@@ -215,7 +215,9 @@ func (o *OpParser) properties(a ir.Attr) {
 		fail(o.start, "the properties of '%s' must be a dictionary, not %v", def.Name, a)
 	}
 	// As in mlir-opt, a property that the op does not have is dropped.
-	o.state.Attrs = slices.DeleteFunc(append(o.state.Attrs, dict.Entries...), func(a ir.NamedAttr) bool { return !def.IsInherent(a.Name) })
+	o.state.Attrs = slices.DeleteFunc(append(o.state.Attrs, dict.Entries...), func(a ir.NamedAttr) bool {
+		return !def.IsInherent(a.Name)
+	})
 }
 
 // AtOperand reports whether a %name comes next.

@@ -86,7 +86,8 @@ func (p *Parser) scalarType() ir.Type {
 		return ir.None
 	}
 	for sign, prefix := range [...]string{ir.Signless: "i", ir.Signed: "si", ir.Unsigned: "ui"} {
-		if digits, ok := strings.CutPrefix(word, prefix); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
+		if digits, ok := strings.CutPrefix(word, prefix); ok && digits != "" &&
+			strings.Trim(digits, "0123456789") == "" {
 			width, err := strconv.Atoi(digits)
 			if err != nil || width > ir.MaxIntWidth {
 				p.Fail("an integer type has at most %d bits", ir.MaxIntWidth)
@@ -149,7 +150,9 @@ func (p *Parser) parametricType() (t ir.Type) {
 	case "memref":
 		t = p.memRefType(start)
 	case "complex":
-		t = ir.Complex(p.elementType("a complex number", func(t ir.Type) bool { return ir.IsScalar(t) && t != ir.Index }))
+		t = ir.Complex(p.elementType("a complex number", func(t ir.Type) bool {
+			return ir.IsScalar(t) && t != ir.Index
+		}))
 	default:
 		if t = ir.Tuple(); !p.At(">") {
 			t = ir.Tuple(p.Types()...)
@@ -171,7 +174,8 @@ func (p *Parser) elementType(container string, valid func(ir.Type) bool) ir.Type
 
 func isBuiltinType(t ir.Type) bool {
 	switch t.(type) {
-	case *ir.IntType, *ir.IndexType, *ir.FloatType, *ir.NoneType, *ir.ComplexType, *ir.TupleType, *ir.FunctionType, ir.ShapedType:
+	case *ir.IntType, *ir.IndexType, *ir.FloatType, *ir.NoneType, *ir.ComplexType, *ir.TupleType, *ir.FunctionType,
+		ir.ShapedType:
 		return true
 	}
 	return false

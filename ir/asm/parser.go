@@ -47,7 +47,9 @@ func newParser(f *File, text string, config Config) *Parser {
 type bailout struct{ diagnostic *ir.Diagnostic }
 
 func diagnosticAt(pos Pos, severity ir.Severity, format string, args ...any) *ir.Diagnostic {
-	return &ir.Diagnostic{Severity: severity, Line: int(pos.line), Column: int(pos.column()), Message: fmt.Sprintf(format, args...)}
+	return &ir.Diagnostic{
+		Severity: severity, Line: int(pos.line), Column: int(pos.column()), Message: fmt.Sprintf(format, args...),
+	}
 }
 
 func fail(pos Pos, format string, args ...any) {

@@ -40,7 +40,9 @@ func PrintOps(ops []*ir.Op) [][]byte {
 			numberings[scope] = &numbering{}
 			numberings[scope].number(scope)
 		}
-		p := &Printer{options: PrintOptions{LocalScope: true}, aliases: newAliasTable(true), numbering: numberings[scope]}
+		p := &Printer{
+			options: PrintOptions{LocalScope: true}, aliases: newAliasTable(true), numbering: numberings[scope],
+		}
 		p.Names = p.aliases
 		p.op(op)
 		texts[i] = p.Buf

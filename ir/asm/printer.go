@@ -185,7 +185,8 @@ func (p *Printer) attrDict(prefix string, op *ir.Op, shown []string) {
 			continue
 		}
 		isParts := func(spec ir.ValueSpec) bool { return spec.Parts == a.Name }
-		if spec := def.AttrSpec(a.Name); spec == nil || spec.Default != a.Value && !slices.ContainsFunc(def.Operands, isParts) {
+		if spec := def.AttrSpec(a.Name); spec == nil ||
+			spec.Default != a.Value && !slices.ContainsFunc(def.Operands, isParts) {
 			rest = append(rest, a)
 		}
 	}
@@ -337,7 +338,9 @@ func (p *Printer) generic(op *ir.Op) {
 }
 
 func (p *Printer) properties(op *ir.Op) {
-	inherent := slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return !op.Def().IsInherent(a.Name) })
+	inherent := slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool {
+		return !op.Def().IsInherent(a.Name)
+	})
 	if len(inherent) == 0 && op.Properties() == nil {
 		return
 	}

@@ -29,7 +29,8 @@ func checkRoundTrip(t *testing.T, file *asm.File) {
 			t.Fatalf("%v in\n%s", err, text)
 		}
 		if got := string(asm.Print(again, whole)); got != want {
-			t.Fatalf("printing and parsing (generic: %v) changes it:\n%s", generic, udiff.Unified("before", "after", want, got))
+			t.Fatalf("printing and parsing (generic: %v) changes it:\n%s", generic,
+				udiff.Unified("before", "after", want, got))
 		}
 	}
 }
@@ -51,7 +52,8 @@ func (w *writer) several(item func() string) string {
 }
 
 func (w *writer) scalar() string {
-	return w.pick("i1", "i7", "si32", "ui64", "i300", "index", "f16", "bf16", "f32", "f64", "f8E4M3FN", "f4E2M1FN", "tf32")
+	return w.pick("i1", "i7", "si32", "ui64", "i300", "index", "f16", "bf16", "f32", "f64", "f8E4M3FN", "f4E2M1FN",
+		"tf32")
 }
 
 func (w *writer) typ(depth int) string {
@@ -62,7 +64,8 @@ func (w *writer) typ(depth int) string {
 	case 3:
 		return "tensor<" + w.pick("", "*x", "0x", "?x3x") + w.scalar() + ">"
 	case 4:
-		return "memref<?x4x" + w.scalar() + w.pick("", ", strided<[?, 1], offset: 2>", ", affine_map<(i, j)[n] -> (i * n + j)>") + w.pick("", ", 3", `, "fast"`) + ">"
+		return "memref<?x4x" + w.scalar() + w.pick("", ", strided<[?, 1], offset: 2>",
+			", affine_map<(i, j)[n] -> (i * n + j)>") + w.pick("", ", 3", `, "fast"`) + ">"
 	case 5:
 		return "tuple<" + w.several(inner) + ">"
 	case 6:
@@ -75,7 +78,8 @@ func (w *writer) typ(depth int) string {
 
 // expr names each input once. Other sums keep their value but, as in mlir-opt, may simplify further when read again.
 func (w *writer) expr() string {
-	sum := w.pick("i", "-i", "i * 3", "i * n") + w.pick("", " + j", " - j * 2", " + j mod 4") + w.pick("", " + 5", " - 7")
+	sum := w.pick("i", "-i", "i * 3", "i * n") + w.pick("", " + j", " - j * 2", " + j mod 4") + w.pick("", " + 5",
+		" - 7")
 	return "(" + sum + ")" + w.pick("", " mod 8", " floordiv n", " ceildiv 5")
 }
 
@@ -104,10 +108,12 @@ func (w *writer) attr(depth int) string {
 	case 2:
 		return fmt.Sprintf("%.9e : %s", w.NormFloat64(), w.pick("f16", "bf16", "f32", "f8E5M2"))
 	case 3:
-		return w.pick(`"größe \22\0A\\ 数"`, `@"a b"::@c`, "unit", "true", "#my.tag<1>", "#arith.overflow<nsw, nuw>", "distinct[4]<>", "array<i8: -1, 2>")
+		return w.pick(`"größe \22\0A\\ 数"`, `@"a b"::@c`, "unit", "true", "#my.tag<1>", "#arith.overflow<nsw, nuw>",
+			"distinct[4]<>", "array<i8: -1, 2>")
 	case 4:
 		n := w.IntN(120)
-		return fmt.Sprintf("dense<[%s]> : tensor<%dx%s>", strings.TrimSuffix(strings.Repeat("1, 0, ", n), ", "), 2*n, w.pick("i1", "i5", "i70"))
+		return fmt.Sprintf("dense<[%s]> : tensor<%dx%s>", strings.TrimSuffix(strings.Repeat("1, 0, ", n), ", "), 2*n,
+			w.pick("i1", "i5", "i70"))
 	case 5:
 		return "affine_map<(i, j)[n] -> (" + w.several(w.expr) + ")>"
 	case 6:
@@ -119,7 +125,8 @@ func (w *writer) attr(depth int) string {
 	case 9:
 		return `{"a key" = ` + inner() + ", b}"
 	}
-	return w.pick("sparse<[[0, 1]], [2.5]> : tensor<2x2xf32>", "dense<(1.0,2.0)> : tensor<3xcomplex<f32>>", "affine_set<(i) : (i - 4 >= 0, i mod 2 == 0)>")
+	return w.pick("sparse<[[0, 1]], [2.5]> : tensor<2x2xf32>", "dense<(1.0,2.0)> : tensor<3xcomplex<f32>>",
+		"affine_set<(i) : (i - 4 >= 0, i mod 2 == 0)>")
 }
 
 // ops writes ops that may use the given values of type i32.
@@ -129,13 +136,15 @@ func (w *writer) ops(known []string, depth int) (text string) {
 		name, x, y := fmt.Sprintf("%%v%d", w.values), w.pick(known...), w.pick(known...)
 		switch w.IntN(3 + 2*min(depth, 1)) {
 		case 0:
-			text += fmt.Sprintf("%s = arith.addi %s, %s %s {my.a = %s} : i32", name, x, y, w.pick("", "overflow<nsw>"), w.attr(2))
+			text += fmt.Sprintf("%s = arith.addi %s, %s %s {my.a = %s} : i32", name, x, y, w.pick("", "overflow<nsw>"),
+				w.attr(2))
 		case 1:
 			text += fmt.Sprintf("%s = arith.constant %d : i32", name, w.IntN(3))
 		case 2:
 			text += fmt.Sprintf(`%s:2 = "my.op"(%s) <{p = %s}> : (i32) -> (i32, %s)`, name, x, w.attr(1), w.typ(2))
 		case 3:
-			text += fmt.Sprintf("%[1]s = scf.execute_region -> i32 {\n%[2]s cf.br ^next(%[3]s : i32)\n^next(%[1]s_arg: i32):\nscf.yield %[1]s_arg : i32\n}", name, w.ops(known, depth-1), x)
+			text += fmt.Sprintf("%[1]s = scf.execute_region -> i32 {\n%[2]s cf.br ^next(%[3]s : "+
+				"i32)\n^next(%[1]s_arg: i32):\nscf.yield %[1]s_arg : i32\n}", name, w.ops(known, depth-1), x)
 		default:
 			text += fmt.Sprintf("%s = \"my.holder\"() ({\n%s}, {}) : () -> i32", name, w.ops(known, depth-1))
 		}
@@ -146,7 +155,8 @@ func (w *writer) ops(known []string, depth int) (text string) {
 
 func (w *writer) module() (text string) {
 	for i := range 1 + w.IntN(3) {
-		text += fmt.Sprintf("func.func @f%d(%%a: i32 {my.arg = %s}) {\n%sreturn\n}\n", i, w.attr(1), w.ops([]string{"%a"}, 2))
+		text += fmt.Sprintf("func.func @f%d(%%a: i32 {my.arg = %s}) {\n%sreturn\n}\n", i, w.attr(1),
+			w.ops([]string{"%a"}, 2))
 	}
 	return text
 }

@@ -111,7 +111,8 @@ func (s *scopes) define(name string, d definition) {
 	for _, use := range s.forward[name] {
 		value := d.checked(use.Operand)
 		if got, want := value.Type(), use.placeholder.Type(); got != want {
-			failWithNote(d.pos, use.pos, "it was used here", "%v is of type %v, but was used as %v", use.Operand, got, want)
+			failWithNote(d.pos, use.pos, "it was used here", "%v is of type %v, but was used as %v", use.Operand, got,
+				want)
 		}
 		use.placeholder.ReplaceAllUses(value)
 	}
@@ -128,7 +129,8 @@ func (d definition) checked(o Operand) *ir.Value {
 func (s *scopes) resolve(o Operand, t ir.Type) *ir.Value {
 	value, earlier := s.lookUp(o, t)
 	if value.Type() != t {
-		failWithNote(o.pos, earlier, "it got its type here", "%v is of type %v, but is used here as %v", o, value.Type(), t)
+		failWithNote(o.pos, earlier, "it got its type here", "%v is of type %v, but is used here as %v", o,
+			value.Type(), t)
 	}
 	return value
 }

@@ -105,7 +105,8 @@ func (s *scout) read(p *Parser, start Pos, limit int32) {
 	defer close(s.done)
 	defer func() { _ = recover() }() // The parser meets the same fault when it gets there.
 	read := ir.NewBlock()
-	for p.resumeAt(start); p.tok.pos.offset < limit && (p.tok.kind == tokWord || p.tok.kind == tokString) && !p.recalled.Load(); {
+	for p.resumeAt(start); p.tok.pos.offset < limit && (p.tok.kind == tokWord || p.tok.kind == tokString) &&
+		!p.recalled.Load(); {
 		if p.operation(read); !p.nothingInScope() || len(p.labels)+len(p.distinct)+len(p.resources)+len(p.state) > 0 {
 			return
 		}

@@ -13,7 +13,8 @@ import (
 func manyFunctions(before map[int]string) string {
 	var text strings.Builder
 	for i := range 2000 {
-		fmt.Fprintf(&text, "%s func.func @f%d(%%x: i32) -> i32 {\n  %%y = \"my.op\"(%%x) {map = #map} : (i32) -> i32 loc(#late)\n  return %%y : i32\n }\n", before[i], i)
+		fmt.Fprintf(&text, "%s func.func @f%d(%%x: i32) -> i32 {\n  %%y = \"my.op\"(%%x) {map = #map} : (i32) -> "+
+			"i32 loc(#late)\n  return %%y : i32\n }\n", before[i], i)
 	}
 	return text.String()
 }
@@ -22,12 +23,14 @@ func TestScoutsChangeNothing(t *testing.T) {
 	const distinct = " func.func private @%s() attributes {a = distinct[7]<unit>}\n"
 	const named = " func.func private @%s(!llvm.struct<\"s\", (%s)>)\n"
 	for name, before := range map[string]map[int]string{
-		"plain":               nil,
-		"late error":          {1500: " func.func @bad( {\n"},
-		"two errors":          {500: " oops\n", 1500: " func.func @bad( {\n"},
-		"undefined value":     {1500: " func.func @bad() { \"my.use\"(%nothing) : (i32) -> () return }\n"},
-		"value in scope":      {500: " %y = arith.constant 1 : i32\n"},
-		"value defined later": {500: " \"my.use\"(%z) : (i32) -> ()\n", 1500: " \"my.mark\"() : () -> ()\n %z = arith.constant 1 : i32\n"},
+		"plain":           nil,
+		"late error":      {1500: " func.func @bad( {\n"},
+		"two errors":      {500: " oops\n", 1500: " func.func @bad( {\n"},
+		"undefined value": {1500: " func.func @bad() { \"my.use\"(%nothing) : (i32) -> () return }\n"},
+		"value in scope":  {500: " %y = arith.constant 1 : i32\n"},
+		"value defined later": {
+			500: " \"my.use\"(%z) : (i32) -> ()\n", 1500: " \"my.mark\"() : () -> ()\n %z = arith.constant 1 : i32\n",
+		},
 		"alias on the way":    {500: "#late = loc(\"early\")\n"},
 		"alias further on":    {1500: "#more = 1\n func.func private @g() attributes {a = #more}\n"},
 		"distinct attributes": {500: fmt.Sprintf(distinct, "a"), 1500: fmt.Sprintf(distinct, "b")},
@@ -36,7 +39,8 @@ func TestScoutsChangeNothing(t *testing.T) {
 		"successor":           {1500: " \"my.jump\"()[^nowhere] : () -> ()\n"},
 	} {
 		for _, frame := range []string{"%s", "module {\n%s}\n"} {
-			text := "#map = affine_map<(d0) -> (d0)>\n" + fmt.Sprintf(frame, manyFunctions(before)) + "#late = loc(\"late\")\n"
+			text := "#map = affine_map<(d0) -> (d0)>\n" + fmt.Sprintf(frame,
+				manyFunctions(before)) + "#late = loc(\"late\")\n"
 			// No other line begins as the first function's does then, so no scout sets out.
 			alone := strings.Replace(text, " func.func", "\tfunc.func", 1)
 			if got, want := outcome(t, text), outcome(t, alone); got != want {

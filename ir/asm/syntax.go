@@ -29,7 +29,9 @@ var directives = ir.NewHook[map[string]directive]()
 // Directive attaches the hand-written part custom<name>(...) of a format. Its functions get the declared names in its
 // arguments: custom<List>($a, type($b)) gives ["a", "b"]. Attributes among them are left out of attr-dict. To start an
 // optional group, a directive must read nothing when it is absent.
-func Directive(name string, parse func(p *OpParser, args []string), print func(p *Printer, op *ir.Op, args []string)) ir.Attachment {
+func Directive(
+	name string, parse func(p *OpParser, args []string), print func(p *Printer, op *ir.Op, args []string),
+) ir.Attachment {
 	return func(def *ir.OpDef) {
 		all := map[string]directive{name: {parse, print}}
 		maps.Copy(all, directives.Of(def))

@@ -83,7 +83,9 @@ func parsePointee(text, typeName, name string) (Value, error) {
 	types := []ir.Type{ir.I8, ir.I16, ir.I32, ir.I64, ir.F16, ir.F32, ir.F64}
 	i := slices.IndexFunc(types, func(t ir.Type) bool { return t.String() == typeName })
 	if i < 0 {
-		return nil, fmt.Errorf(`a pointer is null, or the elements that it points to with their type, like "[1, 2] : i32"; the types are %v`, types)
+		return nil, fmt.Errorf(
+			`a pointer is null, or the elements that it points to with their type, `+
+				`like "[1, 2] : i32"; the types are %v`, types)
 	}
 	a, err := parseElements(text, types[i])
 	if err != nil {

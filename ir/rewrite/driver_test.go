@@ -46,7 +46,8 @@ func TestFolderPlacesConstants(t *testing.T) {
 		{again, first, rewrite.Replaced, false},
 	} {
 		outcome := folder.InsertKnownConstant(c.op, nil)
-		if located := c.survivor.Loc() != ir.Unknown; outcome != c.outcome || located != c.located || c.survivor.Block() != f.Body() {
+		if located := c.survivor.Loc() != ir.Unknown; outcome != c.outcome || located != c.located ||
+			c.survivor.Block() != f.Body() {
 			t.Errorf("%v: outcome %d, location %v", c.op, outcome, c.survivor.Loc())
 		}
 	}
@@ -67,7 +68,8 @@ func TestFolderPlacesConstants(t *testing.T) {
 func TestTryToFoldRepeatsUpToItsBound(t *testing.T) {
 	for iterations, want := range map[int]rewrite.Outcome{1: rewrite.Updated, 2: rewrite.Replaced} {
 		_, ops := function(t, "%zero = arith.constant 0 : i32\n%sum = arith.addi %zero, %x : i32")
-		if got := rewrite.NewFolder(rewrite.New(t.Context(), rewrite.Options{})).TryToFold(ops[1], iterations); got != want {
+		if got := rewrite.NewFolder(rewrite.New(t.Context(), rewrite.Options{})).TryToFold(ops[1],
+			iterations); got != want {
 			t.Errorf("%d iterations give outcome %d, want %d", iterations, got, want)
 		}
 	}
@@ -80,7 +82,8 @@ func TestACycleOfPatternsIsNamed(t *testing.T) {
 		}}
 	}
 	f, _ := function(t, `%y = arith.addi %x, %x : i32 "some.use"(%y) : (i32) -> ()`)
-	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet(turn("There", arith.AddI, arith.MulI), turn("Back", arith.MulI, arith.AddI))}
+	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet(turn("There", arith.AddI, arith.MulI),
+		turn("Back", arith.MulI, arith.AddI))}
 	_, err := driver.Run(rewrite.New(t.Context(), rewrite.Options{}), f)
 	if err == nil || !strings.Contains(err.Error(), "Back -> There -> Back") {
 		t.Errorf("got %v", err)

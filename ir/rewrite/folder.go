@@ -101,7 +101,8 @@ func (f *Folder) remake(constant *ir.Op) Outcome {
 // constantFor returns the Folder's constant, which it moves to the front if user might come before it.
 func (f *Folder) constantFor(user *ir.Op, value ir.Attr, state *ir.State) *ir.Value {
 	constant := f.getOrCreate(user.Block(), value, state)
-	if b := constant.Block(); b.First() != constant && (b == user.Block() || b.Ancestor(user) != nil && !constant.IsBefore(b.Ancestor(user))) {
+	if b := constant.Block(); b.First() != constant && (b == user.Block() ||
+		b.Ancestor(user) != nil && !constant.IsBefore(b.Ancestor(user))) {
 		f.rw.Move(constant, b, b.First())
 	}
 	return constant.Result(0)

@@ -127,7 +127,8 @@ type driver struct {
 	rw     *Rewriter
 	folder *Folder
 	work   worklist
-	// idle counts, for each large op, the visits in a row that did nothing. waiting has those that were put off for that.
+	// idle counts, for each large op, the visits in a row that did nothing. waiting has those that were put off for
+	// that.
 	idle    map[*ir.Op]int
 	waiting []*ir.Op
 	// cycles is set if a graph region may have one. Unreachable blocks are erased before any op is visited.
@@ -226,8 +227,8 @@ func (d *driver) drain() (changed bool) {
 	return changed
 }
 
-// Each change within an op, or to one of its operands, brings the driver back to it, and a visit may take as long as the
-// op is large. So after this many visits that did nothing, it waits until the worklist is empty.
+// Each change within an op, or to one of its operands, brings the driver back to it, and a visit may take as long as
+// the op is large. So after this many visits that did nothing, it waits until the worklist is empty.
 const mostIdleVisits = 100
 
 func isLarge(op *ir.Op) bool { return len(op.Regions()) > 0 || op.NumOperands() > mostIdleVisits }
@@ -292,7 +293,8 @@ func (d *driver) cycleError() error {
 		if slices.Equal(names[period:], names[:len(names)-period]) {
 			start := slices.Index(names, slices.Min(names))
 			cycle := strings.Join(names[start:start+period+1], " -> ")
-			return owner.Errorf("did not converge after %d rewrites: these rules go round in a cycle: %s", d.count, cycle)
+			return owner.Errorf("did not converge after %d rewrites: these rules go round in a cycle: %s", d.count,
+				cycle)
 		}
 	}
 	return owner.Errorf("did not converge after %d rewrites%s", d.count, d.lastRules())

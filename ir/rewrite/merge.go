@@ -131,7 +131,9 @@ func differences(cluster []*ir.Block) []difference {
 			for i, op := range ops {
 				values[i] = op.Operand(operand)
 			}
-			if values[0].Block() != cluster[0] && slices.ContainsFunc(values, func(v *ir.Value) bool { return v != values[0] }) {
+			if values[0].Block() != cluster[0] && slices.ContainsFunc(values, func(v *ir.Value) bool {
+				return v != values[0]
+			}) {
 				all = append(all, difference{ops[0].Use(operand), values})
 			}
 		}

@@ -26,7 +26,8 @@ var (
 	}
 	eraseDeadCycle = Step{
 		Kind: KindSimplify, Name: "EraseDeadCycle",
-		Summary: "These values only feed each other, or are unused among very many block arguments, so they all go at once.",
+		Summary: "These values only feed each other, or are unused among very many block arguments, so they all go " +
+			"at once.",
 	}
 	mergeIdenticalBlocks = Step{
 		Kind: KindSimplify, Name: "MergeIdenticalBlocks",

@@ -54,7 +54,10 @@ func (r *Removal) Add(op *ir.Op) *Obstacle {
 	for i := range op.NumResults() {
 		for use := range op.Result(i).Uses() {
 			if Accessors.Of(use.Owner().Def()) != nil {
-				return &Obstacle{op, "the pointer that it makes is loaded from or stored, and only the slot's own pointer can be followed"}
+				return &Obstacle{
+					op, "the pointer that it makes is loaded from or stored, and only the slot's own pointer can be " +
+						"followed",
+				}
 			}
 			if obstacle := r.Add(use.Owner()); obstacle != nil {
 				return obstacle
@@ -65,8 +68,8 @@ func (r *Removal) Add(op *ir.Op) *Obstacle {
 	return nil
 }
 
-// Name returns the name of the slot's variable in the source program if one of the ops knows it, or else the name of its
-// pointer, if that has one.
+// Name returns the name of the slot's variable in the source program if one of the ops knows it, or else the name of
+// its pointer, if that has one.
 func (r *Removal) Name(s Slot) string {
 	for _, op := range r.Ops {
 		if variable := Users.Of(op.Def()).Variable; variable != nil && variable(op) != "" {

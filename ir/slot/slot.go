@@ -62,7 +62,8 @@ type User struct {
 	// RequiresDefinitions reports whether AmendStores and AmendMerge must be called for op.
 	RequiresDefinitions func(op *ir.Op) bool
 	// AmendStores is called once the removal of all the slot's uses is settled and before any store is erased, with the
-	// rewriter just after op. It changes the IR only through the rewriter, and erases nothing; mem2reg fails if it does.
+	// rewriter just after op. It changes the IR only through the rewriter, and erases nothing; mem2reg fails if it
+	// does.
 	AmendStores func(rw *rewrite.Rewriter, op *ir.Op, s Slot, stores []Definition)
 	// AmendMerge is called in the same way for each block argument that takes the slot's place, with the rewriter at
 	// the start of its block.

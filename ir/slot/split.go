@@ -28,10 +28,11 @@ type Plan interface {
 type PartAccessor struct {
 	// Parts adds to the plan what this use of the whole slot needs, or objects and adds nothing.
 	Parts func(use *ir.Use, whole Slot, plan Plan) (objection string)
-	// Rewire changes or replaces op, so that it no longer uses the whole slot. Only the parts that some op needed exist.
-	// The rewriter is just before op.
+	// Rewire changes or replaces op, so that it no longer uses the whole slot. Only the parts that some op needed
+	// exist. The rewriter is just before op.
 	Rewire func(rw *rewrite.Rewriter, op *ir.Op, whole Slot, parts map[int64]Slot)
-	// Within objects unless this use of a pointer reaches at most size bytes. It may confine pointers that the op makes.
+	// Within objects unless this use of a pointer reaches at most size bytes. It may confine pointers that the op
+	// makes.
 	Within func(use *ir.Use, size int64, plan Plan) (objection string)
 }
 

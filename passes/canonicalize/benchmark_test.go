@@ -17,7 +17,8 @@ func chain(links int) string {
 	var text strings.Builder
 	text.WriteString("func.func @chain(%v0: i32) -> i32 {\n")
 	for i := range links {
-		text.WriteString(strings.NewReplacer("#", strconv.Itoa(i), "@", strconv.Itoa(i+1), "$", strconv.Itoa(i%50+2)).Replace(`
+		text.WriteString(strings.NewReplacer("#", strconv.Itoa(i), "@", strconv.Itoa(i+1), "$",
+			strconv.Itoa(i%50+2)).Replace(`
 			%c# = arith.constant $ : i32
 			%square# = arith.muli %c#, %c# : i32
 			%a# = arith.addi %v#, %square# : i32
@@ -29,7 +30,10 @@ func chain(links int) string {
 }
 
 func BenchmarkCanonicalize(b *testing.B) {
-	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet(rewrite.CanonicalPatterns(all.Dialects())...), TopDown: true, Regions: rewrite.Normal}
+	driver := rewrite.Greedy{
+		Patterns: rewrite.NewPatternSet(rewrite.CanonicalPatterns(all.Dialects())...), TopDown: true,
+		Regions: rewrite.Normal,
+	}
 	for _, links := range []int{2_000, 20_000} {
 		b.Run(fmt.Sprintf("ops=%d", 5*links), func(b *testing.B) {
 			text := chain(links)

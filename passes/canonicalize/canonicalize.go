@@ -22,10 +22,19 @@ var Pass = &pass.Pass{
 	Summary: "Folds ops, erases dead ones and applies each op's own simplifications until nothing changes.",
 	Options: []pass.Option{
 		{Name: "top-down", Default: "true", Summary: "Visit ops in the order of the text, instead of last first."},
-		{Name: "region-simplify", Default: "normal", Choices: levels, Summary: "How far to tidy blocks; aggressive also merges them."},
+		{
+			Name: "region-simplify", Default: "normal", Choices: levels,
+			Summary: "How far to tidy blocks; aggressive also merges them.",
+		},
 		{Name: "max-iterations", Default: "10", Summary: "The most sweeps over the IR, or -1 for no bound."},
-		{Name: "max-num-rewrites", Default: "-1", Summary: "The most patterns to apply in one sweep, or -1 for no bound."},
-		{Name: "test-convergence", Default: "false", Summary: "Fail if the sweeps run out before the IR stops changing."},
+		{
+			Name: "max-num-rewrites", Default: "-1",
+			Summary: "The most patterns to apply in one sweep, or -1 for no bound.",
+		},
+		{
+			Name: "test-convergence", Default: "false",
+			Summary: "Fail if the sweeps run out before the IR stops changing.",
+		},
 		{Name: "disable-patterns", Summary: "Patterns to leave out, by name."},
 		{Name: "enable-patterns", Summary: "The only patterns to use, by name."},
 	},

@@ -30,7 +30,9 @@ var Pass = &pass.Pass{
 	},
 }
 
-var rules = []*rewrite.Pattern{rewrite.EraseDead, {Name: step.Name, Summary: step.Summary, Kind: step.Kind, Apply: replaceOne}}
+var rules = []*rewrite.Pattern{
+	rewrite.EraseDead, {Name: step.Name, Summary: step.Summary, Kind: step.Kind, Apply: replaceOne},
+}
 
 var step = rewrite.Step{
 	Kind: rewrite.KindCSE, Name: "CommonSubexpression",
@@ -172,7 +174,8 @@ func obstacle(op *ir.Op) string {
 		return ""
 	}
 	effects, known := ir.Effects(op)
-	if !known || op.Has(ir.RecursiveEffects) || slices.ContainsFunc(effects, func(e ir.Effect) bool { return e.Kind != ir.Reads }) {
+	if !known || op.Has(ir.RecursiveEffects) ||
+		slices.ContainsFunc(effects, func(e ir.Effect) bool { return e.Kind != ir.Reads }) {
 		return "it may do more to memory than read it, so each copy counts"
 	}
 	return ""

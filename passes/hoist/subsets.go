@@ -77,7 +77,8 @@ type chain struct {
 	versions []int
 }
 
-// chainFrom follows a carried tensor. If something else than taking and putting back parts uses it, that is the obstacle.
+// chainFrom follows a carried tensor. If something else than taking and putting back parts uses it, that is the
+// obstacle.
 func chainFrom(carried *ir.Value) (c chain, obstacle *ir.Op) {
 	loop := carried.Block().Parent()
 	info := loopOf(loop)
@@ -180,7 +181,8 @@ func hoistPair(m *motion, op *ir.Op) rewrite.Result {
 	for _, s := range [...]*subset{&taken, put} {
 		for _, use := range s.op.UsesIn(0, s.op.NumOperands()) {
 			if use != s.Tensor && use != s.Inserted && loop.Defines(use.Value()) {
-				return rw.Decline("%v is defined inside the loop, so the part may differ in each iteration", use.Value())
+				return rw.Decline("%v is defined inside the loop, so the part may differ in each iteration",
+					use.Value())
 			}
 		}
 	}

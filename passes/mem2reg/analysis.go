@@ -227,8 +227,8 @@ func (p *promotion) siteOver(b *ir.Block) int {
 	return p.spans[sort.Search(len(p.spans), func(i int) bool { return p.spans[i].start > n })-1].site
 }
 
-// findMerges marks the frontier's sites at which the slot is live on entry. It follows each read back from definition to
-// definition, and so skips the blocks between.
+// findMerges marks the frontier's sites at which the slot is live on entry. It follows each read back from definition
+// to definition, and so skips the blocks between.
 func (p *promotion) findMerges() *slot.Obstacle {
 	var work []int
 	merge := func(site int) {
@@ -255,7 +255,10 @@ func (p *promotion) findMerges() *slot.Obstacle {
 		work = work[:len(work)-1]
 		for edge := range b.Edges() {
 			if !edge.From().IsBranch() {
-				return &slot.Obstacle{Op: edge.From(), Objection: "it leads to a merge point, and it is not known how to make it pass a value"}
+				return &slot.Obstacle{
+					Op:        edge.From(),
+					Objection: "it leads to a merge point, and it is not known how to make it pass a value",
+				}
 			}
 			needLeaving(p.siteOver(edge.From().Block()))
 		}

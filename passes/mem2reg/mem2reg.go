@@ -30,7 +30,9 @@ var Pass = &pass.Pass{
 func run(env *pass.Env, root *ir.Op) error {
 	rw := env.Rewriter
 	// The stages of a promotion depend on each other, so without one there is none.
-	if rw.IsDisabled(promoteSlot.Name) || slices.ContainsFunc(stages, func(s *rewrite.Pattern) bool { return rw.IsDisabled(s.Name) }) {
+	if rw.IsDisabled(promoteSlot.Name) || slices.ContainsFunc(stages, func(s *rewrite.Pattern) bool {
+		return rw.IsDisabled(s.Name)
+	}) {
 		return nil
 	}
 	var pending []*ir.Op

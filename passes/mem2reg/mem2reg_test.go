@@ -95,7 +95,8 @@ var shapes = []struct {
 		}
 		line("]")
 		for i := 1; i < n; i++ {
-			line("^b%d: %%v%[1]d = llvm.load %s : !llvm.ptr -> i32 llvm.store %%v%[1]d, %[2]s : i32, !llvm.ptr llvm.br ^b%d", i, s, i+1)
+			line("^b%d: %%v%[1]d = llvm.load %s : !llvm.ptr -> i32 llvm.store %%v%[1]d, %[2]s : i32, !llvm.ptr "+
+				"llvm.br ^b%d", i, s, i+1)
 		}
 	}},
 	{"nested-loops", func(n int, slot func() string, line func(string, ...any)) {
@@ -112,7 +113,8 @@ func largeFunction(n int, blocks func(int, func() string, func(string, ...any)))
 	slots := 0
 	blocks(n, func() string {
 		slots++
-		fmt.Fprintf(&entry, "%%s%d = llvm.alloca %%x x i32 : (i32) -> !llvm.ptr llvm.store %%x, %%s%[1]d : i32, !llvm.ptr\n", slots)
+		fmt.Fprintf(&entry,
+			"%%s%d = llvm.alloca %%x x i32 : (i32) -> !llvm.ptr llvm.store %%x, %%s%[1]d : i32, !llvm.ptr\n", slots)
 		return fmt.Sprintf("%%s%d", slots)
 	}, func(format string, args ...any) { fmt.Fprintf(&body, format+"\n", args...) })
 	return fmt.Sprintf("llvm.func @f(%%x: i32, %%c: i1) {\n%sllvm.br ^b0\n%s^b%d: llvm.return\n}", &entry, &body, n)

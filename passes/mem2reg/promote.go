@@ -12,13 +12,16 @@ import (
 // The stages of a promotion, in order.
 var (
 	placeArguments = stage("PlaceBlockArguments",
-		"Where paths with different stores meet and the slot is still read, the block gets an argument, and each branch passes what the slot holds.")
-	computeStored = stage("ComputeStoredValues", "A store of another type, or of bytes, is worked out as a value of the slot's own type.")
-	forwardLoad   = stage("ForwardLoad", "A load gives the value of the one definition that reaches it.")
-	amend         = stage("AddDebugValues", "The variable will have no address, so a debugger is told each value that it takes.")
-	eraseStore    = stage("EraseStore", "Nothing reads the slot any more, so a store to it does nothing.")
-	removeUse     = stage("RemoveSlotUse", "An op that only mentions the slot's address lets go of it.")
-	eraseSlot     = stage("EraseSlot", "The slot has no use left.")
+		"Where paths with different stores meet and the slot is still read, the block gets an argument, and each "+
+			"branch passes what the slot holds.")
+	computeStored = stage("ComputeStoredValues",
+		"A store of another type, or of bytes, is worked out as a value of the slot's own type.")
+	forwardLoad = stage("ForwardLoad", "A load gives the value of the one definition that reaches it.")
+	amend       = stage("AddDebugValues",
+		"The variable will have no address, so a debugger is told each value that it takes.")
+	eraseStore = stage("EraseStore", "Nothing reads the slot any more, so a store to it does nothing.")
+	removeUse  = stage("RemoveSlotUse", "An op that only mentions the slot's address lets go of it.")
+	eraseSlot  = stage("EraseSlot", "The slot has no use left.")
 
 	stages = []*rewrite.Pattern{placeArguments, computeStored, forwardLoad, amend, eraseStore, removeUse, eraseSlot}
 )
@@ -252,9 +255,12 @@ func (p *promotion) withoutErasing(op *ir.Op, hook func()) error {
 	defer p.rw.Listen(&watch)()
 	p.rw.Loc = op.Loc()
 	hook()
-	bypassed := op.Erased() || slices.ContainsFunc(p.accesses, func(a access) bool { return a.kind != slot.Load && a.op.Erased() })
+	bypassed := op.Erased() || slices.ContainsFunc(p.accesses, func(a access) bool {
+		return a.kind != slot.Load && a.op.Erased()
+	})
 	if watch.erased || bypassed {
-		return p.allocation.Errorf("cannot be promoted: '%s' erased IR while it amended the slot's definitions", op.Name())
+		return p.allocation.Errorf("cannot be promoted: '%s' erased IR while it amended the slot's definitions",
+			op.Name())
 	}
 	return nil
 }

@@ -63,7 +63,8 @@ func randomFunction(r *rand.Rand) string {
 			line("%%t%d = llvm.trunc %%c%[1]d : i32 to i2", block)
 			line("llvm.switch %%t%d : i2, ^b%d [0: ^b%d, 1: ^b%d]", block, target(), target(), target())
 		default:
-			line("%%t%d = llvm.trunc %%c%[1]d : i32 to i1\nllvm.cond_br %%t%[1]d, ^b%d, ^b%d", block, target(), target())
+			line("%%t%d = llvm.trunc %%c%[1]d : i32 to i1\nllvm.cond_br %%t%[1]d, ^b%d, ^b%d", block, target(),
+				target())
 		}
 	}
 	line("}")
@@ -169,7 +170,8 @@ func TestEveryStepIsValidAndKeepsTheMeaning(t *testing.T) {
 			}
 		}
 		if err != nil {
-			t.Fatalf("seed %d: %v\n%s\nbecame\n%s", seed, err, source, asm.PrintOp(function, asm.PrintOptions{Generic: true}))
+			t.Fatalf("seed %d: %v\n%s\nbecame\n%s", seed, err, source,
+				asm.PrintOp(function, asm.PrintOptions{Generic: true}))
 		}
 	}
 }

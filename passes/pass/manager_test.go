@@ -15,7 +15,9 @@ import (
 )
 
 // runOnFunctions runs a local pass on a module of the functions @f0 to @f(n-1).
-func runOnFunctions(ctx context.Context, t *testing.T, n int, config pass.Config, run func(*pass.Env, *ir.Op) error) error {
+func runOnFunctions(
+	ctx context.Context, t *testing.T, n int, config pass.Config, run func(*pass.Env, *ir.Op) error,
+) error {
 	t.Helper()
 	var text strings.Builder
 	for i := range n {

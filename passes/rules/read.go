@@ -54,7 +54,9 @@ func read(module *ir.Op) (*Rule, error) {
 	if module.Name() != "builtin.module" || module.SymbolName() == "" {
 		return nil, fault(module, "a rule is a module with a name, as in 'module @MyRule { ... }'")
 	}
-	r := &Rule{Module: module, Before: module.Symbol("before"), After: module.Symbol("after"), when: module.Symbol("when")}
+	r := &Rule{
+		Module: module, Before: module.Symbol("before"), After: module.Symbol("after"), when: module.Symbol("when"),
+	}
 	for op := range module.Body().Ops() {
 		if op != r.Before && op != r.After && op != r.when || op.Name() != "func.func" || op.Region(0).Empty() {
 			return nil, fault(op, "a rule holds only the functions @before, @after and @when, each with a body")
@@ -93,7 +95,8 @@ func (r *Rule) readBefore() error {
 		return err
 	}
 	exit := r.Before.Body().Last()
-	if exit.NumOperands() == 0 || exit.Operand(0).Op() == nil || !slices.Equal(exit.Operands(), exit.Operand(0).Op().Results()) {
+	if exit.NumOperands() == 0 || exit.Operand(0).Op() == nil ||
+		!slices.Equal(exit.Operands(), exit.Operand(0).Op().Results()) {
 		return fault(exit, "@before must return the results of one op, its root")
 	}
 	terms := map[*ir.Value]*term.Term{}
@@ -131,7 +134,9 @@ func (r *Rule) readBefore() error {
 var anyConstant = &term.Constant{Description: "a constant", Is: func(a ir.Attr) bool { return valueOf(a) != nil }}
 
 func exactly(value ir.Attr) *term.Constant {
-	return &term.Constant{Description: "the constant " + ir.Sprint(value), Is: func(a ir.Attr) bool { return a == value }}
+	return &term.Constant{Description: "the constant " + ir.Sprint(value), Is: func(a ir.Attr) bool {
+		return a == value
+	}}
 }
 
 // isConstant reports whether the argument at a position matches only constants.
@@ -153,7 +158,8 @@ func (r *Rule) checkWhen() error {
 		}
 	}
 	if want, got := ir.Function(constants, []ir.Type{ir.I1}), interp.SignatureOf(r.when); got != want {
-		return fault(r.when, "@when has the type %v, but must take the arguments marked %s: %v", got, ConstantAttr, want)
+		return fault(r.when, "@when has the type %v, but must take the arguments marked %s: %v", got, ConstantAttr,
+			want)
 	}
 	r.program = interp.NewProgram(r.Module)
 	return nil

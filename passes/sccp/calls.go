@@ -33,7 +33,8 @@ func (a *analysis) findCalls(module *ir.Op) {
 	}
 }
 
-// openMentioned finds the functions that are named other than in a call that is followed, and so may run with any arguments.
+// openMentioned finds the functions that are named other than in a call that is followed, and so may run with any
+// arguments.
 func (a *analysis) openMentioned(module *ir.Op) {
 	mentions, seen := symbolGraph{needs: map[*ir.Op][]*ir.Op{}}, map[ir.Attr]bool{}
 	for op := range module.PreOrder() {
@@ -61,7 +62,8 @@ func (a *analysis) openMentioned(module *ir.Op) {
 func (a *analysis) calleeOf(function *ir.Op) *callee {
 	if a.callees[function] == nil {
 		// An attribute such as llvm.byval makes an argument differ from what was passed.
-		a.callees[function] = &callee{function: function, closed: isPrivate(function) && function.Attr("arg_attrs") == nil}
+		a.callees[function] = &callee{function: function, closed: isPrivate(function) &&
+			function.Attr("arg_attrs") == nil}
 	}
 	return a.callees[function]
 }

@@ -33,13 +33,18 @@ var propagate = rewrite.Step{
 var rules = []*rewrite.Pattern{{
 	Name: propagate.Name, Summary: propagate.Summary, Kind: propagate.Kind,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		r := replacer{analyze(rw, cmp.Or(op.Enclosing(ir.SymbolTable), op.Enclosing(ir.IsolatedFromAbove))), rewrite.NewFolder(rw)}
+		r := replacer{
+			analyze(rw, cmp.Or(op.Enclosing(ir.SymbolTable), op.Enclosing(ir.IsolatedFromAbove))),
+			rewrite.NewFolder(rw),
+		}
 		switch {
 		case op.Def().Constant != nil:
 			return rw.Decline("it is a constant already")
 		case !r.live[op.Block()]:
 			return rw.Decline("no path that can be taken leads to it")
-		case !ir.IsRemovable(op) && !slices.ContainsFunc(op.Results(), func(v *ir.Value) bool { return !v.Unused() && r.isConstant(v) }):
+		case !ir.IsRemovable(op) && !slices.ContainsFunc(op.Results(), func(v *ir.Value) bool {
+			return !v.Unused() && r.isConstant(v)
+		}):
 			return rw.Decline("none of its results that are used is the same constant on every path")
 		case !r.replaceResults(op):
 			return rw.Decline("none of its results is the same constant on every path")

@@ -56,7 +56,10 @@ func run(env *pass.Env, root *ir.Op) error {
 				next = append(next, allocation)
 				continue
 			}
-			step := rewrite.Step{Kind: splitSlot.Kind, Name: splitSlot.Name, Summary: splitSlot.Summary, Op: allocation, Group: s.others.Name(s.whole)}
+			step := rewrite.Step{
+				Kind: splitSlot.Kind, Name: splitSlot.Name, Summary: splitSlot.Summary, Op: allocation,
+				Group: s.others.Name(s.whole),
+			}
 			changed = rw.Do(step, func() { next = append(next, s.apply(rw)...) })
 		}
 		pending = next

@@ -44,7 +44,9 @@ func behaviours() map[string]behaviour {
 		"get_type":                leading(typeOf),
 		"select":                  leading(selected),
 
-		"cast":                       onEach(anyOp, func(_ *state, _, target *ir.Op) (payload, error) { return ofOps(target), nil }),
+		"cast": onEach(anyOp, func(_ *state, _, target *ir.Op) (payload, error) {
+			return ofOps(target), nil
+		}),
 		"merge_handles":              (*state).merge,
 		"split_handle":               (*state).split,
 		"replicate":                  (*state).replicate,
@@ -93,7 +95,9 @@ func (s *state) run(op *ir.Op) error {
 func (s *state) apply(op *ir.Op) error {
 	outer := s.step
 	s.step, s.frames[len(s.frames)-1].current = &step{op: op}, op
-	s.rw.Begin(rewrite.Step{Kind: rewrite.KindTransform, Name: op.Name(), Summary: op.Def().Summary, Op: op, Nests: true})
+	s.rw.Begin(rewrite.Step{
+		Kind: rewrite.KindTransform, Name: op.Name(), Summary: op.Def().Summary, Op: op, Nests: true,
+	})
 	s.noteHandles()
 	err := s.perform(op)
 	s.noteOutcome(err)
@@ -155,7 +159,8 @@ func onEach(kind targetKind, applyTo func(s *state, op, target *ir.Op) (payload,
 			// The work on an earlier target may have replaced or erased this one.
 			for _, target := range s.tracker.current(targets[i : i+1]) {
 				if !kind.accepts(target.Op) {
-					wrong := op.Errorf("applies to %s, not to %v", kind.name, target).WithNote(target.Op, "this is the target")
+					wrong := op.Errorf("applies to %s, not to %v", kind.name, target).WithNote(target.Op,
+						"this is the target")
 					failed = joinFailures(failed, silenceable(wrong))
 					continue
 				}
@@ -219,7 +224,8 @@ func onOneOp(match opMatcher) behaviour {
 	return func(s *state, op *ir.Op) ([]payload, error) {
 		targets := s.payloadOf(op.Operand(0))
 		if len(targets) != 1 {
-			return nil, op.Errorf("needs %v to point to exactly one op, but it points to %d", op.Operand(0), len(targets))
+			return nil, op.Errorf("needs %v to point to exactly one op, but it points to %d", op.Operand(0),
+				len(targets))
 		}
 		return match(s, op, targets[0].Op)
 	}
@@ -234,7 +240,8 @@ func onOptionalOp(match opMatcher) behaviour {
 		case 1:
 			return match(s, op, targets[0].Op)
 		default:
-			return nil, op.Errorf("needs %v to point to one op at most, but it points to %d", op.Operand(0), len(targets))
+			return nil, op.Errorf("needs %v to point to one op at most, but it points to %d", op.Operand(0),
+				len(targets))
 		}
 	}
 }

@@ -69,7 +69,9 @@ func TestWhatAnOpProducesForEachTargetIsChecked(t *testing.T) {
 			if err := s.bind(source.Results(), []payload{ofOps(source, op)}); err != nil {
 				t.Fatal(err)
 			}
-			results, err := onEach(anyOp, func(*state, *ir.Op, *ir.Op) (payload, error) { return c.produced, nil })(s, op)
+			results, err := onEach(anyOp, func(*state, *ir.Op, *ir.Op) (payload, error) {
+				return c.produced, nil
+			})(s, op)
 			if c.fault != "" {
 				if !isDefinite(err) || !strings.Contains(err.Error(), c.fault) {
 					t.Fatalf("got %v, want a definite failure with %q", err, c.fault)
@@ -115,7 +117,8 @@ func TestLibrariesAreReadOnlyWhereFilesAreAllowed(t *testing.T) {
 	}
 	for _, allowed := range []bool{false, true} {
 		shared := &pass.Shared{AllowFiles: allowed}
-		if err := preload(shared, []string{path}, all.Dialects()); (err == nil) != allowed || (len(shared.Libraries) == 1) != allowed {
+		if err := preload(shared, []string{path}, all.Dialects()); (err == nil) != allowed ||
+			(len(shared.Libraries) == 1) != allowed {
 			t.Errorf("with files allowed = %v, got %d libraries and the error %v", allowed, len(shared.Libraries), err)
 		}
 	}

@@ -59,7 +59,8 @@ func checkDistinct(op *ir.Op, operand int, p payload) error {
 	seen := make(map[entity]bool, len(p))
 	for _, e := range p {
 		if seen[e] && e.Param == nil {
-			return silenceable(withEntity(op.Errorf("consumes %v, which points to the same payload more than once", op.Operand(operand)),
+			return silenceable(withEntity(op.Errorf("consumes %v, which points to the same payload more than once",
+				op.Operand(operand)),
 				e, "this is listed twice"))
 		}
 		seen[e] = true

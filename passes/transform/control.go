@@ -62,7 +62,8 @@ func (s *state) topLevelArguments(op *ir.Op) ([]payload, error) {
 		return s.payloadsOf(op.Operands()), nil
 	}
 	if want := op.Body().NumArgs(); want != 1+len(s.trailing) {
-		return nil, op.Errorf("takes %d arguments, but gets the payload's root and %d more (debug-bind-trailing-args)", want, len(s.trailing))
+		return nil, op.Errorf("takes %d arguments, but gets the payload's root and %d more (debug-bind-trailing-args)",
+			want, len(s.trailing))
 	}
 	return append([]payload{ofOps(s.root)}, s.trailing...), nil
 }
@@ -115,7 +116,8 @@ func (s *state) foreach(op *ir.Op) ([]payload, error) {
 	rounds := len(targets[0])
 	for i, p := range targets {
 		if len(p) != rounds && op.Attr("with_zip_shortest") == nil {
-			return nil, silenceable(op.Errorf("needs handles of one length, but %v has %d and %v has %d", op.Operand(0), rounds, op.Operand(i), len(p)))
+			return nil, silenceable(op.Errorf("needs handles of one length, but %v has %d and %v has %d", op.Operand(0),
+				rounds, op.Operand(i), len(p)))
 		}
 		rounds = min(rounds, len(p))
 	}
@@ -146,7 +148,8 @@ func (s *state) alternatives(op *ir.Op) ([]payload, error) {
 			return nil, err
 		}
 		if !scope.Op.Has(ir.IsolatedFromAbove) || scope.Op.NumOperands() > 0 {
-			return nil, op.Errorf("can undo changes only in ops that are isolated from above").WithNote(scope.Op, "this scope is not")
+			return nil, op.Errorf("can undo changes only in ops that are isolated from above").WithNote(scope.Op,
+				"this scope is not")
 		}
 	}
 	failed := silenceable(op.Errorf("has no alternative that succeeds"))
@@ -240,7 +243,8 @@ func restore(rw *rewrite.Rewriter, op, backup *ir.Op) {
 func (s *state) checkApart(op, target *ir.Op) error {
 	for _, f := range s.frames {
 		if f.current != nil && (target.Contains(f.current) || f.current.Contains(target)) {
-			return op.Errorf("cannot be applied to the script itself, or to an op that holds it").WithNote(target, "this is the target")
+			return op.Errorf("cannot be applied to the script itself, or to an op that holds it").WithNote(target,
+				"this is the target")
 		}
 	}
 	return nil

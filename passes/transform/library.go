@@ -22,7 +22,9 @@ import (
 var Preload = &pass.Pass{
 	Name:    "transform-preload-library",
 	Summary: "Loads files of named sequences for the transform scripts that run after it.",
-	Options: []pass.Option{{Name: "transform-library-paths", Summary: "Files, and directories of .mlir files, with commas between."}},
+	Options: []pass.Option{
+		{Name: "transform-library-paths", Summary: "Files, and directories of .mlir files, with commas between."},
+	},
 	New: func(s pass.Settings) (*pass.Instance, error) {
 		return &pass.Instance{Run: func(env *pass.Env, _ *ir.Op) error {
 			return preload(env.Shared, s.List("transform-library-paths"), s.Dialects)
@@ -101,7 +103,9 @@ func link(libraries []*ir.Op, dialects *ir.Registry) (*ir.Op, error) {
 	if len(libraries) == 0 {
 		return nil, nil
 	}
-	linked := ir.NewOp(&ir.State{Def: builtin.Module, Attrs: []ir.NamedAttr{ir.Named(script.WithNamedSequence, ir.Unit)}})
+	linked := ir.NewOp(&ir.State{
+		Def: builtin.Module, Attrs: []ir.NamedAttr{ir.Named(script.WithNamedSequence, ir.Unit)},
+	})
 	linked.Region(0).Append(ir.NewBlock())
 	unobserved := rewrite.New(context.Background(), rewrite.Options{})
 	for _, library := range libraries {

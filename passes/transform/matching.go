@@ -15,7 +15,8 @@ func matcherOf(op *ir.Op, ref ir.Attr) (*ir.Block, error) {
 	}
 	for inner := range body.Ops() {
 		if inner != body.Last() && !script.Plays(inner, script.Matches) {
-			return nil, inner.Errorf("is no matcher, so it cannot stand in %v", ref).WithNote(op, "this op uses %v as a matcher", ref)
+			return nil, inner.Errorf("is no matcher, so it cannot stand in %v", ref).WithNote(op,
+				"this op uses %v as a matcher", ref)
 		}
 	}
 	return body, nil
@@ -69,7 +70,9 @@ func (s *state) foreachMatch(op *ir.Op) ([]payload, error) {
 				return nil, err
 			}
 			if i := gather(results[1:], yielded, op.Attr("flatten_results") != nil); i >= 0 {
-				return nil, op.Errorf("got %d entities as result #%d of an action; any number but one needs flatten_results", len(yielded[i]), i)
+				return nil, op.Errorf(
+					"got %d entities as result #%d of an action; any number but one needs flatten_results",
+					len(yielded[i]), i)
 			}
 		}
 	}
@@ -103,7 +106,8 @@ func (s *state) collectMatching(op *ir.Op) ([]payload, error) {
 				return nil, err
 			}
 			if i := gather(results, matched, false); i >= 0 {
-				return nil, silenceable(op.Errorf("needs one entity for each result of a match, but result #%d has %d", i, len(matched[i])))
+				return nil, silenceable(op.Errorf("needs one entity for each result of a match, but result #%d has %d",
+					i, len(matched[i])))
 			}
 		}
 	}
@@ -112,7 +116,8 @@ func (s *state) collectMatching(op *ir.Op) ([]payload, error) {
 
 func matchEmpty(_ *state, op, target *ir.Op) ([]payload, error) {
 	if target != nil {
-		return nil, silenceable(op.Errorf("expected %v to be empty", op.Operand(0)).WithNote(target, "it points to this op"))
+		return nil, silenceable(op.Errorf("expected %v to be empty", op.Operand(0)).WithNote(target,
+			"it points to this op"))
 	}
 	return nil, nil
 }
@@ -125,13 +130,16 @@ func matchName(_ *state, op, target *ir.Op) ([]payload, error) {
 }
 
 func listsName(names ir.Attr, op *ir.Op) bool {
-	return slices.ContainsFunc(names.(*ir.ArrayAttr).Elems, func(name ir.Attr) bool { return name.(ir.StringAttr).Value == op.Name() })
+	return slices.ContainsFunc(names.(*ir.ArrayAttr).Elems, func(name ir.Attr) bool {
+		return name.(ir.StringAttr).Value == op.Name()
+	})
 }
 
 func (s *state) compareParams(op *ir.Op) ([]payload, error) {
 	params, references := s.payloadOf(op.Named("param")), s.payloadOf(op.Named("reference"))
 	if len(params) != len(references) {
-		return nil, silenceable(op.Errorf("compares lists of different lengths, %d and %d", len(params), len(references)))
+		return nil, silenceable(op.Errorf("compares lists of different lengths, %d and %d", len(params),
+			len(references)))
 	}
 	for i := range params {
 		a, isInt := params[i].Param.(ir.IntAttr)
@@ -141,7 +149,9 @@ func (s *state) compareParams(op *ir.Op) ([]payload, error) {
 		}
 		order, predicate := a.Value.Big(true).Cmp(b.Value.Big(true)), op.IntAttr("predicate")
 		if holds := [...]bool{order == 0, order != 0, order < 0, order <= 0, order > 0, order >= 0}; !holds[predicate] {
-			relation := [...]string{"equal to", "other than", "less than", "at most", "greater than", "at least"}[predicate]
+			relation := [...]string{
+				"equal to", "other than", "less than", "at most", "greater than", "at least",
+			}[predicate]
 			return nil, silenceable(op.Errorf("expected a parameter %s %v, but #%d is %v", relation, b, i, a))
 		}
 	}

@@ -50,12 +50,14 @@ func planMerge(into, from *ir.Op) (*merge, error) {
 
 // givesWay reports whether op is a declaration that the other function of its name can stand for.
 func givesWay(op, other *ir.Op) bool {
-	return op.Has(ir.FunctionLike) && op.Def() == other.Def() && op.Body() == nil && (other.IsPublic() || other.Body() == nil)
+	return op.Has(ir.FunctionLike) && op.Def() == other.Def() && op.Body() == nil && (other.IsPublic() ||
+		other.Body() == nil)
 }
 
 func (m *merge) rename(symbol *ir.Op) {
 	for i := 0; ; i++ {
-		if name := fmt.Sprintf("%s_%d", symbol.SymbolName(), i); m.into.Symbol(name) == nil && m.from.Symbol(name) == nil {
+		if name := fmt.Sprintf("%s_%d", symbol.SymbolName(), i); m.into.Symbol(name) == nil &&
+			m.from.Symbol(name) == nil {
 			m.renamed[symbol.Parent()][symbol.SymbolName()] = name
 			return
 		}
@@ -65,7 +67,8 @@ func (m *merge) rename(symbol *ir.Op) {
 // drop checks that a declaration agrees with what it gives way to, which takes its marks where it has none.
 func (m *merge) drop(declaration, kept *ir.Op) error {
 	disagree := func(how string) error {
-		return declaration.Diagnose(ir.Error, "@%s is declared here with %s", kept.SymbolName(), how).WithNote(kept, "it must agree with this")
+		return declaration.Diagnose(ir.Error, "@%s is declared here with %s", kept.SymbolName(), how).WithNote(kept,
+			"it must agree with this")
 	}
 	if t := kept.Attr("function_type"); declaration.Attr("function_type") != t {
 		return disagree(fmt.Sprintf("the type %v instead of %v", declaration.Attr("function_type"), t))

@@ -29,7 +29,8 @@ func consumers(_ *state, op, target *ir.Op) ([]payload, error) {
 	}
 	n := op.IntAttr("result_number")
 	if n < 0 || n >= int64(target.NumResults()) {
-		return nil, op.Errorf("asks for result #%d of an op that has %d", n, target.NumResults()).WithNote(target, "this is the target")
+		return nil, op.Errorf("asks for result #%d of an op that has %d", n, target.NumResults()).WithNote(target,
+			"this is the target")
 	}
 	return []payload{ofOps(target.Result(int(n)).Users()...)}, nil
 }
@@ -37,14 +38,16 @@ func consumers(_ *state, op, target *ir.Op) ([]payload, error) {
 func producer(op *ir.Op, from entity) (payload, error) {
 	n := op.IntAttr("operand_number")
 	if n < 0 || n >= int64(from.Op.NumOperands()) || from.Op.Operand(int(n)).Op() == nil {
-		return nil, silenceable(op.Errorf("finds no op that produces operand #%d", n).WithNote(from.Op, "this is the target"))
+		return nil, silenceable(op.Errorf("finds no op that produces operand #%d", n).WithNote(from.Op,
+			"this is the target"))
 	}
 	return ofOps(from.Op.Operand(int(n)).Op()), nil
 }
 
 func definingOp(op *ir.Op, from entity) (payload, error) {
 	if from.Value.Op() == nil {
-		return nil, silenceable(withEntity(op.Errorf("finds no op that defines %v, a block argument", from), from, "this is the value"))
+		return nil, silenceable(withEntity(op.Errorf("finds no op that defines %v, a block argument", from), from,
+			"this is the value"))
 	}
 	return ofOps(from.Value.Op()), nil
 }
@@ -76,7 +79,8 @@ func atPositions(noun string, valuesOf func(*ir.Op) []*ir.Value) route {
 				i += int64(len(all))
 			}
 			if i < 0 || i >= int64(len(all)) || listed[i] {
-				return nil, silenceable(op.Errorf("asks for %s %d, which is out of range or listed already", noun, position).
+				return nil, silenceable(op.Errorf("asks for %s %d, which is out of range or listed already", noun,
+					position).
 					WithNote(from.Op, "this op has %d", len(all)))
 			}
 			chosen, listed[i] = append(chosen, all[i]), true
@@ -99,7 +103,8 @@ func (s *state) parents(op *ir.Op) ([]payload, error) {
 	for _, target := range s.payloadOf(op.Operand(0)) {
 		parent := nthParent(op, target.Op)
 		if parent == nil && op.Attr("allow_empty_results") == nil {
-			return nil, silenceable(op.Errorf("finds no parent that meets all the conditions").WithNote(target.Op, "this is the target"))
+			return nil, silenceable(op.Errorf("finds no parent that meets all the conditions").WithNote(target.Op,
+				"this is the target"))
 		}
 		if parent == nil {
 			break // As in mlir-opt, the later ops go without too.
@@ -144,9 +149,11 @@ func (s *state) merge(op *ir.Op) ([]payload, error) {
 
 func (s *state) split(op *ir.Op) ([]payload, error) {
 	whole, n := s.payloadOf(op.Operand(0)), op.NumResults()
-	mayFallShort := op.IntAttr("fail_on_payload_too_small") == 0 || len(whole) == 0 && op.IntAttr("pass_through_empty_handle") != 0
+	mayFallShort := op.IntAttr("fail_on_payload_too_small") == 0 ||
+		len(whole) == 0 && op.IntAttr("pass_through_empty_handle") != 0
 	if len(whole) > n && op.Attr("overflow_result") == nil || len(whole) < n && !mayFallShort {
-		return nil, silenceable(op.Errorf("expected %v to point to %d entities, but it points to %d", op.Operand(0), n, len(whole)))
+		return nil, silenceable(op.Errorf("expected %v to point to %d entities, but it points to %d", op.Operand(0), n,
+			len(whole)))
 	}
 	parts := make([]payload, n)
 	for i, e := range whole {

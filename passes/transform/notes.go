@@ -76,7 +76,8 @@ func (s *state) notedHandles(c rewrite.NoteContext) []notedHandle {
 	rows := []notedHandle{}
 	for _, h := range handles[max(0, len(handles)-maxNotedHandles):] {
 		row := notedHandle{Name: h.value.String(), Type: h.value.Type().String()}
-		if owner := h.frame.current; owner != nil && sequenceOf(owner) != sequenceOf(s.step.op) && sequenceOf(owner) != nil {
+		if owner := h.frame.current; owner != nil && sequenceOf(owner) != sequenceOf(s.step.op) &&
+			sequenceOf(owner) != nil {
 			row.Name += " in @" + sequenceOf(owner).SymbolName()
 		}
 		if h.invalid != nil {

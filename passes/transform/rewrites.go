@@ -142,7 +142,8 @@ const maxRounds = 50
 
 func (s *state) applyPatterns(op, target *ir.Op) error {
 	driver := &rewrite.Greedy{
-		MaxIterations: int(op.IntAttr("max_iterations")), MaxRewrites: int(op.IntAttr("max_num_rewrites")), MustConverge: true,
+		MaxIterations: int(op.IntAttr("max_iterations")), MaxRewrites: int(op.IntAttr("max_num_rewrites")),
+		MustConverge: true,
 	}
 	for descriptor := range op.Region(0).PreOrder() {
 		if !script.Plays(descriptor, script.DescribesPatterns) {
@@ -206,7 +207,8 @@ func (s *state) applyPass(op *ir.Op) ([]payload, error) {
 
 func (s *state) runPass(op *ir.Op, stage *pass.Stage, target *ir.Op) error {
 	refuse := func(reason string) error {
-		return target.Errorf("%s, so '%s' cannot run on it", reason, stage.Pass.Name).WithNote(op, "this op applies the pass")
+		return target.Errorf("%s, so '%s' cannot run on it", reason, stage.Pass.Name).WithNote(op,
+			"this op applies the pass")
 	}
 	switch anchor := stage.Pass.Anchor; {
 	case !target.Has(ir.IsolatedFromAbove):

@@ -39,7 +39,9 @@ func TestRules(t *testing.T) {
 		for _, file := range archive.Files {
 			script, more, _ := strings.Cut(string(file.Data), "// and\n")
 			source := strings.NewReplacer("SCRIPT\n", script, "MORE\n", more).Replace(string(archive.Comment))
-			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+file.Name, func(t *testing.T) { checkCase(t, source) })
+			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+file.Name, func(t *testing.T) {
+				checkCase(t, source)
+			})
 		}
 	}
 }
@@ -69,7 +71,8 @@ func checkCase(t *testing.T, source string) {
 			}
 			got.remarks = got.remarks[1:]
 		case "error":
-			if d, ok := errors.AsType[*ir.Diagnostic](got.err); !ok || !strings.Contains(d.Message, text) || !isPlaced(d) {
+			if d, ok := errors.AsType[*ir.Diagnostic](got.err); !ok || !strings.Contains(d.Message, text) ||
+				!isPlaced(d) {
 				t.Fatalf("line %d: want an error with %q, got %v", i+1, text, got.err)
 			}
 			got.err = nil
@@ -93,7 +96,8 @@ type outcome struct {
 func interpret(t *testing.T, source, options string) (got outcome) {
 	t.Helper()
 	registry := passes.Registry()
-	file, err := asm.Parse("in.mlir", []byte(source), asm.Config{Registry: registry.Dialects(), AllowUnregistered: true})
+	file, err := asm.Parse("in.mlir", []byte(source),
+		asm.Config{Registry: registry.Dialects(), AllowUnregistered: true})
 	if err != nil {
 		return outcome{err: err}
 	}

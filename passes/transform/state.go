@@ -136,7 +136,8 @@ func (s *state) bind(values []*ir.Value, payloads []payload) error {
 		h.size = len(h.payload)
 		for _, e := range h.payload {
 			if !script.Allows(v.Type(), e) {
-				return withEntity(diagnoseValue(v, ir.Error, "%v is of type %v, so it cannot point to %v", v, v.Type(), e), e, "this is the payload")
+				return withEntity(diagnoseValue(v, ir.Error, "%v is of type %v, so it cannot point to %v", v, v.Type(),
+					e), e, "this is the payload")
 			}
 			s.hold(h, e, 1)
 		}
@@ -209,7 +210,10 @@ func diagnoseValue(v *ir.Value, severity ir.Severity, format string, args ...any
 		return v.Op().Diagnose(severity, format, args...)
 	}
 	if loc, ok := ir.FileLocOf(v.Loc()); ok {
-		return &ir.Diagnostic{Severity: severity, File: loc.File, Line: int(loc.Line), Column: int(loc.Column), Message: fmt.Sprintf(format, args...)}
+		return &ir.Diagnostic{
+			Severity: severity, File: loc.File, Line: int(loc.Line), Column: int(loc.Column),
+			Message: fmt.Sprintf(format, args...),
+		}
 	}
 	return v.Block().Parent().Diagnose(severity, format, args...)
 }

@@ -145,7 +145,8 @@ func successorOf(op *ir.Op, values []*ir.Value) *ir.Op {
 	for seen := map[*ir.Op]bool{op: true}; len(values) > 0; {
 		definer := values[0].Op()
 		switch {
-		case definer == nil || seen[definer] || slices.ContainsFunc(values, func(v *ir.Value) bool { return v.Op() != definer }):
+		case definer == nil || seen[definer] ||
+			slices.ContainsFunc(values, func(v *ir.Value) bool { return v.Op() != definer }):
 			return nil
 		case definer.Name() == op.Name() || definer.Def().Constant != nil:
 			return definer
@@ -169,7 +170,8 @@ func (t *tracker) lost(op *ir.Op) {
 				continue
 			}
 			if user := h.nextUser(); user != nil {
-				running.lost = running.op.Errorf("replaced an op that %v points to, and no op of its kind took its place", h.value).
+				running.lost = running.op.Errorf(
+					"replaced an op that %v points to, and no op of its kind took its place", h.value).
 					WithNote(op, "this op was replaced").WithNote(user, "this op still needs %v", h.value)
 				return
 			}

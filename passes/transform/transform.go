@@ -27,8 +27,14 @@ var Interpreter = &pass.Pass{
 	Options: []pass.Option{
 		{Name: "entry-point", Default: "__transform_main", Summary: "The named sequence to start from."},
 		{Name: "debug-payload-root-tag", Summary: "Take the op with this transform.target_tag as the payload's root."},
-		{Name: "debug-bind-trailing-args", Summary: "Further arguments: ops by name, ^name for their results, or #1;2 for integers."},
-		{Name: "disable-expensive-checks", Default: "false", Summary: "Invalidate only a consumed handle, and not others into its payload."},
+		{
+			Name:    "debug-bind-trailing-args",
+			Summary: "Further arguments: ops by name, ^name for their results, or #1;2 for integers.",
+		},
+		{
+			Name: "disable-expensive-checks", Default: "false",
+			Summary: "Invalidate only a consumed handle, and not others into its payload.",
+		},
 	},
 	Patterns: listRules,
 	New: func(s pass.Settings) (*pass.Instance, error) {
@@ -94,7 +100,8 @@ func warnOfIdleMarks(env *pass.Env, table *ir.Op) {
 			continue
 		}
 		for _, i := range dialect.NeedlesslyConsumed(sequence) {
-			env.Report(sequence.Diagnose(ir.Warning, "argument #%d of @%s is marked as consumed, but nothing consumes it", i, sequence.SymbolName()))
+			env.Report(sequence.Diagnose(ir.Warning,
+				"argument #%d of @%s is marked as consumed, but nothing consumes it", i, sequence.SymbolName()))
 		}
 	}
 }
@@ -139,7 +146,8 @@ func entryPoint(anchor, library *ir.Op, name string) (*ir.Op, error) {
 			names = append(names, op.SymbolName())
 		}
 	}
-	return nil, anchor.Diagnose(ir.Error, "neither the input nor a library has a named sequence @%s to start from%s", name, suggest.Hint(name, names))
+	return nil, anchor.Diagnose(ir.Error, "neither the input nor a library has a named sequence @%s to start from%s",
+		name, suggest.Hint(name, names))
 }
 
 // trailingArgument returns what one item of debug-bind-trailing-args stands for.

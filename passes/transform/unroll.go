@@ -14,7 +14,9 @@ import (
 // maxUnrolledOps bounds the size of an unrolled body.
 const maxUnrolledOps = 1 << 20
 
-var countedLoop = targetKind{"scf.for and affine.for", func(op *ir.Op) bool { return op.Is(scf.For) || op.Is(affine.For) }}
+var countedLoop = targetKind{"scf.for and affine.for", func(op *ir.Op) bool {
+	return op.Is(scf.For) || op.Is(affine.For)
+}}
 
 // An unrolling makes a loop do the work of several iterations in each. A copy of the loop after it does those that are
 // left over, and either gives way to its body if it runs once.
@@ -31,7 +33,8 @@ func (s *state) unroll(op, loop *ir.Op) error {
 		size++
 	}
 	if u.factor > maxUnrolledOps/size {
-		return op.Errorf("would make a body past the limit of %d ops", maxUnrolledOps).WithNote(loop, "this is the loop")
+		return op.Errorf("would make a body past the limit of %d ops", maxUnrolledOps).WithNote(loop,
+			"this is the loop")
 	}
 	plan := u.planSCF
 	if loop.Is(affine.For) {
@@ -39,7 +42,8 @@ func (s *state) unroll(op, loop *ir.Op) error {
 	}
 	change, obstacle := plan()
 	if change == nil {
-		return silenceable(op.Errorf("cannot unroll a loop by %d: %s", u.factor, obstacle).WithNote(loop, "this is the loop"))
+		return silenceable(op.Errorf("cannot unroll a loop by %d: %s", u.factor, obstacle).WithNote(loop,
+			"this is the loop"))
 	}
 	if size > 1 {
 		s.rw.Loc = loop.Loc()

@@ -46,12 +46,14 @@ func (u unrolling) planAffine() (change func(), obstacle string) {
 			split := lower
 			var restart affineBound
 			if known {
-				split.Map = maps.NewMap(lower.NumDims(), lower.NumSymbols(), lower.Result(0).Add(maps.Const((trips-trips%u.factor)*step)))
+				split.Map = maps.NewMap(lower.NumDims(), lower.NumSymbols(),
+					lower.Result(0).Add(maps.Const((trips-trips%u.factor)*step)))
 				restart = split
 			} else {
 				// Starting no lower than the first loop did keeps the second empty if the bounds are crossed.
 				split = u.splitPoint(lower, upper, step)
-				restart = affineBound{maps.NewMap(split.NumDims(), split.NumSymbols(), split.Result(0), lower.Result(0)), split.operands}
+				restart = affineBound{maps.NewMap(split.NumDims(), split.NumSymbols(), split.Result(0),
+					lower.Result(0)), split.operands}
 			}
 			u.setBound(u.loop, "upper", split)
 			u.setBound(rest, "lower", restart)
@@ -69,7 +71,8 @@ func (u unrolling) planAffine() (change func(), obstacle string) {
 	}, ""
 }
 
-// splitPoint returns where the last whole group of iterations ends. The lower bound's inputs keep their positions in it.
+// splitPoint returns where the last whole group of iterations ends. The lower bound's inputs keep their positions in
+// it.
 func (u unrolling) splitPoint(lower, upper affineBound, step int64) affineBound {
 	dims, symbols := make([]maps.Expr, upper.NumDims()), make([]maps.Expr, upper.NumSymbols())
 	for i := range dims {
@@ -81,8 +84,10 @@ func (u unrolling) splitPoint(lower, upper affineBound, step int64) affineBound 
 	start, end := lower.Result(0), upper.Result(0).Replace(dims, symbols)
 	groups := end.Sub(start).CeilDiv(maps.Const(step)).FloorDiv(maps.Const(u.factor))
 	return affineBound{
-		maps.NewMap(lower.NumDims()+len(dims), lower.NumSymbols()+len(symbols), start.Add(groups.Mul(maps.Const(u.factor*step)))),
-		slices.Concat(lower.operands[:lower.NumDims()], upper.operands[:len(dims)], lower.operands[lower.NumDims():], upper.operands[len(dims):]),
+		maps.NewMap(lower.NumDims()+len(dims), lower.NumSymbols()+len(symbols),
+			start.Add(groups.Mul(maps.Const(u.factor*step)))),
+		slices.Concat(lower.operands[:lower.NumDims()], upper.operands[:len(dims)], lower.operands[lower.NumDims():],
+			upper.operands[len(dims):]),
 	}
 }
 

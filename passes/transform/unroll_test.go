@@ -42,7 +42,8 @@ func TestUnrollingKeepsTheIterations(t *testing.T) {
 		"affine.for %i = %from to %to step STEP",
 	} {
 		for _, c := range []struct{ lower, upper, step, factor int64 }{
-			{4, 0, 2, 4}, {4, 3, 1, 4}, {2, 2, 1, 2}, {0, 1, 1, 1}, {0, 3, 1, 3}, {1, 8, 2, 2}, {1, 10, 2, 2}, {3, 20, 3, 4}, {0, 11, 1, 4},
+			{4, 0, 2, 4}, {4, 3, 1, 4}, {2, 2, 1, 2}, {0, 1, 1, 1}, {0, 3, 1, 3}, {1, 8, 2, 2}, {1, 10, 2, 2},
+			{3, 20, 3, 4}, {0, 11, 1, 4},
 		} {
 			dialect, _, _ := strings.Cut(loop, ".")
 			source := strings.NewReplacer(
@@ -50,7 +51,8 @@ func TestUnrollingKeepsTheIterations(t *testing.T) {
 				"FACTOR", fmt.Sprint(c.factor), "YIELD", dialect+".yield",
 			).Replace(strings.Replace(loopToUnroll, "LOOP", loop, 1))
 			got := interpret(t, source, "")
-			if tooShort := c.upper <= c.lower && strings.HasSuffix(loop, "UPPER step STEP"); tooShort != (got.err != nil) {
+			if tooShort := c.upper <= c.lower &&
+				strings.HasSuffix(loop, "UPPER step STEP"); tooShort != (got.err != nil) {
 				t.Fatalf("%s with %+v: got the error %v", loop, c, got.err)
 			}
 			args := []interp.Value{interp.Index(c.lower), interp.Index(c.upper), interp.Index(c.step)}
@@ -66,7 +68,8 @@ func TestUnrollingNearTheEndsOfTheRange(t *testing.T) {
 		Replace(strings.Replace(loopToUnroll, "LOOP", "scf.for %i = %from to %to step %by", 1))
 	unrolled := interpret(t, source, "").output
 	for _, c := range [][3]int64{
-		{0, 5, 1 << 62}, {math.MinInt64, math.MaxInt64, 1 << 61}, {math.MaxInt64 - 7, math.MaxInt64, 2}, {1, math.MinInt64, 1},
+		{0, 5, 1 << 62}, {math.MinInt64, math.MaxInt64, 1 << 61}, {math.MaxInt64 - 7, math.MaxInt64, 2},
+		{1, math.MinInt64, 1},
 	} {
 		args := []interp.Value{interp.Index(c[0]), interp.Index(c[1]), interp.Index(c[2])}
 		if before, after := results(t, source, args), results(t, unrolled, args); before != after {
@@ -81,7 +84,8 @@ func results(t *testing.T, source string, args []interp.Value) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome := interp.NewProgram(file.Module).Run(t.Context(), file.Module.Symbol("f"), [][]interp.Value{args}, interp.Config{})
+	outcome := interp.NewProgram(file.Module).Run(t.Context(), file.Module.Symbol("f"), [][]interp.Value{args},
+		interp.Config{})
 	if outcome.Stop != nil {
 		t.Fatalf("the run stopped: %v\n%s", outcome.Stop, source)
 	}

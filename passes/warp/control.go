@@ -10,11 +10,12 @@ import (
 )
 
 var sinkFor = rule{
-	name:    "WarpOpScfForOp",
-	summary: "All lanes run a loop that ends the region, carrying their shares, and its body becomes a region of its own.",
-	noun:    "an scf.for",
-	takes:   is(scf.For),
-	last:    turnInsideOut,
+	name: "WarpOpScfForOp",
+	summary: "All lanes run a loop that ends the region, carrying their shares, and its body becomes a region of " +
+		"its own.",
+	noun:  "an scf.for",
+	takes: is(scf.For),
+	last:  turnInsideOut,
 }
 
 var sinkIf = rule{
@@ -121,7 +122,9 @@ func (r region) wrap(old *ir.Block, into *ir.Region, captured, shares []*ir.Valu
 	r.terminate(scf.Yield, warp.Results()...)
 	r.rw.MoveBlock(old, warp.Region(0), nil)
 	for _, v := range captured {
-		r.rw.ReplaceUsesIf(v, r.rw.AddArg(old, v.Type(), v.Loc()), func(use *ir.Use) bool { return warp.Contains(use.Owner()) })
+		r.rw.ReplaceUsesIf(v, r.rw.AddArg(old, v.Type(), v.Loc()), func(use *ir.Use) bool {
+			return warp.Contains(use.Owner())
+		})
 	}
 	end := old.Last()
 	r.rw.Before(end)

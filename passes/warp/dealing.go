@@ -35,7 +35,8 @@ func (r region) deal(v *ir.Value) (share, rewrite.Result) {
 		case left%size == 0:
 			shape[d], left = 1, left/size
 		case t.Rank() > 1:
-			return share{}, r.decline("%d elements, in dimension %d of %v, do not divide among %d lanes", size, d, v, left)
+			return share{}, r.decline("%d elements, in dimension %d of %v, do not divide among %d lanes", size, d, v,
+				left)
 		}
 	}
 	if t.NumElements() == 1 {
@@ -78,5 +79,6 @@ func (r region) advance(index, coordinate *ir.Value, size int64) *ir.Value {
 // isLane computes whether the lane is the one of that number.
 func (r region) isLane(number *ir.Value) *ir.Value {
 	equal, _ := arith.IntPredicates.Lookup("eq")
-	return r.rw.Value(arith.CmpI, ir.I1, []*ir.Value{r.lane(), number}, ir.Named("predicate", arith.IntPredicates.Attr(equal)))
+	return r.rw.Value(arith.CmpI, ir.I1, []*ir.Value{r.lane(), number},
+		ir.Named("predicate", arith.IntPredicates.Attr(equal)))
 }

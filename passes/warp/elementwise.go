@@ -28,7 +28,8 @@ var sinkElementwise = rule{
 		}
 		which := r.yield().Operand(result).Index()
 		return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
-			return r.rw.Create(&ir.State{Def: op.Def(), Operands: shares, Types: types, Attrs: op.Attrs()}).Result(which)
+			return r.rw.Create(&ir.State{Def: op.Def(), Operands: shares, Types: types, Attrs: op.Attrs()}).Result(
+				which)
 		})
 	},
 }
@@ -41,7 +42,8 @@ var sinkConstant = rule{
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
 		elements, ok := op.Attr("value").(*ir.DenseElements)
 		if !ok || elements.Splat() == nil {
-			return r.decline("%v is not a vector of equal elements, so the lanes would need different constants", op.Result(0))
+			return r.decline("%v is not a vector of equal elements, so the lanes would need different constants",
+				op.Result(0))
 		}
 		return r.sink(result, nil, func([]*ir.Value) *ir.Value {
 			return arith.Const(r.rw, elements.Reshape(r.op.Result(result).Type().(ir.ShapedType)))
@@ -56,7 +58,9 @@ var sinkBroadcast = rule{
 	takes:   is(vector.Broadcast),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
 		if source := op.Operand(0); !vector.CanBroadcast(source.Type(), r.op.Result(result).Type()) {
-			return r.decline("%v varies along a dimension that the lanes share out, so they would need different parts of it", source)
+			return r.decline(
+				"%v varies along a dimension that the lanes share out, so they would need different parts of it",
+				source)
 		}
 		return r.sinkCopy(result, op, copies(op.Operand(0)))
 	},

@@ -8,9 +8,10 @@ import (
 )
 
 var hoistUniform = &rewrite.Pattern{
-	Name:    "HoistUniform",
-	Summary: "A scalar op that needs nothing from the region gives every lane the same result, so it moves to before it.",
-	Kind:    rewrite.KindHoist,
+	Name: "HoistUniform",
+	Summary: "A scalar op that needs nothing from the region gives every lane the same result, so it moves to " +
+		"before it.",
+	Kind: rewrite.KindHoist,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		warp := op.Parent()
 		for i := range op.NumResults() {

@@ -31,7 +31,8 @@ func dealings(n int) (found []dealing) {
 		for range 1 + random.IntN(4) {
 			parts, size := 1+random.Int64N(3), 1+random.Int64N(3)
 			coordinate := random.Int64N(parts)
-			d.whole, d.part, d.start = append(d.whole, parts*size), append(d.part, size), append(d.start, coordinate*size)
+			d.whole, d.part, d.start = append(d.whole, parts*size), append(d.part, size), append(d.start,
+				coordinate*size)
 			d.lanes, d.lane = d.lanes*parts, d.lane*parts+coordinate
 		}
 		if d.lanes > 1 {
@@ -54,7 +55,8 @@ func (d dealing) kernel(body string) string {
 	}`, d.lane, d.lanes, body)
 	return strings.NewReplacer(
 		"WHOLE", ir.Vector(d.whole, ir.F32).String(), "PART", ir.Vector(d.part, ir.F32).String(),
-		"MEMORY", ir.MemRef(d.whole, ir.F32, nil, nil).String(), "ORIGIN", "%c0"+strings.Repeat(", %c0", len(d.whole)-1),
+		"MEMORY", ir.MemRef(d.whole, ir.F32, nil, nil).String(), "ORIGIN",
+		"%c0"+strings.Repeat(", %c0", len(d.whole)-1),
 	).Replace(text)
 }
 
@@ -142,10 +144,12 @@ func TestShapeCastKeepsEachElementOnItsLane(t *testing.T) {
 			slices.Reverse(source)
 		}
 		from := ir.Vector(source, ir.F32)
-		body := fmt.Sprintf("%%old = \"some.vector\"() : () -> %v\n%%v = vector.shape_cast %%old : %[1]v to WHOLE", from)
+		body := fmt.Sprintf("%%old = \"some.vector\"() : () -> %v\n%%v = vector.shape_cast %%old : %[1]v to WHOLE",
+			from)
 		if cast := last(t, "warp-distribute", d.kernel(body), vector.ShapeCast); cast != nil {
 			distributed++
-			if part := ir.DimsOf(cast.Operand(0).Type()).Shape; !slices.Equal(owners(source, part), owners(d.whole, d.part)) {
+			if part := ir.DimsOf(cast.Operand(0).Type()).Shape; !slices.Equal(owners(source, part),
+				owners(d.whole, d.part)) {
 				t.Errorf("%+v comes from %v dealt out as %v", d, source, part)
 			}
 		}

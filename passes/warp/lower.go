@@ -17,15 +17,17 @@ import (
 )
 
 var lowerToIf = rule{
-	name:    "WarpOpToScfIfPattern",
-	summary: "The region becomes an scf.if that lane 0 takes; values go in and out through shared memory, between barriers.",
+	name: "WarpOpToScfIfPattern",
+	summary: "The region becomes an scf.if that lane 0 takes; values go in and out through shared memory, between " +
+		"barriers.",
 	whole: func(r region) rewrite.Result {
 		body, yield, table := r.op.Body(), r.yield(), r.op.Enclosing(ir.SymbolTable)
 		for _, v := range slices.Concat(r.op.Group("args"), body.Args(), yield.Operands(), r.op.Results()) {
 			if isScalable(v.Type()) {
 				return r.decline(scalableReason+"; %v", v, departure.WarpScalable.With())
 			}
-			if t := v.Type(); !ir.IsScalar(ir.ElemOf(t)) && !ir.Is[*ir.ComplexType](t) && !ir.Is[*ir.MemRefType](t) || ir.Is[*ir.TensorType](t) {
+			if t := v.Type(); !ir.IsScalar(ir.ElemOf(t)) && !ir.Is[*ir.ComplexType](t) && !ir.Is[*ir.MemRefType](t) ||
+				ir.Is[*ir.TensorType](t) {
 				return r.decline("shared memory cannot hold %v, of type %v", v, t)
 			}
 		}
@@ -116,7 +118,9 @@ func (b buffer) store(v *ir.Value) {
 		b.rw.Create(&ir.State{Def: memref.Store, Operands: []*ir.Value{v, b.memory, b.zero}})
 		return
 	}
-	b.rw.Create(&ir.State{Def: vector.TransferWrite, Groups: [][]*ir.Value{{v}, {b.memory}, b.start(t), nil}, Attrs: inBounds(t)})
+	b.rw.Create(&ir.State{
+		Def: vector.TransferWrite, Groups: [][]*ir.Value{{v}, {b.memory}, b.start(t), nil}, Attrs: inBounds(t),
+	})
 }
 
 func (b buffer) load(as ir.Type) *ir.Value {
@@ -127,7 +131,8 @@ func (b buffer) load(as ir.Type) *ir.Value {
 	start := b.start(t)
 	padding := b.rw.Create(ub.Materialize(ub.PoisonAttr{}, t.Elem)).Result(0)
 	return b.rw.Create(&ir.State{
-		Def: vector.TransferRead, Groups: [][]*ir.Value{{b.memory}, start, {padding}, nil}, Types: []ir.Type{t}, Attrs: inBounds(t),
+		Def: vector.TransferRead, Groups: [][]*ir.Value{{b.memory}, start, {padding}, nil}, Types: []ir.Type{t},
+		Attrs: inBounds(t),
 	}).Result(0)
 }
 

@@ -122,7 +122,8 @@ func (r region) insert(result int, op *ir.Op, destFirst bool) rewrite.Result {
 			return r.rw.Create(vector.InsertAt(part, dest, position...)).Result(0)
 		}
 		owner, slot := r.locate(cut, position)
-		choice := r.rw.Create(&ir.State{Def: scf.If, Operands: []*ir.Value{r.isLane(owner)}, Types: []ir.Type{dest.Type()}})
+		choice := r.rw.Create(
+			&ir.State{Def: scf.If, Operands: []*ir.Value{r.isLane(owner)}, Types: []ir.Type{dest.Type()}})
 		r.rw.CreateBlock(choice.NamedRegion("thenRegion"))
 		r.terminate(scf.Yield, r.rw.Create(vector.InsertAt(part, dest, slot...)).Result(0))
 		r.rw.CreateBlock(choice.NamedRegion("elseRegion"))

@@ -90,10 +90,13 @@ func (r region) setReturns(returns []share, moveUses func(results []ir.Value)) {
 const fewResults = 8
 
 // takeOut has the region yield what an op needs instead of some results, and calls build, just after the warp op, to
-// make their replacements from the lanes' shares. A value that is yielded already, at the same type, is not yielded again.
+// make their replacements from the lanes' shares. A value that is yielded already, at the same type, is not yielded
+// again.
 func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
 	// old has the result that each of returns is now, or nil.
-	returns, old, dropped := make([]share, 0, fewResults), make([]*ir.Value, 0, fewResults), make([]*ir.Value, 0, fewResults)
+	returns := make([]share, 0, fewResults)
+	old := make([]*ir.Value, 0, fewResults)
+	dropped := make([]*ir.Value, 0, fewResults)
 	for _, result := range leaving {
 		dropped = append(dropped, r.yield().Operand(result))
 	}

@@ -14,7 +14,8 @@ type rule struct {
 	// takes picks the kind of op that the rule takes out of the region, and noun names that kind.
 	takes func(*ir.Op) bool
 	noun  string
-	// yielded takes out the op that defines a result of the warp op. It is offered the first such result that has a use.
+	// yielded takes out the op that defines a result of the warp op. It is offered the first such result that has a
+	// use.
 	yielded func(r region, result int, op *ir.Op) rewrite.Result
 	// persistent has yielded offered the later results too, if it declines the first.
 	persistent bool
@@ -90,7 +91,8 @@ func (u *rule) tryOn(r region, op *ir.Op) rewrite.Result {
 	for _, v := range op.Results() {
 		for _, user := range v.Users() {
 			if user != r.yield() {
-				return r.decline("the region does not yield %v for use outside; %v, which uses it, must leave first", v, user)
+				return r.decline("the region does not yield %v for use outside; %v, which uses it, must leave first", v,
+					user)
 			}
 		}
 	}

@@ -32,10 +32,11 @@ var sinkExtractSlice = rule{
 }
 
 var sinkInsertSlice = rule{
-	name:    "WarpOpInsertStridedSlice",
-	summary: "A slice that spans the dimensions that the lanes share out is dealt out too, and each lane inserts its share.",
-	noun:    "a vector.insert_strided_slice",
-	takes:   is(vector.InsertStridedSlice),
+	name: "WarpOpInsertStridedSlice",
+	summary: "A slice that spans the dimensions that the lanes share out is dealt out too, and each lane inserts " +
+		"its share.",
+	noun:  "a vector.insert_strided_slice",
+	takes: is(vector.InsertStridedSlice),
 	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
 		part, dest, cut := op.Named("valueToStore"), op.Named("dest"), r.layout(result)
 		shape := slices.Clone(vectorType(part).Shape)

@@ -22,7 +22,8 @@ type Target struct {
 	ShuffleFrom func(rw *rewrite.Rewriter, v, lane *ir.Value, lanes int64) *ir.Value
 	// Reduce gives every lane the combination, by one of [vector.Kinds], of the elements of all lanes' shares.
 	Reduce func(rw *rewrite.Rewriter, share *ir.Value, kind ir.Attr, lanes int64) *ir.Value
-	// Allocate returns a memref of its own that all lanes see: of a vector's shape, or of one element for any other type.
+	// Allocate returns a memref of its own that all lanes see: of a vector's shape, or of one element for any other
+	// type.
 	Allocate func(rw *rewrite.Rewriter, module *Symbols, t ir.Type) *ir.Value
 	// Barrier makes the lanes wait for each other's writes.
 	Barrier func(rw *rewrite.Rewriter)
@@ -83,7 +84,8 @@ func allocateGlobal(rw *rewrite.Rewriter, module *Symbols, t ir.Type) *ir.Value 
 	here := rw.Point()
 	rw.AtStart(module.Op.Body())
 	rw.Create(&ir.State{Def: memref.Global, Attrs: []ir.NamedAttr{
-		ir.Named(ir.SymbolNameAttr, ir.String(name)), ir.Named("sym_visibility", ir.String("private")), ir.Named("type", ir.TypeAttr{Type: buffer}),
+		ir.Named(ir.SymbolNameAttr, ir.String(name)), ir.Named("sym_visibility", ir.String("private")),
+		ir.Named("type", ir.TypeAttr{Type: buffer}),
 	}})
 	rw.SetPoint(here)
 	return rw.Value(memref.GetGlobal, buffer, nil, ir.Named("name", ir.SymbolRef{Name: name}))

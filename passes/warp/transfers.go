@@ -149,7 +149,9 @@ func (r region) shareWrite(write vector.Transfer) rewrite.Result {
 			coordinates = r.delinearizedLane(cut)
 		}
 		r.advanceAll(indices, write, cut, dims, coordinates)
-		r.rw.Modify(write.Op, func() { write.SetOperands(slices.Concat(shares[:1], []*ir.Value{write.Base()}, indices, shares[1:])) })
+		r.rw.Modify(write.Op, func() {
+			write.SetOperands(slices.Concat(shares[:1], []*ir.Value{write.Base()}, indices, shares[1:]))
+		})
 		r.rw.Move(write.Op, r.op.Block(), r.rw.Point().Next)
 		return nil
 	})
@@ -164,7 +166,8 @@ func (r region) delinearizedLane(cut layout) []*ir.Value {
 		basis[d] = cut.parts(d)
 	}
 	return r.rw.Create(&ir.State{
-		Def: affineops.DelinearizeIndex, Operands: []*ir.Value{r.lane()}, Types: slices.Repeat([]ir.Type{ir.Index}, len(basis)),
+		Def: affineops.DelinearizeIndex, Operands: []*ir.Value{r.lane()},
+		Types: slices.Repeat([]ir.Type{ir.Index}, len(basis)),
 		Attrs: []ir.NamedAttr{ir.Named("static_basis", ir.DenseInts(ir.I64, basis))},
 	}).Results()
 }

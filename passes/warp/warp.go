@@ -29,14 +29,30 @@ var TestPass = func() *pass.Pass {
 // NewPass returns warp distribution for a target.
 func NewPass(name string, target Target) *pass.Pass {
 	return &pass.Pass{
-		Name:    name,
-		Summary: "Takes ops out of regions that lane 0 runs alone, so that every lane works on its share of each vector.",
+		Name: name,
+		Summary: "Takes ops out of regions that lane 0 runs alone, so that every lane works on its share of each " +
+			"vector.",
 		Options: []pass.Option{
-			{Name: "hoist-uniform", Default: "false", Summary: "Move scalar ops that need nothing from the region to before it."},
-			{Name: "distribute-transfer-write", Default: "false", Summary: "Have each lane do its share of a write that ends the region."},
-			{Name: "max-transfer-write-elements", Default: "1", Summary: "The most elements of a write that cannot be shared and so gets a region of its own."},
-			{Name: "propagate-distribution", Default: "false", Summary: "Take the ops whose results the region yields out of it."},
-			{Name: "rewrite-warp-ops-to-scf-if", Default: "false", Summary: "Lower what is left to scf.if, shared memory and barriers."},
+			{
+				Name: "hoist-uniform", Default: "false",
+				Summary: "Move scalar ops that need nothing from the region to before it.",
+			},
+			{
+				Name: "distribute-transfer-write", Default: "false",
+				Summary: "Have each lane do its share of a write that ends the region.",
+			},
+			{
+				Name: "max-transfer-write-elements", Default: "1",
+				Summary: "The most elements of a write that cannot be shared and so gets a region of its own.",
+			},
+			{
+				Name: "propagate-distribution", Default: "false",
+				Summary: "Take the ops whose results the region yields out of it.",
+			},
+			{
+				Name: "rewrite-warp-ops-to-scf-if", Default: "false",
+				Summary: "Lower what is left to scf.if, shared memory and barriers.",
+			},
 		},
 		Patterns: func(*ir.Registry) []*rewrite.Pattern {
 			all := &config{Target: target, writes: true, propagate: true}
@@ -85,8 +101,10 @@ func (c *config) rules() []*rule {
 	}
 	if c.propagate {
 		rules = append(rules,
-			&sinkElementwise, &dropDeadResults, &sinkBroadcast, &sinkShapeCast, &sinkExtract, &forwardOperand, &sinkConstant,
-			&sinkInsertScalar, &sinkInsert, &sinkCreateMask, &sinkConstantMask, &sinkExtractSlice, &sinkInsertSlice, &sinkStep,
+			&sinkElementwise, &dropDeadResults, &sinkBroadcast, &sinkShapeCast, &sinkExtract, &forwardOperand,
+			&sinkConstant,
+			&sinkInsertScalar, &sinkInsert, &sinkCreateMask, &sinkConstantMask, &sinkExtractSlice, &sinkInsertSlice,
+			&sinkStep,
 			&sinkExtractScalar, &sinkFor, &sinkIf, &sinkReduction, &sinkRead)
 	}
 	return rules

@@ -138,7 +138,8 @@ func (g *generator) arithmetic(t string) {
 		g.define(t, "arith.%s %s, %s : %s", g.oneOf("andi|ori|xori|maxsi|maxui|minsi|minui"), g.value(t), g.operand(t),
 			t)
 	case 4:
-		g.define(t, "arith.%s %s, %s : %s", g.oneOf("shli|shrsi|shrui|divsi|divui|remsi|remui|ceildivsi|ceildivui|floordivsi"), g.value(t), g.operand(t), t)
+		g.define(t, "arith.%s %s, %s : %s", g.oneOf(
+			"shli|shrsi|shrui|divsi|divui|remsi|remui|ceildivsi|ceildivui|floordivsi"), g.value(t), g.operand(t), t)
 	case 5, 6:
 		g.define("i1", "arith.cmpi %s, %s, %s : %s", g.oneOf("eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge"), g.value(t),
 			g.operand(t), t)
@@ -397,7 +398,8 @@ func randomKernel(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	share := 1 + g.IntN(3)
 	whole, zero := fmt.Sprintf("vector<%dxi32>", 4*share), "%zero"
-	g.line("func.func @kernel(%%lane: index, %%in: memref<16xi32>, %%out: memref<16xi32>, %%b: i32, %%c: i1) -> (vector<%dxi32>, i32) {", share)
+	g.line("func.func @kernel(%%lane: index, %%in: memref<16xi32>, %%out: memref<16xi32>, %%b: i32, %%c: i1) -> "+
+		"(vector<%dxi32>, i32) {", share)
 	g.line("%%zero = arith.constant 0 : index\n%%one = arith.constant 1 : index\n%%two = arith.constant 2 : index")
 	g.line("%%w:2 = gpu.warp_execute_on_lane_0(%%lane)[4] -> (vector<%dxi32>, i32) {", share)
 	g.scope = []typed{{"%b", "i32"}}

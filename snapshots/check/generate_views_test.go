@@ -193,7 +193,8 @@ func randomViews(seed uint64) string {
 	size := g.define("", "%s.dim %s, %s : %s", v.dialect, v.name, g.index(g.IntN(len(at))), v.t())
 	op := map[string]string{"tensor": "tensor.extract", "memref": "memref.load"}[v.dialect]
 	element := g.define("", "%s %s[%s] : %s", op, v.name, strings.Join(at, ", "), v.t())
-	return fmt.Sprintf("func.func @views(%%a: %s, %%b: i32) -> (%s, index, i32) {\n%sreturn %s, %s, %s : %[2]s, index, i32\n}",
+	return fmt.Sprintf(
+		"func.func @views(%%a: %s, %%b: i32) -> (%s, index, i32) {\n%sreturn %s, %s, %s : %[2]s, index, i32\n}",
 		first.t(), v.t(), g.text.String(), v.name, size, element)
 }
 
@@ -213,7 +214,9 @@ func randomAffineLoops(seed uint64) string {
 		g.oneOf("%i|"+first))
 	loaded := g.define("", "affine.load %%m[%s] : memref<8xindex>", g.oneOf("1|%i mod 8|symbol(%n)"))
 	g.line("affine.if affine_set<(d0)[s0] : (%s %s 0)>%s {", g.affine(2), g.oneOf(">=|>=|=="), inputs())
-	g.line("%s", g.oneOf(`"test.reached"() : () -> ()|affine.store %n, %m[1] : memref<8xindex>|affine.store %j, %m[%j mod 8] : memref<8xindex>`))
+	g.line("%s",
+		g.oneOf(`"test.reached"() : () -> ()|affine.store %n, %m[1] : memref<8xindex>|`+
+			`affine.store %j, %m[%j mod 8] : memref<8xindex>`))
 	g.line("}\n\"test.use\"(%s, %s, %s) : (index, index, index) -> ()\n}\n}\nreturn\n}", first, second, loaded)
 	return g.text.String()
 }

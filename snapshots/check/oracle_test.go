@@ -161,7 +161,8 @@ long mix(int n) {
     p->sides[2] = (float)p->weight * 1.5f > 100;
   }
   copy = items[n & 3];
-  switch (n % 3) { case -1: total -= copy.weight; break; case 2: total ^= copy.tag; default: total += copy.sides[2] + copy.sides[0]; }
+  switch (n % 3) { case -1: total -= copy.weight; break; case 2: total ^= copy.tag;
+	default: total += copy.sides[2] + copy.sides[0]; }
   return total * 1000 + gcd(n, 36) + calls;
 }`
 

@@ -73,14 +73,16 @@ func TestPlantedFaultsAreCaughtAtTheirOwnStep(t *testing.T) {
 		{"rounding down instead of towards zero", "i32", `%r = arith.divsi %x, %y {here} : i32`,
 			becoming("arith.floordivsi"), "result 0"},
 		{"a comparison that is wrong for one number", "i1", `%k = arith.constant 73519 : i32
-			%r = arith.cmpi slt, %x, %k {here} : i32`, setting("predicate", ir.IntOf(ir.I64, 3)), "was false and is true"},
+			%r = arith.cmpi slt, %x, %k {here} : i32`, setting("predicate", ir.IntOf(ir.I64, 3)),
+			"was false and is true"},
 		{"adding zero to minus zero", "f32", `%k = arith.constant 0.0 : f32
 			%r = arith.addf %f, %k {here} : f32`, forwarding, "was 0.0 and is -0.0"},
 		{"a maximum that drops NaN", "f32", `%k = arith.constant 1.0 : f32
 			%r = arith.maximumf %f, %k {here} : f32`, becoming("arith.maxnumf"), "was nan"},
 		{"the wrong extension", "i32", `%r = arith.extsi %b {here} : i8 to i32`, becoming("arith.extui"),
 			"was -1 and is 255"},
-		{"a division hoisted from an empty loop", "index", `%r = scf.for %i = %zero to %n step %one iter_args(%s = %n) -> index {
+		{"a division hoisted from an empty loop", "index",
+			`%r = scf.for %i = %zero to %n step %one iter_args(%s = %n) -> index {
 			%q = arith.divui %one, %n {here} : index
 			%t = arith.addi %s, %q : index
 			scf.yield %t : index }`, hoisting, "divides by zero"},
@@ -101,7 +103,8 @@ func TestPlantedFaultsAreCaughtAtTheirOwnStep(t *testing.T) {
 			%k = arith.constant 1 : i32
 			%w = arith.constant 4 : i32
 			gpu.warp_execute_on_lane_0(%n)[4] { func.call @log(%x) : (i32) -> () }
-			%r, %valid = gpu.shuffle xor %own, %k, %w {here} : i32`, setting("mode", gpu.ShuffleModes.Attr(3)), "on lane 1"},
+			%r, %valid = gpu.shuffle xor %own, %k, %w {here} : i32`, setting("mode", gpu.ShuffleModes.Attr(3)),
+			"on lane 1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			registry := pass.NewRegistry(all.Dialects(), append(passes.Registry().All(), plant(c.change))...)

@@ -61,7 +61,8 @@ func differs(v Verdict) bool { return v.Kind == Differs }
 
 var scalarPipelines = []string{
 	"canonicalize", "loop-invariant-code-motion,cse,canonicalize", "sroa,mem2reg,sccp,canonicalize",
-	"sccp,canonicalize{top-down=false}", "func.func(affine-loop-invariant-code-motion),loop-invariant-subset-hoisting,cse",
+	"sccp,canonicalize{top-down=false}",
+	"func.func(affine-loop-invariant-code-motion),loop-invariant-subset-hoisting,cse",
 	"canonicalize,sroa,mem2reg,loop-invariant-code-motion,cse,canonicalize",
 	"mem2reg,func.func(affine-loop-invariant-code-motion)",
 }

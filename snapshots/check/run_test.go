@@ -136,7 +136,8 @@ func TestAForkOfAnyStepKeepsItsWarp(t *testing.T) {
 		}
 		return
 	}`
-	const pipeline = "func.func(warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution}),canonicalize"
+	const pipeline = "func.func(warp-distribute{hoist-uniform distribute-transfer-write " +
+		"propagate-distribution}),canonicalize"
 	trace := traceOf(t, passes.Registry(), source, pipeline)
 	for step := range trace.Len() + 1 {
 		fork := trace.Text(step) + WarpNote(trace, all.Dialects())

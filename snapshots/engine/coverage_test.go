@@ -62,6 +62,7 @@ func TestEveryRuleFiresInATest(t *testing.T) {
 	}
 	slices.Sort(missing)
 	if missing = slices.Compact(missing); len(missing) > 0 {
-		t.Errorf("%d rules fire in no test; add a case to cmd/explorer/testdata/script:\n%s", len(missing), strings.Join(missing, "\n"))
+		t.Errorf("%d rules fire in no test; add a case to cmd/explorer/testdata/script:\n%s", len(missing),
+			strings.Join(missing, "\n"))
 	}
 }

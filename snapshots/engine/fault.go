@@ -60,7 +60,8 @@ func (e *Engine) checker(trace *snapshots.Trace) *check.Checker {
 }
 
 func sameRule(a, b snapshots.Step) bool {
-	return a.PassName == b.PassName && a.Kind == b.Kind && a.Name == b.Name && (a.Op == b.Op || a.Kind == snapshots.KindPass)
+	return a.PassName == b.PassName && a.Kind == b.Kind && a.Name == b.Name && (a.Op == b.Op ||
+		a.Kind == snapshots.KindPass)
 }
 
 func firing(step snapshots.Step) fault {
@@ -105,7 +106,8 @@ var (
 	// The frames above these are those of the handler that prints the stack.
 	handlerFrame = lazy.Regexp(`llvm::sys::|SignalHandler|libLLVM|libc\.so|libpthread|libsystem_|(?i)explorer`)
 	// What changes as the input shrinks: names of values and blocks, and places.
-	incidental = lazy.Regexp(`[%^][\w$.#-]+|loc\([^)]*\)|\S+:\d+:\d+:?| in @\S+|\(line \d+\)|\bline \d+|0x[[:xdigit:]]{9,}`)
+	incidental = lazy.Regexp(
+		`[%^][\w$.#-]+|loc\([^)]*\)|\S+:\d+:\d+:?| in @\S+|\(line \d+\)|\bline \d+|0x[[:xdigit:]]{9,}`)
 )
 
 // gistOfFailure returns what tells one failure from another: the first error or broken assertion, or else the

@@ -88,8 +88,10 @@ func (t trier) ask(run engine.Run, step int, op snapshots.OpID) {
 		after, err := t.engine.Record(t.Context(), fork.Input)
 		switch changed := after.Trace.Text(0) != after.Trace.Text(after.Trace.Len()); {
 		case a.Applies && (err != nil || !changed):
-			t.Errorf("%s, step %d: %s is said to apply to %s, and changes nothing: %v", run.Name, step, a.Name, row.Text, err)
-		case !a.Applies && (a.Reason == "" || changed || err == nil || !strings.Contains(err.Error(), "does not apply")):
+			t.Errorf("%s, step %d: %s is said to apply to %s, and changes nothing: %v", run.Name, step, a.Name,
+				row.Text, err)
+		case !a.Applies && (a.Reason == "" || changed || err == nil ||
+			!strings.Contains(err.Error(), "does not apply")):
 			t.Errorf("%s, step %d: %s declines %s since %q, yet: %v", run.Name, step, a.Name, row.Text, a.Reason, err)
 		case a.Applies:
 			t.applied[a.Name] = true
@@ -129,7 +131,8 @@ func TestARuleAppliesExactlyWhereItIsSaidTo(t *testing.T) {
 			continue
 		}
 		for _, rule := range p.Patterns(registry.Dialects()) {
-			if rule.Apply != nil && fired[rule.Name] > 0 && !try.applied[rule.Name] && !slices.Contains(missing, rule.Name) {
+			if rule.Apply != nil && fired[rule.Name] > 0 && !try.applied[rule.Name] &&
+				!slices.Contains(missing, rule.Name) {
 				missing = append(missing, rule.Name)
 			}
 		}

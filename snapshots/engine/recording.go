@@ -80,7 +80,8 @@ func (e *Engine) read(ctx context.Context, in *Input) (*reading, error) {
 		return nil, cannotChoosePatterns("disabled")
 	}
 	if !isBlank(in.Rules) && !p.abilities().Rules {
-		return nil, Invalid("rules", "rules work only with the built-in passes: another compiler would have to be rebuilt")
+		return nil, Invalid("rules",
+			"rules work only with the built-in passes: another compiler would have to be rebuilt")
 	}
 	return p.read(ctx, *in)
 }

@@ -36,7 +36,8 @@ type Reduction struct {
 // Once ctx is done it returns the best so far, with the context's error.
 func (e *Engine) Reduce(ctx context.Context, run Run, goal Goal, improved func(Reduction)) (Reduction, error) {
 	if !e.Abilities(run).Repeat {
-		return Reduction{}, Invalid("step", "to reduce a trace its passes must run again, and their compiler is not at hand")
+		return Reduction{}, Invalid("step",
+			"to reduce a trace its passes must run again, and their compiler is not at hand")
 	}
 	r := e.newReducer(run, goal, improved)
 	err := e.shield(func() error { return r.reduce(ctx) })

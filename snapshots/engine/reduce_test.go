@@ -25,7 +25,9 @@ func faulty() *Engine {
 			}
 			return nil
 		}
-		return &pass.Pass{Name: name, New: func(pass.Settings) (*pass.Instance, error) { return &pass.Instance{Run: run}, nil }}
+		return &pass.Pass{Name: name, New: func(pass.Settings) (*pass.Instance, error) {
+			return &pass.Instance{Run: run}, nil
+		}}
 	}
 	crash := define("crash", func(_ *rewrite.Rewriter, op *ir.Op) {
 		if op.Name() == "arith.maxsi" && op.Operand(0).Op() != nil {
@@ -69,7 +71,8 @@ func (w *writer) code(live []string, ops, depth int) string {
 			fmt.Fprintf(w, "scf.yield %s : i32\n}\n", y)
 		case n == 1 && depth < 2:
 			carried := fmt.Sprintf("%%carried%d", w.values)
-			made = w.define("scf.for %%i%d = %%zero to %%three step %%one iter_args(%s = %s) -> i32 {", w.values, carried, x)
+			made = w.define("scf.for %%i%d = %%zero to %%three step %%one iter_args(%s = %s) -> i32 {", w.values,
+				carried, x)
 			fmt.Fprintf(w, "scf.yield %s : i32\n}\n", w.code(append(live, carried), 3, depth+1))
 		case n == 2:
 			made = w.define("func.call @twice(%s) : (i32) -> i32", x)
@@ -88,7 +91,8 @@ func randomModule(seed uint64) string {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0))}
 	w.WriteString("func.func @twice(%x: i32) -> i32 {\n%y = arith.addi %x, %x : i32\nreturn %y : i32\n}\n")
 	w.WriteString("func.func @f(%a: i32, %b: i32, %flag: i1) -> i32 {\n")
-	w.WriteString("%zero = arith.constant 0 : index\n%one = arith.constant 1 : index\n%three = arith.constant 3 : index\n")
+	w.WriteString(
+		"%zero = arith.constant 0 : index\n%one = arith.constant 1 : index\n%three = arith.constant 3 : index\n")
 	first := w.code([]string{"%a", "%b"}, 8, 0)
 	fmt.Fprintf(w, "cf.cond_br %%flag, ^side, ^end(%s : i32)\n^side:\n", first)
 	fmt.Fprintf(w, "cf.br ^end(%s : i32)\n^end(%%met: i32):\n", w.code([]string{"%b", first}, 6, 0))
@@ -116,7 +120,8 @@ func TestAReducedCaseIsValidAndSmallAndKeepsItsFault(t *testing.T) {
 		}},
 		{"cse,swap,canonicalize", "swap", Goal{}, func(_, after *snapshots.Trace) bool { return differs(after) }},
 		{"cse,canonicalize", "canonicalize", Goal{Fires: "FoldIdentity"}, func(_, after *snapshots.Trace) bool {
-			return strings.Contains(fmt.Sprint(countPatterns(Side{Trace: after}, Side{Trace: after, From: after.Len()})), "FoldIdentity")
+			return strings.Contains(
+				fmt.Sprint(countPatterns(Side{Trace: after}, Side{Trace: after, From: after.Len()})), "FoldIdentity")
 		}},
 	} {
 		reduced := 0
@@ -129,7 +134,8 @@ func TestAReducedCaseIsValidAndSmallAndKeepsItsFault(t *testing.T) {
 			reduced++
 			file := e.LitFile(best)
 			again, _ := e.Record(t.Context(), Input{Source: file, Pipeline: best.Pipeline})
-			if err != nil || again.Trace == nil || !c.same(run.Trace, again.Trace) || best.Pipeline != c.last || best.Ops > 6 {
+			if err != nil || again.Trace == nil || !c.same(run.Trace, again.Trace) || best.Pipeline != c.last ||
+				best.Ops > 6 {
 				t.Errorf("%s with seed %d gives the error %v, and\n%s", c.pipeline, seed, err, file)
 			}
 		}

@@ -173,7 +173,8 @@ func (s *replacement) rule(depth int) string {
 	text := fmt.Sprintf("module @%s {\n%s%s}\n", s.name,
 		s.function("before", arguments, before, s.root.Results()), s.function("after", arguments, after, s.with))
 	for _, definition := range slices.Backward(s.aliases) {
-		if name, _, _ := strings.Cut(definition, " "); strings.Contains(text, name) && !strings.Contains(text, definition) {
+		if name, _, _ := strings.Cut(definition, " "); strings.Contains(text, name) &&
+			!strings.Contains(text, definition) {
 			text = definition + "\n" + text
 		}
 	}

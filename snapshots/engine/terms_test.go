@@ -103,7 +103,9 @@ type instance struct {
 }
 
 func (in *instance) typeOf(spec ir.ValueSpec) ir.Type {
-	return choose(in.odometer, slices.DeleteFunc(slices.Clone(types), func(t ir.Type) bool { return !spec.Type.Allows(t) }))
+	return choose(in.odometer, slices.DeleteFunc(slices.Clone(types), func(t ir.Type) bool {
+		return !spec.Type.Allows(t)
+	}))
 }
 
 // add appends the ops of t, in which constants are arguments still.
@@ -156,7 +158,8 @@ func instantiate(t *testing.T, o *odometer, e term.Equation) (module, root *ir.O
 	}
 	in.body.Last().SetOperands(results)
 	retype := func() {
-		function.SetAttr("function_type", ir.TypeAttr{Type: ir.Function(ir.TypesOf(in.body.Args()), ir.TypesOf(results))})
+		function.SetAttr("function_type",
+			ir.TypeAttr{Type: ir.Function(ir.TypesOf(in.body.Args()), ir.TypesOf(results))})
 	}
 	retype()
 	if ir.Verify(file.Module, all.Dialects()) != nil {

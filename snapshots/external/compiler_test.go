@@ -121,7 +121,9 @@ func TestPipelinesNameOnlyPasses(t *testing.T) {
 	}
 	passes, _ := c.Passes(t.Context())
 	canonicalize := passes[slices.IndexFunc(passes, func(p PassInfo) bool { return p.Name == "canonicalize" })]
-	simplify := canonicalize.Options[slices.IndexFunc(canonicalize.Options, func(o OptionInfo) bool { return o.Name == "region-simplify" })]
+	simplify := canonicalize.Options[slices.IndexFunc(canonicalize.Options, func(o OptionInfo) bool {
+		return o.Name == "region-simplify"
+	})]
 	equal(t, "choices", simplify.Choices, []string{"disabled", "normal", "aggressive"})
 }
 
@@ -132,7 +134,8 @@ func TestBadInputIsLocated(t *testing.T) {
 }
 
 func TestBrokenCompilers(t *testing.T) {
-	if _, err := NewCompiler(filepath.Join(t.TempDir(), "none"), Options{}); err == nil || !strings.Contains(err.Error(), "cannot use the compiler") {
+	if _, err := NewCompiler(filepath.Join(t.TempDir(), "none"), Options{}); err == nil ||
+		!strings.Contains(err.Error(), "cannot use the compiler") {
 		t.Errorf("a missing compiler gave %v", err)
 	}
 	shell, ps := testenv.Program(t, "sh"), testenv.Program(t, "ps")
@@ -144,12 +147,14 @@ func TestBrokenCompilers(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		path, pidFile := filepath.Join(dir, "my-opt"), filepath.Join(dir, "pid")
-		script := fmt.Sprintf("#!%s\n[ $# -le 1 ] && exec cat\nsleep 60 >&- 2>&- &\necho $! > '%s'\nprintf '%s' >&2\n%s\n",
+		script := fmt.Sprintf(
+			"#!%s\n[ $# -le 1 ] && exec cat\nsleep 60 >&- 2>&- &\necho $! > '%s'\nprintf '%s' >&2\n%s\n",
 			shell, pidFile, logged("After A (a)", module("my.b\n")), c.ending)
 		if err := os.WriteFile(path, []byte(script), 0o700); err != nil { //nolint:gosec // it is a program
 			t.Fatal(err)
 		}
-		tr, err := recorded(t, path, Options{Timeout: 2 * time.Second, MaxOutput: 64 << 10}, Request{Source: module("my.a\n")})
+		tr, err := recorded(t, path, Options{Timeout: 2 * time.Second, MaxOutput: 64 << 10},
+			Request{Source: module("my.a\n")})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %.200v, want %q", c.ending, err, c.want)
 		}
@@ -158,7 +163,8 @@ func TestBrokenCompilers(t *testing.T) {
 		pid, err := os.ReadFile(pidFile)
 		equal(t, "reading the child's id", err, nil)
 		alive := func() bool {
-			state, _ := exec.CommandContext(t.Context(), ps, "-o", "stat=", "-p", strings.TrimSpace(string(pid))).Output()
+			state, _ := exec.CommandContext(t.Context(), ps, "-o", "stat=", "-p",
+				strings.TrimSpace(string(pid))).Output()
 			return len(state) > 0 && state[0] != 'Z'
 		}
 		for tries := 0; alive() && tries < 50; tries++ {

@@ -131,7 +131,8 @@ func TestOnlyRealChangesShow(t *testing.T) {
 func TestANestedModuleKeepsItsSpelling(t *testing.T) {
 	inner := module(function("f", "my.use %arg0"))
 	outer := strings.Replace(module("builtin."+inner), "module", "my.variant @v", 1)
-	tr := imported(t, logged("Before A (a)", outer)+logged("After A (a)", outer)+logged("After B (b)", inner)+logged("After C (c)", outer))
+	tr := imported(t, logged("Before A (a)", outer)+logged("After A (a)", outer)+logged("After B (b)",
+		inner)+logged("After C (c)", outer))
 	for step := range tr.Steps(1, 3) {
 		equal(t, step.Name, changes(tr, step.Index), nil)
 	}
@@ -153,7 +154,8 @@ func TestFormsOfLog(t *testing.T) {
 	}{
 		{
 			"headers",
-			logged("After (anonymous namespace)::A ()", a) + logged("After B: b", a) + "// *** IR Dump After C ***\n" + a +
+			logged("After (anonymous namespace)::A ()", a) + logged("After B: b",
+				a) + "// *** IR Dump After C ***\n" + a +
 				logged("After D Failed (d) ('my.func' operation: @f)", a),
 			[]string{"A/pass/A", "b/pass/B", "C/pass/C", "d/failure/D"},
 		},
@@ -170,7 +172,8 @@ func TestFormsOfLog(t *testing.T) {
 		{
 			"debug build",
 			logged("Before A (a)", a) + "  * Pattern (anonymous namespace)::AToB : 'my.a -> ()' {\n  } -> success\n" +
-				"// *** IR Dump After Pattern Application ***\n" + b + "\n\n// *** IR Dump After Successful Folding ***\n" + c + logged("After A (a)", c),
+				"// *** IR Dump After Pattern Application ***\n" + b +
+				"\n\n// *** IR Dump After Successful Folding ***\n" + c + logged("After A (a)", c),
 			[]string{"a/pattern/AToB", "a/fold/fold", "a/pass/A"},
 		},
 	} {
@@ -270,8 +273,11 @@ func TestOneRewriteInRepetitiveCode(t *testing.T) {
 func TestTextBetweenDumpsIsKept(t *testing.T) {
 	a := function("f", "my.a")
 	const diagnostic = "x.mlir:1:1: error: no\n%0 = \"my.a\"() : () -> i32"
-	tr := imported(t, logged("After A (a)", a)+diagnostic+"\n"+logged("After B Failed (b)", a)+logged("Before C (c)", a)+"Stack dump:\n")
-	equal(t, "notes", tr.Step(2).Notes, []snapshots.Note{{Kind: snapshots.NoteDiagnostics, Data: diagnostic}, {Kind: snapshots.NoteOutput, Data: "Stack dump:"}})
+	tr := imported(t, logged("After A (a)", a)+diagnostic+"\n"+logged("After B Failed (b)", a)+logged("Before C (c)",
+		a)+"Stack dump:\n")
+	equal(t, "notes", tr.Step(2).Notes, []snapshots.Note{
+		{Kind: snapshots.NoteDiagnostics, Data: diagnostic}, {Kind: snapshots.NoteOutput, Data: "Stack dump:"},
+	})
 	equal(t, "changed", tr.Step(2).Changed, false)
 	equal(t, "warning", tr.Status().Warnings[1], "The compiler crashed in C. The last step has its output.")
 }
@@ -284,7 +290,8 @@ func TestTruncatedLog(t *testing.T) {
 		equal(t, "steps", tr.Len(), 1)
 		// Up to its brace, the first line could be a whole op.
 		if complete := n >= len("module") && n < len("module {"); !complete {
-			equal(t, fmt.Sprint("warnings at ", n), tr.Status().Warnings, []string{"The log is truncated: the dump of A stops short."})
+			equal(t, fmt.Sprint("warnings at ", n), tr.Status().Warnings,
+				[]string{"The log is truncated: the dump of A stops short."})
 		}
 	}
 }

@@ -239,8 +239,10 @@ func TestARolledBackPatternIsNoStep(t *testing.T) {
   "test.return"(%r) : (i32) -> ()
 }`, "test-legalize-patterns")
 	r.has("the nested legalization", r.titles(), "\n  GeneratedConvert")
-	r.has("why the op stays", r.explain(2), "TestCreateIllegalBlock: it matched, but was rolled back", "test.illegal_op_f")
-	if titles := r.titles(); strings.Contains(titles, "TestCreateIllegalBlock") || r.SearchSteps("illegal_op_f") != nil {
+	r.has("why the op stays", r.explain(2), "TestCreateIllegalBlock: it matched, but was rolled back",
+		"test.illegal_op_f")
+	if titles := r.titles(); strings.Contains(titles, "TestCreateIllegalBlock") ||
+		r.SearchSteps("illegal_op_f") != nil {
 		t.Errorf("the steps are\n%s", titles)
 	}
 }

@@ -30,7 +30,8 @@ func changedValues(before, after snapshot) (was, is []*ir.Value) {
 	outside := where(made, func(v *ir.Value) bool { return !isWarpResult(v) && !inWarpOp(v) })
 	// A vector that was there before, and that a new op only takes, says less than one that is new.
 	isFresh := func(v *ir.Value) bool { return isVector(v) && before.ops[after.ids[v.Op()]] == nil }
-	is = firstOf(reduced(outside), where(outside, isFresh), where(outside, isVector), where(made, isVector), outside, made)
+	is = firstOf(reduced(outside), where(outside, isFresh), where(outside, isVector), where(made, isVector), outside,
+		made)
 	for _, v := range is[:min(len(is), mostHoldings)] {
 		if source := before.sourceOf(v, after); source != nil && !slices.Contains(was, source) {
 			was = append(was, source)

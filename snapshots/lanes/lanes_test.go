@@ -69,8 +69,9 @@ var kernels = []kernel{
 }
 
 const (
-	distribute = "func.func(test-vector-warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution})"
-	lower      = "func.func(test-vector-warp-distribute{rewrite-warp-ops-to-scf-if})"
+	distribute = "func.func(test-vector-warp-distribute{hoist-uniform distribute-transfer-write " +
+		"propagate-distribution})"
+	lower = "func.func(test-vector-warp-distribute{rewrite-warp-ops-to-scf-if})"
 )
 
 func record(t *testing.T, e *engine.Engine, in engine.Input) *snapshots.Trace {
@@ -100,7 +101,9 @@ func describe(t *testing.T, e *engine.Engine, r Request) Lanes {
 }
 
 // checkStep selects each line of a snapshot that has a vector which is still used, and then none.
-func (k kernel) checkStep(t *testing.T, e *engine.Engine, step int, trace *snapshots.Trace, ancestors ...*snapshots.Trace) {
+func (k kernel) checkStep(
+	t *testing.T, e *engine.Engine, step int, trace *snapshots.Trace, ancestors ...*snapshots.Trace,
+) {
 	t.Helper()
 	rows, _ := trace.Rows(step, 0, 1000)
 	text, inRegion := trace.Text(step), 0

@@ -171,7 +171,8 @@ func handovers(op *ir.Op) func(yield func(from, to *ir.Value) bool) {
 	}
 }
 
-// isHollow reports whether a pattern has moved an op's body elsewhere. MLIR leaves such an op for a later step to erase.
+// isHollow reports whether a pattern has moved an op's body elsewhere. MLIR leaves such an op for a later step to
+// erase.
 func isHollow(op *ir.Op) bool {
 	return len(op.Regions()) > 0 && (op.Region(0).Empty() || op.Region(0).Entry().Last() == nil)
 }

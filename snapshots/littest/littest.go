@@ -32,9 +32,11 @@ func Of(ctx context.Context, registry *pass.Registry, trace *snapshots.Trace, n 
 	input := InputFor(trace, n-1, step)
 	output, err := optimize(ctx, registry, input, stage.Text, nil)
 	if err != nil {
-		return "", fmt.Errorf("%s fails on the snapshot before step %d, so there is no result to check: %w", stage.Name, n, err)
+		return "", fmt.Errorf("%s fails on the snapshot before step %d, so there is no result to check: %w", stage.Name,
+			n, err)
 	}
-	if without, err := optimize(ctx, registry, input, stage.Text, []string{step.Name}); err == nil && without == output {
+	if without, err := optimize(ctx, registry, input, stage.Text, []string{step.Name}); err == nil &&
+		without == output {
 		about += ", though other rules of the pass reach the same result without it"
 	}
 	comments := append([]string{about + "."}, caveats(trace, step, input)...)
@@ -63,7 +65,8 @@ func upstreamSpelling(stage snapshots.Pass) string {
 	case stage.Name == "fold":
 		return strings.Replace(stage.Text, "fold", "test-single-fold", 1)
 	case stage.Name == "warp-distribute" && !strings.Contains(stage.Text, "{"):
-		return strings.Replace(stage.Text, stage.Name, "test-vector-warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution}", 1)
+		return strings.Replace(stage.Text, stage.Name,
+			"test-vector-warp-distribute{hoist-uniform distribute-transfer-write propagate-distribution}", 1)
 	case stage.Name == "warp-distribute":
 		return strings.Replace(stage.Text, stage.Name, "test-vector-warp-distribute", 1)
 	}
@@ -87,7 +90,8 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 	for _, row := range rows {
 		if topLevel := row.Depth == 1 && row.Flags&snapshots.Head != 0; topLevel || row.Depth == 0 || len(pieces) == 0 {
 			pieces = append(pieces, &piece{})
-			if name, _, _ := strings.Cut(row.Text, " "); topLevel && (strings.HasSuffix(name, "func") || strings.HasSuffix(name, "global")) {
+			if name, _, _ := strings.Cut(row.Text, " "); topLevel && (strings.HasSuffix(name, "func") ||
+				strings.HasSuffix(name, "global")) {
 				pieces[len(pieces)-1].symbol = symbolName().FindString(row.Text)
 			}
 			bySymbol[pieces[len(pieces)-1].symbol] = pieces[len(pieces)-1]
@@ -99,7 +103,10 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 	}
 
 	needed := map[*piece]bool{}
-	for pending := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.symbol != "" && p.symbol != function }); len(pending) > 0; pending = pending[1:] {
+	for pending := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool {
+		return p.symbol != "" &&
+			p.symbol != function
+	}); len(pending) > 0; pending = pending[1:] {
 		if p := pending[0]; p != nil && !needed[p] {
 			needed[p] = true
 			for _, symbol := range symbolName().FindAllString(p.text.String(), -1) {

@@ -54,7 +54,8 @@ type blockShadow struct {
 type change struct {
 	node *node
 	line line
-	// gone is set if the node is no longer a line, rewritten if line is its new text, and moved if it passed other lines.
+	// gone is set if the node is no longer a line, rewritten if line is its new text, and moved if it passed other
+	// lines.
 	gone, rewritten, moved bool
 }
 
@@ -186,6 +187,7 @@ func (d *document) commit() {
 
 func (d *document) emit(n, after *node) {
 	c := d.touch(n)
-	d.edits = append(d.edits, edit{node: n, after: after, line: c.line, erase: n.shown, insert: true, copy: !c.rewritten, moved: c.moved})
+	d.edits = append(d.edits,
+		edit{node: n, after: after, line: c.line, erase: n.shown, insert: true, copy: !c.rewritten, moved: c.moved})
 	n.shown, n.change = true, 0
 }

@@ -172,7 +172,9 @@ func (j *joiner) edit(l *log, edits []edit) {
 		} else {
 			ln = snapshots.Line{
 				Text: view(l.text[e.line.start:e.line.end]), Op: j.id(e.line.op), Flags: e.line.flags,
-				Loc: snapshots.Location{Line: e.line.pos.Line, Column: e.line.pos.Column, Text: view(l.text[e.line.end:e.line.locEnd])},
+				Loc: snapshots.Location{
+					Line: e.line.pos.Line, Column: e.line.pos.Column, Text: view(l.text[e.line.end:e.line.locEnd]),
+				},
 			}
 		}
 		if e.moved {
@@ -195,8 +197,9 @@ func (j *joiner) step(l *log, s *loggedStep, events []event) {
 		j.value = append(append(j.value, '%'), s.value...)
 	}
 	step := snapshots.Step{
-		Kind: s.kind, Name: s.name, Op: s.opName, OpID: j.id(s.op), Value: view(j.value), Func: s.function, Group: s.group,
-		Ops: j.ops, Events: j.events, Notes: s.notes,
+		Kind: s.kind, Name: s.name, Op: s.opName, OpID: j.id(s.op), Value: view(j.value), Func: s.function,
+		Group: s.group,
+		Ops:   j.ops, Events: j.events, Notes: s.notes,
 	}
 	if s.parent > 0 {
 		step.Parent = l.base + s.parent

@@ -12,7 +12,8 @@ import (
 // A namespace keeps the names of one function unique, for all of a trace: a name never comes back on another value,
 // except on one that replaces it. Blocks share it, under their ^.
 type namespace struct {
-	// next has the names taken, each with the suffix to try first when it is wanted again; lower suffixes are taken too.
+	// next has the names taken, each with the suffix to try first when it is wanted again; lower suffixes are taken
+	// too.
 	next map[string]int
 	// temporaries counts the values that were named after nothing.
 	temporaries int

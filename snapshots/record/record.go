@@ -38,7 +38,8 @@ type Options struct {
 	Disabled []string
 	// Serial keeps functions from being rewritten side by side. The trace is the same either way.
 	Serial bool
-	// Once promises that there is no second run, so that what is kept for a function can go when the last pass leaves it.
+	// Once promises that there is no second run, so that what is kept for a function can go when the last pass leaves
+	// it.
 	Once bool
 	// Report, Stdout and Shared are as in [pass.Config].
 	Report func(*ir.Diagnostic)

@@ -21,7 +21,8 @@ import (
 
 func parse(t testing.TB, text string) *asm.File {
 	t.Helper()
-	file, err := asm.Parse("in.mlir", []byte(text), asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
+	file, err := asm.Parse("in.mlir", []byte(text),
+		asm.Config{Registry: passes.Registry().Dialects(), AllowUnregistered: true})
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
@@ -117,7 +118,9 @@ func TestSnapshotsOfBuiltInPasses(t *testing.T) {
 				t.Fatal(err)
 			}
 			flags, _, _ := strings.Cut(strings.TrimPrefix(string(text), "// "), "\n")
-			if trace := checkSnapshots(t, string(text), func() *pass.Pipeline { return pipelineOf(t, flags) }); trace.Len() < 4 {
+			if trace := checkSnapshots(t, string(text), func() *pass.Pipeline {
+				return pipelineOf(t, flags)
+			}); trace.Len() < 4 {
 				t.Errorf("only %d steps", trace.Len())
 			}
 		})
@@ -145,7 +148,8 @@ func shuffle(seed uint64) *pass.Pipeline {
 				}
 			case 3:
 				if len(op.Regions()) > 0 && !op.Contains(other) {
-					rw.MoveRegion(op.Region(0), rw.Create(&ir.State{Def: holder, Regions: []*ir.Region{{}}}).Region(0), nil)
+					rw.MoveRegion(op.Region(0), rw.Create(&ir.State{Def: holder, Regions: []*ir.Region{{}}}).Region(0),
+						nil)
 				}
 			case 4:
 				if len(op.Regions()) > 0 && op.Body() != nil {
@@ -201,7 +205,10 @@ func TestAFoldInALongFunctionIsAShortDiff(t *testing.T) {
 			changed = append(changed, strings.Join(strings.Fields(line), " "))
 		}
 	}
-	want := []string{"- %4950 = arith.addi %4949, %zero : i32", "- %4951 = arith.addi %4950, %0 : i32", "+ %4951 = arith.addi %4949, %0 : i32"}
+	want := []string{
+		"- %4950 = arith.addi %4949, %zero : i32", "- %4951 = arith.addi %4950, %0 : i32",
+		"+ %4951 = arith.addi %4949, %0 : i32",
+	}
 	if !slices.Equal(changed, want) {
 		t.Errorf("got %q, want %q", changed, want)
 	}
@@ -210,7 +217,8 @@ func TestAFoldInALongFunctionIsAShortDiff(t *testing.T) {
 func TestTracesAreTheSameSideBySide(t *testing.T) {
 	var files [2]bytes.Buffer
 	for i := range files {
-		trace := mustTrace(t, additions(300, 200), pipelineOf(t, "canonicalize,cse"), Options{Serial: i == 0, Once: i == 1})
+		trace := mustTrace(t, additions(300, 200), pipelineOf(t, "canonicalize,cse"),
+			Options{Serial: i == 0, Once: i == 1})
 		if err := trace.Write(&files[i]); err != nil {
 			t.Fatal(err)
 		}

@@ -123,7 +123,9 @@ func (m *Manager) Copy(ctx context.Context, owner string, original *Session) (*S
 func newSession(owner string, info Info) *Session {
 	info.ID, info.Created = NewID(), time.Now().UTC()
 	info.Updated = info.Created
-	return &Session{id: info.ID, owner: owner, root: info.ID, shared: info.Shared, version: 1, details: details{Info: info}}
+	return &Session{
+		id: info.ID, owner: owner, root: info.ID, shared: info.Shared, version: 1, details: details{Info: info},
+	}
 }
 
 func (m *Manager) insertFinished(ctx context.Context, s *Session, name string, trace *snapshots.Trace) error {

@@ -22,7 +22,8 @@ func TestOwnerExtendsAndOthersFork(t *testing.T) {
 		t.Errorf("got pipeline %q", info.Pipeline)
 	}
 
-	bobs, earlier := m.change("bob", id, adding("step")), m.change("ann", id, Change{Change: engine.Change{Step: new(1), Pipeline: "step"}})
+	bobs := m.change("bob", id, adding("step"))
+	earlier := m.change("ann", id, Change{Change: engine.Change{Step: new(1), Pipeline: "step"}})
 	m.expect(bobs, 1, "")
 	m.expect(id, 3, "")
 	if info := m.expect(earlier, 1, ""); info.Parent != id || info.ParentStep != 1 {
@@ -222,7 +223,8 @@ func TestFirstDatabaseFormatOpens(t *testing.T) {
 	}
 	for _, info := range recent {
 		s := m.await(info.ID, ended)
-		if got := s.Trace().Text(2); got != "input\nline 2\nline 1\n" || s.Run().Source != "input" || info.Pipeline != "step,step" {
+		if got := s.Trace().Text(2); got != "input\nline 2\nline 1\n" || s.Run().Source != "input" ||
+			info.Pipeline != "step,step" {
 			t.Errorf("%+v has the text %q", info, got)
 		}
 	}

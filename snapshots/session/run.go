@@ -49,7 +49,10 @@ func (m *Manager) launch(s *Session, r *engine.Recording, actions []engine.Actio
 	s.stop, s.details.Queued = stop, len(m.workers) == cap(m.workers)
 	s.mu.Unlock()
 	m.cache.put(s)
-	job := &run{Manager: m, session: s, recording: r, actions: actions, release: release, savedSteps: s.Trace().Len(), lastBeat: time.Now()}
+	job := &run{
+		Manager: m, session: s, recording: r, actions: actions, release: release, savedSteps: s.Trace().Len(),
+		lastBeat: time.Now(),
+	}
 	m.goroutines.Go(func() {
 		defer stop(nil)
 		job.finish(job.supervise(ctx))
@@ -193,7 +196,9 @@ func unsaved(err error) string {
 
 // update stores new details, and the trace unless it is nil, and then shows the details in s.
 // It fails with ErrConflict if the session has changed since the given version.
-func (m *Manager) update(ctx context.Context, s *Session, version int64, d details, trace *snapshots.Trace, used time.Time) error {
+func (m *Manager) update(
+	ctx context.Context, s *Session, version int64, d details, trace *snapshots.Trace, used time.Time,
+) error {
 	var data []byte
 	if trace != nil {
 		d.Steps = trace.Len()
@@ -203,7 +208,8 @@ func (m *Manager) update(ctx context.Context, s *Session, version int64, d detai
 		}
 	}
 	d.Updated = time.Now().UTC()
-	if err := m.store.Update(ctx, store.Record{ID: s.id, Version: version, Used: used, Details: d.encode()}, data); err != nil {
+	if err := m.store.Update(ctx, store.Record{ID: s.id, Version: version, Used: used, Details: d.encode()},
+		data); err != nil {
 		return err
 	}
 	s.mu.Lock()

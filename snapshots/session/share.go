@@ -63,11 +63,15 @@ func (m *Manager) Links(ctx context.Context, owner string) ([]Info, error) {
 }
 
 // ShareTrace is Share for a trace that belongs to no session.
-func (m *Manager) ShareTrace(ctx context.Context, owner, name string, trace *snapshots.Trace, step int) (share *Session, deleteKey string, err error) {
+func (m *Manager) ShareTrace(
+	ctx context.Context, owner, name string, trace *snapshots.Trace, step int,
+) (share *Session, deleteKey string, err error) {
 	return m.publish(ctx, newSession(owner, Info{Shared: true, Step: step}), name, trace)
 }
 
-func (m *Manager) publish(ctx context.Context, share *Session, name string, trace *snapshots.Trace) (*Session, string, error) {
+func (m *Manager) publish(
+	ctx context.Context, share *Session, name string, trace *snapshots.Trace,
+) (*Session, string, error) {
 	d := &share.details
 	if err := cmp.Or(engine.CheckStep(trace, d.Step), checkLength("view", d.View, maxView)); err != nil {
 		return nil, "", err

@@ -59,7 +59,8 @@ func (l *ledger) settle(ctx context.Context, limit int64) error {
 	var total int64
 	err := l.tx.QueryRowContext(ctx, `UPDATE totals SET bytes = bytes + $1 RETURNING bytes`, l.grown).Scan(&total)
 	if err == nil && limit > 0 && l.grown > 0 && total > limit {
-		return fmt.Errorf("%w of %d MiB (--max-store): delete sessions or links that you no longer need", ErrFull, limit>>20)
+		return fmt.Errorf("%w of %d MiB (--max-store): delete sessions or links that you no longer need", ErrFull,
+			limit>>20)
 	}
 	return err
 }

@@ -29,7 +29,8 @@ func (s *Store) expectTrace(t *testing.T, id string, want []byte) {
 // expectEmpty holds the count of bytes to the truth.
 func (s *Store) expectEmpty(t *testing.T) {
 	t.Helper()
-	if parts, total := s.count(t, `SELECT count(*) FROM content_parts`), s.count(t, `SELECT bytes FROM totals`); parts+total != 0 {
+	if parts, total := s.count(t, `SELECT count(*) FROM content_parts`), s.count(t,
+		`SELECT bytes FROM totals`); parts+total != 0 {
 		t.Errorf("%d parts and %d bytes are left", parts, total)
 	}
 }

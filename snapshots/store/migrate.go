@@ -47,7 +47,8 @@ func storeTracesByContent(ctx context.Context, tx *sql.Tx) error {
 	l := &ledger{tx: tx}
 	for _, id := range ids {
 		var trace []byte
-		if err := tx.QueryRowContext(ctx, `DELETE FROM traces WHERE id = $1 RETURNING data`, id).Scan(&trace); err != nil {
+		if err := tx.QueryRowContext(ctx, `DELETE FROM traces WHERE id = $1 RETURNING data`,
+			id).Scan(&trace); err != nil {
 			return err
 		}
 		const link = `UPDATE sessions SET digest = $1, size = length(details) WHERE id = $2 RETURNING size`

@@ -26,7 +26,8 @@ const recordColumns = `id, owner, root, shared, version, stopping, created, used
 func scanRecord(scan func(...any) error, more ...any) (Record, error) {
 	var r Record
 	var created, used int64
-	err := scan(append([]any{&r.ID, &r.Owner, &r.Root, &r.Shared, &r.Version, &r.Stopping, &created, &used, &r.Details}, more...)...)
+	err := scan(append([]any{&r.ID, &r.Owner, &r.Root, &r.Shared, &r.Version, &r.Stopping, &created, &used, &r.Details},
+		more...)...)
 	r.Created, r.Used = time.UnixMilli(created).UTC(), time.UnixMilli(used).UTC()
 	return r, classify(err)
 }

@@ -79,7 +79,8 @@ func (s *Store) Expire(ctx context.Context, before time.Time) error {
 	}
 	for _, id := range ids {
 		// It may have been viewed or deleted since.
-		if err := s.delete(ctx, id, expired+` AND id = $2`, before.UnixMilli(), id); err != nil && !errors.Is(err, ErrNotFound) {
+		if err := s.delete(ctx, id, expired+` AND id = $2`, before.UnixMilli(), id); err != nil &&
+			!errors.Is(err, ErrNotFound) {
 			return err
 		}
 	}

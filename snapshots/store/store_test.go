@@ -111,7 +111,8 @@ func TestListsAndExpiry(t *testing.T) {
 		ctx, s := t.Context(), open(t, location)
 		share := record("share", "ann", 0)
 		share.Shared, share.Root = true, "share"
-		for _, r := range []Record{share, record("old", "ann", 1), record("touched", "ann", 2), record("new", "ann", 9), record("other", "bob", 9)} {
+		for _, r := range []Record{share, record("old", "ann", 1), record("touched", "ann", 2), record("new", "ann",
+			9), record("other", "bob", 9)} {
 			must(t, s.Insert(ctx, r, []byte("trace")))
 		}
 		expect := func(want ...string) func([]Record, error) {
@@ -180,7 +181,9 @@ func TestReplicasStartTogetherAndHearEachOther(t *testing.T) {
 	}
 	move("first")
 	move("second")
-	_, err := a.writer.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`)
+	_, err := a.writer.ExecContext(ctx,
+		`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE
+			'LISTEN%'`)
 	must(t, err)
 	move("while the listener is away")
 	move("after it is back")
@@ -216,7 +219,8 @@ func TestRemovedFileAcknowledgesNothing(t *testing.T) {
 
 func TestLaterSchemaIsRefused(t *testing.T) {
 	onBoth(t, func(t *testing.T, location string) {
-		_, err := open(t, location).writer.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`)
+		_, err := open(t, location).writer.ExecContext(t.Context(),
+			`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`)
 		must(t, err)
 		if _, err := Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), "version 999") {
 			t.Errorf("got error %v", err)

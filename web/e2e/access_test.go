@@ -17,7 +17,8 @@ func axeSource(t *testing.T) string {
 	return string(source)
 }
 
-// audit fails the test if axe-core has a serious or critical finding in either theme, or if the page overflows its window.
+// audit fails the test if axe-core has a serious or critical finding in either theme, or if the page overflows its
+// window.
 func (b *browser) audit(axe, name string) {
 	b.t.Helper()
 	b.waitUntil(`!document.querySelector("#inspector .spinner")`)

@@ -136,7 +136,8 @@ func evaluate[T any](b *browser, expression string) T {
 // waitUntil polls a condition, across any navigation, until it holds and the stage has caught up with the keys.
 func (b *browser) waitUntil(condition string) {
 	b.t.Helper()
-	expression := `document.readyState === "complete" && !document.body.matches(".loading") && Boolean(` + condition + ")"
+	expression := `document.readyState === "complete" && !document.body.matches(".loading") && Boolean(` + condition +
+		")"
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(15 * time.Millisecond) {
 		if holds, err := b.tab.evaluate(expression); err == nil && string(holds) == "true" {
 			return
@@ -176,7 +177,9 @@ func (b *browser) waitForRun() {
 // sees waits until some visible element that matches holds the text.
 func (b *browser) sees(selector, text string) {
 	b.t.Helper()
-	b.waitUntil(script(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && e.textContent.includes(%s))`, selector, text))
+	b.waitUntil(
+		script(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && e.textContent.includes(%s))`,
+			selector, text))
 }
 
 func (b *browser) atStep(step int) {
@@ -193,7 +196,8 @@ func (b *browser) step() int {
 // text returns the text of all the elements that match, a line for each.
 func (b *browser) text(selector string) string {
 	b.t.Helper()
-	return evaluate[string](b, script(`[...document.querySelectorAll(%s)].map((e) => e.innerText ?? e.textContent).join("\n")`, selector))
+	return evaluate[string](b,
+		script(`[...document.querySelectorAll(%s)].map((e) => e.innerText ?? e.textContent).join("\n")`, selector))
 }
 
 func (b *browser) count(selector string) int {

@@ -11,7 +11,8 @@ import (
 // owners returns the lane numbers that the Lanes view prints on a value's elements.
 func (b *browser) owners(side string) []int {
 	b.t.Helper()
-	return evaluate[[]int](b, script(`[...document.querySelectorAll(%s)].map((label) => Number(label.textContent))`, ".lanes ."+side+" .cell text"))
+	return evaluate[[]int](b, script(`[...document.querySelectorAll(%s)].map((label) => Number(label.textContent))`,
+		".lanes ."+side+" .cell text"))
 }
 
 func TestSoftmaxGoesFromLaneZeroToAllLanes(t *testing.T) {
@@ -34,7 +35,8 @@ func TestSoftmaxGoesFromLaneZeroToAllLanes(t *testing.T) {
 			if rounds := b.text(".butterfly .offset"); rounds != "xor 1\nxor 2\nxor 4\nxor 8\nxor 16" {
 				t.Errorf("the butterfly's rounds are %q", rounds)
 			}
-		} else if before, after := b.owners("before"), b.owners("after"); !slices.Equal(before, onLaneZero) || !slices.Equal(after, inPairs) {
+		} else if before, after := b.owners("before"), b.owners("after"); !slices.Equal(before, onLaneZero) ||
+			!slices.Equal(after, inPairs) {
 			t.Errorf("%s moves the elements from lanes %v to %v", pattern, before, after)
 		}
 	}
@@ -77,7 +79,8 @@ func TestFollowAConsumedHandleToItsCause(t *testing.T) {
 	b.sees(".payload .pointed", "scf.for %i")
 	b.pressUntil(kb.ArrowRight, "#step-name", "HoistLoopInvariant")
 	b.sees(".script .pointed", "apply_licm to %first")
-	if moved := b.text(".payload .moved.added code"); !strings.Contains(moved, "%square") || strings.Contains(moved, "%double") {
+	if moved := b.text(".payload .moved.added code"); !strings.Contains(moved, "%square") ||
+		strings.Contains(moved, "%double") {
 		t.Errorf("the step moves %q", moved)
 	}
 

@@ -200,7 +200,9 @@ func (f *firefoxTab) press(key rune, modifiers ...chromedp.Modifier) error {
 	}
 	actions := []object{{"type": "keyDown", "value": value}, {"type": "keyUp", "value": value}}
 	for _, modifier := range modifiers {
-		held := map[chromedp.Modifier]string{chromedp.ModifierCtrl: "\ue009", chromedp.ModifierShift: "\ue008"}[modifier]
+		held := map[chromedp.Modifier]string{
+			chromedp.ModifierCtrl: "\ue009", chromedp.ModifierShift: "\ue008",
+		}[modifier]
 		actions = append([]object{{"type": "keyDown", "value": held}}, actions...)
 		actions = append(actions, object{"type": "keyUp", "value": held})
 	}

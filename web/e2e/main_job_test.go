@@ -117,7 +117,8 @@ func TestBadInputIsMarkedAndKept(t *testing.T) {
 func TestLitTestOffersItsPipelineAndParts(t *testing.T) {
 	s, b := serve(t), openBrowser(t)
 	file := filepath.Join(t.TempDir(), "two parts.mlir")
-	text := "// RUN: mlir-opt %s -split-input-file \\\n// RUN:   -canonicalize='top-down=false' --cse | FileCheck %s\n" +
+	text := "// RUN: mlir-opt %s -split-input-file \\\n// RUN:   -canonicalize='top-down=false' --cse | FileCheck " +
+		"%s\n" +
 		"func.func private @first()\n// -----\n" + sums
 	must(t, os.WriteFile(file, []byte("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")), 0o644))
 
@@ -139,7 +140,8 @@ func TestShareStepsWithoutScriptOnAPhone(t *testing.T) {
 	b.pressUntil(kb.ArrowRight, "#step-name", "AddIAddConstant")
 	step, link := b.step(), b.share()
 
-	_, err := chromedp.Call(b.chromium().ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	_, err := chromedp.Call(b.chromium().ctx, emulation.SetScriptExecutionDisabled,
+		emulation.SetScriptExecutionDisabledParams{Value: true})
 	must(t, err)
 	b.do(chromedp.EmulateViewport(390, 800, chromedp.EmulateMobile))
 	b.visit(link + "?utm_source=chat")

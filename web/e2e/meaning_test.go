@@ -33,7 +33,8 @@ func TestRunShowsValuesAtEveryStep(t *testing.T) {
 func TestRunAnyFunction(t *testing.T) {
 	var source strings.Builder
 	for i := range 20 {
-		fmt.Fprintf(&source, "func.func @f%[1]d() -> i32 {\n  %%c = arith.constant %[1]d : i32\n  return %%c : i32\n}\n", i)
+		fmt.Fprintf(&source,
+			"func.func @f%[1]d() -> i32 {\n  %%c = arith.constant %[1]d : i32\n  return %%c : i32\n}\n", i)
 	}
 	_, b := openSession(t, engine.Input{Source: source.String()})
 	b.click("#tabs a", "Run")

@@ -102,7 +102,8 @@ func TestFindThePassThatIntroducedAnOp(t *testing.T) {
 	later := strings.Split(dumps, "\n\n")[1]
 	log := later + "\n" + strings.ReplaceAll(later, "Tidy", "Idle") + "\n" +
 		strings.NewReplacer("Tidy", "Shorten", "toy.one", "toy.unit").Replace(later) + "\n" +
-		strings.NewReplacer("Tidy", "Strengthen", "toy.one", "toy.unit", "toy.add %0, %0", "toy.double %0").Replace(later)
+		strings.NewReplacer("Tidy", "Strengthen", "toy.one", "toy.unit", "toy.add %0, %0", "toy.double %0").Replace(
+			later)
 	file := filepath.Join(t.TempDir(), "toy.log")
 	must(t, os.WriteFile(file, []byte(log), 0o644))
 	s, b := serve(t), openBrowser(t)

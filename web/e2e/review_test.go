@@ -35,7 +35,8 @@ func get(t *testing.T, url string) (status int, body string) {
 // copied clicks a button, and returns what that puts on the clipboard.
 func (b *browser) copied(selector string) string {
 	b.t.Helper()
-	evaluate[bool](b, "window.copied = ''; navigator.clipboard.writeText = async (text) => { window.copied = text }; true")
+	evaluate[bool](b,
+		"window.copied = ''; navigator.clipboard.writeText = async (text) => { window.copied = text }; true")
 	b.click(selector, "")
 	b.waitUntil("window.copied")
 	return evaluate[string](b, "window.copied")
@@ -45,7 +46,8 @@ func TestReduceAMiscompileAndReportIt(t *testing.T) {
 	b := runWith(t, testcompiler.MLIROpt(t), engine.Input{Source: sums + bumps, Pipeline: "cse,canonicalize"})
 	b.click("#first-differing", "")
 	b.waitFor("#verdict .reduce")
-	report := evaluate[string](b, `fetch(document.querySelector("#export-report").href).then((answer) => answer.text())`)
+	report := evaluate[string](b,
+		`fetch(document.querySelector("#export-report").href).then((answer) => answer.text())`)
 	if !strings.Contains(report, "AddIAddConstant") || !strings.Contains(report, "overflow<nsw>") {
 		t.Errorf("the report is\n%s", report)
 	}
@@ -58,7 +60,9 @@ func TestReduceAMiscompileAndReportIt(t *testing.T) {
 
 func TestTwoFilesOpenSideBySide(t *testing.T) {
 	var files []string
-	for i, text := range []string{dumps, strings.NewReplacer("toy.add %0, %0", "toy.double %0", "%1", "%sum").Replace(dumps)} {
+	for i, text := range []string{
+		dumps, strings.NewReplacer("toy.add %0, %0", "toy.double %0", "%1", "%sum").Replace(dumps),
+	} {
 		files = append(files, filepath.Join(t.TempDir(), []string{"old.log", "new.log"}[i]))
 		must(t, os.WriteFile(files[i], []byte(text), 0o644))
 		must(t, os.Chtimes(files[i], time.Time{}, time.Now().Add(time.Duration(i)*time.Minute)))
@@ -83,7 +87,8 @@ func TestThePageFollowsAWatchedFile(t *testing.T) {
 	s.watch.Set(web.WatchState{Session: path.Base(first), Error: "input.mlir:3:1: expected an op"})
 	b.sees("#watch-error", "expected an op")
 
-	second := s.create(engine.Input{Source: strings.Replace(sums, "constant 2", "constant 41", 1), Pipeline: "canonicalize"})
+	second := s.create(engine.Input{Source: strings.Replace(sums, "constant 2", "constant 41",
+		1), Pipeline: "canonicalize"})
 	s.watch.Set(web.WatchState{Session: path.Base(second), Previous: path.Base(first)})
 	b.sees("#view", "constant 41")
 	b.atStep(2)
@@ -130,7 +135,8 @@ func TestALinkShowsAComparisonToAReaderWithoutTheToken(t *testing.T) {
 	otherSide := evaluate[string](reader, `document.querySelector(".divergence .removed a").href`)
 	reader.press("1")
 	reader.selectOp("arith.")
-	if offers := reader.text("[data-command=fork], [data-command=share], [data-apply], #edit-here, #without"); offers != "" {
+	if offers := reader.text("[data-command=fork], [data-command=share], [data-apply], #edit-here, #without"); offers !=
+		"" {
 		t.Errorf("the reader is offered %s", offers)
 	}
 	reader.press("s")

@@ -19,8 +19,11 @@ func longFunction(ops int) engine.Input {
 	var text strings.Builder
 	text.WriteString("func.func @long(%v0: i32) -> i32 {\n")
 	for i := range ops / 4 {
-		fmt.Fprintf(&text, "  %%k%[1]d = arith.constant %[2]d : i32\n  %%s%[1]d = arith.addi %%k%[1]d, %%k%[1]d : i32\n", i, i%50)
-		fmt.Fprintf(&text, "  %%m%[1]d = arith.muli %%v%[1]d, %%v%[1]d : i32\n  %%v%[2]d = arith.xori %%m%[1]d, %%s%[1]d : i32\n", i, i+1)
+		fmt.Fprintf(&text,
+			"  %%k%[1]d = arith.constant %[2]d : i32\n  %%s%[1]d = arith.addi %%k%[1]d, %%k%[1]d : i32\n", i, i%50)
+		fmt.Fprintf(&text,
+			"  %%m%[1]d = arith.muli %%v%[1]d, %%v%[1]d : i32\n  %%v%[2]d = arith.xori %%m%[1]d, %%s%[1]d : i32\n", i,
+			i+1)
 	}
 	fmt.Fprintf(&text, "  return %%v%d : i32\n}\n", ops/4)
 	return engine.Input{Name: "long.mlir", Source: text.String(), Pipeline: "canonicalize"}
@@ -56,7 +59,8 @@ func TestStepsArriveDuringARunAndCancelStopsIt(t *testing.T) {
 	b.atStep(0)
 	b.press("p")
 	b.waitFor("#add-pass")
-	evaluate[string](b, script(`document.activeElement.value = %s`, "builtin.module(canonicalize,"+strings.Repeat("sccp,cse,", 5000)+"symbol-dce)"))
+	evaluate[string](b, script(`document.activeElement.value = %s`,
+		"builtin.module(canonicalize,"+strings.Repeat("sccp,cse,", 5000)+"symbol-dce)"))
 	evaluate[bool](b, `document.activeElement.dispatchEvent(new Event("input"))`)
 	b.press(kb.Enter)
 

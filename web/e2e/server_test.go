@@ -55,7 +55,8 @@ func (s *server) start() *server {
 	must(s.t, err)
 	s.engine.Passes = passes.Registry()
 	sessions := session.NewManager(stored, engine.New(s.engine), s.config)
-	handler, err := web.NewServer(sessions, web.Config{PublicURL: s.url(""), Token: s.token, OpenShares: s.openShares, Watch: s.watch})
+	handler, err := web.NewServer(sessions,
+		web.Config{PublicURL: s.url(""), Token: s.token, OpenShares: s.openShares, Watch: s.watch})
 	must(s.t, err)
 
 	listening := &http.Server{Handler: handler}

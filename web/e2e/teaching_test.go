@@ -79,7 +79,9 @@ func TestAStudentCompletesALesson(t *testing.T) {
 	b.click("#exercise-2 [data-rule]", "EraseDeadOp")
 	b.sees("#exercise-2 .verdict", "%a is used by %b")
 	b.screenshot("by-hand")
-	for _, move := range [][2]string{{"%b = ", "MulIMulIConstant"}, {"%a = ", "EraseDeadOp"}, {"%c3 = ", "EraseDeadOp"}} {
+	for _, move := range [][2]string{
+		{"%b = ", "MulIMulIConstant"}, {"%a = ", "EraseDeadOp"}, {"%c3 = ", "EraseDeadOp"},
+	} {
 		b.click("#exercise-2 button.line", move[0])
 		b.sees("#exercise-2 [aria-pressed=true]", move[0])
 		b.click("#exercise-2 [data-rule]", move[1])
@@ -152,7 +154,9 @@ func TestEveryStepLinkLeadsToItsStep(t *testing.T) {
 		for i := range b.count(".step-link") {
 			link := fmt.Sprintf(`document.querySelectorAll(".step-link")[%d]`, i)
 			evaluate[bool](b, link+`.scrollIntoView({ block: "center" });`+link+".click(); true")
-			b.waitUntil(link + `?.ariaCurrent && document.querySelector("#heading").dataset.step === new URLSearchParams(` + link + `.search).get("step")`)
+			b.waitUntil(
+				link + `?.ariaCurrent && document.querySelector("#heading").dataset.step === new URLSearchParams(` +
+					link + `.search).get("step")`)
 			b.screenshot(fmt.Sprintf("%s-%02d", lesson.Name, i))
 		}
 	}
@@ -161,7 +165,9 @@ func TestEveryStepLinkLeadsToItsStep(t *testing.T) {
 func TestTeachingPagesAreAccessible(t *testing.T) {
 	axe := axeSource(t)
 	s, b := serve(t), openBrowser(t)
-	for _, page := range []string{"lessons", "lessons/folding", "reference/passes/mem2reg", "reference/rules/FoldIdentity", "reference/glossary"} {
+	for _, page := range []string{
+		"lessons", "lessons/folding", "reference/passes/mem2reg", "reference/rules/FoldIdentity", "reference/glossary",
+	} {
 		b.visit(s.url("/" + page))
 		b.audit(axe, strings.ReplaceAll(page, "/", "-"))
 	}
@@ -240,7 +246,8 @@ func TestAShareStepsInsideCourseNotes(t *testing.T) {
 
 	b.expectError("Blocked autofocusing") // of the closed dialogs, as in any other site's frame
 	b.visit(notes.URL)
-	b.do(chromedp.WaitVisible("body.framed #heading[data-step='2']"), chromedp.WaitVisible("#unframe"), chromedp.Click("#next"))
+	b.do(chromedp.WaitVisible("body.framed #heading[data-step='2']"), chromedp.WaitVisible("#unframe"),
+		chromedp.Click("#next"))
 	b.do(chromedp.WaitVisible("#heading[data-step='3']"))
 	b.screenshot("embedded")
 }

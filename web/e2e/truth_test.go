@@ -86,7 +86,8 @@ func TestTheForkEditorRunsTheChosenCompiler(t *testing.T) {
 func logOf(before, after string) engine.Input {
 	const header = "// -----// IR Dump %s Mine (mine) //----- //\n"
 	return engine.Input{
-		Source: strings.Replace(header, "%s", "Before", 1) + before + "\n" + strings.Replace(header, "%s", "After", 1) + after,
+		Source: strings.Replace(header, "%s", "Before", 1) + before + "\n" + strings.Replace(header, "%s", "After",
+			1) + after,
 	}
 }
 
@@ -248,7 +249,8 @@ func TestSlotTagsStayOnTheirFunction(t *testing.T) {
 }
 
 func TestBlocksNeverOverlap(t *testing.T) {
-	_, b := openSession(t, engine.Input{Source: `func.func @diamond(%condition: i1, %x: vector<16x16xf32>) -> vector<16x16xf32> {
+	_, b := openSession(t,
+		engine.Input{Source: `func.func @diamond(%condition: i1, %x: vector<16x16xf32>) -> vector<16x16xf32> {
   cf.cond_br %condition, ^left, ^right
 ^left:
   %a_long_name_on_the_left = arith.addf %x, %x fastmath<nnan,ninf> : vector<16x16xf32>
@@ -259,7 +261,8 @@ func TestBlocksNeverOverlap(t *testing.T) {
 }`})
 	const apart = `(() => {
 		const boxes = [...document.querySelectorAll(".placed .block")].map((block) => block.getBoundingClientRect());
-		const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+		const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top <
+			a.bottom;
 		return boxes.length === 3 && !boxes.some((a) => boxes.some((b) => overlap(a, b)));
 	})()`
 	b.press("4")

@@ -19,16 +19,19 @@ import (
 // page is still fetching.
 const pageState = `(() => {
 	const fetching = ".loading, [data-load], #verdict[data-more], #progress:not([hidden])";
-	if (document.readyState !== "complete" || !document.querySelector("#heading") || document.querySelector(fetching)) return "";
+	if (document.readyState !== "complete" || !document.querySelector("#heading") ||
+		document.querySelector(fetching)) return "";
 	const lines = [document.title, ...["#filter", "#search", "#scrub"].map((id) => document.querySelector(id).value)];
 	const describe = (node) => {
 		if (!(node instanceof Element)) return lines.push(node.textContent);
 		const classes = [...node.classList].filter((name) => !["lit", "cursor", "same"].includes(name));
 		const attributes = [...node.attributes].filter(({ name }) => !["style", "class"].includes(name));
-		lines.push([node.tagName, ...classes.sort(), ...attributes.map((a) => a.name + "=" + a.value).sort()].join(" "));
+		lines.push([node.tagName, ...classes.sort(),
+			...attributes.map((a) => a.name + "=" + a.value).sort()].join(" "));
 		if (node.id !== "lane-readout") node.childNodes.forEach(describe);
 	};
-	const parts = "#pipeline, #export, #heading, #tabs, #options, #view, #breakpoints, #forks, #inspector, #moves, #timeline, #size";
+	const parts = "#pipeline, #export, #heading, #tabs, #options, #view, " +
+		"#breakpoints, #forks, #inspector, #moves, #timeline, #size";
 	document.querySelectorAll(parts).forEach(describe);
 	const rows = [...document.querySelectorAll("#steps .node")];
 	const current = Math.max(rows.findIndex((row) => row.ariaSelected === "true"), 0);
@@ -58,7 +61,8 @@ func (w *walker) clickAny(selector string) {
 // leave does something that opens another session, if the page offers it, and waits until that is there.
 func (w *walker) leave(selector string) {
 	if w.count(selector) > 0 && w.count("#forks li") < 30 {
-		evaluate[bool](w.browser, "window.left = true, addEventListener('pagehide', () => { window.left = false }), true")
+		evaluate[bool](w.browser,
+			"window.left = true, addEventListener('pagehide', () => { window.left = false }), true")
 		w.clickAny(selector)
 		w.waitUntil("!window.left")
 	}

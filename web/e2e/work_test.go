@@ -22,8 +22,10 @@ func openEditor(t *testing.T, query string) (*server, *browser) {
 
 func (b *browser) hasChips(want ...string) {
 	b.t.Helper()
-	b.waitUntil(script(`[...document.querySelectorAll("#chips .chip > :first-child")].map((chip) => chip.textContent).join(" ") === %s`,
-		strings.Join(want, " ")))
+	b.waitUntil(
+		script(`[...document.querySelectorAll("#chips .chip > :first-child")]
+			.map((chip) => chip.textContent).join(" ") === %s`,
+			strings.Join(want, " ")))
 }
 
 // pause lets the next change be an entry of its own in the browser's history.

@@ -25,7 +25,9 @@ func (r *reader) fenceOf(node ast.Node) *fence {
 	if !ok || string(block.Language(r.source)) != "mlir" {
 		return nil
 	}
-	f := &fence{start: block.Info.Segment.Start, settings: map[string]string{}, body: string(block.Lines().Value(r.source))}
+	f := &fence{
+		start: block.Info.Segment.Start, settings: map[string]string{}, body: string(block.Lines().Value(r.source)),
+	}
 	setting := regexp.MustCompile(`([^\s=]+)(?:=(?:"([^"]*)"|(\S*)))?`)
 	for _, match := range setting.FindAllStringSubmatch(string(block.Info.Value(r.source)), -1)[1:] {
 		f.settings[match[1]] = match[2] + match[3]
@@ -51,7 +53,8 @@ func (f *fence) exerciseKind() Kind {
 func (r *reader) checkSettings(f *fence, allowed ...string) error {
 	for _, key := range slices.Sorted(maps.Keys(f.settings)) {
 		if key != "passes" && !slices.Contains(allowed, key) {
-			return r.errorAt(f.start, "this block has no setting '%s': it takes %s and passes", key, strings.Join(allowed, ", "))
+			return r.errorAt(f.start, "this block has no setting '%s': it takes %s and passes", key,
+				strings.Join(allowed, ", "))
 		}
 	}
 	if _, err := r.engine.JoinPipelines(f.settings["passes"]); err != nil {
@@ -81,7 +84,8 @@ var moduleName = regexp.MustCompile(`^[\w-]+$`)
 func (r *reader) module(f *fence) (*Module, error) {
 	name := f.settings["module"]
 	if !moduleName.MatchString(name) || r.lesson.Module(name) != nil {
-		return nil, r.errorAt(f.start, "a block with settings is an exercise (predict, reach, edit or rule), or has module=NAME, with a name of its own in letters, digits, - and _")
+		return nil, r.errorAt(f.start, "a block with settings is an exercise (predict, reach, edit or rule), or has "+
+			"module=NAME, with a name of its own in letters, digits, - and _")
 	}
 	if err := r.checkSettings(f, "module", "fails", "rules", "trace"); err != nil {
 		return nil, err

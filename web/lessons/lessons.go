@@ -85,7 +85,9 @@ func Load(ctx context.Context, e *engine.Engine, folder fs.FS) ([]*Lesson, error
 		}
 		match := fileName.FindStringSubmatch(file)
 		if match == nil {
-			return nil, &Error{file, 1, 1, "a lesson's file name becomes its address, and may hold only letters, digits, - and _"}
+			return nil, &Error{
+				file, 1, 1, "a lesson's file name becomes its address, and may hold only letters, digits, - and _",
+			}
 		}
 		if slices.ContainsFunc(all, func(l *Lesson) bool { return l.Name == match[1] }) {
 			return nil, &Error{file, 1, 1, fmt.Sprintf("another lesson is already named %q", match[1])}

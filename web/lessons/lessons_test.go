@@ -45,7 +45,8 @@ func TestEveryLessonHasRightAndWrongAnswers(t *testing.T) {
 			}
 			for _, m := range lesson.Modules {
 				for step := range m.Trace.Steps(1, m.Trace.Len()) {
-					if m.Pipeline != "" && m.Rules == "" && step.Kind != snapshots.KindFailure && reference.New(passes.Registry()).FindRule(step.Name) == nil {
+					if m.Pipeline != "" && m.Rules == "" && step.Kind != snapshots.KindFailure &&
+						reference.New(passes.Registry()).FindRule(step.Name) == nil {
 						t.Errorf("the reference has no page for %s", step.Name)
 					}
 				}
@@ -72,7 +73,9 @@ func tryMoves(t *testing.T, e *Exercise) {
 	v := e.Opening()
 	for line := range strings.Lines(e.Solution) {
 		rule, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		at := v.Rows[slices.IndexFunc(v.Rows, func(row snapshots.Row) bool { return strings.HasPrefix(row.Text, value+" = ") })].New
+		at := v.Rows[slices.IndexFunc(v.Rows, func(row snapshots.Row) bool {
+			return strings.HasPrefix(row.Text, value+" = ")
+		})].New
 		made := slices.Clip(v.Moves)
 		refused := judge(t, e, Answer{Moves: append(made, Move{len(v.Rows) - 2, "EraseDeadOp"})})
 		if v.Right || !refused.Wrong || refused.Refusals[0].Reason == "" || len(refused.Moves) != len(made) {
@@ -142,7 +145,8 @@ func TestAnAnswerCannotSkipTheTask(t *testing.T) {
 	} {
 		exercises := all[slices.IndexFunc(all, func(l *Lesson) bool { return l.Name == c.lesson })].Exercises
 		e := exercises[slices.IndexFunc(exercises, (*Exercise).IsTyped)]
-		if v := judge(t, e, Answer{Text: strings.Replace(e.Solution, c.skipped, "//", 1)}); !strings.Contains(v.Sentence, c.want) {
+		if v := judge(t, e,
+			Answer{Text: strings.Replace(e.Solution, c.skipped, "//", 1)}); !strings.Contains(v.Sentence, c.want) {
 			t.Errorf("%s without %s got %q", c.lesson, c.skipped, v.Sentence)
 		}
 	}
@@ -168,7 +172,8 @@ func TestTheManualsLessonAndRuleWork(t *testing.T) {
 func TestAnEditMustKeepTheMeaning(t *testing.T) {
 	all, _ := BuiltIn(t.Context(), builtInEngine)
 	e := all[slices.IndexFunc(all, func(l *Lesson) bool { return l.Name == "hoisting" })].Exercises[1]
-	if v := judge(t, e, Answer{Text: e.Source}); len(v.Refusals) != 1 || !strings.Contains(v.Refusals[0].Reason, "%i is defined inside the loop") {
+	if v := judge(t, e, Answer{Text: e.Source}); len(v.Refusals) != 1 ||
+		!strings.Contains(v.Refusals[0].Reason, "%i is defined inside the loop") {
 		t.Errorf("the untouched loop got %+v", v.Refusals)
 	}
 	cheat := strings.Replace(e.Source, "%a, %i", "%a, %a", 1)
@@ -181,8 +186,10 @@ func TestAnEditMustKeepTheMeaning(t *testing.T) {
 }
 
 func TestTheOrderOfMovesDoesNotMatter(t *testing.T) {
-	const two = "func.func @f(%x: i32, %y: i8) -> (i32, i8) {\n%a = arith.subi %x, %x : i32\n%b = arith.subi %y, %y : i8\nreturn %a, %b : i32, i8\n}\n"
-	lesson, err := load(t, opening+"Fold.\n\n```mlir reach passes=canonicalize\n"+two+"// -----\nFoldSameOperands %a\nFoldSameOperands %b\n```\n")
+	const two = "func.func @f(%x: i32, %y: i8) -> (i32, i8) {\n%a = arith.subi %x, %x : i32\n%b = arith.subi %y, %y " +
+		": i8\nreturn %a, %b : i32, i8\n}\n"
+	lesson, err := load(t, opening+"Fold.\n\n```mlir reach passes=canonicalize\n"+two+
+		"// -----\nFoldSameOperands %a\nFoldSameOperands %b\n```\n")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -190,7 +197,9 @@ func TestTheOrderOfMovesDoesNotMatter(t *testing.T) {
 	if v.Right || v.Wrong {
 		t.Errorf("half of the way got %q", v.Sentence)
 	}
-	at := v.Rows[slices.IndexFunc(v.Rows, func(row snapshots.Row) bool { return strings.Contains(row.Text, "subi") })].New
+	at := v.Rows[slices.IndexFunc(v.Rows, func(row snapshots.Row) bool {
+		return strings.Contains(row.Text, "subi")
+	})].New
 	if !judge(t, lesson.Exercises[0], Answer{Moves: append(v.Moves, Move{at, "FoldSameOperands"})}).Right {
 		t.Error("the other order is refused")
 	}
@@ -222,7 +231,10 @@ func TestABrokenLessonNamesItsLine(t *testing.T) {
 		{"No title", "1:1: a lesson starts with its title"},
 		{"# Title\n", "1:1: a lesson needs a module"},
 		{"# Title\n\n[x](step:input)", "3:1: a step link points into the module above"},
-		{opening + "One\nand [x](step:FoldSameOperand)", "11:5: no step matches 'FoldSameOperand'; did you mean 'FoldSameOperands'?"},
+		{
+			opening + "One\nand [x](step:FoldSameOperand)",
+			"11:5: no step matches 'FoldSameOperand'; did you mean 'FoldSameOperands'?",
+		},
 		{opening + "[x](step:1)", "10:1: no step matches '1'"},
 		{opening + "[x](step:FoldSameOperands %z)", "needs angle brackets"},
 		{opening + "[x](<step:input select=%q>)", "10:1: there is no op '%q'"},
@@ -233,13 +245,20 @@ func TestABrokenLessonNamesItsLine(t *testing.T) {
 		{opening + "```mlir module=n pases=cse\n```", "10:4: this block has no setting 'pases'"},
 		{opening + "```mlir module=n\n\nfunc.func @f() {\n  return %q : i32\n}\n```", "13:10: "},
 		{opening + "Q\n\n```mlir predict passes=cse\n" + function + "```", "12:4: there is no step here"},
-		{opening + "Q\n\n```mlir reach passes=canonicalize\n" + function + "// -----\nEraseDeadOp %z\n```", "18:1: EraseDeadOp does not apply"},
-		{opening + "Q\n\n```mlir edit passes=cse want=EraseDeadOp\n" + function + "// -----\n" + function + "```", "12:4: the solution is judged wrong"},
+		{
+			opening + "Q\n\n```mlir reach passes=canonicalize\n" + function + "// -----\nEraseDeadOp %z\n```",
+			"18:1: EraseDeadOp does not apply",
+		},
+		{
+			opening + "Q\n\n```mlir edit passes=cse want=EraseDeadOp\n" + function + "// -----\n" + function + "```",
+			"12:4: the solution is judged wrong",
+		},
 	} {
 		// An editor on Windows may save it so.
 		for _, text := range []string{c.text, "\uFEFF" + strings.ReplaceAll(c.text, "\n", "\r\n")} {
 			_, err := load(t, text)
-			if fault, ok := errors.AsType[*Error](err); !ok || fault.File != "1-own.md" || !strings.Contains(err.Error(), c.want) {
+			if fault, ok := errors.AsType[*Error](err); !ok || fault.File != "1-own.md" ||
+				!strings.Contains(err.Error(), c.want) {
 				t.Errorf("%q\ngave %v, want %s", strings.TrimPrefix(c.text, opening), err, c.want)
 			}
 		}
@@ -247,7 +266,8 @@ func TestABrokenLessonNamesItsLine(t *testing.T) {
 }
 
 func TestATeachersTextStaysText(t *testing.T) {
-	lesson, err := load(t, opening+"A <b>fold</b> &amp; [x](javascript:alert(1))\n\n<script>\nalert(1)\n</script>\n\n> <div onclick=x>\n\n|a|\n|-:|\n|1|\n")
+	lesson, err := load(t, opening+"A <b>fold</b> &amp; "+
+		"[x](javascript:alert(1))\n\n<script>\nalert(1)\n</script>\n\n> <div onclick=x>\n\n|a|\n|-:|\n|1|\n")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -257,7 +277,9 @@ func TestATeachersTextStaysText(t *testing.T) {
 			t.Errorf("%s got into %s", banned, html)
 		}
 	}
-	for _, kept := range []string{"&lt;b&gt;<span class=\"term\"", "&lt;/script&gt;", "&lt;div onclick=x&gt;", " &amp; "} {
+	for _, kept := range []string{
+		"&lt;b&gt;<span class=\"term\"", "&lt;/script&gt;", "&lt;div onclick=x&gt;", " &amp; ",
+	} {
 		if !strings.Contains(html, kept) {
 			t.Errorf("%s is missing from %s", kept, html)
 		}

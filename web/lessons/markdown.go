@@ -37,7 +37,10 @@ func read(ctx context.Context, e *engine.Engine, folder fs.FS, file string, data
 	source := bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	// A cell's alignment must not be an inline style, which the pages' policy forbids.
 	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
-	r := &reader{ctx: ctx, engine: e, folder: folder, file: file, source: source, markdown: goldmark.New(goldmark.WithExtensions(tables)), terms: glossary.Finder{}}
+	r := &reader{
+		ctx: ctx, engine: e, folder: folder, file: file, source: source,
+		markdown: goldmark.New(goldmark.WithExtensions(tables)), terms: glossary.Finder{},
+	}
 	if !utf8.Valid(source) {
 		return nil, r.errorAt(0, "the file is not UTF-8")
 	}
@@ -56,14 +59,16 @@ func read(ctx context.Context, e *engine.Engine, folder fs.FS, file string, data
 		}
 	}
 	if len(r.lesson.Modules) == 0 {
-		return nil, r.errorAt(0, "a lesson needs a module for the debugger: a block that starts with ```mlir module=NAME passes=PASSES")
+		return nil, r.errorAt(0,
+			"a lesson needs a module for the debugger: a block that starts with ```mlir module=NAME passes=PASSES")
 	}
 	return &r.lesson, nil
 }
 
 func (r *reader) errorAt(offset int, format string, args ...any) *Error {
 	before := r.source[:max(offset, 0)]
-	return &Error{r.file, 1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before, '\n'), fmt.Sprintf(format, args...)}
+	return &Error{r.file, 1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before,
+		'\n'), fmt.Sprintf(format, args...)}
 }
 
 // part reads the part that starts at a top-level node, and returns its last node. An exercise takes the paragraph
@@ -176,9 +181,11 @@ func (r *reader) prepare(node ast.Node) error {
 		}
 	case *ast.Text:
 		if parent.Kind() != ast.KindCodeSpan && bytes.Contains(node.Value(r.source), []byte("(step:")) {
-			return r.errorAt(node.Segment.Start, "a step link with spaces needs angle brackets, on one line: [text](<step:FoldConstants %%x>)")
+			return r.errorAt(node.Segment.Start,
+				"a step link with spaces needs angle brackets, on one line: [text](<step:FoldConstants %%x>)")
 		}
-		if !slices.Contains([]ast.NodeKind{ast.KindCodeSpan, ast.KindLink, ast.KindHeading, ast.KindImage}, parent.Kind()) {
+		if !slices.Contains([]ast.NodeKind{ast.KindCodeSpan, ast.KindLink, ast.KindHeading, ast.KindImage},
+			parent.Kind()) {
 			r.markTerms(node)
 		}
 	}

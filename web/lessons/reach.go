@@ -23,7 +23,9 @@ type Move struct {
 const maxMoves = 100
 
 // apply makes a move from the end of a trace. If the rule declines, it returns no trace but the attempt.
-func (e *Exercise) apply(ctx context.Context, from *snapshots.Trace, move Move) (*snapshots.Trace, pass.Attempt, error) {
+func (e *Exercise) apply(
+	ctx context.Context, from *snapshots.Trace, move Move,
+) (*snapshots.Trace, pass.Attempt, error) {
 	attempts, err := e.explain(ctx, from, from.Len(), move.Line)
 	i := slices.IndexFunc(attempts, func(a pass.Attempt) bool { return a.Name == move.Rule })
 	switch {
@@ -50,7 +52,9 @@ func (e *Exercise) setReach(ctx context.Context) error {
 		}
 		row, ok := findOp(trace, trace.Len(), strings.TrimSpace(op))
 		if !ok {
-			return &ir.Diagnostic{Line: i + 1, Message: fmt.Sprintf("a move is a rule and an op, and by now there is no op '%s'", op)}
+			return &ir.Diagnostic{
+				Line: i + 1, Message: fmt.Sprintf("a move is a rule and an op, and by now there is no op '%s'", op),
+			}
 		}
 		after, attempt, err := e.apply(ctx, trace, Move{row.New, rule})
 		if err != nil {
@@ -105,7 +109,9 @@ func (e *Exercise) normalForm(ctx context.Context, trace *snapshots.Trace) (stri
 	if err != nil {
 		return "", err
 	}
-	constants := slices.DeleteFunc(slices.Collect(file.Module.PreOrder()), func(op *ir.Op) bool { return op.Def().Constant == nil })
+	constants := slices.DeleteFunc(slices.Collect(file.Module.PreOrder()), func(op *ir.Op) bool {
+		return op.Def().Constant == nil
+	})
 	key := func(op *ir.Op) string { return fmt.Sprint(op.Name(), op.Attrs(), op.ResultTypes()) }
 	slices.SortStableFunc(constants, func(a, b *ir.Op) int { return strings.Compare(key(a), key(b)) })
 	rw := rewrite.New(ctx, rewrite.Options{})

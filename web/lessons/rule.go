@@ -15,7 +15,8 @@ func (e *Exercise) setRule(ctx context.Context) error {
 	var found bool
 	e.subject, e.Subject = e.Source, rowsOf(e.start, 0)
 	if e.Source, e.Solution, found = strings.Cut(e.Solution, solutionMark); !found {
-		return errors.New("a rule exercise has a module, the rule to start from and the solution, parted by lines '// -----'")
+		return errors.New(
+			"a rule exercise has a module, the rule to start from and the solution, parted by lines '// -----'")
 	}
 	trace, err := e.runWith(ctx, e.Solution)
 	if err != nil {

@@ -29,7 +29,9 @@ func findStep(trace *snapshots.Trace, words []string) (int, error) {
 	for step := range trace.Steps(1, trace.Len()) {
 		names := []string{step.Name, step.PassName, step.Op, step.Value, step.Func, step.Group}
 		known = append(known, names...)
-		if (found == 0 || last) && !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(names, w) }) {
+		if (found == 0 || last) && !slices.ContainsFunc(words, func(w string) bool {
+			return !slices.Contains(names, w)
+		}) {
 			found = step.Index
 		}
 	}
@@ -51,7 +53,8 @@ func findOp(trace *snapshots.Trace, step int, name string) (snapshots.Row, bool)
 			results, rest, _ = strings.Cut(rest, " = ")
 		}
 		op, _, _ := strings.Cut(strings.ReplaceAll(rest, "(", " "), " ")
-		if row.Flags&snapshots.Head != 0 && name != "" && (op == name || slices.Contains(strings.Split(results, ", "), name)) {
+		if row.Flags&snapshots.Head != 0 && name != "" && (op == name ||
+			slices.Contains(strings.Split(results, ", "), name)) {
 			return row, true
 		}
 	}
@@ -110,7 +113,8 @@ func (m *Module) parameter(step int, key, value string) (string, string, error) 
 			return "", "", fmt.Errorf("%s takes one of %s, not '%s'", key, strings.Join(choices[key], ", "), value)
 		}
 	default:
-		return "", "", fmt.Errorf("a step link has no setting '%s': there are select, from, handle, view, layout, overlay and blocks", key)
+		return "", "", fmt.Errorf(
+			"a step link has no setting '%s': there are select, from, handle, view, layout, overlay and blocks", key)
 	}
 	return key, value, nil
 }

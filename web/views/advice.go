@@ -11,7 +11,8 @@ var (
 	otherWays = strings.NewReplacer(
 		"run your own compiler with --compiler", "choose your own compiler if the server has one",
 		"pass --compiler", "choose your own compiler if the server has one",
-		"add the library to the input, or start the server with --transform-library", "add it with + Library in the editor",
+		"add the library to the input, or start the server with --transform-library",
+		"add it with + Library in the editor",
 	)
 )
 

@@ -68,7 +68,8 @@ type slotFacts struct {
 // describeSlot puts on the blocks what mem2reg knows of the slot that the step belongs to.
 func (g *flowGraph) describeSlot(t *snapshots.Trace, step snapshots.Step) {
 	note := noteOf(step, "slot")
-	for earlier := step; note == "" && earlier.Index > 0 && step.Group != "" && earlier.Group == step.Group; earlier = t.Step(earlier.Index - 1) {
+	for earlier := step; note == "" && earlier.Index > 0 && step.Group != "" &&
+		earlier.Group == step.Group; earlier = t.Step(earlier.Index - 1) {
 		note = noteOf(earlier, "slot")
 	}
 	var facts slotFacts
@@ -78,7 +79,9 @@ func (g *flowGraph) describeSlot(t *snapshots.Trace, step snapshots.Step) {
 	g.slot = step.Group
 	for i := range g.blocks {
 		b := &g.blocks[i]
-		for fact, names := range map[string][]string{"stores": facts.Defining, "frontier": facts.Frontier, "live in": facts.LiveIn} {
+		for fact, names := range map[string][]string{
+			"stores": facts.Defining, "frontier": facts.Frontier, "live in": facts.LiveIn,
+		} {
 			if slices.Contains(names, b.Name) {
 				b.facts = append(b.facts, fact)
 			}
@@ -99,7 +102,9 @@ func (g flowGraph) brief() bool {
 // excerpt returns a block's lines, with Folded rows in place of the dull ones if it is long.
 func (b block) excerpt(brief bool) []snapshots.Row {
 	if brief {
-		added := slices.DeleteFunc(slices.Clone(b.Lines), func(row snapshots.Row) bool { return row.Kind != snapshots.Added })
+		added := slices.DeleteFunc(slices.Clone(b.Lines), func(row snapshots.Row) bool {
+			return row.Kind != snapshots.Added
+		})
 		return added[:min(len(added), 2)]
 	}
 	if len(b.Lines) <= mostBlockLines {

@@ -12,7 +12,8 @@ import (
 	"github.com/irexplorer/irexplorer/static"
 )
 
-// OfflineSteps is how many steps an exported page holds. Of a longer Trace it holds those around its first step, and says so.
+// OfflineSteps is how many steps an exported page holds. Of a longer Trace it holds those around its first step, and
+// says so.
 const OfflineSteps = 1000
 
 // offlinePage is the debugger with every step rendered ahead, and its script and stylesheet inside it.
@@ -57,7 +58,8 @@ func (p offlinePage) policy() string {
 		sum := sha256.Sum256([]byte(text))
 		return base64.StdEncoding.EncodeToString(sum[:])
 	}
-	return fmt.Sprintf("default-src 'none'; script-src 'sha256-%s'; style-src 'sha256-%s'", hash(p.script), hash(p.style))
+	return fmt.Sprintf("default-src 'none'; script-src 'sha256-%s'; style-src 'sha256-%s'", hash(p.script),
+		hash(p.style))
 }
 
 // tree returns the rows of the page's steps, each below the name of its pass.
@@ -73,7 +75,9 @@ func (p offlinePage) tree() window[branch] {
 			level = 2
 			if step.Pass != pass {
 				pass = step.Pass
-				group := node{kind: passNode, index: int32(pass), steps: int32(passes[pass].Last - passes[pass].First + 1)}
+				group := node{
+					kind: passNode, index: int32(pass), steps: int32(passes[pass].Last - passes[pass].First + 1),
+				}
 				rows = append(rows, branch{node: group, id: int32(len(rows)), level: 1})
 			}
 		}

@@ -240,7 +240,9 @@ func (o *Outline) transparent(id int32) bool {
 }
 
 // walk visits the visible nodes below parent in order, until visit returns false.
-func (o *Outline) walk(parent int32, level int, isOpen func(int32) bool, visit func(id int32, level int, open bool) bool) bool {
+func (o *Outline) walk(
+	parent int32, level int, isOpen func(int32) bool, visit func(id int32, level int, open bool) bool,
+) bool {
 	for id := o.nodes[parent].first; id != 0; id = o.nodes[id].next {
 		if o.transparent(id) {
 			if !o.walk(id, level, isOpen, visit) {

@@ -108,7 +108,8 @@ func (v *scriptScene) showLibrary(running snapshots.Step, libraries []engine.Lib
 	v.script.foreign, v.script.pointedLine = true, line
 }
 
-// column is a sheet of rows with some ops pointed at. A long one is cut to the rows around those, or around its first change.
+// column is a sheet of rows with some ops pointed at. A long one is cut to the rows around those, or around its first
+// change.
 func (v *scriptScene) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet {
 	pointed := map[snapshots.OpID]bool{}
 	for _, op := range ops {

@@ -91,5 +91,8 @@ func (sh *sheet) classes(e entry, l line) string {
 }
 
 func sign(kind snapshots.RowKind) string {
-	return [...]string{snapshots.Removed: "−", snapshots.Added: "+", snapshots.MovedFrom: "↱", snapshots.MovedTo: "↳", snapshots.Folded: ""}[kind]
+	return [...]string{
+		snapshots.Removed: "−", snapshots.Added: "+", snapshots.MovedFrom: "↱", snapshots.MovedTo: "↳",
+		snapshots.Folded: "",
+	}[kind]
 }

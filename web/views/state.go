@@ -187,7 +187,9 @@ func (s State) toggled(key, value string) patch {
 
 // link gives the attributes of a link to the patched view. The client sends data-set; href serves everyone else.
 func (s State) link(p patch) templ.OrderedAttributes {
-	return templ.OrderedAttributes{{Key: "href", Value: "?" + s.patched(p).Encode()}, {Key: "data-set", Value: p.String()}}
+	return templ.OrderedAttributes{
+		{Key: "href", Value: "?" + s.patched(p).Encode()}, {Key: "data-set", Value: p.String()},
+	}
 }
 
 // choice is a link that is marked as current while the parameter has that value.

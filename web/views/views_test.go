@@ -152,7 +152,9 @@ func TestGapsUnfoldTowardsTheChange(t *testing.T) {
 	s.BeginPass("p", "p")
 	s.rewrite(body[99])
 	s.EndStep(snapshots.Step{Name: "Erase"})
-	for query, want := range map[string][]int{"": {95, 96}, "expand=1": {55, 96}, "expand=1&expand=1&expand=1&expand=106": {56}} {
+	for query, want := range map[string][]int{
+		"": {95, 96}, "expand=1": {55, 96}, "expand=1&expand=1&expand=1&expand=106": {56},
+	} {
 		var gaps []int
 		for _, e := range diffSheet(frameOf(s.Trace(), query)).rows {
 			if e.hidden > 0 {
@@ -170,7 +172,8 @@ func TestOutline(t *testing.T) {
 	s.BeginPass("idle", "idle")
 	s.BeginPass("busy", "busy")
 	for _, step := range []snapshots.Step{
-		{Name: "Dead", Kind: snapshots.KindDead}, {Name: "Dead", Kind: snapshots.KindDead}, {Name: "Dead", Kind: snapshots.KindDead},
+		{Name: "Dead", Kind: snapshots.KindDead}, {Name: "Dead", Kind: snapshots.KindDead},
+		{Name: "Dead", Kind: snapshots.KindDead},
 		{Name: "Cause", Kind: snapshots.KindPattern}, {Name: "Effect", Kind: snapshots.KindDead, Parent: 4},
 		{Name: "Forward", Kind: snapshots.KindPromote, Group: "n"},
 	} {
@@ -207,7 +210,8 @@ func TestOutline(t *testing.T) {
 
 func TestGraphOfAnIrreducibleLoop(t *testing.T) {
 	s := newScribe(snapshots.Header{},
-		"cf.cond_br %c, ^a, ^b", "^a:", "cf.br ^b", "^b:", "%x = t.op", "cf.cond_br %c, ^a, ^exit", "^lost:", "cf.br ^exit", "^exit:", "return")
+		"cf.cond_br %c, ^a, ^b", "^a:", "cf.br ^b", "^b:", "%x = t.op", "cf.cond_br %c, ^a, ^exit", "^lost:",
+		"cf.br ^exit", "^exit:", "return")
 	s.BeginPass("p", "p")
 	s.rewrite("%x = t.op")
 	s.EndStep(snapshots.Step{Name: "Erase"})
@@ -229,7 +233,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	s.Describe(markup, markup)
 	s.Warn(markup)
 	s.rewrite(markup, "%x = t.op "+markup)
-	notes := []snapshots.Note{{Kind: snapshots.NoteOutput, Data: markup}, {Kind: snapshots.NoteDiagnostics, Data: markup}}
+	notes := []snapshots.Note{
+		{Kind: snapshots.NoteOutput, Data: markup}, {Kind: snapshots.NoteDiagnostics, Data: markup},
+	}
 	s.EndStep(snapshots.Step{
 		Kind: markup, Name: markup, Op: markup, Value: markup, Func: markup, Group: markup, Notes: notes,
 		Events: []snapshots.Event{{Kind: snapshots.OpReplaced, Op: 2, Other: s.ops}},
@@ -248,7 +254,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		"export": export.String(),
 		"home":   rendered(t, Home{Recent: []Session{info}, Draft: Draft{Name: markup, Pipeline: markup}}.Page()),
 	}
-	f := frameOf(s.Trace(), url.Values{"op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
+	f := frameOf(s.Trace(),
+		url.Values{"op": {"2"}, "q": {markup}, "filter": {markup}, "break": {markup}, "lines": {markup}}.Encode())
 	f.Session = info
 	values := []check.Value{{Name: markup, Line: 2, Lanes: []string{markup, markup}}}
 	run := engine.Trial{Execution: check.Execution{Outcome: []string{markup}, Values: values, Output: markup}}
@@ -261,7 +268,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		Reference: &reference.Catalog{},
 	}
 	for i, view := range []View{
-		Diff(f), Module(f), Input(f), Graph(f, flow.Read(s.Trace(), nil, 0, 1, 0), ""), Events(f), Patterns(f), Script(f, nil),
+		Diff(f), Module(f), Input(f), Graph(f, flow.Read(s.Trace(), nil, 0, 1, 0), ""), Events(f), Patterns(f),
+		Script(f, nil),
 		Comparison{Frame: f, Other: info, Result: engine.Comparison{
 			Diverged: true, Step: 1, OtherStep: 1, Old: side, New: side, Results: s.Trace(),
 			Patterns: []engine.PatternCount{{Name: markup}},
@@ -286,7 +294,9 @@ func TestALongPassShowsOnlyTheCurrentFunctionsSteps(t *testing.T) {
 		s.EndStep(snapshots.Step{Name: "Rule", Kind: snapshots.KindPattern, Func: fmt.Sprint("@f", i/longPass)})
 	}
 	const groups = 5 // the input, the pass and its functions
-	for query, want := range map[string]int{"step=0": groups, "step=70": groups + longPass, "step=70&filter=rule": groups + 3*longPass} {
+	for query, want := range map[string]int{
+		"step=0": groups, "step=70": groups + longPass, "step=70&filter=rule": groups + 3*longPass,
+	} {
 		w := listOf(s.Trace(), query)
 		if got := w.Outline.window(w.Trace, w.State, 1).total; got != want {
 			t.Errorf("with %s there are %d rows, want %d", query, got, want)

@@ -23,7 +23,8 @@ func main() {
 	if err := cmp.Or(os.Chdir("../../.."), addModules(folders), addPackages(folders)); err != nil {
 		log.Fatal(err)
 	}
-	notices := "IR Explorer is built with Go (BSD-3-Clause, Copyright 2009 The Go Authors) and contains the following software.\n"
+	notices := "IR Explorer is built with Go (BSD-3-Clause, Copyright 2009 The Go Authors) and contains the " +
+		"following software.\n"
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		text, err := licences(folders[name])
 		if err != nil {
@@ -38,7 +39,8 @@ func main() {
 
 func addModules(folders map[string]string) error {
 	for _, system := range []string{"linux", "darwin", "windows"} {
-		list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", "./cmd/explorer")
+		list := exec.Command("go", "list", "-deps", "-f",
+			"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", "./cmd/explorer")
 		list.Env, list.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOARCH=amd64", "GOOS="+system), os.Stderr
 		output, err := list.Output()
 		if err != nil {
@@ -77,7 +79,8 @@ func licences(folder string) (all string, err error) {
 	for _, entry := range entries {
 		if !entry.IsDir() && regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`).MatchString(entry.Name()) {
 			text, readErr := os.ReadFile(filepath.Join(folder, entry.Name()))
-			all, err = all+"\n"+strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))+"\n", cmp.Or(err, readErr)
+			all, err = all+"\n"+strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))+"\n", cmp.Or(err,
+				readErr)
 		}
 	}
 	if err == nil && all == "" {

@@ -40,7 +40,8 @@ func release(platform, folder string) error {
 	defer os.RemoveAll(contents)
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", contents, "./cmd/explorer")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
-	if err := errors.Join(build.Run(), os.CopyFS(filepath.Join(contents, "docs"), os.DirFS("docs")), os.MkdirAll(folder, 0o777)); err != nil {
+	if err := errors.Join(build.Run(), os.CopyFS(filepath.Join(contents, "docs"), os.DirFS("docs")),
+		os.MkdirAll(folder, 0o777)); err != nil {
 		return err
 	}
 	for _, name := range []string{"README.md", "LICENSE", "NOTICES.txt"} {

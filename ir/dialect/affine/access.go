@@ -90,8 +90,9 @@ func verifyVectorAccess(op *ir.Op) error {
 
 // A transfer's operands are, for each of its maps, a memref and the map's inputs; then counts of type index.
 var (
-	dmaStart = transfer("affine.dma_start", "Starts copying elements in the background.", []int{1, 3}, "src_map", "dst_map", "tag_map")
-	dmaWait  = transfer("affine.dma_wait", "Waits for a copy in the background to finish.", []int{1}, "tag_map")
+	dmaStart = transfer("affine.dma_start", "Starts copying elements in the background.", []int{1, 3}, "src_map",
+		"dst_map", "tag_map")
+	dmaWait = transfer("affine.dma_wait", "Waits for a copy in the background to finish.", []int{1}, "tag_map")
 )
 
 type transferOp struct {
@@ -100,7 +101,9 @@ type transferOp struct {
 }
 
 func transfer(name, summary string, counts []int, maps ...string) transferOp {
-	t := transferOp{&ir.OpDef{Name: name, Summary: summary, Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)}}, maps}
+	t := transferOp{
+		&ir.OpDef{Name: name, Summary: summary, Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)}}, maps,
+	}
 	t.Verify = func(op *ir.Op) error {
 		rest := op.Operands()
 		for _, name := range maps {
@@ -113,7 +116,8 @@ func transfer(name, summary string, counts []int, maps ...string) transferOp {
 			}
 			rest = rest[1+m.Map.NumInputs():]
 		}
-		if !slices.Contains(counts, len(rest)) || slices.ContainsFunc(rest, func(v *ir.Value) bool { return v.Type() != ir.Index }) {
+		if !slices.Contains(counts, len(rest)) ||
+			slices.ContainsFunc(rest, func(v *ir.Value) bool { return v.Type() != ir.Index }) {
 			return errors.New("needs a number of elements after its addresses, of type index")
 		}
 		return nil

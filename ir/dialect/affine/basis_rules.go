@@ -10,8 +10,10 @@ import (
 )
 
 func attachBasisRules() {
-	DelinearizeIndex.Attach(rewrite.Folds(staticBasis, knownIndices), rewrite.Patterns(undoneJoin, splitByOne, splitOfLastIndex))
-	linearizeIndex.Attach(rewrite.Folds(staticBasis, knownPosition), rewrite.Patterns(undoneSplit, leadingZero, joinByOne))
+	DelinearizeIndex.Attach(rewrite.Folds(staticBasis, knownIndices),
+		rewrite.Patterns(undoneJoin, splitByOne, splitOfLastIndex))
+	linearizeIndex.Attach(rewrite.Folds(staticBasis, knownPosition),
+		rewrite.Patterns(undoneSplit, leadingZero, joinByOne))
 }
 
 // unbounded stands for the outermost size of a basis that leaves it out.
@@ -50,7 +52,8 @@ func split(rw *rewrite.Rewriter, linear *ir.Value, sizes mixed.List) []*ir.Value
 	}
 	return rw.Create(&ir.State{
 		Def: DelinearizeIndex, Groups: [][]*ir.Value{{linear}, bounded(sizes).Values()},
-		Types: slices.Repeat([]ir.Type{ir.Index}, len(sizes)), Attrs: []ir.NamedAttr{bounded(sizes).Attr("static_basis")},
+		Types: slices.Repeat([]ir.Type{ir.Index}, len(sizes)),
+		Attrs: []ir.NamedAttr{bounded(sizes).Attr("static_basis")},
 	}).Results()
 }
 
@@ -121,7 +124,8 @@ var undoneJoin = rewrite.Pattern{
 		}
 		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
 		n := 0 // of sizes that agree, from the end
-		for n < min(len(from), len(to)) && from[len(from)-1-n] != unbounded && from[len(from)-1-n].Equal(to[len(to)-1-n]) {
+		for n < min(len(from), len(to)) && from[len(from)-1-n] != unbounded &&
+			from[len(from)-1-n].Equal(to[len(to)-1-n]) {
 			n++
 		}
 		if n == len(to) && n < len(from) {
@@ -156,8 +160,9 @@ var splitByOne = rewrite.Pattern{
 }
 
 var splitOfLastIndex = rewrite.Pattern{
-	Name:    "SplitDelinearizeSpanningLastLinearizeArg",
-	Summary: "The innermost sizes of a split make up the size of the last index that was joined, so that index is split alone.",
+	Name: "SplitDelinearizeSpanningLastLinearizeArg",
+	Summary: "The innermost sizes of a split make up the size of the last index that was joined, so that index is " +
+		"split alone.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		joined := op.Named("linear").DefinedBy(linearizeIndex)
 		if joined == nil || !isDisjoint(joined) || len(basisOf(joined)) == 0 {

@@ -8,7 +8,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/affine"
 )
 
-// An interval holds the values that an expression may take. Only modest bounds are kept, so that nothing here overflows.
+// An interval holds the values that an expression may take. Only modest bounds are kept, so that nothing here
+// overflows.
 type interval struct {
 	low, high int64
 	known     bool
@@ -63,7 +64,8 @@ func (a application) rangeOf(e affine.Expr) interval {
 		return n
 	}
 	switch positiveDivisor := y.known && y.low == y.high && y.low > 0; {
-	case e.Kind() == affine.KindMod && positiveDivisor && (!x.known || x.high-x.low >= y.low || at(x.low, y.low) > at(x.high, y.low)):
+	case e.Kind() == affine.KindMod && positiveDivisor && (!x.known || x.high-x.low >= y.low ||
+		at(x.low, y.low) > at(x.high, y.low)):
 		return between(0, y.low-1)
 	case !x.known || !y.known || e.Kind() != affine.KindAdd && e.Kind() != affine.KindMul && !positiveDivisor:
 		return interval{}

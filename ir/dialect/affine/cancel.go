@@ -9,7 +9,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-// A run is a stretch of a linearize_index's indices that are consecutive results of a delinearize_index, by the same sizes.
+// A run is a stretch of a linearize_index's indices that are consecutive results of a delinearize_index, by the same
+// sizes.
 type run struct {
 	parts        *ir.Op
 	index, first int // where it starts, among the indices and among the results
@@ -27,7 +28,8 @@ func firstRun(op *ir.Op) (run, bool) {
 		if !own[0].Equal(sizes[i]) && (r.first > 0 || i > 0 && (!isDisjoint(op) || own[0] != unbounded)) {
 			continue
 		}
-		for r.length < min(len(own), len(indices)-i) && indices[i+r.length] == r.parts.Result(r.first+r.length) && own[r.length].Equal(sizes[i+r.length]) {
+		for r.length < min(len(own), len(indices)-i) && indices[i+r.length] == r.parts.Result(r.first+r.length) &&
+			own[r.length].Equal(sizes[i+r.length]) {
 			r.length++
 		}
 		if r.length > 1 {
@@ -63,7 +65,8 @@ var undoneSplit = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		r, found := firstRun(op)
 		if !found {
-			return rw.Decline("no two of its indices are consecutive results of an affine.delinearize_index with the same sizes")
+			return rw.Decline(
+				"no two of its indices are consecutive results of an affine.delinearize_index with the same sizes")
 		}
 		indices, sizes := op.Group("indices"), sizesOf(op)
 		if r.length == len(indices) && r.length == r.parts.NumResults() {
@@ -94,7 +97,8 @@ var undoneSplit = rewrite.Pattern{
 		if !splitSizes.Equal(joinSizes) {
 			size = product(rw, joinSizes)
 		}
-		rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, merged), slices.Replace(sizes, r.index, r.index+r.length, size)))
+		rw.Replace(op, join(rw, op, slices.Replace(indices, r.index, r.index+r.length, merged),
+			slices.Replace(sizes, r.index, r.index+r.length, size)))
 		return rw.Replace(r.parts, fine...)
 	},
 }
@@ -109,7 +113,8 @@ func onlyUser(op, user *ir.Op) bool {
 // split, and reports whether there were any.
 func (a application) rejoined(i int) (application, bool) {
 	parts := a.operands[i].DefinedBy(DelinearizeIndex)
-	if parts == nil || parts.NumOperands() > 1 || parts.NumResults() < 2 || a.operands[i].Index() != parts.NumResults()-1 {
+	if parts == nil || parts.NumOperands() > 1 || parts.NumResults() < 2 ||
+		a.operands[i].Index() != parts.NumResults()-1 {
 		return a, false
 	}
 	var terms []affine.Expr

@@ -80,7 +80,8 @@ func (a application) input(i int) affine.Expr {
 	return affine.Symbol(i - a.NumDims())
 }
 
-// canonical makes a symbol of whatever can be one, writes constants into the map, and drops unused and repeated operands.
+// canonical makes a symbol of whatever can be one, writes constants into the map, and drops unused and repeated
+// operands.
 func (a application) canonical() application {
 	if len(a.operands) == 0 {
 		return a
@@ -144,7 +145,10 @@ func (a application) absorbedOne() (application, bool) {
 }
 
 func (a application) state(def *ir.OpDef) *ir.State {
-	return &ir.State{Def: def, Operands: a.operands, Types: []ir.Type{ir.Index}, Attrs: []ir.NamedAttr{ir.Named("map", ir.MapAttr{Map: a.Map})}}
+	return &ir.State{
+		Def: def, Operands: a.operands, Types: []ir.Type{ir.Index},
+		Attrs: []ir.NamedAttr{ir.Named("map", ir.MapAttr{Map: a.Map})},
+	}
 }
 
 // ComposedApply makes an affine.apply of a map with one result, absorbing those that give its operands.

@@ -12,13 +12,17 @@ import (
 
 // For is affine.for. It runs from the greatest of its lower bounds up to the least of its upper bounds.
 var For = &ir.OpDef{
-	Name:     "affine.for",
-	Summary:  "A loop with affine bounds and a constant step.",
-	Operands: []ir.ValueSpec{ir.Variadic("lower", ir.IndexOnly), ir.Variadic("upper", ir.IndexOnly), ir.Variadic("inits", ir.AnyType)},
-	Results:  []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
+	Name:    "affine.for",
+	Summary: "A loop with affine bounds and a constant step.",
+	Operands: []ir.ValueSpec{
+		ir.Variadic("lower", ir.IndexOnly), ir.Variadic("upper", ir.IndexOnly), ir.Variadic("inits", ir.AnyType),
+	},
+	Results: []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
 	Attrs: []ir.AttrSpec{
 		{Name: "lowerBoundMap", Kind: ir.MapKind}, {Name: "upperBoundMap", Kind: ir.MapKind},
-		{Name: "step", Kind: ir.IntKind(ir.Index).Where("that is positive", func(a ir.Attr) bool { return a.(ir.IntAttr).Int64() > 0 })},
+		{Name: "step", Kind: ir.IntKind(ir.Index).Where("that is positive", func(a ir.Attr) bool {
+			return a.(ir.IntAttr).Int64() > 0
+		})},
 	},
 	Regions: []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
 	Traits: ir.SegmentedOperands | ir.AllocationScope | ir.RecursiveEffects | ir.RecursivelySpeculatable |
@@ -113,7 +117,9 @@ func forLoop(op *ir.Op) ir.Loop {
 func forFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
 	n := op.NumResults()
 	sources := from.UsesIn(from.NumOperands()-n, n)
-	transfers := []ir.Transfer{{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()}}
+	transfers := []ir.Transfer{
+		{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()},
+	}
 	if constants == nil {
 		return transfers
 	}

@@ -76,7 +76,9 @@ var DelinearizeIndex = &ir.OpDef{
 }
 
 // unitOrFalse is a flag that the generic form spells out when it is off.
-var unitOrFalse = ir.AttrKind{Name: "a unit attribute or false", Spelling: ir.AsFlag, Accepts: func(a ir.Attr) bool { return a == ir.Unit || a == ir.False }}
+var unitOrFalse = ir.AttrKind{Name: "a unit attribute or false", Spelling: ir.AsFlag, Accepts: func(a ir.Attr) bool {
+	return a == ir.Unit || a == ir.False
+}}
 
 var linearizeIndex = &ir.OpDef{
 	Name:     "affine.linearize_index",
@@ -85,7 +87,8 @@ var linearizeIndex = &ir.OpDef{
 	Results:  []ir.ValueSpec{ir.One("linear", ir.IndexOnly)},
 	Attrs:    []ir.AttrSpec{basisSpec, {Name: "disjoint", Kind: unitOrFalse, Default: ir.False}},
 	Traits:   ir.Pure | ir.SegmentedOperands,
-	Format: "(`disjoint` $disjoint^)? ` ` `[` $indices `]` `by` custom<DynamicIndexList>($basis, $static_basis) attr-dict " +
+	Format: "(`disjoint` $disjoint^)? ` ` `[` $indices `]` `by` custom<DynamicIndexList>($basis, $static_basis) " +
+		"attr-dict " +
 		"`:` type($linear)",
 	Verify: func(op *ir.Op) error { return verifyBasis(op, len(op.Group("indices"))) },
 }

@@ -12,7 +12,8 @@ import (
 func attachMapRules() {
 	Apply.Attach(rewrite.Folds(knownValue), rewrite.Patterns(simplerMap))
 	for _, def := range []*ir.OpDef{minimum, maximum} {
-		def.Attach(rewrite.Folds(knownValue), rewrite.Patterns(onlyCandidate, repeatedCandidates, nestedExtremum, simplerMap, sortedCandidates))
+		def.Attach(rewrite.Folds(knownValue),
+			rewrite.Patterns(onlyCandidate, repeatedCandidates, nestedExtremum, simplerMap, sortedCandidates))
 	}
 	for _, def := range []*ir.OpDef{Load, Store, prefetch, dmaStart.OpDef, dmaWait.OpDef} {
 		def.Attach(rewrite.Folds(access.SkipCast))
@@ -109,7 +110,8 @@ var simplerMap = rewrite.Pattern{
 	Name:    "SimplifyAffineOp",
 	Summary: "A map absorbs the affine.apply ops and constants among its operands, and is simplified.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		return remap(rw, op, applicationOf(op).composed().canonical().simplifiedByRanges(), "its map is as simple as it can be made")
+		return remap(rw, op, applicationOf(op).composed().canonical().simplifiedByRanges(),
+			"its map is as simple as it can be made")
 	},
 }
 
@@ -147,7 +149,8 @@ var nestedExtremum = rewrite.Pattern{
 			}
 			absorbed = append(absorbed, in.adopt(applicationOf(a.operandOf(e).Op()), false)...)
 		}
-		return remap(rw, op, in.apply(append(own, absorbed...)), "none of its expressions is just the result of an op of its kind")
+		return remap(rw, op, in.apply(append(own, absorbed...)),
+			"none of its expressions is just the result of an op of its kind")
 	},
 }
 
@@ -182,7 +185,9 @@ var sortedCandidates = rewrite.Pattern{
 				return rw.Decline("%v is not linear", e)
 			}
 		}
-		sorted := slices.SortedStableFunc(slices.Values(a.Results()), func(x, y affine.Expr) int { return slices.Compare(rows[x], rows[y]) })
+		sorted := slices.SortedStableFunc(slices.Values(a.Results()), func(x, y affine.Expr) int {
+			return slices.Compare(rows[x], rows[y])
+		})
 		return remap(rw, op, a.withResults(sorted), "its expressions are in order")
 	},
 }

@@ -129,7 +129,8 @@ func verifyInputs(op *ir.Op, operands []*ir.Value, dims, inputs int) error {
 	s := scopeAt(op)
 	for i, v := range operands {
 		if i < dims && !s.isDim(v) {
-			return fmt.Errorf("cannot use %v as a dimension: it is no induction variable, symbol or affine function of those", v)
+			return fmt.Errorf(
+				"cannot use %v as a dimension: it is no induction variable, symbol or affine function of those", v)
 		}
 		if i >= dims && !s.isSymbol(v) {
 			return fmt.Errorf("cannot use %v as a symbol: it may change within the function", v)
@@ -146,7 +147,8 @@ func parseInputs(p *asm.OpParser, group string, dims, symbols int) {
 		operands = append(operands, p.OperandList("[", "]")...)
 	}
 	if given != dims || len(operands) != dims+symbols {
-		p.FailAt(p.Start(), "expected %d dimensions and %d symbols, found %d and %d", dims, symbols, given, len(operands)-given)
+		p.FailAt(p.Start(), "expected %d dimensions and %d symbols, found %d and %d", dims, symbols, given,
+			len(operands)-given)
 	}
 	p.AddOperands(group, operands...)
 	p.AddTypes(group, slices.Repeat([]ir.Type{ir.Index}, len(operands))...)

@@ -25,7 +25,8 @@ var parallel = &ir.OpDef{
 	Operands: []ir.ValueSpec{inputsSpec},
 	Results:  []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
 	Attrs: []ir.AttrSpec{
-		{Name: "reductions", Kind: ir.ArrayKind(access.Reduction.Kind())}, {Name: "steps", Kind: ir.ArrayKind(ir.IntKind(ir.I64))},
+		{Name: "reductions", Kind: ir.ArrayKind(access.Reduction.Kind())},
+		{Name: "steps", Kind: ir.ArrayKind(ir.IntKind(ir.I64))},
 		{Name: "lowerBoundsMap", Kind: ir.MapKind}, {Name: "lowerBoundsGroups", Kind: groupSizes},
 		{Name: "upperBoundsMap", Kind: ir.MapKind}, {Name: "upperBoundsGroups", Kind: groupSizes},
 	},
@@ -56,7 +57,8 @@ func parallelBound(op *ir.Op, side string) application {
 
 func verifyParallel(op *ir.Op) error {
 	rank := len(op.IntsAttr("steps"))
-	if !slices.Equal(ir.TypesOf(op.Body().Args()), slices.Repeat([]ir.Type{ir.Index}, rank)) || op.NumOperands() < mapOf(op, "lowerBoundsMap").NumInputs() {
+	if !slices.Equal(ir.TypesOf(op.Body().Args()), slices.Repeat([]ir.Type{ir.Index}, rank)) ||
+		op.NumOperands() < mapOf(op, "lowerBoundsMap").NumInputs() {
 		return errors.New("needs an induction variable for each step, and the operands of its bounds")
 	}
 	for _, side := range [...]string{"lower", "upper"} {
@@ -132,7 +134,9 @@ var parallelSyntax = asm.Custom(
 		}
 		var reductions []ir.Attr
 		if p.Accept("reduce") {
-			p.List("(", ")", func() { reductions = append(reductions, access.Reduction.Attr(p.Enum(access.Reduction))) })
+			p.List("(", ")", func() {
+				reductions = append(reductions, access.Reduction.Attr(p.Enum(access.Reduction)))
+			})
 		}
 		p.SetAttr("steps", ir.IntArray(ir.I64, steps))
 		p.SetAttr("reductions", ir.Array(reductions...))
@@ -159,5 +163,6 @@ var parallelSyntax = asm.Custom(
 			printResultTypes(p, op)
 		}
 		printBody(p, op.Region(0))
-		p.AttrDict(op, "reductions", "steps", "lowerBoundsMap", "lowerBoundsGroups", "upperBoundsMap", "upperBoundsGroups")
+		p.AttrDict(op, "reductions", "steps", "lowerBoundsMap", "lowerBoundsGroups", "upperBoundsMap",
+			"upperBoundsGroups")
 	})

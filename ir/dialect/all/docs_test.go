@@ -20,7 +20,9 @@ func opList() string {
 	page.WriteString("# Supported ops\n\nGenerated from the ops' definitions by `go test ./ir/dialect/all -update`. " +
 		"An op of any other dialect is carried in generic form, and its regions are rewritten.\n")
 	for _, d := range Dialects().Dialects() {
-		ops := slices.SortedFunc(slices.Values(d.Ops()), func(a, b *ir.OpDef) int { return cmp.Compare(a.Name, b.Name) })
+		ops := slices.SortedFunc(slices.Values(d.Ops()), func(a, b *ir.OpDef) int {
+			return cmp.Compare(a.Name, b.Name)
+		})
 		if len(ops) == 0 {
 			continue
 		}

@@ -57,7 +57,8 @@ func addAdditive(d *ir.Dialect) {
 	const negated = "Adding a value times -1 is subtracting it."
 	d.Add(AddI, scalar.Means(sum.meaning),
 		rewrite.Folds(identity(AddI, zero),
-			fold("FoldAddOfSub", "Adding back what was subtracted gives the original.", addi(subi(x, y), y).AnyOrder().Is(x)),
+			fold("FoldAddOfSub", "Adding back what was subtracted gives the original.",
+				addi(subi(x, y), y).AnyOrder().Is(x)),
 			scalar.FoldConstants),
 		rewrite.Patterns(
 			merge("AddIAddConstant", addi(addi(x, a), b), addi(x, addi(a, b))),
@@ -67,7 +68,8 @@ func addAdditive(d *ir.Dialect) {
 			pattern("AddIMulNegativeOneLhs", negated, addi(muli(y, ones), x).Is(subi(x, y)))))
 	d.Add(SubI, scalar.Means(difference.meaning),
 		rewrite.Folds(selfCancels(SubI), identity(SubI, zero),
-			fold("FoldSubOfAdd", "Subtracting what was added gives the original.", subi(addi(x, y).AnyOrder(), y).Is(x)),
+			fold("FoldSubOfAdd", "Subtracting what was added gives the original.",
+				subi(addi(x, y).AnyOrder(), y).Is(x)),
 			scalar.FoldConstants),
 		rewrite.Patterns(
 			merge("SubIRHSAddConstant", subi(addi(x, a), b), addi(x, subi(a, b))),
@@ -76,7 +78,8 @@ func addAdditive(d *ir.Dialect) {
 			merge("SubIRHSSubConstantLHS", subi(subi(a, x), b), subi(subi(a, b), x)),
 			merge("SubILHSSubConstantRHS", subi(b, subi(x, a)), subi(addi(a, b), x)),
 			merge("SubILHSSubConstantLHS", subi(b, subi(a, x)), addi(x, subi(b, a))),
-			pattern("SubISubILHSRHSLHS", "(a - b) - a is 0 - b.", subi(subi(x, y), x).Is(subi(zero, y).With(sharedFlags)))))
+			pattern("SubISubILHSRHSLHS", "(a - b) - a is 0 - b.",
+				subi(subi(x, y), x).Is(subi(zero, y).With(sharedFlags)))))
 	d.Add(MulI, scalar.Means(product.meaning), asm.ResultNames(vscaleName),
 		rewrite.Folds(absorbing(MulI, zero), identity(MulI, one), scalar.FoldConstants),
 		rewrite.Patterns(merge("MulIMulIConstant", muli(muli(x, a), b), muli(x, muli(a, b)))))

@@ -82,11 +82,13 @@ type option struct {
 
 var (
 	withOverflow = option{
-		ir.AttrSpec{Name: overflowAttr, Kind: Overflow.Kind(), Default: Overflow.Attr(0)}, "(`overflow` `` $overflowFlags^)? ",
+		ir.AttrSpec{Name: overflowAttr, Kind: Overflow.Kind(), Default: Overflow.Attr(0)},
+		"(`overflow` `` $overflowFlags^)? ",
 	}
 	withExact    = option{ir.AttrSpec{Name: exactAttr, Kind: ir.UnitKind, Optional: true}, "(`exact` $isExact^)? "}
 	withFastMath = option{
-		ir.AttrSpec{Name: fastMathAttr, Kind: FastMath.Kind(), Default: FastMath.Attr(0)}, "(`fastmath` `` $fastmath^)? ",
+		ir.AttrSpec{Name: fastMathAttr, Kind: FastMath.Kind(), Default: FastMath.Attr(0)},
+		"(`fastmath` `` $fastmath^)? ",
 	}
 
 	intLike   = ir.Like(ir.SignlessIntOrIndex)

@@ -26,7 +26,8 @@ func addBitwise(d *ir.Dialect) {
 	constants, masked := scalar.FoldConstants, andi(x, y).AnyOrder()
 	d.Add(AndI, scalar.Means(scalar.Ints(apint.Int.And)),
 		rewrite.Folds(absorbing(AndI, zero), identity(AndI, ones), withComplement(AndI, zero, "no bit"),
-			fold("FoldRepeatedAnd", "A mask that was applied already changes nothing.", andi(masked, y).AnyOrder().Is(masked)),
+			fold("FoldRepeatedAnd", "A mask that was applied already changes nothing.",
+				andi(masked, y).AnyOrder().Is(masked)),
 			constants),
 		rewrite.Patterns(narrowFirst("AndOfExtUI", AndI, extUI), narrowFirst("AndOfExtSI", AndI, extSI)))
 	d.Add(OrI, scalar.Means(scalar.Ints(apint.Int.Or)),
@@ -68,12 +69,14 @@ func withComplement(def *ir.OpDef, result *term.Term, bits string) rewrite.Fold 
 
 func narrowFirst(name string, def, extension *ir.OpDef) rewrite.Pattern {
 	op, extend := apply(def), apply(extension)
-	return pattern(name, "Both operands were extended, so the op works on the narrow values and its result is extended once.",
+	return pattern(name,
+		"Both operands were extended, so the op works on the narrow values and its result is extended once.",
 		op(extend(x), extend(y)).If(sameTypes).Is(extend(op(x, y))))
 }
 
 func selfIsExtreme(def *ir.OpDef) rewrite.Fold {
-	return fold("FoldSameOperands", "The larger or smaller of a value and itself is that value.", apply(def)(x, x).Is(x))
+	return fold("FoldSameOperands", "The larger or smaller of a value and itself is that value.",
+		apply(def)(x, x).Is(x))
 }
 
 func shiftLeft(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {

@@ -19,7 +19,9 @@ var (
 		Name: "arith.rounding_mode", Storage: ir.I32,
 		Cases: ir.Cases("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"),
 	}
-	withRounding = option{ir.AttrSpec{Name: roundingAttr, Kind: roundingModes.Kind(), Optional: true}, "($roundingmode^)? "}
+	withRounding = option{
+		ir.AttrSpec{Name: roundingAttr, Kind: roundingModes.Kind(), Optional: true}, "($roundingmode^)? ",
+	}
 	// On a cast, fastmath<none> differs from no flags at all.
 	maybeFastMath = option{ir.AttrSpec{Name: fastMathAttr, Kind: FastMath.Kind(), Optional: true}, withFastMath.format}
 )
@@ -27,21 +29,27 @@ var (
 // The casts to and from floats.
 var (
 	extF   = cast("extf", "Converts a float to a wider format.", floatLike, floatLike, widens, maybeFastMath)
-	truncF = cast("truncf", "Rounds a float to a narrower format.", floatLike, floatLike, narrows, withRounding, maybeFastMath)
+	truncF = cast("truncf", "Rounds a float to a narrower format.", floatLike, floatLike, narrows, withRounding,
+		maybeFastMath)
 	uiToFP = cast("uitofp", "Converts an unsigned integer to the nearest float.", fixedIntLike, floatLike, nil)
 	siToFP = cast("sitofp", "Converts a signed integer to the nearest float.", fixedIntLike, floatLike, nil)
-	fpToUI = cast("fptoui", "Converts a float to an unsigned integer, rounding towards zero.", floatLike, fixedIntLike, nil)
-	fpToSI = cast("fptosi", "Converts a float to a signed integer, rounding towards zero.", floatLike, fixedIntLike, nil)
+	fpToUI = cast("fptoui", "Converts a float to an unsigned integer, rounding towards zero.", floatLike, fixedIntLike,
+		nil)
+	fpToSI = cast("fptosi", "Converts a float to a signed integer, rounding towards zero.", floatLike, fixedIntLike,
+		nil)
 
-	scalingExtF   = scaling(cast("scaling_extf", "Widens a float and multiplies it by a scale.", floatLike, floatLike, widens, maybeFastMath))
-	scalingTruncF = scaling(cast("scaling_truncf", "Divides a float by a scale and narrows it.", floatLike, floatLike, narrows, withRounding, maybeFastMath))
+	scalingExtF = scaling(cast("scaling_extf", "Widens a float and multiplies it by a scale.", floatLike, floatLike,
+		widens, maybeFastMath))
+	scalingTruncF = scaling(cast("scaling_truncf", "Divides a float by a scale and narrows it.", floatLike, floatLike,
+		narrows, withRounding, maybeFastMath))
 )
 
 // scaling gives a cast a second operand.
 func scaling(def *ir.OpDef) *ir.OpDef {
 	def.Operands = append(def.Operands, ir.One("scale", floatLike))
 	def.Traits &^= ir.SameOperandAndResultShapes
-	def.Format = strings.NewReplacer("type($in)", "type($in) `,` type($scale)", "$in ", "$in `,` $scale ").Replace(def.Format)
+	def.Format = strings.NewReplacer("type($in)", "type($in) `,` type($scale)", "$in ", "$in `,` $scale ").Replace(
+		def.Format)
 	return def
 }
 
@@ -56,7 +64,8 @@ func addFloatCasts(d *ir.Dialect) {
 			fold("FoldTruncOfExt", "The widening loses nothing, so the narrowing can start from the original.",
 				skipExtension(truncF, apply(extF)(x).If(losesNothing))...),
 			exact),
-		rewrite.Patterns(convertDirectly("TruncFSIToFPToSIToFP", siToFP), convertDirectly("TruncFUIToFPToUIToFP", uiToFP)))
+		rewrite.Patterns(convertDirectly("TruncFSIToFPToSIToFP", siToFP),
+			convertDirectly("TruncFUIToFPToUIToFP", uiToFP)))
 	d.Add(uiToFP, scalar.Means(intToFloat(false)), constants)
 	d.Add(siToFP, scalar.Means(intToFloat(true)), constants)
 	d.Add(fpToUI, scalar.Means(floatToInt(false)), constants)
@@ -98,12 +107,14 @@ func floatToInt(signed bool) scalar.Func {
 }
 
 func contracts(op *ir.Op, _ term.Match) string {
-	return unless(hasFastMath(op, allowContract), "the narrowing rounds, and the two casts do not both have fastmath<contract>")
+	return unless(hasFastMath(op, allowContract),
+		"the narrowing rounds, and the two casts do not both have fastmath<contract>")
 }
 
 func losesNothing(op *ir.Op, _ term.Match) string {
 	from, to := formatOf(op.Operand(0).Type()), formatOf(op.Type())
-	holds := from.Precision() <= to.Precision() && from.MaxExponent() <= to.MaxExponent() && from.MinExponent() >= to.MinExponent()
+	holds := from.Precision() <= to.Precision() && from.MaxExponent() <= to.MaxExponent() &&
+		from.MinExponent() >= to.MinExponent()
 	return unless(holds, "%v cannot hold every value of %v", to, from)
 }
 

@@ -17,9 +17,10 @@ var fixedIntLike = ir.Like(ir.SignlessInt)
 
 // The casts between integers, and of bits.
 var (
-	extUI       = cast("extui", "Widens an integer with zeros.", fixedIntLike, fixedIntLike, widens)
-	extSI       = cast("extsi", "Widens an integer with its sign.", fixedIntLike, fixedIntLike, widens)
-	truncI      = cast("trunci", "Drops the high bits of an integer.", fixedIntLike, fixedIntLike, narrows, withOverflow)
+	extUI  = cast("extui", "Widens an integer with zeros.", fixedIntLike, fixedIntLike, widens)
+	extSI  = cast("extsi", "Widens an integer with its sign.", fixedIntLike, fixedIntLike, widens)
+	truncI = cast("trunci", "Drops the high bits of an integer.", fixedIntLike, fixedIntLike, narrows,
+		withOverflow)
 	IndexCast   = indexCast("index_cast", "Converts between index and a signed integer.")
 	indexCastUI = indexCast("index_castui", "Converts between index and an unsigned integer.")
 	bitcast     = cast("bitcast", "Reads the same bits as another type.", bitsLike, bitsLike, keepsWidth)
@@ -71,23 +72,27 @@ func widthRule(order int, relation string) func(from, to ir.Type) error {
 var widens, narrows, keepsWidth = widthRule(1, "wider than"), widthRule(-1, "narrower than"), widthRule(0, "as wide as")
 
 func addIntCasts(d *ir.Dialect) {
-	signed, unsigned := scalar.Means(scalar.Resize(apint.Int.SignExtend)), scalar.Means(scalar.Resize(apint.Int.ZeroExtend))
+	signed := scalar.Means(scalar.Resize(apint.Int.SignExtend))
+	unsigned := scalar.Means(scalar.Resize(apint.Int.ZeroExtend))
 	constants := rewrite.Folds(scalar.FoldConstants)
 	d.Add(extUI, unsigned, rewrite.Folds(castTwice(extUI)), constants)
 	d.Add(extSI, signed, rewrite.Folds(castTwice(extSI)), constants,
 		rewrite.Patterns(skipCast("ExtSIOfExtUI", extSI, extUI, extUI)))
 	d.Add(truncI, scalar.Means(truncate),
 		rewrite.Folds(
-			fold("FoldTruncOfExt", "The truncation drops all bits that the extension added, so the extension is not needed.",
+			fold("FoldTruncOfExt",
+				"The truncation drops all bits that the extension added, so the extension is not needed.",
 				append(skipExtension(truncI, extui(x)), skipExtension(truncI, extsi(x))...)...),
 			// The one cast drops the bits that the first did, so it may promise only what both promised.
 			castTwice(truncI, sharedFlags)),
 		constants,
-		rewrite.Patterns(extendLess("TruncIExtSIToExtSI", extSI), extendLess("TruncIExtUIToExtUI", extUI), truncateSignShift()))
+		rewrite.Patterns(extendLess("TruncIExtSIToExtSI", extSI), extendLess("TruncIExtUIToExtUI", extUI),
+			truncateSignShift()))
 	d.Add(IndexCast, signed, constants, rewrite.Patterns(
 		castBack("IndexCastOfIndexCast", IndexCast), skipCast("IndexCastOfExtSI", IndexCast, extSI, IndexCast)))
 	d.Add(indexCastUI, unsigned, constants, rewrite.Patterns(
-		castBack("IndexCastUIOfIndexCastUI", indexCastUI), skipCast("IndexCastUIOfExtUI", indexCastUI, extUI, indexCastUI)))
+		castBack("IndexCastUIOfIndexCastUI", indexCastUI),
+		skipCast("IndexCastUIOfExtUI", indexCastUI, extUI, indexCastUI)))
 	d.Add(bitcast, scalar.Means(reinterpret), constants,
 		rewrite.Folds(fold("FoldSameType", "A cast to the type that a value has already does nothing.",
 			apply(bitcast)(x).If(givesTypeOfX).Is(x))),
@@ -126,7 +131,8 @@ func skipExtension(truncation *ir.OpDef, extended *term.Term) []term.Equation {
 }
 
 func skipCast(name string, outer, inner, result *ir.OpDef) rewrite.Pattern {
-	return pattern(name, "One "+result.Name+" does the work of both casts.", apply(outer)(apply(inner)(x)).Is(apply(result)(x)))
+	return pattern(name, "One "+result.Name+" does the work of both casts.",
+		apply(outer)(apply(inner)(x)).Is(apply(result)(x)))
 }
 
 func extendLess(name string, extension *ir.OpDef) rewrite.Pattern {

@@ -76,7 +76,8 @@ var (
 	}
 	floatPredicates = &ir.Enum{
 		Name: "arith.cmpf_predicate", Storage: ir.I64,
-		Cases: ir.Cases("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
+		Cases: ir.Cases("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule",
+			"une", "uno", "true"),
 	}
 )
 
@@ -101,7 +102,8 @@ func PredicateOf(op *ir.Op) Predicate { return Predicate(op.IntAttr(predicateAtt
 
 // Compare makes an arith.cmpi.
 func Compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
-	return rw.Value(CmpI, boolsLike(lhs.Type()), []*ir.Value{lhs, rhs}, ir.Named(predicateAttr, IntPredicates.Attr(uint64(p))))
+	return rw.Value(CmpI, boolsLike(lhs.Type()), []*ir.Value{lhs, rhs},
+		ir.Named(predicateAttr, IntPredicates.Attr(uint64(p))))
 }
 
 func addComparisons(d *ir.Dialect) {
@@ -133,7 +135,8 @@ func CompareWithSelf(def *ir.OpDef, predicateOf func(*ir.Op) Predicate) rewrite.
 // asks is the condition that a comparison has one of these predicates.
 func asks(predicates ...Predicate) term.Condition {
 	return func(op *ir.Op, _ term.Match) string {
-		return unless(slices.Contains(predicates, PredicateOf(op)), "the predicate of %v is %v", op.Result(0), PredicateOf(op))
+		return unless(slices.Contains(predicates, PredicateOf(op)), "the predicate of %v is %v", op.Result(0),
+			PredicateOf(op))
 	}
 }
 

@@ -42,8 +42,10 @@ func addDivisions(d *ir.Dialect) {
 	divide(ceilDivUI, scalar.Division(apint.Int.CeilDivUnsigned, false), constants)
 	divide(ceilDivSI, scalar.Division(apint.Int.CeilDivSigned, true), scalar.FoldConstantsUnless(negatesMinimum))
 	divide(floorDivSI, scalar.Division(apint.Int.FloorDivSigned, true), constants)
-	d.Add(RemUI, scalar.Means(scalar.Division(apint.Int.RemUnsigned, false)), rewrite.Folds(remainderByOne(RemUI), constants))
-	d.Add(remSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)), rewrite.Folds(remainderByOne(remSI), constants))
+	d.Add(RemUI, scalar.Means(scalar.Division(apint.Int.RemUnsigned, false)),
+		rewrite.Folds(remainderByOne(RemUI), constants))
+	d.Add(remSI, scalar.Means(scalar.Division(apint.Int.RemSigned, false)),
+		rewrite.Folds(remainderByOne(remSI), constants))
 }
 
 var inexact = &scalar.Fault{Reason: "it is marked exact, but drops a remainder"}

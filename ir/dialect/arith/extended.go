@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	addUIExtended = extended("addui_extended", "Adds unsigned integers, and gives the carry too.", "sum", ir.One("overflow", boolLike),
+	addUIExtended = extended("addui_extended", "Adds unsigned integers, and gives the carry too.", "sum",
+		ir.One("overflow", boolLike),
 		"type($sum) `,` type($overflow)", ir.TypeRule{From: "sum", To: "overflow", Derive: boolsLike})
 	mulSIExtended = extendedProduct("mulsi_extended", "Gives both halves of a signed product.")
 	mulUIExtended = extendedProduct("mului_extended", "Gives both halves of an unsigned product.")
@@ -41,17 +42,20 @@ func addExtended(d *ir.Dialect) {
 		rewrite.Folds(nothingCarried(mulSIExtended, zero, zero), scalar.FoldConstants),
 		rewrite.Patterns(firstResultOnly("MulSIExtendedToMulI", mulSIExtended, MulI), signedTimesOne))
 	d.Add(mulUIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighUnsigned)), halves,
-		rewrite.Folds(nothingCarried(mulUIExtended, zero, zero), nothingCarried(mulUIExtended, one, x), scalar.FoldConstants),
+		rewrite.Folds(nothingCarried(mulUIExtended, zero, zero), nothingCarried(mulUIExtended, one, x),
+			scalar.FoldConstants),
 		rewrite.Patterns(firstResultOnly("MulUIExtendedToMulI", mulUIExtended, MulI)))
 }
 
 func nothingCarried(def *ir.OpDef, constant, first *term.Term) rewrite.Fold {
-	return fold("FoldNothingCarried", "With "+constant.Name+" on the right, the first result is an operand and the second is 0.",
+	return fold("FoldNothingCarried",
+		"With "+constant.Name+" on the right, the first result is an operand and the second is 0.",
 		apply(def)(x, constant).Is(first, zero))
 }
 
 func firstResultOnly(name string, def, plain *ir.OpDef) rewrite.Pattern {
-	return pattern(name, "Nothing uses the second result, so the ordinary op will do.", apply(def)(x, y).Is(apply(plain)(x, y), nil))
+	return pattern(name, "Nothing uses the second result, so the ordinary op will do.",
+		apply(def)(x, y).Is(apply(plain)(x, y), nil))
 }
 
 var signedTimesOne = rewrite.Pattern{

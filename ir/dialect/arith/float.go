@@ -12,16 +12,19 @@ import (
 
 // The floating-point ops.
 var (
-	AddF     = binary("addf", "Adds floats.", floatLike, ir.Commutative, withFastMath)
-	subF     = binary("subf", "Subtracts floats.", floatLike, 0, withFastMath)
-	MulF     = binary("mulf", "Multiplies floats.", floatLike, ir.Commutative, withFastMath)
-	divF     = binary("divf", "Divides floats.", floatLike, 0, withFastMath)
-	remF     = binary("remf", "The remainder of a float division, with the sign of the dividend.", floatLike, 0, withFastMath)
-	MaximumF = binary("maximumf", "The larger of two floats, or NaN if either is.", floatLike, ir.Commutative, withFastMath)
-	MinimumF = binary("minimumf", "The smaller of two floats, or NaN if either is.", floatLike, ir.Commutative, withFastMath)
-	MaxNumF  = binary("maxnumf", "The larger of two floats, ignoring a NaN.", floatLike, ir.Commutative, withFastMath)
-	MinNumF  = binary("minnumf", "The smaller of two floats, ignoring a NaN.", floatLike, ir.Commutative, withFastMath)
-	negF     = declare(&ir.OpDef{
+	AddF = binary("addf", "Adds floats.", floatLike, ir.Commutative, withFastMath)
+	subF = binary("subf", "Subtracts floats.", floatLike, 0, withFastMath)
+	MulF = binary("mulf", "Multiplies floats.", floatLike, ir.Commutative, withFastMath)
+	divF = binary("divf", "Divides floats.", floatLike, 0, withFastMath)
+	remF = binary("remf", "The remainder of a float division, with the sign of the dividend.", floatLike, 0,
+		withFastMath)
+	MaximumF = binary("maximumf", "The larger of two floats, or NaN if either is.", floatLike, ir.Commutative,
+		withFastMath)
+	MinimumF = binary("minimumf", "The smaller of two floats, or NaN if either is.", floatLike, ir.Commutative,
+		withFastMath)
+	MaxNumF = binary("maxnumf", "The larger of two floats, ignoring a NaN.", floatLike, ir.Commutative, withFastMath)
+	MinNumF = binary("minnumf", "The smaller of two floats, ignoring a NaN.", floatLike, ir.Commutative, withFastMath)
+	negF    = declare(&ir.OpDef{
 		Name: "negf", Summary: "Flips the sign of a float.", Traits: ir.SameOperandAndResultTypes | ir.Involution,
 		Operands: []ir.ValueSpec{ir.One("operand", floatLike)},
 		Results:  []ir.ValueSpec{ir.One("result", floatLike)},
@@ -46,21 +49,25 @@ func addFloats(d *ir.Dialect) {
 	add(MulF, apfloat.Float.Mul, identity(MulF, one), timesZero())
 	add(divF, apfloat.Float.Div, identity(divF, one))
 	add(remF, apfloat.Float.Rem)
-	add(MaximumF, apfloat.Float.Maximum, selfIsExtreme(MaximumF), identity(MaximumF, exactFloat("-infinity", math.Inf(-1))))
-	add(MinimumF, apfloat.Float.Minimum, selfIsExtreme(MinimumF), identity(MinimumF, exactFloat("+infinity", math.Inf(1))))
+	add(MaximumF, apfloat.Float.Maximum, selfIsExtreme(MaximumF),
+		identity(MaximumF, exactFloat("-infinity", math.Inf(-1))))
+	add(MinimumF, apfloat.Float.Minimum, selfIsExtreme(MinimumF),
+		identity(MinimumF, exactFloat("+infinity", math.Inf(1))))
 	add(MaxNumF, apfloat.Float.MaxNum, selfIsExtreme(MaxNumF), identity(MaxNumF, nan))
 	add(MinNumF, apfloat.Float.MinNum, selfIsExtreme(MinNumF), identity(MinNumF, nan))
 	MulF.Attach(signsCancel("MulFOfNegF", MulF))
 	divF.Attach(signsCancel("DivFOfNegF", divF))
-	d.Add(negF, rewrite.Folds(scalar.FoldConstants), scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-		return ir.FloatAttr{Value: scalar.Float(in[0]).Neg()}, nil
-	}))
+	d.Add(negF, rewrite.Folds(scalar.FoldConstants),
+		scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+			return ir.FloatAttr{Value: scalar.Float(in[0]).Neg()}, nil
+		}))
 }
 
 func timesZero() rewrite.Fold {
 	eitherZero := term.Float("0.0", apfloat.Float.IsZero)
 	careless := func(op *ir.Op, _ term.Match) string {
-		return unless(hasFastMath(op, noNaNs|noSignedZeros), "without fastmath<nnan,nsz> the product may be NaN or -0.0")
+		return unless(hasFastMath(op, noNaNs|noSignedZeros),
+			"without fastmath<nnan,nsz> the product may be NaN or -0.0")
 	}
 	return fold("FoldTimesZero", "Where NaNs and the sign of zero do not matter, anything times 0.0 is 0.0.",
 		apply(MulF)(x, eitherZero).If(careless).Is(eitherZero))

@@ -40,18 +40,21 @@ func randomFunction(r *rand.Rand) string {
 		case 0, 1, 2, 3:
 			v = define("arith.%s %s, %s %s : i3", pick("addi", "addi", "subi", "subi", "muli", "shli"), x, y, flags)
 		case 4:
-			v = define("arith.%s %s, %s : i3", pick("andi", "ori", "xori", "maxsi", "minui", "shrsi", "divsi", "divui", "remsi", "ceildivsi"), x, y)
+			v = define("arith.%s %s, %s : i3",
+				pick("andi", "ori", "xori", "maxsi", "minui", "shrsi", "divsi", "divui", "remsi", "ceildivsi"), x, y)
 		case 5:
 			test := define("arith.cmpi %s, %s, %s : i3", pick("eq", "ne", "slt", "uge"), x, y)
 			v = define("arith.select %s, %s, %s : i3", test, operand(), operand())
 		case 6:
 			wide := define("arith.%s %s : i3 to i9", pick("extsi", "extui"), x)
 			wide = define("arith.shrsi %s, %s : i9", wide, define("arith.constant %s : i9", pick("0", "4")))
-			v = define("arith.trunci %s %s : i5 to i3", define("arith.trunci %s %s : i9 to i5", wide, pick("", flags)), flags)
+			v = define("arith.trunci %s %s : i5 to i3", define("arith.trunci %s %s : i9 to i5", wide, pick("", flags)),
+				flags)
 		default:
 			float := define("arith.%s %s : i3 to f32", pick("sitofp", "uitofp"), x)
 			bound := define("arith.constant %.1f : f32", float64(r.IntN(29)-12)/2)
-			test := define("arith.cmpf %s, %s, %s : f32", pick("oeq", "one", "olt", "ule", "ogt", "uge", "ord"), float, bound)
+			test := define("arith.cmpf %s, %s, %s : f32", pick("oeq", "one", "olt", "ule", "ogt", "uge", "ord"), float,
+				bound)
 			v = define("arith.extui %s : i1 to i3", test)
 		}
 		values = append(values, v)
@@ -62,7 +65,8 @@ func randomFunction(r *rand.Rand) string {
 // evaluate returns the function's result, which may be poison, or nil if its behaviour is undefined.
 func evaluate(function *ir.Op, a, b int) ir.Attr {
 	body := function.Body()
-	known := map[*ir.Value]ir.Attr{body.Arg(0): ir.IntOf(ir.Int(3), int64(a)), body.Arg(1): ir.IntOf(ir.Int(3), int64(b))}
+	known := map[*ir.Value]ir.Attr{body.Arg(0): ir.IntOf(ir.Int(3), int64(a)), body.Arg(1): ir.IntOf(ir.Int(3),
+		int64(b))}
 	for op := body.First(); op != body.Last(); op = op.Next() {
 		var in []ir.Attr
 		for _, v := range op.Operands() {
@@ -83,7 +87,8 @@ func evaluate(function *ir.Op, a, b int) ir.Attr {
 	return known[body.Last().Operand(0)]
 }
 
-// refinement checks after each step that the function is valid, and gives what it gave unless that was poison or undefined.
+// refinement checks after each step that the function is valid, and gives what it gave unless that was poison or
+// undefined.
 type refinement struct {
 	rewrite.Deaf
 	module  *ir.Op
@@ -117,7 +122,9 @@ func (c *refinement) StepEnded(result rewrite.Result) error {
 
 func TestEveryStepRefinesRandomArithmetic(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet(rewrite.CanonicalPatterns(all.Dialects())...), TopDown: true}
+	driver := rewrite.Greedy{
+		Patterns: rewrite.NewPatternSet(rewrite.CanonicalPatterns(all.Dialects())...), TopDown: true,
+	}
 	applied := map[string]bool{}
 	for range 1500 {
 		text := randomFunction(r)

@@ -15,9 +15,10 @@ import (
 // Select is arith.select. It has no [scalar.Func], since it takes values of any type and the operand that it does
 // not pick may be poison.
 var Select = &ir.OpDef{
-	Name:      "arith.select",
-	Summary:   "Picks one of two values by a condition.",
-	Operands:  []ir.ValueSpec{ir.One("condition", boolLike), ir.One("true_value", ir.AnyType), ir.One("false_value", ir.AnyType)},
+	Name:    "arith.select",
+	Summary: "Picks one of two values by a condition.",
+	Operands: []ir.ValueSpec{ir.One("condition", boolLike), ir.One("true_value", ir.AnyType), ir.One("false_value",
+		ir.AnyType)},
 	Results:   []ir.ValueSpec{ir.One("result", ir.AnyType)},
 	Traits:    ir.Pure | ir.Elementwise,
 	TypeRules: ir.SameType("result", "true_value", "false_value"),
@@ -44,22 +45,27 @@ func addSelect(d *ir.Dialect) {
 	poison := term.Known("poison", ub.IsPoison)
 	d.Add(Select, asm.Custom(parseSelect, printSelect),
 		rewrite.Folds(
-			fold("FoldSameChoices", "Both choices are the same value, so the condition does not matter.", choose(cond, x, x).Is(x)),
+			fold("FoldSameChoices", "Both choices are the same value, so the condition does not matter.",
+				choose(cond, x, x).Is(x)),
 			fold("FoldKnownCondition", "The condition is known, and so is the choice.",
 				choose(term.Integer("known to be true", apint.Int.IsOne), x, y).Is(x),
 				choose(term.Integer("known to be false", apint.Int.IsZero), x, y).Is(y)),
 			fold("FoldPoisonChoice", "One choice is poison, for which any value may stand, so the other serves always.",
 				choose(cond, poison, x).Is(x), choose(cond, x, poison).Is(x)),
-			fold("FoldTrueOrFalse", "Choosing true or else false gives the condition itself.", choose(cond, yes, no).Is(cond)),
-			fold("FoldComparedChoices", "The condition asks whether the choices are equal, and when they are, either will do.",
-				choose(cmpi(x, y).AnyOrder().If(asks(NE)), x, y).Is(x), choose(cmpi(x, y).AnyOrder().If(asks(EQ)), x, y).Is(y)),
+			fold("FoldTrueOrFalse", "Choosing true or else false gives the condition itself.",
+				choose(cond, yes, no).Is(cond)),
+			fold("FoldComparedChoices",
+				"The condition asks whether the choices are equal, and when they are, either will do.",
+				choose(cmpi(x, y).AnyOrder().If(asks(NE)), x, y).Is(x),
+				choose(cmpi(x, y).AnyOrder().If(asks(EQ)), x, y).Is(y)),
 			selectElements),
 		rewrite.Patterns(
 			pattern("RedundantSelectFalse", redundant, choose(cond, x, choose(cond, y, z)).Is(choose(cond, x, z))),
 			pattern("RedundantSelectTrue", redundant, choose(cond, choose(cond, x, y), z).Is(choose(cond, x, z))),
 			pattern("SelectNotCond", "Instead of negating the condition, the choices change places.",
 				choose(not(cond), x, y).Is(choose(cond, y, x))),
-			pattern("SelectI1ToNot", "Choosing false or else true is negating the condition.", choose(cond, no, yes).Is(not(cond))),
+			pattern("SelectI1ToNot", "Choosing false or else true is negating the condition.",
+				choose(cond, no, yes).Is(not(cond))),
 			pattern("SelectToExtUI", "Choosing between 1 and 0 is widening the condition, or its negation.",
 				choose(cond, one, zero).If(givesWideInteger).Is(extui(cond)),
 				choose(cond, zero, one).If(givesWideInteger).Is(extui(not(cond))))))
@@ -119,5 +125,6 @@ var selectElements = rewrite.Fold{
 }
 
 func givesWideInteger(op *ir.Op, _ term.Match) string {
-	return unless(ir.IsSignlessInt(op.Type()) && widthOf(op.Type()) > 1, "%v is not an integer type wider than i1", op.Type())
+	return unless(ir.IsSignlessInt(op.Type()) && widthOf(op.Type()) > 1, "%v is not an integer type wider than i1",
+		op.Type())
 }

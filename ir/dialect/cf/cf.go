@@ -178,7 +178,8 @@ func passThrough(name string) rewrite.Pattern {
 				return rw.Decline("no successor merely branches on to a block that does something")
 			}
 			for _, b := range op.Successors() {
-				if jumps := jumpsFrom(b); len(jumps) > long { // From its end, the whole chain takes one step for each link.
+				// From its end, the whole chain takes one step for each link.
+				if jumps := jumpsFrom(b); len(jumps) > long {
 					for _, jump := range slices.Backward(jumps) {
 						bypass(rw, jump)
 					}

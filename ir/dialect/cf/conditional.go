@@ -18,11 +18,14 @@ var condBr = &ir.OpDef{
 	Name:    "cf.cond_br",
 	Summary: "Goes on in one of two blocks, by a condition.",
 	Operands: []ir.ValueSpec{
-		ir.One("condition", ir.BoolOnly), ir.Variadic("trueDestOperands", ir.AnyType), ir.Variadic("falseDestOperands", ir.AnyType),
+		ir.One("condition", ir.BoolOnly), ir.Variadic("trueDestOperands", ir.AnyType),
+		ir.Variadic("falseDestOperands", ir.AnyType),
 	},
-	Attrs:      []ir.AttrSpec{{Name: weightsAttr, Kind: ir.DenseArrayKind(ir.I32), Optional: true}},
-	Successors: []ir.SuccessorSpec{{Name: "trueDest", Operands: "trueDestOperands"}, {Name: "falseDest", Operands: "falseDestOperands"}},
-	Traits:     ir.Pure | ir.Terminator | ir.SegmentedOperands,
+	Attrs: []ir.AttrSpec{{Name: weightsAttr, Kind: ir.DenseArrayKind(ir.I32), Optional: true}},
+	Successors: []ir.SuccessorSpec{
+		{Name: "trueDest", Operands: "trueDestOperands"}, {Name: "falseDest", Operands: "falseDestOperands"},
+	},
+	Traits: ir.Pure | ir.Terminator | ir.SegmentedOperands,
 	Format: "$condition (`weights` `(` $branch_weights^ `)`)? `,` " +
 		"$trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` " +
 		"$falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",

@@ -54,7 +54,8 @@ var switchOp = &ir.OpDef{
 
 func addSwitch(d *ir.Dialect) {
 	d.Add(switchOp, asm.Custom(parseSwitch, printSwitch), rewrite.Patterns(
-		onlyDefault, casesLikeDefault, knownSuccessor("SimplifyConstSwitchValue"), passThrough("SimplifyPassThroughSwitch"),
+		onlyDefault, casesLikeDefault, knownSuccessor("SimplifyConstSwitchValue"),
+		passThrough("SimplifyPassThroughSwitch"),
 		afterCase, afterDefault))
 }
 

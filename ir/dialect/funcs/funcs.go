@@ -70,7 +70,9 @@ var callIndirect = &ir.OpDef{
 	Results:  []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
 	Attrs:    funclike.SignatureAttrs(),
 	TypeRules: []ir.TypeRule{
-		{From: "callee", To: "callee_operands", DeriveAll: func(t ir.Type) []ir.Type { return t.(*ir.FunctionType).Inputs }},
+		{From: "callee", To: "callee_operands", DeriveAll: func(t ir.Type) []ir.Type {
+			return t.(*ir.FunctionType).Inputs
+		}},
 		{From: "callee", To: "results", DeriveAll: func(t ir.Type) []ir.Type { return t.(*ir.FunctionType).Results }},
 	},
 	Format: "$callee `(` $callee_operands `)` attr-dict `:` type($callee)",

@@ -86,9 +86,10 @@ var (
 	upperBound  = ir.AttrSpec{Name: "upper_bound", Kind: ir.IntKind(ir.Index), Optional: true}
 	indexResult = []ir.ValueSpec{ir.One("result", ir.IndexOnly)}
 	number      = ir.AnyOf(ir.SignlessInt, ir.AnyFloat)
-	exchanged   = ir.AnyOf(number, ir.AnyVector.Of(number).Where("and that has one fixed dimension", func(t ir.Type) bool {
-		return ir.DimsOf(t).Rank() == 1 && t.(*ir.VectorType).Scalable == nil
-	}))
+	exchanged   = ir.AnyOf(number,
+		ir.AnyVector.Of(number).Where("and that has one fixed dimension", func(t ir.Type) bool {
+			return ir.DimsOf(t).Rank() == 1 && t.(*ir.VectorType).Scalable == nil
+		}))
 	exchangeResults = []ir.ValueSpec{ir.One("result", exchanged), ir.One("valid", ir.BoolOnly)}
 )
 
@@ -126,9 +127,10 @@ var LaneID = &ir.OpDef{
 
 // Shuffle is gpu.shuffle.
 var Shuffle = &ir.OpDef{
-	Name:      "gpu.shuffle",
-	Summary:   "Each lane receives the value of another lane of its warp.",
-	Operands:  []ir.ValueSpec{ir.One("value", exchanged), ir.One("offset", ir.Exactly(ir.I32)), ir.One("width", ir.Exactly(ir.I32))},
+	Name:    "gpu.shuffle",
+	Summary: "Each lane receives the value of another lane of its warp.",
+	Operands: []ir.ValueSpec{ir.One("value", exchanged), ir.One("offset", ir.Exactly(ir.I32)), ir.One("width",
+		ir.Exactly(ir.I32))},
 	Results:   exchangeResults,
 	Attrs:     []ir.AttrSpec{{Name: "mode", Kind: ShuffleModes.Kind()}},
 	Traits:    ir.Pure,
@@ -147,8 +149,10 @@ var Rotate = &ir.OpDef{
 	TypeRules: ir.SameType("value", "result"),
 	Format:    "$value `,` $offset `,` $width attr-dict `:` type($value)",
 	Verify: func(op *ir.Op) error {
-		if offset, width := op.IntAttr("offset"), op.IntAttr("width"); offset < 0 || offset >= width || width&(width-1) != 0 {
-			return fmt.Errorf("needs a width that is a power of two and an offset below it, not %d and %d", width, offset)
+		if offset, width := op.IntAttr("offset"), op.IntAttr("width"); offset < 0 || offset >= width ||
+			width&(width-1) != 0 {
+			return fmt.Errorf("needs a width that is a power of two and an offset below it, not %d and %d", width,
+				offset)
 		}
 		return nil
 	},

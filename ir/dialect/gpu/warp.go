@@ -9,8 +9,9 @@ import (
 
 // Warp is gpu.warp_execute_on_lane_0.
 var Warp = &ir.OpDef{
-	Name:       "gpu.warp_execute_on_lane_0",
-	Summary:    "Runs its region on lane 0 alone, gathering its arguments from all lanes and dealing its results out to them.",
+	Name: "gpu.warp_execute_on_lane_0",
+	Summary: "Runs its region on lane 0 alone, gathering its arguments from all lanes and dealing its results " +
+		"out to them.",
 	Operands:   []ir.ValueSpec{ir.One("laneid", ir.IndexOnly), ir.Variadic("args", ir.AnyType)},
 	Results:    []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
 	Attrs:      []ir.AttrSpec{{Name: "warp_size", Kind: ir.IntKind(ir.I64)}},

@@ -22,7 +22,8 @@ func addComparison(d *ir.Dialect) {
 	def.Results[0].Type = ir.BoolOnly
 	def.Attrs = []ir.AttrSpec{{Name: "pred", Kind: predicates.Kind()}}
 	def.Format = "$pred `(` $lhs `,` $rhs `)` attr-dict"
-	d.Add(def, rewrite.Folds(compareBounded, arith.CompareWithSelf(def, predicateOf)), rewrite.Patterns(compareDifference(def)),
+	d.Add(def, rewrite.Folds(compareBounded, arith.CompareWithSelf(def, predicateOf)),
+		rewrite.Patterns(compareDifference(def)),
 		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 			return ir.Bool(predicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
 		}))
@@ -44,8 +45,11 @@ var compareBounded = rewrite.Fold{
 		for _, width := range [...]int{narrowWidth, 64} {
 			b, c := scalar.Int(bound).Truncate(width), scalar.Int(other).Truncate(width)
 			// The answer can change only at c and where the numbers wrap around.
-			for _, x := range [...]apint.Int{b, c, apint.New(width, 0), apint.New(width, -1), apint.MinSigned(width), apint.MaxSigned(width)} {
-				reached, _ := scalar.Eval(extreme, 0, []ir.Attr{scalar.IntResult(extreme, x), scalar.IntResult(extreme, b)})
+			for _, x := range [...]apint.Int{
+				b, c, apint.New(width, 0), apint.New(width, -1), apint.MinSigned(width), apint.MaxSigned(width),
+			} {
+				reached, _ := scalar.Eval(extreme, 0,
+					[]ir.Attr{scalar.IntResult(extreme, x), scalar.IntResult(extreme, b)})
 				answers[ir.Bool(predicateOf(op).Holds(scalar.Int(reached), c))] = true
 			}
 		}

@@ -19,7 +19,9 @@ import (
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "index", Materialize: materialize, Enums: []*ir.Enum{predicates}}
 	rewrite.DialectFolding.AttachTo(d, &rewrite.FoldInterface{Fallback: &foldConstants})
-	d.Add(constant, asm.ResultNames(func(op *ir.Op) []string { return []string{fmt.Sprintf("idx%d", op.IntAttr("value"))} }))
+	d.Add(constant, asm.ResultNames(func(op *ir.Op) []string {
+		return []string{fmt.Sprintf("idx%d", op.IntAttr("value"))}
+	}))
 	d.Add(boolConstant, asm.ResultNames(func(op *ir.Op) []string { return []string{op.Attr("value").String()} }))
 	d.Add(&ir.OpDef{
 		Name: "index.sizeof", Summary: "The number of bits in an index.",

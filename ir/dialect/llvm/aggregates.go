@@ -22,16 +22,18 @@ var extractValueOp = &ir.OpDef{
 var insertValueOp = &ir.OpDef{
 	Name: "llvm.insertvalue", Summary: "A struct or array with one member replaced.",
 	Operands: []ir.ValueSpec{ir.One("container", aggregate), ir.One("value", anyType)},
-	Results:  values(aggregate, "res"), Attrs: withPosition, Traits: ir.Pure, TypeRules: ir.SameType("container", "res"),
-	Format: "$value `,` $container `` $position attr-dict `:` type($container) custom<Member>(type($value))",
-	Verify: func(op *ir.Op) error { return verifyMember(op, op.Named("value").Type()) },
+	Results:  values(aggregate, "res"), Attrs: withPosition, Traits: ir.Pure,
+	TypeRules: ir.SameType("container", "res"),
+	Format:    "$value `,` $container `` $position attr-dict `:` type($container) custom<Member>(type($value))",
+	Verify:    func(op *ir.Op) error { return verifyMember(op, op.Named("value").Type()) },
 }
 
 var extractElementOp = &ir.OpDef{
 	Name: "llvm.extractelement", Summary: "An element of a vector.",
 	Operands: []ir.ValueSpec{ir.One("vector", anyVector), ir.One("position", ir.SignlessInt)},
-	Results:  values(anyType, "res"), Traits: ir.Pure, TypeRules: []ir.TypeRule{{From: "vector", To: "res", Derive: scalarOf}},
-	Format: "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)",
+	Results:  values(anyType, "res"), Traits: ir.Pure,
+	TypeRules: []ir.TypeRule{{From: "vector", To: "res", Derive: scalarOf}},
+	Format:    "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)",
 }
 
 var insertElementOp = &ir.OpDef{
@@ -168,7 +170,8 @@ func sparseMember(value ir.SparseElements, i int64) ir.Attr {
 }
 
 var extractOfInsert = rewrite.Fold{
-	Name: "ExtractValueOfInsert", Summary: "A member that was inserted is that value, and insertions elsewhere do not matter.",
+	Name:    "ExtractValueOfInsert",
+	Summary: "A member that was inserted is that value, and insertions elsewhere do not matter.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		container, position := op.Operand(0), op.IntsAttr("position")
 		seen := map[*ir.Op]bool{} // Unreachable code may have cycles.

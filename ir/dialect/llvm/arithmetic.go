@@ -100,8 +100,10 @@ func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, mor
 	return &ir.OpDef{
 		Name: "llvm." + name, Summary: summary, Operands: values(kind, "lhs rhs"), Results: values(booleans, "res"),
 		Attrs: append(required(predicates.Kind(), "predicate"), more...), Traits: ir.Pure | ir.SameOperandTypes,
-		TypeRules: []ir.TypeRule{{From: "lhs", To: "res", Derive: func(t ir.Type) ir.Type { return withScalar(t, ir.I1) }}},
-		Format:    "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)",
+		TypeRules: []ir.TypeRule{{From: "lhs", To: "res", Derive: func(t ir.Type) ir.Type {
+			return withScalar(t, ir.I1)
+		}}},
+		Format: "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)",
 	}
 }
 

@@ -13,9 +13,12 @@ import (
 )
 
 var (
-	bundleOperands = ir.ValueSpec{Name: "op_bundle_operands", Type: anyType, Arity: ir.ZeroOrMore, Parts: "op_bundle_sizes"}
-	withBundles    = slices.Concat(required(int32List, "op_bundle_sizes"), optional(ir.ArrayKind(ir.StringKind), "op_bundle_tags"))
-	withCallee     = slices.Concat(optional(ir.FlatSymbolKind, "callee"), optional(functionTypeKind, "var_callee_type"),
+	bundleOperands = ir.ValueSpec{
+		Name: "op_bundle_operands", Type: anyType, Arity: ir.ZeroOrMore, Parts: "op_bundle_sizes",
+	}
+	withBundles = slices.Concat(required(int32List, "op_bundle_sizes"),
+		optional(ir.ArrayKind(ir.StringKind), "op_bundle_tags"))
+	withCallee = slices.Concat(optional(ir.FlatSymbolKind, "callee"), optional(functionTypeKind, "var_callee_type"),
 		defaulted(convention, "CConv"), withBundles, funclike.SignatureAttrs())
 )
 
@@ -80,14 +83,17 @@ var inlineAsmOp = &ir.OpDef{
 	Name: "llvm.inline_asm", Summary: "A piece of assembly.",
 	Operands: []ir.ValueSpec{ir.Variadic("operands", anyType)}, Results: []ir.ValueSpec{ir.Optional("res", anyType)},
 	Attrs: slices.Concat(required(ir.StringKind, "asm_string constraints"), flags("has_side_effects is_align_stack"),
-		defaulted(tailCall, "tail_call_kind"), optional(asmDialect.Kind(), "asm_dialect"), optional(anyArray, "operand_attrs")),
+		defaulted(tailCall, "tail_call_kind"), optional(asmDialect.Kind(), "asm_dialect"),
+		optional(anyArray, "operand_attrs")),
 	Format: "(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? " +
-		"(`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` $operand_attrs^)? " +
+		"(`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` " +
+		"$operand_attrs^)? " +
 		"attr-dict $asm_string `,` $constraints operands `:` functional-type(operands, results)",
 	Effects: func(op *ir.Op) ([]ir.Effect, bool) {
 		// Assembly also reaches memory through a clobber, or an operand that is marked with a star.
 		constraints := op.StringAttr("constraints")
-		if op.Attr("has_side_effects") != nil || strings.Contains(constraints, "~{memory}") || strings.Contains(constraints, "*") {
+		if op.Attr("has_side_effects") != nil || strings.Contains(constraints, "~{memory}") ||
+			strings.Contains(constraints, "*") {
 			return []ir.Effect{{Kind: ir.Writes}, {Kind: ir.Reads}}, true
 		}
 		return nil, true
@@ -157,7 +163,8 @@ func verifyArguments(call *ir.Op, t *functionType) error {
 		args = args[:len(t.params)]
 	}
 	if !slices.Equal(args, t.params) || !slices.Equal(call.ResultTypes(), t.results()) {
-		return fmt.Errorf("takes its callee to be of type %v, but it is of type %v", ir.Function(args, call.ResultTypes()), t)
+		return fmt.Errorf("takes its callee to be of type %v, but it is of type %v",
+			ir.Function(args, call.ResultTypes()), t)
 	}
 	return nil
 }

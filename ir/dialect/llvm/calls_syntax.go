@@ -11,7 +11,9 @@ import (
 
 // callKeywords names the enum attributes whose keywords start a call.
 func callKeywords(def *ir.OpDef) []string {
-	return slices.DeleteFunc([]string{"CConv", "TailCallKind"}, func(name string) bool { return def.AttrSpec(name) == nil })
+	return slices.DeleteFunc([]string{"CConv", "TailCallKind"}, func(name string) bool {
+		return def.AttrSpec(name) == nil
+	})
 }
 
 // parseCall reads llvm.call, llvm.invoke or llvm.call_intrinsic.
@@ -76,7 +78,8 @@ func printCall(p *asm.Printer, op *ir.Op) {
 		p.Printf(" vararg(%v)", t)
 	}
 	printBundles(p, op, nil)
-	p.AttrDict(op, "callee", "intrin", "var_callee_type", "CConv", "TailCallKind", "op_bundle_tags", funclike.ArgAttrs, funclike.ResultAttrs)
+	p.AttrDict(op, "callee", "intrin", "var_callee_type", "CConv", "TailCallKind", "op_bundle_tags", funclike.ArgAttrs,
+		funclike.ResultAttrs)
 	p.Str(" : ")
 	if isIndirect(op) {
 		p.Printf("%v, ", op.Operand(0).Type())

@@ -10,7 +10,8 @@ import (
 var nonNegative = prefixFlag("nneg", "nonNeg")
 
 var dereferenceable = modifier{
-	attrs: optional(recordKind("dereferenceable"), "dereferenceable"), after: " (`dereferenceable` `` $dereferenceable^)?",
+	attrs: optional(recordKind("dereferenceable"), "dereferenceable"),
+	after: " (`dereferenceable` `` $dereferenceable^)?",
 }
 
 // cast declares a conversion of each element. If growth is not 0, the width must change with that sign.
@@ -47,7 +48,8 @@ var (
 	fptruncOp       = cast("fptrunc", "Rounds a float to a narrower type.", floats, floats, plain, 0)
 	intToPtrOp      = cast("inttoptr", "Takes an integer as an address.", integers, pointers, dereferenceable, 0)
 	ptrToIntOp      = cast("ptrtoint", "Takes an address as an integer.", pointers, integers, plain, 0)
-	addrSpaceCastOp = cast("addrspacecast", "Converts a pointer to another address space.", pointers, pointers, plain, 0)
+	addrSpaceCastOp = cast("addrspacecast", "Converts a pointer to another address space.", pointers, pointers, plain,
+		0)
 )
 
 var notAggregate = anyType.Where("and no struct or array", func(t ir.Type) bool { return !isAggregate(t) })
@@ -65,7 +67,9 @@ var bitcastOp = &ir.OpDef{
 }
 
 func registerCasts(d *ir.Dialect) {
-	for _, def := range []*ir.OpDef{sextOp, truncOp, sitofpOp, uitofpOp, fptosiOp, fptouiOp, fpextOp, fptruncOp, intToPtrOp, ptrToIntOp} {
+	for _, def := range []*ir.OpDef{
+		sextOp, truncOp, sitofpOp, uitofpOp, fptosiOp, fptouiOp, fpextOp, fptruncOp, intToPtrOp, ptrToIntOp,
+	} {
 		d.Add(def)
 	}
 	d.Add(zextOp, rewrite.Folds(extendConstant))
@@ -85,7 +89,8 @@ var extendConstant = rewrite.Fold{
 }
 
 var castChain = rewrite.Fold{
-	Name: "CastChain", Summary: "A cast to the same type does nothing, and a cast of a cast can start from the first value.",
+	Name:    "CastChain",
+	Summary: "A cast to the same type does nothing, and a cast of a cast can start from the first value.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		arg := op.Operand(0)
 		switch inner := arg.DefinedBy(op.Def()); {

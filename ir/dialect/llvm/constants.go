@@ -38,7 +38,8 @@ var addressOfOp = &ir.OpDef{
 	VerifySymbols: func(op *ir.Op) error {
 		target, err := lookup(op, op.Attr("global_name"), globalOp, funcOp, aliasOp, ifuncOp)
 		if space := op.Type().(pointerType).space; target.Is(globalOp) && target.IntAttr("addr_space") != int64(space) {
-			return fmt.Errorf("points into address space %d, but the global is in %d", space, target.IntAttr("addr_space"))
+			return fmt.Errorf("points into address space %d, but the global is in %d", space,
+				target.IntAttr("addr_space"))
 		}
 		return err
 	},
@@ -62,7 +63,8 @@ func registerConstants(d *ir.Dialect) {
 		Results: values(ir.Exactly(tokenType), "res"), Traits: ir.Pure, Format: "attr-dict `:` type($res)",
 	})
 	d.Add(&ir.OpDef{
-		Name: "llvm.dso_local_equivalent", Summary: "The address of a function like the given one, in this linkage unit.",
+		Name:    "llvm.dso_local_equivalent",
+		Summary: "The address of a function like the given one, in this linkage unit.",
 		Results: values(anyPointer, "res"), Attrs: required(ir.FlatSymbolKind, "function_name"), Traits: ir.Pure,
 		Format: "$function_name attr-dict `:` type($res)",
 		VerifySymbols: func(op *ir.Op) error {
@@ -140,7 +142,8 @@ func materialize(value ir.Attr, t ir.Type) *ir.State {
 	return s
 }
 
-// integerIn returns a constant as a number of integer type t. The attribute of llvm.mlir.constant may have another width.
+// integerIn returns a constant as a number of integer type t. The attribute of llvm.mlir.constant may have another
+// width.
 func integerIn(constant ir.Attr, t ir.Type) (apint.Int, bool) {
 	n, isNumber := constant.(ir.IntAttr)
 	integer, isInt := t.(*ir.IntType)

@@ -22,16 +22,20 @@ var brOp = &ir.OpDef{
 	Name: "llvm.br", Summary: "Jumps to a block.",
 	Operands:   []ir.ValueSpec{ir.Variadic("destOperands", anyType)},
 	Successors: []ir.SuccessorSpec{{Name: "dest", Operands: "destOperands"}},
-	Attrs:      withLoopHints, Traits: ir.Pure | ir.Terminator, Format: destination("dest", "destOperands") + "attr-dict",
+	Attrs:      withLoopHints, Traits: ir.Pure | ir.Terminator,
+	Format: destination("dest", "destOperands") + "attr-dict",
 }
 
 var condBrOp = &ir.OpDef{
 	Name: "llvm.cond_br", Summary: "Jumps to one of two blocks by a condition.",
 	Operands: []ir.ValueSpec{
-		ir.One("condition", ir.BoolOnly), ir.Variadic("trueDestOperands", anyType), ir.Variadic("falseDestOperands", anyType),
+		ir.One("condition", ir.BoolOnly), ir.Variadic("trueDestOperands", anyType),
+		ir.Variadic("falseDestOperands", anyType),
 	},
-	Successors: []ir.SuccessorSpec{{Name: "trueDest", Operands: "trueDestOperands"}, {Name: "falseDest", Operands: "falseDestOperands"}},
-	Attrs:      slices.Concat(withWeights, withLoopHints), Traits: ir.Pure | ir.Terminator | ir.SegmentedOperands,
+	Successors: []ir.SuccessorSpec{
+		{Name: "trueDest", Operands: "trueDestOperands"}, {Name: "falseDest", Operands: "falseDestOperands"},
+	},
+	Attrs: slices.Concat(withWeights, withLoopHints), Traits: ir.Pure | ir.Terminator | ir.SegmentedOperands,
 	Format: "$condition (`weights` `(` $branch_weights^ `)`)? `,`" + destination("trueDest", "trueDestOperands") +
 		"`,`" + destination("falseDest", "falseDestOperands") + "attr-dict",
 	Verify: verifyWeights,
@@ -44,12 +48,14 @@ var switchOp = &ir.OpDef{
 		{Name: "caseOperands", Arity: ir.ZeroOrMore, Parts: "case_operand_segments"},
 	},
 	Successors: []ir.SuccessorSpec{
-		{Name: "defaultDestination", Operands: "defaultOperands"}, {Name: "caseDestinations", Operands: "caseOperands", Variadic: true},
+		{Name: "defaultDestination", Operands: "defaultOperands"},
+		{Name: "caseDestinations", Operands: "caseOperands", Variadic: true},
 	},
 	Attrs: slices.Concat(optional(ir.AttrOfKind[*ir.DenseElements]("dense integers"), "case_values"),
 		required(int32List, "case_operand_segments"), withWeights),
 	Traits: ir.Pure | ir.Terminator | ir.SegmentedOperands,
-	Format: "$value `:` type($value) `,`" + destination("defaultDestination", "defaultOperands") + "custom<Cases>($case_values) attr-dict",
+	Format: "$value `:` type($value) `,`" + destination("defaultDestination",
+		"defaultOperands") + "custom<Cases>($case_values) attr-dict",
 	Verify: func(op *ir.Op) error {
 		listed := 0
 		if cases, ok := op.Attr("case_values").(*ir.DenseElements); ok {
@@ -92,7 +98,8 @@ var returnOp = &ir.OpDef{
 }
 
 var unreachableOp = &ir.OpDef{
-	Name: "llvm.unreachable", Summary: "Marks a place that is never reached.", Traits: ir.Terminator, Format: "attr-dict",
+	Name: "llvm.unreachable", Summary: "Marks a place that is never reached.", Traits: ir.Terminator,
+	Format: "attr-dict",
 }
 
 func registerControl(d *ir.Dialect) {

@@ -37,7 +37,8 @@ func storedEnum(name, keywords string) *ir.Enum {
 // The enums that are attributes of their own.
 var (
 	linkage = attrEnum("linkage",
-		"external available_externally linkonce linkonce_odr weak weak_odr appending internal private extern_weak common")
+		"external available_externally linkonce linkonce_odr weak weak_odr appending internal private extern_weak "+
+			"common")
 	tailCall     = attrEnum("tailcallkind", "none tail musttail notail")
 	framePointer = attrEnum("framePointerKind", "none non-leaf all reserved non-leaf-no-reserve")
 	unwindTable  = attrEnum("uwtableKind", "none sync async")
@@ -49,15 +50,18 @@ var (
 		ptx_kernelcc ptx_devicecc spir_funccc spir_kernelcc
 		amdgpu_kernelcc amdgpu_gfxcc amdgpu_vscc amdgpu_gscc amdgpu_cscc amdgpu_hscc amdgpu_lscc amdgpu_escc`)
 	fastmath = &ir.Enum{Name: "llvm.fastmath", Separator: ", ", Cases: append(
-		[]ir.EnumCase{{Keyword: "none"}, {Keyword: "fast", Value: 127}}, bitCases("nnan ninf nsz arcp contract afn reassoc")...)}
+		[]ir.EnumCase{{Keyword: "none"}, {Keyword: "fast", Value: 127}},
+		bitCases("nnan ninf nsz arcp contract afn reassoc")...)}
 )
 
 // The enums that are stored as integers.
 var (
 	intPredicate   = storedEnum("integer comparisons", "eq ne slt sle sgt sge ult ule ugt uge")
-	floatPredicate = storedEnum("float comparisons", "_false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno _true")
+	floatPredicate = storedEnum("float comparisons",
+		"_false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno _true")
 	ordering       = storedEnum("atomic orderings", "not_atomic unordered monotonic - acquire release acq_rel seq_cst")
-	atomicOperator = storedEnum("atomic operations", `xchg add sub _and nand _or _xor max min umax umin fadd fsub fmax fmin
+	atomicOperator = storedEnum("atomic operations",
+		`xchg add sub _and nand _or _xor max min umax umin fadd fsub fmax fmin
 		uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum`)
 	comdatKind   = storedEnum("comdat kinds", "any exactmatch largest nodeduplicate samesize")
 	asmDialect   = storedEnum("assembly dialects", "att intel")
@@ -65,7 +69,8 @@ var (
 	fpExceptions = storedEnum("exception behaviours", "ignore maytrap strict")
 	// The first case of these two has no keyword.
 	visibility  = &ir.Enum{Name: "visibilities", Storage: ir.I64, Cases: ir.Cases("", "hidden", "protected")}
-	unnamedAddr = &ir.Enum{Name: "address kinds", Storage: ir.I64, Cases: ir.Cases("", "local_unnamed_addr", "unnamed_addr")}
+	unnamedAddr = &ir.Enum{Name: "address kinds", Storage: ir.I64, Cases: ir.Cases("", "local_unnamed_addr",
+		"unnamed_addr")}
 
 	overflow = &ir.Enum{Name: "overflow flags", Storage: ir.I32, Separator: ", ", Cases: numbered(0, "none nsw nuw")}
 	noWrap   = &ir.Enum{Name: "pointer arithmetic flags", Storage: ir.I32, Separator: "|", Cases: append(

@@ -24,7 +24,8 @@ var gepOp = &ir.OpDef{
 	Name: "llvm.getelementptr", Summary: "The address of an element or field.",
 	Operands: []ir.ValueSpec{ir.One("base", pointers), ir.Variadic("dynamicIndices", integers)},
 	Results:  values(pointers, "res"), Traits: ir.Pure,
-	Attrs: slices.Concat(required(int32List, indicesAttr), required(ir.TypeAttrKind, "elem_type"), defaulted(noWrap, "noWrapFlags")),
+	Attrs: slices.Concat(required(int32List, indicesAttr), required(ir.TypeAttrKind, "elem_type"),
+		defaulted(noWrap, "noWrapFlags")),
 	Format: "($noWrapFlags^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict " +
 		"`:` functional-type(operands, results) `,` $elem_type",
 	Verify: verifyGEP,
@@ -101,7 +102,8 @@ func verifyGEP(op *ir.Op) error {
 		}
 	}
 	if dynamic != op.NumOperands()-1 {
-		return fmt.Errorf("has %d indices as operands, but '%s' has places for %d", op.NumOperands()-1, indicesAttr, dynamic)
+		return fmt.Errorf("has %d indices as operands, but '%s' has places for %d", op.NumOperands()-1, indicesAttr,
+			dynamic)
 	}
 	if keywordOf(op, "noWrapFlags") == "inbounds_flag" {
 		return errors.New("cannot have 'inbounds_flag' alone; write 'inbounds'")

@@ -78,7 +78,8 @@ func ofLibrary(f library.Formula) formula {
 func floatIntrinsics() map[string]formula {
 	rounded := func(mode apfloat.Rounding) formula {
 		return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-			return toInteger(true)(m, op, []interp.Value{ir.FloatAttr{Value: scalar.Float(in[0]).RoundToIntegral(mode)}})
+			return toInteger(true)(m, op,
+				[]interp.Value{ir.FloatAttr{Value: scalar.Float(in[0]).RoundToIntegral(mode)}})
 		}
 	}
 	table := map[string]formula{

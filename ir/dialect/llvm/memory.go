@@ -27,16 +27,20 @@ const (
 
 var allocaOp = &ir.OpDef{
 	Name: "llvm.alloca", Summary: "Reserves a slot on the stack.",
-	Operands: values(ir.SignlessInt, "arraySize"), Results: []ir.ValueSpec{ir.One("res", anyPointer).With(ir.Allocates)},
-	Attrs:  slices.Concat(required(ir.TypeAttrKind, "elem_type"), withAlign, flags("inalloca")),
-	Format: "(`inalloca` $inalloca^)? $arraySize `x` $elem_type `` custom<Attrs>(attr-dict) `:` functional-type(operands, results)",
+	Operands: values(ir.SignlessInt, "arraySize"),
+	Results:  []ir.ValueSpec{ir.One("res", anyPointer).With(ir.Allocates)},
+	Attrs:    slices.Concat(required(ir.TypeAttrKind, "elem_type"), withAlign, flags("inalloca")),
+	Format: "(`inalloca` $inalloca^)? $arraySize `x` $elem_type `` custom<Attrs>(attr-dict) `:` " +
+		"functional-type(operands, results)",
 }
 
 var loadOp = &ir.OpDef{
 	Name: "llvm.load", Summary: "Reads a value from memory.",
 	Operands: values(anyPointer, "addr"), Results: values(loadable, "res"),
-	Attrs: slices.Concat(defaulted(ordering, "ordering"), flags("nontemporal invariant invariantGroup"), dereferenceable.attrs, withAccess),
-	Format: volatileSyntax + "$addr" + atomicSyntax + "(`invariant` $invariant^)? (`invariant_group` $invariantGroup^)?" +
+	Attrs: slices.Concat(defaulted(ordering, "ordering"), flags("nontemporal invariant invariantGroup"),
+		dereferenceable.attrs, withAccess),
+	Format: volatileSyntax + "$addr" + atomicSyntax +
+		"(`invariant` $invariant^)? (`invariant_group` $invariantGroup^)?" +
 		dereferenceable.after + " attr-dict `:` type($addr) `->` type($res)",
 	Effects: accessEffects(ir.Reads, 0),
 	Verify:  func(op *ir.Op) error { return verifyAtomicAccess(op, op.Type(), "release") },
@@ -109,9 +113,11 @@ func verifyUpdate(op *ir.Op, orderings ...string) error {
 var atomicRMWOp = &ir.OpDef{
 	Name: "llvm.atomicrmw", Summary: "Updates memory in one indivisible step, and gives the old value.",
 	Operands: []ir.ValueSpec{ir.One("ptr", anyPointer), ir.One("val", loadable)}, Results: values(loadable, "res"),
-	Attrs:     slices.Concat(required(atomicOperator.Kind(), "bin_op"), required(ordering.Kind(), "ordering"), withAccess),
+	Attrs: slices.Concat(required(atomicOperator.Kind(), "bin_op"), required(ordering.Kind(), "ordering"),
+		withAccess),
 	TypeRules: ir.SameType("val", "res"),
-	Format:    volatileSyntax + "$bin_op $ptr `,` $val" + scopeSyntax + "$ordering attr-dict `:` type($ptr) `,` type($val)",
+	Format: volatileSyntax + "$bin_op $ptr `,` $val" + scopeSyntax +
+		"$ordering attr-dict `:` type($ptr) `,` type($val)",
 	Verify: func(op *ir.Op) error {
 		operator, kind := keywordOf(op, "bin_op"), ir.SignlessInt
 		if operator[0] == 'f' {

@@ -43,7 +43,9 @@ func (sc *schema) tuple(mnemonic, fields string) {
 var anyInteger = ofKind(ir.AttrOfKind[ir.IntAttr]("an integer"))
 
 // vscaleRange stands apart since llvm.func has a syntax of its own for it.
-var vscaleRange = &shape{mnemonic: "vscale_range", fields: []field{{"minRange", true, anyInteger}, {"maxRange", true, anyInteger}}}
+var vscaleRange = &shape{
+	mnemonic: "vscale_range", fields: []field{{"minRange", true, anyInteger}, {"maxRange", true, anyInteger}},
+}
 
 func parseText(p *asm.Parser) ir.Attr { return ir.String(p.StringLiteral()) }
 
@@ -84,29 +86,36 @@ func attrSyntax() map[string]func(*asm.Parser) ir.Attr {
 }
 
 func (sc *schema) debugInfo() {
-	for name, prefix := range map[string]string{"tag": "DW_TAG_", "encoding": "DW_ATE_", "language": "DW_LANG_", "cc": "DW_CC_"} {
+	for name, prefix := range map[string]string{
+		"tag": "DW_TAG_", "encoding": "DW_ATE_", "language": "DW_LANG_", "cc": "DW_CC_",
+	} {
 		sc.spellings[name] = dwarfName(prefix)
 	}
 	sc.spellings["emission"] = oneOf("None Full LineTablesOnly DebugDirectivesOnly")
 	sc.spellings["nameTable"] = oneOf("Default GNU None Apple").withZero(ir.String("Default"))
 	sc.spellings["flags"] = flagSet(slices.Concat(
 		numbered(0, "Zero - - Public"),
-		bitCases(`Private Protected FwdDecl AppleBlock ReservedBit4 Virtual Artificial Explicit Prototyped ObjcClassComplete
-			ObjectPointer Vector StaticMember LValueReference RValueReference ExportSymbols SingleInheritance - IntroducedVirtual
+		bitCases(`Private Protected FwdDecl AppleBlock ReservedBit4 Virtual Artificial Explicit Prototyped
+		ObjcClassComplete
+			ObjectPointer Vector StaticMember LValueReference RValueReference ExportSymbols SingleInheritance -
+			IntroducedVirtual
 			BitField NoReturn - TypePassByValue TypePassByReference EnumClass Thunk NonTrivial BigEndian LittleEndian
 			AllCallsDescribed`),
 		bitCases("Bit0 Bit1"), numbered(1<<16, "MultipleInheritance"), numbered(1<<16, "VirtualInheritance")))
 	sc.spellings["subprogramFlags"] = flagSet(bitCases(
-		"Virtual PureVirtual LocalToUnit Definition Optimized Pure Elemental Recursive MainSubprogram Deleted - ObjCDirect"))
+		"Virtual PureVirtual LocalToUnit Definition Optimized Pure Elemental Recursive MainSubprogram Deleted - " +
+			"ObjCDirect"))
 
 	sc.add(shape{mnemonic: "di_file", aliased: true, separator: " in "}, "name:text! directory:text!")
 	sc.add(shape{mnemonic: "di_null_type", aliased: true, bare: true}, "")
 	sc.aliased("di_compile_unit", `id:distinct! sourceLanguage:language! file:di_file! producer:text isOptimized:bool!
 		emissionKind:emission! nameTableKind:nameTable splitDebugFilename:text`)
 	sc.aliased("di_basic_type", "tag:tag name:text sizeInBits:count encoding:encoding")
-	sc.aliased("di_derived_type", `tag:tag name:text baseType:node sizeInBits:count alignInBits:count32 offsetInBits:count
+	sc.aliased("di_derived_type",
+		`tag:tag name:text baseType:node sizeInBits:count alignInBits:count32 offsetInBits:count
 		dwarfAddressSpace:number32 extraData:node`)
-	sc.aliased("di_composite_type", `recId:distinct isRecSelf:flag tag:tag name:text file:di_file line:count32 scope:node
+	sc.aliased("di_composite_type",
+		`recId:distinct isRecSelf:flag tag:tag name:text file:di_file line:count32 scope:node
 		baseType:node flags:flags sizeInBits:count alignInBits:count dataLocation:expr rank:expr allocated:expr
 		associated:expr elements:node*`)
 	sc.aliased("di_string_type", `tag:tag name:text sizeInBits:count alignInBits:count32 stringLength:node
@@ -114,16 +123,21 @@ func (sc *schema) debugInfo() {
 	sc.aliased("di_subroutine_type", "callingConvention:cc types:node*")
 	sc.inline("di_subrange", "count:any lowerBound:any upperBound:any stride:any")
 	sc.inline("di_generic_subrange", "count:any lowerBound:any! upperBound:any stride:any!")
-	sc.aliased("di_subprogram", `recId:distinct isRecSelf:flag id:distinct compileUnit:di_compile_unit scope:node name:text
-		linkageName:text file:di_file line:count32 scopeLine:count32 subprogramFlags:subprogramFlags type:di_subroutine_type
+	sc.aliased("di_subprogram",
+		`recId:distinct isRecSelf:flag id:distinct compileUnit:di_compile_unit scope:node name:text
+		linkageName:text file:di_file line:count32 scopeLine:count32 subprogramFlags:subprogramFlags
+		type:di_subroutine_type
 		retainedNodes:node* annotations:node*`)
 	sc.aliased("di_lexical_block", "scope:node! file:di_file line:count32 column:count32")
 	sc.aliased("di_lexical_block_file", "scope:node! file:di_file discriminator:number32!")
 	sc.aliased("di_namespace", "name:text scope:node exportSymbols:bool!")
-	sc.aliased("di_module", "file:di_file scope:node name:text configMacros:text includePath:text apinotes:text line:count32 isDecl:flag")
+	sc.aliased("di_module",
+		"file:di_file scope:node name:text configMacros:text includePath:text apinotes:text line:count32 isDecl:flag")
 	sc.aliased("di_common_block", "scope:node! decl:di_global_variable name:text! file:di_file line:count32")
-	sc.aliased("di_imported_entity", "tag:tag scope:node! entity:node! file:di_file line:count32 name:text elements:node*")
-	sc.aliased("di_local_variable", "scope:node! name:text file:di_file line:count32 arg:count32 alignInBits:count32 type:node flags:flags")
+	sc.aliased("di_imported_entity",
+		"tag:tag scope:node! entity:node! file:di_file line:count32 name:text elements:node*")
+	sc.aliased("di_local_variable",
+		"scope:node! name:text file:di_file line:count32 arg:count32 alignInBits:count32 type:node flags:flags")
 	sc.aliased("di_global_variable", `scope:node name:text linkageName:text file:di_file! line:number32! type:node!
 		isLocalToUnit:flag isDefined:flag alignInBits:count32`)
 	sc.aliased("di_global_variable_expression", "var:di_global_variable! expr:expr")
@@ -134,7 +148,8 @@ func (sc *schema) debugInfo() {
 func (sc *schema) loopHints() {
 	sc.spellings["loop"] = recordOf("loop_annotation")
 	sc.aliased("loop_annotation", `disableNonforced:bool vectorize:loop_vectorize interleave:loop_interleave
-		unroll:loop_unroll unrollAndJam:loop_unroll_and_jam licm:loop_licm distribute:loop_distribute pipeline:loop_pipeline
+		unroll:loop_unroll unrollAndJam:loop_unroll_and_jam licm:loop_licm distribute:loop_distribute
+		pipeline:loop_pipeline
 		peeled:loop_peeled unswitch:loop_unswitch mustProgress:bool isVectorized:bool startLoc:loc endLoc:loc
 		parallelAccesses:access_group*`)
 	sc.aliased("loop_vectorize", `disable:bool predicateEnable:bool scalableEnable:bool width:integer
@@ -145,7 +160,8 @@ func (sc *schema) loopHints() {
 	sc.aliased("loop_unroll_and_jam", `disable:bool count:integer followupOuter:loop followupInner:loop
 		followupRemainderOuter:loop followupRemainderInner:loop followupAll:loop`)
 	sc.aliased("loop_licm", "disable:bool versioningDisable:bool")
-	sc.aliased("loop_distribute", "disable:bool followupCoincident:loop followupSequential:loop followupFallback:loop followupAll:loop")
+	sc.aliased("loop_distribute",
+		"disable:bool followupCoincident:loop followupSequential:loop followupFallback:loop followupAll:loop")
 	sc.aliased("loop_pipeline", "disable:bool initiationinterval:integer")
 	sc.aliased("loop_peeled", "count:integer")
 	sc.aliased("loop_unswitch", "partialDisable:bool")
@@ -166,7 +182,8 @@ func (sc *schema) aliasInfo() {
 
 func (sc *schema) symbolFacts() {
 	sc.spellings["access"] = oneOf("none read write readwrite")
-	sc.inline("memory_effects", "other:access! argMem:access! inaccessibleMem:access! errnoMem:access! targetMem0:access! targetMem1:access!")
+	sc.inline("memory_effects",
+		"other:access! argMem:access! inaccessibleMem:access! errnoMem:access! targetMem0:access! targetMem1:access!")
 	sc.tuple("target_features", "features:texts!")
 	sc.inline("target", "triple:text! chip:text! features:target_features")
 	sc.syntax[vscaleRange.mnemonic] = vscaleRange.parse

@@ -165,7 +165,8 @@ func (s *shape) parseByName(p *asm.Parser, values []ir.Attr) {
 	}
 }
 
-// parseValue reads a field's value. Among named fields it reads the comma that follows too, and reports if there was one.
+// parseValue reads a field's value. Among named fields it reads the comma that follows too, and reports if there was
+// one.
 func (f *field) parseValue(p *asm.Parser, named bool) (value ir.Attr, more bool) {
 	value = f.parse(p)
 	if !f.list {
@@ -246,7 +247,9 @@ func (s spelling) within(opening, closing string) spelling {
 }
 
 func integerOf(t ir.Type) spelling {
-	return spelling{parse: func(p *asm.Parser) ir.Attr { return ir.IntOf(t, p.Int()) }, print: (*ir.Text).AttrWithoutType}
+	return spelling{parse: func(p *asm.Parser) ir.Attr {
+		return ir.IntOf(t, p.Int())
+	}, print: (*ir.Text).AttrWithoutType}
 }
 
 func printWord(w *ir.Text, a ir.Attr) { w.Str(a.(ir.StringAttr).Value) }
@@ -264,7 +267,9 @@ func dwarfName(prefix string) spelling {
 // oneOf spells a keyword.
 func oneOf(keywords string) spelling {
 	e := &ir.Enum{Cases: numbered(0, keywords)}
-	return spelling{print: printWord, parse: func(p *asm.Parser) ir.Attr { return ir.String(e.Cases[p.Enum(e)].Keyword) }}
+	return spelling{print: printWord, parse: func(p *asm.Parser) ir.Attr {
+		return ir.String(e.Cases[p.Enum(e)].Keyword)
+	}}
 }
 
 // flagSet spells flags as One or "One|Two".

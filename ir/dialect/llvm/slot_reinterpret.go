@@ -29,7 +29,8 @@ func compareWidths(l datalayout.Layout, accessed, held ir.Type) (narrower bool, 
 	heldBits, heldOK := bitsOf(l, held)
 	switch {
 	case !accessedOK || !heldOK:
-		return false, "its type is not the slot's, and the bits of one cannot be taken as the other; --sroa may split the slot"
+		return false,
+			"its type is not the slot's, and the bits of one cannot be taken as the other; --sroa may split the slot"
 	case accessedBits > heldBits:
 		return false, "it reaches past the end of the slot"
 	case accessedBits < heldBits && anyPointer.Allows(accessed) && anyPointer.Allows(held):

@@ -29,7 +29,8 @@ func attachSplitting() {
 	attach(slot.PartAccessor{Parts: firstMember, Rewire: rewireToFirst, Within: accessWithin}, loadOp, storeOp)
 	attach(slot.PartAccessor{Parts: addressedMember, Rewire: rewireAddress, Within: addressWithin}, gepOp)
 	attach(slot.PartAccessor{Parts: filledMembers, Rewire: rewireFill, Within: writeWithin}, memsetOp, memsetInlineOp)
-	attach(slot.PartAccessor{Parts: copiedMembers, Rewire: rewireCopy, Within: writeWithin}, memcpyOp, memcpyInlineOp, memmoveOp)
+	attach(slot.PartAccessor{Parts: copiedMembers, Rewire: rewireCopy, Within: writeWithin}, memcpyOp, memcpyInlineOp,
+		memmoveOp)
 }
 
 func aggregateSlot(op *ir.Op) (s slot.Slot, objection string) {
@@ -155,7 +156,8 @@ func rewireAddress(rw *rewrite.Rewriter, op *ir.Op, whole slot.Slot, parts map[i
 }
 
 func gepAttrs(elem ir.Type, indices ...int64) []ir.NamedAttr {
-	return []ir.NamedAttr{ir.Named("elem_type", ir.TypeAttr{Type: elem}), ir.Named(indicesAttr, ir.DenseInts(ir.I32, indices))}
+	return []ir.NamedAttr{ir.Named("elem_type", ir.TypeAttr{Type: elem}), ir.Named(indicesAttr,
+		ir.DenseInts(ir.I32, indices))}
 }
 
 func addressWithin(use *ir.Use, size int64, plan slot.Plan) string {
@@ -206,7 +208,9 @@ func rewireFill(rw *rewrite.Rewriter, op *ir.Op, whole slot.Slot, parts map[int6
 func repeatBulk(rw *rewrite.Rewriter, op *ir.Op, dst, source *ir.Value, size int64) {
 	old, _ := lengthOf(op)
 	length := apint.New(old.Width(), size)
-	s := &ir.State{Def: op.Def(), Operands: []*ir.Value{dst, source}, Attrs: []ir.NamedAttr{ir.Named("isVolatile", ir.False)}}
+	s := &ir.State{
+		Def: op.Def(), Operands: []*ir.Value{dst, source}, Attrs: []ir.NamedAttr{ir.Named("isVolatile", ir.False)},
+	}
 	if op.NumOperands() > 2 {
 		s.Operands = append(s.Operands, createInteger(rw, length))
 	} else {

@@ -29,14 +29,19 @@ var funcOp = &ir.OpDef{
 	Attrs: funclike.Attrs(functionTypeKind, slices.Concat(
 		withLinking, withPlacement, defaulted(convention, "CConv"),
 		flags(`convergent no_inline always_inline inline_hint no_unwind will_return optimize_none arm_streaming
-			arm_locally_streaming arm_streaming_compatible arm_new_za arm_in_za arm_out_za arm_inout_za arm_preserves_za`),
-		optional(ir.StringKind, `garbageCollector target_cpu tune_cpu reciprocal_estimates prefer_vector_width fp_contract
+			arm_locally_streaming arm_streaming_compatible arm_new_za arm_in_za arm_out_za arm_inout_za
+			arm_preserves_za`),
+		optional(ir.StringKind,
+			`garbageCollector target_cpu tune_cpu reciprocal_estimates prefer_vector_width fp_contract
 			denormal_fp_math denormal_fp_math_f32 instrument_function_entry instrument_function_exit`),
 		optional(ir.BoolKind, "no_infs_fp_math no_nans_fp_math no_signed_zeros_fp_math"),
-		optional(int32List, "work_group_size_hint reqd_work_group_size"), optional(int32Kind, "intel_reqd_sub_group_size"),
-		optional(ir.FlatSymbolKind, "personality"), optional(anyArray, "passthrough"), optional(int64Kind, "function_entry_count"),
+		optional(int32List, "work_group_size_hint reqd_work_group_size"),
+		optional(int32Kind, "intel_reqd_sub_group_size"),
+		optional(ir.FlatSymbolKind, "personality"), optional(anyArray, "passthrough"),
+		optional(int64Kind, "function_entry_count"),
 		optional(framePointer.Kind(), "frame_pointer"), optional(unwindTable.Kind(), "uwtable_kind"),
-		optional(recordKind("memory_effects"), "memory_effects"), optional(recordKind("target_features"), "target_features"),
+		optional(recordKind("memory_effects"), "memory_effects"),
+		optional(recordKind("target_features"), "target_features"),
 		optional(recordKind("vscale_range"), "vscale_range"), optional(recordKind("vec_type_hint"), "vec_type_hint"),
 	)...),
 	Regions: []ir.RegionSpec{{Name: "body"}},
@@ -83,22 +88,27 @@ var globalOp = &ir.OpDef{
 var aliasOp = &ir.OpDef{
 	Name: "llvm.mlir.alias", Summary: "Another name for an address.",
 	Attrs:   slices.Concat(withName, withLinking, required(ir.TypeAttrKind, "alias_type"), flags("thread_local_")),
-	Regions: []ir.RegionSpec{{Name: "initializer", MinBlocks: 1, MaxBlocks: 1}}, Traits: ir.IsolatedFromAbove | ir.Symbol,
-	Format:        "`` custom<Linking>($linkage, $visibility_, $unnamed_addr, $thread_local_) $sym_name attr-dict `:` $alias_type $initializer",
+	Regions: []ir.RegionSpec{{Name: "initializer", MinBlocks: 1, MaxBlocks: 1}},
+	Traits:  ir.IsolatedFromAbove | ir.Symbol,
+	Format: "`` custom<Linking>($linkage, $visibility_, $unnamed_addr, $thread_local_) $sym_name attr-dict " +
+		"`:` $alias_type $initializer",
 	VerifyRegions: func(op *ir.Op) error { return verifyInitializer(op, anyPointer) },
 }
 
 var ifuncOp = &ir.OpDef{
 	Name: "llvm.mlir.ifunc", Summary: "A function whose address another function picks when the program is loaded.",
 	Attrs: slices.Concat(withName, withLinking, required(ir.TypeAttrKind, "i_func_type resolver_type"),
-		required(ir.FlatSymbolKind, "resolver"), []ir.AttrSpec{{Name: "address_space", Kind: int32Kind, Default: ir.IntOf(ir.I32, 0)}}),
+		required(ir.FlatSymbolKind, "resolver"),
+		[]ir.AttrSpec{{Name: "address_space", Kind: int32Kind, Default: ir.IntOf(ir.I32, 0)}}),
 	Traits: ir.Symbol,
-	Format: "`` custom<Linking>($linkage, $visibility_, $unnamed_addr) $sym_name `:` $i_func_type `,` $resolver_type $resolver attr-dict",
+	Format: "`` custom<Linking>($linkage, $visibility_, $unnamed_addr) $sym_name `:` $i_func_type `,` " +
+		"$resolver_type $resolver attr-dict",
 }
 
 var comdatSelectorOp = &ir.OpDef{
 	Name: "llvm.comdat_selector", Summary: "Says which of several definitions the linker keeps.",
-	Attrs: slices.Concat(withName, required(comdatKind.Kind(), "comdat")), Traits: ir.Symbol, Format: "$sym_name $comdat attr-dict",
+	Attrs: slices.Concat(withName, required(comdatKind.Kind(), "comdat")), Traits: ir.Symbol,
+	Format: "$sym_name $comdat attr-dict",
 }
 
 func registerSymbols(d *ir.Dialect) {
@@ -128,12 +138,14 @@ func registerSymbols(d *ir.Dialect) {
 func functionList(name, summary string) *ir.OpDef {
 	return &ir.OpDef{
 		Name: "llvm.mlir.global_" + name, Summary: summary,
-		Attrs: slices.Concat(required(ir.ArrayKind(ir.FlatSymbolKind), name), required(ir.ArrayKind(int32Kind), "priorities"),
+		Attrs: slices.Concat(required(ir.ArrayKind(ir.FlatSymbolKind), name),
+			required(ir.ArrayKind(int32Kind), "priorities"),
 			required(anyArray, "data")),
 		Format: "`" + name + "` `=` $" + name + " `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
 		VerifySymbols: func(op *ir.Op) error {
 			functions := op.Attr(name).(*ir.ArrayAttr).Elems
-			if len(op.IntsAttr("priorities")) != len(functions) || len(op.Attr("data").(*ir.ArrayAttr).Elems) != len(functions) {
+			if len(op.IntsAttr("priorities")) != len(functions) ||
+				len(op.Attr("data").(*ir.ArrayAttr).Elems) != len(functions) {
 				return errors.New("needs a priority and data for each function")
 			}
 			for _, ref := range functions {
@@ -174,7 +186,8 @@ func verifyInitializer(op *ir.Op, result ir.TypeKind) error {
 	if op.Body() == nil {
 		return nil
 	}
-	if last := op.Body().Last(); !last.Is(returnOp) || last.NumOperands() == 0 || !result.Allows(last.Operand(0).Type()) {
+	if last := op.Body().Last(); !last.Is(returnOp) || last.NumOperands() == 0 ||
+		!result.Allows(last.Operand(0).Type()) {
 		return fmt.Errorf("needs a region that ends by returning %s", result.Name)
 	}
 	for inner := range op.Body().Ops() {

@@ -61,7 +61,8 @@ func parseFunc(p *asm.OpParser) {
 		p.Expect(",")
 		most := p.Int()
 		p.Expect(")")
-		p.SetAttr("vscale_range", ir.Unique(&record{shape: vscaleRange, values: []ir.Attr{ir.IntOf(ir.I32, least), ir.IntOf(ir.I32, most)}}))
+		p.SetAttr("vscale_range",
+			ir.Unique(&record{shape: vscaleRange, values: []ir.Attr{ir.IntOf(ir.I32, least), ir.IntOf(ir.I32, most)}}))
 	}
 	parseComdat(p)
 	funclike.ParseBody(p, s)
@@ -114,9 +115,14 @@ func printGlobal(p *asm.Printer, op *ir.Op) {
 	p.Str(")")
 	printComdat(p, op)
 	// The address space is shown even where it is the default.
-	shown := []string{ir.SymbolNameAttr, "linkage", "visibility_", "unnamed_addr", "thread_local_", "constant", "value", "comdat", "global_type"}
+	shown := []string{
+		ir.SymbolNameAttr, "linkage", "visibility_", "unnamed_addr", "thread_local_", "constant", "value", "comdat",
+		"global_type",
+	}
 	p.Str(" ")
-	p.Dict(slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return slices.Contains(shown, a.Name) }))
+	p.Dict(slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool {
+		return slices.Contains(shown, a.Name)
+	}))
 	if !ir.Is[ir.StringAttr](op.Attr("value")) {
 		p.Printf(" : %v", op.TypeAttr("global_type"))
 	}

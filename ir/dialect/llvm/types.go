@@ -84,7 +84,8 @@ func (t *functionType) results() []ir.Type {
 	return []ir.Type{t.result}
 }
 
-// isCompatible reports whether LLVM has such a type. Those of dialects that are not built in get the benefit of the doubt.
+// isCompatible reports whether LLVM has such a type. Those of dialects that are not built in get the benefit of the
+// doubt.
 func isCompatible(t ir.Type) bool {
 	switch t := t.(type) {
 	case *ir.IntType:

@@ -61,9 +61,10 @@ func retyped(def *ir.OpDef, format string, rules ...ir.TypeRule) *ir.OpDef {
 
 func addIntegers(d *ir.Dialect) {
 	unary := func(name, summary string, compute func(apint.Int) apint.Int) {
-		d.Add(declare(name, summary, intLike, "operand"), folds, scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-			return scalar.IntResult(op, compute(scalar.Int(in[0]))), nil
-		}))
+		d.Add(declare(name, summary, intLike, "operand"), folds,
+			scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+				return scalar.IntResult(op, compute(scalar.Int(in[0]))), nil
+			}))
 	}
 	count := func(name, summary string, count func(apint.Int) int) {
 		unary(name, summary, func(x apint.Int) apint.Int { return apint.New(x.Width(), int64(count(x))) })
@@ -72,7 +73,8 @@ func addIntegers(d *ir.Dialect) {
 	count("ctlz", "Counts the zero bits above the highest one.", apint.Int.LeadingZeros)
 	count("cttz", "Counts the zero bits below the lowest one.", apint.Int.TrailingZeros)
 	count("ctpop", "Counts the bits that are set.", apint.Int.OnesCount)
-	d.Add(declare("ipowi", "Raises a signed integer to a signed power.", intLike, "lhs", "rhs"), folds, scalar.Means(integerPower))
+	d.Add(declare("ipowi", "Raises a signed integer to a signed power.", intLike, "lhs", "rhs"), folds,
+		scalar.Means(integerPower))
 }
 
 var zeroToNegativePower = &scalar.Fault{Reason: "it raises 0 to a negative power"}
@@ -117,7 +119,9 @@ func addExact(d *ir.Dialect) {
 		scalar.Means(floats(func(x []apfloat.Float) apfloat.Float { return x[0].FMA(x[1], x[2]) })))
 	clamp := floatOp("clampf", "Limits a float to a range.", "value", "min", "max")
 	clamp.Format = "$value `to` ` ` `[` $min `,` $max `]` " + fastMathFormat + " `:` type($result)"
-	d.Add(clamp, scalar.Means(floats(func(x []apfloat.Float) apfloat.Float { return x[0].Minimum(x[2]).Maximum(x[1]) })))
+	d.Add(clamp, scalar.Means(floats(func(x []apfloat.Float) apfloat.Float {
+		return x[0].Minimum(x[2]).Maximum(x[1])
+	})))
 
 	round := func(name, summary string, mode apfloat.Rounding, folds ir.Attachment) {
 		d.Add(floatOp(name, summary, "operand"), folds,
@@ -126,12 +130,16 @@ func addExact(d *ir.Dialect) {
 	round("ceil", "Rounds up to a whole number.", apfloat.Upward, folds)
 	round("floor", "Rounds down to a whole number.", apfloat.Downward, folds)
 	round("round", "Rounds to the nearest whole number, halves away from zero.", apfloat.NearestAway, foldsFrom(nil))
-	round("roundeven", "Rounds to the nearest whole number, halves to the even one.", apfloat.NearestEven, foldsFrom(nil))
+	round("roundeven", "Rounds to the nearest whole number, halves to the even one.", apfloat.NearestEven,
+		foldsFrom(nil))
 	round("trunc", "Rounds towards zero to a whole number.", apfloat.TowardZero, foldsFrom(nil))
 
 	classify := func(name, class string, test func(apfloat.Float) bool) {
-		def := retyped(floatOp(name, "Tells whether a float is "+class+".", "operand"), "$operand attr-dict `:` type($operand)",
-			ir.TypeRule{From: "operand", To: "result", Derive: func(t ir.Type) ir.Type { return ir.WithElem(t, ir.I1) }})
+		def := retyped(floatOp(name, "Tells whether a float is "+class+".", "operand"),
+			"$operand attr-dict `:` type($operand)",
+			ir.TypeRule{From: "operand", To: "result", Derive: func(t ir.Type) ir.Type {
+				return ir.WithElem(t, ir.I1)
+			}})
 		def.Results[0].Type = ir.Like(ir.BoolOnly)
 		d.Add(def, folds, scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 			return ir.Bool(test(scalar.Float(in[0]))), nil

@@ -41,11 +41,13 @@ var Store = &ir.OpDef{
 
 // Copy is memref.copy.
 var Copy = &ir.OpDef{
-	Name:     "memref.copy",
-	Summary:  "Copies every element to another buffer.",
-	Operands: []ir.ValueSpec{ir.One("source", ir.AnyMemRef).With(ir.Reads), ir.One("target", ir.AnyMemRef).With(ir.Writes)},
-	Traits:   ir.SameOperandAndResultShapes,
-	Format:   "$source `,` $target attr-dict `:` type($source) `to` type($target)",
+	Name:    "memref.copy",
+	Summary: "Copies every element to another buffer.",
+	Operands: []ir.ValueSpec{
+		ir.One("source", ir.AnyMemRef).With(ir.Reads), ir.One("target", ir.AnyMemRef).With(ir.Writes),
+	},
+	Traits: ir.SameOperandAndResultShapes,
+	Format: "$source `,` $target attr-dict `:` type($source) `to` type($target)",
 	Verify: func(op *ir.Op) error {
 		if typeOf(op.Named("source")).Elem != typeOf(op.Named("target")).Elem {
 			return errors.New("needs buffers of one element type")
@@ -70,7 +72,8 @@ var atomicUpdate = &ir.OpDef{
 	Results:   []ir.ValueSpec{ir.One("old", atomicType)},
 	Attrs:     []ir.AttrSpec{{Name: "kind", Kind: access.Reduction.Kind()}},
 	TypeRules: []ir.TypeRule{shapes.ElementRule("memref", "value"), shapes.ElementRule("memref", "old")},
-	Format:    "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($old)",
+	Format: "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` " +
+		"type($old)",
 	Verify: func(op *ir.Op) error {
 		if !access.Combines(op.Attr("kind"), op.Type()) {
 			return fmt.Errorf("has a kind that does not work on %v", op.Type())

@@ -16,7 +16,8 @@ func isPowerOfTwo(a ir.Attr) bool {
 	return n > 0 && bits.OnesCount64(uint64(n)) == 1
 }
 
-var alignment = ir.AttrSpec{Name: "alignment", Kind: ir.IntKind(ir.I64).Where("that is a power of two", isPowerOfTwo), Optional: true}
+var alignment = ir.AttrSpec{Name: "alignment", Kind: ir.IntKind(ir.I64).Where("that is a power of two",
+	isPowerOfTwo), Optional: true}
 
 // The ops that make buffers.
 var (
@@ -126,19 +127,23 @@ var Global = &ir.OpDef{
 	Attrs: []ir.AttrSpec{
 		{Name: ir.SymbolNameAttr, Kind: ir.SymbolNameKind},
 		{Name: ir.VisibilityAttr, Kind: ir.StringKind, Optional: true},
-		{Name: "type", Kind: ir.TypeAttrKind.Where("of a static memref", func(a ir.Attr) bool { return staticMemRef.Allows(a.(ir.TypeAttr).Type) })},
+		{Name: "type", Kind: ir.TypeAttrKind.Where("of a static memref", func(a ir.Attr) bool {
+			return staticMemRef.Allows(a.(ir.TypeAttr).Type)
+		})},
 		{Name: "initial_value", Optional: true},
 		{Name: "constant", Kind: ir.UnitKind, Optional: true},
 		alignment,
 	},
 	Traits: ir.Symbol,
-	Format: "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) attr-dict",
+	Format: "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) " +
+		"attr-dict",
 	Verify: func(op *ir.Op) error {
 		value, t := op.Attr("initial_value"), ir.DimsOf(op.TypeAttr("type"))
 		if value == nil || value == ir.Unit {
 			return nil
 		}
-		if given := ir.DimsOf(ir.TypeOf(value)); given == nil || ir.Is[ir.StringAttr](value) || given.Elem != t.Elem || !slices.Equal(given.Shape, t.Shape) {
+		if given := ir.DimsOf(ir.TypeOf(value)); given == nil || ir.Is[ir.StringAttr](value) || given.Elem != t.Elem ||
+			!slices.Equal(given.Shape, t.Shape) {
 			return fmt.Errorf("needs initial elements of type %v", ir.Tensor(t.Shape, t.Elem, nil))
 		}
 		return nil

@@ -75,10 +75,12 @@ func mayUseStack(op *ir.Op) (may bool) {
 	return may
 }
 
-// endsItsRegion reports whether only a terminator, or an unknown op that may be one, follows op in a region of one block.
+// endsItsRegion reports whether only a terminator, or an unknown op that may be one, follows op in a region of one
+// block.
 func endsItsRegion(op *ir.Op) bool {
 	last := op.Block().Last()
-	return op.Next() == last && (last.Has(ir.Terminator) || last.Def().Dialect() == nil) && op.ParentRegion().HasOneBlock()
+	return op.Next() == last && (last.Has(ir.Terminator) || last.Def().Dialect() == nil) &&
+		op.ParentRegion().HasOneBlock()
 }
 
 var inlineScope = rewrite.Pattern{
@@ -136,7 +138,8 @@ var copyThroughCast = rewrite.Fold{
 	Summary: "A copy can use the buffer behind a cast that only forgets.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		for i := range 2 {
-			if source := morePrecise(op.Operand(i)); source != nil && ir.CompatibleShapes(source.Type(), op.Operand(1-i).Type()) {
+			if source := morePrecise(op.Operand(i)); source != nil &&
+				ir.CompatibleShapes(source.Type(), op.Operand(1-i).Type()) {
 				return f.InPlace(func() { op.SetOperand(i, source) })
 			}
 		}

@@ -51,7 +51,8 @@ func splitTransfer(op *ir.Op) (t transfer, err error) {
 		rest = rest[1:]
 		return append([]*ir.Value{base}, indices("its "+what, typeOf(base).Rank())...)
 	}
-	t.source, t.target, t.count, t.tag = address("source"), address("target"), indices("the number of elements", 1), address("tag")
+	t.source, t.target, t.count, t.tag = address("source"), address("target"), indices("the number of elements",
+		1), address("tag")
 	t.stride = indices("the stride", min(2*len(rest), 2))
 	if len(rest) > 0 && err == nil {
 		err = errors.New("has too many operands")

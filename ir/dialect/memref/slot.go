@@ -13,9 +13,10 @@ const mostParts = 16
 // attachSlots tells mem2reg and sroa about buffers on the stack.
 func attachSlots() {
 	alloca.Attach(
-		slot.Allocators.Attach(&slot.Allocator{Slot: singleElement, Default: func(rw *rewrite.Rewriter, s slot.Slot) *ir.Value {
-			return rw.Value(ub.Poison, s.Type, nil)
-		}}),
+		slot.Allocators.Attach(&slot.Allocator{Slot: singleElement,
+			Default: func(rw *rewrite.Rewriter, s slot.Slot) *ir.Value {
+				return rw.Value(ub.Poison, s.Type, nil)
+			}}),
 		slot.Aggregates.Attach(&slot.Aggregate{Slot: severalElements, Allocate: allocateElement}))
 	accessor := slot.Accessors.Attach(&slot.Accessor{
 		Access:  accessOf,

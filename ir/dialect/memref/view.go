@@ -12,9 +12,11 @@ import (
 )
 
 // Cast is memref.cast.
-var Cast = shapes.Cast("memref.cast", "The same buffer, with more or less of its shape and layout in its type.", ir.AnyMemRef, CanCast)
+var Cast = shapes.Cast("memref.cast", "The same buffer, with more or less of its shape and layout in its type.",
+	ir.AnyMemRef, CanCast)
 
-var spaceCast = shapes.Cast("memref.memory_space_cast", "The same buffer, seen from another memory space.", ir.AnyMemRef,
+var spaceCast = shapes.Cast("memref.memory_space_cast", "The same buffer, seen from another memory space.",
+	ir.AnyMemRef,
 	func(from, to ir.Type) bool {
 		a, b := from.(*ir.MemRefType), to.(*ir.MemRefType)
 		return a.Elem == b.Elem && a.Layout == b.Layout && a.Unranked == b.Unranked && slices.Equal(a.Shape, b.Shape)
@@ -30,7 +32,8 @@ var subView = &ir.OpDef{
 	Format:   "$source " + mixed.SliceFormat + "attr-dict `:` type($source) `to` type($result)",
 	Verify: func(op *ir.Op) error {
 		source, result := typeOf(op.Named("source")), typeOf(op.Result(0))
-		if err := errors.Join(verifySameSpace(op), shapes.VerifySliceOf(op, &source.Shaped, &result.Shaped)); err != nil {
+		if err := errors.Join(verifySameSpace(op),
+			shapes.VerifySliceOf(op, &source.Shaped, &result.Shaped)); err != nil {
 			return err
 		}
 		full := sliceType(source, mixed.SliceOf(op))
@@ -51,30 +54,35 @@ var reinterpret = &ir.OpDef{
 	Traits:   ir.Pure | ir.SegmentedOperands,
 	Format: "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) " +
 		"`,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) " +
-		"`,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
+		"`,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` " +
+		"type($result)",
 	Verify: func(op *ir.Op) error {
 		result := typeOf(op.Result(0))
-		if err := errors.Join(mixed.VerifySlice(op, 1, result.Rank()), verifySameSpace(op), shapes.VerifySameElement(op)); err != nil {
+		if err := errors.Join(mixed.VerifySlice(op, 1, result.Rank()), verifySameSpace(op),
+			shapes.VerifySameElement(op)); err != nil {
 			return err
 		}
 		s := mixed.SliceOf(op)
 		strides, offset, _ := StridesOf(result)
 		agrees := func(inType int64, given mixed.Index) bool { return inType == ir.Dynamic || inType == given.Static }
-		if !slices.EqualFunc(slices.Concat(result.Shape, strides, []int64{offset}), slices.Concat(s.Sizes, s.Strides, s.Offsets), agrees) {
-			return fmt.Errorf("needs a result whose type agrees with %v", withLayout(result, s.Sizes.Statics(), s.Offsets[0].Static, s.Strides.Statics()))
+		if !slices.EqualFunc(slices.Concat(result.Shape, strides, []int64{offset}),
+			slices.Concat(s.Sizes, s.Strides, s.Offsets), agrees) {
+			return fmt.Errorf("needs a result whose type agrees with %v",
+				withLayout(result, s.Sizes.Statics(), s.Offsets[0].Static, s.Strides.Statics()))
 		}
 		return nil
 	},
 }
 
 var byteView = &ir.OpDef{
-	Name:     "memref.view",
-	Summary:  "Part of a buffer of bytes, seen as elements of any type.",
-	Operands: []ir.ValueSpec{ir.One("source", plainRow.Of(ir.Exactly(ir.I8))), ir.One("shift", ir.IndexOnly), ir.Variadic("sizes", ir.IndexOnly)},
-	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef.Where("with no layout", hasNoLayout))},
-	Traits:   ir.Pure,
-	Format:   "$source `[` $shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)",
-	Verify:   func(op *ir.Op) error { return errors.Join(verifySameSpace(op), shapes.VerifyDynamicSizes(op, "sizes")) },
+	Name:    "memref.view",
+	Summary: "Part of a buffer of bytes, seen as elements of any type.",
+	Operands: []ir.ValueSpec{ir.One("source", plainRow.Of(ir.Exactly(ir.I8))), ir.One("shift",
+		ir.IndexOnly), ir.Variadic("sizes", ir.IndexOnly)},
+	Results: []ir.ValueSpec{ir.One("result", ir.RankedMemRef.Where("with no layout", hasNoLayout))},
+	Traits:  ir.Pure,
+	Format:  "$source `[` $shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)",
+	Verify:  func(op *ir.Op) error { return errors.Join(verifySameSpace(op), shapes.VerifyDynamicSizes(op, "sizes")) },
 }
 
 func hasNoLayout(t ir.Type) bool { return t.(*ir.MemRefType).Layout == nil }
@@ -141,9 +149,11 @@ var assumeAlignment = &ir.OpDef{
 	Summary:  "The same buffer, promised to be aligned.",
 	Operands: []ir.ValueSpec{buffer},
 	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
-	Attrs:    []ir.AttrSpec{{Name: "alignment", Kind: ir.IntKind(ir.I32).Where("that is a power of two", isPowerOfTwo)}},
-	Traits:   ir.Pure | ir.SameOperandAndResultTypes,
-	Format:   "$memref `,` $alignment attr-dict `:` type($memref)",
+	Attrs: []ir.AttrSpec{
+		{Name: "alignment", Kind: ir.IntKind(ir.I32).Where("that is a power of two", isPowerOfTwo)},
+	},
+	Traits: ir.Pure | ir.SameOperandAndResultTypes,
+	Format: "$memref `,` $alignment attr-dict `:` type($memref)",
 }
 
 var distinctObjects = &ir.OpDef{
@@ -177,7 +187,8 @@ var ExtractStridedMetadata = &ir.OpDef{
 	Summary:  "The base, offset, sizes and strides of a buffer.",
 	Operands: []ir.ValueSpec{ir.One("source", strided)},
 	Results: []ir.ValueSpec{
-		ir.One("base", strided), ir.One("offset", ir.IndexOnly), ir.Variadic("sizes", ir.IndexOnly), ir.Variadic("strides", ir.IndexOnly),
+		ir.One("base", strided), ir.One("offset", ir.IndexOnly), ir.Variadic("sizes", ir.IndexOnly),
+		ir.Variadic("strides", ir.IndexOnly),
 	},
 	Traits: ir.Pure,
 	Format: "$source `:` type($source) `->` type(results) attr-dict",

@@ -16,11 +16,15 @@ func attachViewRules() {
 	Cast.Attach(rewrite.Folds(castOfCast, shapes.SameType))
 	spaceCast.Attach(rewrite.Folds(shapes.SameType, skipInner("FoldMemorySpaceCastChain", spaceCast)))
 	subView.Attach(rewrite.Folds(sameWindow), rewrite.Patterns(staticWindow, windowOfCast, wholeWindow))
-	reinterpret.Attach(rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, subView), reinterpretNothing),
+	reinterpret.Attach(rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, subView),
+		reinterpretNothing),
 		rewrite.Patterns(reinterpretMetadata, staticReinterpret))
-	byteView.Attach(rewrite.Folds(sameBytes), rewrite.Patterns(shapes.StaticSizes("ViewOpShapeFolder", Cast), viewOfCast))
-	expandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), expandOfCast))
-	collapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), collapseOfCast))
+	byteView.Attach(rewrite.Folds(sameBytes),
+		rewrite.Patterns(shapes.StaticSizes("ViewOpShapeFolder", Cast), viewOfCast))
+	expandShape.Attach(rewrite.Folds(reshapes.Undone()),
+		rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), expandOfCast))
+	collapseShape.Attach(rewrite.Folds(reshapes.Undone()),
+		rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), collapseOfCast))
 	transpose.Attach(rewrite.Folds(transposeChain))
 	assumeAlignment.Attach(rewrite.Folds(alignedAlready))
 	ExtractStridedMetadata.Attach(rewrite.Folds(metadataOfCast), rewrite.Patterns(knownMetadata))
@@ -41,7 +45,8 @@ func morePrecise(v *ir.Value) *ir.Value {
 	if cast == nil {
 		return nil
 	}
-	if from, to := describe(typeOf(cast.Operand(0))), describe(typeOf(v)); from == nil || to == nil || !shapes.KeepsStatic(to, from) {
+	if from, to := describe(typeOf(cast.Operand(0))), describe(typeOf(v)); from == nil || to == nil ||
+		!shapes.KeepsStatic(to, from) {
 		return nil
 	}
 	return cast.Operand(0)
@@ -66,7 +71,8 @@ func skipInner(name string, skipped ...*ir.OpDef) rewrite.Fold {
 		Summary: "An op that overrides all that the one before it did can start from that one's source.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 			inner := op.Named("source").Op()
-			if inner == nil || !slices.Contains(skipped, inner.Def()) || inner.Is(subView) && !mixed.SliceOf(inner).Offsets.All(0) {
+			if inner == nil || !slices.Contains(skipped, inner.Def()) ||
+				inner.Is(subView) && !mixed.SliceOf(inner).Offsets.All(0) {
 				return f.Decline("%v is not made by an op that this one overrides", op.Named("source"))
 			}
 			return f.InPlace(func() { op.SetOperand(0, inner.Named("source")) })
@@ -80,7 +86,8 @@ var sameWindow = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source, s := op.Named("source"), mixed.SliceOf(op)
 		inner := source.DefinedBy(subView)
-		whole := s.IsWhole(typeOf(source).Shape) || inner != nil && s.Offsets.All(0) && s.Strides.All(1) && s.Sizes.Equal(mixed.SliceOf(inner).Sizes)
+		whole := s.IsWhole(typeOf(source).Shape) ||
+			inner != nil && s.Offsets.All(0) && s.Strides.All(1) && s.Sizes.Equal(mixed.SliceOf(inner).Sizes)
 		if !whole || source.Type() != op.Type() {
 			return f.Decline("it is not known to cover all of %v, with the same type", source)
 		}
@@ -177,7 +184,9 @@ var staticReinterpret = rewrite.Pattern{
 	Summary: "An offset, sizes and strides that are constants go into the op and its type.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		s := mixed.SliceOf(op)
-		s = mixed.Slice{Offsets: s.Offsets.Folded(0), Sizes: s.Sizes.Folded(0), Strides: s.Strides.Folded(math.MinInt64)}
+		s = mixed.Slice{
+			Offsets: s.Offsets.Folded(0), Sizes: s.Sizes.Folded(0), Strides: s.Strides.Folded(math.MinInt64),
+		}
 		if len(slices.Concat(s.Offsets, s.Sizes, s.Strides).Values()) == op.NumOperands()-1 {
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}
@@ -251,7 +260,8 @@ var collapseOfCast = rewrite.Pattern{
 		if source := morePrecise(op.Operand(0)); source != nil {
 			groups := shapes.GroupsOf(op)
 			if t, ok := collapsedType(typeOf(source), groups); ok && CanCast(t, op.Type()) {
-				return rw.Replace(op, shapes.CastTo(rw, Cast, rw.Value(collapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
+				return rw.Replace(op,
+					shapes.CastTo(rw, Cast, rw.Value(collapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
 			}
 		}
 		return rw.Decline("%v is not a cast that only forgets, of a buffer that can be collapsed", op.Operand(0))
@@ -270,7 +280,8 @@ var expandOfCast = rewrite.Pattern{
 		if !CanCast(t, op.Type()) {
 			return rw.Decline("%v could not be cast to the old type", t)
 		}
-		return rw.Replace(op, shapes.CastTo(rw, Cast, rw.Create(shapes.Expand(expandShape, source, t, groups, sizes)).Result(0), op.Type()))
+		return rw.Replace(op, shapes.CastTo(rw, Cast,
+			rw.Create(shapes.Expand(expandShape, source, t, groups, sizes)).Result(0), op.Type()))
 	},
 }
 
@@ -297,7 +308,8 @@ var alignedAlready = rewrite.Fold{
 	Name:    "FoldAssumeAlignment",
 	Summary: "Promising the same alignment twice adds nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if inner := op.Operand(0).DefinedBy(assumeAlignment); inner == nil || inner.Attr("alignment") != op.Attr("alignment") {
+		if inner := op.Operand(0).DefinedBy(assumeAlignment); inner == nil ||
+			inner.Attr("alignment") != op.Attr("alignment") {
 			return f.Decline("%v has no such promise yet", op.Operand(0))
 		}
 		return f.Value(op.Operand(0))

@@ -64,7 +64,9 @@ func forFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
 	if from != op {
 		sources = usesFrom(from, 0)
 	}
-	return []ir.Transfer{{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()}}
+	return []ir.Transfer{
+		{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()},
+	}
 }
 
 func forLoop(op *ir.Op) ir.Loop {
@@ -214,7 +216,8 @@ func refiningSource(v *ir.Value) *ir.Value {
 		return nil
 	}
 	from, to := source.Type().(*ir.TensorType), v.Type().(*ir.TensorType)
-	if from == to || from.Unranked || to.Unranked || from.Encoding != to.Encoding || !shapes.KeepsStatic(to.Shape, from.Shape) {
+	if from == to || from.Unranked || to.Unranked || from.Encoding != to.Encoding ||
+		!shapes.KeepsStatic(to.Shape, from.Shape) {
 		return nil
 	}
 	return source

@@ -30,8 +30,10 @@ var forall = &ir.OpDef{
 	},
 	Results: anyResults,
 	Attrs: []ir.AttrSpec{
-		{Name: "staticLowerBound", Kind: ir.DenseArrayKind(ir.I64)}, {Name: "staticUpperBound", Kind: ir.DenseArrayKind(ir.I64)},
-		{Name: "staticStep", Kind: ir.DenseArrayKind(ir.I64)}, {Name: mappingAttr, Kind: ir.ArrayKind(ir.AnyAttr), Optional: true},
+		{Name: "staticLowerBound", Kind: ir.DenseArrayKind(ir.I64)},
+		{Name: "staticUpperBound", Kind: ir.DenseArrayKind(ir.I64)},
+		{Name: "staticStep", Kind: ir.DenseArrayKind(ir.I64)},
+		{Name: mappingAttr, Kind: ir.ArrayKind(ir.AnyAttr), Optional: true},
 	},
 	Regions:    []ir.RegionSpec{oneBlock("region")},
 	Traits:     ir.RecursiveEffects | ir.SingleBlock | ir.AllocationScope | ir.SegmentedOperands,

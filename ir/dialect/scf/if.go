@@ -109,7 +109,9 @@ var combineIfs = rewrite.Pattern{
 		combined := newIf(rw, first.Operand(0), append(first.ResultTypes(), second.ResultTypes()...))
 		for i, r := range later {
 			for j, v := range yielded(first.Region(i)) {
-				rw.ReplaceUsesIf(first.Result(j), v, func(use *ir.Use) bool { return r.Contains(use.Owner().ParentRegion()) })
+				rw.ReplaceUsesIf(first.Result(j), v, func(use *ir.Use) bool {
+					return r.Contains(use.Owner().ParentRegion())
+				})
 			}
 			target := combined.Region(i)
 			rw.MoveRegion(first.Region(i), target, nil)
@@ -180,7 +182,9 @@ var propagateCondition = rewrite.Pattern{
 		}
 		var constants [2]*ir.Value
 		for i, r := range slices.Backward(op.Regions()) {
-			for _, use := range uses.Among(condition, r.PreOrder(), func(user *ir.Op) bool { return r.Contains(user.ParentRegion()) }) {
+			for _, use := range uses.Among(condition, r.PreOrder(), func(user *ir.Op) bool {
+				return r.Contains(user.ParentRegion())
+			}) {
 				if constants[i] == nil {
 					constants[i] = arith.Const(rw, ir.Bool(i == 0))
 				}

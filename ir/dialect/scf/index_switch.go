@@ -15,12 +15,14 @@ const casesAttr = "cases"
 
 // indexSwitch is scf.index_switch. Region 0 is the default, and region i+1 that of case i.
 var indexSwitch = &ir.OpDef{
-	Name:       "scf.index_switch",
-	Summary:    "Runs one of several regions, by an index.",
-	Operands:   []ir.ValueSpec{ir.One("arg", ir.IndexOnly)},
-	Results:    anyResults,
-	Attrs:      []ir.AttrSpec{{Name: casesAttr, Kind: ir.DenseArrayKind(ir.I64)}},
-	Regions:    []ir.RegionSpec{oneBlock("defaultRegion"), {Name: "caseRegions", MinBlocks: 1, MaxBlocks: 1, Variadic: true}},
+	Name:     "scf.index_switch",
+	Summary:  "Runs one of several regions, by an index.",
+	Operands: []ir.ValueSpec{ir.One("arg", ir.IndexOnly)},
+	Results:  anyResults,
+	Attrs:    []ir.AttrSpec{{Name: casesAttr, Kind: ir.DenseArrayKind(ir.I64)}},
+	Regions: []ir.RegionSpec{
+		oneBlock("defaultRegion"), {Name: "caseRegions", MinBlocks: 1, MaxBlocks: 1, Variadic: true},
+	},
 	Traits:     ir.RecursiveEffects | ir.SingleBlock,
 	Terminator: yieldName,
 	Verify: func(op *ir.Op) error {

@@ -19,7 +19,8 @@ var parallel = &ir.OpDef{
 	Name:    "scf.parallel",
 	Summary: "Runs its body for each point of a grid, in any order, and reduces values over them.",
 	Operands: []ir.ValueSpec{
-		ir.Variadic("lowerBound", ir.IndexOnly), ir.Variadic("upperBound", ir.IndexOnly), ir.Variadic("step", ir.IndexOnly),
+		ir.Variadic("lowerBound", ir.IndexOnly), ir.Variadic("upperBound", ir.IndexOnly),
+		ir.Variadic("step", ir.IndexOnly),
 		ir.Variadic("initVals", ir.AnyType),
 	},
 	Results:    anyResults,
@@ -44,7 +45,8 @@ var reduce = &ir.OpDef{
 		for i, v := range op.Operands() {
 			body := op.Region(i).Entry()
 			if !slices.Equal(ir.TypesOf(body.Args()), []ir.Type{v.Type(), v.Type()}) || !body.Last().Is(reduceReturn) {
-				return fmt.Errorf("needs region %d to take two values of type %v and end with scf.reduce.return", i, v.Type())
+				return fmt.Errorf("needs region %d to take two values of type %v and end with scf.reduce.return", i,
+					v.Type())
 			}
 		}
 		return nil
@@ -115,7 +117,8 @@ func verifyParallel(op *ir.Op) error {
 		return fmt.Errorf("has %d results, but %d reductions", op.NumResults(), len(reduce.Regions()))
 	}
 	if !slices.Equal(reduce.OperandTypes(), op.ResultTypes()) {
-		return reduce.Errorf("reduces values of types %v, but its loop has results of types %v", reduce.OperandTypes(), op.ResultTypes())
+		return reduce.Errorf("reduces values of types %v, but its loop has results of types %v", reduce.OperandTypes(),
+			op.ResultTypes())
 	}
 	return nil
 }

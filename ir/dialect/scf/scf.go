@@ -19,7 +19,9 @@ import (
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "scf"}
 	d.Add(Yield)
-	for _, add := range [...]func(*ir.Dialect){addIf, addFor, addWhile, addExecuteRegion, addIndexSwitch, addParallel, addForall} {
+	for _, add := range [...]func(*ir.Dialect){
+		addIf, addFor, addWhile, addExecuteRegion, addIndexSwitch, addParallel, addForall,
+	} {
 		add(d)
 	}
 	defineMeanings(d)

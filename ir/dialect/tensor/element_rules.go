@@ -28,7 +28,8 @@ var constantElements = rewrite.Fold{
 	Summary: "A tensor of static shape that is made of constants is a constant.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		t := typeOf(op.Result(0))
-		if !t.IsStatic() || !ir.IsScalar(t.Elem) || slices.ContainsFunc(f.Constants, func(a ir.Attr) bool { return !isNumber(a) }) {
+		if !t.IsStatic() || !ir.IsScalar(t.Elem) ||
+			slices.ContainsFunc(f.Constants, func(a ir.Attr) bool { return !isNumber(a) }) {
 			return f.Decline("its shape is dynamic, or an element is not a constant number")
 		}
 		return f.Constant(ir.Dense(t, f.Constants...))
@@ -68,7 +69,8 @@ func sparseElement(a ir.SparseElements, indices []ir.Attr) ir.Attr {
 			return a.Values.At(i)
 		}
 	}
-	return ir.DenseFromBytes(ir.Tensor(nil, ir.ElemOf(a.Type), nil), strings.Repeat("\x00", ir.ElementBytes(ir.ElemOf(a.Type)))).At(0)
+	return ir.DenseFromBytes(ir.Tensor(nil, ir.ElemOf(a.Type), nil),
+		strings.Repeat("\x00", ir.ElementBytes(ir.ElemOf(a.Type)))).At(0)
 }
 
 var knownElement = rewrite.Fold{
@@ -141,7 +143,8 @@ var insertSame = rewrite.Fold{
 	Name:    "FoldInsert",
 	Summary: "Putting into a splat the constant that it has everywhere changes nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if dest, ok := f.Constants[1].(*ir.DenseElements); !ok || f.Constants[0] == nil || dest.Splat() != f.Constants[0] {
+		if dest, ok := f.Constants[1].(*ir.DenseElements); !ok || f.Constants[0] == nil ||
+			dest.Splat() != f.Constants[0] {
 			return f.Decline("%v is not known to hold %v everywhere", op.Named("dest"), op.Named("value"))
 		}
 		return f.Constant(f.Constants[1])

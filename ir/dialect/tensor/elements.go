@@ -35,10 +35,12 @@ var splat = &ir.OpDef{
 }
 
 var fromElements = &ir.OpDef{
-	Name:      "tensor.from_elements",
-	Summary:   "A tensor of the given values.",
-	Operands:  []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
-	Results:   []ir.ValueSpec{ir.One("result", ir.AnyTensor.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() }))},
+	Name:     "tensor.from_elements",
+	Summary:  "A tensor of the given values.",
+	Operands: []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
+	Results: []ir.ValueSpec{ir.One("result", ir.AnyTensor.Where("of static shape", func(t ir.Type) bool {
+		return ir.DimsOf(t).IsStatic()
+	}))},
 	Traits:    ir.Pure,
 	TypeRules: []ir.TypeRule{shapes.ElementRule("result", "elements")},
 	Format:    "$elements attr-dict `:` type($result)",
@@ -131,7 +133,8 @@ var scatter = &ir.OpDef{
 	Results:  rankedResult,
 	Attrs:    []ir.AttrSpec{{Name: "scatter_dims", Kind: ir.DenseArrayKind(ir.I64)}, unique},
 	Traits:   ir.Pure,
-	Format: "$source `into` $dest `[` $coordinates `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? attr-dict " +
+	Format: "$source `into` $dest `[` $coordinates `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? " +
+		"attr-dict " +
 		"`:` functional-type(operands, results)",
 	Verify: func(op *ir.Op) error {
 		if op.Attr("unique") == nil {
@@ -154,7 +157,8 @@ func verifyGather(op *ir.Op, attr string, whole, parts *ir.Value) error {
 		full[dim], picked[dim] = 1, true
 	}
 	batch := positions[:len(positions)-1]
-	want, reduced := t.With(slices.Concat(batch, full), t.Elem), t.With(slices.Concat(batch, shapes.Without(full, picked)), t.Elem)
+	want := t.With(slices.Concat(batch, full), t.Elem)
+	reduced := t.With(slices.Concat(batch, shapes.Without(full, picked)), t.Elem)
 	if got := parts.Type(); got != want && got != reduced {
 		return fmt.Errorf("needs the gathered part to be %v or %v, not %v", want, reduced, got)
 	}

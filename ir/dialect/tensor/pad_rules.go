@@ -12,7 +12,8 @@ import (
 )
 
 func attachPadRules() {
-	Pad.Attach(rewrite.Folds(padToSameType), rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding, padTwice))
+	Pad.Attach(rewrite.Folds(padToSameType),
+		rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding, padTwice))
 }
 
 func widthsOf(op *ir.Op) (low, high mixed.List) {
@@ -121,7 +122,8 @@ func paddingValue(op *ir.Op) *ir.Value {
 // fitsPadded reports whether the result of a pad may have a shape.
 func fitsPadded(op *ir.Op, shape []int64) bool {
 	negative := func(n int64) bool { return n < 0 && n != ir.Dynamic }
-	return slices.EqualFunc(shape, typeOf(op.Result(0)).Shape, shapes.Compatible) && !slices.ContainsFunc(shape, negative)
+	return slices.EqualFunc(shape, typeOf(op.Result(0)).Shape, shapes.Compatible) &&
+		!slices.ContainsFunc(shape, negative)
 }
 
 const contradiction = "the sizes contradict the result's type"
@@ -181,7 +183,8 @@ var orthogonalPads = rewrite.Pattern{
 		firstLow, firstHigh := widthsOf(earlier)
 		low, high := widthsOf(op)
 		switch a, b := paddingValue(earlier), paddingValue(op); {
-		case len(first.Sizes) != len(low) || !first.Strides.All(1) || !second.Strides.All(1) || !firstLow.All(0) || !low.All(0):
+		case len(first.Sizes) != len(low) || !first.Strides.All(1) || !second.Strides.All(1) || !firstLow.All(0) ||
+			!low.All(0):
 			return rw.Decline("a slice drops dimensions or has strides, or a padding is not only at the high end")
 		case a == nil || b == nil || ir.ConstantOf(a) == nil || ir.ConstantOf(a) != ir.ConstantOf(b):
 			return rw.Decline("the two do not pad with the same constant")
@@ -197,7 +200,8 @@ var orthogonalPads = rewrite.Pattern{
 				return rw.Decline("both cut or pad dimension %d", i)
 			}
 		}
-		if second.Within(typeOf(source).Shape) != nil || !fitsPadded(op, paddedShape(second.Sizes.Statics(), low.Statics(), high.Statics())) {
+		if second.Within(typeOf(source).Shape) != nil ||
+			!fitsPadded(op, paddedShape(second.Sizes.Statics(), low.Statics(), high.Statics())) {
 			return rw.Decline(contradiction)
 		}
 		slice := rw.Create(second.State(ExtractSlice, withShape(source, second.Sizes.Statics()), source))

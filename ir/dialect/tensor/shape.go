@@ -10,7 +10,8 @@ import (
 )
 
 // Cast is tensor.cast.
-var Cast = shapes.Cast("tensor.cast", "The same tensor, with more or less of its shape in its type.", ir.AnyTensor, canCast)
+var Cast = shapes.Cast("tensor.cast", "The same tensor, with more or less of its shape in its type.", ir.AnyTensor,
+	canCast)
 
 func canCast(from, to ir.Type) bool {
 	return ir.ElemOf(from) == ir.ElemOf(to) && ir.CompatibleShapes(from, to)

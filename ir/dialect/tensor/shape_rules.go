@@ -18,8 +18,10 @@ func attachShapeRules() {
 		rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
 	rank.Attach(rewrite.Folds(shapes.KnownRank))
 	reshape.Attach(rewrite.Folds(simplerReshape))
-	ExpandShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
-	CollapseShape.Attach(rewrite.Folds(reshapes.Undone()), rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), reshapeOfElements, collapseOfCast))
+	ExpandShape.Attach(rewrite.Folds(reshapes.Undone()),
+		rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
+	CollapseShape.Attach(rewrite.Folds(reshapes.Undone()),
+		rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), reshapeOfElements, collapseOfCast))
 	Concat.Attach(rewrite.Patterns(concatOfOne, concatInputTypes, concatResultType))
 }
 
@@ -163,8 +165,9 @@ func splatAs(a ir.Attr, t ir.Type) ir.Attr {
 }
 
 var simplerReshape = rewrite.Fold{
-	Name:    "FoldTensorReshape",
-	Summary: "A reshape of a splat is a splat, one of a reshape starts earlier, and one to the same shape does nothing.",
+	Name: "FoldTensorReshape",
+	Summary: "A reshape of a splat is a splat, one of a reshape starts earlier, and one to the same shape does " +
+		"nothing.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source := op.Named("source")
 		if constant := splatAs(f.Constants[0], op.Type()); constant != nil {
@@ -237,11 +240,13 @@ var staticExpansion = rewrite.Pattern{
 			}
 		}
 		collapsed := groups.Collapse(sizes.Statics())
-		if len(sizes.Values()) == op.NumOperands()-1 || !slices.EqualFunc(collapsed, typeOf(source).Shape, shapes.Compatible) {
+		if len(sizes.Values()) == op.NumOperands()-1 ||
+			!slices.EqualFunc(collapsed, typeOf(source).Shape, shapes.Compatible) {
 			return rw.Decline("no size that the cast forgot is split into constants")
 		}
 		input := rw.Value(Cast, withShape(source, collapsed), op.Operands()[:1])
-		expanded := rw.Create(shapes.Expand(ExpandShape, input, withShape(op.Result(0), sizes.Statics()), groups, sizes))
+		expanded := rw.Create(shapes.Expand(ExpandShape, input, withShape(op.Result(0), sizes.Statics()), groups,
+			sizes))
 		return rw.Replace(op, castTo(rw, expanded.Result(0), op.Type()))
 	},
 }

@@ -65,7 +65,9 @@ var sliceOfCast = rewrite.Pattern{
 }
 
 func hasConstantIndex(op *ir.Op) bool {
-	return slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool { return v.Type() == ir.Index && ir.ConstantOf(v) != nil })
+	return slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool {
+		return v.Type() == ir.Index && ir.ConstantOf(v) != nil
+	})
 }
 
 // sizedLike returns op's slice with the static sizes of a shape, for the dimensions that part keeps.
@@ -98,8 +100,9 @@ var castOfSlice = rewrite.Pattern{
 }
 
 var simplerInsertion = rewrite.Fold{
-	Name:    "FoldInsertSlice",
-	Summary: "Inserting everything, nothing, or what was there already needs no op, and an insertion hides an earlier one at the same place.",
+	Name: "FoldInsertSlice",
+	Summary: "Inserting everything, nothing, or what was there already needs no op, and an insertion hides an " +
+		"earlier one at the same place.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source, dest, s := op.Named("source"), op.Named("dest"), mixed.SliceOf(op)
 		earlier, taken := dest.DefinedBy(InsertSlice), source.DefinedBy(ExtractSlice)
@@ -117,7 +120,9 @@ var simplerInsertion = rewrite.Fold{
 }
 
 // reinsert replaces an insertion by one of source, cast to type t, into dest.
-func reinsert(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, t ir.Type, dest *ir.Value, s mixed.Slice) rewrite.Result {
+func reinsert(
+	rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, t ir.Type, dest *ir.Value, s mixed.Slice,
+) rewrite.Result {
 	if err := s.Within(typeOf(dest).Shape); err != nil {
 		return rw.Decline("the slice then %v", err)
 	}

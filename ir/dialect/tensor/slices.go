@@ -81,7 +81,8 @@ var Pad = &ir.OpDef{
 		if !slices.EqualFunc(want, typeOf(op.Result(0)).Shape, agrees) {
 			return fmt.Errorf("needs a result like %v, not %v", source.With(want, source.Elem), op.Type())
 		}
-		return errors.Join(mixed.Verify(op, "low", "static_low"), mixed.Verify(op, "high", "static_high"), shapes.VerifySameElement(op))
+		return errors.Join(mixed.Verify(op, "low", "static_low"), mixed.Verify(op, "high", "static_high"),
+			shapes.VerifySameElement(op))
 	},
 	VerifyRegions: verifyElementRegion,
 }
@@ -114,7 +115,8 @@ var Concat = &ir.OpDef{
 			}
 		}
 		if shape, ok := joinedShape(op); !ok || !slices.EqualFunc(shape, result.Shape, shapes.Compatible) {
-			return errors.New("needs inputs whose sizes agree with the result, and add up to it in the joined dimension")
+			return errors.New(
+				"needs inputs whose sizes agree with the result, and add up to it in the joined dimension")
 		}
 		return nil
 	},

@@ -19,7 +19,9 @@ const (
 
 // effects returns the Effects of an op that does something to the payload, produces its results and does to operand i
 // what onOperand says.
-func effects(payload func(*ir.Op) ir.EffectKind, onOperand func(op *ir.Op, i int) ir.EffectKind) func(*ir.Op) ([]ir.Effect, bool) {
+func effects(
+	payload func(*ir.Op) ir.EffectKind, onOperand func(op *ir.Op, i int) ir.EffectKind,
+) func(*ir.Op) ([]ir.Effect, bool) {
 	return func(op *ir.Op) ([]ir.Effect, bool) {
 		var all []ir.Effect
 		add := func(kinds ir.EffectKind, on *ir.Value) {

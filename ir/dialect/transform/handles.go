@@ -18,13 +18,15 @@ func addHandles(e *extender) {
 	}, script.Applies, rewrite.Folds(sameHandle))
 	e.op(&ir.OpDef{
 		Name: "transform.merge_handles", Summary: "One handle to all that several point to.",
-		Operands: []ir.ValueSpec{ir.Variadic("handles", anyHandle)}, Results: []ir.ValueSpec{ir.One("result", anyHandle)},
-		Attrs: []ir.AttrSpec{flag("deduplicate")}, Traits: ir.SameOperandAndResultTypes,
+		Operands: []ir.ValueSpec{ir.Variadic("handles", anyHandle)},
+		Results:  []ir.ValueSpec{ir.One("result", anyHandle)},
+		Attrs:    []ir.AttrSpec{flag("deduplicate")}, Traits: ir.SameOperandAndResultTypes,
 		Format: "(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)", Effects: handlesOnly,
 	}, matcher|script.RepeatsHandles, rewrite.Folds(sameHandle))
 	e.op(&ir.OpDef{
 		Name: "transform.split_handle", Summary: "A handle of its own to each thing that one points to.",
-		Operands: []ir.ValueSpec{ir.One("handle", anyHandle)}, Results: []ir.ValueSpec{ir.Variadic("results", anyHandle)},
+		Operands: []ir.ValueSpec{ir.One("handle", anyHandle)},
+		Results:  []ir.ValueSpec{ir.Variadic("results", anyHandle)},
 		Attrs: []ir.AttrSpec{
 			{Name: "pass_through_empty_handle", Kind: ir.BoolKind, Default: ir.True},
 			{Name: "fail_on_payload_too_small", Kind: ir.BoolKind, Default: ir.True},
@@ -32,10 +34,12 @@ func addHandles(e *extender) {
 		},
 		Format: "$handle " + functionalType, Effects: handlesOnly,
 		Verify: func(op *ir.Op) error {
-			if n := op.IntAttr("overflow_result"); op.Attr("overflow_result") != nil && (n < 0 || n >= int64(op.NumResults())) {
+			if n := op.IntAttr("overflow_result"); op.Attr("overflow_result") != nil && (n < 0 ||
+				n >= int64(op.NumResults())) {
 				return fmt.Errorf("has no result #%d to take the overflow", n)
 			}
-			return sameKinds("results", op.ResultTypes(), "the operand", slices.Repeat(op.OperandTypes(), op.NumResults()))
+			return sameKinds("results", op.ResultTypes(), "the operand",
+				slices.Repeat(op.OperandTypes(), op.NumResults()))
 		},
 	}, script.Applies)
 	e.op(&ir.OpDef{
@@ -43,7 +47,8 @@ func addHandles(e *extender) {
 		Operands:  []ir.ValueSpec{ir.One("pattern", opHandle), ir.Variadic("handles", anyHandle)},
 		Results:   []ir.ValueSpec{ir.Variadic("replicated", anyHandle)},
 		TypeRules: []ir.TypeRule{{From: "handles", To: "replicated"}},
-		Format:    "`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)", Effects: handlesOnly,
+		Format:    "`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)",
+		Effects:   handlesOnly,
 	}, script.Applies)
 	e.op(&ir.OpDef{
 		Name: "transform.num_associations", Summary: "Counts what a handle points to.",
@@ -66,19 +71,23 @@ func addHandles(e *extender) {
 	e.op(&ir.OpDef{
 		Name: "transform.print", Summary: "Prints ops, or the whole payload.",
 		Operands: []ir.ValueSpec{ir.Optional("target", opHandle)},
-		Attrs:    []ir.AttrSpec{optional("name", ir.StringKind), flag("assume_verified"), flag("use_local_scope"), flag("skip_regions")},
-		Format:   "$target attr-dict (`:` type($target)^)?", Effects: rewrites,
+		Attrs: []ir.AttrSpec{
+			optional("name", ir.StringKind), flag("assume_verified"), flag("use_local_scope"), flag("skip_regions"),
+		},
+		Format: "$target attr-dict (`:` type($target)^)?", Effects: rewrites,
 	}, matcher)
 	e.op(&ir.OpDef{
 		Name: "transform.debug.emit_remark_at", Summary: "Puts a remark at each op or value.",
-		Operands: []ir.ValueSpec{ir.One("at", ir.AnyOf(opHandle, valueHandle))}, Attrs: []ir.AttrSpec{{Name: "message", Kind: ir.StringKind}},
-		Format: "$at `,` $message attr-dict `:` type($at)", Effects: navigates,
+		Operands: []ir.ValueSpec{ir.One("at", ir.AnyOf(opHandle, valueHandle))},
+		Attrs:    []ir.AttrSpec{{Name: "message", Kind: ir.StringKind}},
+		Format:   "$at `,` $message attr-dict `:` type($at)", Effects: navigates,
 	}, matcher)
 	e.op(&ir.OpDef{
 		Name: "transform.debug.emit_param_as_remark", Summary: "Shows a parameter in a remark.",
 		Operands: []ir.ValueSpec{ir.One("param", parameter), ir.Optional("anchor", opHandle)},
 		Attrs:    []ir.AttrSpec{optional("message", ir.StringKind)},
-		Format:   "$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?", Effects: navigates,
+		Format:   "$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?",
+		Effects:  navigates,
 	}, matcher)
 }
 

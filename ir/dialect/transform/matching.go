@@ -11,7 +11,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
-var comparisons = &ir.Enum{Name: "transform.match_cmpi", Storage: ir.I32, Cases: ir.Cases("eq", "ne", "lt", "le", "gt", "ge")}
+var comparisons = &ir.Enum{Name: "transform.match_cmpi", Storage: ir.I32, Cases: ir.Cases("eq", "ne", "lt", "le", "gt",
+	"ge")}
 
 func addMatching(e *extender) {
 	symbols := ir.ArrayKind(ir.SymbolRefKind)
@@ -21,9 +22,11 @@ func addMatching(e *extender) {
 		Operands: []ir.ValueSpec{ir.One("root", opHandle), ir.Variadic("forwarded_inputs", anyHandle)},
 		Results:  []ir.ValueSpec{ir.One("updated", opHandle), ir.Variadic("forwarded_outputs", anyHandle)},
 		Attrs: []ir.AttrSpec{
-			flag("restrict_root"), flag("flatten_results"), {Name: "matchers", Kind: symbols}, {Name: "actions", Kind: symbols},
+			flag("restrict_root"), flag("flatten_results"), {Name: "matchers", Kind: symbols},
+			{Name: "actions", Kind: symbols},
 		},
-		Format: "oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $root (`,` $forwarded_inputs^)? " +
+		Format: "oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $root (`,` " +
+			"$forwarded_inputs^)? " +
 			"custom<Pairs>($matchers, $actions) " + functionalType,
 		Effects: replaces,
 		Verify: func(op *ir.Op) error {
@@ -40,9 +43,10 @@ func addMatching(e *extender) {
 			}
 			return nil
 		},
-	}, script.Applies|script.RepeatsHandles, asm.Directive("Pairs", parsePairs, printPairs), asm.ResultNames(func(op *ir.Op) []string {
-		return append([]string{"updated_root"}, slices.Repeat([]string{"yielded"}, op.NumResults()-1)...)
-	}))
+	}, script.Applies|script.RepeatsHandles, asm.Directive("Pairs", parsePairs, printPairs),
+		asm.ResultNames(func(op *ir.Op) []string {
+			return append([]string{"updated_root"}, slices.Repeat([]string{"yielded"}, op.NumResults()-1)...)
+		}))
 	e.op(&ir.OpDef{
 		Name:     "transform.collect_matching",
 		Summary:  "Gathers what a matcher yields for each op under a root that it accepts.",
@@ -56,7 +60,8 @@ func addMatching(e *extender) {
 			if err != nil {
 				return err
 			}
-			return cmp.Or(verifyMatcher(op, matcher), sameKinds("results", op.ResultTypes(), "results of its matcher", typeOf(matcher).Results))
+			return cmp.Or(verifyMatcher(op, matcher),
+				sameKinds("results", op.ResultTypes(), "results of its matcher", typeOf(matcher).Results))
 		},
 	}, script.Applies)
 
@@ -72,7 +77,8 @@ func addMatching(e *extender) {
 		Format: "$operand_handle $op_names attr-dict `:` type($operand_handle)",
 	}, matcher)
 	e.op(&ir.OpDef{
-		Name: "transform.match.param.cmpi", Summary: "Succeeds if two lists of integers compare as asked, pair by pair.",
+		Name:     "transform.match.param.cmpi",
+		Summary:  "Succeeds if two lists of integers compare as asked, pair by pair.",
 		Operands: []ir.ValueSpec{ir.One("param", parameter), ir.One("reference", parameter)},
 		Attrs:    []ir.AttrSpec{{Name: "predicate", Kind: comparisons.Kind()}},
 		Traits:   ir.SameOperandTypes, Effects: handlesOnly,

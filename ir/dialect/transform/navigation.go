@@ -24,8 +24,10 @@ func addNavigation(e *extender) {
 	e.op(navigation("get_producer_of_operand", "The op that defines one operand of each op.", opHandle, opHandle,
 		"$target `[` $operand_number `]`", ir.AttrSpec{Name: "operand_number", Kind: i64Kind}), matcher)
 	e.op(navigation("get_defining_op", "The op that defines each value.", valueHandle, opHandle, "$target"), matcher)
-	e.op(navigation("get_parent_op", "An op around each op: the nearest that meets the conditions.", opHandle, opHandle, "$target",
-		flag("isolated_from_above"), flag("allow_empty_results"), optional("op_name", ir.StringKind), flag("deduplicate"),
+	e.op(navigation("get_parent_op", "An op around each op: the nearest that meets the conditions.", opHandle, opHandle,
+		"$target",
+		flag("isolated_from_above"), flag("allow_empty_results"), optional("op_name", ir.StringKind),
+		flag("deduplicate"),
 		ir.AttrSpec{Name: "nth_parent", Kind: positiveKind, Default: ir.IntOf(ir.I64, 1)}), matcher)
 	e.op(navigation("get_type", "The type of each value, or of its elements.", valueHandle, parameter,
 		"(`elemental` $elemental^)? $target", flag("elemental")), matcher)
@@ -40,7 +42,8 @@ func addNavigation(e *extender) {
 const positionsAttr = "raw_position_list"
 
 func byPosition(name, summary string) *ir.OpDef {
-	def := navigation(name, summary, opHandle, valueHandle, "$target `[` custom<Positions>($raw_position_list, $is_inverted, $is_all) `]`",
+	def := navigation(name, summary, opHandle, valueHandle,
+		"$target `[` custom<Positions>($raw_position_list, $is_inverted, $is_all) `]`",
 		ir.AttrSpec{Name: positionsAttr, Kind: ir.DenseArrayKind(ir.I64)}, flag("is_inverted"), flag("is_all"))
 	def.Verify = func(op *ir.Op) error {
 		listed := slices.Sorted(slices.Values(op.IntsAttr(positionsAttr)))

@@ -19,16 +19,20 @@ func onTarget(name, summary, head string, effects func(*ir.Op) ([]ir.Effect, boo
 
 // addRewrites adds the ops that change the payload.
 func addRewrites(e *extender) {
-	e.op(onTarget("apply_cse", "Eliminates common subexpressions within each op.", "`to` $target", rewrites), script.Applies)
+	e.op(onTarget("apply_cse", "Eliminates common subexpressions within each op.", "`to` $target", rewrites),
+		script.Applies)
 	e.op(onTarget("apply_dce", "Erases the dead ops within each op.", "`to` $target", rewrites), script.Applies)
 	e.op(onTarget("apply_licm", "Moves the invariant ops out of each loop.", "`to` $target", rewrites), script.Applies)
 	e.op(onTarget("verify", "Runs the verifier on each op.", "$target", handlesOnly), script.Applies)
-	e.op(onTarget("loop.hoist_loop_invariant_subsets", "Makes each loop carry the parts of tensors that it works on.", "$target", rewrites), script.Applies)
-	e.op(onTarget("loop.unroll", "Repeats the body of each loop, so that it needs fewer iterations.", "$target", replaces,
+	e.op(onTarget("loop.hoist_loop_invariant_subsets", "Makes each loop carry the parts of tensors that it works on.",
+		"$target", rewrites), script.Applies)
+	e.op(onTarget("loop.unroll", "Repeats the body of each loop, so that it needs fewer iterations.", "$target",
+		replaces,
 		ir.AttrSpec{Name: "factor", Kind: positiveKind}), script.Applies)
 
 	unbounded := ir.IntOf(ir.I64, -1)
-	patterns := onTarget("apply_patterns", "Applies the listed patterns within each op until nothing changes.", "`to` $target $patterns", rewrites,
+	patterns := onTarget("apply_patterns", "Applies the listed patterns within each op until nothing changes.",
+		"`to` $target $patterns", rewrites,
 		flag("apply_cse"),
 		ir.AttrSpec{Name: "max_iterations", Kind: i64Kind, Default: unbounded},
 		ir.AttrSpec{Name: "max_num_rewrites", Kind: i64Kind, Default: unbounded})
@@ -44,7 +48,8 @@ func addRewrites(e *extender) {
 	}
 	e.op(patterns, script.Applies)
 	e.op(&ir.OpDef{
-		Name: "transform.apply_patterns.canonicalization", Summary: "Stands for all canonicalization patterns.", Format: "attr-dict",
+		Name: "transform.apply_patterns.canonicalization", Summary: "Stands for all canonicalization patterns.",
+		Format: "attr-dict",
 	}, script.DescribesPatterns)
 
 	e.op(&ir.OpDef{
@@ -57,16 +62,19 @@ func addRewrites(e *extender) {
 		Name: "transform.apply_registered_pass", Summary: "Runs a built-in pass on each op.",
 		Operands: []ir.ValueSpec{ir.One("target", opHandle), ir.Variadic("dynamic_options", parameter)},
 		Results:  []ir.ValueSpec{ir.One("result", opHandle)},
-		Attrs:    []ir.AttrSpec{{Name: "pass_name", Kind: ir.StringKind}, {Name: "options", Kind: ir.DictKind, Default: ir.Dict()}},
-		Format:   "$pass_name `` custom<Options>($options, $dynamic_options) `to` $target " + functionalType,
-		Effects:  replaces, Verify: verifyOptions,
+		Attrs: []ir.AttrSpec{
+			{Name: "pass_name", Kind: ir.StringKind}, {Name: "options", Kind: ir.DictKind, Default: ir.Dict()},
+		},
+		Format:  "$pass_name `` custom<Options>($options, $dynamic_options) `to` $target " + functionalType,
+		Effects: replaces, Verify: verifyOptions,
 	}, script.Applies, asm.Directive("Options", parseOptions, printOptions))
-	asm.AttrSyntax.AttachTo(e.dialect, map[string]func(*asm.Parser) ir.Attr{"param_operand": func(p *asm.Parser) ir.Attr {
-		p.Expect("<", "index", "=")
-		a := script.ParamOperand{Index: asm.AttrOf[ir.IntAttr](p, "an integer").Int64()}
-		p.Expect(">")
-		return a
-	}})
+	asm.AttrSyntax.AttachTo(e.dialect,
+		map[string]func(*asm.Parser) ir.Attr{"param_operand": func(p *asm.Parser) ir.Attr {
+			p.Expect("<", "index", "=")
+			a := script.ParamOperand{Index: asm.AttrOf[ir.IntAttr](p, "an integer").Int64()}
+			p.Expect(">")
+			return a
+		}})
 }
 
 func parseOptions(p *asm.OpParser, _ []string) {

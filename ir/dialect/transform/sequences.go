@@ -45,7 +45,8 @@ var NamedSequence = &ir.OpDef{
 				continue
 			}
 			if consumers := consumersOf(op.Body().Arg(i)); len(consumers) > 0 {
-				return op.Errorf("marks argument #%d as read-only, but consumes it", i).WithNote(consumers[0], "it is consumed here")
+				return op.Errorf("marks argument #%d as read-only, but consumes it", i).WithNote(consumers[0],
+					"it is consumed here")
 			}
 		}
 		return nil
@@ -70,7 +71,8 @@ func addSequences(e *extender) {
 		Attrs:    []ir.AttrSpec{{Name: modeAttr, Kind: modes.Kind()}},
 		Regions:  oneBlock("body"), Terminator: yieldName, DefaultDialect: "transform",
 		Traits: ir.SegmentedOperands | ir.SingleBlock,
-		Format: "`` custom<Bindings>($root, type($root), $extra_bindings, type($extra_bindings)) (`->` type($results)^)? " +
+		Format: "`` custom<Bindings>($root, type($root), $extra_bindings, type($extra_bindings)) (`->` " +
+			"type($results)^)? " +
 			"`failures` `(` $failure_propagation_mode `)` attr-dict-with-keyword regions",
 		Effects: likeBody, VerifyRegions: verifySequence,
 	}, matcher|script.TopLevel, asm.Directive("Bindings", parseBindings, printBindings))
@@ -81,7 +83,8 @@ func addSequences(e *extender) {
 		Results:  []ir.ValueSpec{ir.Variadic("results", anyHandle)},
 		Attrs: append(funclike.SignatureAttrs(),
 			ir.AttrSpec{Name: "target", Kind: ir.SymbolRefKind}, ir.AttrSpec{Name: modeAttr, Kind: modes.Kind()}),
-		Format:  "$target `failures` `(` $failure_propagation_mode `)` `(` $operands `)` attr-dict `:` functional-type($operands, $results)",
+		Format: "$target `failures` `(` $failure_propagation_mode `)` `(` $operands `)` attr-dict `:` " +
+			"functional-type($operands, $results)",
 		Effects: effects(always(modifies), likeCallee), VerifySymbols: verifyInclude,
 	}, matcher)
 	e.op(&ir.OpDef{
@@ -91,7 +94,8 @@ func addSequences(e *extender) {
 		Results:  []ir.ValueSpec{ir.Variadic("results", anyHandle)},
 		Attrs:    []ir.AttrSpec{flag("with_zip_shortest")},
 		Regions:  oneBlock("body"), Terminator: yieldName, Traits: ir.SingleBlock,
-		Format:  "$targets oilist(`with_zip_shortest` $with_zip_shortest) `:` type($targets) (`->` type($results)^)? $body attr-dict",
+		Format: "$targets oilist(`with_zip_shortest` $with_zip_shortest) `:` type($targets) (`->` " +
+			"type($results)^)? $body attr-dict",
 		Effects: likeBody,
 		VerifyRegions: func(op *ir.Op) error {
 			if got := ir.TypesOf(op.Body().Args()); !slices.Equal(got, op.OperandTypes()) {
@@ -112,7 +116,8 @@ func addSequences(e *extender) {
 		VerifyRegions: func(op *ir.Op) error {
 			for _, r := range op.Regions() {
 				if got := ir.TypesOf(r.Entry().Args()); !slices.Equal(got, ir.TypesOf(op.Body().Args())) {
-					return fmt.Errorf("needs the same block arguments in each region, but region #%d has %v", r.Index(), got)
+					return fmt.Errorf("needs the same block arguments in each region, but region #%d has %v", r.Index(),
+						got)
 				}
 				if err := verifyYields(op, r.Entry()); err != nil {
 					return err
@@ -170,7 +175,8 @@ func verifyTopLevel(op *ir.Op) error {
 		return fmt.Errorf("has operands of types %v, but block arguments of types %v", op.OperandTypes(), args)
 	}
 	if outer := enclosing(op, script.TopLevel); outer != nil && op.NumOperands() == 0 {
-		return op.Errorf("is nested, so it needs an operand for each block argument").WithNote(outer, "it is nested in this op")
+		return op.Errorf("is nested, so it needs an operand for each block argument").WithNote(outer,
+			"it is nested in this op")
 	}
 	return nil
 }
@@ -185,7 +191,8 @@ func enclosing(op *ir.Op, role script.Role) *ir.Op {
 
 func verifyYields(op *ir.Op, b *ir.Block) error {
 	if got := b.Last().OperandTypes(); !slices.Equal(got, op.ResultTypes()) {
-		return op.Errorf("has results of types %v, but yields %v", op.ResultTypes(), got).WithNote(b.Last(), "it yields here")
+		return op.Errorf("has results of types %v, but yields %v", op.ResultTypes(), got).WithNote(b.Last(),
+			"it yields here")
 	}
 	return nil
 }
@@ -223,7 +230,8 @@ func verifyNamedSequence(op *ir.Op) error {
 		return err
 	}
 	if table := op.Enclosing(ir.SymbolTable); table != nil && table.Attr(script.WithNamedSequence) == nil {
-		return op.Errorf("needs the attribute '%s' on the module around it", script.WithNamedSequence).WithNote(table, "this module lacks it")
+		return op.Errorf("needs the attribute '%s' on the module around it", script.WithNamedSequence).WithNote(table,
+			"this module lacks it")
 	}
 	if outer := enclosing(op, script.Applies); outer != nil {
 		return op.Errorf("cannot be defined inside another transform op").WithNote(outer, "it is inside this op")
@@ -233,7 +241,8 @@ func verifyNamedSequence(op *ir.Op) error {
 		case last == nil || last.Name() != yieldName:
 			return fmt.Errorf("needs its body to end with '%s'", yieldName)
 		case !slices.Equal(last.OperandTypes(), t.Results):
-			return last.Errorf("yields %v, but @%s is declared to give %v", last.OperandTypes(), op.SymbolName(), t.Results)
+			return last.Errorf("yields %v, but @%s is declared to give %v", last.OperandTypes(), op.SymbolName(),
+				t.Results)
 		}
 	}
 	return verifyMarks(op, op.Body() == nil)
@@ -246,7 +255,8 @@ func verifyMarks(sequence *ir.Op, required bool) error {
 		case consumed && readOnly:
 			return sequence.Errorf("marks argument #%d as both read-only and consumed", i)
 		case required && !consumed && !readOnly:
-			return sequence.Errorf("is declared or called, so argument #%d needs {%s} or {%s}", i, script.ReadOnly, script.Consumed)
+			return sequence.Errorf("is declared or called, so argument #%d needs {%s} or {%s}", i, script.ReadOnly,
+				script.Consumed)
 		}
 	}
 	return nil
@@ -266,7 +276,8 @@ func resolve(op *ir.Op, ref ir.Attr) (*ir.Op, error) {
 	if callee := Callee(op, ref); callee != nil {
 		return callee, nil
 	}
-	return nil, fmt.Errorf("refers to %v, which is no named sequence of this module; one from a library must be declared here", ref)
+	return nil, fmt.Errorf(
+		"refers to %v, which is no named sequence of this module; one from a library must be declared here", ref)
 }
 
 func likeCallee(op *ir.Op, i int) ir.EffectKind {
@@ -300,7 +311,9 @@ func verifyNoRecursion(table *ir.Op) error {
 	var stack []visit
 	open := map[*ir.Op]bool{} // false for a sequence that is done
 	enter := func(sequence *ir.Op) {
-		includes := slices.DeleteFunc(slices.Collect(sequence.PreOrder()), func(op *ir.Op) bool { return op.Name() != "transform.include" })
+		includes := slices.DeleteFunc(slices.Collect(sequence.PreOrder()), func(op *ir.Op) bool {
+			return op.Name() != "transform.include"
+		})
 		stack, open[sequence] = append(stack, visit{sequence, includes}), true
 	}
 	if len(table.Regions()) == 0 || table.Body() == nil {
@@ -321,7 +334,8 @@ func verifyNoRecursion(table *ir.Op) error {
 			callee := Callee(include, include.Attr("target"))
 			switch isOpen, seen := open[callee]; {
 			case isOpen:
-				return top.sequence.Errorf("is recursive, which a named sequence may not be").WithNote(include, "this closes the cycle")
+				return top.sequence.Errorf("is recursive, which a named sequence may not be").WithNote(include,
+					"this closes the cycle")
 			case callee != nil && !seen:
 				enter(callee)
 			}
@@ -330,10 +344,12 @@ func verifyNoRecursion(table *ir.Op) error {
 	return nil
 }
 
-// NeedlesslyConsumed returns the arguments that a named sequence marks as consumed though its body consumes none of them.
+// NeedlesslyConsumed returns the arguments that a named sequence marks as consumed though its body consumes none of
+// them.
 func NeedlesslyConsumed(sequence *ir.Op) (positions []int) {
 	for i := range typeOf(sequence).Inputs {
-		if sequence.Body() != nil && isMarked(sequence, i, script.Consumed) && len(consumersOf(sequence.Body().Arg(i))) == 0 {
+		if sequence.Body() != nil && isMarked(sequence, i, script.Consumed) &&
+			len(consumersOf(sequence.Body().Arg(i))) == 0 {
 			positions = append(positions, i)
 		}
 	}

@@ -13,16 +13,20 @@ const matchStructured = "transform.match.structured"
 
 // Interfaces are what transform.structured.match can ask of an op.
 var Interfaces = &ir.Enum{
-	Name: "transform.match_interface", Storage: ir.I32, Cases: ir.Cases("LinalgOp", "TilingInterface", "LoopLikeInterface"),
+	Name: "transform.match_interface", Storage: ir.I32,
+	Cases: ir.Cases("LinalgOp", "TilingInterface", "LoopLikeInterface"),
 }
 
 // addStructured adds the ops that MLIR keeps with linalg.
 func addStructured(e *extender) {
-	e.op(navigation("structured.match", "The ops under one op, itself included, that meet all the conditions.", opHandle, opHandle,
+	e.op(navigation("structured.match", "The ops under one op, itself included, that meet all the conditions.",
+		opHandle, opHandle,
 		"(`ops` `{` $ops^ `}`)? (`interface` `{` $interface^ `}`)? (`attributes` $op_attrs^)? "+
-			"(`filter_result_type` `=` $filter_result_type^)? (`filter_operand_types` `=` $filter_operand_types^)? `in` $target",
+			"(`filter_result_type` `=` $filter_result_type^)? (`filter_operand_types` `=` $filter_operand_types^)? "+
+			"`in` $target",
 		optional("ops", stringsKind), optional("interface", Interfaces.Kind()), optional("op_attrs", ir.DictKind),
-		optional("filter_result_type", ir.TypeAttrKind), optional("filter_operand_types", ir.ArrayKind(ir.TypeAttrKind))), script.Applies)
+		optional("filter_result_type", ir.TypeAttrKind),
+		optional("filter_operand_types", ir.ArrayKind(ir.TypeAttrKind))), script.Applies)
 	e.op(&ir.OpDef{
 		Name:     matchStructured,
 		Summary:  "Succeeds if an op is a structured linalg op that passes the matchers of the body.",
@@ -30,7 +34,8 @@ func addStructured(e *extender) {
 		Results:  []ir.ValueSpec{ir.Variadic("outputs", anyHandle)},
 		Attrs:    []ir.AttrSpec{optional(modeAttr, modes.Kind())},
 		Regions:  oneBlock("body"), Terminator: matchStructured + ".yield", Traits: ir.SingleBlock,
-		Format: "(`failures` `(` $failure_propagation_mode^ `)`)? $current `:` custom<Types>(type($current), type($outputs)) " +
+		Format: "(`failures` `(` $failure_propagation_mode^ `)`)? $current `:` custom<Types>(type($current), " +
+			"type($outputs)) " +
 			"attr-dict-with-keyword regions",
 		Effects: navigates, Verify: verifyMatchStructured,
 		VerifyRegions: func(op *ir.Op) error {

@@ -60,7 +60,8 @@ func (e *extender) op(def *ir.OpDef, role script.Role, attachments ...ir.Attachm
 		return
 	}
 	def.Verify = inOrder(
-		when(role&script.TopLevel != 0, verifyTopLevel), when(role&script.ProducesParams != 0, verifyParamProducer), def.Verify,
+		when(role&script.TopLevel != 0, verifyTopLevel), when(role&script.ProducesParams != 0, verifyParamProducer),
+		def.Verify,
 		when(role&script.Applies != 0 && len(def.Regions) == 0, verifyEffects))
 	// The effects of an op with regions follow from the ops that it holds, so those are verified first.
 	def.VerifyRegions = inOrder(def.VerifyRegions, when(role&script.Applies != 0, verifyEffects))

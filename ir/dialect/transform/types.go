@@ -74,7 +74,10 @@ func addType[T ir.Type](e *extender, mnemonic string, parse func(*asm.Parser) T)
 }
 
 func addTypes(e *extender) {
-	for mnemonic, kind := range map[string]script.Kind{"any_op": script.Ops, "any_value": script.Values, "any_param": script.Params, "type": script.Params, "affine_map": script.Params} {
+	for mnemonic, kind := range map[string]script.Kind{
+		"any_op": script.Ops, "any_value": script.Values, "any_param": script.Params, "type": script.Params,
+		"affine_map": script.Params,
+	} {
 		addType(e, mnemonic, func(*asm.Parser) plainType { return plainType{mnemonic: mnemonic, of: kind} })
 	}
 	addType(e, "op", func(p *asm.Parser) opType {

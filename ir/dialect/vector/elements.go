@@ -28,7 +28,8 @@ var Extract = &ir.OpDef{
 	Results:  []ir.ValueSpec{ir.One("result", ir.AnyType)},
 	Attrs:    staticPosition,
 	Traits:   ir.Pure,
-	Format:   "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) `from` type($source)",
+	Format: "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) " +
+		"`from` type($source)",
 	Verify: func(op *ir.Op) error {
 		source := typeOf(op.Named("source"))
 		if err := verifyPosition(op, source); err != nil {
@@ -124,11 +125,13 @@ var scalableExtract = &ir.OpDef{
 }
 
 func registerElements(d *ir.Dialect) {
-	d.Add(Extract, mixed.Syntax, extractFolds(), rewrite.Patterns(extractFromBroadcast, extractFromCreateMask, extractAllOfShapeCast, extractFromElements))
+	d.Add(Extract, mixed.Syntax, extractFolds(),
+		rewrite.Patterns(extractFromBroadcast, extractFromCreateMask, extractAllOfShapeCast, extractFromElements))
 	d.Add(Insert, mixed.Syntax,
 		rewrite.Folds(wholeVector, constantPosition(1), poisonPosition, insertConstant, insertOverInsert),
 		rewrite.Patterns(insertToBroadcast, ofRepeatedScalar("InsertSplatToSplat", 2), insertChainToElements))
-	d.Add(fromElements, rewrite.Folds(fromElementsOfVector, fromConstants), rewrite.Patterns(fromOneScalar, fromExtracts))
+	d.Add(fromElements, rewrite.Folds(fromElementsOfVector, fromConstants),
+		rewrite.Patterns(fromOneScalar, fromExtracts))
 	d.Add(toElements, rewrite.Folds(toElementsOfScalars), rewrite.Patterns(toElementsOfBroadcast))
 	d.Add(scalableInsert)
 	d.Add(scalableExtract)
@@ -148,14 +151,18 @@ func splitPosition(position mixed.List) (static ir.NamedAttr, dynamic []*ir.Valu
 func ExtractAt(source *ir.Value, position ...Index) *ir.State {
 	static, dynamic := splitPosition(position)
 	t := vectorOrScalar(dimsOf(source.Type())[len(position):], typeOf(source).Elem)
-	return &ir.State{Def: Extract, Operands: append([]*ir.Value{source}, dynamic...), Types: []ir.Type{t}, Attrs: []ir.NamedAttr{static}}
+	return &ir.State{
+		Def: Extract, Operands: append([]*ir.Value{source}, dynamic...), Types: []ir.Type{t},
+		Attrs: []ir.NamedAttr{static},
+	}
 }
 
 // InsertAt describes the vector.insert of part into dest at a position.
 func InsertAt(part, dest *ir.Value, position ...Index) *ir.State {
 	static, dynamic := splitPosition(position)
 	return &ir.State{
-		Def: Insert, Operands: append([]*ir.Value{part, dest}, dynamic...), Types: []ir.Type{dest.Type()}, Attrs: []ir.NamedAttr{static},
+		Def: Insert, Operands: append([]*ir.Value{part, dest}, dynamic...), Types: []ir.Type{dest.Type()},
+		Attrs: []ir.NamedAttr{static},
 	}
 }
 
@@ -171,7 +178,8 @@ func verifyPosition(op *ir.Op, whole *ir.VectorType) error {
 	}
 	for i, n := range static {
 		if n != ir.Dynamic && (n < PoisonIndex || n >= whole.Shape[i]) {
-			return fmt.Errorf("has index %d in a dimension of size %d; only -1, for poison, may lie outside", n, whole.Shape[i])
+			return fmt.Errorf("has index %d in a dimension of size %d; only -1, for poison, may lie outside", n,
+				whole.Shape[i])
 		}
 	}
 	return mixed.Verify(op, "dynamic_position", "static_position")

@@ -103,7 +103,8 @@ var fromExtracts = rewrite.Pattern{
 			if extract == nil || extract.Named("source") != source {
 				return rw.Decline("%v is not an element of %v", element, source)
 			}
-			if position, known := knownPosition(extract); !known || linear(position, shape) != linear(start, shape)+int64(i) {
+			if position, known := knownPosition(extract); !known ||
+				linear(position, shape) != linear(start, shape)+int64(i) {
 				return rw.Decline("%v is not known to be the next element of %v", element, source)
 			}
 		}

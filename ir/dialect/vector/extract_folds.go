@@ -13,7 +13,8 @@ import (
 func extractFolds() ir.Attachment {
 	return rewrite.Folds(
 		wholeVector, poisonSource, constantPosition(0), poisonPosition, splatSource, extractConstant, extractOfExtract,
-		extractOfInserts, extractOfBroadcast, extractOfShuffle, extractOfShapeCast, extractOfSlice, extractOfInsertedSlices,
+		extractOfInserts, extractOfBroadcast, extractOfShuffle, extractOfShapeCast, extractOfSlice,
+		extractOfInsertedSlices,
 		extractOfElements,
 	)
 }
@@ -45,7 +46,10 @@ func extractInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value, position []
 }
 
 // throughSource is the fold of an extract at a known position whose source comes from one kind of op.
-func throughSource(name, summary string, def *ir.OpDef, fold func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result) rewrite.Fold {
+func throughSource(
+	name, summary string, def *ir.OpDef, fold func(f *rewrite.Folding, op, source *ir.Op,
+		position []int64) rewrite.Result,
+) rewrite.Fold {
 	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source := op.Named("source").DefinedBy(def)
 		if source == nil {
@@ -81,7 +85,8 @@ func constantPosition(whole int) rewrite.Fold {
 				if index.Value == nil {
 					continue
 				}
-				if n, ok := constants[0].(ir.IntAttr); ok && n.Int64() >= PoisonIndex && n.Int64() < typeOf(op.Operand(whole)).Shape[d] {
+				if n, ok := constants[0].(ir.IntAttr); ok && n.Int64() >= PoisonIndex &&
+					n.Int64() < typeOf(op.Operand(whole)).Shape[d] {
 					position[d], changed = mixed.Number(n.Int64()), true
 				}
 				constants = constants[1:]
@@ -131,7 +136,8 @@ var extractConstant = rewrite.Fold{
 	},
 }
 
-var extractOfExtract = throughSource("ExtractFromExtract", "Two extracts in a row become one, with their positions joined.", Extract,
+var extractOfExtract = throughSource("ExtractFromExtract",
+	"Two extracts in a row become one, with their positions joined.", Extract,
 	func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result {
 		outer, known := knownPosition(source)
 		if !known {
@@ -226,7 +232,8 @@ var extractOfBroadcast = rewrite.Fold{
 	},
 }
 
-var extractOfShuffle = throughSource("ExtractFromShuffle", "An element of a shuffle is taken from the vector that it came from.", shuffle,
+var extractOfShuffle = throughSource("ExtractFromShuffle",
+	"An element of a shuffle is taken from the vector that it came from.", shuffle,
 	func(f *rewrite.Folding, op, shuffle *ir.Op, position []int64) rewrite.Result {
 		first := typeOf(shuffle.Named("v1"))
 		if first.Rank() != 1 || len(position) != 1 {
@@ -239,7 +246,8 @@ var extractOfShuffle = throughSource("ExtractFromShuffle", "An element of a shuf
 		return extractInstead(f, op, shuffle.Named("v2"), numbers([]int64{row - first.Shape[0]}))
 	})
 
-var extractOfShapeCast = throughSource("ExtractFromShapeCast", "A part of a shape cast that its source has too is taken from the source.", ShapeCast,
+var extractOfShapeCast = throughSource("ExtractFromShapeCast",
+	"A part of a shape cast that its source has too is taken from the source.", ShapeCast,
 	func(f *rewrite.Folding, op, cast *ir.Op, position []int64) rewrite.Result {
 		source := cast.Operand(0)
 		have, want := dimsOf(source.Type()), dimsOf(op.Type())
@@ -254,7 +262,8 @@ var extractOfShapeCast = throughSource("ExtractFromShapeCast", "A part of a shap
 		return extractInstead(f, op, source, numbers(delinearized(number, shapeOf(source.Type())[:depth])))
 	})
 
-var extractOfSlice = throughSource("ExtractFromExtractStrided", "A part of a slice is taken from the slice's source, at a shifted position.", ExtractStridedSlice,
+var extractOfSlice = throughSource("ExtractFromExtractStrided",
+	"A part of a slice is taken from the slice's source, at a shifted position.", ExtractStridedSlice,
 	func(f *rewrite.Folding, op, slice *ir.Op, position []int64) rewrite.Result {
 		source, depth := slice.Operand(0), len(position)
 		if !slices.Equal(shapeOf(source.Type())[depth:], shapeOf(op.Type())) {
@@ -263,10 +272,14 @@ var extractOfSlice = throughSource("ExtractFromExtractStrided", "A part of a sli
 		return extractInstead(f, op, source, numbers(shifted(position, boxOf(slice).offsets, 1)))
 	})
 
-var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain", "A part that lies within an inserted slice is taken from that slice.", InsertStridedSlice,
+var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain",
+	"A part that lies within an inserted slice is taken from that slice.", InsertStridedSlice,
 	func(f *rewrite.Folding, op, _ *ir.Op, position []int64) rewrite.Result {
 		kept := shapeOf(op.Type())
-		wanted := box{slices.Concat(position, make([]int64, len(kept))), slices.Concat(slices.Repeat([]int64{1}, len(position)), kept)}
+		wanted := box{
+			slices.Concat(position, make([]int64, len(kept))),
+			slices.Concat(slices.Repeat([]int64{1}, len(position)), kept),
+		}
 		insert := insertHolding(op.Named("source"), wanted)
 		if insert == nil || rankOf(insert.Named("valueToStore").Type()) < len(kept) {
 			return f.Decline("no inserted slice holds all of the part")
@@ -276,7 +289,8 @@ var extractOfInsertedSlices = throughSource("ExtractFromInsertStridedChain", "A 
 			numbers(shifted(position, boxOf(insert).offsets, -1)[lead:]))
 	})
 
-var extractOfElements = throughSource("ExtractScalarFromFromElements", "An element of a vector made of scalars is that scalar.", fromElements,
+var extractOfElements = throughSource("ExtractScalarFromFromElements",
+	"An element of a vector made of scalars is that scalar.", fromElements,
 	func(f *rewrite.Folding, op, source *ir.Op, position []int64) rewrite.Result {
 		if isVector(op.Type()) {
 			return f.Decline("it extracts a vector")
@@ -356,6 +370,7 @@ var extractFromElements = rewrite.Pattern{
 		if !known || !isVector(op.Type()) {
 			return rw.Decline("it does not extract a vector at a known position")
 		}
-		return become(rw, op, fromElements, source.Operands()[linear(position, shapeOf(source.Type())):][:elementCount(op.Type())]...)
+		return become(rw, op, fromElements,
+			source.Operands()[linear(position, shapeOf(source.Type())):][:elementCount(op.Type())]...)
 	},
 }

@@ -36,7 +36,8 @@ func becomeConstantMask(rw *rewrite.Rewriter, op *ir.Op, bounds []int64) rewrite
 			sizes[i] = min(bounds[i], d.size)
 		}
 	}
-	return rw.Replace(op, rw.Value(ConstantMask, op.Type(), nil, ir.Named("mask_dim_sizes", ir.DenseInts(ir.I64, sizes))))
+	return rw.Replace(op,
+		rw.Value(ConstantMask, op.Type(), nil, ir.Named("mask_dim_sizes", ir.DenseInts(ir.I64, sizes))))
 }
 
 var uniformMask = rewrite.Fold{

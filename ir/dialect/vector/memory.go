@@ -12,15 +12,18 @@ import (
 )
 
 var (
-	alignment = ir.AttrSpec{Name: "alignment", Optional: true, Kind: ir.IntKind(ir.I64).Where("that is a power of two", func(a ir.Attr) bool {
-		n := a.(ir.IntAttr).Int64()
-		return n > 0 && n&(n-1) == 0
-	})}
-	plainAccessAttrs = []ir.AttrSpec{{Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.False}, alignment}
-	fixedMask        = maskVector.Where("and that is not scalable", func(t ir.Type) bool { return !isScalable(t) })
-	offsetVector     = ir.One("offsets", nonZeroRank.Of(ir.AnyOf(ir.AnyInt, ir.IndexOnly)))
-	readBase         = ir.One("base", ir.RankedMemRef).With(ir.Reads)
-	writtenBase      = ir.One("base", ir.RankedMemRef).With(ir.Writes)
+	alignment = ir.AttrSpec{Name: "alignment", Optional: true,
+		Kind: ir.IntKind(ir.I64).Where("that is a power of two", func(a ir.Attr) bool {
+			n := a.(ir.IntAttr).Int64()
+			return n > 0 && n&(n-1) == 0
+		})}
+	plainAccessAttrs = []ir.AttrSpec{
+		{Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.False}, alignment,
+	}
+	fixedMask    = maskVector.Where("and that is not scalable", func(t ir.Type) bool { return !isScalable(t) })
+	offsetVector = ir.One("offsets", nonZeroRank.Of(ir.AnyOf(ir.AnyInt, ir.IndexOnly)))
+	readBase     = ir.One("base", ir.RankedMemRef).With(ir.Reads)
+	writtenBase  = ir.One("base", ir.RankedMemRef).With(ir.Writes)
 )
 
 var load = &ir.OpDef{
@@ -44,10 +47,13 @@ var store = &ir.OpDef{
 
 // The ops that read or write where a mask is set.
 var (
-	maskedLoadOp  = maskedLoad("vector.maskedload", "Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
-	expandLoad    = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.", fixedMask)
+	maskedLoadOp = maskedLoad("vector.maskedload",
+		"Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
+	expandLoad = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.",
+		fixedMask)
 	maskedStoreOp = maskedStore("vector.maskedstore", "Writes the elements whose mask is set.", maskVector)
-	compressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.", fixedMask)
+	compressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.",
+		fixedMask)
 )
 
 func maskedLoad(name, summary string, mask ir.TypeKind) *ir.OpDef {
@@ -68,15 +74,17 @@ func maskedStore(name, summary string, mask ir.TypeKind) *ir.OpDef {
 		Name: name, Summary: summary,
 		Operands: []ir.ValueSpec{writtenBase, indices, ir.One("mask", mask), ir.One("valueToStore", nonZeroRank)},
 		Attrs:    []ir.AttrSpec{alignment},
-		Format:   "$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)",
-		Verify:   func(op *ir.Op) error { return verifyMaskedAccess(op, "valueToStore", "mask") },
+		Format: "$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` " +
+			"type($valueToStore)",
+		Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "valueToStore", "mask") },
 	}
 }
 
 var gather = &ir.OpDef{
-	Name:      "vector.gather",
-	Summary:   "Reads each element whose mask is set from its own offset.",
-	Operands:  []ir.ValueSpec{transferBase.With(ir.Reads), indices, offsetVector, ir.One("mask", maskVector), ir.One("pass_thru", nonZeroRank)},
+	Name:    "vector.gather",
+	Summary: "Reads each element whose mask is set from its own offset.",
+	Operands: []ir.ValueSpec{transferBase.With(ir.Reads), indices, offsetVector, ir.One("mask",
+		maskVector), ir.One("pass_thru", nonZeroRank)},
 	Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
 	Attrs:     []ir.AttrSpec{alignment},
 	TypeRules: ir.SameType("result", "pass_thru"),
@@ -86,11 +94,12 @@ var gather = &ir.OpDef{
 }
 
 var scatter = &ir.OpDef{
-	Name:     "vector.scatter",
-	Summary:  "Writes each element whose mask is set to its own offset.",
-	Operands: []ir.ValueSpec{transferBase.With(ir.Writes), indices, offsetVector, ir.One("mask", maskVector), ir.One("valueToStore", nonZeroRank)},
-	Results:  []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)},
-	Attrs:    []ir.AttrSpec{alignment},
+	Name:    "vector.scatter",
+	Summary: "Writes each element whose mask is set to its own offset.",
+	Operands: []ir.ValueSpec{transferBase.With(ir.Writes), indices, offsetVector, ir.One("mask",
+		maskVector), ir.One("valueToStore", nonZeroRank)},
+	Results: []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)},
+	Attrs:   []ir.AttrSpec{alignment},
 	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $valueToStore attr-dict `:` " +
 		"type($base) `,` type($offsets) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
 	Verify: func(op *ir.Op) error {
@@ -105,8 +114,10 @@ func registerMemory(d *ir.Dialect) {
 	d.Add(maskedStoreOp, rewrite.Folds(baseOfCast), rewrite.Patterns(knownMask("MaskedStoreFolder", store)))
 	d.Add(expandLoad, rewrite.Patterns(knownMask("ExpandLoadFolder", load)))
 	d.Add(compressStore, rewrite.Patterns(knownMask("CompressStoreFolder", store)))
-	d.Add(gather, maskedBy(resultMask), rewrite.Patterns(knownMask("GatherFolder", nil), consecutiveOffsets("FoldContiguousGather", maskedLoadOp)))
-	d.Add(scatter, rewrite.Patterns(knownMask("ScatterFolder", nil), consecutiveOffsets("FoldContiguousScatter", maskedStoreOp)))
+	d.Add(gather, maskedBy(resultMask),
+		rewrite.Patterns(knownMask("GatherFolder", nil), consecutiveOffsets("FoldContiguousGather", maskedLoadOp)))
+	d.Add(scatter,
+		rewrite.Patterns(knownMask("ScatterFolder", nil), consecutiveOffsets("FoldContiguousScatter", maskedStoreOp)))
 }
 
 func verifyIndexCount(op *ir.Op) error {

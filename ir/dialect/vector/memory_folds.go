@@ -31,7 +31,8 @@ var baseOfCast = rewrite.Fold{
 // uncastTensor returns the source of a tensor.cast that only hides sizes, or nil.
 func uncastTensor(v *ir.Value) *ir.Value {
 	cast := v.DefinedBy(tensor.Cast)
-	if cast == nil || shapes.Of(cast.Operand(0)).Unranked || !shapes.KeepsStatic(shapes.Of(v).Shape, shapes.Of(cast.Operand(0)).Shape) {
+	if cast == nil || shapes.Of(cast.Operand(0)).Unranked ||
+		!shapes.KeepsStatic(shapes.Of(v).Shape, shapes.Of(cast.Operand(0)).Shape) {
 		return nil
 	}
 	return cast.Operand(0)
@@ -40,8 +41,9 @@ func uncastTensor(v *ir.Value) *ir.Value {
 // knownMask is the pattern for an access whose mask is all clear or, if it has a plain form, all set.
 func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 	return rewrite.Pattern{
-		Name:    name,
-		Summary: "An access whose mask is all clear does nothing, and one of consecutive elements whose mask is all set needs none.",
+		Name: name,
+		Summary: "An access whose mask is all clear does nothing, and one of consecutive elements whose mask is all " +
+			"set needs none.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			base, vector := op.Named("base"), op.Operand(op.NumOperands()-1)
 			switch value := maskValue(op.Named("mask")); {
@@ -55,14 +57,16 @@ func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 				return rw.Decline("%v is not known to be all set or all clear", op.Named("mask"))
 			case plain == nil:
 				return rw.Decline("its mask is all set, but it has no form without one")
-			case verifyPlainAccess(op, typeOf(vector)) != nil || rankOf(vector.Type()) > 1 && (op.Is(expandLoad) || op.Is(compressStore)):
+			case verifyPlainAccess(op, typeOf(vector)) != nil ||
+				rankOf(vector.Type()) > 1 && (op.Is(expandLoad) || op.Is(compressStore)):
 				return rw.Decline("%s cannot move the same elements of %v", plain.Name, base)
 			}
 			operands := append([]*ir.Value{base}, op.Group("indices")...)
 			if plain == store {
 				operands = slices.Insert(operands, 0, vector)
 			}
-			return rw.Replace(op, rw.Create(&ir.State{Def: plain, Operands: operands, Types: op.ResultTypes()}).Results()...)
+			return rw.Replace(op,
+				rw.Create(&ir.State{Def: plain, Operands: operands, Types: op.ResultTypes()}).Results()...)
 		},
 	}
 }
@@ -85,7 +89,8 @@ func consecutiveOffsets(name string, masked *ir.OpDef) rewrite.Pattern {
 			}
 			at := op.NamedUse("offsets").Index()
 			operands := slices.Delete(op.Operands(), at, at+1)
-			return rw.Replace(op, rw.Create(&ir.State{Def: masked, Operands: operands, Types: op.ResultTypes()}).Results()...)
+			return rw.Replace(op,
+				rw.Create(&ir.State{Def: masked, Operands: operands, Types: op.ResultTypes()}).Results()...)
 		},
 	}
 }
@@ -95,5 +100,6 @@ func isSteps(v *ir.Value) bool {
 		return false
 	}
 	elements, constant := ir.ConstantOf(v).(*ir.DenseElements)
-	return v.DefinedBy(Step) != nil || constant && (elements.Splat() == nil || elements.Len() == 1) && countsUp(ir.IntsOf(elements), 0)
+	return v.DefinedBy(Step) != nil ||
+		constant && (elements.Splat() == nil || elements.Len() == 1) && countsUp(ir.IntsOf(elements), 0)
 }

@@ -44,9 +44,10 @@ var contract = &ir.OpDef{
 }
 
 var outerProduct = &ir.OpDef{
-	Name:      "vector.outerproduct",
-	Summary:   "Multiplies each element of a row by each of another, or by a scalar.",
-	Operands:  []ir.ValueSpec{ir.One("lhs", oneDimensional), ir.One("rhs", ir.AnyType), ir.Optional("acc", nonZeroRank)},
+	Name:    "vector.outerproduct",
+	Summary: "Multiplies each element of a row by each of another, or by a scalar.",
+	Operands: []ir.ValueSpec{ir.One("lhs", oneDimensional), ir.One("rhs", ir.AnyType), ir.Optional("acc",
+		nonZeroRank)},
 	Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
 	Attrs:     []ir.AttrSpec{defaultKind},
 	Traits:    ir.Pure,
@@ -69,7 +70,8 @@ func registerProducts(d *ir.Dialect) {
 		space, _ := iterationSpace(op) // The op was verified.
 		return vectorOf(space, ir.I1)
 	}), rewrite.Patterns(
-		addIntoContraction("CanonicalizeContractAdd<AddIOp>", arith.AddI), addIntoContraction("CanonicalizeContractAdd<AddFOp>", arith.AddF)))
+		addIntoContraction("CanonicalizeContractAdd<AddIOp>", arith.AddI),
+		addIntoContraction("CanonicalizeContractAdd<AddFOp>", arith.AddF)))
 	d.Add(outerProduct, asm.Custom(parseOuterProduct, printOuterProduct), maskedBy(resultMask))
 }
 
@@ -93,7 +95,8 @@ func iterationSpace(op *ir.Op) ([]dim, error) {
 		for i, d := range dimsOf(op.Operand(operand).Type()) {
 			extent := &space[m.Result(i).Position()]
 			if extent.size != 0 && extent.size != d.size {
-				return nil, fmt.Errorf("gives %v the size %d on the left, but %d on the right", m.Result(i), extent.size, d.size)
+				return nil, fmt.Errorf("gives %v the size %d on the left, but %d on the right", m.Result(i),
+					extent.size, d.size)
 			}
 			*extent = cmp.Or(*extent, d)
 		}
@@ -114,8 +117,10 @@ func verifyContract(op *ir.Op) error {
 	}
 	for i, m := range maps {
 		rank := rankOf(op.Operand(i).Type())
-		if m.NumSymbols() != 0 || m.NumDims() != len(iterators) || m.NumResults() != rank || !m.IsProjectedPermutation(false) {
-			return fmt.Errorf("needs map %d to pick %d distinct iterators of its %d, without symbols, but it is %v", i, rank, len(iterators), m)
+		if m.NumSymbols() != 0 || m.NumDims() != len(iterators) || m.NumResults() != rank ||
+			!m.IsProjectedPermutation(false) {
+			return fmt.Errorf("needs map %d to pick %d distinct iterators of its %d, without symbols, but it is %v", i,
+				rank, len(iterators), m)
 		}
 	}
 	contracted := 0
@@ -138,7 +143,8 @@ func verifyContract(op *ir.Op) error {
 	for _, iterator := range maps[2].Results() {
 		dims = append(dims, space[iterator.Position()])
 	}
-	return cmp.Or(sameElements(op, "lhs", "rhs"), expectResult(op, vectorOrScalar(dims, ir.ElemOf(op.Type()))), verifyKind(op))
+	return cmp.Or(sameElements(op, "lhs", "rhs"), expectResult(op, vectorOrScalar(dims, ir.ElemOf(op.Type()))),
+		verifyKind(op))
 }
 
 func parseContract(p *asm.OpParser) {
@@ -187,7 +193,8 @@ func printContract(p *asm.Printer, op *ir.Op) {
 	}
 	p.Str(" ")
 	p.Dict([]ir.NamedAttr{
-		ir.Named("indexing_maps", op.Attr("indexing_maps")), ir.Named("iterator_types", ir.Array(names...)), ir.Named("kind", op.Attr("kind")),
+		ir.Named("indexing_maps", op.Attr("indexing_maps")), ir.Named("iterator_types", ir.Array(names...)),
+		ir.Named("kind", op.Attr("kind")),
 	})
 	p.Str(" ")
 	p.Values(op.Operands())

@@ -39,7 +39,8 @@ func elementAt(v *ir.Value, at []int64) string {
 	case ExtractStridedSlice:
 		return elementAt(source, shifted(at, slices.Concat(op.IntsAttr("offsets"), make([]int64, len(at))), 1))
 	case InsertStridedSlice:
-		within, sizes := shifted(at, op.IntsAttr("offsets"), -1), slices.Concat(slices.Repeat([]int64{1}, len(at)-len(from)), from)
+		within := shifted(at, op.IntsAttr("offsets"), -1)
+		sizes := slices.Concat(slices.Repeat([]int64{1}, len(at)-len(from)), from)
 		if slices.EqualFunc(within, sizes, func(i, size int64) bool { return i >= 0 && i < size }) {
 			return elementAt(source, within[len(at)-len(from):])
 		}
@@ -125,7 +126,8 @@ func (c chain) extend(v *ir.Value) *ir.Value {
 		return c.rw.Create(SliceOf(v, offsets[:depth], sizes[:depth])).Result(0)
 	case 3:
 		part := sizes[depth-1:]
-		return c.rw.Value(InsertStridedSlice, v.Type(), []*ir.Value{c.input(part), v}, intArray("offsets", offsets), unitStrides(len(part)))
+		return c.rw.Value(InsertStridedSlice, v.Type(), []*ir.Value{c.input(part), v}, intArray("offsets", offsets),
+			unitStrides(len(part)))
 	case 4:
 		return transposed(c.rw, v, order)
 	case 5:
@@ -149,12 +151,16 @@ func allElements(v *ir.Value) (elements []string) {
 
 func TestRulesKeepEveryElementInItsPlace(t *testing.T) {
 	dialects := ir.NewRegistry(builtin.Dialect(), funcs.Dialect(), arith.Dialect(), ub.Dialect(), Dialect())
-	driver := rewrite.Greedy{Patterns: rewrite.NewPatternSet(rewrite.CanonicalPatterns(dialects)...), MustConverge: true}
+	driver := rewrite.Greedy{
+		Patterns: rewrite.NewPatternSet(rewrite.CanonicalPatterns(dialects)...), MustConverge: true,
+	}
 	const chains = 5000
 	changes := 0
 	for seed := range uint64(chains) {
 		c := chain{Rand: rand.New(rand.NewPCG(seed, 0)), rw: rewrite.New(t.Context(), rewrite.Options{})}
-		function := ir.NewOp(&ir.State{Def: funcs.Func, Attrs: []ir.NamedAttr{ir.Named(ir.SymbolNameAttr, ir.String("f"))}})
+		function := ir.NewOp(&ir.State{
+			Def: funcs.Func, Attrs: []ir.NamedAttr{ir.Named(ir.SymbolNameAttr, ir.String("f"))},
+		})
 		c.body = c.rw.CreateBlock(function.Region(0))
 		v := c.input(c.shape(c.IntN(4)))
 		for range 2 + c.IntN(4) {

@@ -58,14 +58,17 @@ func verifyKind(op *ir.Op) error {
 
 // Reduction is vector.reduction.
 var Reduction = &ir.OpDef{
-	Name:      "vector.reduction",
-	Summary:   "Combines all elements of a row, and an accumulator if given, into one.",
-	Operands:  []ir.ValueSpec{ir.One("vector", ir.AnyVector), ir.Optional("acc", ir.AnyType)},
-	Results:   []ir.ValueSpec{ir.One("dest", ir.AnyType)},
-	Attrs:     []ir.AttrSpec{requiredKind, {Name: "fastmath", Kind: arith.FastMath.Kind(), Default: arith.FastMath.Attr(0)}},
+	Name:     "vector.reduction",
+	Summary:  "Combines all elements of a row, and an accumulator if given, into one.",
+	Operands: []ir.ValueSpec{ir.One("vector", ir.AnyVector), ir.Optional("acc", ir.AnyType)},
+	Results:  []ir.ValueSpec{ir.One("dest", ir.AnyType)},
+	Attrs: []ir.AttrSpec{
+		requiredKind, {Name: "fastmath", Kind: arith.FastMath.Kind(), Default: arith.FastMath.Attr(0)},
+	},
 	Traits:    ir.Pure,
 	TypeRules: []ir.TypeRule{{From: "dest", To: "acc"}},
-	Format:    "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)",
+	Format: "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` " +
+		"type($dest)",
 	Verify: func(op *ir.Op) error {
 		source := typeOf(op.Named("vector"))
 		if source.Rank() > 1 {
@@ -106,11 +109,13 @@ func without(dims []dim, dropped ...int64) []dim {
 }
 
 var scan = &ir.OpDef{
-	Name:      "vector.scan",
-	Summary:   "The running totals along one dimension.",
-	Operands:  []ir.ValueSpec{ir.One("source", nonZeroRank), ir.One("initial_value", ir.AnyVector)},
-	Results:   []ir.ValueSpec{ir.One("dest", nonZeroRank), ir.One("accumulated_value", ir.AnyVector)},
-	Attrs:     []ir.AttrSpec{requiredKind, {Name: "reduction_dim", Kind: ir.IntKind(ir.I64)}, {Name: "inclusive", Kind: ir.BoolKind}},
+	Name:     "vector.scan",
+	Summary:  "The running totals along one dimension.",
+	Operands: []ir.ValueSpec{ir.One("source", nonZeroRank), ir.One("initial_value", ir.AnyVector)},
+	Results:  []ir.ValueSpec{ir.One("dest", nonZeroRank), ir.One("accumulated_value", ir.AnyVector)},
+	Attrs: []ir.AttrSpec{
+		requiredKind, {Name: "reduction_dim", Kind: ir.IntKind(ir.I64)}, {Name: "inclusive", Kind: ir.BoolKind},
+	},
 	Traits:    ir.Pure,
 	TypeRules: append(ir.SameType("source", "dest"), ir.SameType("initial_value", "accumulated_value")...),
 	Format:    "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)",
@@ -119,7 +124,8 @@ var scan = &ir.OpDef{
 		if d < 0 || d >= int64(source.Rank()) {
 			return fmt.Errorf("runs along dimension %d, which %v does not have", d, source)
 		}
-		if want := vectorOf(without(dimsOf(source), d), source.Elem); !slices.Equal(initial.Shape, want.Shape) || initial.Elem != want.Elem {
+		if want := vectorOf(without(dimsOf(source), d), source.Elem); !slices.Equal(initial.Shape, want.Shape) ||
+			initial.Elem != want.Elem {
 			return fmt.Errorf("needs an initial value of type %v, not %v", want, initial)
 		}
 		return verifyKind(op)

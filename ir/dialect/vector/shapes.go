@@ -27,7 +27,9 @@ var Broadcast = &ir.OpDef{
 	Format:   castFormat,
 	Verify: func(op *ir.Op) error {
 		if from := op.Operand(0).Type(); !CanBroadcast(from, op.Type()) {
-			return fmt.Errorf("cannot stretch %v to %v: the elements must agree, and each trailing dimension be the same or 1", from, op.Type())
+			return fmt.Errorf(
+				"cannot stretch %v to %v: the elements must agree, and each trailing dimension be the same or 1", from,
+				op.Type())
 		}
 		return nil
 	},
@@ -56,9 +58,11 @@ var ShapeCast = &ir.OpDef{
 		from, to := typeOf(op.Operand(0)), typeOf(op.Result(0))
 		switch {
 		case from.NumElements() != to.NumElements():
-			return fmt.Errorf("has %d elements in its source, but %d in its result", from.NumElements(), to.NumElements())
+			return fmt.Errorf("has %d elements in its source, but %d in its result", from.NumElements(),
+				to.NumElements())
 		case countScalable(from) != countScalable(to):
-			return fmt.Errorf("has %d scalable dimensions in its source, but %d in its result", countScalable(from), countScalable(to))
+			return fmt.Errorf("has %d scalable dimensions in its source, but %d in its result", countScalable(from),
+				countScalable(to))
 		}
 		return sameElements(op, "source", "result")
 	},
@@ -197,12 +201,14 @@ func doubled(t ir.Type) ir.Type {
 }
 
 var typeCast = &ir.OpDef{
-	Name:     "vector.type_cast",
-	Summary:  "Views a memref of scalars as a memref of vectors.",
-	Operands: []ir.ValueSpec{ir.One("memref", ir.AnyMemRef.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() }))},
-	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
-	Traits:   ir.Pure,
-	Format:   "$memref attr-dict `:` type($memref) `to` type($result)",
+	Name:    "vector.type_cast",
+	Summary: "Views a memref of scalars as a memref of vectors.",
+	Operands: []ir.ValueSpec{ir.One("memref", ir.AnyMemRef.Where("of static shape", func(t ir.Type) bool {
+		return ir.DimsOf(t).IsStatic()
+	}))},
+	Results: []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
+	Traits:  ir.Pure,
+	Format:  "$memref attr-dict `:` type($memref) `to` type($result)",
 	Verify: func(op *ir.Op) error {
 		from, to := op.Operand(0).Type().(*ir.MemRefType), op.Type().(*ir.MemRefType)
 		switch {
@@ -220,12 +226,14 @@ var typeCast = &ir.OpDef{
 }
 
 func registerShapes(d *ir.Dialect) {
-	d.Add(Broadcast, rewrite.Folds(sameType, broadcastOfShapeCast, broadcastNumber, splatSource, poisonSource), rewrite.Patterns(broadcastTwice))
+	d.Add(Broadcast, rewrite.Folds(sameType, broadcastOfShapeCast, broadcastNumber, splatSource, poisonSource),
+		rewrite.Patterns(broadcastTwice))
 	d.Add(ShapeCast, rewrite.Folds(sameType, castTwice, shapeCastOfTranspose, shapeCastConstant, poisonSource),
 		rewrite.Patterns(shapeCastOfMask, shapeCastOfBroadcast))
 	d.Add(bitCast, rewrite.Folds(sameType, castTwice, bitCastSplat))
 	d.Add(transpose, rewrite.Folds(splatSource, poisonSource, transposeNothing), rewrite.Patterns(
-		transposeOfMask, transposeOfShapeCast, transposeTwice, ofRepeatedScalar("FoldTransposeSplat", 1), transposeOfElements, transposeOfBroadcast))
+		transposeOfMask, transposeOfShapeCast, transposeTwice, ofRepeatedScalar("FoldTransposeSplat", 1),
+		transposeOfElements, transposeOfBroadcast))
 	d.Add(shuffle, rewrite.Folds(shuffleOneOperand, shuffleConstants),
 		rewrite.Patterns(ofRepeatedScalar("ShuffleSplat", 2), shuffleToInterleave, shuffleToBroadcast))
 	d.Add(interleave)

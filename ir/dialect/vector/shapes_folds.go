@@ -21,7 +21,8 @@ var broadcastOfShapeCast = rewrite.Fold{
 		}
 		from, to := dimsOf(cast.Operand(0).Type()), dimsOf(cast.Type())
 		common := min(len(from), len(to))
-		if !slices.Equal(from[len(from)-common:], to[len(to)-common:]) || !CanBroadcast(cast.Operand(0).Type(), op.Type()) {
+		if !slices.Equal(from[len(from)-common:], to[len(to)-common:]) ||
+			!CanBroadcast(cast.Operand(0).Type(), op.Type()) {
 			return f.Decline("%v changes more than the broadcast can", cast)
 		}
 		return readInstead(f, op, cast.Operand(0))
@@ -184,7 +185,8 @@ var bitCastSplat = rewrite.Fold{
 			return f.Decline("an element of the result is not made of several of the source")
 		}
 		if narrow%8 == 0 {
-			return f.Constant(ir.DenseFromBytes(to, strings.Repeat(string(ir.AppendElement(nil, element)), wide/narrow)))
+			return f.Constant(ir.DenseFromBytes(to,
+				strings.Repeat(string(ir.AppendElement(nil, element)), wide/narrow)))
 		}
 		data, joined := ir.AppendElement(nil, element), make([]byte, ir.ElementBytes(to.Elem))
 		for bit := range wide {

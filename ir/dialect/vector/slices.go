@@ -15,9 +15,11 @@ var ExtractStridedSlice = &ir.OpDef{
 	Summary:  "A box of elements of a vector.",
 	Operands: []ir.ValueSpec{ir.One("source", nonZeroRank)},
 	Results:  []ir.ValueSpec{ir.One("result", nonZeroRank)},
-	Attrs:    []ir.AttrSpec{{Name: "offsets", Kind: int64Array}, {Name: "sizes", Kind: int64Array}, {Name: "strides", Kind: int64Array}},
-	Traits:   ir.Pure,
-	Format:   "$source attr-dict `:` type($source) `to` type($result)",
+	Attrs: []ir.AttrSpec{
+		{Name: "offsets", Kind: int64Array}, {Name: "sizes", Kind: int64Array}, {Name: "strides", Kind: int64Array},
+	},
+	Traits: ir.Pure,
+	Format: "$source attr-dict `:` type($source) `to` type($result)",
 	Verify: func(op *ir.Op) error {
 		source, offsets, sizes := typeOf(op.Operand(0)), op.IntsAttr("offsets"), op.IntsAttr("sizes")
 		if len(offsets) != len(sizes) || len(offsets) != len(op.IntsAttr("strides")) {
@@ -72,7 +74,8 @@ var InsertStridedSlice = &ir.OpDef{
 
 func registerSlices(d *ir.Dialect) {
 	d.Add(ExtractStridedSlice, rewrite.Folds(sameType, sliceOfInsertedSlices, splatSource, sliceOfConstant),
-		rewrite.Patterns(sliceOfCreateMask, sliceOfConstantMask, sliceOfBroadcast, ofRepeatedScalar("StridedSliceSplat", 1), sliceToExtract))
+		rewrite.Patterns(sliceOfCreateMask, sliceOfConstantMask, sliceOfBroadcast,
+			ofRepeatedScalar("StridedSliceSplat", 1), sliceToExtract))
 	d.Add(InsertStridedSlice, rewrite.Folds(sameType),
 		rewrite.Patterns(ofRepeatedScalar("FoldInsertStridedSliceSplat", 2), insertOwnSlice, insertConstantSlice))
 }
@@ -89,7 +92,8 @@ func verifyBox(op *ir.Op, box []dim, whole *ir.VectorType) error {
 			return fmt.Errorf("must take a scalable dimension whole, which it does not in dimension %d of %v", i, whole)
 		case box[i].scalable && offset >= 0 && offset < room && i < whole.Rank()-rankOf(op.Operand(0).Type()):
 		case offset < 0 || size < 1 || size > room-offset:
-			return fmt.Errorf("takes %d elements from offset %d, which do not lie within dimension %d of %v", size, offset, i, whole)
+			return fmt.Errorf("takes %d elements from offset %d, which do not lie within dimension %d of %v", size,
+				offset, i, whole)
 		}
 	}
 	return nil

@@ -83,7 +83,8 @@ var sliceOfConstant = rewrite.Fold{
 		var elements []ir.Attr
 		slice := boxOf(op)
 		for position := range positions(slice.sizes) {
-			elements = append(elements, source.At(int(linear(shifted(position, slice.offsets, 1), shapeOf(source.Type)))))
+			elements = append(elements,
+				source.At(int(linear(shifted(position, slice.offsets, 1), shapeOf(source.Type)))))
 		}
 		return f.Constant(constantOf(op.Type(), elements...))
 	},
@@ -163,7 +164,8 @@ var sliceToExtract = rewrite.Pattern{
 		for depth < len(sizes)-1 && sizes[depth] == 1 {
 			depth++
 		}
-		return become(rw, op, ShapeCast, rw.Create(ExtractAt(source, numbers(op.IntsAttr("offsets")[:depth])...)).Result(0))
+		return become(rw, op, ShapeCast,
+			rw.Create(ExtractAt(source, numbers(op.IntsAttr("offsets")[:depth])...)).Result(0))
 	},
 }
 
@@ -194,7 +196,8 @@ var insertConstantSlice = rewrite.Pattern{
 		}
 		elements, slice := elementsOf(dest), boxOf(op)
 		for position := range positions(slice.sizes) {
-			elements[linear(shifted(position, slice.offsets, 1), shapeOf(op.Type()))] = part.At(int(linear(position, slice.sizes)))
+			elements[linear(shifted(position, slice.offsets, 1), shapeOf(op.Type()))] = part.At(
+				int(linear(position, slice.sizes)))
 		}
 		return rw.Replace(op, arith.Const(rw, constantOf(op.Type(), elements...)))
 	},

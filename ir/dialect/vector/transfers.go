@@ -15,7 +15,9 @@ import (
 var (
 	transferBase  = ir.One("base", ir.AnyOf(ir.RankedMemRef, ir.RankedTensor))
 	indices       = ir.Variadic("indices", ir.IndexOnly)
-	transferAttrs = []ir.AttrSpec{{Name: "permutation_map", Kind: ir.MapKind}, {Name: "in_bounds", Kind: ir.ArrayKind(ir.BoolKind)}}
+	transferAttrs = []ir.AttrSpec{
+		{Name: "permutation_map", Kind: ir.MapKind}, {Name: "in_bounds", Kind: ir.ArrayKind(ir.BoolKind)},
+	}
 )
 
 // TransferRead is vector.transfer_read.
@@ -59,12 +61,15 @@ var TransferWrite = &ir.OpDef{
 }
 
 func registerTransfers(d *ir.Dialect) {
-	masked := maskedBy(func(op *ir.Op) ir.Type { return transferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map()) })
+	masked := maskedBy(func(op *ir.Op) ir.Type {
+		return transferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map())
+	})
 	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked, ir.ImplementsIf(transferSubset),
 		rewrite.Folds(readAfterWrite, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(readToBroadcast))
 	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked,
 		ir.ImplementsIf(transferSubset), ir.Updates("base"),
-		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(writeAfterWrite, writeIntoCast, writeIntoSlice))
+		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast),
+		rewrite.Patterns(writeAfterWrite, writeIntoCast, writeIntoSlice))
 }
 
 // A Transfer is a vector.transfer_read or a vector.transfer_write.
@@ -222,7 +227,8 @@ func (t Transfer) verify() error {
 	case rank < 0:
 		return fmt.Errorf("cannot hold elements of type %v in %v, which has fewer dimensions", base.Elem, vector)
 	case m.NumResults() != rank || m.NumSymbols() != 0 || m.NumDims() != base.Rank():
-		return fmt.Errorf("needs a permutation_map from %d dimensions to %d, without symbols, not %v", base.Rank(), rank, m)
+		return fmt.Errorf("needs a permutation_map from %d dimensions to %d, without symbols, not %v", base.Rank(),
+			rank, m)
 	case len(t.InBounds()) != rank:
 		return fmt.Errorf("needs %d entries in 'in_bounds', not %d", rank, len(t.InBounds()))
 	case !picksDims(m):
@@ -249,8 +255,8 @@ func picksDims(m affine.Map) bool {
 	return true
 }
 
-// defaultTransferMap returns the permutation map that a transfer's syntax may leave out, or false if the base has too few
-// dimensions.
+// defaultTransferMap returns the permutation map that a transfer's syntax may leave out, or false if the base has too
+// few dimensions.
 func defaultTransferMap(base *ir.Shaped, t *ir.VectorType) (affine.Map, bool) {
 	if base.Rank() == 0 && slices.Equal(t.Shape, []int64{1}) && !isVector(base.Elem) {
 		return affine.NewMap(0, 0, affine.Const(0)), true

@@ -127,7 +127,8 @@ var readAfterWrite = rewrite.Fold{
 		for _, write := range read.earlierWrites {
 			// Where a mask is clear the read gives its padding, which may be just what was written.
 			padded := read.Mask() != nil && (write.Mask() == nil || write.Mask() == read.Mask()) &&
-				splatOf(ir.ConstantOf(write.Vector())) != nil && splatOf(ir.ConstantOf(write.Vector())) == ir.ConstantOf(op.Named("padding"))
+				splatOf(ir.ConstantOf(write.Vector())) != nil &&
+				splatOf(ir.ConstantOf(write.Vector())) == ir.ConstantOf(op.Named("padding"))
 			if write.sameBox(read) && write.allInBounds() && (read.unmasked() && write.unmasked() || padded) {
 				return f.Value(write.Vector())
 			}
@@ -150,7 +151,8 @@ var readToBroadcast = rewrite.Pattern{
 			return rw.Decline(notFrom, read.Base(), TransferWrite.Name)
 		case !read.unmasked() || !write.unmasked() || !read.allInBounds() || !write.allInBounds():
 			return rw.Decline("the read or the write has a mask, or may be out of bounds")
-		case !slices.Equal(read.Indices(), write.Indices()) || !read.plain() || !write.plain() || read.VectorType().Rank() == 0:
+		case !slices.Equal(read.Indices(), write.Indices()) || !read.plain() || !write.plain() ||
+			read.VectorType().Rank() == 0:
 			return rw.Decline("it does not read from where %v wrote", write.Op)
 		}
 		readDims, writeDims := read.BaseDims(), write.BaseDims()
@@ -174,8 +176,9 @@ var readToBroadcast = rewrite.Pattern{
 }
 
 var writeAfterRead = rewrite.Fold{
-	Name:    "WriteAfterRead",
-	Summary: "Writing back what was read from a tensor, or all of one tensor over another, gives the tensor that was read.",
+	Name: "WriteAfterRead",
+	Summary: "Writing back what was read from a tensor, or all of one tensor over another, gives the tensor that " +
+		"was read.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		write := Transfer{op}
 		read := Transfer{write.Vector().DefinedBy(TransferRead)}
@@ -184,7 +187,8 @@ var writeAfterRead = rewrite.Fold{
 			return f.Decline("it does not write to a tensor what a vector.transfer_read gave")
 		case !read.unmasked() || !write.unmasked():
 			return f.Decline("the read or the write has a mask")
-		case read.Base() == write.Base() && read.sameBox(write), read.Map() == write.Map() && read.coversBase() && write.coversBase():
+		case read.Base() == write.Base() && read.sameBox(write), read.Map() == write.Map() && read.coversBase() &&
+			write.coversBase():
 			return f.Value(read.Base())
 		}
 		return f.Decline("it writes neither to where %v read, nor a whole tensor", read.Op)
@@ -243,7 +247,8 @@ var writeIntoSlice = rewrite.Pattern{
 			return rw.Decline("%v or %v has another use", extract, write.Op)
 		case !from.Offsets.All(0) || !from.Strides.All(1) || !to.Strides.All(1) || !from.Sizes.Equal(to.Sizes):
 			return rw.Decline("the slices have strides or different sizes, or the first does not start at 0")
-		case ir.DimsOf(extract.Type()).Rank() != rank || len(from.Sizes) != rank || !write.unmasked() || !write.coversBase():
+		case ir.DimsOf(extract.Type()).Rank() != rank || len(from.Sizes) != rank || !write.unmasked() ||
+			!write.coversBase():
 			return rw.Decline("%v does not write a whole tensor of the slice's rank", write.Op)
 		}
 		slice := rw.Create(to.State(tensor.ExtractSlice, extract.Type(), op.Named("dest"))).Result(0)

@@ -10,7 +10,9 @@ import (
 // keepsOrder reports whether a transpose moves only dimensions of size 1, and so no element.
 func keepsOrder(transpose *ir.Op) bool {
 	dims := dimsOf(transpose.Operand(0).Type())
-	return slices.IsSorted(slices.DeleteFunc(slices.Clone(transpose.IntsAttr("permutation")), func(d int64) bool { return dims[d] == unitDim }))
+	return slices.IsSorted(slices.DeleteFunc(slices.Clone(transpose.IntsAttr("permutation")), func(d int64) bool {
+		return dims[d] == unitDim
+	}))
 }
 
 func transposed(rw *rewrite.Rewriter, v *ir.Value, order []int64) *ir.Value {
@@ -66,7 +68,8 @@ var transposeTwice = rewrite.Pattern{
 		if first == nil {
 			return rw.Decline(notFrom, op.Operand(0), transpose.Name)
 		}
-		return rw.Replace(op, transposed(rw, first.Operand(0), permuted(first.IntsAttr("permutation"), op.IntsAttr("permutation"))))
+		return rw.Replace(op,
+			transposed(rw, first.Operand(0), permuted(first.IntsAttr("permutation"), op.IntsAttr("permutation"))))
 	},
 }
 
@@ -80,7 +83,8 @@ var transposeOfElements = rewrite.Pattern{
 		}
 		elements, shape, order := source.Operands(), shapeOf(source.Type()), op.IntsAttr("permutation")
 		for position := range positions(shape) {
-			elements[linear(permuted(position, order), shapeOf(op.Type()))] = source.Operand(int(linear(position, shape)))
+			elements[linear(permuted(position, order), shapeOf(op.Type()))] = source.Operand(
+				int(linear(position, shape)))
 		}
 		return become(rw, op, fromElements, elements...)
 	},
@@ -97,7 +101,8 @@ var transposeOfBroadcast = rewrite.Pattern{
 		source, order := broadcast.Operand(0), op.IntsAttr("permutation")
 		dims := dimsOf(source.Type())
 		for i, d := range dims {
-			if at := i + len(order) - len(dims); d != unitDim && (order[at] != int64(at) || !isPermutation(order[:at])) {
+			if at := i + len(order) - len(dims); d != unitDim && (order[at] != int64(at) ||
+				!isPermutation(order[:at])) {
 				return rw.Decline("it moves dimension %d of %v, or moves another past it", i, source)
 			}
 		}

@@ -81,7 +81,8 @@ func sameElements(op *ir.Op, first string, others ...string) error {
 	want := ir.ElemOf(op.Named(first).Type())
 	for _, name := range others {
 		if v := op.Named(name); v != nil && ir.ElemOf(v.Type()) != want {
-			return fmt.Errorf("needs one element type, but '%s' has %v and '%s' has %v", first, want, name, ir.ElemOf(v.Type()))
+			return fmt.Errorf("needs one element type, but '%s' has %v and '%s' has %v", first, want, name,
+				ir.ElemOf(v.Type()))
 		}
 	}
 	return nil

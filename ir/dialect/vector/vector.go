@@ -14,7 +14,9 @@ import (
 
 // Dialect returns the vector dialect.
 var Dialect = sync.OnceValue(func() *ir.Dialect {
-	d := &ir.Dialect{Name: "vector", Enums: []*ir.Enum{Kinds, iteratorTypes, punctuation}, Materialize: arith.Materialize}
+	d := &ir.Dialect{
+		Name: "vector", Enums: []*ir.Enum{Kinds, iteratorTypes, punctuation}, Materialize: arith.Materialize,
+	}
 	registerElements(d)
 	registerSlices(d)
 	registerShapes(d)
@@ -47,7 +49,8 @@ var vscale = &ir.OpDef{
 	Format:  "attr-dict",
 }
 
-var punctuation = &ir.Enum{Name: "vector.punctuation", Cases: ir.Cases("no_punctuation", "newline", "comma", "open", "close")}
+var punctuation = &ir.Enum{Name: "vector.punctuation", Cases: ir.Cases("no_punctuation", "newline", "comma", "open",
+	"close")}
 
 // Print is vector.print.
 var Print = &ir.OpDef{

@@ -185,7 +185,8 @@ func replacements(lines []*line) []replacement {
 		}
 		for i, t := range l.tokens {
 			was := l.match.tokens[i]
-			if t.value == nil || was.value == nil || t.defines || was.defines || l.text[t.start] != l.match.text[was.start] {
+			if t.value == nil || was.value == nil || t.defines || was.defines ||
+				l.text[t.start] != l.match.text[was.start] {
 				continue
 			}
 			def := was.value.def

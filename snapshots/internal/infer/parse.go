@@ -159,7 +159,8 @@ func stringEnd(text string, i int) int {
 func nameEnd(text string, i int) int {
 	for ; i < len(text); i++ {
 		c := text[i]
-		if letter := c | 0x20; (letter < 'a' || letter > 'z') && (c < '0' || c > '9') && c != '_' && c != '.' && c != '$' && c != '-' {
+		if letter := c | 0x20; (letter < 'a' || letter > 'z') && (c < '0' || c > '9') && c != '_' && c != '.' &&
+			c != '$' && c != '-' {
 			break
 		}
 	}
@@ -184,7 +185,8 @@ func (p *parser) nest(l *line) {
 	case DefinesAlias(l.text):
 		l.flags |= snapshots.Head
 		l.head, s.previous = l, nil
-	case s.previous != nil && l.text != "{-#" && (l.indent > s.previous.indent || strings.IndexByte("{])>", first) >= 0):
+	case s.previous != nil && l.text != "{-#" && (l.indent > s.previous.indent ||
+		strings.IndexByte("{])>", first) >= 0):
 		l.head = s.previous
 	default:
 		l.flags |= snapshots.Head

@@ -62,7 +62,8 @@ func runLit(t *testing.T, test string) (output []byte, err error) {
 	}
 	command := regexp.MustCompile(`RUN: (.*)`).FindStringSubmatch(test)[1]
 	command = strings.NewReplacer("%s", `"$1"`, "mlir-opt", `"$2"`, "FileCheck", `"$3"`).Replace(command)
-	return exec.Command("sh", "-c", command, "sh", file, testenv.Program(t, "mlir-opt-22"), testenv.Program(t, "FileCheck-22")).CombinedOutput()
+	return exec.Command("sh", "-c", command, "sh", file, testenv.Program(t, "mlir-opt-22"),
+		testenv.Program(t, "FileCheck-22")).CombinedOutput()
 }
 
 // litTestOf exports the first step of a pipeline.
@@ -89,7 +90,8 @@ func TestAnExportedTestTakesConstantsInAnyOrderAndNothingBeside(t *testing.T) {
 	if output, err := runLit(t, test); err != nil {
 		t.Fatalf("%v\n%s\n%s", err, output, test)
 	}
-	if _, err := runLit(t, strings.Replace(test, "  return %four", "  \"t.op\"(%six) : (i32) -> ()\n  return %four", 1)); err == nil {
+	if _, err := runLit(t, strings.Replace(test, "  return %four", "  \"t.op\"(%six) : (i32) -> ()\n  return %four",
+		1)); err == nil {
 		t.Errorf("an op after the constants goes unnoticed by\n%s", test)
 	}
 }
@@ -102,7 +104,8 @@ func TestAnExportedTestSaysWhereMLIRIsWrong(t *testing.T) {
   }
   return %r : vector<1x1xf32>
 }`, "warp-distribute{rewrite-warp-ops-to-scf-if}")
-	if !strings.Contains(test, "// This may fail under mlir-opt 22, whose WarpOpToScfIfPattern is wrong when lanes share out two dimensions") {
+	if !strings.Contains(test,
+		"// This may fail under mlir-opt 22, whose WarpOpToScfIfPattern is wrong when lanes share out two dimensions") {
 		t.Errorf("there is no caveat in\n%s", test)
 	}
 }
@@ -129,7 +132,8 @@ func TestExportedTestsPassUnderMLIR(t *testing.T) {
 				return
 			}
 			// mlir-opt knows a pattern by its full C++ name.
-			without := strings.Replace(test, "--canonicalize", "--canonicalize='disable-patterns=\"(anonymous namespace)::"+rule+"\"'", 1)
+			without := strings.Replace(test, "--canonicalize",
+				"--canonicalize='disable-patterns=\"(anonymous namespace)::"+rule+"\"'", 1)
 			if output, _ := runLit(t, without); !strings.Contains(string(output), "expected string not found") {
 				t.Errorf("without %s, FileCheck says %q", rule, output)
 			}

@@ -25,8 +25,13 @@ func Combines(reduction ir.Attr, t ir.Type) bool {
 
 // PrefetchAttrs declares the attributes of a prefetch.
 func PrefetchAttrs() []ir.AttrSpec {
-	locality := ir.IntKind(ir.I32).Where("from 0 to 3", func(a ir.Attr) bool { return a.(ir.IntAttr).Value.Uint64() <= 3 })
-	return []ir.AttrSpec{{Name: "isWrite", Kind: ir.BoolKind}, {Name: "localityHint", Kind: locality}, {Name: "isDataCache", Kind: ir.BoolKind}}
+	locality := ir.IntKind(ir.I32).Where("from 0 to 3", func(a ir.Attr) bool {
+		return a.(ir.IntAttr).Value.Uint64() <= 3
+	})
+	return []ir.AttrSpec{
+		{Name: "isWrite", Kind: ir.BoolKind}, {Name: "localityHint", Kind: locality},
+		{Name: "isDataCache", Kind: ir.BoolKind},
+	}
 }
 
 // PrefetchFormat is the syntax that follows a prefetch's address. It needs [PrefetchSyntax] attached.
@@ -48,6 +53,7 @@ var PrefetchSyntax = asm.Directive("Hints",
 		either("isDataCache", "instr", "data")
 	},
 	func(p *asm.Printer, op *ir.Op, _ []string) {
-		p.Printf("%v, locality<%v>, %v", [...]string{"read", "write"}[op.IntAttr("isWrite")], op.IntAttr("localityHint"),
+		p.Printf("%v, locality<%v>, %v", [...]string{"read", "write"}[op.IntAttr("isWrite")],
+			op.IntAttr("localityHint"),
 			[...]string{"instr", "data"}[op.IntAttr("isDataCache")])
 	})

@@ -10,7 +10,8 @@ import (
 )
 
 func TestFootprints(t *testing.T) {
-	const x86 = "i8 = dense<8> : vector<2xi64>, i32 = dense<32> : vector<2xi64>, i64 = dense<64> : vector<2xi64>, f80 = dense<128> : vector<2xi64>"
+	const x86 = "i8 = dense<8> : vector<2xi64>, i32 = dense<32> : vector<2xi64>, i64 = dense<64> : vector<2xi64>, " +
+		"f80 = dense<128> : vector<2xi64>"
 	for _, c := range []struct {
 		spec, typ   string
 		size, align int64 // 0 if not known
@@ -32,13 +33,15 @@ func TestFootprints(t *testing.T) {
 		{"", "!llvm.array<4000000000 x array<4000000000 x i64>>", 0, 0},
 	} {
 		source := fmt.Sprintf("module attributes {dlti.dl_spec = #dlti.dl_spec<%s>, test.type = %s} {}", c.spec, c.typ)
-		file, err := asm.Parse("test.mlir", []byte(source), asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
+		file, err := asm.Parse("test.mlir", []byte(source),
+			asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
 		if err != nil {
 			t.Fatal(err)
 		}
 		f, known := datalayout.At(file.Module).Of(file.Module.TypeAttr("test.type"))
 		if known != (c.size > 0) || known && (f.Size() != c.size || f.Align != c.align) {
-			t.Errorf("%s under <%s>: size %d, alignment %d, known %v; want %d and %d", c.typ, c.spec, f.Size(), f.Align, known, c.size, c.align)
+			t.Errorf("%s under <%s>: size %d, alignment %d, known %v; want %d and %d", c.typ, c.spec, f.Size(), f.Align,
+				known, c.size, c.align)
 		}
 	}
 }

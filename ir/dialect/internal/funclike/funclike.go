@@ -212,7 +212,8 @@ func verifyAttrs(op *ir.Op, name string, want int) error {
 	for _, dict := range array.Elems {
 		for _, a := range dict.(*ir.DictAttr).Entries {
 			if !strings.Contains(a.Name, ".") {
-				return fmt.Errorf("can only give arguments and results attributes with a dialect's prefix, not '%s'", a.Name)
+				return fmt.Errorf("can only give arguments and results attributes with a dialect's prefix, not '%s'",
+					a.Name)
 			}
 			if name == ArgAttrs && !fitsBufferization(op, a) {
 				return fmt.Errorf("cannot give an argument '%s = %v'", a.Name, a.Value)

@@ -15,7 +15,8 @@ type Slice struct{ Offsets, Sizes, Strides List }
 var sliceParts = [...]string{"offsets", "sizes", "strides"}
 
 // SliceFormat is the syntax of a slice, which needs [Syntax] attached.
-const SliceFormat = "`` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes) " +
+const SliceFormat = "`` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, " +
+	"$static_sizes) " +
 	"custom<DynamicIndexList>($strides, $static_strides) "
 
 // SliceOperands declares the given operands and then those of a slice.
@@ -36,7 +37,8 @@ func SliceAttrs() (specs []ir.AttrSpec) {
 
 // SliceOf returns the slice of an op that declares one.
 func SliceOf(op *ir.Op) Slice {
-	return Slice{Of(op, "offsets", "static_offsets"), Of(op, "sizes", "static_sizes"), Of(op, "strides", "static_strides")}
+	return Slice{Of(op, "offsets", "static_offsets"), Of(op, "sizes", "static_sizes"), Of(op, "strides",
+		"static_strides")}
 }
 
 // State describes an op with the given first operands and this slice. Result may be nil.
@@ -49,7 +51,8 @@ func (s Slice) State(def *ir.OpDef, result ir.Type, first ...*ir.Value) *ir.Stat
 		state.Groups = append(state.Groups, []*ir.Value{v})
 	}
 	for i, list := range [...]List{s.Offsets, s.Sizes, s.Strides} {
-		state.Groups, state.Attrs = append(state.Groups, list.Values()), append(state.Attrs, list.Attr("static_"+sliceParts[i]))
+		state.Groups, state.Attrs = append(state.Groups, list.Values()), append(state.Attrs,
+			list.Attr("static_"+sliceParts[i]))
 	}
 	return state
 }
@@ -72,7 +75,8 @@ func (s Slice) Folded() (Slice, bool) {
 			folded.Strides[i] = stride
 		}
 	}
-	return folded, !slices.Equal(slices.Concat(s.Offsets, s.Sizes, s.Strides), slices.Concat(folded.Offsets, folded.Sizes, folded.Strides))
+	return folded, !slices.Equal(slices.Concat(s.Offsets, s.Sizes, s.Strides),
+		slices.Concat(folded.Offsets, folded.Sizes, folded.Strides))
 }
 
 // VerifySlice checks that op's slice has so many offsets, and sizes and strides.

@@ -115,7 +115,8 @@ func ExpandShape(name string, kind ir.TypeKind, verify func(*ir.Op) error) *ir.O
 		Results:  []ir.ValueSpec{ir.One("result", kind)},
 		Attrs:    []ir.AttrSpec{groupsSpec, {Name: "static_output_shape", Kind: mixed.StaticKind}},
 		Traits:   ir.Pure,
-		Format: "$source $reassociation `output_shape` custom<DynamicIndexList>($sizes, $static_output_shape) attr-dict " +
+		Format: "$source $reassociation `output_shape` custom<DynamicIndexList>($sizes, $static_output_shape) " +
+			"attr-dict " +
 			"`:` type($source) `into` type($result)",
 		Verify: func(op *ir.Op) error {
 			result := Of(op.Result(0))

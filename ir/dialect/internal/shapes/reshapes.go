@@ -24,8 +24,9 @@ func hasLayout(values ...*ir.Value) bool {
 // Undone folds a reshape that changes nothing, or undoes the one before.
 func (r Reshapes) Undone() rewrite.Fold {
 	return rewrite.Fold{
-		Name:    "FoldReshape",
-		Summary: "A reshape to the same type, or back to the type before the last, does nothing; one of a constant is a constant.",
+		Name: "FoldReshape",
+		Summary: "A reshape to the same type, or back to the type before the last, does nothing; one of a constant " +
+			"is a constant.",
 		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 			source, result := op.Named("source"), Of(op.Result(0))
 			if source.Type() == op.Type() {
@@ -42,7 +43,8 @@ func (r Reshapes) Undone() rewrite.Fold {
 				return f.Decline("it does not undo a reshape from the same type")
 			}
 			groups := GroupsOf(op)
-			if result.NumDynamic() > 1 && (groups.Attr() != GroupsOf(inner).Attr() || op.Is(r.Expand) && groups.ambiguous(result.Shape)) {
+			if result.NumDynamic() > 1 && (groups.Attr() != GroupsOf(inner).Attr() ||
+				op.Is(r.Expand) && groups.ambiguous(result.Shape)) {
 				return f.Decline("with several dynamic sizes, equal types need not mean equal shapes")
 			}
 			return f.Value(inner.Named("source"))
@@ -240,5 +242,6 @@ func matchSizes(shape, dims, wanted []int64) (Groups, bool) {
 		groups[rest] = append(groups[rest], dims...)
 	}
 	empty := slices.ContainsFunc(groups, func(group []int64) bool { return group == nil })
-	return groups, !empty && len(all) >= len(wanted) && (&ir.Shaped{Shape: wanted}).NumDynamic() <= 1 && slices.Equal(groups.Collapse(shape), wanted)
+	return groups, !empty && len(all) >= len(wanted) && (&ir.Shaped{Shape: wanted}).NumDynamic() <= 1 &&
+		slices.Equal(groups.Collapse(shape), wanted)
 }

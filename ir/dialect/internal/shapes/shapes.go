@@ -74,12 +74,13 @@ func VerifySameElement(op *ir.Op) error {
 func Dim(name string, source ir.TypeKind) *ir.OpDef {
 	hasDims := func(t ir.Type) bool { return ir.DimsOf(t).Unranked || ir.DimsOf(t).Rank() > 0 }
 	def := &ir.OpDef{
-		Name:     name,
-		Summary:  "The size of one dimension.",
-		Operands: []ir.ValueSpec{ir.One("source", source.Where("that has a dimension", hasDims)), ir.One("index", ir.IndexOnly)},
-		Results:  []ir.ValueSpec{ir.One("size", ir.IndexOnly)},
-		Traits:   ir.NoEffects,
-		Format:   "attr-dict $source `,` $index `:` type($source)",
+		Name:    name,
+		Summary: "The size of one dimension.",
+		Operands: []ir.ValueSpec{ir.One("source", source.Where("that has a dimension", hasDims)), ir.One("index",
+			ir.IndexOnly)},
+		Results: []ir.ValueSpec{ir.One("size", ir.IndexOnly)},
+		Traits:  ir.NoEffects,
+		Format:  "attr-dict $source `,` $index `:` type($source)",
 		Trap: func(op *ir.Op) string {
 			if _, ok := DimIndex(op); !ok {
 				return fmt.Sprintf("%v may have no dimension %v", op.Named("source"), op.Named("index"))
