@@ -72,7 +72,8 @@ func pack(parts [][]byte, hasDumps bool) ([][]byte, error) {
 		frameSize = 8 * window
 	}
 	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
-		zstd.WithWindowSize(min(frameSize, window)))
+		zstd.WithWindowSize(min(frameSize, window)),
+		zstd.WithAllLitEntropyCompression(true)) // Weights never repeat, but a digit of hex needs only half a byte.
 	if err != nil {
 		return nil, err
 	}

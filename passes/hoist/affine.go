@@ -62,6 +62,9 @@ func (m *motion) checkEffects(op, inner *ir.Op) rewrite.Result {
 	if !inner.Has(ir.AffineAccess) {
 		return m.rw.Decline("%v, and this pass moves no such op but affine loads and stores", effect{op, inner})
 	}
+	if m.touchers == nil {
+		m.touchers, m.allocated = map[touch][]*ir.Op{}, map[*ir.Value]bool{}
+	}
 	own := effects[0]
 	if alone := m.checkAlone(inner, own); !alone.OK() {
 		return alone
@@ -84,9 +87,9 @@ func (m *motion) checkAlone(access *ir.Op, own ir.Effect) rewrite.Result {
 	const reason = "%v in the loop may touch %v too"
 	// mlir-opt sees a conflict only with an op that is given the very same value.
 	var unseen *ir.Op
-	for other := range m.Bodies[0].PreOrder() {
+	for _, other := range m.mayTouch(touch{conflicts, own.On}) {
 		switch {
-		case other == access || !m.aliases.MayTouch(other, conflicts, own.On):
+		case other == access || !m.loop.Contains(other):
 		case slices.Contains(other.Operands(), own.On):
 			return m.rw.Decline(reason, other, own.On)
 		case unseen == nil:
@@ -105,9 +108,30 @@ func (m *motion) checkAlone(access *ir.Op, own ir.Effect) rewrite.Result {
 	return m.rw.Decline(reason+"; %v", unseen, own.On, departure.HiddenWrite.With(unseen, own.On))
 }
 
+// mayTouch lists the ops of the loop that may have such effects. Some may have left it since.
+func (m *motion) mayTouch(t touch) []*ir.Op {
+	found, known := m.touchers[t]
+	if !known {
+		for op := range m.Bodies[0].PreOrder() {
+			if m.aliases.MayTouch(op, t.kinds, t.on) {
+				found = append(found, op)
+			}
+		}
+		m.touchers[t] = found
+	}
+	return found
+}
+
 // isAllocated reports whether the memory of v is known to be there when the loop begins.
 func (m *motion) isAllocated(v *ir.Value) bool {
 	origin := ir.Origin(v)
+	if _, known := m.allocated[origin]; !known {
+		m.allocated[origin] = m.outlivesLoop(origin)
+	}
+	return m.allocated[origin]
+}
+
+func (m *motion) outlivesLoop(origin *ir.Value) bool {
 	if ir.Declares[ir.GlobalAddress](origin.Op()) {
 		return true
 	}

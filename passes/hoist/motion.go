@@ -18,6 +18,15 @@ type motion struct {
 	// stop is the first op of the body that may stop the run, if stopKnown is set.
 	stop      *ir.Op
 	stopKnown bool
+	// These remember a search of the loop, which a body of many accesses would repeat for each.
+	touchers  map[touch][]*ir.Op
+	allocated map[*ir.Value]bool
+}
+
+// A touch is some effects on the memory of a value.
+type touch struct {
+	kinds ir.EffectKind
+	on    *ir.Value
 }
 
 func newMotion(rw *rewrite.Rewriter, loop *ir.Op) *motion {
