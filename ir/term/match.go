@@ -63,7 +63,7 @@ type mismatch struct {
 
 func (m mismatch) String() string { return fmt.Sprintf(m.format, m.args[:]...) }
 
-// An attempt is one way to match a term. Its methods extend a Match as append does, which keeps it off the heap.
+// An attempt is one way to match a term. Its methods extend a Match as append does.
 type attempt struct {
 	// exchanged has the ops whose operands are taken the other way round.
 	exchanged []*Op

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -42,10 +43,40 @@ func (es Equations) Sides() (lines []string) {
 	return lines
 }
 
+// mayMatch looks only at op's own operands, which rules out nearly all attempts at little cost.
+func (es Equations) mayMatch(op *ir.Op, assumed []ir.Attr) bool {
+	for i := range es {
+		if want := es[i].Before.Op; want.fits(op, assumed, 0) || want.anyOrder && want.fits(op, assumed, 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// fits takes the operands in order, or with a flip of 1 exchanged.
+func (want *Op) fits(op *ir.Op, assumed []ir.Attr, flip int) bool {
+	for i, t := range want.Operands {
+		switch v := op.Operand(i ^ flip); {
+		case t.Op != nil && v.DefinedBy(t.Op.Def) == nil,
+			t.Constant != nil && assumed != nil && !t.Matches(assumed[i^flip]),
+			i > 0 && t == want.Operands[i-1] && v != op.Operand((i-1)^flip):
+			return false
+		}
+	}
+	return true
+}
+
+// spaces hold matches under way. Most fail, and should not allocate.
+var spaces = sync.Pool{New: func() any { return new([8]binding) }}
+
 // find returns the first equation that holds for op. If none does, and explain is set, it gives the reasons of those
 // that came furthest.
 func (es Equations) find(op *ir.Op, assumed []ir.Attr, explain bool) (*Equation, Match, string) {
-	var space [8]binding
+	if !explain && !es.mayMatch(op, assumed) {
+		return nil, nil, ""
+	}
+	space := spaces.Get().(*[8]binding)
+	defer spaces.Put(space)
 	var reasons []string
 	furthest := 0
 	for i := range es {
