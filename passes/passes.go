@@ -4,15 +4,16 @@ package passes
 import (
 	"sync"
 
+	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
-	"github.com/irexplorer/irexplorer/passes/canonicalize"
-	"github.com/irexplorer/irexplorer/passes/cse"
-	"github.com/irexplorer/irexplorer/passes/hoist"
-	"github.com/irexplorer/irexplorer/passes/mem2reg"
+	"github.com/irexplorer/irexplorer/passes/internal/canonicalize"
+	"github.com/irexplorer/irexplorer/passes/internal/cse"
+	"github.com/irexplorer/irexplorer/passes/internal/hoist"
+	"github.com/irexplorer/irexplorer/passes/internal/mem2reg"
+	"github.com/irexplorer/irexplorer/passes/internal/sccp"
+	"github.com/irexplorer/irexplorer/passes/internal/sroa"
+	"github.com/irexplorer/irexplorer/passes/internal/transform"
 	"github.com/irexplorer/irexplorer/passes/pass"
-	"github.com/irexplorer/irexplorer/passes/sccp"
-	"github.com/irexplorer/irexplorer/passes/sroa"
-	"github.com/irexplorer/irexplorer/passes/transform"
 	"github.com/irexplorer/irexplorer/passes/warp"
 )
 
@@ -36,3 +37,9 @@ var Registry = sync.OnceValue(func() *pass.Registry {
 		transform.Preload,
 	)
 })
+
+// ReadLibraries reads files of transform sequences, and the .mlir files of directories, as
+// --transform-preload-library does.
+func ReadLibraries(paths []string, config asm.Config) ([]*asm.File, error) {
+	return transform.ReadLibraries(paths, config)
+}

@@ -16,7 +16,7 @@ import (
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/passes/transform"
+	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 	"github.com/irexplorer/irexplorer/snapshots/record"
@@ -122,7 +122,7 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 // readLibraries reads and checks transform libraries at start-up, since no request may make the server read a file.
 func readLibraries(paths []string, config engine.Config) ([]engine.Library, error) {
 	syntax := asm.Config{Registry: config.Passes.Dialects(), AllowUnregistered: true, MaxNesting: config.MaxNesting}
-	files, err := transform.ReadLibraries(paths, syntax)
+	files, err := passes.ReadLibraries(paths, syntax)
 	var libraries []engine.Library
 	for _, file := range files {
 		libraries = append(libraries, engine.Library{Name: filepath.Base(file.Name), Source: file.Text})

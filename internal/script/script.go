@@ -1,4 +1,4 @@
-// Package script has the terms in which the transform dialect, which declares ops, speaks to passes/transform, which
+// Package script has the terms in which the transform dialect, which declares ops, speaks to the pass that
 // runs them: the roles of an op, and what a handle stands for (handles.go).
 package script
 

@@ -15,7 +15,7 @@ import (
 
 // scriptCases returns the cases of the transform interpreter's own tests, each in its archive's template.
 func scriptCases(t *testing.T) (cases []engine.Input) {
-	paths, _ := filepath.Glob("../../passes/transform/testdata/*.txtar")
+	paths, _ := filepath.Glob("../../passes/internal/transform/testdata/*.txtar")
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/irexplorer/irexplorer/passes/pass"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
-	"github.com/irexplorer/irexplorer/snapshots/littest"
+	"github.com/irexplorer/irexplorer/snapshots/internal/littest"
 )
 
 // fewOps is the size up to which a module is exported as its author wrote it.

@@ -8,8 +8,8 @@ import (
 	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
-	"github.com/irexplorer/irexplorer/passes/rules"
 	"github.com/irexplorer/irexplorer/snapshots/check"
+	"github.com/irexplorer/irexplorer/snapshots/internal/rules"
 )
 
 const defaultRulesName = "rules.mlir"

@@ -1,6 +1,6 @@
 // Package transform is the transform dialect: scripts that pick ops by handle and rewrite them.
 //
-// It has the syntax, the verifiers and the effects; package passes/transform runs the ops, and internal/script has
+// It has the syntax, the verifiers and the effects; the transform pass runs the ops, and internal/script has
 // the terms that the two share. A handle's type says what it may stand for (types.go), and every op says which handles
 // it reads, consumes and produces (effects.go).
 package transform

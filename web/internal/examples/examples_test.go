@@ -12,7 +12,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/littest"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/record"
 )
 
@@ -31,7 +31,7 @@ func recordSource(t *testing.T, source, passText string) (*snapshots.Trace, erro
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := snapshots.NewBuilder(snapshots.Header{})
+	b := snapshots.NewBuilder(snapshots.Header{Source: source, Pipeline: passText})
 	err = record.New(file, b, record.Options{}).Run(t.Context(), pipeline)
 	b.Finish(err)
 	return b.Trace(), err
@@ -66,6 +66,8 @@ func runLit(t *testing.T, test string) (output []byte, err error) {
 		testenv.Program(t, "FileCheck-22")).CombinedOutput()
 }
 
+var exporter = engine.New(engine.Config{Passes: passes.Registry()})
+
 // litTestOf exports the first step of a pipeline.
 func litTestOf(t *testing.T, source, pipeline string) string {
 	t.Helper()
@@ -73,7 +75,7 @@ func litTestOf(t *testing.T, source, pipeline string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	test, err := littest.Of(t.Context(), passes.Registry(), trace, 1)
+	test, err := exporter.Test(t.Context(), engine.RunOf(trace), 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +123,7 @@ func TestExportedTestsPassUnderMLIR(t *testing.T) {
 			for rule != "" && step <= trace.Len() && trace.Step(step).Name != rule {
 				step++
 			}
-			test, err := littest.Of(t.Context(), passes.Registry(), trace, step)
+			test, err := exporter.Test(t.Context(), engine.RunOf(trace), step)
 			if err != nil {
 				t.Fatal(err)
 			}

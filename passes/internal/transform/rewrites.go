@@ -9,7 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/passes/hoist"
+	"github.com/irexplorer/irexplorer/passes/internal/hoist"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
