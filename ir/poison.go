@@ -65,3 +65,7 @@ func isPromisedDefined(v *Value) bool {
 	own, _ := all.Elems[v.Index()].(*DictAttr)
 	return own != nil && own.Get("llvm.noundef") != nil
 }
+
+// Arbitrary is the interface of an op without effects that may give another result each time it runs, as a freeze of
+// poison does. A rule must not run it twice where it ran once.
+type Arbitrary struct{}

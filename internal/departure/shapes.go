@@ -16,6 +16,13 @@ var (
 		Theirs: "Allocates before the branch",
 		Ours:   "It stays",
 	}
+	RepeatedFreeze = &Departure{
+		Name: "repeated-freeze", Given: "llvm.freeze",
+		Rules:  []string{"ExtractFromTensorGenerate"},
+		When:   "the body freezes poison, and one element is read twice",
+		Theirs: "Freezes anew for each read, so that the two may differ",
+		Ours:   "Does not apply",
+	}
 )
 
 var shapes = Area{"memref, tensor and affine", []*Departure{
@@ -34,6 +41,7 @@ var shapes = Area{"memref, tensor and affine", []*Departure{
 		Ours:   "Keeps the bound of the split",
 	},
 	EarlyShapeLoad,
+	RepeatedFreeze,
 	{
 		Name: "effect-in-pad", Given: "tensor.pad",
 		Rules:  []string{"--cse", "--loop-invariant-code-motion"},

@@ -38,6 +38,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 
 func attachInterfaces() {
 	gepOp.Attach(ir.Views("base"))
+	freezeOp.Attach(ir.Implements(func(*ir.Op) ir.Arbitrary { return ir.Arbitrary{} }))
 	for _, def := range []*ir.OpDef{
 		addOp, subOp, mulOp, andOp, orOp, xorOp, icmpOp, selectOp, sextOp, zextOp, truncOp, bitcastOp, ptrToIntOp,
 	} {

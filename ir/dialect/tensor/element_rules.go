@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
@@ -128,6 +129,11 @@ var extractOfGenerate = rewrite.Pattern{
 		maker := op.Named("source").DefinedBy(generate)
 		if maker == nil || !ir.IsEffectFree(maker) {
 			return rw.Decline("%v is not a tensor.generate whose body touches no memory", op.Named("source"))
+		}
+		for inner := range maker.PreOrder() {
+			if ir.Declares[ir.Arbitrary](inner) {
+				return rw.Decline("%v may give another value each time; %v", inner, departure.RepeatedFreeze.With())
+			}
 		}
 		var m ir.Mapping
 		body := maker.Body()
