@@ -81,6 +81,15 @@ linters:
             - { pkg: github.com/irexplorer/irexplorer/ir/interp, desc: ir imports none of its subfolders }
             - { pkg: github.com/irexplorer/irexplorer/ir/rewrite, desc: ir imports none of its subfolders }
             - { pkg: github.com/irexplorer/irexplorer/ir/slot, desc: ir imports none of its subfolders }
+        dialects-side-by-side:
+          files:
+            - "${base-path}/ir/dialect/{affine,memref,scf,tensor,internal}/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/irexplorer/irexplorer/ir/dialect/affine, desc: ask an op's interfaces instead }
+            - { pkg: github.com/irexplorer/irexplorer/ir/dialect/memref, desc: ask an op's interfaces instead }
+            - { pkg: github.com/irexplorer/irexplorer/ir/dialect/scf, desc: ask an op's interfaces instead }
+            - { pkg: github.com/irexplorer/irexplorer/ir/dialect/tensor, desc: ask an op's interfaces instead }
     lll:
       line-length: 120
       tab-width: 4

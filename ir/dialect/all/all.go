@@ -26,11 +26,12 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // Dialects returns the registry of every built-in dialect.
 var Dialects = sync.OnceValue(func() *ir.Registry {
-	return ir.NewRegistry(
+	registry := ir.NewRegistry(
 		builtin.Dialect(),
 		index.Dialect(),
 		maths.Dialect(),
@@ -51,4 +52,6 @@ var Dialects = sync.OnceValue(func() *ir.Registry {
 		linalg.Dialect(),
 		transform.Dialect(),
 	)
+	tensor.Pad.Attach(rewrite.Patterns(tensor.PadTwice(affine.ComposedApply)))
+	return registry
 })

@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	exprs "github.com/irexplorer/irexplorer/ir/affine"
-	"github.com/irexplorer/irexplorer/ir/dialect/affine"
+	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -13,7 +12,7 @@ import (
 
 func attachPadRules() {
 	Pad.Attach(rewrite.Folds(padToSameType),
-		rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding, padTwice))
+		rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding))
 }
 
 func widthsOf(op *ir.Op) (low, high mixed.List) {
@@ -128,31 +127,39 @@ func fitsPadded(op *ir.Op, shape []int64) bool {
 
 const contradiction = "the sizes contradict the result's type"
 
-var padTwice = rewrite.Pattern{
-	Name:    "FoldConsecutiveConstantPadding",
-	Summary: "Two paddings with the same value become one, whose widths are their sums.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Named("source").DefinedBy(Pad)
-		switch {
-		case inner == nil || op.Attr("nofold") != nil || inner.Attr("nofold") != nil:
-			return rw.Decline("%v is not a tensor.pad, or one of the two is marked nofold", op.Named("source"))
-		case paddingValue(op) == nil || paddingValue(op) != paddingValue(inner):
-			return rw.Decline("the two do not pad with one and the same value")
-		}
-		low, high := widthsOf(op)
-		innerLow, innerHigh := widthsOf(inner)
-		all := func(a, b mixed.List) []int64 {
-			return paddedShape(make([]int64, len(a)), a.Folded(0).Statics(), b.Folded(0).Statics())
-		}
-		if !fitsPadded(op, paddedShape(typeOf(inner.Named("source")).Shape, all(low, innerLow), all(high, innerHigh))) {
-			return rw.Decline(contradiction)
-		}
-		high = sums(rw, high, innerHigh)
-		return replacePad(rw, op, inner.Named("source"), sums(rw, low, innerLow), high)
-	},
+// An Applier makes the op that evaluates an affine map of one result.
+type Applier func(rw *rewrite.Rewriter, m affine.Map, operands []*ir.Value) *ir.Value
+
+// PadTwice is the last pattern of [Pad]. It needs an op of another dialect, so whoever joins the two attaches it.
+func PadTwice(apply Applier) rewrite.Pattern {
+	return rewrite.Pattern{
+		Name:    "FoldConsecutiveConstantPadding",
+		Summary: "Two paddings with the same value become one, whose widths are their sums.",
+		Apply:   apply.joinPads,
+	}
 }
 
-func sums(rw *rewrite.Rewriter, a, b mixed.List) mixed.List {
+func (apply Applier) joinPads(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	inner := op.Named("source").DefinedBy(Pad)
+	switch {
+	case inner == nil || op.Attr("nofold") != nil || inner.Attr("nofold") != nil:
+		return rw.Decline("%v is not a tensor.pad, or one of the two is marked nofold", op.Named("source"))
+	case paddingValue(op) == nil || paddingValue(op) != paddingValue(inner):
+		return rw.Decline("the two do not pad with one and the same value")
+	}
+	low, high := widthsOf(op)
+	innerLow, innerHigh := widthsOf(inner)
+	all := func(a, b mixed.List) []int64 {
+		return paddedShape(make([]int64, len(a)), a.Folded(0).Statics(), b.Folded(0).Statics())
+	}
+	if !fitsPadded(op, paddedShape(typeOf(inner.Named("source")).Shape, all(low, innerLow), all(high, innerHigh))) {
+		return rw.Decline(contradiction)
+	}
+	high = apply.sums(rw, high, innerHigh)
+	return replacePad(rw, op, inner.Named("source"), apply.sums(rw, low, innerLow), high)
+}
+
+func (apply Applier) sums(rw *rewrite.Rewriter, a, b mixed.List) mixed.List {
 	total := make(mixed.List, len(a))
 	for i := range total {
 		x, known := a[i].Constant()
@@ -160,9 +167,8 @@ func sums(rw *rewrite.Rewriter, a, b mixed.List) mixed.List {
 			total[i] = mixed.Number(x + y)
 			continue
 		}
-		sum := exprs.NewMap(2, 0, exprs.Dim(0).Add(exprs.Dim(1)))
-		apply := affine.ComposedApply(rw, sum, []*ir.Value{a[i].Materialize(rw), b[i].Materialize(rw)})
-		total[i] = mixed.Dynamic(apply)
+		sum := affine.NewMap(2, 0, affine.Dim(0).Add(affine.Dim(1)))
+		total[i] = mixed.Dynamic(apply(rw, sum, []*ir.Value{a[i].Materialize(rw), b[i].Materialize(rw)}))
 	}
 	return total
 }
