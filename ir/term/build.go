@@ -26,8 +26,8 @@ func (m Match) canMake(t *Term, want ir.Type) bool {
 	return !slices.ContainsFunc(t.Op.Operands, func(operand *Term) bool { return !m.canMake(operand, want) })
 }
 
-// build makes the ops of a right side. An op whose type is that of its operands takes it from one that was matched,
-// and any other gets the type that is wanted.
+// build makes the ops of a right side. An op whose type follows from its operands takes it from those, and any other
+// gets the type that is wanted.
 func (m Match) build(rw *rewrite.Rewriter, t *Term, want ir.Type) *ir.Value {
 	if v := m.existing(t, want); v != nil {
 		return v
@@ -35,7 +35,8 @@ func (m Match) build(rw *rewrite.Rewriter, t *Term, want ir.Type) *ir.Value {
 	if t.Op == nil {
 		return rw.Create(m.Root().Def().Dialect().Materialize(t.Constant.Make(m, want), want)).Result(0)
 	}
-	uniform := t.Op.Def.Traits&ir.SameOperandAndResultTypes != 0
+	def := t.Op.Def
+	uniform := def.Traits&(ir.SameOperandTypes|ir.SameOperandAndResultTypes) != 0
 	if uniform {
 		for _, operand := range t.Op.Operands {
 			if v := m.Value(operand); v != nil && operand.Constant == nil {
@@ -45,11 +46,15 @@ func (m Match) build(rw *rewrite.Rewriter, t *Term, want ir.Type) *ir.Value {
 	}
 	operands := make([]*ir.Value, len(t.Op.Operands))
 	for i, operand := range t.Op.Operands {
-		if operands[i] = m.Value(operand); operands[i] == nil || operand.Constant != nil && uniform {
+		operands[i] = m.Value(operand)
+		if operands[i] == nil || operand.Constant != nil && uniform {
 			operands[i] = m.build(rw, operand, want)
 		}
 	}
-	return rw.Value(t.Op.Def, want, operands, m.attributes(t.Op)...)
+	if def.Traits&ir.SameOperandTypes != 0 {
+		want = def.TypeRules[0].Derive(want) // It is a comparison.
+	}
+	return rw.Value(def, want, operands, m.attributes(t.Op)...)
 }
 
 // reshape gives op the operands and attributes of another op of its kind.

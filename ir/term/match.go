@@ -85,7 +85,7 @@ func (a attempt) op(m Match, want *Op, op *ir.Op, assumed []ir.Attr) (Match, mis
 		var constant ir.Attr
 		if assumed != nil {
 			constant = assumed[i]
-		} else if operand.Constant != nil {
+		} else if operand.Constant != nil || operand.unknown {
 			constant = ir.ConstantOf(op.Operand(i))
 		}
 		if m, miss = a.value(m, operand, op.Operand(i), constant); miss.format != "" {
@@ -109,6 +109,8 @@ func (a attempt) value(m Match, t *Term, v *ir.Value, constant ir.Attr) (Match, 
 		return m, mismatch{"%[1]v is of type %[2]v, not %[3]v", [3]any{v, v.Type(), t.Type}}
 	case t.Constant != nil && !t.Matches(constant):
 		return m, mismatch{"%[1]v is not %[2]v", [3]any{v, t.Constant}}
+	case t.unknown && constant != nil:
+		return m, mismatch{"%[1]v is a constant too", [3]any{v}}
 	case t.Op == nil:
 		return append(m, binding{t, v, constant}), mismatch{}
 	case v.DefinedBy(t.Op.Def) == nil:

@@ -18,8 +18,12 @@ type Equation struct {
 	attempts []attempt
 }
 
-// Is returns the equation whose left side is t.
+// Is returns the equation whose left side is t. On its right, an op whose operands are all constants is not made but
+// computed.
 func (t *Term) Is(after ...*Term) Equation {
+	for i := range after {
+		after[i] = evaluated(after[i])
+	}
 	attempts := []attempt{{}}
 	for _, inner := range t.all() {
 		if inner.Op != nil && inner.Op.anyOrder {
@@ -59,6 +63,7 @@ func (want *Op) fits(op *ir.Op, assumed []ir.Attr, flip int) bool {
 		switch v := op.Operand(i ^ flip); {
 		case t.Op != nil && v.DefinedBy(t.Op.Def) == nil,
 			t.Constant != nil && assumed != nil && !t.Matches(assumed[i^flip]),
+			t.unknown && assumed != nil && assumed[i^flip] != nil,
 			i > 0 && t == want.Operands[i-1] && v != op.Operand((i-1)^flip):
 			return false
 		}

@@ -20,6 +20,8 @@ type Term struct {
 	Type ir.Type
 	// Constant, if set, is what the value must be.
 	Constant *Constant
+	// unknown is set for a value that must not be a constant.
+	unknown bool
 	// Op, if set, defines the value as its result at that position.
 	Op     *Op
 	Result int
@@ -37,14 +39,17 @@ type Op struct {
 	attrs      []Attribute
 }
 
-// A Condition is asked about an op once the whole term has matched. It returns why the rule does not apply, or "".
-type Condition func(op *ir.Op, m Match) string
-
-// An Attribute is computed for an op that a rule makes.
-type Attribute func(m Match) ir.NamedAttr
-
 // Variable returns a term that matches any value.
 func Variable(name string) *Term { return &Term{Name: name} }
+
+// Unknown returns a term that matches a value that is no constant.
+func Unknown(name string) *Term { return &Term{Name: name, unknown: true} }
+
+// Named changes how a variable or constant is spelled. It returns t.
+func (t *Term) Named(name string) *Term {
+	t.Name = name
+	return t
+}
 
 // Operator returns the function that writes an op as a term.
 func Operator(def *ir.OpDef) func(operands ...*Term) *Term {

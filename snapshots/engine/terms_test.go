@@ -45,6 +45,8 @@ func (o *odometer) next() bool {
 
 var types = []ir.Type{ir.I1, ir.Int(4), ir.I64, ir.Index, ir.Float(apfloat.TF32), ir.F32, ir.F64, ir.Complex(ir.F32)}
 
+var vectors = []ir.Type{ir.Vector([]int64{2}, ir.I1), ir.Vector([]int64{2}, ir.Int(2))}
+
 // constantsOf lists every integer of at most 4 bits, and the edges of other types.
 func constantsOf(t ir.Type) []ir.Attr {
 	constants := []ir.Attr{ub.PoisonAttr{}}
@@ -57,7 +59,15 @@ func constantsOf(t ir.Type) []ir.Attr {
 	case *ir.ComplexType:
 		parts := constantsOf(t.Elem)[1:]
 		for i, re := range parts {
-			constants = append(constants, ir.Array(re, parts[(i+1)%len(parts)]))
+			constants = append(constants, ir.Array(re, parts[(i+1)%len(parts)]), ir.Array(re, parts[0]))
+		}
+		constants = append(constants, ir.Array(parts[1], parts[1]))
+	case *ir.VectorType:
+		elements := constantsOf(t.Elem)[1:]
+		for _, first := range elements {
+			for _, second := range elements {
+				constants = append(constants, ir.Dense(t, first, second))
+			}
 		}
 	default:
 		numbers := []int64{0, 1, -1, 60, math.MinInt64, math.MaxInt64}
@@ -80,7 +90,7 @@ func valuesOf(spec ir.AttrSpec) (values []ir.Attr) {
 	case enum == arith.Overflow:
 		return []ir.Attr{enum.Attr(0), enum.Attr(1), enum.Attr(2), enum.Attr(3)}
 	case enum == arith.FastMath:
-		return []ir.Attr{enum.Attr(0), enum.Attr(2 | 8), enum.Attr(32)}
+		return []ir.Attr{enum.Attr(0), enum.Attr(2 | 8), enum.Attr(32), enum.Attr(1 | 8)}
 	case enum != nil:
 		for _, c := range enum.Cases {
 			values = append(values, enum.Attr(c.Value))
@@ -97,13 +107,14 @@ func valuesOf(spec ir.AttrSpec) (values []ir.Attr) {
 // An instance is a function whose body is the left side of an equation.
 type instance struct {
 	*odometer
+	types  []ir.Type
 	body   *ir.Block
 	values map[*term.Term]*ir.Value
 	terms  []*term.Term
 }
 
 func (in *instance) typeOf(spec ir.ValueSpec) ir.Type {
-	return choose(in.odometer, slices.DeleteFunc(slices.Clone(types), func(t ir.Type) bool {
+	return choose(in.odometer, slices.DeleteFunc(slices.Clone(in.types), func(t ir.Type) bool {
 		return !spec.Type.Allows(t)
 	}))
 }
@@ -141,14 +152,17 @@ func (in *instance) add(t *term.Term, typ func() ir.Type) *ir.Value {
 }
 
 // instantiate returns a module whose function holds one instance of e, and its root. It returns nil for choices that
-// do not fit together.
-func instantiate(t *testing.T, o *odometer, e term.Equation) (module, root *ir.Op) {
+// do not fit together. A special instance may hold vectors, and has constants for its variables too.
+func instantiate(t *testing.T, o *odometer, e term.Equation, special bool) (module, root *ir.Op) {
 	file, err := asm.Parse("term.mlir", []byte("func.func @before() { return }"), asm.Config{Registry: all.Dialects()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	function := file.Module.Body().First()
-	in := &instance{odometer: o, body: function.Body(), values: map[*term.Term]*ir.Value{}}
+	in := &instance{odometer: o, types: types, body: function.Body(), values: map[*term.Term]*ir.Value{}}
+	if special {
+		in.types = slices.Concat(types, vectors)
+	}
 	root = in.add(e.Before, func() ir.Type { return in.typeOf(e.Before.Op.Def.Results[0]) }).Op()
 	var results []*ir.Value
 	for i, after := range e.After {
@@ -171,8 +185,10 @@ func instantiate(t *testing.T, o *odometer, e term.Equation) (module, root *ir.O
 			for _, spec := range each.Op.Def.Attrs {
 				v.Op().SetAttr(spec.Name, choose(o, valuesOf(spec)))
 			}
-		} else if each.Constant != nil {
-			fitting := slices.DeleteFunc(constantsOf(v.Type()), func(a ir.Attr) bool { return !each.Matches(a) })
+		} else if each.Constant != nil || special {
+			fitting := slices.DeleteFunc(constantsOf(v.Type()), func(a ir.Attr) bool {
+				return each.Constant != nil && !each.Matches(a)
+			})
 			if len(fitting) == 0 {
 				return nil, nil
 			}
@@ -221,13 +237,16 @@ func TestEveryTermIsRight(t *testing.T) {
 		for i, e := range equations {
 			t.Run(fmt.Sprint(rule.Root, "/", rule.Name, "/", i), func(t *testing.T) {
 				t.Parallel()
-				fired := false
-				for o, more := new(odometer), true; more; more = o.next() {
-					if module, root := instantiate(t, o, e); module != nil && try(t, rule, module, root) {
-						fired = true
+				checks := func(special bool) (fired bool) {
+					for o, more := new(odometer), true; more; more = o.next() {
+						if module, root := instantiate(t, o, e, special); module != nil && try(t, rule, module, root) {
+							fired = true
+						}
 					}
+					return fired
 				}
-				if !fired {
+				// A few rules are only for vectors, or only for constants.
+				if !checks(false) && !checks(true) {
 					t.Errorf("no instance of %s was checked", equations.Sides()[i])
 				}
 			})

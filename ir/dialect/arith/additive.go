@@ -89,21 +89,17 @@ func selfCancels(def *ir.OpDef) rewrite.Fold {
 	return fold("FoldSameOperands", "A value cancels itself, which leaves 0.", apply(def)(x, x).Is(zero))
 }
 
-// merge turns two ops, which each apply a constant to x, into one. The inner op of after is computed at once.
+// merge turns two ops, which each apply a constant to x, into one.
 func merge(name string, before, after *term.Term) rewrite.Pattern {
-	side := 1 - slices.Index(after.Op.Operands, x)
-	inner := after.Op.Operands[side]
-	w := map[*ir.OpDef]wrapping{AddI: sum, SubI: difference, MulI: product}[inner.Op.Def]
-	constant := func(m term.Match, i int) apint.Int { return scalar.Int(m.Constant(inner.Op.Operands[i])) }
-	after.Op.Operands[side] = term.Computed(inner.String(), func(m term.Match, _ ir.Type) ir.Attr {
-		return scalar.IntResult(m.Root(), w.compute(constant(m, 0), constant(m, 1)))
-	})
+	inner := after.Op.Operands[1-slices.Index(after.Op.Operands, x)].Op
+	w := map[*ir.OpDef]wrapping{AddI: sum, SubI: difference, MulI: product}[inner.Def]
 	// The new op has the same exact result as the old two, and so keeps their promise, if its constant is exact.
 	flags := func(m term.Match) ir.NamedAttr {
-		flags := w.kept(promised(m), constant(m, 0), constant(m, 1))
+		promised := m.SharedFlags(overflowAttr)
+		flags := w.kept(promised, scalar.Int(m.Constant(inner.Operands[0])), scalar.Int(m.Constant(inner.Operands[1])))
 		if m.Root().Is(SubI) && m.Root().Operand(0).Op().Is(SubI) {
 			// Two subtractions in a row with an inexact unsigned constant always wrap: the result was poison anyway.
-			flags |= promised(m) & NoUnsignedWrap
+			flags |= promised & NoUnsignedWrap
 		}
 		return ir.Named(overflowAttr, Overflow.Attr(flags))
 	}

@@ -94,6 +94,8 @@ var (
 	intLike   = ir.Like(ir.SignlessIntOrIndex)
 	floatLike = ir.Like(ir.AnyFloat)
 	boolLike  = ir.Like(ir.BoolOnly)
+	// wideInt is what a boolean can be extended to.
+	wideInt = ir.SignlessInt.Where("wider than i1", func(t ir.Type) bool { return ir.BitWidth(t) > 1 })
 )
 
 // declare completes an elementwise op, whose syntax is its operands, its options and then types.
@@ -120,10 +122,6 @@ func boolsLike(t ir.Type) ir.Type { return ir.WithElem(t, ir.I1) }
 func widthOf(t ir.Type) int { return ir.BitWidth(ir.ElemOf(t)) }
 
 func flagsOf(op *ir.Op) uint64 { return Overflow.Value(op.Attr(overflowAttr)) }
-
-func hasFastMath(op *ir.Op, flags uint64) bool {
-	return FastMath.Value(op.Attr(fastMathAttr))&flags == flags
-}
 
 // Binary makes an op of two operands whose result has their type.
 func Binary(rw *rewrite.Rewriter, def *ir.OpDef, lhs, rhs *ir.Value, attrs ...ir.NamedAttr) *ir.Value {

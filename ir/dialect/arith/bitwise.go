@@ -40,7 +40,7 @@ func addBitwise(d *ir.Dialect) {
 			constants),
 		rewrite.Patterns(narrowFirst("XOrIOfExtUI", XOrI, extUI), narrowFirst("XOrIOfExtSI", XOrI, extSI),
 			pattern("XOrINotCmpI", "The negation of a comparison is the opposite comparison.",
-				xori(cmpi(x, y), yes).Is(cmpi(x, y).With(inversePredicate)))))
+				xori(cmpi(x, y), yes).Is(cmpi(x, y).With(term.Changed(predicateAttr, Predicate.Inverse))))))
 
 	shift := func(def *ir.OpDef, meaning scalar.Func) {
 		d.Add(def, scalar.Means(meaning), rewrite.Folds(identity(def, zero), constants))

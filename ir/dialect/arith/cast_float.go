@@ -55,6 +55,7 @@ func scaling(def *ir.OpDef) *ir.OpDef {
 
 func addFloatCasts(d *ir.Dialect) {
 	exact, constants := scalar.FoldConstantsUnless(rounds), rewrite.Folds(scalar.FoldConstants)
+	contracts := term.Flagged(fastMathAttr, allowContract, "the narrowing rounds, and a cast lacks fastmath<contract>")
 	d.Add(extF, scalar.Means(convertFloat), rewrite.Folds(
 		fold("FoldExtOfTrunc", "With fastmath<contract> on both, narrowing and widening again may be skipped.",
 			apply(extF)(apply(truncF)(x).If(contracts)).If(givesTypeOfX, contracts).Is(x)),
@@ -106,23 +107,18 @@ func floatToInt(signed bool) scalar.Func {
 	}
 }
 
-func contracts(op *ir.Op, _ term.Match) string {
-	return unless(hasFastMath(op, allowContract),
-		"the narrowing rounds, and the two casts do not both have fastmath<contract>")
-}
-
 func losesNothing(op *ir.Op, _ term.Match) string {
 	from, to := formatOf(op.Operand(0).Type()), formatOf(op.Type())
 	holds := from.Precision() <= to.Precision() && from.MaxExponent() <= to.MaxExponent() &&
 		from.MinExponent() >= to.MinExponent()
-	return unless(holds, "%v cannot hold every value of %v", to, from)
+	return term.Unless(holds, "%v cannot hold every value of %v", to, from)
 }
 
 func convertDirectly(name string, convert *ir.OpDef) rewrite.Pattern {
 	roundsOnce := func(op *ir.Op, m term.Match) string {
 		via := formatOf(op.Operand(0).Type())
-		return cmp.Or(unless(op.Attr(roundingAttr) == nil, "it has a rounding mode of its own"),
-			unless(widthOf(m.Value(x).Type()) <= via.Precision(),
+		return cmp.Or(term.Unless(op.Attr(roundingAttr) == nil, "it has a rounding mode of its own"),
+			term.Unless(widthOf(m.Value(x).Type()) <= via.Precision(),
 				"%v may be rounded to %v first, and rounding twice can give another result; %v",
 				m.Value(x), via, departure.DoubleRounding.With()))
 	}

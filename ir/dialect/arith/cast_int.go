@@ -127,7 +127,7 @@ func castTwice(def *ir.OpDef, attrs ...term.Attribute) rewrite.Fold {
 // skipExtension says that a truncation can start from x, which was extended without loss.
 func skipExtension(truncation *ir.OpDef, extended *term.Term) []term.Equation {
 	cut := apply(truncation)
-	return []term.Equation{cut(extended).If(givesTypeOfX).Is(x), cut(extended).If(narrowerThanX).Is(cut(x))}
+	return []term.Equation{cut(extended).If(givesTypeOfX).Is(x), cut(extended).If(term.Narrows(x)).Is(cut(x))}
 }
 
 func skipCast(name string, outer, inner, result *ir.OpDef) rewrite.Pattern {
@@ -137,13 +137,13 @@ func skipCast(name string, outer, inner, result *ir.OpDef) rewrite.Pattern {
 
 func extendLess(name string, extension *ir.OpDef) rewrite.Pattern {
 	return pattern(name, "Extending and then dropping some of the new bits is extending less far.",
-		trunci(apply(extension)(x)).If(widerThanX).Is(apply(extension)(x)))
+		trunci(apply(extension)(x)).If(term.Widens(x)).Is(apply(extension)(x)))
 }
 
 func castBack(name string, def *ir.OpDef) rewrite.Pattern {
 	lossless := func(op *ir.Op, m term.Match) string {
 		between := op.Operand(0).Type()
-		return unless(widthOf(between) >= widthOf(op.Type()), "the way through %v drops high bits; %v",
+		return term.Unless(widthOf(between) >= widthOf(op.Type()), "the way through %v drops high bits; %v",
 			between, departure.LossyCast.With(m.Value(x)))
 	}
 	return pattern(name, "A cast there and back gives the original, if no bit is lost on the way.",
@@ -155,13 +155,10 @@ func truncateSignShift() rewrite.Pattern {
 	dropsFilled := func(op *ir.Op, m term.Match) string {
 		n := widthOf(m.Value(x).Type()) - widthOf(op.Type())
 		isN := func(k apint.Int) bool { return k == apint.New(k.Width(), int64(n)) }
-		return unless(scalar.Is(m.Constant(by), isN), "%v is not %d, the number of bits dropped", m.Value(by), n)
+		return term.Unless(scalar.Is(m.Constant(by), isN), "%v is not %d, the number of bits dropped", m.Value(by), n)
 	}
-	exact := func(m term.Match) ir.NamedAttr { return ir.Named(exactAttr, m.Ops()[1].Attr(exactAttr)) }
 	// The dropped bits are now zeros, which need not be copies of the sign.
-	flags := func(m term.Match) ir.NamedAttr {
-		return ir.Named(overflowAttr, Overflow.Attr(flagsOf(m.Root())&^NoSignedWrap))
-	}
+	exact, flags := term.Kept(exactAttr), term.Changed(overflowAttr, func(f uint64) uint64 { return f &^ NoSignedWrap })
 	return pattern("TruncIShrSIToTrunciShrUI",
 		"The truncation drops just the bits that the shift filled, so it may fill with zeros.",
 		trunci(apply(shRSI)(x, by)).If(dropsFilled).Is(trunci(apply(shRUI)(x, by).With(exact)).With(flags)))

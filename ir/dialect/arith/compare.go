@@ -107,13 +107,30 @@ func Compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
 }
 
 func addComparisons(d *ir.Dialect) {
-	d.Add(CmpI,
-		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-			return ir.Bool(PredicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
-		}),
-		rewrite.Folds(CompareWithSelf(CmpI, PredicateOf), testOfBoolean(), constantToTheRight, scalar.FoldConstants),
+	known, other := term.OfKind[ir.Attr]("a constant"), term.Unknown("x")
+	d.Add(CmpI, Compares(PredicateOf),
+		rewrite.Folds(CompareWithSelf(CmpI, PredicateOf),
+			fold("FoldTestOfBoolean", "Asking whether a boolean is true gives that boolean.",
+				cmpi(extsi(x), zero).If(asks(NE), givesTypeOfX).Is(x),
+				cmpi(extui(x), zero).If(asks(NE), givesTypeOfX).Is(x),
+				cmpi(x, zero).If(givesTypeOfX, asks(NE)).Is(x), cmpi(x, one).If(givesTypeOfX, asks(EQ)).Is(x)),
+			fold("FoldConstantToTheRight",
+				"The constant moves to the right, where other rules look for it, and the predicate turns round.",
+				cmpi(known, other).Is(cmpi(other, known).With(term.Changed(predicateAttr, Predicate.swapped)))),
+			scalar.FoldConstants),
 		rewrite.Patterns(compareNarrow("CmpIExtSI", extSI), compareNarrow("CmpIExtUI", extUI)))
-	d.Add(cmpF, scalar.Means(compareFloats), rewrite.Folds(compareKnownFloats), rewrite.Patterns(compareAsIntegers))
+	p, q := term.OfKind[ir.FloatAttr]("a scalar constant"), term.OfKind[ir.FloatAttr]("a scalar constant")
+	nan := term.Known("NaN", func(a ir.Attr) bool { return p.Matches(a) && scalar.Float(a).IsNaN() })
+	d.Add(cmpF, scalar.Means(compareFloats), rewrite.Patterns(compareAsIntegers), rewrite.Folds(
+		fold(scalar.FoldConstants.Name, "Both operands are known, or one is NaN, which alone decides the comparison.",
+			cmpf(p.Named("p"), q.Named("q")).Is(cmpf(p, q)), cmpf(nan, x).AnyOrder().Is(cmpf(nan, nan)))))
+}
+
+// Compares is the meaning of a comparison of integers.
+func Compares(predicateOf func(*ir.Op) Predicate) ir.Attachment {
+	return scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
+		return ir.Bool(predicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
+	})
 }
 
 func compareFloats(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
@@ -132,60 +149,10 @@ func CompareWithSelf(def *ir.OpDef, predicateOf func(*ir.Op) Predicate) rewrite.
 	return fold("FoldSameOperands", "A value equals itself, which decides the comparison.", apply(def)(x, x).Is(answer))
 }
 
-// asks is the condition that a comparison has one of these predicates.
-func asks(predicates ...Predicate) term.Condition {
-	return func(op *ir.Op, _ term.Match) string {
-		return unless(slices.Contains(predicates, PredicateOf(op)), "the predicate of %v is %v", op.Result(0),
-			PredicateOf(op))
-	}
-}
-
-func inversePredicate(m term.Match) ir.NamedAttr {
-	return ir.Named(predicateAttr, IntPredicates.Attr(uint64(PredicateOf(m.Ops()[1]).Inverse())))
-}
-
-func testOfBoolean() rewrite.Fold {
-	return fold("FoldTestOfBoolean", "Asking whether a boolean is true gives that boolean.",
-		cmpi(extsi(x), zero).If(asks(NE), givesTypeOfX).Is(x), cmpi(extui(x), zero).If(asks(NE), givesTypeOfX).Is(x),
-		cmpi(x, zero).If(givesTypeOfX, asks(NE)).Is(x), cmpi(x, one).If(givesTypeOfX, asks(EQ)).Is(x))
-}
-
-var constantToTheRight = rewrite.Fold{
-	Name:    "FoldConstantToTheRight",
-	Summary: "The constant moves to the right, where other rules look for it, and the predicate turns round.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if f.Constants[0] == nil || f.Constants[1] != nil {
-			return f.Decline("the left operand is not the only constant")
-		}
-		return f.InPlace(func() {
-			op.SetAttr(predicateAttr, IntPredicates.Attr(uint64(PredicateOf(op).swapped())))
-			op.SetOperands([]*ir.Value{op.Operand(1), op.Operand(0)})
-		})
-	},
-}
-
 func compareNarrow(name string, extension *ir.OpDef) rewrite.Pattern {
 	extend := apply(extension)
 	return pattern(name, "Extended values are equal exactly if the originals are.",
-		cmpi(extend(x), extend(y)).If(asks(EQ, NE), sameTypes).Is(cmpi(x, y).With(kept(predicateAttr))))
-}
-
-var compareKnownFloats = rewrite.Fold{
-	Name:    scalar.FoldConstants.Name,
-	Summary: "Both operands are known, or one is NaN, which alone decides the comparison.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		in := f.Constants
-		for _, a := range f.Constants {
-			if x, ok := a.(ir.FloatAttr); ok && x.Value.IsNaN() {
-				in = []ir.Attr{a, a}
-			}
-		}
-		if i := slices.IndexFunc(in, func(a ir.Attr) bool { return !ir.Is[ir.FloatAttr](a) }); i >= 0 {
-			return f.Decline("%v is not a scalar constant", op.Operand(i))
-		}
-		out, _ := compareFloats(op, in)
-		return f.Constant(out)
-	},
+		cmpi(extend(x), extend(y)).If(asks(EQ, NE), sameTypes).Is(cmpi(x, y).With(term.Kept(predicateAttr))))
 }
 
 var compareAsIntegers = rewrite.Pattern{

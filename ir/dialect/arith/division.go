@@ -70,9 +70,7 @@ func negatesMinimum(_ *ir.Op, in []ir.Attr, _ ir.Attr) string {
 }
 
 func divUndoesMul(def *ir.OpDef, flag uint64) rewrite.Fold {
-	cannotWrap := func(op *ir.Op, _ term.Match) string {
-		return unless(flagsOf(op)&flag != 0, "%v may have wrapped around", op.Result(0))
-	}
+	cannotWrap := term.Flagged(overflowAttr, flag, "the product may have wrapped around")
 	return fold("FoldDivOfMul", "(a * b) / b is a, if the product cannot wrap around.",
 		apply(def)(muli(x, y).AnyOrder().If(cannotWrap), y).Is(x))
 }

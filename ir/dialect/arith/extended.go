@@ -35,12 +35,15 @@ func addExtended(d *ir.Dialect) {
 		return ir.Bool(scalar.Int(in[0]).AddOverflowsUnsigned(scalar.Int(in[1]))), nil
 	}
 	low, halves := scalar.Ints(apint.Int.Mul), asm.NamedResults("low", "high")
+	isNegative := cmpi(x, zero).With(term.Fixed(predicateAttr, IntPredicates.Attr(uint64(SLT))))
 	d.Add(addUIExtended, scalar.Means(scalar.Ints(apint.Int.Add), carry), asm.NamedResults("sum", "overflow"),
 		rewrite.Folds(nothingCarried(addUIExtended, zero, x), scalar.FoldConstants),
 		rewrite.Patterns(firstResultOnly("AddUIExtendedToAddI", addUIExtended, AddI)))
 	d.Add(mulSIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighSigned)), halves,
 		rewrite.Folds(nothingCarried(mulSIExtended, zero, zero), scalar.FoldConstants),
-		rewrite.Patterns(firstResultOnly("MulSIExtendedToMulI", mulSIExtended, MulI), signedTimesOne))
+		rewrite.Patterns(firstResultOnly("MulSIExtendedToMulI", mulSIExtended, MulI),
+			pattern("MulSIExtendedRHSOne", "Times 1, the low half is the operand and the high half its sign.",
+				apply(mulSIExtended)(x, one).If(term.Gives(ir.Like(wideInt))).Is(x, extsi(isNegative)))))
 	d.Add(mulUIExtended, scalar.Means(low, scalar.Ints(apint.Int.MulHighUnsigned)), halves,
 		rewrite.Folds(nothingCarried(mulUIExtended, zero, zero), nothingCarried(mulUIExtended, one, x),
 			scalar.FoldConstants),
@@ -56,22 +59,4 @@ func nothingCarried(def *ir.OpDef, constant, first *term.Term) rewrite.Fold {
 func firstResultOnly(name string, def, plain *ir.OpDef) rewrite.Pattern {
 	return pattern(name, "Nothing uses the second result, so the ordinary op will do.",
 		apply(def)(x, y).Is(apply(plain)(x, y), nil))
-}
-
-var signedTimesOne = rewrite.Pattern{
-	Name:    "MulSIExtendedRHSOne",
-	Summary: "Times 1, the low half is the operand and the high half its sign.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		x := op.Operand(0)
-		switch {
-		case !one.Matches(ir.ConstantOf(op.Operand(1))):
-			return rw.Decline("%v is not 1", op.Operand(1))
-		case widthOf(x.Type()) == 1:
-			return rw.Decline("as a signed i1, true is -1 and not 1")
-		case ir.ElemOf(x.Type()) == ir.Index:
-			return rw.Decline("a sign cannot be extended to an index")
-		}
-		negative := Compare(rw, SLT, x, Const(rw, scalar.FillInt(x.Type(), 0)))
-		return rw.Replace(op, x, Cast(rw, extSI, negative, x.Type()))
-	},
 }

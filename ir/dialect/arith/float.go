@@ -31,50 +31,34 @@ var (
 	}, "$operand", "type($result)", []option{withFastMath})
 )
 
-func exactFloat(description string, v float64) *term.Term {
-	return term.Float(description, func(x apfloat.Float) bool {
-		y, exact := apfloat.FromFloat64(apfloat.F64, v).Convert(x.Format(), apfloat.NearestEven)
-		return exact && x == y
-	})
-}
-
 func addFloats(d *ir.Dialect) {
 	add := func(def *ir.OpDef, compute func(x, y apfloat.Float) apfloat.Float, folds ...rewrite.Fold) {
 		d.Add(def, scalar.Means(scalar.Floats(compute)), rewrite.Folds(append(folds, scalar.FoldConstants)...))
 	}
-	one, nan := exactFloat("1.0", 1), term.Float("NaN", apfloat.Float.IsNaN)
+	one, nan := term.ExactFloat("1.0", 1), term.Float("NaN", apfloat.Float.IsNaN)
 	// Only -0.0 is neutral for addition: -0.0 + 0.0 is 0.0.
-	add(AddF, apfloat.Float.Add, identity(AddF, exactFloat("-0.0", math.Copysign(0, -1))))
-	add(subF, apfloat.Float.Sub, identity(subF, exactFloat("+0.0", 0)))
-	add(MulF, apfloat.Float.Mul, identity(MulF, one), timesZero())
+	add(AddF, apfloat.Float.Add, identity(AddF, term.ExactFloat("-0.0", math.Copysign(0, -1))))
+	add(subF, apfloat.Float.Sub, identity(subF, term.ExactFloat("+0.0", 0)))
+	eitherZero := term.Float("0.0", apfloat.Float.IsZero)
+	careless := term.Flagged(fastMathAttr, noNaNs|noSignedZeros, "without fastmath<nnan,nsz> it may give NaN or -0.0")
+	add(MulF, apfloat.Float.Mul, identity(MulF, one),
+		fold("FoldTimesZero", "Where NaNs and the sign of zero do not matter, anything times 0.0 is 0.0.",
+			apply(MulF)(x, eitherZero).If(careless).Is(eitherZero)))
 	add(divF, apfloat.Float.Div, identity(divF, one))
 	add(remF, apfloat.Float.Rem)
 	add(MaximumF, apfloat.Float.Maximum, selfIsExtreme(MaximumF),
-		identity(MaximumF, exactFloat("-infinity", math.Inf(-1))))
+		identity(MaximumF, term.ExactFloat("-infinity", math.Inf(-1))))
 	add(MinimumF, apfloat.Float.Minimum, selfIsExtreme(MinimumF),
-		identity(MinimumF, exactFloat("+infinity", math.Inf(1))))
+		identity(MinimumF, term.ExactFloat("+infinity", math.Inf(1))))
 	add(MaxNumF, apfloat.Float.MaxNum, selfIsExtreme(MaxNumF), identity(MaxNumF, nan))
 	add(MinNumF, apfloat.Float.MinNum, selfIsExtreme(MinNumF), identity(MinNumF, nan))
 	MulF.Attach(signsCancel("MulFOfNegF", MulF))
 	divF.Attach(signsCancel("DivFOfNegF", divF))
-	d.Add(negF, rewrite.Folds(scalar.FoldConstants),
-		scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-			return ir.FloatAttr{Value: scalar.Float(in[0]).Neg()}, nil
-		}))
-}
-
-func timesZero() rewrite.Fold {
-	eitherZero := term.Float("0.0", apfloat.Float.IsZero)
-	careless := func(op *ir.Op, _ term.Match) string {
-		return unless(hasFastMath(op, noNaNs|noSignedZeros),
-			"without fastmath<nnan,nsz> the product may be NaN or -0.0")
-	}
-	return fold("FoldTimesZero", "Where NaNs and the sign of zero do not matter, anything times 0.0 is 0.0.",
-		apply(MulF)(x, eitherZero).If(careless).Is(eitherZero))
+	d.Add(negF, scalar.Means(scalar.Unary(apfloat.Float.Neg)), rewrite.Folds(scalar.FoldConstants))
 }
 
 func signsCancel(name string, def *ir.OpDef) ir.Attachment {
 	op, negf := apply(def), apply(negF)
 	return rewrite.Patterns(pattern(name, "Both operands are negated, and the two signs cancel.",
-		op(negf(x), negf(y)).Is(op(x, y).With(kept(fastMathAttr)))))
+		op(negf(x), negf(y)).Is(op(x, y).With(term.Kept(fastMathAttr)))))
 }

@@ -22,6 +22,7 @@ var Select = &ir.OpDef{
 	Results:   []ir.ValueSpec{ir.One("result", ir.AnyType)},
 	Traits:    ir.Pure | ir.Elementwise,
 	TypeRules: ir.SameType("result", "true_value", "false_value"),
+	Format:    "operands attr-dict `:` custom<Types>(type($condition), type($result))",
 	Verify: func(op *ir.Op) error {
 		if t := op.Named("condition").Type(); t != ir.I1 && t != boolsLike(op.Type()) {
 			return fmt.Errorf("needs a condition of type i1 or of the result's shape, not %v", t)
@@ -42,8 +43,9 @@ func Not(rw *rewrite.Rewriter, v *ir.Value) *ir.Value {
 
 func addSelect(d *ir.Dialect) {
 	const redundant = "A choice is itself a select on the same condition, which can go only one way there."
-	poison := term.Known("poison", ub.IsPoison)
-	d.Add(Select, asm.Custom(parseSelect, printSelect),
+	poison, mask := term.Known("poison", ub.IsPoison), term.Known("a constant of unequal elements", isMixed)
+	p, q := term.OfKind[*ir.DenseElements]("a shaped constant"), term.OfKind[*ir.DenseElements]("a shaped constant")
+	d.Add(Select, conditionType,
 		rewrite.Folds(
 			fold("FoldSameChoices", "Both choices are the same value, so the condition does not matter.",
 				choose(cond, x, x).Is(x)),
@@ -58,7 +60,8 @@ func addSelect(d *ir.Dialect) {
 				"The condition asks whether the choices are equal, and when they are, either will do.",
 				choose(cmpi(x, y).AnyOrder().If(asks(NE)), x, y).Is(x),
 				choose(cmpi(x, y).AnyOrder().If(asks(EQ)), x, y).Is(y)),
-			selectElements),
+			fold(scalar.FoldConstants.Name, scalar.FoldConstants.Summary,
+				choose(mask, p.Named("p"), q.Named("q")).Is(term.Elementwise("those picked", pick, mask, p, q)))),
 		rewrite.Patterns(
 			pattern("RedundantSelectFalse", redundant, choose(cond, x, choose(cond, y, z)).Is(choose(cond, x, z))),
 			pattern("RedundantSelectTrue", redundant, choose(cond, choose(cond, x, y), z).Is(choose(cond, x, z))),
@@ -67,64 +70,33 @@ func addSelect(d *ir.Dialect) {
 			pattern("SelectI1ToNot", "Choosing false or else true is negating the condition.",
 				choose(cond, no, yes).Is(not(cond))),
 			pattern("SelectToExtUI", "Choosing between 1 and 0 is widening the condition, or its negation.",
-				choose(cond, one, zero).If(givesWideInteger).Is(extui(cond)),
-				choose(cond, zero, one).If(givesWideInteger).Is(extui(not(cond))))))
+				choose(cond, one, zero).If(term.Gives(wideInt)).Is(extui(cond)),
+				choose(cond, zero, one).If(term.Gives(wideInt)).Is(extui(not(cond))))))
 }
 
-func parseSelect(p *asm.OpParser) {
-	p.AddOperands("condition", p.Operand())
-	for _, name := range [...]string{"true_value", "false_value"} {
-		p.Expect(",")
-		p.AddOperands(name, p.Operand())
+func isMixed(a ir.Attr) bool { return scalar.Uniform(a) == nil }
+
+// pick is the meaning of a select on one element.
+func pick(in []ir.Attr) ir.Attr {
+	if in[0] == ir.True {
+		return in[1]
 	}
-	p.AttrDict()
-	p.Expect(":")
-	condition, t := ir.I1, p.Type()
-	if p.Accept(",") {
-		condition, t = t, p.Type()
-	}
-	p.AddTypes("condition", condition)
-	p.AddTypes("result", t)
+	return in[2]
 }
 
-func printSelect(p *asm.Printer, op *ir.Op) {
-	p.Str(" ")
-	p.Values(op.Operands())
-	p.AttrDict(op)
-	p.Str(" : ")
-	if t := op.Named("condition").Type(); t != ir.I1 {
-		p.Type(t)
-		p.Str(", ")
-	}
-	p.Type(op.Type())
-}
-
-var selectElements = rewrite.Fold{
-	Name:    scalar.FoldConstants.Name,
-	Summary: scalar.FoldConstants.Summary,
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		var in [3]*ir.DenseElements
-		for i, a := range f.Constants {
-			in[i], _ = a.(*ir.DenseElements)
-			if in[i] == nil {
-				return f.Decline("%v is not a constant vector or tensor", op.Operand(i))
-			}
+// conditionType reads and prints the type of the result, after that of the condition unless it is i1.
+var conditionType = asm.Directive("Types",
+	func(p *asm.OpParser, _ []string) {
+		condition, t := ir.I1, p.Type()
+		if p.Accept(",") {
+			condition, t = t, p.Type()
 		}
-		if in[0].Splat() != nil {
-			return f.Decline("the condition is the same for all elements")
-		}
-		elements := make([]ir.Attr, in[0].Len())
-		for i := range elements {
-			elements[i] = in[2].At(i)
-			if in[0].At(i) == ir.True {
-				elements[i] = in[1].At(i)
-			}
-		}
-		return f.Constant(ir.Dense(in[1].Type, elements...))
+		p.AddTypes("condition", condition)
+		p.AddTypes("result", t)
 	},
-}
-
-func givesWideInteger(op *ir.Op, _ term.Match) string {
-	return unless(ir.IsSignlessInt(op.Type()) && widthOf(op.Type()) > 1, "%v is not an integer type wider than i1",
-		op.Type())
-}
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		if t := op.Named("condition").Type(); t != ir.I1 {
+			p.Printf("%v, ", t)
+		}
+		p.Type(op.Type())
+	})

@@ -1,6 +1,7 @@
 package complexes
 
 import (
+	"fmt"
 	"math/cmplx"
 	"slices"
 
@@ -17,16 +18,19 @@ func arithOp(name string) *ir.OpDef {
 	return ops[slices.IndexFunc(ops, func(def *ir.OpDef) bool { return def.Name == "arith."+name })]
 }
 
+var x, y, z = term.Variable("x"), term.Variable("y"), term.Variable("z")
+
 func attachRules() {
+	plus, minus, raise, logarithm := term.Operator(add), term.Operator(sub), term.Operator(exp), term.Operator(log)
 	attachParts()
 	neg.Traits |= ir.Involution
 	conj.Traits |= ir.Involution
-	add.Attach(rewrite.Folds(undoes(sub), identity(0)))
-	sub.Attach(rewrite.Folds(undoes(add), identity(0)))
-	mul.Attach(rewrite.Folds(identity(1)))
-	div.Attach(rewrite.Folds(identity(1)))
-	exp.Attach(rewrite.Folds(undoes(log)))
-	log.Attach(rewrite.Folds(undoes(exp)))
+	add.Attach(rewrite.Folds(undoes(plus(minus(x, y), y).AnyOrder()), identity(add, 0)))
+	sub.Attach(rewrite.Folds(undoes(minus(plus(x, y), y)), identity(sub, 0)))
+	mul.Attach(rewrite.Folds(identity(mul, 1)))
+	div.Attach(rewrite.Folds(identity(div, 1)))
+	exp.Attach(rewrite.Folds(undoes(raise(logarithm(x)))))
+	log.Attach(rewrite.Folds(undoes(logarithm(raise(x)))))
 	afterComplex := mergeBitcasts("MergeArithBitcast")
 	afterComplex.Root = arithOp("bitcast")
 	bitcast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(mergeBitcasts("MergeComplexBitcast"), afterComplex))
@@ -71,65 +75,45 @@ func computes(op *ir.Op, v *ir.Value) bool {
 	return got == want || !isExact && cmplx.Abs(got.complex128()-want.complex128()) <= want.roundoff()
 }
 
-func identity(unit float64) rewrite.Fold {
-	return rewrite.Fold{
-		Name:    "FoldComplexIdentity",
-		Summary: "Adding or subtracting 0 changes nothing, nor does multiplying or dividing by 1.",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			lhs := op.Named("lhs")
-			rhs, _, known := evaluate(op.Named("rhs"), 0)
-			if !known || !areEqual(rhs.re, rhs.rounded(complex(unit, 0)).re) || !rhs.im.IsZero() {
-				return f.Decline("%v is not the constant %v", op.Named("rhs"), unit)
-			}
-			// Only x + -0 and x - 0 keep every x.
-			keepsZeros := unit == 0 && rhs.re == rhs.im && rhs.re.IsNegative() == op.Is(add)
-			if keepsZeros || allows(op, "nsz") && (unit == 0 || allows(op, "nnan")) || computes(op, lhs) {
-				return f.Value(lhs)
-			}
-			return f.Decline("it lacks the fastmath flags nsz and nnan; %v", departure.ComplexIdentity.With(lhs))
-		},
+func identity(def *ir.OpDef, unit float64) rewrite.Fold {
+	numberIn := func(a ir.Attr) (number, bool) { return numberOf(a.(*ir.ArrayAttr).Elems) }
+	constant := term.Known(fmt.Sprint(unit), func(a ir.Attr) bool {
+		if !ir.Is[*ir.ArrayAttr](a) {
+			return false
+		}
+		n, ok := numberIn(a)
+		return ok && areEqual(n.re, n.rounded(complex(unit, 0)).re) && n.im.IsZero()
+	})
+	keepsX := func(op *ir.Op, m term.Match) string {
+		n, _ := numberIn(m.Constant(constant))
+		// Only x + -0 and x - 0 keep every x.
+		keepsZeros := unit == 0 && n.re == n.im && n.re.IsNegative() == op.Is(add)
+		allowed := allows(op, "nsz") && (unit == 0 || allows(op, "nnan"))
+		return term.Unless(keepsZeros || allowed || computes(op, m.Value(x)),
+			"it lacks the fastmath flags nsz and nnan; %v", departure.ComplexIdentity.With(m.Value(x)))
 	}
+	return term.Fold("FoldComplexIdentity",
+		"Adding or subtracting 0 changes nothing, nor does multiplying or dividing by 1.",
+		term.Operator(def)(x, constant).If(keepsX).Is(x))
 }
 
-// undone returns what the op before op started from, if op is its inverse, and otherwise nil.
-func undone(op *ir.Op, inverse *ir.OpDef) *ir.Value {
-	last := op.NumOperands() - 1
-	for side := range op.NumOperands() {
-		first := op.Operand(side).DefinedBy(inverse)
-		if first != nil && (last == 0 || first.Operand(last) == op.Operand(last-side)) {
-			return first.Operand(0)
-		}
-		if !op.Is(add) {
-			break
-		}
+// undoes folds an op and its inverse to the x that they start from.
+func undoes(both *term.Term) rewrite.Fold {
+	keepsX := func(op *ir.Op, m term.Match) string {
+		return term.Unless(allows(op, "reassoc", "nsz") && !op.Is(log) || computes(op, m.Value(x)),
+			"the result may differ from %v; %v", m.Value(x), departure.ComplexInverse.With())
 	}
-	return nil
-}
-
-func undoes(inverse *ir.OpDef) rewrite.Fold {
-	return rewrite.Fold{
-		Name:    "FoldComplexInverse",
-		Summary: "Adding and subtracting one number undo each other, as do the exponential and the logarithm.",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			start := undone(op, inverse)
-			if start == nil {
-				return f.Decline("it does not undo a %v", inverse)
-			}
-			if allows(op, "reassoc", "nsz") && !op.Is(log) || computes(op, start) {
-				return f.Value(start)
-			}
-			return f.Decline("the result may differ from %v; %v", start, departure.ComplexInverse.With())
-		},
-	}
+	return term.Fold("FoldComplexInverse",
+		"Adding and subtracting one number undo each other, as do the exponential and the logarithm.",
+		both.If(keepsX).Is(x))
 }
 
 // attachParts gives the rules of taking a number apart and putting it together.
 func attachParts() {
-	x, y, z := term.Variable("x"), term.Variable("y"), term.Variable("z")
 	join, negate := term.Operator(create), term.Operator(neg)
 	create.Attach(rewrite.Folds(term.Fold("FoldCreate", "A number made of the two parts of another is that number.",
 		join(term.Operator(re)(z), term.Operator(im)(z)).Is(z))))
-	constant := term.Known("a constant", func(a ir.Attr) bool { return ir.Is[*ir.ArrayAttr](a) })
+	constant := term.OfKind[*ir.ArrayAttr]("a constant")
 	for i, def := range []*ir.OpDef{re, im} {
 		part, taken := term.Operator(def), []*term.Term{x, y}[i]
 		known := term.Computed("that part", func(m term.Match, _ ir.Type) ir.Attr {

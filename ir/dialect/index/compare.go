@@ -1,7 +1,6 @@
 package index
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
@@ -23,10 +22,7 @@ func addComparison(d *ir.Dialect) {
 	def.Attrs = []ir.AttrSpec{{Name: "pred", Kind: predicates.Kind()}}
 	def.Format = "$pred `(` $lhs `,` $rhs `)` attr-dict"
 	d.Add(def, rewrite.Folds(compareBounded, arith.CompareWithSelf(def, predicateOf)),
-		rewrite.Patterns(compareDifference(def)),
-		scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-			return ir.Bool(predicateOf(op).Holds(scalar.Int(in[0]), scalar.Int(in[1]))), nil
-		}))
+		rewrite.Patterns(compareDifference(def)), arith.Compares(predicateOf))
 }
 
 var compareBounded = rewrite.Fold{
@@ -64,13 +60,10 @@ func compareDifference(def *ir.OpDef) rewrite.Pattern {
 	x, y, compare := term.Variable("x"), term.Variable("y"), term.Operator(def)
 	difference := term.Operator(sub)(x, y)
 	equality := func(op *ir.Op, m term.Match) string {
-		if predicateOf(op) <= arith.NE {
-			return ""
-		}
 		const reason = "the sign of a difference does not tell which operand is larger; %v"
-		return fmt.Sprintf(reason, departure.WrappedDifference.With(m.Value(difference)))
+		return term.Unless(predicateOf(op) <= arith.NE, reason, departure.WrappedDifference.With(m.Value(difference)))
 	}
-	predicate := func(m term.Match) ir.NamedAttr { return ir.Named("pred", m.Root().Attr("pred")) }
+	predicate := term.Kept("pred")
 	return term.Pattern("IndexCmpOfSub", "A difference is 0 exactly if its operands are equal.",
 		compare(difference, term.Zero).If(equality).Is(compare(x, y).With(predicate)),
 		compare(term.Zero, difference).If(equality).Is(compare(y, x).With(predicate)))

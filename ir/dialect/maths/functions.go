@@ -44,7 +44,7 @@ func addFunctions(d *ir.Dialect) {
 		{"tan", "The tangent.", apfloat.Tan.Of, always},
 		{"tanh", "The hyperbolic tangent.", apfloat.Tanh.Of, always},
 	} {
-		d.Add(floatOp(f.name, f.summary, "operand"), f.folds, scalar.Means(unary(f.compute)))
+		d.Add(floatOp(f.name, f.summary, "operand"), f.folds, scalar.Means(scalar.Unary(f.compute)))
 	}
 	d.Add(floatOp("atan2", "The angle of the point whose y and x are the operands.", "lhs", "rhs"), always,
 		scalar.Means(scalar.Floats(apfloat.Atan2)))
@@ -54,7 +54,8 @@ func addFunctions(d *ir.Dialect) {
 	sincos := retyped(floatOp("sincos", "The sine and the cosine.", "operand"),
 		"$operand "+fastMathFormat+" `:` type($operand)", ir.SameType("operand", "sin", "cos")...)
 	sincos.Results = []ir.ValueSpec{ir.One("sin", floatLike), ir.One("cos", floatLike)}
-	d.Add(sincos, asm.NamedResults("sin", "cos"), scalar.Means(unary(apfloat.Sin.Of), unary(apfloat.Cos.Of)))
+	d.Add(sincos, asm.NamedResults("sin", "cos"),
+		scalar.Means(scalar.Unary(apfloat.Sin.Of), scalar.Unary(apfloat.Cos.Of)))
 
 	fpowi := retyped(floatOp("fpowi", "Raises a float to a signed integer power.", "lhs", "rhs"),
 		"$lhs `,` $rhs "+fastMathFormat+" `:` type($lhs) `,` type($rhs)", ir.SameType("lhs", "result")...)
@@ -64,10 +65,6 @@ func addFunctions(d *ir.Dialect) {
 		x, n := scalar.Float(in[0]), apfloat.FromInt(apfloat.F128, scalar.Int(in[1]), true)
 		return ir.FloatAttr{Value: x.Pow(n)}, nil
 	}))
-}
-
-func unary(compute func(apfloat.Float) apfloat.Float) scalar.Func {
-	return floats(func(x []apfloat.Float) apfloat.Float { return compute(x[0]) })
 }
 
 // foldsFrom folds constants of the two formats that C has functions for, unless they are outside the domain.

@@ -112,7 +112,7 @@ func floats(compute func(x []apfloat.Float) apfloat.Float) scalar.Func {
 // addExact adds the ops on floats that have one right answer in every format.
 func addExact(d *ir.Dialect) {
 	d.Add(floatOp("absf", "The absolute value of a float.", "operand"), folds,
-		scalar.Means(floats(func(x []apfloat.Float) apfloat.Float { return x[0].Abs() })))
+		scalar.Means(scalar.Unary(apfloat.Float.Abs)))
 	d.Add(floatOp("copysign", "The first float with the sign of the second.", "lhs", "rhs"), folds,
 		scalar.Means(scalar.Floats(apfloat.Float.CopySign)))
 	d.Add(floatOp("fma", "Multiplies and adds, rounding once.", "a", "b", "c"),

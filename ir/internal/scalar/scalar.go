@@ -42,6 +42,9 @@ func Means(results ...Func) ir.Attachment { return meanings.Attach(results) }
 // HasMeaning reports whether [Eval] can run ops of a kind.
 func HasMeaning(def *ir.OpDef) bool { return meanings.Of(def) != nil }
 
+// MeaningOf returns the function for the first result of a kind of op that has a meaning.
+func MeaningOf(def *ir.OpDef) Func { return meanings.Of(def)[0] }
+
 // Eval computes one element of a result. Operands and the result may be [ub.PoisonAttr]; the fault, if any, says why
 // the result is, or why running the op is undefined behaviour.
 func Eval(op *ir.Op, result int, in []ir.Attr) (ir.Attr, *Fault) {
@@ -95,6 +98,11 @@ func Floats(compute func(x, y apfloat.Float) apfloat.Float) Func {
 	return func(_ *ir.Op, in []ir.Attr) (ir.Attr, *Fault) {
 		return ir.FloatAttr{Value: compute(Float(in[0]), Float(in[1]))}, nil
 	}
+}
+
+// Unary is the meaning of an operation on one float.
+func Unary(compute func(apfloat.Float) apfloat.Float) Func {
+	return func(_ *ir.Op, in []ir.Attr) (ir.Attr, *Fault) { return ir.FloatAttr{Value: compute(Float(in[0]))}, nil }
 }
 
 // Division is the meaning of a quotient or remainder. If it overflows, the most negative number over -1 is undefined.
