@@ -103,13 +103,25 @@ func (d *draft) cutSymbolsBeside(top *ir.Op) {
 
 var symbolName = lazy.Regexp(`@[\w$.]+`)
 
-func symbolsNamedIn(op *ir.Op) (names []string) {
+func symbolsNamedIn(op *ir.Op) []string {
+	text := ir.Text{Names: printedOnce{}}
 	for inner := range op.PreOrder() {
-		attrs := ir.Sprint(ir.Dict(inner.Attrs()...))
+		text.Attr(ir.Dict(inner.Attrs()...))
 		if inner.Properties() != nil {
-			attrs += ir.Sprint(inner.Properties())
+			text.Attr(inner.Properties())
 		}
-		names = append(names, symbolName().FindAllString(attrs, -1)...)
 	}
-	return names
+	return symbolName().FindAllString(string(text.Buf), -1)
 }
+
+// printedOnce leaves out what has been printed before. Debug information shares its parts, and would grow
+// exponentially if each use were spelt out.
+type printedOnce map[ir.Printable]bool
+
+func (seen printedOnce) PrintAlias(_ *ir.Text, x ir.Printable) bool {
+	again := seen[x]
+	seen[x] = true
+	return again
+}
+
+func (printedOnce) DistinctID(*ir.DistinctAttr) int { return 0 }
