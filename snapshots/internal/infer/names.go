@@ -1,6 +1,10 @@
 package infer
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/internal/lazy"
+)
 
 // space is where a name must be unique: a function for values, a region for blocks.
 type space struct {
@@ -42,7 +46,7 @@ func chooseNames(lines []*line, replaced []replacement, outside nameSet) {
 		}
 	}
 	for _, r := range replaced {
-		if r.new.name == "" && r.new.def != nil {
+		if r.new.name == "" && r.new.def != nil && suits(r.old, r.new.def) {
 			if taken := needy[spaceOf(r.new.def, r.old.name)]; !taken.has(r.old.name) {
 				r.new.name = taken.fresh(r.old.name)
 			}
@@ -59,6 +63,15 @@ func chooseNames(lines []*line, replaced []replacement, outside nameSet) {
 			}
 		}
 	}
+}
+
+var spellsConstant = lazy.Regexp(`^%(c-?\d|(true|false)(_\d+)?$)`)
+
+// suits reports whether a value's name may go to what another line defines. One like %c60_i32 would mislead, unless that
+// is the same constant.
+func suits(old *value, l *line) bool {
+	return old.def == nil || old.def.keys[keyShape] == l.keys[keyShape] ||
+		!strings.HasSuffix(old.def.opName, "constant") || !spellsConstant().MatchString(old.name)
 }
 
 // inherit passes on the names that a line's counterpart defined, where they are still unique.
@@ -81,7 +94,7 @@ func inherit(l *line) {
 		if len(was) == 0 {
 			return
 		}
-		if name := was[0].value.name; name[0] == l.text[t.start] {
+		if name := was[0].value.name; name[0] == l.text[t.start] && suits(was[0].value, l) {
 			t.value.name = name
 		}
 		was = was[1:]
