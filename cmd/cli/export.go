@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -103,10 +101,7 @@ func (e *exportRun) page(cmd *cobra.Command, trace *snapshots.Trace, step int) e
 		cmd.PrintErrf("warning: a page holds %d steps; of these %d it has those around step %d (--step)\n",
 			views.OfflineSteps, trace.Len(), step)
 	}
-	return writeOutput(cmd, e.output, func(w io.Writer) error {
-		out := bufio.NewWriter(w)
-		return errors.Join(views.Export(cmd.Context(), out, trace, step), out.Flush())
-	})
+	return writeOutput(cmd, e.output, func(w io.Writer) error { return views.Export(cmd.Context(), w, trace, step) })
 }
 
 // engineFor returns an engine that can run a trace's passes again, if their compiler is known.

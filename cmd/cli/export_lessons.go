@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"os"
@@ -32,11 +31,8 @@ func (e *exportRun) course(cmd *cobra.Command, folder string) error {
 		return err
 	}
 	for _, file := range files {
-		err := writeOutput(cmd, filepath.Join(e.output, file.Name), func(w io.Writer) error {
-			out := bufio.NewWriter(w)
-			return errors.Join(file.Write(cmd.Context(), out), out.Flush())
-		})
-		if err != nil {
+		write := func(w io.Writer) error { return file.Write(cmd.Context(), w) }
+		if err := writeOutput(cmd, filepath.Join(e.output, file.Name), write); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/rand"
 	"errors"
@@ -26,9 +27,13 @@ func (w *checkedWriter) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// writeOutput fills the file that -o names, which may be "-". A file is written beside its place and then renamed, so
-// that a failure leaves what was there. A device or a pipe is written directly.
-func writeOutput(cmd *cobra.Command, path string, write func(io.Writer) error) error {
+// writeOutput fills the file that -o names, which may be "-", through a buffer. A file is written beside its place and
+// then renamed, so that a failure leaves what was there. A device or a pipe is written directly.
+func writeOutput(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
+	write := func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		return cmp.Or(fill(buffered), buffered.Flush())
+	}
 	if path == "-" {
 		return write(cmd.OutOrStdout())
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,11 +40,7 @@ func (a app) pluginCommand() *cobra.Command {
 				return err
 			}
 			for name, text := range external.Sources() {
-				err := writeOutput(cmd, filepath.Join(dir, name), func(w io.Writer) error {
-					_, err := io.WriteString(w, text)
-					return err
-				})
-				if err != nil {
+				if err := writeOutput(cmd, filepath.Join(dir, name), writing(text)); err != nil {
 					return err
 				}
 			}
