@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -47,8 +48,9 @@ func wideNumbers() []byte {
 	}`, "canonicalize")
 }
 
-// outcome makes a session, waits until its run has ended, and returns its error or the server's refusal.
-func (c loadClient) outcome(request []byte) string {
+// outcome makes a session, waits until its run has ended, and returns its error or the server's refusal. It cancels
+// the run once ctx ends.
+func (c loadClient) outcome(ctx context.Context, request []byte) string {
 	var session struct{ ID, State, Error, Detail string }
 	response, err := c.Post(c.url+"api/v1/sessions", "application/json", bytes.NewReader(request))
 	if err != nil {
@@ -56,6 +58,9 @@ func (c loadClient) outcome(request []byte) string {
 	}
 	defer response.Body.Close()
 	for err = json.NewDecoder(response.Body).Decode(&session); err == nil && session.State == "running"; {
+		if ctx.Err() != nil {
+			c.read(c.Post(c.url+"api/v1/sessions/"+session.ID+"/cancel", "", nil))
+		}
 		time.Sleep(10 * time.Millisecond)
 		err = json.Unmarshal(c.get("api/v1/sessions/"+session.ID), &session)
 	}
@@ -72,11 +77,11 @@ func serve(tb testing.TB, program string, flags ...string) (c loadClient, pid in
 func TestARunPastTheMemoryLimitEndsAndTheServerGoesOn(t *testing.T) {
 	c, _ := serve(t, "explorer", "--memory", "64")
 	for name, heavy := range map[string][]byte{"a pass": unrolling(), "the parser": additions(150_000)} {
-		if got := c.outcome(heavy); !strings.Contains(got, "limit of 64 MiB of memory (--memory)") {
+		if got := c.outcome(t.Context(), heavy); !strings.Contains(got, "limit of 64 MiB of memory (--memory)") {
 			t.Errorf("too much for %s ends with %q", name, got)
 		}
 	}
-	if got := c.outcome(additions(1000)); got != "" {
+	if got := c.outcome(t.Context(), additions(1000)); got != "" {
 		t.Errorf("a small run after them ends with %q", got)
 	}
 }
@@ -98,7 +103,7 @@ func BenchmarkMemoryBound(b *testing.B) {
 		for _, heavy := range [][]byte{
 			unrolling(), wideNumbers(), additions(600_000), additions(100_000), additions(100_000),
 		} {
-			c.outcome(heavy)
+			c.outcome(b.Context(), heavy)
 		}
 	}
 	b.ReportMetric(0, "ns/op")

@@ -2,13 +2,18 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -74,16 +79,18 @@ func (c loadClient) idleMiB() float64 {
 // additions asks to canonicalize a function that adds one to its argument so many times.
 func additions(count int) []byte { return request(testenv.AdditionChain(count), "canonicalize") }
 
-// view has 200 viewers step ten times a second through a session for some seconds, while some clients each send their
+// view has 200 viewers step ten times a second through a session for some time, while some clients each send their
 // requests over and over. It returns the viewers' median and 99th percentile.
-func (c loadClient) view(session string, seconds int, clients ...[][]byte) (median, p99 time.Duration) {
+func (c loadClient) view(session string, period time.Duration, clients ...[][]byte) (median, p99 time.Duration) {
 	const viewers, pace = 200, 10
 	var runs, viewing sync.WaitGroup
-	latencies, start := make([]time.Duration, viewers*pace*seconds), time.Now()
+	latencies, start := make([]time.Duration, viewers*pace*period/time.Second), time.Now()
+	ctx, cancel := context.WithTimeout(c.b.Context(), period)
+	defer cancel()
 	for _, requests := range clients {
 		runs.Go(func() {
-			for i := 0; time.Since(start) < time.Duration(seconds)*time.Second && !c.b.Failed(); i++ {
-				c.outcome(requests[i%len(requests)])
+			for i := 0; ctx.Err() == nil && !c.b.Failed(); i++ {
+				c.outcome(ctx, requests[i%len(requests)])
 			}
 		})
 	}
@@ -104,21 +111,42 @@ func (c loadClient) view(session string, seconds int, clients ...[][]byte) (medi
 	return latencies[len(latencies)/2], latencies[len(latencies)*99/100]
 }
 
+// heavyInputs are past the limits. The files that EXPLORER_BENCH_INPUT matches take their place, each with its passes in
+// a first line like "// FLAGS: --canonicalize".
+func heavyInputs(b *testing.B) (requests [][]byte) {
+	paths, _ := filepath.Glob(os.Getenv("EXPLORER_BENCH_INPUT")) // a bad pattern matches nothing
+	if len(paths) == 0 {
+		return [][]byte{wideNumbers(), additions(300_000), unrolling()}
+	}
+	for _, path := range paths {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			b.Fatal(err)
+		}
+		firstLine, _, _ := strings.Cut(string(source), "\n")
+		requests = append(requests, request(string(source), strings.TrimPrefix(firstLine, "// FLAGS: ")))
+	}
+	return requests
+}
+
+var period = flag.Duration("period", 30*time.Second, "how long BenchmarkViewers views beside each kind of load")
+
 // BenchmarkViewers measures the viewers beside two large runs that never let up, and then beside one client that sends
-// inputs which are past the limits. An iteration is one second of each; use -benchtime=30x.
+// heavy inputs. It takes over a minute, so use -benchtime=1x.
 func BenchmarkViewers(b *testing.B) {
 	c, _ := serve(b, testenv.Explorer(b), "--idle", "4s")
-	large := [][]byte{additions(100_000)}
+	large, heavy := [][]byte{additions(100_000)}, heavyInputs(b)
 	viewed := c.run(additions(2000))
 	before := c.idleMiB()
-	median, p99 := c.view(viewed, b.N, large, large)
-	loaded := c.metric("process_resident_memory_bytes") / (1 << 20)
-	_, besideHeavy := c.view(viewed, b.N, [][]byte{wideNumbers(), unrolling()})
+	for b.Loop() {
+		median, p99 := c.view(viewed, *period, large, large)
+		b.ReportMetric(c.metric("process_resident_memory_bytes")/(1<<20), "MiB-loaded")
+		_, besideHeavy := c.view(viewed, *period, heavy)
+		b.ReportMetric(median.Seconds()*1000, "p50-ms")
+		b.ReportMetric(p99.Seconds()*1000, "p99-ms")
+		b.ReportMetric(besideHeavy.Seconds()/p99.Seconds(), "heavy/large-p99")
+	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median.Seconds()*1000, "p50-ms")
-	b.ReportMetric(p99.Seconds()*1000, "p99-ms")
-	b.ReportMetric(besideHeavy.Seconds()/p99.Seconds(), "heavy/large-p99")
 	b.ReportMetric(before, "MiB-before")
-	b.ReportMetric(loaded, "MiB-loaded")
 	b.ReportMetric(c.idleMiB(), "MiB-after")
 }

@@ -14,5 +14,8 @@ func Background() {
 	}
 	// The thread then ends with the goroutine, as its priority cannot be raised again.
 	runtime.LockOSThread()
-	_ = syscall.Setpriority(syscall.PRIO_PROCESS, syscall.Gettid(), niceness) // It only stays as it was.
+	// The system call gives 20 less the thread's niceness. If either call fails, that only stays as it was.
+	if priority, err := syscall.Getpriority(syscall.PRIO_PROCESS, syscall.Gettid()); err == nil {
+		_ = syscall.Setpriority(syscall.PRIO_PROCESS, syscall.Gettid(), 20-priority+niceness)
+	}
 }
