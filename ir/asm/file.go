@@ -103,7 +103,8 @@ func (f *File) parse(text string, config Config) (err error) {
 	}
 	if strings.HasPrefix(text, "ML\xefR") {
 		return diagnosticAt(start, ir.Error,
-			"this is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`, or pass --compiler")
+			"this is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`, " +
+				"or run your own compiler (--compiler)")
 	}
 	defer func() {
 		switch reason := recover().(type) {
@@ -188,7 +189,7 @@ func (p *Parser) checkForeign(pos Pos, dialect string) {
 }
 
 func (p *Parser) unknownCustomOp(name string) string {
-	const waysOn = "print the IR with --mlir-print-op-generic, run your own compiler with --compiler, " +
+	const waysOn = "print the IR with --mlir-print-op-generic, run your own compiler (--compiler), " +
 		"or import a log of its --mlir-print-ir-after-all"
 	dialect, _, dotted := strings.Cut(name, ".")
 	switch d := p.config.Registry.Dialect(dialect); {

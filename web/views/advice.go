@@ -1,24 +1,12 @@
 package views
 
-import (
-	"regexp"
-	"strings"
-)
+import "github.com/irexplorer/irexplorer/internal/lazy"
 
-var (
-	limitFlag = regexp.MustCompile(`\(--([a-z-]+)\)`)
-	passFlag  = regexp.MustCompile(`--(canonicalize|sroa)\b`)
-	otherWays = strings.NewReplacer(
-		"run your own compiler with --compiler", "choose your own compiler if the server has one",
-		"pass --compiler", "choose your own compiler if the server has one",
-		"add the library to the input, or start the server with --transform-library",
-		"add it with + Library in the editor",
-	)
-)
+// A message that concerns one of the explorer's own flags cites it in parentheses, and else reads the same anywhere.
+var citedFlag = lazy.Regexp(`\(--(compiler|transform-library|memory|run-time|max-(?:input|nesting|steps|store))\)`)
 
-// WithoutFlags rewords the advice in a message that was written for the command line, whose flags no page can set.
-// The flags of the user's own compiler stay.
+// WithoutFlags cites those flags as the server's settings, since no page can set them. All other text stays, such as
+// what the user's own compiler says.
 func WithoutFlags(message string) string {
-	message = limitFlag.ReplaceAllString(message, "(the server's $1 setting)")
-	return otherWays.Replace(passFlag.ReplaceAllString(message, "the $1 pass"))
+	return citedFlag().ReplaceAllString(message, "(the server's $1 setting)")
 }

@@ -362,3 +362,12 @@ func TestOpLabel(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheExplorersOwnFlagsAreReworded(t *testing.T) {
+	const others = "note: pass --compiler-version (--verbose), or try --canonicalize"
+	got := WithoutFlags("past the limit (--max-steps); run your own compiler (--compiler)\n" + others)
+	want := "past the limit (the server's max-steps setting); run your own compiler (the server's compiler setting)\n"
+	if got != want+others {
+		t.Errorf("got %q", got)
+	}
+}

@@ -57,7 +57,7 @@ func attachPromotion() {
 	addrSpaceCastOp.Attach(removable)
 	gepOp.Attach(slot.Users.Attach(&slot.User{Objection: func(op *ir.Op) string {
 		if slices.ContainsFunc(op.IntsAttr(indicesAttr), func(n int64) bool { return n != 0 }) {
-			return "it takes the address of a part of the slot, which --sroa may split off"
+			return "it takes the address of a part of the slot, which the sroa pass may split off"
 		}
 		return ""
 	}}))

@@ -30,7 +30,7 @@ func compareWidths(l datalayout.Layout, accessed, held ir.Type) (narrower bool, 
 	switch {
 	case !accessedOK || !heldOK:
 		return false,
-			"its type is not the slot's, and the bits of one cannot be taken as the other; --sroa may split the slot"
+			"its type is not the slot's, and the bits of one cannot be taken as the other; sroa may split the slot"
 	case accessedBits > heldBits:
 		return false, "it reaches past the end of the slot"
 	case accessedBits < heldBits && anyPointer.Allows(accessed) && anyPointer.Allows(held):

@@ -114,7 +114,7 @@ func knownOffset(gep *ir.Op) (offset int64, objection string) {
 		}
 	}
 	if gep.NumOperands() > 1 {
-		return 0, "its constant indices are still operands; run --canonicalize before --sroa to write them in place"
+		return 0, "its constant indices are still operands; run canonicalize before sroa to write them in place"
 	}
 	offset, ok := offsetOf(datalayout.At(gep), gep)
 	if !ok || !anyPointer.Allows(gep.Type()) {

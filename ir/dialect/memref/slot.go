@@ -31,7 +31,7 @@ func attachSlots() {
 func singleElement(op *ir.Op) (slot.Slot, string) {
 	t := typeOf(op.Result(0))
 	if !t.IsStatic() || t.NumElements() != 1 {
-		return slot.Slot{}, "it does not have exactly one element; --sroa may split it"
+		return slot.Slot{}, "it does not have exactly one element; the sroa pass may split it"
 	}
 	return slot.Slot{Ptr: op.Result(0), Type: t.Elem}, ""
 }

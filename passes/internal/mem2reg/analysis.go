@@ -75,7 +75,7 @@ func (p *promotion) analyze(allocation *ir.Op) *slot.Obstacle {
 	case objection != "":
 		return &slot.Obstacle{Objection: objection}
 	case s.Ptr.Unused():
-		return &slot.Obstacle{Objection: "it has no use, which leaves it to --canonicalize"}
+		return &slot.Obstacle{Objection: "it has no use, which leaves it to the canonicalize pass"}
 	case allocation.Parent().Has(ir.GraphRegions):
 		return &slot.Obstacle{Objection: "it is in a graph region, where ops have no order"}
 	}

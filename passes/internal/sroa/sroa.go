@@ -100,7 +100,7 @@ func (s *split) Confine(ptr *ir.Value, size int64) {
 func plan(allocation *ir.Op) (*split, *slot.Obstacle) {
 	whole, objection := slot.Aggregates.Of(allocation.Def()).Slot(allocation)
 	if objection == "" && whole.Ptr.Unused() {
-		objection = "it has no use, which leaves it to --canonicalize"
+		objection = "it has no use, which leaves it to the canonicalize pass"
 	}
 	if objection != "" {
 		return nil, &slot.Obstacle{Objection: objection}

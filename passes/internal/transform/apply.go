@@ -111,7 +111,7 @@ func (s *state) perform(op *ir.Op) error {
 	run := s.behaviours[name]
 	switch {
 	case op.Has(ir.Unregistered) && inDialect:
-		return op.Errorf("is not among the built-in transform ops; run your own compiler with --compiler")
+		return op.Errorf("is not among the built-in transform ops; run your own compiler (--compiler)")
 	case run == nil || !inDialect:
 		return op.Errorf("is no transform op, so a script cannot run it")
 	}

@@ -35,7 +35,7 @@ var Preload = &pass.Pass{
 func preload(shared *pass.Shared, paths []string, dialects *ir.Registry) error {
 	if len(paths) > 0 && !shared.AllowFiles {
 		return errors.New("a pipeline on the server cannot read files: add the library to the input, " +
-			"or start the server with --transform-library")
+			"or with + Library in the editor, or give it to the server (--transform-library)")
 	}
 	files, err := ReadLibraries(paths, asm.Config{Registry: dialects, AllowUnregistered: true})
 	for _, file := range files {

@@ -147,7 +147,7 @@ func (s *state) applyPatterns(op, target *ir.Op) error {
 	}
 	for descriptor := range op.Region(0).PreOrder() {
 		if !script.Plays(descriptor, script.DescribesPatterns) {
-			return descriptor.Errorf("names patterns that are not built in; run your own compiler with --compiler")
+			return descriptor.Errorf("names patterns that are not built in; run your own compiler (--compiler)")
 		}
 		if s.canonical == nil {
 			s.canonical = rewrite.NewPatternSet(rewrite.CanonicalPatterns(s.passes.Dialects())...)
