@@ -13,6 +13,8 @@ import (
 
 // BenchmarkNamedLines reports, in percent, the kinds of step to which changed lines belong. It runs the programs that
 // EXPLORER_BENCH_INPUT matches, each with the flags of its first line. A pass counts if it has any step but its own.
+//
+// A share such as "dead/under-rewrite" is the part of "dead" whose steps show under a pattern, fold or transform op.
 func BenchmarkNamedLines(b *testing.B) {
 	files, _ := filepath.Glob(os.Getenv("EXPLORER_BENCH_INPUT"))
 	if len(files) == 0 {
@@ -23,6 +25,7 @@ func BenchmarkNamedLines(b *testing.B) {
 		b.Fatal(err)
 	}
 	lines := map[string]map[snapshots.Kind]float64{} // by pass
+	underRewrite := map[snapshots.Kind]float64{}
 	for _, file := range files {
 		source, _ := os.ReadFile(file)
 		flags, _, _ := strings.Cut(strings.TrimPrefix(string(source), "// FLAGS:"), "\n")
@@ -37,8 +40,12 @@ func BenchmarkNamedLines(b *testing.B) {
 				lines[step.PassName] = map[snapshots.Kind]float64{}
 			}
 			for _, row := range trace.Diff(step.Index-1, step.Index, 0) {
-				if row.Kind != snapshots.Folded {
-					lines[step.PassName][step.Kind]++
+				if row.Kind == snapshots.Folded {
+					continue
+				}
+				lines[step.PassName][step.Kind]++
+				if step.Kind.TidyUp() && isUnderRewrite(trace, step) {
+					underRewrite[step.Kind]++
 				}
 			}
 		}
@@ -54,4 +61,15 @@ func BenchmarkNamedLines(b *testing.B) {
 	for kind, n := range byKind {
 		b.ReportMetric(100*n/total, "%"+string(kind))
 	}
+	for kind, n := range underRewrite {
+		b.ReportMetric(100*n/total, "%"+string(kind)+"/under-rewrite")
+	}
+	b.ReportMetric(total, "lines")
+}
+
+func isUnderRewrite(trace *snapshots.Trace, step snapshots.Step) bool {
+	for step.Parent != 0 && step.Kind.TidyUp() {
+		step = trace.Step(step.Parent)
+	}
+	return step.Kind == snapshots.KindPattern || step.Kind == snapshots.KindFold || step.Kind == snapshots.KindTransform
 }

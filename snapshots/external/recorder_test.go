@@ -186,6 +186,53 @@ func TestFoldsAndPatternsAreStepsOfTheirFunction(t *testing.T) {
 	r.has("why the outer op stays", r.explain(3), "no pass reaches @a")
 }
 
+func TestEachGatheredConstantIsAStep(t *testing.T) {
+	const source = `func.func @f(%x: i32, %n: index, %m: memref<?xi32>) -> i32 {
+  %zero = arith.constant 0 : index
+  %p = arith.muli %x, %x : i32
+  %one = arith.constant 1 : index
+  %again = arith.constant 0 : index
+  %more = arith.constant 1 : index
+  scf.for %i = %again to %n step %more {
+    %c = arith.constant 3 : i32
+    %nine = arith.muli %c, %c : i32
+    memref.store %nine, %m[%i] : memref<?xi32>
+  }
+  memref.store %p, %m[%zero] : memref<?xi32>
+  memref.store %p, %m[%one] : memref<?xi32>
+  return %p : i32
+}
+`
+	opt := testcompiler.MLIROpt(t)
+	for _, source := range []string{source, source + ballast()} {
+		r := recordPipeline(t, opt, source, "canonicalize")
+		r.stepsAre("HoistConstant @f", "MergeConstant @f", "MergeConstant @f", "HoistConstant @f",
+			"arith.muli::fold @f", "  EraseDeadOp @f", "  HoistConstant @f")
+		for step, line := range map[int]int{1: 4, 2: 5, 3: 6, 4: 8} {
+			if got := r.History(r.Step(step).OpID).InputLine; got != line {
+				t.Errorf("step %d is about line %d, not %d", step, got, line)
+			}
+			compile(t, opt, r.Text(step))
+		}
+		r.has("the first merge", r.Unified(1, 2, 0), "-    %c0_0 = arith", "+    scf.for %arg3 = %c0 to %arg1 step %c1_0")
+	}
+	// The constants stay where they are if the driver is told so.
+	r := recordPipeline(t, opt, source, "test-greedy-patterns{cse-constants=false fold=false}")
+	if titles := r.titles(); strings.Contains(titles, "Constant") {
+		t.Errorf("the steps are\n%s", titles)
+	}
+}
+
+func TestAFoldThatChangesItsOpAndFailsIsAStep(t *testing.T) {
+	r := recordPipeline(t, testcompiler.MLIROpt(t), `llvm.func @f(%a: !llvm.array<2 x i32>, %x: i32) -> i32 {
+  %b = llvm.insertvalue %x, %a[0] : !llvm.array<2 x i32>
+  %y = llvm.extractvalue %b[1] : !llvm.array<2 x i32>
+  llvm.return %y : i32
+}`, "canonicalize")
+	r.has("the steps", r.titles(), "llvm.extractvalue::fold @f\n")
+	r.has("the fold", r.Unified(0, 1, 0), "+    %1 = llvm.extractvalue %arg0[1]")
+}
+
 func TestOpsKnowTheirInputLines(t *testing.T) {
 	opt := testcompiler.MLIROpt(t)
 	for name, source := range map[string]string{

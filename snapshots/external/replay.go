@@ -193,7 +193,8 @@ func (r *replayer) addStep(s reportedStep, dump string) error {
 // summaries describe the steps that are a driver's own.
 var summaries = map[string]string{
 	"EraseDeadOp":        "An op without effects, whose results nobody uses, is erased.",
-	"GatherConstants":    "Constants move to the top of their region, and equal ones become one.",
+	"HoistConstant":      "Constants gather at the start of the function, where every op can share them.",
+	"MergeConstant":      "An equal constant exists already, and takes over this one's uses.",
 	"SimplifyRegions":    "Unreachable blocks, dead arguments and dead cycles go, and equal blocks are merged.",
 	"CommitConversion":   "The conversion ends, and its type converter builds the casts that are still needed.",
 	"RollBackConversion": "The conversion failed, so all that it did is undone.",
@@ -208,8 +209,7 @@ func (r *replayer) describe(s reportedStep) snapshots.Step {
 	switch s.kind {
 	case snapshots.KindTransform:
 		step.Op = s.name // a library's op is not in the module
-	case snapshots.KindPass, snapshots.KindCommit, snapshots.KindRollback, snapshots.KindSimplify,
-		snapshots.KindConstantHoist:
+	case snapshots.KindPass, snapshots.KindCommit, snapshots.KindRollback, snapshots.KindSimplify:
 		step.OpID = 0 // it is about no one op, so new ops do not descend from this one
 	}
 	return step
