@@ -151,6 +151,19 @@ func (op *Op) Clone(m *Mapping) *Op {
 	return clone
 }
 
+// CloneNamed copies op and all that it holds, with the names of their values and blocks.
+func (op *Op) CloneNamed() *Op {
+	var m Mapping
+	clone := op.Clone(&m)
+	for from, to := range m.values {
+		to.Name = from.Name
+	}
+	for from, to := range m.blocks {
+		to.Name = from.Name
+	}
+	return clone
+}
+
 // cloneShell copies op without operands and successors, which may name what is yet to be copied.
 func (op *Op) cloneShell(m *Mapping) *Op {
 	s := op.State()

@@ -102,6 +102,14 @@ func (op *Op) Enclosing(traits Trait) *Op {
 	return parent
 }
 
+// Root returns the outermost op around op, or op itself.
+func (op *Op) Root() *Op {
+	for op.Parent() != nil {
+		op = op.Parent()
+	}
+	return op
+}
+
 // Contains reports whether other is op or lies within it.
 func (op *Op) Contains(other *Op) bool {
 	for other != nil && other != op {

@@ -174,7 +174,7 @@ func (f *flattener) sorted(l linear) Expr {
 		}
 		terms = append(terms, t)
 	}
-	for i, e := range slices.Concat(sequence(Symbol, 0, f.symbols), f.locals, sequence(Dim, 0, f.dims)) {
+	for i, e := range slices.Concat(Sequence(Symbol, 0, f.symbols), f.locals, Sequence(Dim, 0, f.dims)) {
 		if at := 1 + (f.dims+i)%(f.dims+f.symbols+len(f.locals)); at < len(l) && l[at] != 0 {
 			add(e, l[at])
 		}

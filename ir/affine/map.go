@@ -34,10 +34,11 @@ func Identity(n int) Map { return MinorIdentity(n, n) }
 
 // MinorIdentity returns the map of dims dimensions to the last results of them.
 func MinorIdentity(dims, results int) Map {
-	return NewMap(dims, 0, sequence(Dim, dims-results, results)...)
+	return NewMap(dims, 0, Sequence(Dim, dims-results, results)...)
 }
 
-func sequence(leaf func(int) Expr, first, count int) []Expr {
+// Sequence returns count dimensions or symbols, from a position on.
+func Sequence(leaf func(int) Expr, first, count int) []Expr {
 	leaves := make([]Expr, count)
 	for i := range leaves {
 		leaves[i] = leaf(first + i)
@@ -129,7 +130,7 @@ func (m Map) Replace(dims, symbols []Expr, numDims, numSymbols int) Map {
 // Compose returns the map that applies inner and then m. The symbols of m come first.
 func (m Map) Compose(inner Map) Map {
 	symbols := m.NumSymbols() + inner.NumSymbols()
-	inner = inner.Replace(nil, sequence(Symbol, m.NumSymbols(), inner.NumSymbols()), inner.NumDims(), symbols)
+	inner = inner.Replace(nil, Sequence(Symbol, m.NumSymbols(), inner.NumSymbols()), inner.NumDims(), symbols)
 	return m.Replace(inner.Results(), nil, inner.NumDims(), symbols)
 }
 

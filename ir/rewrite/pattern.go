@@ -67,7 +67,7 @@ func (rw *Rewriter) Try(p *Pattern, op *ir.Op) Result {
 	if rw.options.Explain && p.Root != nil && new(Cycles).Behind(op) {
 		return rw.Decline("it depends on a value that is defined in terms of itself")
 	}
-	rw.Begin(Step{Kind: cmp.Or(p.Kind, KindPattern), Name: p.Name, Summary: p.Summary, Op: op})
+	rw.Begin(p.On(op))
 	rw.Before(op)
 	rw.Loc = op.Loc()
 	result := p.Apply(rw, op)
@@ -92,3 +92,8 @@ func Patterns(patterns ...Pattern) ir.Attachment {
 
 // patternsOf returns the canonicalization patterns attached to an op. Some may have another op as their Root.
 func patternsOf(def *ir.OpDef) []*Pattern { return canonicalPatterns.Of(def) }
+
+// On returns the step in which the pattern changes op.
+func (p *Pattern) On(op *ir.Op) Step {
+	return Step{Kind: cmp.Or(p.Kind, KindPattern), Name: p.Name, Summary: p.Summary, Op: op}
+}

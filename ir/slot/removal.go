@@ -106,3 +106,13 @@ func Allocation[T any](op *ir.Op, hook ir.Hook[*T]) *ir.Op {
 	}
 	return nil
 }
+
+// Rules returns the Rules of a pass whose one rule is for the ops that [Allocation] finds a slot for.
+func Rules[T any](hook ir.Hook[*T], rule *rewrite.Pattern) func(*ir.Op) []*rewrite.Pattern {
+	return func(op *ir.Op) []*rewrite.Pattern {
+		if Allocation(op, hook) == nil {
+			return nil
+		}
+		return []*rewrite.Pattern{rule}
+	}
+}

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -84,32 +83,12 @@ func (p *Pipeline) Explain(ctx context.Context, op *ir.Op) ([]Attempt, error) {
 
 // twinOf copies the module around op, with its names, and returns op's counterpart.
 func twinOf(op *ir.Op) (twin *ir.Op) {
-	root := op
-	for root.Parent() != nil {
-		root = root.Parent()
-	}
-	next, stop := iter.Pull(root.Clone(nil).PreOrder())
-	defer stop()
-	for original := range root.PreOrder() {
-		clone, _ := next()
-		if copyNames(original, clone); original == op {
-			twin = clone
+	clones := slices.Collect(op.Root().CloneNamed().PreOrder())
+	for i, original := range slices.Collect(op.Root().PreOrder()) {
+		clones[i].Pos = original.Pos
+		if original == op {
+			twin = clones[i]
 		}
 	}
 	return twin
-}
-
-func copyNames(original, clone *ir.Op) {
-	clone.Pos = original.Pos
-	for i := range original.NumResults() {
-		clone.Result(i).Name = original.Result(i).Name
-	}
-	for i, r := range original.Regions() {
-		for from, to := r.Entry(), clone.Region(i).Entry(); from != nil; from, to = from.Next(), to.Next() {
-			to.Name = from.Name
-			for arg := range from.NumArgs() {
-				to.Arg(arg).Name = from.Arg(arg).Name
-			}
-		}
-	}
 }

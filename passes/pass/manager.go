@@ -2,9 +2,11 @@ package pass
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
@@ -79,13 +81,7 @@ func (p *Pipeline) Run(ctx context.Context, module *ir.Op, config Config) error 
 func (s *Stage) Targets(root *ir.Op) []*ir.Op {
 	targets := []*ir.Op{root}
 	for _, name := range s.Path {
-		var inner []*ir.Op
-		for _, op := range children(targets) {
-			if isNamed(op, name) {
-				inner = append(inner, op)
-			}
-		}
-		targets = inner
+		targets = slices.DeleteFunc(children(targets), func(op *ir.Op) bool { return !isNamed(op, name) })
 	}
 	return targets
 }
@@ -100,9 +96,7 @@ func children(ops []*ir.Op) []*ir.Op {
 	for _, op := range ops {
 		for _, r := range op.Regions() {
 			for b := range r.Blocks() {
-				for child := range b.Ops() {
-					all = append(all, child)
-				}
+				all = slices.AppendSeq(all, b.Ops())
 			}
 		}
 	}
@@ -180,11 +174,7 @@ func (s *Stage) runUnit(ctx context.Context, i int, op *ir.Op, out *unitOutput, 
 		if listener != nil {
 			rw.Listen(listener)
 		}
-		defer func() {
-			if failure := done(); err == nil {
-				err = failure
-			}
-		}()
+		defer func() { err = cmp.Or(err, done()) }()
 	}
 	report := func(d *ir.Diagnostic) { out.diagnostics = append(out.diagnostics, d) }
 	env := &Env{Rewriter: rw, Report: report, Stdout: &out.stdout, Shared: config.Shared}

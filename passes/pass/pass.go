@@ -43,6 +43,11 @@ type Instance struct {
 	Rules func(op *ir.Op) []*rewrite.Pattern
 }
 
+// Always returns the New of a pass whose options, if it has any, change nothing.
+func Always(instance Instance) func(Settings) (*Instance, error) {
+	return func(Settings) (*Instance, error) { return &instance, nil }
+}
+
 // An Option is a setting of a pass.
 type Option struct {
 	Name, Summary string
@@ -77,17 +82,11 @@ type Settings struct {
 	// Passes is the registry that the pass came from, for a pass that runs others.
 	Passes *Registry
 
-	pass  *Pass
-	given map[string]string
+	values map[string]string
 }
 
 // String returns an option's value.
-func (s Settings) String(name string) string {
-	if value, ok := s.given[name]; ok {
-		return value
-	}
-	return s.pass.option(name).Default
-}
+func (s Settings) String(name string) string { return s.values[name] }
 
 // Bool returns a boolean option.
 func (s Settings) Bool(name string) bool {
@@ -108,15 +107,6 @@ func (s Settings) List(name string) []string {
 		values = append(values, unquote(item))
 	}
 	return values
-}
-
-func (p *Pass) option(name string) *Option {
-	for i := range p.Options {
-		if p.Options[i].Name == name {
-			return &p.Options[i]
-		}
-	}
-	return nil
 }
 
 // A Registry is the set of passes that pipelines may name.

@@ -98,24 +98,25 @@ func (r *Registry) stage(name, options string, path []string) (*Stage, error) {
 }
 
 func (r *Registry) settings(p *Pass, options string) (Settings, error) {
-	s := Settings{Dialects: r.dialects, Passes: r, pass: p, given: map[string]string{}}
+	s := Settings{Dialects: r.dialects, Passes: r, values: map[string]string{}}
+	var names []string
+	for _, option := range p.Options {
+		names = append(names, option.Name)
+		s.values[option.Name] = option.Default
+	}
 	for _, item := range splitOutsideBrackets(options, blanks) {
 		name, value, hasValue := strings.Cut(item, "=")
-		option := p.option(name)
-		if option == nil {
-			var names []string
-			for _, known := range p.Options {
-				names = append(names, known.Name)
-			}
+		i := slices.Index(names, name)
+		if i < 0 {
 			return s, fmt.Errorf("pass '%s' has no option '%s'%s", p.Name, name, suggest.Hint(name, names))
 		}
-		if value = unquote(value); !hasValue && option.isBool() {
-			value = "true"
+		s.values[name] = unquote(value)
+		if !hasValue && p.Options[i].isBool() {
+			s.values[name] = "true"
 		}
-		if err := option.check(value); err != nil {
+		if err := p.Options[i].check(s.values[name]); err != nil {
 			return s, err
 		}
-		s.given[name] = value
 	}
 	return s, nil
 }

@@ -224,11 +224,7 @@ func Compare(ctx context.Context, before, after *ir.Op, options Options) (Verdic
 func CompareFunctions(
 	ctx context.Context, before, after *ir.Op, admit func([]interp.Value) bool, options Options,
 ) (Verdict, error) {
-	root := before
-	for root.Parent() != nil {
-		root = root.Parent()
-	}
-	m := whole{all: newModule(root)}
+	m := whole{all: newModule(before.Root())}
 	b := newBench(options, m, "")
 	p := b.newPlan(entry{Op: before}, thoroughBits)
 	p.admit = admit

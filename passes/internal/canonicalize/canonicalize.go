@@ -75,37 +75,27 @@ func configure(s pass.Settings) (*pass.Instance, error) {
 	return &pass.Instance{Run: run, Local: driver.MaxRewrites < 0, Rules: driver.Rules}, nil
 }
 
+// choosePatterns applies the two options that name patterns, each of which must exist.
 func choosePatterns(s pass.Settings) ([]*rewrite.Pattern, error) {
 	patterns := rewrite.CanonicalPatterns(s.Dialects)
-	disabled, err := patternNames(s, "disable-patterns", patterns)
-	if err != nil {
-		return nil, err
+	var known []string
+	for _, p := range patterns {
+		known = append(known, shortName(p.Name))
 	}
-	enabled, err := patternNames(s, "enable-patterns", patterns)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(patterns, func(p *rewrite.Pattern) bool {
-		name := shortName(p.Name)
-		return slices.Contains(disabled, name) || len(enabled) > 0 && !slices.Contains(enabled, name)
-	}), nil
-}
-
-// patternNames returns the short names in a list option, each of which must be that of a pattern.
-func patternNames(s pass.Settings, option string, patterns []*rewrite.Pattern) ([]string, error) {
-	names := s.List(option)
-	for i, given := range names {
-		names[i] = shortName(given)
-		if slices.ContainsFunc(patterns, func(p *rewrite.Pattern) bool { return shortName(p.Name) == names[i] }) {
-			continue
+	for _, option := range []string{"disable-patterns", "enable-patterns"} {
+		listed := map[string]bool{}
+		for _, given := range s.List(option) {
+			name := shortName(given)
+			if !slices.Contains(known, name) {
+				return nil, fmt.Errorf("option '%s' names no pattern '%s'%s", option, given, suggest.Hint(name, known))
+			}
+			listed[name] = true
 		}
-		var known []string
-		for _, p := range patterns {
-			known = append(known, p.Name)
-		}
-		return nil, fmt.Errorf("option '%s' names no pattern '%s'%s", option, given, suggest.Hint(names[i], known))
+		patterns = slices.DeleteFunc(patterns, func(p *rewrite.Pattern) bool {
+			return len(listed) > 0 && listed[shortName(p.Name)] == (option == "disable-patterns")
+		})
 	}
-	return names, nil
+	return patterns, nil
 }
 
 // shortName drops the C++ namespaces and template arguments of mlir-opt's name for a pattern.

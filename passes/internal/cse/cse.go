@@ -18,25 +18,21 @@ var Pass = &pass.Pass{
 	Name:     "cse",
 	Summary:  "Replaces each op by an earlier one that computes the same, and erases dead ops on the way.",
 	Patterns: func(*ir.Registry) []*rewrite.Pattern { return rules },
-	New: func(pass.Settings) (*pass.Instance, error) {
-		return &pass.Instance{
-			Local: true,
-			Rules: func(*ir.Op) []*rewrite.Pattern { return rules },
-			Run: func(env *pass.Env, op *ir.Op) error {
-				newTable(env.Rewriter).regions(op)
-				return nil
-			},
-		}, nil
-	},
+	New: pass.Always(pass.Instance{
+		Local: true, Run: run, Rules: func(*ir.Op) []*rewrite.Pattern { return rules },
+	}),
 }
 
-var rules = []*rewrite.Pattern{
-	rewrite.EraseDead, {Name: step.Name, Summary: step.Summary, Kind: step.Kind, Apply: replaceOne},
-}
+var rules = []*rewrite.Pattern{rewrite.EraseDead, reuseEarlier}
 
-var step = rewrite.Step{
-	Kind: rewrite.KindCSE, Name: "CommonSubexpression",
+var reuseEarlier = &rewrite.Pattern{
+	Kind: rewrite.KindCSE, Name: "CommonSubexpression", Apply: replaceOne,
 	Summary: "An earlier op computes the same from the same operands, so its results are used instead.",
+}
+
+func run(env *pass.Env, op *ir.Op) error {
+	newTable(env.Rewriter).regions(op)
+	return nil
 }
 
 // A table holds the ops that dominate the one being visited.
@@ -129,28 +125,37 @@ func (t *table) visit(op *ir.Op, writes int) {
 		if e.writes != writes && !ir.IsEffectFree(op) {
 			break
 		}
-		s := step
-		s.Op = op
-		t.rw.Do(s, func() { replace(t.rw, op, e.op) })
+		t.rw.Do(reuseEarlier.On(op), func() { replace(t.rw, op, e.op) })
 		return
 	}
 	t.entries = append(t.entries, entry{op, hash, t.newest[hash], writes})
 	t.newest[hash] = len(t.entries)
 }
 
-// hash does not depend on the order of the operands.
+// hash tells apart what op computes, in its regions too. It does not depend on the order of the operands.
 func (t *table) hash(op *ir.Op) uint64 {
+	sum := t.hashOne(op, op)
+	for _, r := range op.Regions() {
+		for inner := range r.PreOrder() {
+			sum = sum*31 + t.hashOne(inner, op)
+		}
+	}
+	return sum
+}
+
+// hashOne leaves out the operands that outer defines, since an equal op has its own.
+func (t *table) hashOne(op, outer *ir.Op) uint64 {
 	sum := maphash.Comparable(t.seed, op.Def())
+	if op.NumResults() > 0 {
+		sum += maphash.Comparable(t.seed, op.Result(0).Type())
+	}
 	for i := range op.NumOperands() {
-		sum += maphash.Comparable(t.seed, op.Operand(i))
+		if v := op.Operand(i); op == outer || !outer.Defines(v) {
+			sum += maphash.Comparable(t.seed, v)
+		}
 	}
 	for _, attr := range op.Attrs() {
 		sum += maphash.Comparable(t.seed, attr.Value)
-	}
-	for _, r := range op.Regions() {
-		for inner := range r.PreOrder() {
-			sum = sum*31 + maphash.Comparable(t.seed, inner.Def())
-		}
 	}
 	return sum
 }

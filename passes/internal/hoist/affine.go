@@ -19,14 +19,13 @@ var AffineLoops = hoistAffine.complete(&pass.Pass{
 // isSequentialAffine holds for affine.for and its like, and not for a parallel loop, which carries no values.
 func (m *motion) isSequentialAffine() bool { return m.loop.Has(ir.AffineLoop) && m.Results != nil }
 
-func fromAffineLoop(rw *rewrite.Rewriter, loop *ir.Op) {
-	m := newMotion(rw, loop)
+func fromAffineLoop(m *motion) {
 	if !m.isSequentialAffine() {
 		return
 	}
 	pattern := hoistAffine.in(m)
-	for op := range loop.Body().Ops() {
-		rw.Try(pattern, op)
+	for op := range m.loop.Body().Ops() {
+		m.rw.Try(pattern, op)
 	}
 }
 
@@ -62,9 +61,6 @@ func (m *motion) checkEffects(op, inner *ir.Op) rewrite.Result {
 	if !inner.Has(ir.AffineAccess) {
 		return m.rw.Decline("%v, and this pass moves no such op but affine loads and stores", effect{op, inner})
 	}
-	if m.touchers == nil {
-		m.touchers, m.allocated = map[touch][]*ir.Op{}, map[*ir.Value]bool{}
-	}
 	own := effects[0]
 	if alone := m.checkAlone(inner, own); !alone.OK() {
 		return alone
@@ -87,7 +83,7 @@ func (m *motion) checkAlone(access *ir.Op, own ir.Effect) rewrite.Result {
 	const reason = "%v in the loop may touch %v too"
 	// mlir-opt sees a conflict only with an op that is given the very same value.
 	var unseen *ir.Op
-	for _, other := range m.mayTouch(touch{conflicts, own.On}) {
+	for _, other := range m.rivals(m.Bodies[0], conflicts, own.On) {
 		switch {
 		case other == access || !m.loop.Contains(other):
 		case slices.Contains(other.Operands(), own.On):
@@ -108,46 +104,12 @@ func (m *motion) checkAlone(access *ir.Op, own ir.Effect) rewrite.Result {
 	return m.rw.Decline(reason+"; %v", unseen, own.On, departure.HiddenWrite.With(unseen, own.On))
 }
 
-// mayTouch lists the ops of the loop that may have such effects. Some may have left it since.
-func (m *motion) mayTouch(t touch) []*ir.Op {
-	found, known := m.touchers[t]
-	if !known {
-		for op := range m.Bodies[0].PreOrder() {
-			if m.aliases.MayTouch(op, t.kinds, t.on) {
-				found = append(found, op)
-			}
-		}
-		m.touchers[t] = found
-	}
-	return found
-}
-
 // isAllocated reports whether the memory of v is known to be there when the loop begins.
 func (m *motion) isAllocated(v *ir.Value) bool {
 	origin := ir.Origin(v)
-	if _, known := m.allocated[origin]; !known {
-		m.allocated[origin] = m.outlivesLoop(origin)
-	}
-	return m.allocated[origin]
-}
-
-func (m *motion) outlivesLoop(origin *ir.Value) bool {
-	if ir.Declares[ir.GlobalAddress](origin.Op()) {
-		return true
-	}
 	if !ir.IsAllocation(origin) {
-		return false
+		return ir.Declares[ir.GlobalAddress](origin.Op())
 	}
-	end := origin.Block().Ancestor(m.loop)
-	if end == nil {
-		return false
-	}
-	for op := origin.Op(); op != nil && op != end.Next(); op = op.Next() {
-		for inner := range op.PreOrder() {
-			if m.aliases.MayTouch(inner, ir.Frees, origin) {
-				return false
-			}
-		}
-	}
-	return true
+	end, free := origin.Block().Ancestor(m.loop), m.firstFree(origin)
+	return end != nil && (free == nil || end.IsBefore(free))
 }

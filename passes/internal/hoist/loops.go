@@ -6,6 +6,8 @@
 package hoist
 
 import (
+	"slices"
+
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -15,22 +17,21 @@ import (
 var Loops = hoistInvariant.complete(&pass.Pass{
 	Name:    "loop-invariant-code-motion",
 	Summary: "Moves ops that give the same result in every iteration out of their loop.",
-}, FromLoop)
+}, fromLoop)
 
 // FromLoop moves the invariant ops of one loop to just before it, each as a step.
-func FromLoop(rw *rewrite.Rewriter, loop *ir.Op) {
-	m := newMotion(rw, loop)
+func FromLoop(rw *rewrite.Rewriter, loop *ir.Op) { fromLoop(newMotion(rw, loop)) }
+
+func fromLoop(m *motion) {
 	pattern := hoistInvariant.in(m)
 	for _, body := range m.Bodies {
 		var queue []*ir.Op
 		for b := range body.Blocks() {
-			for op := range b.Ops() {
-				queue = append(queue, op)
-			}
+			queue = slices.AppendSeq(queue, b.Ops())
 		}
 		for i := 0; i < len(queue); i++ {
 			op := queue[i]
-			if op.ParentRegion() != body || !rw.Try(pattern, op).OK() {
+			if op.ParentRegion() != body || !m.rw.Try(pattern, op).OK() {
 				continue
 			}
 			for result := range op.NumResults() {

@@ -14,23 +14,14 @@ type motion struct {
 	rw   *rewrite.Rewriter
 	loop *ir.Op
 	ir.Loop
-	aliases ir.Aliases
+	*memory
 	// stop is the first op of the body that may stop the run, if stopKnown is set.
 	stop      *ir.Op
 	stopKnown bool
-	// These remember a search of the loop, which a body of many accesses would repeat for each.
-	touchers  map[touch][]*ir.Op
-	allocated map[*ir.Value]bool
-}
-
-// A touch is some effects on the memory of a value.
-type touch struct {
-	kinds ir.EffectKind
-	on    *ir.Value
 }
 
 func newMotion(rw *rewrite.Rewriter, loop *ir.Op) *motion {
-	return &motion{rw: rw, loop: loop, Loop: loopOf(loop)}
+	return &motion{rw: rw, loop: loop, Loop: loopOf(loop), memory: new(memory)}
 }
 
 func isLoop(op *ir.Op) bool { return ir.Declares[ir.Loop](op) }
@@ -63,12 +54,13 @@ func (r rule) in(m *motion) *rewrite.Pattern {
 }
 
 // complete makes p a pass that offers its loops, innermost first, to hoist, which applies the rule.
-func (r rule) complete(p *pass.Pass, hoist func(rw *rewrite.Rewriter, loop *ir.Op)) *pass.Pass {
+func (r rule) complete(p *pass.Pass, hoist func(*motion)) *pass.Pass {
 	patterns := []*rewrite.Pattern{r.in(nil)}
 	run := func(env *pass.Env, root *ir.Op) error {
+		known := new(memory)
 		for op := range root.PostOrder() {
 			if op != root && isLoop(op) {
-				hoist(env.Rewriter, op)
+				hoist(&motion{rw: env.Rewriter, loop: op, Loop: loopOf(op), memory: known})
 			}
 		}
 		return nil
@@ -82,9 +74,7 @@ func (r rule) complete(p *pass.Pass, hoist func(rw *rewrite.Rewriter, loop *ir.O
 		return nil
 	}
 	p.Patterns = func(*ir.Registry) []*rewrite.Pattern { return patterns }
-	p.New = func(pass.Settings) (*pass.Instance, error) {
-		return &pass.Instance{Local: true, Run: run, Rules: rules}, nil
-	}
+	p.New = pass.Always(pass.Instance{Local: true, Run: run, Rules: rules})
 	return p
 }
 

@@ -13,7 +13,7 @@ import (
 var Subsets = hoistSubset.complete(&pass.Pass{
 	Name:    "loop-invariant-subset-hoisting",
 	Summary: "Makes a loop that takes one part out of a tensor and puts it back each time carry that part instead.",
-}, func(rw *rewrite.Rewriter, loop *ir.Op) { SubsetsFromLoop(rw, loop) })
+}, func(m *motion) { SubsetsFromLoop(m.rw, m.loop) })
 
 // A subset is an op that takes a box out of a tensor, or puts one in.
 type subset struct {
@@ -51,11 +51,10 @@ func (s subset) endsBefore(other subset, dim int) bool {
 	return start.Plus+size.Plus*stride.Plus <= other.Offsets[dim].Plus
 }
 
-// SubsetsFromLoop hoists each pair of an extraction and an insertion that it can, and returns the loop, which is then
-// a new op.
-func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
+// SubsetsFromLoop hoists each pair of an extraction and an insertion that it can. The loop is then a new op.
+func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) {
 	if loopOf(loop).Results == nil {
-		return loop
+		return
 	}
 	body := loop.Body()                   // It outlives the loops that hold it.
 	for i := 0; i < body.NumArgs(); i++ { //nolint:intrange // Each hoist adds an argument.
@@ -67,7 +66,6 @@ func SubsetsFromLoop(rw *rewrite.Rewriter, loop *ir.Op) *ir.Op {
 			}
 		}
 	}
-	return body.Parent()
 }
 
 // A chain is all that a loop does with a tensor that it carries, from its block argument to the terminator.

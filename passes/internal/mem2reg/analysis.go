@@ -122,14 +122,10 @@ func usesLaterValue(op *ir.Op) bool {
 
 func (p *promotion) orderAccesses() {
 	region := p.allocation.ParentRegion()
-	p.graph = p.graphs[region]
-	if p.graph == nil {
-		if p.graphs == nil {
-			p.graphs = map[*ir.Region]*graph{}
-		}
-		p.graph = newGraph(region)
-		p.graphs[region] = p.graph
+	if p.graphs[region] == nil {
+		p.graphs[region] = newGraph(region)
 	}
+	p.graph = p.graphs[region]
 	for i := range p.accesses {
 		p.accesses[i].node = p.graph.nodeOf(p.accesses[i].op.Block())
 	}

@@ -21,48 +21,28 @@ var Pass = &pass.Pass{
 	Name:     "mem2reg",
 	Summary:  "Turns stack slots into SSA values, with block arguments where control flow merges.",
 	Options:  []pass.Option{{Name: "region-simplify", Default: "true", Summary: "Has no effect, as in mlir-opt."}},
-	Patterns: func(*ir.Registry) []*rewrite.Pattern { return append([]*rewrite.Pattern{promoteSlot}, stages...) },
-	New: func(pass.Settings) (*pass.Instance, error) {
-		return &pass.Instance{Local: true, Run: run, Rules: rules}, nil
-	},
+	Patterns: func(*ir.Registry) []*rewrite.Pattern { return rules },
+	New:      pass.Always(pass.Instance{Local: true, Run: run, Rules: slot.Rules(slot.Allocators, promoteSlot)}),
+}
+
+var rules = []*rewrite.Pattern{
+	promoteSlot, placeArguments, computeStored, forwardLoad, amend, eraseStore, removeUse, eraseSlot,
 }
 
 func run(env *pass.Env, root *ir.Op) error {
 	rw := env.Rewriter
 	// The stages of a promotion depend on each other, so without one there is none.
-	if rw.IsDisabled(promoteSlot.Name) || slices.ContainsFunc(stages, func(s *rewrite.Pattern) bool {
-		return rw.IsDisabled(s.Name)
-	}) {
+	if slices.ContainsFunc(rules, func(rule *rewrite.Pattern) bool { return rw.IsDisabled(rule.Name) }) {
 		return nil
-	}
-	var pending []*ir.Op
-	for op := range root.PreOrder() {
-		if op != root && slot.Allocators.Of(op.Def()) != nil {
-			pending = append(pending, op)
-		}
 	}
 	// Promoting a slot that holds the address of another may set that one free, hence the rounds.
-	p := &promotion{rw: rw}
-	for before := 0; len(pending) != before; {
-		before = len(pending)
-		kept := pending[:0]
-		for _, allocation := range pending {
-			if p.analyze(allocation) != nil {
-				kept = append(kept, allocation)
-			} else if err := p.promote(); err != nil {
-				return err
-			}
+	p := &promotion{rw: rw, graphs: map[*ir.Region]*graph{}}
+	return slot.InRounds(rw, root, slot.Allocators, func(allocation *ir.Op) ([]*ir.Op, *slot.Obstacle, error) {
+		if obstacle := p.analyze(allocation); obstacle != nil {
+			return nil, obstacle, nil
 		}
-		pending = kept
-	}
-	return nil
-}
-
-func rules(op *ir.Op) []*rewrite.Pattern {
-	if slot.Allocation(op, slot.Allocators) == nil {
-		return nil
-	}
-	return []*rewrite.Pattern{promoteSlot}
+		return nil, nil, p.promote()
+	})
 }
 
 // promoteSlot is a whole promotion as one rule, to ask why a slot stays or to promote one by hand.
@@ -70,7 +50,7 @@ var promoteSlot = &rewrite.Pattern{
 	Name: "PromoteSlot", Kind: rewrite.KindPromote,
 	Summary: "A stack slot that is only loaded and stored becomes SSA values.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		p := &promotion{rw: rw, asOneStep: true}
+		p := &promotion{rw: rw, graphs: map[*ir.Region]*graph{}, asOneStep: true}
 		if obstacle := p.analyze(slot.Allocation(op, slot.Allocators)); obstacle != nil {
 			return rw.Decline("%v", obstacle)
 		}

@@ -22,8 +22,6 @@ var (
 	eraseStore = stage("EraseStore", "Nothing reads the slot any more, so a store to it does nothing.")
 	removeUse  = stage("RemoveSlotUse", "An op that only mentions the slot's address lets go of it.")
 	eraseSlot  = stage("EraseSlot", "The slot has no use left.")
-
-	stages = []*rewrite.Pattern{placeArguments, computeStored, forwardLoad, amend, eraseStore, removeUse, eraseSlot}
 )
 
 func stage(name, summary string) *rewrite.Pattern {

@@ -180,7 +180,7 @@ func TestEveryStepIsValidAndKeepsTheMeaning(t *testing.T) {
 func TestMergePointsAreTheFrontierWhereTheSlotIsLive(t *testing.T) {
 	for seed := range uint64(500) {
 		source := randomFunction(rand.New(rand.NewPCG(seed, 2)))
-		p := &promotion{}
+		p := &promotion{graphs: map[*ir.Region]*graph{}}
 		for op := range parse(t, all.Dialects(), source).PreOrder() {
 			if op.Name() != "llvm.alloca" || p.analyze(op) != nil {
 				continue

@@ -61,7 +61,8 @@ func (a *analysis) learn(v *ir.Value, f fact) bool {
 
 func (a *analysis) revisit(op *ir.Op) {
 	if !a.queued[op] && a.live[op.Block()] {
-		a.push(op)
+		a.pending = append(a.pending, op)
+		a.queued[op] = true
 	}
 }
 
@@ -75,14 +76,9 @@ func (a *analysis) enter(b *ir.Block) {
 	if !a.live[b] {
 		a.live[b] = true
 		for op := range b.Ops() {
-			a.push(op)
+			a.revisit(op)
 		}
 	}
-}
-
-func (a *analysis) push(op *ir.Op) {
-	a.pending = append(a.pending, op)
-	a.queued[op] = true
 }
 
 // enterAll assumes that each of op's regions runs, with any arguments.

@@ -20,38 +20,35 @@ var Pass = &pass.Pass{
 	Name:     "sccp",
 	Summary:  "Finds the values that are constant on every path that can be taken, and replaces them.",
 	Patterns: func(*ir.Registry) []*rewrite.Pattern { return rules },
-	New: func(pass.Settings) (*pass.Instance, error) {
-		return &pass.Instance{Run: run, Rules: func(*ir.Op) []*rewrite.Pattern { return rules }}, nil
-	},
+	New:      pass.Always(pass.Instance{Run: run, Rules: func(*ir.Op) []*rewrite.Pattern { return rules }}),
 }
 
-var propagate = rewrite.Step{
+var propagate = &rewrite.Pattern{
 	Kind: rewrite.KindFold, Name: "PropagateConstant",
 	Summary: "On every path that can be taken the value is the same constant, which takes its place.",
 }
 
-var rules = []*rewrite.Pattern{{
-	Name: propagate.Name, Summary: propagate.Summary, Kind: propagate.Kind,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		r := replacer{
-			analyze(rw, cmp.Or(op.Enclosing(ir.SymbolTable), op.Enclosing(ir.IsolatedFromAbove))),
-			rewrite.NewFolder(rw),
-		}
-		switch {
-		case op.Def().Constant != nil:
-			return rw.Decline("it is a constant already")
-		case !r.live[op.Block()]:
-			return rw.Decline("no path that can be taken leads to it")
-		case !ir.IsRemovable(op) && !slices.ContainsFunc(op.Results(), func(v *ir.Value) bool {
-			return !v.Unused() && r.isConstant(v)
-		}):
-			return rw.Decline("none of its results that are used is the same constant on every path")
-		case !r.replaceResults(op):
-			return rw.Decline("none of its results is the same constant on every path")
-		}
-		return rewrite.Applied
-	},
-}}
+var rules = []*rewrite.Pattern{
+	{Name: propagate.Name, Summary: propagate.Summary, Kind: propagate.Kind, Apply: propagateOne},
+}
+
+// propagateOne does for a single op what the pass does for all.
+func propagateOne(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	scope := cmp.Or(op.Enclosing(ir.SymbolTable), op.Enclosing(ir.IsolatedFromAbove))
+	r := replacer{analyze(rw, scope), rewrite.NewFolder(rw)}
+	isUsedConstant := func(v *ir.Value) bool { return !v.Unused() && r.isConstant(v) }
+	switch {
+	case op.Def().Constant != nil:
+		return rw.Decline("it is a constant already")
+	case !r.live[op.Block()]:
+		return rw.Decline("no path that can be taken leads to it")
+	case !ir.IsRemovable(op) && !slices.ContainsFunc(op.Results(), isUsedConstant):
+		return rw.Decline("none of its results that are used is the same constant on every path")
+	case !r.replaceResults(op):
+		return rw.Decline("none of its results is the same constant on every path")
+	}
+	return rewrite.Applied
+}
 
 type replacer struct {
 	*analysis
@@ -86,7 +83,7 @@ func (r replacer) block(b *ir.Block) {
 	}
 	for _, arg := range b.Args() {
 		if r.isConstant(arg) {
-			r.step(b.Parent(), func() { r.replace(arg) })
+			r.rw.Do(propagate.On(b.Parent()), func() { r.replace(arg) })
 		}
 	}
 }
@@ -101,16 +98,10 @@ func (r replacer) replace(v *ir.Value) {
 	r.rw.ReplaceUses(v, r.folder.GetOrCreateConstant(v.Block(), f.dialect, f.constant, v.Type()))
 }
 
-func (r replacer) step(op *ir.Op, change func()) bool {
-	step := propagate
-	step.Op = op
-	return r.rw.Do(step, change)
-}
-
 // replaceResults replaces those of op's results that are constant, and erases op if that leaves it dead.
 func (r replacer) replaceResults(op *ir.Op) bool {
 	known := slices.DeleteFunc(op.Results(), func(v *ir.Value) bool { return !r.isConstant(v) })
-	return len(known) > 0 && r.step(op, func() {
+	return len(known) > 0 && r.rw.Do(propagate.On(op), func() {
 		for _, v := range known {
 			r.replace(v)
 		}

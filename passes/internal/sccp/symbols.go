@@ -10,19 +10,17 @@ import (
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
-var eraseSymbols = rewrite.Step{
+var eraseSymbols = &rewrite.Pattern{
 	Kind: rewrite.KindDead, Name: "EraseDeadSymbol",
 	Summary: "The symbol is private and nothing live refers to it, so it goes, with any that only it keeps in a cycle.",
 }
 
 // SymbolDCE is --symbol-dce.
 var SymbolDCE = &pass.Pass{
-	Name:    "symbol-dce",
-	Summary: "Erases private functions and other symbols that nothing public needs.",
-	Patterns: func(*ir.Registry) []*rewrite.Pattern {
-		return []*rewrite.Pattern{{Name: eraseSymbols.Name, Summary: eraseSymbols.Summary, Kind: eraseSymbols.Kind}}
-	},
-	New: func(pass.Settings) (*pass.Instance, error) { return &pass.Instance{Run: eraseDeadSymbols}, nil },
+	Name:     "symbol-dce",
+	Summary:  "Erases private functions and other symbols that nothing public needs.",
+	Patterns: func(*ir.Registry) []*rewrite.Pattern { return []*rewrite.Pattern{eraseSymbols} },
+	New:      pass.Always(pass.Instance{Run: eraseDeadSymbols}),
 }
 
 // A symbolGraph tells which ops of symbol tables need which.
@@ -54,9 +52,7 @@ func eraseDeadSymbols(env *pass.Env, root *ir.Op) error {
 		if op.Erased() {
 			continue
 		}
-		step := eraseSymbols
-		step.Op = op
-		env.Rewriter.Do(step, func() {
+		env.Rewriter.Do(eraseSymbols.On(op), func() {
 			reach(op, users, erased, func(dead *ir.Op) {
 				if !dead.Erased() {
 					env.Rewriter.Erase(dead)

@@ -14,9 +14,7 @@ var Pass = &pass.Pass{
 	Name:     "sroa",
 	Summary:  "Splits stack slots of structs and arrays into a slot for each part that is used.",
 	Patterns: func(*ir.Registry) []*rewrite.Pattern { return []*rewrite.Pattern{splitSlot} },
-	New: func(pass.Settings) (*pass.Instance, error) {
-		return &pass.Instance{Local: true, Run: run, Rules: rules}, nil
-	},
+	New:      pass.Always(pass.Instance{Local: true, Run: run, Rules: slot.Rules(slot.Aggregates, splitSlot)}),
 }
 
 var splitSlot = &rewrite.Pattern{
@@ -32,39 +30,18 @@ var splitSlot = &rewrite.Pattern{
 	},
 }
 
-func rules(op *ir.Op) []*rewrite.Pattern {
-	if slot.Allocation(op, slot.Aggregates) == nil {
-		return nil
-	}
-	return []*rewrite.Pattern{splitSlot}
-}
-
+// run works in rounds, since new slots may be split in turn, and splitting one end of a copy may free the other.
 func run(env *pass.Env, root *ir.Op) error {
-	var pending []*ir.Op
-	for op := range root.PreOrder() {
-		if op != root && slot.Aggregates.Of(op.Def()) != nil {
-			pending = append(pending, op)
+	rw := env.Rewriter
+	return slot.InRounds(rw, root, slot.Aggregates, func(op *ir.Op) (parts []*ir.Op, _ *slot.Obstacle, _ error) {
+		s, obstacle := plan(op)
+		if obstacle == nil {
+			step := splitSlot.On(op)
+			step.Group = s.others.Name(s.whole)
+			rw.Do(step, func() { parts = s.apply(rw) })
 		}
-	}
-	// New slots may be split in turn, and splitting one end of a copy may free the other, hence the rounds.
-	for rw, changed := env.Rewriter, true; changed; {
-		changed = false
-		var next []*ir.Op
-		for _, allocation := range pending {
-			s, obstacle := plan(allocation)
-			if obstacle != nil {
-				next = append(next, allocation)
-				continue
-			}
-			step := rewrite.Step{
-				Kind: splitSlot.Kind, Name: splitSlot.Name, Summary: splitSlot.Summary, Op: allocation,
-				Group: s.others.Name(s.whole),
-			}
-			changed = rw.Do(step, func() { next = append(next, s.apply(rw)...) })
-		}
-		pending = next
-	}
-	return nil
+		return parts, obstacle, nil
+	})
 }
 
 // A split is the plan for one slot.
@@ -156,11 +133,11 @@ func (s *split) removeInstead(op *ir.Op, objection string) *slot.Obstacle {
 
 // apply splits the slot, and returns the new allocations that may have parts of their own.
 func (s *split) apply(rw *rewrite.Rewriter) (allocations []*ir.Op) {
-	parts := make(map[int64]slot.Slot, len(s.needed))
+	aggregate, parts := slot.Aggregates.Of(s.allocation.Def()), make(map[int64]slot.Slot, len(s.needed))
 	rw.After(s.allocation)
 	rw.Loc = s.allocation.Loc()
 	for _, i := range s.needed {
-		parts[i] = slot.Aggregates.Of(s.allocation.Def()).Allocate(rw, s.allocation, s.whole, i)
+		parts[i] = aggregate.Allocate(rw, s.allocation, s.whole, i)
 		if op := parts[i].Ptr.Op(); slot.Aggregates.Of(op.Def()) != nil {
 			allocations = append(allocations, op)
 		}
@@ -173,9 +150,9 @@ func (s *split) apply(rw *rewrite.Rewriter) (allocations []*ir.Op) {
 		rw.Loc = op.Loc()
 		slot.PartAccessors.Of(op.Def()).Rewire(rw, op, s.whole, parts)
 	}
-	if finish := slot.Aggregates.Of(s.allocation.Def()).Finish; finish != nil {
+	if aggregate.Finish != nil {
 		for _, i := range s.needed {
-			finish(rw, s.whole, i, parts[i])
+			aggregate.Finish(rw, s.whole, i, parts[i])
 		}
 	}
 	rw.Erase(s.allocation)

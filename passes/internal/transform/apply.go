@@ -31,9 +31,9 @@ func behaviours() map[string]behaviour {
 
 		"structured.match":            onOneOp(matchWithin),
 		"match.structured":            onOneOp((*state).matchStructured),
-		"match.structured.rank":       measuring(func(s structure) int { return s.loops }),
-		"match.structured.num_inputs": measuring(func(s structure) int { return s.inputs }),
-		"match.structured.num_inits":  measuring(func(s structure) int { return s.inits }),
+		"match.structured.rank":       measuring(loopsOf),
+		"match.structured.num_inputs": measuring(func(op *ir.Op) int { return len(operandsOf(op).Inputs) }),
+		"match.structured.num_inits":  measuring(func(op *ir.Op) int { return len(operandsOf(op).Inits) }),
 
 		"get_consumers_of_result": onOptionalOp(consumers),
 		"get_producer_of_operand": leading(producer),
@@ -44,9 +44,7 @@ func behaviours() map[string]behaviour {
 		"get_type":                leading(typeOf),
 		"select":                  leading(selected),
 
-		"cast": onEach(anyOp, func(_ *state, _, target *ir.Op) (payload, error) {
-			return ofOps(target), nil
-		}),
+		"cast":                       onEach(anyOp, cast),
 		"merge_handles":              (*state).merge,
 		"split_handle":               (*state).split,
 		"replicate":                  (*state).replicate,
@@ -72,6 +70,11 @@ func behaviours() map[string]behaviour {
 type failure struct{ *ir.Diagnostic }
 
 func silenceable(d *ir.Diagnostic) error { return failure{d} }
+
+// atTarget returns an error at a transform op, with a note at the op that it works on.
+func atTarget(op, target *ir.Op, format string, args ...any) *ir.Diagnostic {
+	return op.Errorf(format, args...).WithNote(target, "this is the target")
+}
 
 func isDefinite(err error) bool { return err != nil && !errors.As(err, new(failure)) }
 
@@ -159,8 +162,7 @@ func onEach(kind targetKind, applyTo func(s *state, op, target *ir.Op) (payload,
 			// The work on an earlier target may have replaced or erased this one.
 			for _, target := range s.tracker.current(targets[i : i+1]) {
 				if !kind.accepts(target.Op) {
-					wrong := op.Errorf("applies to %s, not to %v", kind.name, target).WithNote(target.Op,
-						"this is the target")
+					wrong := atTarget(op, target.Op, "applies to %s, not to %v", kind.name, target)
 					failed = joinFailures(failed, silenceable(wrong))
 					continue
 				}
@@ -209,10 +211,7 @@ func joinFailures(first, next error) error {
 		return next
 	}
 	if d := diagnosticOf(first); next != nil && len(d.Notes) < maxNotes {
-		note := *diagnosticOf(next)
-		note.Severity = ir.Note
-		d.Notes = slices.Concat(d.Notes, []*ir.Diagnostic{&note}, note.Notes)
-		note.Notes = nil
+		withCause(d, nil, diagnosticOf(next))
 	}
 	return first
 }
@@ -220,28 +219,20 @@ func joinFailures(first, next error) error {
 type opMatcher func(s *state, op, target *ir.Op) ([]payload, error)
 
 // onOneOp returns the behaviour of an op whose first operand must point to exactly one op.
-func onOneOp(match opMatcher) behaviour {
-	return func(s *state, op *ir.Op) ([]payload, error) {
-		targets := s.payloadOf(op.Operand(0))
-		if len(targets) != 1 {
-			return nil, op.Errorf("needs %v to point to exactly one op, but it points to %d", op.Operand(0),
-				len(targets))
-		}
-		return match(s, op, targets[0].Op)
-	}
-}
+func onOneOp(match opMatcher) behaviour { return onOp("exactly one op", 1, match) }
 
 // onOptionalOp is onOneOp for an operand that may also be empty, for which the target is nil.
-func onOptionalOp(match opMatcher) behaviour {
+func onOptionalOp(match opMatcher) behaviour { return onOp("one op at most", 0, match) }
+
+func onOp(wanted string, least int, match opMatcher) behaviour {
 	return func(s *state, op *ir.Op) ([]payload, error) {
-		switch targets := s.payloadOf(op.Operand(0)); len(targets) {
-		case 0:
+		switch targets := s.payloadOf(op.Operand(0)); {
+		case len(targets) < least || len(targets) > 1:
+			return nil, op.Errorf("needs %v to point to %s, but it points to %d", op.Operand(0), wanted, len(targets))
+		case len(targets) == 0:
 			return match(s, op, nil)
-		case 1:
-			return match(s, op, targets[0].Op)
 		default:
-			return nil, op.Errorf("needs %v to point to one op at most, but it points to %d", op.Operand(0),
-				len(targets))
+			return match(s, op, targets[0].Op)
 		}
 	}
 }

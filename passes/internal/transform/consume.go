@@ -59,9 +59,8 @@ func checkDistinct(op *ir.Op, operand int, p payload) error {
 	seen := make(map[entity]bool, len(p))
 	for _, e := range p {
 		if seen[e] && e.Param == nil {
-			return silenceable(withEntity(op.Errorf("consumes %v, which points to the same payload more than once",
-				op.Operand(operand)),
-				e, "this is listed twice"))
+			d := op.Errorf("consumes %v, which points to the same payload more than once", op.Operand(operand))
+			return silenceable(withEntity(d, e, "this is listed twice"))
 		}
 		seen[e] = true
 	}
@@ -119,22 +118,14 @@ func (s *state) consume(operand int) {
 // within visits the ops and values that go with a consumed entity, less those within ops that are done. A value takes
 // with it the op that defines it, or the ops of its block.
 func within(e entity, done map[*ir.Op]bool, visit func(entity)) {
-	visitValues := func(values []*ir.Value) {
-		for _, v := range values {
-			visit(entity{Value: v})
-		}
-	}
 	visitOp := func(op *ir.Op) bool {
 		if done[op] {
 			return false
 		}
 		done[op] = true
 		visit(entity{Op: op})
-		visitValues(op.Results())
-		for _, r := range op.Regions() {
-			for b := range r.Blocks() {
-				visitValues(b.Args())
-			}
+		for _, v := range ownValues(op) {
+			visit(entity{Value: v})
 		}
 		return true
 	}
@@ -149,4 +140,15 @@ func within(e entity, done map[*ir.Op]bool, visit func(entity)) {
 			op.Walk(visitOp)
 		}
 	}
+}
+
+// ownValues returns an op's results and the arguments of its blocks.
+func ownValues(op *ir.Op) []*ir.Value {
+	values := op.Results()
+	for _, r := range op.Regions() {
+		for b := range r.Blocks() {
+			values = append(values, b.Args()...)
+		}
+	}
+	return values
 }

@@ -172,41 +172,14 @@ func (s *state) alternatives(op *ir.Op) ([]payload, error) {
 
 // backUp copies an op. A function's values and blocks keep their names, so that undoing a change restores the text.
 func backUp(op *ir.Op) *ir.Op {
-	backup := op.Clone(nil)
 	if op.Has(ir.FunctionLike) {
-		copies := valuesWithin(backup)
-		for i, v := range valuesWithin(op) {
-			copies[i].Name = v.Name
-		}
-		blocks := blocksWithin(backup)
-		for i, b := range blocksWithin(op) {
-			blocks[i].Name = b.Name
-		}
+		return op.CloneNamed()
 	}
-	return backup
-}
-
-func blocksWithin(root *ir.Op) (blocks []*ir.Block) {
-	for op := range root.PreOrder() {
-		for _, r := range op.Regions() {
-			blocks = slices.AppendSeq(blocks, r.Blocks())
-		}
-	}
-	return blocks
-}
-
-func valuesWithin(root *ir.Op) (values []*ir.Value) {
-	for _, b := range blocksWithin(root) {
-		values = append(values, b.Args()...)
-		for op := range b.Ops() {
-			values = append(values, op.Results()...)
-		}
-	}
-	return values
+	return op.Clone(nil)
 }
 
 func (s *state) undo(scopes payload, backups []*ir.Op) {
-	s.rw.Begin(stepOn(s.step.op, undoStep))
+	s.rw.Begin(undoStep.On(s.step.op))
 	for i, scope := range scopes {
 		if !scope.Op.Erased() {
 			restore(s.rw, scope.Op, backups[i])
@@ -243,8 +216,7 @@ func restore(rw *rewrite.Rewriter, op, backup *ir.Op) {
 func (s *state) checkApart(op, target *ir.Op) error {
 	for _, f := range s.frames {
 		if f.current != nil && (target.Contains(f.current) || f.current.Contains(target)) {
-			return op.Errorf("cannot be applied to the script itself, or to an op that holds it").WithNote(target,
-				"this is the target")
+			return atTarget(op, target, "cannot be applied to the script itself, or to an op that holds it")
 		}
 	}
 	return nil

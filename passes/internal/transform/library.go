@@ -137,3 +137,10 @@ func copyOf(library *ir.Op) *ir.Op {
 	}
 	return clone
 }
+
+func valuesWithin(root *ir.Op) (values []*ir.Value) {
+	for op := range root.PreOrder() {
+		values = append(values, ownValues(op)...)
+	}
+	return values
+}

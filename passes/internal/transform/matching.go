@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/script"
@@ -25,19 +26,15 @@ func matcherOf(op *ir.Op, ref ir.Attr) (*ir.Block, error) {
 // A pair is a matcher and the action that it guards.
 type pair struct{ matcher, action *ir.Block }
 
-func pairsOf(op *ir.Op) (pairs []pair, err error) {
+func pairsOf(op *ir.Op) (pairs []pair, _ error) {
 	actions := op.Attr("actions").(*ir.ArrayAttr).Elems
-	for i, matcher := range op.Attr("matchers").(*ir.ArrayAttr).Elems {
-		var p pair
-		p.matcher, err = matcherOf(op, matcher)
-		if err != nil {
+	for i, ref := range op.Attr("matchers").(*ir.ArrayAttr).Elems {
+		matcher, noMatcher := matcherOf(op, ref)
+		action, noAction := bodyOf(op, actions[i])
+		if err := cmp.Or(noMatcher, noAction); err != nil {
 			return nil, err
 		}
-		p.action, err = bodyOf(op, actions[i])
-		if err != nil {
-			return nil, err
-		}
-		pairs = append(pairs, p)
+		pairs = append(pairs, pair{matcher, action})
 	}
 	return pairs, nil
 }
@@ -130,9 +127,8 @@ func matchName(_ *state, op, target *ir.Op) ([]payload, error) {
 }
 
 func listsName(names ir.Attr, op *ir.Op) bool {
-	return slices.ContainsFunc(names.(*ir.ArrayAttr).Elems, func(name ir.Attr) bool {
-		return name.(ir.StringAttr).Value == op.Name()
-	})
+	isName := func(name ir.Attr) bool { return name.(ir.StringAttr).Value == op.Name() }
+	return slices.ContainsFunc(names.(*ir.ArrayAttr).Elems, isName)
 }
 
 func (s *state) compareParams(op *ir.Op) ([]payload, error) {

@@ -29,8 +29,7 @@ func consumers(_ *state, op, target *ir.Op) ([]payload, error) {
 	}
 	n := op.IntAttr("result_number")
 	if n < 0 || n >= int64(target.NumResults()) {
-		return nil, op.Errorf("asks for result #%d of an op that has %d", n, target.NumResults()).WithNote(target,
-			"this is the target")
+		return nil, atTarget(op, target, "asks for result #%d of an op that has %d", n, target.NumResults())
 	}
 	return []payload{ofOps(target.Result(int(n)).Users()...)}, nil
 }
@@ -38,8 +37,7 @@ func consumers(_ *state, op, target *ir.Op) ([]payload, error) {
 func producer(op *ir.Op, from entity) (payload, error) {
 	n := op.IntAttr("operand_number")
 	if n < 0 || n >= int64(from.Op.NumOperands()) || from.Op.Operand(int(n)).Op() == nil {
-		return nil, silenceable(op.Errorf("finds no op that produces operand #%d", n).WithNote(from.Op,
-			"this is the target"))
+		return nil, silenceable(atTarget(op, from.Op, "finds no op that produces operand #%d", n))
 	}
 	return ofOps(from.Op.Operand(int(n)).Op()), nil
 }
@@ -72,29 +70,22 @@ func atPositions(noun string, valuesOf func(*ir.Op) []*ir.Value) route {
 	return func(op *ir.Op, from entity) (payload, error) {
 		all := valuesOf(from.Op)
 		var chosen []*ir.Value
-		listed := make([]bool, len(all))
+		others := slices.Clone(all)
 		for _, position := range op.IntsAttr("raw_position_list") {
 			i := position
 			if i < 0 {
 				i += int64(len(all))
 			}
-			if i < 0 || i >= int64(len(all)) || listed[i] {
-				return nil, silenceable(op.Errorf("asks for %s %d, which is out of range or listed already", noun,
-					position).
-					WithNote(from.Op, "this op has %d", len(all)))
+			if i < 0 || i >= int64(len(all)) || others[i] == nil {
+				d := op.Errorf("asks for %s %d, which is out of range or listed already", noun, position)
+				return nil, silenceable(d.WithNote(from.Op, "this op has %d", len(all)))
 			}
-			chosen, listed[i] = append(chosen, all[i]), true
+			chosen, others[i] = append(chosen, all[i]), nil
 		}
-		if op.Attr("is_all") == nil && op.Attr("is_inverted") == nil {
-			return ofValues(chosen...), nil
+		if op.Attr("is_all") != nil || op.Attr("is_inverted") != nil {
+			chosen = slices.DeleteFunc(others, func(v *ir.Value) bool { return v == nil })
 		}
-		var others payload
-		for i, v := range all {
-			if !listed[i] {
-				others = append(others, entity{Value: v})
-			}
-		}
-		return others, nil
+		return ofValues(chosen...), nil
 	}
 }
 
@@ -103,8 +94,7 @@ func (s *state) parents(op *ir.Op) ([]payload, error) {
 	for _, target := range s.payloadOf(op.Operand(0)) {
 		parent := nthParent(op, target.Op)
 		if parent == nil && op.Attr("allow_empty_results") == nil {
-			return nil, silenceable(op.Errorf("finds no parent that meets all the conditions").WithNote(target.Op,
-				"this is the target"))
+			return nil, silenceable(atTarget(op, target.Op, "finds no parent that meets all the conditions"))
 		}
 		if parent == nil {
 			break // As in mlir-opt, the later ops go without too.
@@ -184,3 +174,5 @@ func (s *state) count(op *ir.Op) ([]payload, error) {
 func constant(_ *state, op *ir.Op) ([]payload, error) {
 	return []payload{{{Param: op.Attr("value")}}}, nil
 }
+
+func cast(_ *state, _, target *ir.Op) (payload, error) { return ofOps(target), nil }

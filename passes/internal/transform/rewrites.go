@@ -56,11 +56,8 @@ func (s *state) checkAnnotation(op, target *ir.Op, name string, value ir.Attr) e
 		if err := s.checkApart(op, target); err != nil && script.Plays(target, script.Applies) {
 			return err
 		}
-		top := target
-		for top.Parent() != nil {
-			top = top.Parent() // Other ops may rely on what this one says.
-		}
-		check = func() error { return ir.Verify(top, s.passes.Dialects()) }
+		// Other ops may rely on what this one says.
+		check = func() error { return ir.Verify(target.Root(), s.passes.Dialects()) }
 	case dotted && s.passes.Dialects().Dialect(prefix) != nil:
 	case target.Def().Verify != nil:
 		check = func() error { return target.Def().Verify(target) }

@@ -15,21 +15,19 @@ func attrOf(op *ir.Op, name string) ir.Attr {
 	return op.Attr(name)
 }
 
-// A structure is what a script can ask of a structured op.
-type structure struct{ loops, inputs, inits int }
-
-func structureOf(op *ir.Op) (structure, bool) {
-	structured, ok := ir.As[ir.Structured](op)
-	if !ok {
-		return structure{}, false
-	}
-	operands, _ := ir.As[ir.DestinationStyle](op)
-	return structure{structured.Loops, len(operands.Inputs), len(operands.Inits)}, true
+func isStructured(op *ir.Op) bool {
+	_, ok := ir.As[ir.Structured](op)
+	return ok
 }
 
-func isStructured(op *ir.Op) bool {
-	_, ok := structureOf(op)
-	return ok
+func loopsOf(op *ir.Op) int {
+	structured, _ := ir.As[ir.Structured](op)
+	return structured.Loops
+}
+
+func operandsOf(op *ir.Op) ir.DestinationStyle {
+	operands, _ := ir.As[ir.DestinationStyle](op)
+	return operands
 }
 
 func implements(op *ir.Op, name string) bool {
@@ -112,9 +110,8 @@ func (s *state) matchStructured(op, target *ir.Op) ([]payload, error) {
 }
 
 // measuring returns the behaviour of a predicate that gives one number about a structured op.
-func measuring(measure func(structure) int) behaviour {
+func measuring(measure func(*ir.Op) int) behaviour {
 	return onOneOp(func(_ *state, _, target *ir.Op) ([]payload, error) {
-		s, _ := structureOf(target)
-		return []payload{{number(int64(measure(s)))}}, nil
+		return []payload{{number(int64(measure(target)))}}, nil
 	})
 }

@@ -84,7 +84,7 @@ func importLibrary(rw *rewrite.Rewriter, entry, library *ir.Op, dialects *ir.Reg
 	if err != nil {
 		return nil, err
 	}
-	rw.Begin(stepOn(table, mergeLibraryStep))
+	rw.Begin(mergeLibraryStep.On(table))
 	plan.apply(rw)
 	rw.End()
 	if entry.Erased() {

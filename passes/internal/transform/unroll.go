@@ -2,6 +2,7 @@ package transform
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
@@ -28,10 +29,7 @@ type unrolling struct {
 
 func (s *state) unroll(op, loop *ir.Op) error {
 	u := unrolling{rw: s.rw, loop: loop, factor: op.IntAttr("factor")}
-	var size int64
-	for range loop.Region(0).PreOrder() {
-		size++
-	}
+	size := int64(len(slices.Collect(loop.Region(0).PreOrder())))
 	if u.factor > maxUnrolledOps/size {
 		return op.Errorf("would make a body past the limit of %d ops", maxUnrolledOps).WithNote(loop,
 			"this is the loop")
@@ -47,7 +45,7 @@ func (s *state) unroll(op, loop *ir.Op) error {
 	}
 	if size > 1 {
 		s.rw.Loc = loop.Loc()
-		s.rw.Do(stepOn(loop, unrollStep), change)
+		s.rw.Do(unrollStep.On(loop), change)
 	}
 	return nil
 }
@@ -67,11 +65,7 @@ func (u unrolling) addRemainder() *ir.Op {
 func (u unrolling) repeatBody(advance func(iv *ir.Value, i int64) *ir.Value) {
 	body := u.loop.Body()
 	yield, iv, usesIV := body.Last(), body.Arg(0), !body.Arg(0).Unused()
-	var original []*ir.Op
-	for op := body.First(); op != yield; op = op.Next() {
-		original = append(original, op)
-	}
-	carried := yield.Operands()
+	original, carried := slices.Collect(body.Ops()), yield.Operands()
 	u.rw.Before(yield)
 	for i := int64(1); i < u.factor; i++ {
 		var m ir.Mapping
@@ -79,7 +73,7 @@ func (u unrolling) repeatBody(advance func(iv *ir.Value, i int64) *ir.Value) {
 		if usesIV {
 			m.Map(iv, advance(iv, i))
 		}
-		for _, op := range original {
+		for _, op := range original[:len(original)-1] {
 			u.rw.Clone(op, &m)
 		}
 		for j, v := range yield.Operands() {
@@ -101,7 +95,7 @@ func (u unrolling) inline(loop *ir.Op, iv *ir.Value) {
 
 // planSCF returns the change that unrolls an scf.for, or else what stands in its way.
 func (u unrolling) planSCF() (change func(), obstacle string) {
-	lower, upper, step := u.bound(0), u.bound(1), u.bound(2)
+	lower, upper, step := u.bound("lowerBound"), u.bound("upperBound"), u.bound("step")
 	factor := big.NewInt(u.factor)
 	if step != nil && step.Sign() <= 0 {
 		return nil, "its step is not positive"
@@ -139,7 +133,7 @@ func (u unrolling) planSCF() (change func(), obstacle string) {
 		}
 		u.widen(newUpper, newStep)
 		if rounds.IsInt64() && rounds.Int64() == 1 {
-			u.inline(u.loop, u.loop.Operand(0))
+			u.inline(u.loop, u.loop.Named("lowerBound"))
 		}
 	}, ""
 }
@@ -147,8 +141,8 @@ func (u unrolling) planSCF() (change func(), obstacle string) {
 func (u unrolling) isSigned() bool { return u.loop.Attr("unsignedCmp") == nil }
 
 // bound returns the number that an operand of an scf.for is, or nil.
-func (u unrolling) bound(i int) *big.Int {
-	if n, ok := ir.ConstantOf(u.loop.Operand(i)).(ir.IntAttr); ok {
+func (u unrolling) bound(name string) *big.Int {
+	if n, ok := ir.ConstantOf(u.loop.Named(name)).(ir.IntAttr); ok {
 		return n.Value.Big(u.isSigned())
 	}
 	return nil
@@ -177,7 +171,7 @@ func (u unrolling) unrollDynamic() {
 	factor := u.constant(big.NewInt(u.factor))
 	whole := do(arith.SubI, strides, do(arith.RemUI, strides, factor))
 	split, wideStep := do(arith.AddI, lower, do(arith.MulI, whole, step)), do(arith.MulI, step, factor)
-	if u.bound(2) == nil { // A step too large to multiply leaves all the work to the second loop.
+	if u.bound("step") == nil { // A step too large to multiply leaves all the work to the second loop.
 		limit := new(big.Int).Lsh(big.NewInt(1), uint(width))
 		limit.Sub(limit, big.NewInt(1)).Quo(limit, big.NewInt(u.factor))
 		fits := arith.Compare(u.rw, arith.ULE, step, u.constant(limit))

@@ -74,13 +74,8 @@ func (u unrolling) planAffine() (change func(), obstacle string) {
 // splitPoint returns where the last whole group of iterations ends. The lower bound's inputs keep their positions in
 // it.
 func (u unrolling) splitPoint(lower, upper affineBound, step int64) affineBound {
-	dims, symbols := make([]maps.Expr, upper.NumDims()), make([]maps.Expr, upper.NumSymbols())
-	for i := range dims {
-		dims[i] = maps.Dim(lower.NumDims() + i)
-	}
-	for i := range symbols {
-		symbols[i] = maps.Symbol(lower.NumSymbols() + i)
-	}
+	dims := maps.Sequence(maps.Dim, lower.NumDims(), upper.NumDims())
+	symbols := maps.Sequence(maps.Symbol, lower.NumSymbols(), upper.NumSymbols())
 	start, end := lower.Result(0), upper.Result(0).Replace(dims, symbols)
 	groups := end.Sub(start).CeilDiv(maps.Const(step)).FloorDiv(maps.Const(u.factor))
 	return affineBound{
