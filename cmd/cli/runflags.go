@@ -104,7 +104,8 @@ func (f *runFlags) prepare(cmd *cobra.Command, args passArguments) (*job, error)
 			return nil, err
 		}
 		in.Pipeline = pipeline.String()
-		return &job{engine.New(config), in, src}, nil
+		j := &job{engine.New(config), in, src}
+		return j, j.engine.CheckRulesApply(in)
 	}
 
 	f.external.Say = func(line string) { cmd.PrintErrln(line) }

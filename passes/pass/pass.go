@@ -25,6 +25,8 @@ type Pass struct {
 	Anchor string
 	// Hidden keeps a second spelling of a pass out of lists.
 	Hidden bool
+	// TakesRules is set if the pass may apply the rules of [Registry.WithRules].
+	TakesRules bool
 	// Patterns lists the rules that the pass may apply, for the reference pages; only Name, Summary and Root matter.
 	Patterns func(*ir.Registry) []*rewrite.Pattern
 	// New configures the pass. It runs once, when the pipeline is read.

@@ -52,6 +52,11 @@ func (p *Pipeline) String() string {
 	return moduleOp + "(" + strings.Join(stages, ",") + ")"
 }
 
+// TakesRules reports whether one of the passes may apply a user's rules.
+func (p *Pipeline) TakesRules() bool {
+	return slices.ContainsFunc(p.Stages, func(s *Stage) bool { return s.Pass.TakesRules })
+}
+
 // Parse reads a pipeline spelled "canonicalize,cse", "builtin.module(func.func(cse))" or, as on a command line,
 // "--canonicalize='top-down=false' --cse". An error is an *ir.Diagnostic that points into the text.
 func (r *Registry) Parse(text string) (*Pipeline, error) {

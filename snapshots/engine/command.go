@@ -28,7 +28,8 @@ func (e *Engine) command(in Input, producer, file string) string {
 	words := []string{producer}
 	if producer == builtInName {
 		words = append(words, "opt")
-		if in.Rules != "" {
+		// A fork or a reduced input may have lost the pass that took its rules.
+		if pipeline, _ := e.pipeline(in.Pipeline); in.Rules != "" && (pipeline == nil || pipeline.TakesRules()) {
 			words = append(words, "--rules="+cmp.Or(in.RulesName, defaultRulesName))
 		}
 		for _, name := range in.Disabled {

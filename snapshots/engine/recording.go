@@ -34,10 +34,10 @@ type Recording struct {
 	perform performer
 }
 
-// Validate returns the *[InputError] that [Engine.Begin] would, or nil.
+// Validate returns the *[InputError] of [Engine.Begin] or [Engine.CheckRulesApply], or nil.
 func (e *Engine) Validate(ctx context.Context, in Input) error {
 	_, err := e.read(ctx, &in)
-	return err
+	return cmp.Or(err, e.CheckRulesApply(in))
 }
 
 // Begin reads an input. The built-in passes write snapshot 0 at once; other producers, with their first action.

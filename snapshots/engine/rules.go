@@ -52,6 +52,22 @@ func (e *Engine) PassesWith(ctx context.Context, text string) (*pass.Registry, e
 	return e.config.Passes.WithRules(patterns), err
 }
 
+// ErrIdleRules is the fault of rules that no pass would apply.
+var ErrIdleRules = Invalid("rules", "only canonicalize applies rules: add it to the passes, or leave the rules out")
+
+// CheckRulesApply returns [ErrIdleRules] if a new input has rules, and passes of which none takes them. A fork may, as
+// it keeps the rules of its origin; and without any pass they can still be asked about, and applied by hand.
+func (e *Engine) CheckRulesApply(in Input) error {
+	if isBlank(in.Rules) || in.Compiler != "" {
+		return nil
+	}
+	pipeline, err := e.pipeline(in.Pipeline)
+	if err == nil && len(pipeline.Stages) > 0 && !pipeline.TakesRules() {
+		return ErrIdleRules
+	}
+	return err
+}
+
 func (b builtIn) withRules(ctx context.Context, text string) (with builtIn, err error) {
 	config := b.config
 	config.Passes, err = b.PassesWith(ctx, text)

@@ -31,6 +31,9 @@ func (m *Manager) Validate(ctx context.Context, in engine.Input) error {
 
 // Create stores a new session and starts its run. It does not wait for the run.
 func (m *Manager) Create(ctx context.Context, owner string, in engine.Input) (*Session, error) {
+	if err := m.engine.CheckRulesApply(in); err != nil {
+		return nil, err
+	}
 	return m.create(ctx, newSession(owner, Info{}), in)
 }
 

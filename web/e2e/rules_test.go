@@ -55,6 +55,17 @@ func TestWriteARuleAndShareItsStep(t *testing.T) {
 	reader.screenshot("shared")
 }
 
+func TestRulesThatNoPassAppliesAreRefused(t *testing.T) {
+	_, b := openSession(t, engine.Input{Source: sums, Pipeline: "fold"})
+	b.expectError("422")
+	b.pressUntil(kb.ArrowRight, "#step-name", "FoldSameOperands")
+	b.click("#make-rule", "")
+	b.sees("#rules-note", "Only canonicalize")
+	b.click("#run", "")
+	b.sees("#problem", "add it to the passes")
+	b.screenshot("idle")
+}
+
 func TestMakeARuleFromAStep(t *testing.T) {
 	_, b := openSession(t, engine.Input{Source: sums, Pipeline: "canonicalize"})
 	b.pressUntil(kb.ArrowRight, "#step-name", "FoldSameOperands")

@@ -41,7 +41,8 @@ var Pass = &pass.Pass{
 	Patterns: func(dialects *ir.Registry) []*rewrite.Pattern {
 		return slices.Concat(rewrite.DriverRules(), allFolds(dialects), rewrite.CanonicalPatterns(dialects))
 	},
-	New: configure,
+	TakesRules: true,
+	New:        configure,
 }
 
 func configure(s pass.Settings) (*pass.Instance, error) {

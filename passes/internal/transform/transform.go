@@ -36,7 +36,8 @@ var Interpreter = &pass.Pass{
 			Summary: "Invalidate only a consumed handle, and not others into its payload.",
 		},
 	},
-	Patterns: listRules,
+	Patterns:   listRules,
+	TakesRules: true, // A script can run canonicalize.
 	New: func(s pass.Settings) (*pass.Instance, error) {
 		return &pass.Instance{Run: func(env *pass.Env, op *ir.Op) error { return interpret(s, env, op) }}, nil
 	},
