@@ -31,17 +31,17 @@ const (
 
 // Change is one thing that a step did to an op.
 type Change struct {
-	Step  int
-	Kind  ChangeKind
-	Other OpID
-	Text  string // the op's first line after the change, or before it if that was its end
+	Step  int        `json:"step"`
+	Kind  ChangeKind `json:"kind"`
+	Other OpID       `json:"other,omitempty"`
+	Text  string     `json:"text"` // the op's first line after the change, or before it if that was its end
 }
 
 // Ancestor is an op from which another was made.
 type Ancestor struct {
-	Op   OpID
-	Step int    // the step that made it
-	Text string // its first line then
+	Op   OpID   `json:"op"`
+	Step int    `json:"step"` // the step that made it
+	Text string `json:"text"` // its first line then
 }
 
 // History returns all that happened to an op. It has no Changes if the Trace has no such op.

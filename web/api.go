@@ -5,120 +5,90 @@ import (
 	"strconv"
 
 	"github.com/go-chi/chi/v5"
-
-	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
 // apiRoutes are those under /api/v1. A test holds docs/openapi.yaml to them.
 func (s *Server) apiRoutes(r chi.Router) {
-	r.NotFound(s.endpoint(func(http.ResponseWriter, *http.Request) error {
-		return newProblem(http.StatusNotFound, "the API has no such route")
+	r.NotFound(s.endpoint(func(*call) (any, error) {
+		return nil, newProblem(http.StatusNotFound, "the API has no such route")
 	}))
-	r.MethodNotAllowed(s.endpoint(func(_ http.ResponseWriter, r *http.Request) error {
-		return newProblem(http.StatusMethodNotAllowed, "this route does not take %s", r.Method)
+	r.MethodNotAllowed(s.endpoint(func(c *call) (any, error) {
+		return nil, newProblem(http.StatusMethodNotAllowed, "this route does not take %s", c.request.Method)
 	}))
+	for route, handle := range map[string]handler{
+		"GET /passes":    apiPasses,
+		"GET /watch":     apiWatch,
+		"POST /rules":    apiCheckRules,
+		"POST /parse":    apiParse,
+		"POST /traces":   apiUploadTrace,
+		"POST /sessions": apiCreate,
+		"GET /sessions":  apiRecent,
 
-	r.Get("/passes", s.endpoint(s.apiPasses))
-	r.Get("/watch", s.endpoint(s.apiWatch))
-	r.Post("/rules", s.endpoint(s.apiCheckRules))
-	r.Post("/parse", s.endpoint(s.apiParse))
-	r.Post("/traces", s.endpoint(s.apiUploadTrace))
-	r.Post("/sessions", s.endpoint(s.apiCreate))
-	r.Get("/sessions", s.endpoint(s.apiRecent))
+		"GET /sessions/{id}":                 ofSession(apiSession),
+		"PATCH /sessions/{id}":               apiLabel,
+		"DELETE /sessions/{id}":              apiDelete,
+		"GET /sessions/{id}/source":          ofSession(apiSource),
+		"GET /sessions/{id}/trace":           ofSession(apiTraceFile),
+		"POST /sessions/{id}/continue":       apiContinue,
+		"POST /sessions/{id}/copy":           ofSession(apiCopy),
+		"POST /sessions/{id}/reduce":         ofSession(apiReduce),
+		"POST /sessions/{id}/cancel":         apiCancel,
+		"GET /sessions/{id}/forks":           ofSession(apiForks),
+		"GET /sessions/{id}/compare/{other}": ofSession(apiCompare),
+		"GET /sessions/{id}/socket":          ofSession(apiSessionSocket),
 
-	r.Get("/sessions/{id}", s.sessionEndpoint(s.apiSession))
-	r.Patch("/sessions/{id}", s.endpoint(s.apiLabel))
-	r.Delete("/sessions/{id}", s.endpoint(s.apiDelete))
-	r.Get("/sessions/{id}/source", s.sessionEndpoint(apiSource))
-	r.Get("/sessions/{id}/trace", s.sessionEndpoint(apiTraceFile))
-	r.Post("/sessions/{id}/continue", s.endpoint(s.apiContinue))
-	r.Post("/sessions/{id}/copy", s.sessionEndpoint(s.apiCopy))
-	r.Post("/sessions/{id}/reduce", s.sessionEndpoint(s.apiReduce))
-	r.Post("/sessions/{id}/cancel", s.endpoint(s.apiCancel))
-	r.Get("/sessions/{id}/forks", s.endpoint(s.apiForks))
-	r.Get("/sessions/{id}/compare/{other}", s.sessionEndpoint(s.apiCompare))
-	r.Get("/sessions/{id}/socket", s.sessionEndpoint(s.apiSessionSocket))
+		"GET /sessions/{id}/steps":            ofSession(apiSteps),
+		"GET /sessions/{id}/steps/{n}":        ofStep(apiStep),
+		"GET /sessions/{id}/steps/{n}/ir":     ofStep(apiSnapshot),
+		"GET /sessions/{id}/steps/{n}/diff":   ofStep(apiDiff),
+		"GET /sessions/{id}/steps/{n}/lines":  ofStep(apiLines),
+		"GET /sessions/{id}/steps/{n}/graph":  ofStep(apiGraph),
+		"GET /sessions/{id}/steps/{n}/html":   ofStep(apiOfflinePage),
+		"GET /sessions/{id}/steps/{n}/test":   ofStep(apiLitTest),
+		"GET /sessions/{id}/steps/{n}/report": ofStep(apiReport),
+		"GET /sessions/{id}/steps/{n}/rule":   ofStep(apiRuleFromStep),
+		"GET /sessions/{id}/steps/{n}/run":    ofStep(apiRun),
+		"GET /sessions/{id}/steps/{n}/lanes":  ofStep(apiLanes),
+		"GET /sessions/{id}/steps/{n}/check":  ofStep(apiCheckStep),
+		"GET /sessions/{id}/check":            ofSession(apiCheck),
+		"GET /sessions/{id}/why":              ofSession(apiWhy),
+		"GET /sessions/{id}/patterns":         ofSession(apiPatterns),
+		"GET /sessions/{id}/ops":              ofSession(apiOps),
+		"GET /sessions/{id}/timeline":         ofSession(apiTimeline),
+		"GET /sessions/{id}/history":          ofSession(apiHistory),
+		"GET /sessions/{id}/next":             ofSession(apiNextHit),
 
-	r.Get("/sessions/{id}/steps", s.traceEndpoint(apiSteps))
-	r.Get("/sessions/{id}/steps/{n}", s.stepEndpoint(apiStep))
-	r.Get("/sessions/{id}/steps/{n}/ir", s.stepEndpoint(apiSnapshot))
-	r.Get("/sessions/{id}/steps/{n}/diff", s.stepEndpoint(apiDiff))
-	r.Get("/sessions/{id}/steps/{n}/lines", s.stepEndpoint(apiLines))
-	r.Get("/sessions/{id}/steps/{n}/graph", s.stepEndpoint(s.apiGraph))
-	r.Get("/sessions/{id}/steps/{n}/html", s.stepEndpoint(apiOfflinePage))
-	r.Get("/sessions/{id}/steps/{n}/test", s.engineEndpoint(s.apiLitTest))
-	r.Get("/sessions/{id}/steps/{n}/report", s.engineEndpoint(s.apiReport))
-	r.Get("/sessions/{id}/steps/{n}/rule", s.engineEndpoint(s.apiRuleFromStep))
-	r.Get("/sessions/{id}/steps/{n}/run", s.engineEndpoint(s.apiRun))
-	r.Get("/sessions/{id}/steps/{n}/lanes", s.engineEndpoint(s.apiLanes))
-	r.Get("/sessions/{id}/steps/{n}/check", s.engineEndpoint(s.apiCheckStep))
-	r.Get("/sessions/{id}/check", s.sessionEndpoint(s.apiCheck))
-	r.Get("/sessions/{id}/why", s.sessionEndpoint(s.apiWhy))
-	r.Get("/sessions/{id}/patterns", s.traceEndpoint(apiPatterns))
-	r.Get("/sessions/{id}/ops", s.traceEndpoint(apiOps))
-	r.Get("/sessions/{id}/timeline", s.traceEndpoint(apiTimeline))
-	r.Get("/sessions/{id}/history", s.traceEndpoint(apiHistory))
-	r.Get("/sessions/{id}/next", s.traceEndpoint(apiNextHit))
+		"POST /sessions/{id}/share": ofSession(apiShare),
+		"POST /shares":              apiUploadShare,
+		"DELETE /shares/{id}":       apiUnshare,
 
-	r.Post("/sessions/{id}/share", s.sessionEndpoint(s.apiShare))
-	r.Post("/shares", s.endpoint(s.apiUploadShare))
-	r.Delete("/shares/{id}", s.endpoint(s.apiUnshare))
-
-	r.Post("/presentations", s.endpoint(s.apiNewPresentation))
-	r.Get("/presentations/{id}/socket", s.endpoint(s.apiPresentationSocket))
-}
-
-// endpoint makes a handler of a function that either answers or returns an error.
-func (s *Server) endpoint(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if err := handle(w, r); err != nil {
-			s.fail(w, r, err)
-		}
+		"POST /presentations":            apiNewPresentation,
+		"GET /presentations/{id}/socket": apiPresentationSocket,
+	} {
+		r.Handle(route, s.endpoint(handle))
 	}
 }
 
-func (s *Server) sessionEndpoint(
-	handle func(http.ResponseWriter, *http.Request, *session.Session) error,
-) http.HandlerFunc {
-	return s.endpoint(func(w http.ResponseWriter, r *http.Request) error {
-		found, err := s.sessions.Get(r.Context(), chi.URLParam(r, "id"))
-		if err != nil {
-			return err
+// ofSession gives a handler the session that its route names.
+func ofSession(handle handler) handler {
+	return func(c *call) (answer any, err error) {
+		if c.session, err = c.sessions.Get(c.ctx, c.param("id")); err != nil {
+			return nil, err
 		}
-		return handle(w, r, found)
-	})
+		c.trace = c.session.Trace()
+		return handle(c)
+	}
 }
 
-func (s *Server) traceEndpoint(
-	handle func(http.ResponseWriter, *http.Request, *snapshots.Trace) error,
-) http.HandlerFunc {
-	return s.sessionEndpoint(func(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-		return handle(w, r, found.Trace())
-	})
-}
-
-// engineEndpoint is for what needs a step and its session, within whose limits the engine works.
-func (s *Server) engineEndpoint(
-	handle func(http.ResponseWriter, *http.Request, *session.Session, int) error,
-) http.HandlerFunc {
-	return s.sessionEndpoint(func(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-		text, last := chi.URLParam(r, "n"), found.Trace().Len()
+// ofStep gives it the step too.
+func ofStep(handle handler) handler {
+	return ofSession(func(c *call) (answer any, err error) {
+		text, last := c.param("n"), c.trace.Len()
 		if text == "last" {
-			return handle(w, r, found, last)
+			c.step = last
+		} else if c.step, err = strconv.Atoi(text); err != nil || c.step < 0 || c.step > last {
+			return nil, newProblem(http.StatusNotFound, "there is no step %s: the last is %d", text, last)
 		}
-		n, err := strconv.Atoi(text)
-		if err != nil || n < 0 || n > last {
-			return newProblem(http.StatusNotFound, "there is no step %s: the last is %d", text, last)
-		}
-		return handle(w, r, found, n)
-	})
-}
-
-func (s *Server) stepEndpoint(
-	handle func(http.ResponseWriter, *http.Request, *snapshots.Trace, int) error,
-) http.HandlerFunc {
-	return s.engineEndpoint(func(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
-		return handle(w, r, found.Trace(), n)
+		return handle(c)
 	})
 }

@@ -8,69 +8,45 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/go-chi/chi/v5"
-
-	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
 const stepsPerMessage = 500
 
-type stepsMessage struct {
-	Type  string           `json:"type"`
-	Steps []snapshots.Step `json:"steps"`
-}
-
-type sessionMessage struct {
-	Type    string      `json:"type"`
-	Session sessionJSON `json:"session"`
-}
-
-func (s *Server) apiSessionSocket(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	q := queryReader{request: r}
-	sent := q.number("from", 0, 0, math.MaxInt32)
-	if q.err != nil {
-		return q.err
-	}
-	if r.URL.Query().Get("steps") == "false" {
+func apiSessionSocket(c *call) (any, error) {
+	sent := c.number("from", 0, 0, math.MaxInt32)
+	if c.query.Get("steps") == "false" {
 		sent = math.MaxInt
 	}
-	id := found.Info().ID
-	s.converse(w, r, conversation{
-		readLimit: s.largeBody(),
-		stream:    func(ctx context.Context, c socket) error { return s.streamSession(ctx, c, r, id, sent) },
-		command: func(ctx context.Context, c socket, message io.Reader) error {
-			if err := s.spend(w, r); err != nil {
-				return err
-			}
-			return s.obeySession(ctx, c, r, id, message)
-		},
-	})
-	return nil
+	stream := func(ctx context.Context, to socket) error { return c.streamSession(ctx, to, sent) }
+	return conversation{c.Server, c.largeBody(), stream, c.obeySession}, nil
 }
 
 // streamSession reads steps from the trace at the client's own pace, so nothing piles up for a slow one.
-func (s *Server) streamSession(ctx context.Context, c socket, r *http.Request, id string, sent int) error {
+func (c *call) streamSession(ctx context.Context, to socket, sent int) error {
 	var told sessionJSON
-	for found, err := range s.sessions.Watch(ctx, id) {
+	for found, err := range c.sessions.Watch(ctx, c.param("id")) {
 		if err != nil {
 			return err
 		}
-		status, trace := s.sessionJSON(r, found), found.Trace()
+		status, trace := c.sessionJSON(found), found.Trace()
 		for sent < status.Steps && ctx.Err() == nil {
 			last := min(sent+stepsPerMessage, status.Steps)
-			c.send(ctx, stepsMessage{"steps", slices.Collect(trace.Steps(sent+1, last))})
+			to.send(ctx, object{"type": "steps", "steps": slices.Collect(trace.Steps(sent+1, last))})
 			sent = last
 		}
 		if !reflect.DeepEqual(status, told) {
-			c.send(ctx, sessionMessage{"status", status})
+			to.send(ctx, object{"type": "status", "session": status})
 			told = status
 		}
 	}
 	return nil
 }
 
-func (s *Server) obeySession(ctx context.Context, c socket, r *http.Request, id string, message io.Reader) error {
+func (c *call) obeySession(ctx context.Context, to socket, message io.Reader) error {
+	if err := c.spend(c.response, c.request); err != nil {
+		return err
+	}
 	command, err := decodeJSON[struct {
 		Type string `json:"type"`
 		session.Change
@@ -78,26 +54,23 @@ func (s *Server) obeySession(ctx context.Context, c socket, r *http.Request, id 
 	if err != nil {
 		return err
 	}
-	switch command.Type {
+	switch id := c.param("id"); command.Type {
 	case "cancel":
-		return s.sessions.Cancel(ctx, owner(r), id)
+		return c.sessions.Cancel(ctx, c.owner, id)
 	case "continue":
-		next, err := s.sessions.Continue(ctx, owner(r), id, command.Change)
+		next, err := c.sessions.Continue(ctx, c.owner, id, command.Change)
 		if err == nil && next.Info().ID != id {
-			c.send(ctx, sessionMessage{"forked", s.sessionJSON(r, next)})
+			to.send(ctx, object{"type": "forked", "session": c.sessionJSON(next)})
 		}
 		return err
 	}
 	return newProblem(http.StatusBadRequest, "a message's type must be continue or cancel")
 }
 
-func (s *Server) apiNewPresentation(w http.ResponseWriter, r *http.Request) error {
-	id, secret, err := s.sessions.Presentations().New(r.Context())
-	if err == nil {
-		writeJSON(w, http.StatusCreated,
-			map[string]string{"id": id, "secret": secret, "url": s.absoluteURL(r, "/follow/"+id)})
-	}
-	return err
+func apiNewPresentation(c *call) (any, error) {
+	id, secret, err := c.sessions.Presentations().New(c.ctx)
+	c.status = http.StatusCreated
+	return object{"id": id, "secret": secret, "url": c.absoluteURL("/follow/" + id)}, err
 }
 
 type viewMessage struct {
@@ -106,31 +79,29 @@ type viewMessage struct {
 	Secret string `json:"secret,omitempty"`
 }
 
-func (s *Server) apiPresentationSocket(w http.ResponseWriter, r *http.Request) error {
-	id := chi.URLParam(r, "id")
-	s.converse(w, r, conversation{
-		readLimit: smallBody,
-		stream: func(ctx context.Context, c socket) error {
-			for view, err := range s.sessions.Presentations().Follow(ctx, id) {
-				if err != nil {
-					return err
-				}
-				if view != "" {
-					c.send(ctx, viewMessage{Type: "view", View: view})
-				}
-			}
-			return nil
-		},
-		command: func(ctx context.Context, _ socket, message io.Reader) error {
-			command, err := decodeJSON[viewMessage](message)
-			if err != nil {
-				return err
-			}
-			if command.Type != "present" {
-				return newProblem(http.StatusBadRequest, "a message's type must be present")
-			}
-			return s.sessions.Presentations().Present(ctx, id, command.Secret, command.View)
-		},
-	})
+func apiPresentationSocket(c *call) (any, error) {
+	return conversation{c.Server, smallBody, c.streamViews, c.obeyPresenter}, nil
+}
+
+func (c *call) streamViews(ctx context.Context, to socket) error {
+	for view, err := range c.sessions.Presentations().Follow(ctx, c.param("id")) {
+		if err != nil {
+			return err
+		}
+		if view != "" {
+			to.send(ctx, viewMessage{Type: "view", View: view})
+		}
+	}
 	return nil
+}
+
+func (c *call) obeyPresenter(ctx context.Context, _ socket, message io.Reader) error {
+	command, err := decodeJSON[viewMessage](message)
+	if err != nil {
+		return err
+	}
+	if command.Type != "present" {
+		return newProblem(http.StatusBadRequest, "a message's type must be present")
+	}
+	return c.sessions.Presentations().Present(ctx, c.param("id"), command.Secret, command.View)
 }

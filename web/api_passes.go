@@ -1,21 +1,15 @@
 package web
 
 import (
-	"net/http"
-
-	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 )
 
 // apiPasses lists the passes of a compiler, or else the built-in ones, and the names of all compilers.
-func (s *Server) apiPasses(w http.ResponseWriter, r *http.Request) error {
-	passes, err := s.engine.Passes(r.Context(), r.URL.Query().Get("compiler"))
-	if err != nil {
-		return err
-	}
-	writeJSON(w, http.StatusOK, struct {
-		Passes    []engine.PassInfo `json:"passes"`
-		Compilers []string          `json:"compilers"`
-	}{passes, convert(s.engine.Config().Compilers, (*external.Compiler).Name)})
-	return nil
+func apiPasses(c *call) (any, error) {
+	passes, err := c.engine.Passes(c.ctx, c.query.Get("compiler"))
+	return object{"passes": passes, "compilers": c.compilerNames()}, err
+}
+
+func (s *Server) compilerNames() []string {
+	return convert(s.engine.Config().Compilers, (*external.Compiler).Name)
 }

@@ -6,63 +6,50 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
 // The routes in this file lead from a bug to a review.
 
-func (s *Server) apiReduce(w http.ResponseWriter, r *http.Request, found *session.Session) error {
+func apiReduce(c *call) (any, error) {
 	goal, err := readJSON[struct {
 		Step  int    `json:"step"`
 		Fires string `json:"fires"`
-	}](w, r, smallBody)
+	}](c, smallBody)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	fork, err := s.sessions.Reduce(r.Context(), owner(r), found, engine.Goal{Step: goal.Step, Fires: goal.Fires})
-	if err == nil {
-		s.writeCreated(w, r, fork)
-	}
-	return err
+	return c.created(c.sessions.Reduce(c.ctx, c.owner, c.session, engine.Goal{Step: goal.Step, Fires: goal.Fires}))
 }
 
-func (s *Server) apiReport(w http.ResponseWriter, r *http.Request, found *session.Session, n int) error {
-	report, err := ask(r.Context(), s, func(ctx context.Context) (string, error) {
-		return s.engine.Report(ctx, found.Run(), n)
-	})
-	if err == nil {
-		saveAs(w, found.Info().Name, fmt.Sprintf("-step-%d-report.md", n))
-		writeText(w, report)
-	}
-	return err
+func apiReport(c *call) (any, error) {
+	c.saveAs(fmt.Sprintf("-step-%d-report.md", c.step))
+	return c.export(c.engine.Report, c.step)
 }
 
 // compare tells what changed from one session to another, which are labelled as given.
-func (s *Server) compare(ctx context.Context, old, new *session.Session, labels [2]string) (engine.Comparison, error) {
-	return ask(ctx, s, func(ctx context.Context) (engine.Comparison, error) {
+func (c *call) compare(old, new *session.Session, labels [2]string) (engine.Comparison, error) {
+	return ask(c, func(ctx context.Context) (engine.Comparison, error) {
 		from, to := session.Sides(old, new)
 		from.Label, to.Label = labels[0], labels[1]
-		return s.engine.Compare(ctx, from, to)
+		return c.engine.Compare(ctx, from, to)
 	})
 }
 
-func (s *Server) apiCompare(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	other, err := s.sessions.Get(r.Context(), chi.URLParam(r, "other"))
+func apiCompare(c *call) (any, error) {
+	other, err := c.sessions.Get(c.ctx, c.param("other"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	comparison, err := s.compare(r.Context(), found, other, [2]string{"this", "other"})
+	comparison, err := c.compare(c.session, other, [2]string{"this", "other"})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	writeJSON(w, http.StatusOK, struct {
+	return struct {
 		engine.Comparison
 		Markdown string `json:"markdown"`
-	}{comparison, comparison.Markdown()})
-	return nil
+	}{comparison, comparison.Markdown()}, nil
 }
 
 // A Watch tells the page about the file that the server runs again whenever it changes. It is safe for concurrent use.
@@ -94,10 +81,9 @@ func (w *Watch) Set(state WatchState) {
 	w.state = state
 }
 
-func (s *Server) apiWatch(w http.ResponseWriter, _ *http.Request) error {
-	if s.config.Watch == nil {
-		return newProblem(http.StatusNotFound, "this server watches no file")
+func apiWatch(c *call) (any, error) {
+	if c.config.Watch == nil {
+		return nil, newProblem(http.StatusNotFound, "this server watches no file")
 	}
-	writeJSON(w, http.StatusOK, s.config.Watch.State())
-	return nil
+	return c.config.Watch.State(), nil
 }

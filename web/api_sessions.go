@@ -3,8 +3,6 @@ package web
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -15,142 +13,96 @@ type sessionJSON struct {
 	Mine bool   `json:"mine"`
 }
 
-func (s *Server) infoJSON(r *http.Request, info session.Info, mine bool) sessionJSON {
-	page := "/sessions/"
-	if info.Shared {
-		page = "/s/"
-	}
-	return sessionJSON{Info: info, URL: s.absoluteURL(r, page+info.ID), Mine: mine}
+func (c *call) infoJSON(info session.Info, mine bool) sessionJSON {
+	return sessionJSON{Info: info, URL: c.origin() + c.site().SessionPath(sessionModel(info)), Mine: mine}
 }
 
-func (s *Server) sessionJSON(r *http.Request, found *session.Session) sessionJSON {
-	return s.infoJSON(r, found.Info(), found.OwnedBy(owner(r)))
+func (c *call) sessionJSON(found *session.Session) sessionJSON {
+	return c.infoJSON(found.Info(), found.OwnedBy(c.owner))
 }
 
-func (s *Server) writeCreated(w http.ResponseWriter, r *http.Request, created *session.Session) {
-	body := s.sessionJSON(r, created)
-	w.Header().Set("Location", s.path("/api/v1/sessions/"+body.ID))
-	writeJSON(w, http.StatusCreated, body)
-}
-
-func (s *Server) writeSessions(w http.ResponseWriter, r *http.Request, infos []session.Info, mine bool) {
-	list := convert(infos, func(info session.Info) sessionJSON { return s.infoJSON(r, info, mine) })
-	writeJSON(w, http.StatusOK, map[string][]sessionJSON{"sessions": list})
-}
-
-func (s *Server) apiParse(w http.ResponseWriter, r *http.Request) error {
-	in, err := readJSON[engine.Input](w, r, s.largeBody())
+// created answers with a session that has just been made.
+func (c *call) created(made *session.Session, err error) (any, error) {
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return noContent(w, s.sessions.Validate(r.Context(), in))
+	c.status = http.StatusCreated
+	c.response.Header().Set("Location", c.path("/api/v1/sessions/"+made.Info().ID))
+	return c.sessionJSON(made), nil
 }
 
-func (s *Server) apiCreate(w http.ResponseWriter, r *http.Request) error {
-	in, err := readJSON[engine.Input](w, r, s.largeBody())
-	if err != nil {
-		return err
-	}
-	created, err := s.sessions.Create(r.Context(), owner(r), in)
-	if err != nil {
-		return err
-	}
-	s.writeCreated(w, r, created)
-	return nil
+func (c *call) sessionList(infos []session.Info, mine bool) object {
+	return object{"sessions": convert(infos, func(info session.Info) sessionJSON { return c.infoJSON(info, mine) })}
 }
 
-func (s *Server) apiUploadTrace(w http.ResponseWriter, r *http.Request) error {
-	trace, err := s.readTrace(w, r)
+func apiParse(c *call) (any, error) {
+	in, err := readJSON[engine.Input](c, c.largeBody())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	created, err := s.sessions.Adopt(r.Context(), owner(r), r.URL.Query().Get("name"), trace)
-	if err != nil {
-		return err
-	}
-	s.writeCreated(w, r, created)
-	return nil
+	return nil, c.sessions.Validate(c.ctx, in)
 }
 
-func (s *Server) apiRecent(w http.ResponseWriter, r *http.Request) error {
-	infos, err := s.sessions.Recent(r.Context(), owner(r))
+func apiCreate(c *call) (any, error) {
+	in, err := readJSON[engine.Input](c, c.largeBody())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.writeSessions(w, r, infos, true)
-	return nil
+	return c.created(c.sessions.Create(c.ctx, c.owner, in))
 }
 
-func (s *Server) apiForks(w http.ResponseWriter, r *http.Request) error {
-	found, err := s.sessions.Get(r.Context(), chi.URLParam(r, "id"))
+func apiUploadTrace(c *call) (any, error) {
+	trace, err := c.readTrace()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	infos, err := s.sessions.Family(r.Context(), owner(r), chi.URLParam(r, "id"))
-	if err != nil {
-		return err
-	}
-	s.writeSessions(w, r, infos, found.OwnedBy(owner(r)))
-	return nil
+	return c.created(c.sessions.Adopt(c.ctx, c.owner, c.query.Get("name"), trace))
 }
 
-func (s *Server) apiSession(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	writeJSON(w, http.StatusOK, s.sessionJSON(r, found))
-	return nil
+func apiRecent(c *call) (any, error) {
+	infos, err := c.sessions.Recent(c.ctx, c.owner)
+	return c.sessionList(infos, true), err
 }
 
-func (s *Server) apiLabel(w http.ResponseWriter, r *http.Request) error {
+func apiForks(c *call) (any, error) {
+	infos, err := c.sessions.Family(c.ctx, c.owner, c.param("id"))
+	return c.sessionList(infos, c.session.OwnedBy(c.owner)), err
+}
+
+func apiSession(c *call) (any, error) { return c.sessionJSON(c.session), nil }
+
+func apiLabel(c *call) (any, error) {
 	change, err := readJSON[struct {
 		Label string `json:"label"`
-	}](w, r, smallBody)
+	}](c, smallBody)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return noContent(w, s.sessions.SetLabel(r.Context(), owner(r), chi.URLParam(r, "id"), change.Label))
+	return nil, c.sessions.SetLabel(c.ctx, c.owner, c.param("id"), change.Label)
 }
 
-func (s *Server) apiDelete(w http.ResponseWriter, r *http.Request) error {
-	return noContent(w, s.sessions.Delete(r.Context(), owner(r), chi.URLParam(r, "id")))
+func apiDelete(c *call) (any, error) { return nil, c.sessions.Delete(c.ctx, c.owner, c.param("id")) }
+
+func apiCancel(c *call) (any, error) { return nil, c.sessions.Cancel(c.ctx, c.owner, c.param("id")) }
+
+func apiSource(c *call) (any, error) { return c.session.Run().Source, nil }
+
+func apiTraceFile(c *call) (any, error) {
+	c.saveAs(".trace")
+	return stream{"application/octet-stream", c.trace.Write}, nil
 }
 
-func (s *Server) apiCancel(w http.ResponseWriter, r *http.Request) error {
-	return noContent(w, s.sessions.Cancel(r.Context(), owner(r), chi.URLParam(r, "id")))
-}
-
-func apiSource(w http.ResponseWriter, _ *http.Request, found *session.Session) error {
-	writeText(w, found.Run().Source)
-	return nil
-}
-
-func apiTraceFile(w http.ResponseWriter, _ *http.Request, found *session.Session) error {
-	w.Header().Set("Content-Type", "application/octet-stream")
-	saveAs(w, found.Info().Name, ".trace")
-	_ = found.Trace().Write(w) // It fails only if the client has gone.
-	return nil
-}
-
-func (s *Server) apiContinue(w http.ResponseWriter, r *http.Request) error {
-	change, err := readJSON[session.Change](w, r, s.largeBody())
+func apiContinue(c *call) (any, error) {
+	change, err := readJSON[session.Change](c, c.largeBody())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	id := chi.URLParam(r, "id")
-	next, err := s.sessions.Continue(r.Context(), owner(r), id, change)
-	if err != nil {
-		return err
+	next, err := c.sessions.Continue(c.ctx, c.owner, c.param("id"), change)
+	if err == nil && next.Info().ID == c.param("id") {
+		return c.sessionJSON(next), nil
 	}
-	if next.Info().ID == id {
-		return s.apiSession(w, r, next)
-	}
-	s.writeCreated(w, r, next)
-	return nil
+	return c.created(next, err)
 }
 
 // apiCopy gives the caller a session of their own with the very same steps.
-func (s *Server) apiCopy(w http.ResponseWriter, r *http.Request, found *session.Session) error {
-	created, err := s.sessions.Copy(r.Context(), owner(r), found)
-	if err == nil {
-		s.writeCreated(w, r, created)
-	}
-	return err
-}
+func apiCopy(c *call) (any, error) { return c.created(c.sessions.Copy(c.ctx, c.owner, c.session)) }

@@ -1,13 +1,10 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/go-chi/chi/v5"
 
 	"github.com/irexplorer/irexplorer/internal/markdown"
 	"github.com/irexplorer/irexplorer/snapshots/session"
@@ -22,67 +19,60 @@ type shareJSON struct {
 	DeleteKey string `json:"deleteKey"`
 }
 
-func (s *Server) apiShare(w http.ResponseWriter, r *http.Request, found *session.Session) error {
+func apiShare(c *call) (any, error) {
 	at, err := readJSON[struct {
 		Step int    `json:"step"`
 		View string `json:"view"`
-	}](w, r, smallBody)
+	}](c, smallBody)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	query, _ := url.ParseQuery(at.View) // what does not parse is left out
-	state := views.ParseState(query, found.Trace(), views.NewOutline)
+	state := views.ParseState(query, c.trace, views.NewOutline)
 	sight := session.Sight{Step: at.Step, View: state.Shared()}
 	if state.View() == views.ViewCompare {
 		// if that is gone, the sender saw no comparison either
-		sight.With, _ = s.sessions.Get(r.Context(), state.With())
+		sight.With, _ = c.sessions.Get(c.ctx, state.With())
 	}
-	share, key, err := s.sessions.Share(r.Context(), owner(r), found, sight)
-	if err == nil {
-		s.writeShare(w, r, share, key)
-	}
-	return err
+	return c.shared(c.sessions.Share(c.ctx, c.owner, c.session, sight))
 }
 
-func (s *Server) apiUploadShare(w http.ResponseWriter, r *http.Request) error {
-	trace, err := s.readTrace(w, r)
+func apiUploadShare(c *call) (any, error) {
+	trace, err := c.readTrace()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	q := queryReader{request: r}
-	step := q.number("step", min(1, trace.Len()), 0, trace.Len())
-	if q.err != nil {
-		return q.err
+	step := c.number("step", min(1, trace.Len()), 0, trace.Len())
+	if c.fault != nil {
+		return nil, c.fault
 	}
-	share, key, err := s.sessions.ShareTrace(r.Context(), owner(r), r.URL.Query().Get("name"), trace, step)
-	if err == nil {
-		s.writeShare(w, r, share, key)
-	}
-	return err
+	return c.shared(c.sessions.ShareTrace(c.ctx, c.owner, c.query.Get("name"), trace, step))
 }
 
-func (s *Server) apiUnshare(w http.ResponseWriter, r *http.Request) error {
-	return noContent(w, s.sessions.Unshare(r.Context(), owner(r), chi.URLParam(r, "id"), r.Header.Get("Delete-Key")))
+func apiUnshare(c *call) (any, error) {
+	return nil, c.sessions.Unshare(c.ctx, c.owner, c.param("id"), c.request.Header.Get("Delete-Key"))
 }
 
-func (s *Server) writeShare(w http.ResponseWriter, r *http.Request, share *session.Session, deleteKey string) {
-	link := s.sessionJSON(r, share)
-	w.Header().Set("Location", link.URL)
-	writeJSON(w, http.StatusCreated, shareJSON{
-		ID: link.ID, URL: link.URL, Markdown: s.reviewMarkdown(r.Context(), share, link.URL), LocalOnly: s.localOnly(),
-		DeleteKey: deleteKey,
-	})
+// shared answers with a share that has just been made.
+func (c *call) shared(share *session.Session, deleteKey string, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	link := c.sessionJSON(share)
+	c.status = http.StatusCreated
+	c.response.Header().Set("Location", link.URL)
+	return shareJSON{link.ID, link.URL, c.reviewMarkdown(share, link.URL), c.localOnly(), deleteKey}, nil
 }
 
 // reviewMarkdown is what a share opens with, as a comment for a code review. All that a user wrote is inside code.
-func (s *Server) reviewMarkdown(ctx context.Context, share *session.Session, link string) string {
+func (c *call) reviewMarkdown(share *session.Session, link string) string {
 	info, trace := share.Info(), share.Trace()
 	state, name := views.ParseState(sendersView(info, nil), trace, views.NewOutline), markdown.Code(info.Name)
-	if other, err := s.sessions.Get(ctx, state.With()); err == nil {
+	if other, err := c.sessions.Get(c.ctx, state.With()); err == nil {
 		labels := views.Comparison{
 			Frame: &views.Frame{Session: sessionModel(info)}, Other: sessionModel(other.Info()),
 		}.Labels()
-		if comparison, err := s.compare(ctx, other, share, labels); err == nil {
+		if comparison, err := c.compare(other, share, labels); err == nil {
 			return fmt.Sprintf("[Two runs](%s) of %s\n\n%s", link, name, comparison.Markdown())
 		}
 	}

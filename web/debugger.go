@@ -9,80 +9,59 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/views"
 )
-
-// debugger serves the page of a session or a share, and the fragments of it that the client asks for.
-// Unlike the API, the fragments may change with any release.
-type debugger struct {
-	*Server
-	outlines *lru.Cache[outlineKey, *views.Outline]
-}
 
 // An outline follows a Trace as it grows. A run that another replica takes over grows in the same way.
 type outlineKey struct{ id, filter string }
 
 const keptOutlines = 64
 
-func newDebugger(s *Server) *debugger {
-	outlines, _ := lru.New[outlineKey, *views.Outline](keptOutlines) // only a size below 1 is refused
-	return &debugger{Server: s, outlines: outlines}
+// debuggerRoutes serve the page of a session or a share, and the fragments of it that the client asks for.
+// Unlike the API, the fragments may change with any release.
+func (s *Server) debuggerRoutes(r chi.Router) {
+	fragment := func(part func(*call) templ.Component) http.HandlerFunc {
+		return s.endpoint(ofView(func(c *call) (any, error) { return part(c), nil }))
+	}
+	r.Get("/", s.page(ofView(wholePage)))
+	r.Get("/stage", fragment(func(c *call) templ.Component { return c.filledWorkspace().Stage() }))
+	r.Get("/progress", fragment(func(c *call) templ.Component { return c.workspace().Progress() }))
+	r.Get("/steps", fragment(func(c *call) templ.Component { return c.workspace().List.Rows() }))
+	r.Get("/rows", fragment(func(c *call) templ.Component { return c.view().Rows() }))
+	r.Get("/why", fragment(func(c *call) templ.Component { return c.why().Render() }))
+	r.Get("/check", fragment((*call).check))
+	// These are the API's routes for a link to follow, so that a refusal is a page.
+	r.Get("/test.mlir", s.page(ofView(apiLitTest)))
+	r.Get("/report.md", s.page(ofView(apiReport)))
+	r.Get("/export.html", s.page(ofView(apiOfflinePage)))
 }
 
-func (d *debugger) routes(r chi.Router) {
-	r.Get("/", d.page(d.open(visit.wholePage)))
-	r.Get("/stage", d.fragment(func(v visit) templ.Component { return v.filledWorkspace().Stage() }))
-	r.Get("/progress", d.fragment(func(v visit) templ.Component { return v.workspace().Progress() }))
-	r.Get("/steps", d.fragment(func(v visit) templ.Component { return v.workspace().List.Rows() }))
-	r.Get("/rows", d.fragment(func(v visit) templ.Component { return v.view().Rows() }))
-	r.Get("/why", d.fragment(func(v visit) templ.Component { return v.why().Render() }))
-	r.Get("/check", d.fragment(visit.check))
-	r.Get("/test.mlir", d.page(d.open(visit.exportTest)))
-	r.Get("/report.md", d.page(d.open(visit.exportReport)))
-	r.Get("/export.html", d.page(d.open(visit.exportPage)))
-}
-
-// A visit is a request with the session that it is about, and the place in it that the request's query names.
-type visit struct {
-	*debugger
-	*http.Request
-	session *session.Session
-	frame   *views.Frame
-}
-
-func (d *debugger) open(handle func(visit, http.ResponseWriter) error) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		found, err := d.sessions.Get(r.Context(), chi.URLParam(r, "id"))
-		if err != nil {
-			return err
-		}
-		info, trace, query := found.Info(), found.Trace(), r.URL.Query()
+// ofView gives a handler the session, and the place in it that the query names.
+func ofView(handle handler) handler {
+	return ofSession(func(c *call) (any, error) {
+		info, query := c.session.Info(), c.query
 		if info.Shared && !query.Has("step") {
 			query = sendersView(info, query)
-		} else if trace.Header().Inferred && !query.Has("step") {
-			openAtFirstChange(trace, query)
+		} else if c.trace.Header().Inferred && !query.Has("step") {
+			openAtFirstChange(c.trace, query)
 		}
-		outline := func(filter string) *views.Outline { return d.outline(info.ID, filter) }
-		frame := &views.Frame{
-			Site: d.site(), Session: sessionModel(info), Trace: trace, State: views.ParseState(query, trace, outline),
+		model := sessionModel(info)
+		model.Unowned, model.LinkOnly = c.session.OwnedBy(""), c.linkOnly
+		if !c.linkOnly {
+			model.Mine, model.Can = c.session.OwnedBy(c.owner), c.engine.Abilities(c.session.Run())
 		}
-		frame.Session.Mine, frame.Session.Unowned = found.OwnedBy(owner(r)), found.OwnedBy("")
-		frame.Session.Can = d.engine.Abilities(found.Run())
-		if d.linkOnly {
-			frame.Session.LinkOnly, frame.Session.Mine, frame.Session.Can = true, false, engine.Abilities{}
-		}
-		if watch := d.config.Watch; watch != nil {
+		if watch := c.config.Watch; watch != nil {
 			if now := watch.State(); now.Session == info.ID {
-				frame.Session.Watched, frame.Session.Previous, frame.Session.WatchError = true, now.Previous, now.Error
+				model.Watched, model.Previous, model.WatchError = true, now.Previous, now.Error
 			}
 		}
-		return handle(visit{d, r, found, frame}, w)
-	}
+		state := views.ParseState(query, c.trace, c.outline)
+		c.step, c.frame = state.Step, &views.Frame{Site: c.site(), Session: model, Trace: c.trace, State: state}
+		return handle(c)
+	})
 }
 
 // sendersView is the query with which a share opens. What a chat or a reader adds to its link goes on top.
@@ -103,29 +82,25 @@ func openAtFirstChange(trace *snapshots.Trace, query url.Values) {
 	}
 }
 
-func (d *debugger) outline(id, filter string) *views.Outline {
-	key := outlineKey{id, filter}
-	outline, ok := d.outlines.Get(key)
+func (c *call) outline(filter string) *views.Outline {
+	key := outlineKey{c.param("id"), filter}
+	outline, ok := c.outlines.Get(key)
 	if !ok {
 		outline = views.NewOutline(filter)
-		d.outlines.Add(key, outline)
+		c.outlines.Add(key, outline)
 	}
 	return outline
 }
 
-func (d *debugger) fragment(part func(visit) templ.Component) http.HandlerFunc {
-	return d.endpoint(d.open(func(v visit, w http.ResponseWriter) error { return render(w, v.Request, part(v)) }))
-}
-
 // workspace has what costs nothing to fill in.
-func (v visit) workspace() *views.Workspace {
-	f, checks := v.frame, v.sessions.Checks(v.session)
+func (c *call) workspace() *views.Workspace {
+	f, checks := c.frame, c.sessions.Checks(c.session)
 	return &views.Workspace{
 		Frame: f,
-		List:  views.StepList{Frame: f, Outline: v.outline(f.Session.ID, f.State.Filter()), Checks: checks},
+		List:  views.StepList{Frame: f, Outline: c.outline(f.State.Filter()), Checks: checks},
 		Inspector: views.Inspector{
 			Frame: f, Why: views.Why{Frame: f}, Verdict: views.Verdict{Frame: f, Checks: checks},
-			Reference: v.reference(),
+			Reference: c.reference(),
 		},
 	}
 }
@@ -133,51 +108,39 @@ func (v visit) workspace() *views.Workspace {
 // quickToParse is the number of ops up to which the stage waits for the patterns' answers. Past it they follow.
 const quickToParse = 500
 
-func (v visit) filledWorkspace() *views.Workspace {
-	ws := v.workspace()
-	ws.View = v.view()
+func (c *call) filledWorkspace() *views.Workspace {
+	ws := c.workspace()
+	ws.View = c.view()
 	// Without the database there is no list of forks, but what is in memory can still be read.
-	family, _ := v.sessions.Family(v.Context(), owner(v.Request), ws.Session.ID)
+	family, _ := c.sessions.Family(c.ctx, c.owner, ws.Session.ID)
 	ws.Forks = convert(family, sessionModel)
 	// Dumps come from another program, which takes its time to answer.
 	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse && !ws.Trace.Header().Inferred {
-		ws.Inspector.Why = v.why()
+		ws.Inspector.Why = c.why()
 	}
 	return ws
 }
 
-func (v visit) wholePage(w http.ResponseWriter) error {
-	ws := v.filledWorkspace()
-	ws.Reading, ws.LocalOnly, ws.Audience = readingOf(v.Request), v.localOnly(), v.audience()
+func wholePage(c *call) (any, error) {
+	ws := c.filledWorkspace()
+	ws.Reading, _ = c.ctx.Value(readingKey{}).(*views.Reading)
+	ws.LocalOnly, ws.Audience = c.localOnly(), c.audience()
 	if ws.Session.Shared {
-		allowEmbedding(w)
-		ws.URL = v.absoluteURL(v.Request, "/s/"+ws.Session.ID)
+		allowEmbedding(c.response)
+		ws.URL = c.absoluteURL("/s/" + ws.Session.ID)
 	}
-	return render(w, v.Request, ws.Page())
+	return ws.Page(), nil
 }
 
 // checkSlice is how long one request goes on checking steps other than the one in view.
 const checkSlice = 400 * time.Millisecond
 
-func (v visit) check() templ.Component {
-	verdict := v.workspace().Inspector.Verdict
+func (c *call) check() templ.Component {
+	verdict := c.workspace().Inspector.Verdict
 	var further time.Duration
 	if verdict.Sweeps() {
 		further = checkSlice
 	}
-	verdict.Error = v.describe(v.checkSteps(v.Context(), v.session, v.frame.State.Step, further))
+	verdict.Error = c.describe(c.checkSteps(c.step, further))
 	return verdict.Render()
-}
-
-// exportTest is the API's route for a link to follow, so that a refusal is a page.
-func (v visit) exportTest(w http.ResponseWriter) error {
-	return v.apiLitTest(w, v.Request, v.session, v.frame.State.Step)
-}
-
-func (v visit) exportReport(w http.ResponseWriter) error {
-	return v.apiReport(w, v.Request, v.session, v.frame.State.Step)
-}
-
-func (v visit) exportPage(w http.ResponseWriter) error {
-	return apiOfflinePage(w, v.Request, v.frame.Trace, v.frame.State.Step)
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/snapshots/check"
@@ -11,8 +10,8 @@ import (
 )
 
 // view fills the model of the open view. One of an unknown name is empty.
-func (v visit) view() views.View {
-	switch f := v.frame; f.State.View() {
+func (c *call) view() views.View {
+	switch f := c.frame; f.State.View() {
 	case views.ViewDiff:
 		return views.Diff(f)
 	case views.ViewModule:
@@ -24,31 +23,31 @@ func (v visit) view() views.View {
 	case views.ViewPatterns:
 		return views.Patterns(f)
 	case views.ViewScript:
-		return views.Script(f, slices.Concat(v.session.Run().Libraries, v.engine.Config().Libraries))
+		return views.Script(f, slices.Concat(c.session.Run().Libraries, c.engine.Config().Libraries))
 	case views.ViewGraph:
-		graph, err := v.graph(v.Context(), f.Trace, f.State.From, f.State.Step, f.State.Op)
-		return views.Graph(f, graph, v.describe(err))
+		graph, err := c.graph(f.State.From, f.State.Step, f.State.Op)
+		return views.Graph(f, graph, c.describe(err))
 	case views.ViewRun:
-		return v.run().View()
+		return c.run().View()
 	case views.ViewLanes:
-		return v.lanesView().View()
+		return c.lanesView().View()
 	case views.ViewCompare:
-		return v.comparison().View()
+		return c.comparison().View()
 	}
 	return views.View{}
 }
 
-func (v visit) trial() (engine.Trial, error) {
-	return v.runFunction(v.Context(), v.session, v.frame.State.Step, v.frame.Call())
+func (c *call) trial() (engine.Trial, error) {
+	return c.runFunction(c.step, c.frame.Call())
 }
 
 // run makes the same call on both sides of the diff, so that a step that changes the outcome is seen to.
-func (v visit) run() views.Run {
-	trial, err := v.trial()
-	model, state := views.Run{Frame: v.frame, Trial: trial, Error: v.describe(err)}, v.frame.State
+func (c *call) run() views.Run {
+	trial, err := c.trial()
+	model, state := views.Run{Frame: c.frame, Trial: trial, Error: c.describe(err)}, c.frame.State
 	if err == nil && state.From != state.Step {
-		call := check.Call{Function: trial.Function.Name, Args: trial.Args, World: v.frame.Call().World}
-		before, err := v.runFunction(v.Context(), v.session, state.From, call)
+		call := check.Call{Function: trial.Function.Name, Args: trial.Args, World: c.frame.Call().World}
+		before, err := c.runFunction(state.From, call)
 		if err == nil && before.Function.Name == trial.Function.Name && slices.Equal(before.Args, trial.Args) {
 			model.Before = &before.Execution
 		}
@@ -56,36 +55,34 @@ func (v visit) run() views.Run {
 	return model
 }
 
-func (v visit) lanesView() views.Lanes {
-	state := v.frame.State
-	found, err := v.lanes(v.Context(), v.session, state.From, state.Step, state.Op)
-	model := views.Lanes{Frame: v.frame, Lanes: found, Error: v.describe(err)}
+func (c *call) lanesView() views.Lanes {
+	state := c.frame.State
+	found, err := c.lanes(state.From, state.Step, state.Op)
+	model := views.Lanes{Frame: c.frame, Lanes: found, Error: c.describe(err)}
 	// Who holds what is known even of a function that cannot be run.
-	if trial, err := v.trial(); err == nil && trial.Function.Name == found.Function {
+	if trial, err := c.trial(); err == nil && trial.Function.Name == found.Function {
 		model.Values = trial.Values
 	}
 	return model
 }
 
-func (v visit) comparison() views.Comparison {
-	c := views.Comparison{Frame: v.frame}
-	if other, err := v.sessions.Get(v.Context(), v.frame.State.With()); err == nil {
-		c.Other = sessionModel(other.Info())
-		c.Result, err = v.compare(v.Context(), other, v.session, c.Labels())
-		c.Error = v.describe(err)
+func (c *call) comparison() views.Comparison {
+	model := views.Comparison{Frame: c.frame}
+	if other, err := c.sessions.Get(c.ctx, c.frame.State.With()); err == nil {
+		model.Other = sessionModel(other.Info())
+		model.Result, err = c.compare(other, c.session, model.Labels())
+		model.Error = c.describe(err)
 	}
-	return c
+	return model
 }
 
 // why asks the session's producer about the selected op, if there is one.
-func (v visit) why() views.Why {
-	why := views.Why{Frame: v.frame}
+func (c *call) why() views.Why {
+	why := views.Why{Frame: c.frame}
 	if question, ok := why.Question(); ok {
-		answer, err := ask(v.Context(), v.Server, func(ctx context.Context) (engine.Explanation, error) {
-			return v.engine.Explain(ctx, v.session.Run(), question)
-		})
+		answer, err := c.explain(question)
 		if err != nil {
-			answer.Note = v.describe(err)
+			answer.Note = c.describe(err)
 		}
 		why.Answer = &answer
 	}
@@ -93,11 +90,11 @@ func (v visit) why() views.Why {
 }
 
 // describe words an error for a part of the page that shows it in place of its content.
-func (v visit) describe(err error) string {
+func (c *call) describe(err error) string {
 	if err == nil {
 		return ""
 	}
-	return v.report(v.Request, err).Detail
+	return c.report(c.request, err).Detail
 }
 
 func sessionModel(info session.Info) views.Session {

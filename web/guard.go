@@ -83,8 +83,7 @@ func (s *Server) demandToken(w http.ResponseWriter, r *http.Request) {
 	if strings.Contains(r.Header.Get("Accept"), "text/html") {
 		const advice = "This server needs its token. Open the address that it printed when it started, which ends in " +
 			"?token=…, or ask whoever runs it for the token and add ?token=TOKEN to this address. Once is enough."
-		refusal := s.site().Refusal("Sign in with the server's token", advice)
-		templ.Handler(refusal, templ.WithStatus(http.StatusUnauthorized)).ServeHTTP(w, r)
+		s.refusal(http.StatusUnauthorized, "Sign in with the server's token", advice).ServeHTTP(w, r)
 		return
 	}
 	s.fail(w, r, newProblem(http.StatusUnauthorized,

@@ -1,14 +1,9 @@
 package web
 
-import "net/http"
-
 // linkList renders the links that were made in this browser, for the Share dialog.
-func (s *Server) linkList(w http.ResponseWriter, r *http.Request) error {
-	shares, err := s.sessions.Links(r.Context(), owner(r))
-	if err != nil {
-		return err
-	}
-	return render(w, r, s.site().Links(convert(shares, sessionModel)))
+func linkList(c *call) (any, error) {
+	shares, err := c.sessions.Links(c.ctx, c.owner)
+	return c.site().Links(convert(shares, sessionModel)), err
 }
 
 // audience says who can read a share's link.

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -17,51 +16,46 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/static"
 	"github.com/irexplorer/irexplorer/web/internal/examples"
 	"github.com/irexplorer/irexplorer/web/views"
 )
 
 func (s *Server) pageRoutes(r chi.Router) {
-	r.Use(middleware.Compress(1))
-	r.NotFound(s.page(func(http.ResponseWriter, *http.Request) error {
-		return newProblem(http.StatusNotFound, "There is no page at this address.")
+	r.Use(s.assignOwner, middleware.Compress(1))
+	r.NotFound(s.page(func(*call) (any, error) {
+		return nil, newProblem(http.StatusNotFound, "There is no page at this address.")
 	}))
-	r.Get("/", s.page(s.home))
-	r.Get("/recent", s.endpoint(s.recentList))
-	r.Get("/links", s.endpoint(s.linkList))
-	r.Post("/lit", s.endpoint(s.readLitFile))
+	r.Get("/", s.page(home))
+	r.Get("/recent", s.endpoint(recentList))
+	r.Get("/links", s.endpoint(linkList))
+	r.Post("/lit", s.endpoint(readLitFile))
 	r.Get("/static/{name}", serveAssets())
 	r.Get("/examples/{name}.mlir", s.endpoint(exampleSource))
-
-	debugger := newDebugger(s)
-	r.Route("/sessions/{id}", debugger.routes)
-	r.Route("/s/{id}", debugger.routes)
-	s.teachingRoutes(r, debugger)
+	r.Route("/sessions/{id}", s.debuggerRoutes)
+	r.Route("/s/{id}", s.debuggerRoutes)
+	newSchool(s).routes(r)
 }
 
 func (s *Server) site() views.Site { return views.Site{Root: s.path("/")} }
 
-// page is endpoint for a handler that people visit: its errors become a page.
-func (s *Server) page(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		err := handle(w, r)
-		if err == nil {
-			return
-		}
-		p := s.report(r, err)
-		if p.Status == http.StatusNotFound && chi.URLParam(r, "id") != "" {
-			p.Detail = "Nothing is stored under this link. A session expires when nobody opens it for long, and a " +
-				"share's creator can delete it."
-		}
-		templ.Handler(s.site().Refusal(http.StatusText(p.Status), p.Detail), templ.WithStatus(p.Status)).ServeHTTP(w, r)
-	}
+// refusal is the page that stands in for one that cannot be shown.
+func (s *Server) refusal(status int, title, detail string) http.Handler {
+	return templ.Handler(s.site().Refusal(title, detail), templ.WithStatus(status))
 }
 
-func render(w http.ResponseWriter, r *http.Request, component templ.Component) error {
-	templ.Handler(component).ServeHTTP(w, r)
-	return nil
+// page is endpoint for a handler that people visit: its errors become a page.
+func (s *Server) page(handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := s.answer(w, r, handle); err != nil {
+			p := s.report(r, err)
+			if p.Status == http.StatusNotFound && chi.URLParam(r, "id") != "" {
+				p.Detail = "Nothing is stored under this link. A session expires when nobody opens it for long, and " +
+					"a share's creator can delete it."
+			}
+			s.refusal(p.Status, p.Title, p.Detail).ServeHTTP(w, r)
+		}
+	}
 }
 
 // serveAssets lets browsers keep the bundles for as long as they are those of this build.
@@ -94,78 +88,60 @@ func findExample(name string) (examples.Example, error) {
 	return example, nil
 }
 
-func exampleSource(w http.ResponseWriter, r *http.Request) error {
-	example, err := findExample(chi.URLParam(r, "name"))
-	if err == nil {
-		writeText(w, example.Source())
-	}
-	return err
+func exampleSource(c *call) (any, error) {
+	example, err := findExample(c.param("name"))
+	return example.Source(), err
 }
 
-func (s *Server) home(w http.ResponseWriter, r *http.Request) error {
-	draft, err := s.draft(r)
-	if err != nil {
-		return err
-	}
+func home(c *call) (any, error) {
+	draft, err := c.draft()
 	// The editor is of use even while the database is away.
-	recent, _ := s.sessions.Recent(r.Context(), owner(r))
-	home := views.Home{Site: s.site(), Recent: convert(recent, sessionModel), Draft: draft}
-	for _, compiler := range s.engine.Config().Compilers {
-		home.Compilers = append(home.Compilers, compiler.Name())
-	}
-	return render(w, r, home.Page())
+	recent, _ := c.sessions.Recent(c.ctx, c.owner)
+	model := views.Home{Site: c.site(), Recent: convert(recent, sessionModel), Draft: draft}
+	model.Compilers = c.compilerNames()
+	return model.Page(), err
 }
 
-func (s *Server) recentList(w http.ResponseWriter, r *http.Request) error {
-	recent, err := s.sessions.Recent(r.Context(), owner(r))
-	if err != nil {
-		return err
-	}
-	return render(w, r, views.Home{Site: s.site(), Recent: convert(recent, sessionModel)}.RecentList())
+func recentList(c *call) (any, error) {
+	recent, err := c.sessions.Recent(c.ctx, c.owner)
+	return views.Home{Site: c.site(), Recent: convert(recent, sessionModel)}.RecentList(), err
 }
 
 // draft returns what the link asks the editor to open: an example, a session's input, or one of its snapshots.
-func (s *Server) draft(r *http.Request) (views.Draft, error) {
-	query := r.URL.Query()
-	if !query.Has("session") {
-		example, err := findExample(cmp.Or(query.Get("example"), examples.Families()[0].Examples[0].Name))
+func (c *call) draft() (draft views.Draft, err error) {
+	if !c.query.Has("session") {
+		example, err := findExample(cmp.Or(c.query.Get("example"), examples.Families()[0].Examples[0].Name))
 		name := example.Name + ".mlir"
 		return views.Draft{
-			Name: name, Pipeline: example.Pipeline, SourcePath: s.path("/examples/" + name),
-			Chosen: query.Has("example"),
+			Name: name, Pipeline: example.Pipeline, SourcePath: c.path("/examples/" + name),
+			Chosen: c.query.Has("example"),
 		}, err
 	}
 
-	found, err := s.sessions.Get(r.Context(), query.Get("session"))
-	if err != nil {
-		return views.Draft{}, err
+	if c.session, err = c.sessions.Get(c.ctx, c.query.Get("session")); err != nil {
+		return draft, err
 	}
-	info := found.Info()
-	api := s.path("/api/v1/sessions/" + info.ID)
-	draft := views.Draft{
+	info := c.session.Info()
+	api := c.path("/api/v1/sessions/" + info.ID)
+	draft = views.Draft{
 		Name: info.Name, Pipeline: info.Pipeline, Compiler: info.Compiler, SourcePath: api + "/source", Chosen: true,
 	}
-	q := queryReader{request: r}
-	if !query.Has("step") {
-		draft.Libraries, draft.Rules = found.Run().Libraries, found.Trace().Header().Rules
-		if step := q.number("rule", 0, 1, info.Steps); q.err == nil && step > 0 {
-			return s.withRuleFrom(r.Context(), draft, found, step)
+	if !c.query.Has("step") {
+		draft.Libraries, draft.Rules = c.session.Run().Libraries, c.session.Trace().Header().Rules
+		if step := c.number("rule", 0, 1, info.Steps); c.fault == nil && step > 0 {
+			return c.withRuleFrom(draft, step)
 		}
-		return draft, q.err
+		return draft, nil
 	}
-	draft.ForkOf, draft.Step = info.ID, q.number("step", 0, 0, info.Steps)
+	draft.ForkOf, draft.Step = info.ID, c.number("step", 0, 0, info.Steps)
 	draft.SourcePath = api + "/steps/" + strconv.Itoa(draft.Step) + "/ir"
-	draft.Pipeline = passesAfter(found.Trace(), draft.Step)
-	return draft, q.err
+	draft.Pipeline = passesAfter(c.session.Trace(), draft.Step)
+	return draft, nil
 }
 
 // withRuleFrom adds to a draft the rule that does what a step did. Only the built-in canonicalize takes rules.
-func (s *Server) withRuleFrom(
-	ctx context.Context, d views.Draft, found *session.Session, step int,
-) (views.Draft, error) {
-	rule, err := ask(ctx, s, func(ctx context.Context) (string, error) {
-		return s.engine.RuleFrom(ctx, found.Run(), step)
-	})
+func (c *call) withRuleFrom(d views.Draft, step int) (views.Draft, error) {
+	rule, err := c.export(c.engine.RuleFrom, step)
 	d.Rules, d.ShowRules = strings.TrimLeft(d.Rules+"\n"+rule, "\n"), true
 	if d.Compiler != "" {
 		d.Compiler, d.Pipeline = "", "canonicalize"

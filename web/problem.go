@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"runtime/debug"
 
+	"github.com/irexplorer/irexplorer/internal/panics"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
@@ -72,6 +72,9 @@ func problemOf(err error) problem {
 func (s *Server) report(r *http.Request, err error) problem {
 	p := problemOf(err)
 	if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
+		if bug, ok := errors.AsType[*panics.Error](err); ok {
+			err = fmt.Errorf("%w\n%s", err, bug.Stack)
+		}
 		s.log.Error("a request failed", "method", r.Method, "route", routeOf(r), "error", err)
 	}
 	return p
@@ -85,21 +88,14 @@ func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	writeAs(w, "application/problem+json", p.Status, p)
 }
 
-// shielded turns a panic into an error.
-func shielded(do func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return do()
-}
-
 func (s *Server) recoverPanic(next http.Handler) http.Handler {
-	return s.endpoint(func(w http.ResponseWriter, r *http.Request) error {
-		return shielded(func() error {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		err := panics.Catch(func() error {
 			next.ServeHTTP(w, r)
 			return nil
 		})
+		if err != nil {
+			s.fail(w, r, err)
+		}
 	})
 }

@@ -17,40 +17,36 @@ import (
 )
 
 // ask puts a question to the engine within the server's budgets.
-func ask[T any](ctx context.Context, s *Server, question func(context.Context) (T, error)) (T, error) {
-	return session.Ask(ctx, s.sessions, question)
+func ask[T any](c *call, question func(context.Context) (T, error)) (T, error) {
+	return session.Ask(c.ctx, c.sessions, question)
 }
 
-// explain asks about the op on a line of a step's text.
-func (s *Server) explain(ctx context.Context, found *session.Session, step, line int) (engine.Explanation, error) {
-	op, err := engine.OpAt(found.Trace(), step, line)
-	if err != nil {
-		return engine.Explanation{}, err
-	}
-	return ask(ctx, s, func(ctx context.Context) (engine.Explanation, error) {
-		return s.engine.Explain(ctx, found.Run(), engine.Question{Step: step, Op: op})
+func (c *call) explain(question engine.Question) (engine.Explanation, error) {
+	return ask(c, func(ctx context.Context) (engine.Explanation, error) {
+		return c.engine.Explain(ctx, c.session.Run(), question)
 	})
 }
 
-func (s *Server) runFunction(
-	ctx context.Context, found *session.Session, step int, c check.Call,
-) (engine.Trial, error) {
-	return ask(ctx, s, func(ctx context.Context) (engine.Trial, error) {
-		return s.engine.Try(ctx, found.Trace(), step, c)
-	})
+// export asks for a step in another form, such as a test or a rule.
+func (c *call) export(form func(context.Context, engine.Run, int) (string, error), step int) (string, error) {
+	return ask(c, func(ctx context.Context) (string, error) { return form(ctx, c.session.Run(), step) })
 }
 
-func (s *Server) checkSteps(ctx context.Context, found *session.Session, step int, further time.Duration) error {
-	return s.sessions.Background(ctx, func(ctx context.Context) error {
-		return s.sessions.Checks(found).Advance(ctx, step, further)
+func (c *call) runFunction(step int, what check.Call) (engine.Trial, error) {
+	return ask(c, func(ctx context.Context) (engine.Trial, error) { return c.engine.Try(ctx, c.trace, step, what) })
+}
+
+func (c *call) checkSteps(step int, further time.Duration) error {
+	return c.sessions.Background(c.ctx, func(ctx context.Context) error {
+		return c.sessions.Checks(c.session).Advance(ctx, step, further)
 	})
 }
 
 // graph draws a log in a dialect whose syntax is unknown too, as far as its labels tell.
-func (s *Server) graph(ctx context.Context, t *snapshots.Trace, from, step int, op snapshots.OpID) (flow.Graph, error) {
-	return ask(ctx, s, func(ctx context.Context) (flow.Graph, error) {
-		module, _ := s.module(ctx, t, step)
-		return flow.Read(t, module, from, step, op), nil
+func (c *call) graph(from, step int, op snapshots.OpID) (flow.Graph, error) {
+	return ask(c, func(ctx context.Context) (flow.Graph, error) {
+		module, _ := c.module(ctx, c.trace, step)
+		return flow.Read(c.trace, module, from, step, op), nil
 	})
 }
 
@@ -62,21 +58,19 @@ func (s *Server) module(ctx context.Context, t *snapshots.Trace, step int) (*ir.
 	return file.Module, nil
 }
 
-func (s *Server) lanes(
-	ctx context.Context, found *session.Session, from, step int, op snapshots.OpID,
-) (lanes.Lanes, error) {
-	request := lanes.Request{Trace: found.Trace(), From: from, To: step, Op: op, Dialects: s.engine.Dialects()}
+func (c *call) lanes(from, step int, op snapshots.OpID) (lanes.Lanes, error) {
+	request := lanes.Request{Trace: c.trace, From: from, To: step, Op: op, Dialects: c.engine.Dialects()}
 	const mostAncestors = 8 // each is parsed
-	for id := found.Info().Parent; id != "" && len(request.Ancestors) < mostAncestors; {
-		parent, err := s.sessions.Get(ctx, id)
+	for id := c.session.Info().Parent; id != "" && len(request.Ancestors) < mostAncestors; {
+		parent, err := c.sessions.Get(c.ctx, id)
 		if err != nil {
 			break // it has been deleted, or has expired
 		}
 		request.Ancestors = append(request.Ancestors, parent.Trace())
 		id = parent.Info().Parent
 	}
-	return ask(ctx, s, func(ctx context.Context) (answer lanes.Lanes, err error) {
-		request.Parse = func(t *snapshots.Trace, step int) (*ir.Op, error) { return s.module(ctx, t, step) }
+	return ask(c, func(ctx context.Context) (answer lanes.Lanes, err error) {
+		request.Parse = func(t *snapshots.Trace, step int) (*ir.Op, error) { return c.module(ctx, t, step) }
 		err = panics.Catch(func() error {
 			answer, err = lanes.Describe(ctx, request)
 			return err
@@ -84,7 +78,7 @@ func (s *Server) lanes(
 		// The analysis bears with much that is not valid in the middle of another compiler's pass, but not with all.
 		for _, n := range []int{from, step} {
 			if _, panicked := errors.AsType[*panics.Error](err); panicked {
-				_, invalid := s.engine.Snapshot(ctx, request.Trace, n)
+				_, invalid := c.engine.Snapshot(ctx, request.Trace, n)
 				err = cmp.Or(invalid, err)
 			}
 		}

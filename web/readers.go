@@ -22,7 +22,7 @@ func (s *Server) forReaders() *Server {
 	readers.router.Route("/api/v1", readers.apiRoutes)
 	readers.router.Group(func(r chi.Router) {
 		r.Use(middleware.Compress(1))
-		r.Route("/s/{id}", newDebugger(&readers).routes)
+		r.Route("/s/{id}", readers.debuggerRoutes)
 	})
 	return &readers
 }

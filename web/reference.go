@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/irexplorer/irexplorer/web/internal/examples"
 	"github.com/irexplorer/irexplorer/web/internal/reference"
 	"github.com/irexplorer/irexplorer/web/lessons"
@@ -21,7 +19,7 @@ type ruleUse struct {
 	step   int
 }
 
-func (c *school) findUses() (map[string]ruleUse, error) {
+func (s *school) findUses() (map[string]ruleUse, error) {
 	uses := map[string]ruleUse{}
 	note := func(lesson *lessons.Lesson, m *lessons.Module) {
 		for step := range m.Trace.Steps(1, m.Trace.Len()) {
@@ -30,7 +28,7 @@ func (c *school) findUses() (map[string]ruleUse, error) {
 			}
 		}
 	}
-	own, builtIn, err := c.courses()
+	own, builtIn, err := s.courses()
 	for _, lesson := range slices.Concat(builtIn, own) {
 		for _, m := range lesson.Modules {
 			note(lesson, m)
@@ -39,8 +37,8 @@ func (c *school) findUses() (map[string]ruleUse, error) {
 	for _, family := range examples.Families() {
 		for _, example := range family.Examples {
 			// An example that is meant to fail has its steps so far.
-			if m, _ := lessons.NewModule(c.lifetime, c.engine, example.Name, example.Source(),
-				example.Pipeline); m != nil {
+			m, _ := lessons.NewModule(s.lifetime, s.engine, example.Name, example.Source(), example.Pipeline)
+			if m != nil {
 				note(nil, m)
 			}
 		}
@@ -48,67 +46,51 @@ func (c *school) findUses() (map[string]ruleUse, error) {
 	return uses, err
 }
 
-func (c *school) passes(w http.ResponseWriter, r *http.Request) error {
-	return render(w, r, c.site().Passes(c.reference().Passes))
-}
+func passesPage(c *call) (any, error) { return c.site().Passes(c.reference().Passes), nil }
 
-func (c *school) glossary(w http.ResponseWriter, r *http.Request) error {
-	return render(w, r, c.site().Glossary())
-}
+func glossaryPage(c *call) (any, error) { return c.site().Glossary(), nil }
 
-func (c *school) pass(w http.ResponseWriter, r *http.Request) error {
-	name := chi.URLParam(r, "name")
-	found := c.reference().FindPass(name)
+func (s *school) pass(c *call) (any, error) {
+	found := s.reference().FindPass(c.param("name"))
 	if found == nil {
-		return newProblem(http.StatusNotFound, "There is no pass named %q.", name)
+		return nil, newProblem(http.StatusNotFound, "There is no pass named %q.", c.param("name"))
 	}
-	uses, err := c.uses()
-	if err != nil {
-		return err
-	}
-	return render(w, r, c.site().Pass(found, func(rule string) bool { return uses[rule].module != nil }))
+	uses, err := s.uses()
+	return s.site().Pass(found, func(rule string) bool { return uses[rule].module != nil }), err
 }
 
-// findRule returns the rule that the address names, and its use, which may be empty.
-func (c *school) findRule(r *http.Request) (*reference.Rule, ruleUse, error) {
-	name := chi.URLParam(r, "name")
+// findRule returns the rule of a name from an address, and its use, which may be empty.
+func (s *school) findRule(name string) (*reference.Rule, ruleUse, error) {
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped // chi leaves the escapes in where Go would have chosen others
 	}
-	rule := c.reference().FindRule(name)
+	rule := s.reference().FindRule(name)
 	if rule == nil {
 		return nil, ruleUse{}, newProblem(http.StatusNotFound, "There is no rule named %q.", name)
 	}
-	uses, err := c.uses()
+	uses, err := s.uses()
 	return rule, uses[name], err
 }
 
-func (c *school) rule(w http.ResponseWriter, r *http.Request) error {
-	rule, use, err := c.findRule(r)
-	if err != nil {
-		return err
-	}
+func (s *school) rule(c *call) (any, error) {
+	rule, use, err := s.findRule(c.param("name"))
 	if use.module == nil {
-		return render(w, r, c.site().Rule(rule, nil, 0))
+		return s.site().Rule(rule, nil, 0), err
 	}
-	return render(w, r, c.site().Rule(rule, use.module.Trace, use.step))
+	return s.site().Rule(rule, use.module.Trace, use.step), err
 }
 
-func (c *school) ruleExample(w http.ResponseWriter, r *http.Request) error {
-	rule, use, err := c.findRule(r)
+func (s *school) ruleExample(c *call) (any, error) {
+	rule, use, err := s.findRule(c.param("name"))
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case use.module == nil:
-		return newProblem(http.StatusNotFound, "No lesson or example uses %s.", rule.Name)
+		return nil, newProblem(http.StatusNotFound, "No lesson or example uses %s.", rule.Name)
 	case use.lesson != nil:
 		query := url.Values{"module": {use.module.Name}, "step": {strconv.Itoa(use.step)}}
-		http.Redirect(w, r, c.path("/lessons/"+use.lesson.Name)+"?"+query.Encode(), http.StatusFound)
-		return nil
+		return http.RedirectHandler(s.path("/lessons/"+use.lesson.Name)+"?"+query.Encode(), http.StatusFound), nil
 	}
-	id, err := c.exhibit(r.Context(), use.module)
-	if err == nil {
-		http.Redirect(w, r, fmt.Sprintf("%s?step=%d", c.path("/sessions/"+id), use.step), http.StatusFound)
-	}
-	return err
+	id, err := s.exhibit(c.ctx, use.module)
+	return http.RedirectHandler(fmt.Sprintf("%s?step=%d", s.path("/sessions/"+id), use.step), http.StatusFound), err
 }

@@ -1,15 +1,42 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"net/http"
+	"net/url"
 	"strconv"
 
+	"github.com/go-chi/chi/v5"
+
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
+	"github.com/irexplorer/irexplorer/web/views"
 )
+
+// A call is a request, with what its route names.
+type call struct {
+	*Server
+	request  *http.Request
+	response http.ResponseWriter
+	ctx      context.Context
+	query    url.Values
+	owner    string
+	status   int           // of an answer in JSON
+	room     *session.Room // that its body has taken
+	fault    error         // the first in the query's numbers, which takes the place of any answer
+
+	session *session.Session // see ofSession
+	trace   *snapshots.Trace
+	step    int          // see ofStep
+	frame   *views.Frame // see ofView
+}
+
+func (c *call) param(name string) string { return chi.URLParam(c.request, name) }
 
 // smallBody bounds a request that holds no IR.
 const smallBody = 64 << 10
@@ -20,30 +47,19 @@ func (s *Server) largeBody() int64 {
 	return limit + limit/2 + 4*smallBody
 }
 
-// limitBody refuses a body that declares itself too large before reading any of it.
-func limitBody(w http.ResponseWriter, r *http.Request, limit int64) (io.Reader, error) {
-	if r.ContentLength > limit {
-		return nil, &http.MaxBytesError{Limit: limit}
-	}
-	return http.MaxBytesReader(w, r.Body, limit), nil
-}
-
 // readJSON decodes a request's body. An empty one stands for {}.
-func readJSON[T any](w http.ResponseWriter, r *http.Request, limit int64) (value T, err error) {
-	body, err := limitBody(w, r, limit)
+func readJSON[T any](c *call, limit int64) (value T, err error) {
+	data, err := c.receive(limit)
 	if err != nil {
 		return value, err
 	}
-	return decodeJSON[T](body)
+	return decodeJSON[T](data)
 }
 
 func decodeJSON[T any](r io.Reader) (value T, err error) {
 	decoder := json.NewDecoder(r)
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&value)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return value, err
-	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return value, newProblem(http.StatusBadRequest, "this is not the JSON that was expected: %v", err)
 	}
@@ -51,36 +67,30 @@ func decodeJSON[T any](r io.Reader) (value T, err error) {
 }
 
 // readTrace decodes a body that is a trace file.
-func (s *Server) readTrace(w http.ResponseWriter, r *http.Request) (*snapshots.Trace, error) {
-	body, err := limitBody(w, r, int64(s.engine.Config().MaxInput))
+func (c *call) readTrace() (*snapshots.Trace, error) {
+	data, err := c.receive(int64(c.engine.Config().MaxInput))
 	if err != nil {
 		return nil, err
 	}
-	return s.sessions.ReadTrace(body)
+	return c.sessions.ReadTrace(data)
 }
 
-// A queryReader reads a request's numbers, and keeps the first fault among them.
-type queryReader struct {
-	request *http.Request
-	err     error
-}
-
-func (q *queryReader) number(name string, absent, least, most int) int {
-	text := q.request.URL.Query().Get(name)
-	if text == "" {
+// number reads a parameter of the query. In place of a bad one it gives the least, and notes the fault.
+func (c *call) number(name string, absent, least, most int) int {
+	if c.query.Get(name) == "" {
 		return absent
 	}
-	return q.parse(name, text, least, most)
+	return c.parse(name, c.query.Get(name), least, most)
 }
 
-func (q *queryReader) parse(name, text string, least, most int) int {
-	n, err := strconv.Atoi(text)
-	if (err != nil || n < least || n > most) && q.err == nil {
-		p := newProblem(http.StatusBadRequest, "%s must be a whole number from %d to %d", name, least, most)
-		p.Field = name
-		q.err = p
+func (c *call) parse(name, text string, least, most int) int {
+	if n, err := strconv.Atoi(text); err == nil && least <= n && n <= most {
+		return n
 	}
-	return n
+	p := newProblem(http.StatusBadRequest, "%s must be a whole number from %d to %d", name, least, most)
+	p.Field = name
+	c.fault = cmp.Or[error](c.fault, p)
+	return least
 }
 
 const (
@@ -88,31 +98,12 @@ const (
 	largestPage = 100_000
 )
 
-// page reads which part of a list is wanted.
-func (q *queryReader) page() (offset, limit int) {
-	return q.number("offset", 0, 0, math.MaxInt32-largestPage), min(q.number("limit", defaultPage, 0, math.MaxInt),
-		largestPage)
-}
-
-// awaitRoom lets a large request in only once there is memory for it.
-func (s *Server) awaitRoom(next http.Handler) http.Handler {
-	return s.endpoint(func(w http.ResponseWriter, r *http.Request) error {
-		size := r.ContentLength
-		if size < 0 {
-			size = s.largeBody()
-		}
-		if size > 1<<20 && size <= s.largeBody() {
-			release, err := s.sessions.Receive(r.Context(), size)
-			if err != nil {
-				return err
-			}
-			defer release()
-		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
+// paging reads which part of a list is wanted.
+func (c *call) paging() (offset, limit int) {
+	offset = c.number("offset", 0, 0, math.MaxInt32-largestPage)
+	return offset, min(c.number("limit", defaultPage, 0, math.MaxInt), largestPage)
 }
 
 func pageOf[T any](all []T, offset, limit int) []T {
-	return all[min(offset, len(all)):min(offset+limit, len(all))]
+	return orEmpty(all[min(offset, len(all)):min(offset+limit, len(all))])
 }

@@ -1,7 +1,7 @@
 // Package web serves the debugger: its pages, the JSON API under /api/v1 and the WebSockets.
 //
 // Start with [NewServer]. guard.go decides who may ask, api.go lists the API's routes and pages.go those
-// of the pages. docs/api.md describes the API.
+// of the pages. Each route has a [handler], which answers a [call]. docs/api.md describes the API.
 package web
 
 import (
@@ -18,11 +18,13 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/go-chi/httprate"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/internal/reference"
 	"github.com/irexplorer/irexplorer/web/lessons"
+	"github.com/irexplorer/irexplorer/web/views"
 )
 
 // DefaultRateLimit is how many changes a client may ask for in a minute.
@@ -60,6 +62,7 @@ type Server struct {
 	metrics   *metrics
 	limiter   *httprate.RateLimiter
 	router    chi.Router
+	outlines  *lru.Cache[outlineKey, *views.Outline]
 	// readers, if set, serves those who have only a share's link. Its own linkOnly is true.
 	readers  *Server
 	linkOnly bool
@@ -67,6 +70,7 @@ type Server struct {
 	lifetime       context.Context
 	closeSockets   context.CancelFunc
 	socketPatience time.Duration
+	uploadPatience time.Duration
 }
 
 // NewServer returns a handler for all routes.
@@ -87,21 +91,20 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 		router:   chi.NewRouter(),
 
 		socketPatience: slowClientTimeout,
+		uploadPatience: pieceTimeout,
 	}
+	s.outlines, _ = lru.New[outlineKey, *views.Outline](keptOutlines) // only a size below 1 is refused
 	s.reference = sync.OnceValue(func() *reference.Catalog { return reference.New(s.engine.Config().Passes) })
 	s.lifetime, s.closeSockets = context.WithCancel(context.Background())
 
 	if config.OpenShares && config.Token != "" {
 		s.readers = s.forReaders()
 	}
-	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, s.awaitRoom, middleware.GetHead)
-	s.router.Get(healthPath, s.health)
+	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, middleware.GetHead)
+	s.router.Get(healthPath, s.endpoint(health))
 	s.router.Method(http.MethodGet, "/metrics", s.metrics.handler())
 	s.router.Route("/api/v1", s.apiRoutes)
-	s.router.Group(func(r chi.Router) {
-		r.Use(s.assignOwner)
-		s.pageRoutes(r)
-	})
+	s.router.Group(s.pageRoutes)
 	return s, nil
 }
 
@@ -137,10 +140,12 @@ func (s *Server) Close() { s.closeSockets() }
 // path returns a route's path as the browser must ask for it.
 func (s *Server) path(route string) string { return s.public.EscapedPath() + route }
 
-// absoluteURL returns a link to a route that works outside this page.
-func (s *Server) absoluteURL(r *http.Request, route string) string {
-	return cmp.Or(s.public.Scheme, "http") + "://" + cmp.Or(s.public.Host, r.Host) + s.path(route)
+// origin is the server's address as it works outside this page.
+func (c *call) origin() string {
+	return cmp.Or(c.public.Scheme, "http") + "://" + cmp.Or(c.public.Host, c.request.Host)
 }
+
+func (c *call) absoluteURL(route string) string { return c.origin() + c.path(route) }
 
 // localOnly reports whether links to this server work on its own machine only.
 func (s *Server) localOnly() bool {
@@ -153,12 +158,9 @@ func (s *Server) localOnly() bool {
 const healthPath = "/healthz"
 
 // health tells that the process answers or, with ?ready, that it can also store sessions.
-func (s *Server) health(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Query().Has("ready") {
-		if err := s.sessions.Ping(r.Context()); err != nil {
-			s.fail(w, r, err)
-			return
-		}
+func health(c *call) (answer any, err error) {
+	if c.query.Has("ready") {
+		err = c.sessions.Ping(c.ctx)
 	}
-	writeText(w, "ok\n")
+	return "ok\n", err
 }

@@ -10,6 +10,8 @@ import (
 
 	"nhooyr.io/websocket"
 	"nhooyr.io/websocket/wsjson"
+
+	"github.com/irexplorer/irexplorer/internal/panics"
 )
 
 const (
@@ -22,11 +24,6 @@ const (
 type socket struct {
 	conn     *websocket.Conn
 	patience time.Duration
-}
-
-type errorMessage struct {
-	Type    string  `json:"type"`
-	Problem problem `json:"problem"`
 }
 
 // send closes the socket if it fails, which ends the context of its stream.
@@ -56,27 +53,28 @@ func (c socket) keepAlive(ctx context.Context) {
 // A conversation is the two halves of what a socket does. The error of either is sent to the client;
 // that of stream also closes the socket.
 type conversation struct {
+	*Server
 	readLimit int64
 	stream    func(context.Context, socket) error
 	command   func(context.Context, socket, io.Reader) error
 }
 
-// converse upgrades a request, and returns when the client, the stream or the server has finished.
-func (s *Server) converse(w http.ResponseWriter, r *http.Request, talk conversation) {
+// ServeHTTP upgrades a request, and returns when the client, the stream or the server has finished.
+func (talk conversation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The guard has checked the Origin already, and knows of proxies as this library does not.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return // Accept has answered.
 	}
-	s.metrics.sockets.Inc()
-	defer s.metrics.sockets.Dec()
+	talk.metrics.sockets.Inc()
+	defer talk.metrics.sockets.Dec()
 	conn.SetReadLimit(talk.readLimit)
-	c := socket{conn, s.socketPatience}
+	c := socket{conn, talk.socketPatience}
 
-	ctx, cancel := context.WithCancel(s.lifetime)
+	ctx, cancel := context.WithCancel(talk.lifetime)
 	tell := func(err error) {
 		if err != nil && ctx.Err() == nil {
-			c.send(ctx, errorMessage{"error", s.report(r, err)})
+			c.send(ctx, object{"type": "error", "problem": talk.report(r, err)})
 		}
 	}
 	var helpers sync.WaitGroup
@@ -90,7 +88,7 @@ func (s *Server) converse(w http.ResponseWriter, r *http.Request, talk conversat
 			if err != nil {
 				return
 			}
-			tell(shielded(func() error { return talk.command(ctx, c, bytes.NewReader(message)) }))
+			tell(panics.Catch(func() error { return talk.command(ctx, c, bytes.NewReader(message)) }))
 		}
 	})
 	tell(talk.stream(ctx, c))

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/lessons"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -24,7 +24,6 @@ const judgingTime = 10 * time.Second
 // school serves the lessons, the reference and the page through which followers join.
 type school struct {
 	*Server
-	judges  chan struct{} // one for each answer being judged
 	builtIn func() ([]*lessons.Lesson, error)
 	uses    func() (map[string]ruleUse, error)
 
@@ -34,44 +33,41 @@ type school struct {
 	exhibits map[*lessons.Module]string
 }
 
-func (s *Server) teachingRoutes(r chi.Router, debugger *debugger) {
-	c := &school{
-		Server: s, judges: make(chan struct{}, parallel.Cores()), keeper: session.NewID(),
-		exhibits: map[*lessons.Module]string{},
-	}
-	c.builtIn = sync.OnceValues(func() ([]*lessons.Lesson, error) { return lessons.BuiltIn(s.lifetime, s.engine) })
-	c.uses = sync.OnceValues(c.findUses)
-	r.Get("/lessons", s.page(c.index))
-	r.Post("/lessons/{name}/exercises/{number}", s.endpoint(c.judge))
-	r.With(c.openLesson).Route("/lessons/{name}", debugger.routes)
-	r.Get("/reference", s.page(c.passes))
-	r.Get("/reference/glossary", s.page(c.glossary))
-	r.Get("/reference/passes/{name}", s.page(c.pass))
-	r.Get("/reference/rules/{name}", s.page(c.rule))
-	r.Get("/reference/rules/{name}/example", s.page(c.ruleExample))
-	r.Get("/follow/{id}", s.page(c.follow))
+func newSchool(server *Server) *school {
+	s := &school{Server: server, keeper: session.NewID(), exhibits: map[*lessons.Module]string{}}
+	s.builtIn = sync.OnceValues(func() ([]*lessons.Lesson, error) { return lessons.BuiltIn(s.lifetime, s.engine) })
+	s.uses = sync.OnceValues(s.findUses)
+	return s
+}
+
+func (s *school) routes(r chi.Router) {
+	r.Get("/lessons", s.page(s.index))
+	r.Post("/lessons/{name}/exercises/{number}", s.endpoint(s.judge))
+	r.With(s.openLesson).Route("/lessons/{name}", s.debuggerRoutes)
+	r.Get("/reference", s.page(passesPage))
+	r.Get("/reference/glossary", s.page(glossaryPage))
+	r.Get("/reference/passes/{name}", s.page(s.pass))
+	r.Get("/reference/rules/{name}", s.page(s.rule))
+	r.Get("/reference/rules/{name}/example", s.page(s.ruleExample))
+	r.Get("/follow/{id}", s.page(followPage))
 }
 
 // courses returns the teacher's lessons, and the built-in ones that none of those takes the name of.
-func (c *school) courses() (own, builtIn []*lessons.Lesson, err error) {
-	own = c.config.Lessons
-	builtIn, err = c.builtIn()
+func (s *school) courses() (own, builtIn []*lessons.Lesson, err error) {
+	own = s.config.Lessons
+	builtIn, err = s.builtIn()
 	return own, slices.DeleteFunc(slices.Clone(builtIn), func(l *lessons.Lesson) bool {
 		return slices.ContainsFunc(own, func(other *lessons.Lesson) bool { return other.Name == l.Name })
 	}), err
 }
 
-func (c *school) index(w http.ResponseWriter, r *http.Request) error {
-	own, builtIn, err := c.courses()
-	if err != nil {
-		return err
-	}
-	return render(w, r, c.site().Lessons(own, builtIn))
+func (s *school) index(*call) (any, error) {
+	own, builtIn, err := s.courses()
+	return s.site().Lessons(own, builtIn), err
 }
 
-func (c *school) findLesson(r *http.Request) (*views.Reading, error) {
-	own, builtIn, err := c.courses()
-	name := chi.URLParam(r, "name")
+func (s *school) findLesson(name string) (*views.Reading, error) {
+	own, builtIn, err := s.courses()
 	for _, course := range [][]*lessons.Lesson{own, builtIn} {
 		if i := slices.IndexFunc(course, func(l *lessons.Lesson) bool { return l.Name == name }); i >= 0 {
 			return &views.Reading{Course: course, Index: i}, nil
@@ -80,44 +76,35 @@ func (c *school) findLesson(r *http.Request) (*views.Reading, error) {
 	return nil, cmp.Or[error](err, newProblem(http.StatusNotFound, "There is no lesson named %q.", name))
 }
 
+// readingKey holds the lesson that a request to the debugger came through, if any.
 type readingKey struct{}
 
-// readingOf returns the lesson that a request to the debugger came through, or nil.
-func readingOf(r *http.Request) *views.Reading {
-	reading, _ := r.Context().Value(readingKey{}).(*views.Reading)
-	return reading
-}
-
 // openLesson points the debugger's routes at the session of one of a lesson's modules.
-func (c *school) openLesson(next http.Handler) http.Handler {
-	return c.page(func(w http.ResponseWriter, r *http.Request) error {
-		reading, err := c.findLesson(r)
+func (s *school) openLesson(next http.Handler) http.Handler {
+	return s.page(func(c *call) (any, error) {
+		reading, err := s.findLesson(c.param("name"))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		lesson, query := reading.Lesson(), r.URL.Query()
-		reading.Module = cmp.Or(lesson.Module(query.Get("module")), lesson.Modules[0])
-		id, err := c.exhibit(r.Context(), reading.Module)
-		if err != nil {
-			return err
-		}
-		chi.RouteContext(r.Context()).URLParams.Add("id", id)
-		query.Set("module", reading.Module.Name)
-		query.Set("step", cmp.Or(query.Get("step"), "0"))
-		r = r.Clone(context.WithValue(r.Context(), readingKey{}, reading))
-		r.URL.RawQuery = query.Encode()
-		next.ServeHTTP(w, r)
-		return nil
+		lesson := reading.Lesson()
+		reading.Module = cmp.Or(lesson.Module(c.query.Get("module")), lesson.Modules[0])
+		id, err := s.exhibit(c.ctx, reading.Module)
+		chi.RouteContext(c.ctx).URLParams.Add("id", id)
+		c.query.Set("module", reading.Module.Name)
+		c.query.Set("step", cmp.Or(c.query.Get("step"), "0"))
+		r := c.request.Clone(context.WithValue(c.ctx, readingKey{}, reading))
+		r.URL.RawQuery = c.query.Encode()
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { next.ServeHTTP(w, r) }), err
 	})
 }
 
 // exhibit returns the id of a module's session, once its run is over. It makes one at first, and after it expires.
-func (c *school) exhibit(ctx context.Context, m *lessons.Module) (string, error) {
-	id, err := c.startExhibit(ctx, m)
+func (s *school) exhibit(ctx context.Context, m *lessons.Module) (string, error) {
+	id, err := s.startExhibit(ctx, m)
 	if err != nil {
 		return "", err
 	}
-	for found, err := range c.sessions.Watch(ctx, id) {
+	for found, err := range s.sessions.Watch(ctx, id) {
 		if err != nil || found.Info().State != session.Running {
 			return id, err
 		}
@@ -125,74 +112,59 @@ func (c *school) exhibit(ctx context.Context, m *lessons.Module) (string, error)
 	return "", ctx.Err()
 }
 
-func (c *school) startExhibit(ctx context.Context, m *lessons.Module) (string, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if _, err := c.sessions.Get(ctx, c.exhibits[m]); !errors.Is(err, session.ErrNotFound) {
-		return c.exhibits[m], err
+func (s *school) startExhibit(ctx context.Context, m *lessons.Module) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, err := s.sessions.Get(ctx, s.exhibits[m]); !errors.Is(err, session.ErrNotFound) {
+		return s.exhibits[m], err
 	}
 	var created *session.Session
 	var err error
 	if m.Stored {
-		created, err = c.sessions.Adopt(ctx, c.keeper, m.Input().Name, m.Trace)
+		created, err = s.sessions.Adopt(ctx, s.keeper, m.Input().Name, m.Trace)
 	} else {
-		created, err = c.sessions.Create(ctx, c.keeper, m.Input())
+		created, err = s.sessions.Create(ctx, s.keeper, m.Input())
 	}
 	if err != nil {
 		return "", err
 	}
-	c.exhibits[m] = created.Info().ID
-	return c.exhibits[m], nil
+	s.exhibits[m] = created.Info().ID
+	return s.exhibits[m], nil
 }
 
-func (c *school) judge(w http.ResponseWriter, r *http.Request) error {
-	reading, err := c.findLesson(r)
+func (s *school) judge(c *call) (any, error) {
+	reading, err := s.findLesson(c.param("name"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	exercises := reading.Lesson().Exercises
-	number, err := strconv.Atoi(chi.URLParam(r, "number"))
+	number, err := strconv.Atoi(c.param("number"))
 	if err != nil || number < 1 || number > len(exercises) {
-		return newProblem(http.StatusNotFound, "The lesson has no such exercise.")
+		return nil, newProblem(http.StatusNotFound, "The lesson has no such exercise.")
 	}
-	answer, err := readJSON[lessons.Answer](w, r, smallBody)
+	answer, err := readJSON[lessons.Answer](c, smallBody)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), judgingTime)
-	defer cancel()
-	select {
-	case c.judges <- struct{}{}:
-		defer func() { <-c.judges }()
-	case <-ctx.Done():
-		return session.ErrBusy
-	}
-	verdict, err := exercises[number-1].Judge(ctx, answer)
-	if ctx.Err() != nil {
-		return newProblem(http.StatusUnprocessableEntity, "The engine could not judge this answer within %v.",
-			judgingTime)
-	} else if err != nil {
-		return err
-	}
-	return render(w, r, views.Judged(exercises[number-1], verdict))
+	return ask(c, func(ctx context.Context) (templ.Component, error) {
+		ctx, cancel := context.WithTimeout(ctx, judgingTime)
+		defer cancel()
+		verdict, err := exercises[number-1].Judge(ctx, answer)
+		if ctx.Err() != nil {
+			const late = "The engine could not judge this answer within %v."
+			err = newProblem(http.StatusUnprocessableEntity, late, judgingTime)
+		}
+		return views.Judged(exercises[number-1], verdict), err
+	})
 }
 
-func (c *school) follow(w http.ResponseWriter, r *http.Request) error {
-	id := chi.URLParam(r, "id")
-	for _, err := range c.sessions.Presentations().Follow(r.Context(), id) {
-		if errors.Is(err, session.ErrNotFound) {
-			return c.noPresentation(w, r)
-		} else if err != nil {
-			return err
-		}
+func followPage(c *call) (answer any, err error) {
+	for _, err = range c.sessions.Presentations().Follow(c.ctx, c.param("id")) {
 		break
 	}
-	return render(w, r, c.site().Follow(id))
-}
-
-func (c *school) noPresentation(w http.ResponseWriter, r *http.Request) error {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(http.StatusNotFound)
-	return c.site().Refusal("No such presentation", "Check the link, or ask the presenter for a new one.").Render(
-		r.Context(), w)
+	if errors.Is(err, session.ErrNotFound) {
+		const advice = "Check the link, or ask the presenter for a new one."
+		return c.refusal(http.StatusNotFound, "No such presentation", advice), nil
+	}
+	return c.site().Follow(c.param("id")), err
 }

@@ -130,7 +130,7 @@ func (o *serveOptions) serveUntilDone(ctx context.Context, listener net.Listener
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       5 * time.Minute,
+		ReadTimeout:       web.UploadTimeout,
 		WriteTimeout:      10*time.Minute + o.limits.RunTime,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.web.Log.Handler(), slog.LevelWarn),

@@ -13,14 +13,18 @@ import (
 
 // A Function is something that can be run.
 type Function struct {
-	Name   string
-	Params []Param
+	Name   string  `json:"name"`
+	Params []Param `json:"params"`
 	// Lanes is the size of its warp, or 1.
-	Lanes int
+	Lanes int `json:"lanes"`
 }
 
 // A Param is an argument that the user gives. A warp's lane number is none.
-type Param struct{ Name, Type, Example string }
+type Param struct {
+	Name    string `json:"name"`
+	Type    string `json:"type"`
+	Example string `json:"example"`
+}
 
 // A Call says what to run.
 type Call struct {
@@ -50,13 +54,13 @@ type Execution struct {
 
 // A Value is what an SSA value held in a run.
 type Value struct {
-	Name string
+	Name string `json:"name"`
 	// Line is that of the op that defines it, or whose region does.
-	Line int
+	Line int `json:"line"`
 	// Lanes has the last value on each lane, or "" where it was never computed.
-	Lanes []string
+	Lanes []string `json:"lanes"`
 	// Count is how often the busiest lane computed it.
-	Count int
+	Count int `json:"count"`
 }
 
 // A Runner runs the functions of a module for a user.

@@ -22,8 +22,11 @@ type Checks struct {
 
 // A Tally counts verdicts.
 type Tally struct {
-	Same, Differ, NotChecked, Unchanged int
-	FirstDiffering                      int // a step, or 0
+	Same           int `json:"same"`
+	Differ         int `json:"differ"`
+	NotChecked     int `json:"notChecked"`
+	Unchanged      int `json:"unchanged,omitempty"`
+	FirstDiffering int `json:"firstDiffering,omitempty"` // a step, or 0
 }
 
 // Total is the number of steps that have a verdict.

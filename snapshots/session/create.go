@@ -86,13 +86,9 @@ func (m *Manager) create(ctx context.Context, s *Session, in engine.Input) (*Ses
 	return s, nil
 }
 
-// ReadTrace reads a trace file from an untrusted source. Unpacking takes a worker, and a quarter of the
-// memory at most.
+// ReadTrace reads a trace file that has arrived from an untrusted source. Unpacking takes a worker, and a quarter of
+// the memory at most.
 func (m *Manager) ReadTrace(r io.Reader) (*snapshots.Trace, error) {
-	data, err := io.ReadAll(r) // A slow sender must not hold that place.
-	if err != nil {
-		return nil, err
-	}
 	release, err := m.admit()
 	if err != nil {
 		return nil, err
@@ -100,7 +96,7 @@ func (m *Manager) ReadTrace(r io.Reader) (*snapshots.Trace, error) {
 	defer release()
 	m.workers <- struct{}{}
 	defer m.workers.giveBack()
-	trace, err := snapshots.Read(bytes.NewReader(data), m.config.Memory/4)
+	trace, err := snapshots.Read(r, m.config.Memory/4)
 	if err != nil && !errors.Is(err, snapshots.ErrTooLarge) {
 		return nil, engine.Invalid("trace", "%v", err)
 	}

@@ -61,16 +61,37 @@ func readMetric(name string) int64 {
 	return int64(sample[0].Value.Uint64())
 }
 
-// Receive waits until there is room for a request of so many bytes, which is copied a few times before the engine has
-// it. Release gives the room back.
-func (m *Manager) Receive(ctx context.Context, size int64) (release func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, m.config.RunTime)
-	defer cancel()
-	size = min(size, m.config.receivable())
-	if m.receiving.Acquire(ctx, size) != nil {
-		return nil, ErrBusy
+// A Room is the memory that one request's body takes. That is copied a few times before the engine has it.
+type Room struct {
+	m           *Manager
+	size, taken int64
+}
+
+// Room returns an empty Room.
+func (m *Manager) Room() *Room { return &Room{m: m} }
+
+// Grow waits some time for room for more bytes. A small request needs none, and one request can always have all of it.
+func (r *Room) Grow(ctx context.Context, bytes int, wait time.Duration) error {
+	const small = 1 << 20
+	r.size += int64(bytes)
+	more := min(r.size, r.m.config.receivable()) - r.taken
+	if r.size <= small || more == 0 {
+		return nil
 	}
-	return func() { m.receiving.Release(size) }, nil
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	if r.m.receiving.Acquire(ctx, more) != nil {
+		return ErrBusy
+	}
+	r.taken += more
+	return nil
+}
+
+// Release gives the room back.
+func (r *Room) Release() {
+	if r.taken > 0 {
+		r.m.receiving.Release(r.taken)
+	}
 }
 
 // receivable is how many bytes of requests may be on their way in at once.

@@ -49,15 +49,15 @@ type Frame struct {
 	offline bool // rendered for a file, with no server behind it
 }
 
-// sessionPath is where a session or a share is shown.
-func (site Site) sessionPath(s Session) string {
+// SessionPath is where a session or a share is shown.
+func (site Site) SessionPath(s Session) string {
 	if s.Shared {
 		return site.Root + "s/" + s.ID
 	}
 	return site.Root + "sessions/" + s.ID
 }
 
-func (f *Frame) path() string { return f.Site.sessionPath(f.Session) }
+func (f *Frame) path() string { return f.Site.SessionPath(f.Session) }
 
 func (f *Frame) step() snapshots.Step { return f.Trace.Step(f.State.Step) }
 
