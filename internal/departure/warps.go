@@ -71,7 +71,7 @@ var warps = Area{"Warp distribution", []*Departure{
 		Rules:  []string{"WarpOpTransferRead", "WarpOpTransferWrite", "WarpOpToScfIfPattern"},
 		When:   "one lane writes what another reads or writes, and they are not in step",
 		Theirs: "Puts no barrier between them",
-		Ours:   "Puts one there",
+		Ours:   "Puts one there, unless the write needs a reduction of all that was read",
 	},
 	{
 		Name:   "whole-step",

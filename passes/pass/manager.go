@@ -145,8 +145,12 @@ func (s *Stage) run(ctx context.Context, module *ir.Op, config *Config) error {
 	if config.Observer != nil {
 		config.Observer.StageBegan(s, units, sideBySide)
 	}
+	run := s.Instance.Run
+	if s.Instance.Prepare != nil {
+		run = s.Instance.Prepare(module)
+	}
 	outputs := make([]unitOutput, len(units))
-	runUnit := func(i int) error { return s.runUnit(ctx, i, units[i], &outputs[i], config) }
+	runUnit := func(i int) error { return config.runUnit(ctx, run, i, units[i], &outputs[i]) }
 	var err error
 	if sideBySide {
 		err = parallel.Each(len(units), runUnit)
@@ -163,7 +167,9 @@ func (s *Stage) run(ctx context.Context, module *ir.Op, config *Config) error {
 	return err
 }
 
-func (s *Stage) runUnit(ctx context.Context, i int, op *ir.Op, out *unitOutput, config *Config) (err error) {
+func (config *Config) runUnit(
+	ctx context.Context, run func(*Env, *ir.Op) error, i int, op *ir.Op, out *unitOutput,
+) (err error) {
 	// A Rewriter looks at ctx only as a step begins, so passes that change nothing would never notice its end.
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -178,7 +184,7 @@ func (s *Stage) runUnit(ctx context.Context, i int, op *ir.Op, out *unitOutput, 
 	}
 	report := func(d *ir.Diagnostic) { out.diagnostics = append(out.diagnostics, d) }
 	env := &Env{Rewriter: rw, Report: report, Stdout: &out.stdout, Shared: config.Shared}
-	return rw.Run(func() error { return s.Instance.Run(env, op) })
+	return rw.Run(func() error { return run(env, op) })
 }
 
 func (o *unitOutput) flush(config *Config) error {

@@ -37,6 +37,9 @@ type Pass struct {
 type Instance struct {
 	// Run transforms what op holds. Every change goes through env.Rewriter, within a step.
 	Run func(env *Env, op *ir.Op) error
+	// Prepare, if set, reads the module before the pass runs on any part of it, and returns a Run that knows what it
+	// found. That is how a Local pass learns of other functions.
+	Prepare func(module *ir.Op) func(env *Env, op *ir.Op) error
 	// Local promises that running on each function of a module alone gives the same result as running on the module,
 	// and that nothing outside the function changes. Functions then run side by side.
 	Local bool

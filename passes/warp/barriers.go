@@ -92,8 +92,11 @@ type raceSearch struct {
 	aliases ir.Aliases
 	// repeating is the loop that the walk has gone round, whose values may differ between the two accesses.
 	repeating *ir.Op
-	// budget is how many more pairs to compare. Past that a barrier is put in, which also ends later searches.
+	// budget is how many more ops to look at. Past that a barrier is put in, which also ends later searches.
 	budget int
+	// dependences are on read, the last that was asked about.
+	read        *ir.Op
+	dependences map[*ir.Value]dependence
 }
 
 // mayRace reports whether an access within some ops may race with one on a side of op.
@@ -121,8 +124,8 @@ func (r region) mayRace(within []*ir.Op, op *ir.Op, s side) bool {
 			return true
 		}
 	}
-	// The lanes start a kernel together and are all waited for at its end, but a private function has callers.
-	return hasCallers(op)
+	// The lanes start a kernel together and are all waited for at its end, but a function may have callers.
+	return r.hasCallers(op)
 }
 
 // isKernel reports whether op holds all the code that the lanes are known to run.
@@ -131,7 +134,30 @@ func isKernel(op *ir.Op) bool {
 }
 
 // hasCallers reports whether the lanes may run other code before and after a function or a launch.
-func hasCallers(op *ir.Op) bool { return !op.IsPublic() || gpu.IsDeviceFunction(op) }
+func (r *run) hasCallers(op *ir.Op) bool {
+	if r.called == nil {
+		r.called = calledFunctions(op)
+	}
+	return r.called[op] || !op.IsPublic() || gpu.IsDeviceFunction(op)
+}
+
+// calledFunctions returns the functions that are called, or made into a value, anywhere in the module around op.
+func calledFunctions(op *ir.Op) map[*ir.Op]bool {
+	for op.Parent() != nil {
+		op = op.Parent()
+	}
+	called := map[*ir.Op]bool{}
+	for user := range op.PreOrder() {
+		if call, ok := ir.As[ir.Call](user); ok {
+			called[ir.LookupSymbol(user, call.Callee)] = true
+		} else if constant := user.Def().Constant; constant != nil {
+			if name, ok := constant(user).(ir.SymbolRef); ok {
+				called[ir.LookupSymbol(user, name)] = true
+			}
+		}
+	}
+	return called
+}
 
 // mayRepeat reports whether op may run again, or beside other blocks, before the op around it ends.
 func mayRepeat(op *ir.Op) bool {
@@ -189,6 +215,11 @@ func (s *raceSearch) conflict(own, other *ir.Op) bool {
 	case s.isOnLaneZero(own) && s.isOnLaneZero(other), s.sameShares(own, other):
 		return false
 	}
+	return s.mayOverlap(own, other) && !s.awaits(other, own) && !s.awaits(own, other)
+}
+
+// mayOverlap reports whether two accesses may touch one place, and one of them may change it.
+func (s *raceSearch) mayOverlap(own, other *ir.Op) bool {
 	effects, known := ir.OwnEffects(own)
 	if !known {
 		effects, known = ir.OwnEffects(other)

@@ -95,7 +95,7 @@ func (r region) mayRunAgain() bool {
 			return true
 		}
 	}
-	return hasCallers(op)
+	return r.hasCallers(op)
 }
 
 func (r region) newBuffer(t ir.Type, zero *ir.Value) buffer {

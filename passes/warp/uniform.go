@@ -48,8 +48,12 @@ func uniformIf(v *ir.Value) ([]*ir.Value, bool) {
 	case ir.Declares[gpu.PerLane](op):
 		return nil, false
 	}
+	return op.Operands(), writesNothing(op)
+}
+
+func writesNothing(op *ir.Op) bool {
 	effects, known := ir.OwnEffects(op)
-	return op.Operands(), known && !slices.ContainsFunc(effects, func(e ir.Effect) bool { return e.Kind != ir.Reads })
+	return known && !slices.ContainsFunc(effects, func(e ir.Effect) bool { return e.Kind != ir.Reads })
 }
 
 // regionSources is uniformIf for a result of a loop or branch, or an argument of its regions.

@@ -89,8 +89,12 @@ func (c *config) instance() *pass.Instance {
 	if c.writes && c.propagate {
 		c.maxWriteElements = 2 // As in mlir-opt, whatever the option says.
 	}
-	// The lowering adds globals to the module.
-	return &pass.Instance{Run: c.run, Local: !c.lower, Rules: c.rulesFor}
+	return &pass.Instance{
+		Run:     func(env *pass.Env, op *ir.Op) error { return c.run(env, op, nil) },
+		Prepare: c.prepare,
+		Local:   !c.lower, // The lowering adds globals to the module.
+		Rules:   c.rulesFor,
+	}
 }
 
 // rules returns the rules that take ops out of a region, in the order to try them.
@@ -116,6 +120,7 @@ type run struct {
 	order   yieldOrder
 	symbols Symbols
 	drivers []*rewrite.Greedy
+	called  map[*ir.Op]bool // nil until it is needed, unless other functions are being changed meanwhile
 	// dealt has the transfers of which each lane now does a box of its own, and buffers the memory of the lowering.
 	dealt   map[*ir.Op]*box
 	buffers map[*ir.Value]bool
@@ -140,11 +145,17 @@ func (c *config) newRun() *run {
 	return r
 }
 
-func (c *config) run(env *pass.Env, root *ir.Op) error {
+func (c *config) prepare(module *ir.Op) func(*pass.Env, *ir.Op) error {
+	called := calledFunctions(module)
+	return func(env *pass.Env, root *ir.Op) error { return c.run(env, root, called) }
+}
+
+func (c *config) run(env *pass.Env, root *ir.Op, called map[*ir.Op]bool) error {
 	r := c.newRun()
+	r.called = called
 	defer func() {
 		r.order.forget()
-		r.symbols = Symbols{}
+		r.symbols, r.called = Symbols{}, nil
 		clear(r.dealt)
 		clear(r.buffers)
 		c.spare.Put(r)
