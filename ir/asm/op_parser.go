@@ -10,6 +10,9 @@ import (
 // order; when the syntax ends, missing types are derived and segment sizes are set.
 type OpParser struct {
 	*Parser
+	// Arguments is where directives keep the block arguments that they have read, until another reads the region.
+	Arguments []Argument
+
 	start   Pos
 	results []resultName
 	state   ir.State
@@ -29,7 +32,7 @@ type group struct {
 func (o *OpParser) reset() {
 	s := &o.state
 	*s = ir.State{Operands: s.Operands[:0], Types: s.Types[:0], Attrs: s.Attrs[:0], Successors: s.Successors[:0]}
-	o.results, o.operands, o.types = o.results[:0], o.operands[:0], o.types[:0]
+	o.results, o.operands, o.types, o.Arguments = o.results[:0], o.operands[:0], o.types[:0], nil
 }
 
 func (o *OpParser) begin(def *ir.OpDef) {

@@ -9,58 +9,43 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 const address = "$memref `` custom<Subscripts>($map, $inputs) "
 
 var (
-	buffer      = ir.One("memref", ir.RankedMemRef)
-	inputsSpec  = ir.Variadic("inputs", ir.IndexOnly)
-	elementRule = []ir.TypeRule{shapes.ElementRule("memref", "value")}
+	buffer     = ir.One("memref", ir.RankedMemRef)
+	inputsSpec = ir.Variadic("inputs", ir.IndexOnly)
 )
 
-// Load is affine.load.
-var Load = &ir.OpDef{
-	Name:      "affine.load",
-	Summary:   "Reads the element at affine indices.",
-	Operands:  []ir.ValueSpec{buffer.With(ir.Reads), inputsSpec},
-	Results:   []ir.ValueSpec{ir.One("value", ir.AnyType)},
-	Attrs:     []ir.AttrSpec{mapSpec},
-	TypeRules: elementRule,
-	Format:    address + "attr-dict `:` type($memref)",
-	Verify:    verifyAccess,
-}
+// The accesses.
+var (
+	Load        = accessOp("affine.load", "Reads the element at affine indices.", ir.Reads, false)
+	Store       = accessOp("affine.store", "Writes the element at affine indices.", ir.Writes, false)
+	VectorLoad  = accessOp("affine.vector_load", "Reads a vector that starts at affine indices.", ir.Reads, true)
+	VectorStore = accessOp("affine.vector_store", "Writes a vector that starts at affine indices.", ir.Writes, true)
+)
 
-// Store is affine.store.
-var Store = &ir.OpDef{
-	Name:      "affine.store",
-	Summary:   "Writes the element at affine indices.",
-	Operands:  []ir.ValueSpec{ir.One("value", ir.AnyType), buffer.With(ir.Writes), inputsSpec},
-	Attrs:     []ir.AttrSpec{mapSpec},
-	TypeRules: elementRule,
-	Format:    "$value `,` " + address + "attr-dict `:` type($memref)",
-	Verify:    verifyAccess,
-}
-
-// VectorLoad is affine.vector_load.
-var VectorLoad = &ir.OpDef{
-	Name:     "affine.vector_load",
-	Summary:  "Reads a vector that starts at affine indices.",
-	Operands: Load.Operands,
-	Results:  []ir.ValueSpec{ir.One("value", ir.AnyVector)},
-	Attrs:    []ir.AttrSpec{mapSpec},
-	Format:   address + "attr-dict `:` type($memref) `,` type($value)",
-	Verify:   verifyVectorAccess,
-}
-
-// VectorStore is affine.vector_store.
-var VectorStore = &ir.OpDef{
-	Name:     "affine.vector_store",
-	Summary:  "Writes a vector that starts at affine indices.",
-	Operands: []ir.ValueSpec{ir.One("value", ir.AnyVector), buffer.With(ir.Writes), inputsSpec},
-	Attrs:    []ir.AttrSpec{mapSpec},
-	Format:   "$value `,` " + address + "attr-dict `:` type($memref) `,` type($value)",
-	Verify:   verifyVectorAccess,
+// accessOp declares a read or write of a "value", which is one element or else a vector of them.
+func accessOp(name, summary string, effect ir.EffectKind, ofVector bool) *ir.OpDef {
+	def := &ir.OpDef{
+		Name: name, Summary: summary, Operands: []ir.ValueSpec{buffer.With(effect), inputsSpec},
+		Attrs: []ir.AttrSpec{mapSpec}, Format: address + "attr-dict `:` type($memref)", Verify: verifyAccess,
+	}
+	value := ir.One("value", ir.AnyType)
+	if ofVector {
+		value.Type, def.Verify = ir.AnyVector, verifyVectorAccess
+		def.Format += " `,` type($value)"
+	} else {
+		def.TypeRules = []ir.TypeRule{shapes.ElementRule("memref", "value")}
+	}
+	if effect == ir.Reads {
+		def.Results = []ir.ValueSpec{value}
+	} else {
+		def.Operands, def.Format = slices.Insert(def.Operands, 0, value), "$value `,` "+def.Format
+	}
+	return def
 }
 
 var prefetch = &ir.OpDef{
@@ -78,7 +63,7 @@ func verifyAddress(op *ir.Op, memref *ir.Value, a application) error {
 	if dims := shapes.Of(memref); !ir.RankedMemRef.Allows(memref.Type()) || a.NumResults() != dims.Rank() {
 		return fmt.Errorf("needs a subscript for each dimension of %v, but has %d", memref.Type(), a.NumResults())
 	}
-	return verifyInputs(op, a.operands, a.NumDims(), a.NumInputs())
+	return a.verify(op)
 }
 
 func verifyVectorAccess(op *ir.Op) error {
@@ -168,11 +153,13 @@ func (t transferOp) print(p *asm.Printer, op *ir.Op) {
 }
 
 func registerAccesses(d *ir.Dialect) {
-	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore} {
-		d.Add(def, subscripts)
-	}
-	d.Add(prefetch, subscripts, access.PrefetchSyntax)
+	skipCast, simplify := rewrite.Folds(access.SkipCast), rewrite.Patterns(simplerMap)
+	d.Add(Load, subscripts, skipCast, rewrite.Folds(constantElement), simplify)
+	d.Add(Store, subscripts, skipCast, simplify)
+	d.Add(VectorLoad, subscripts, simplify)
+	d.Add(VectorStore, subscripts, simplify)
+	d.Add(prefetch, subscripts, access.PrefetchSyntax, skipCast, simplify)
 	for _, t := range []transferOp{dmaStart, dmaWait} {
-		d.Add(t.OpDef, asm.Custom(t.parse, t.print))
+		d.Add(t.OpDef, asm.Custom(t.parse, t.print), skipCast)
 	}
 }

@@ -18,9 +18,6 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerLoops(d)
 	registerConditions(d)
 	attachInterfaces()
-	attachMapRules()
-	attachControlRules()
-	attachBasisRules()
 	defineMeanings(d)
 	return d
 })

@@ -6,15 +6,9 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachBasisRules() {
-	DelinearizeIndex.Attach(rewrite.Folds(staticBasis, knownIndices),
-		rewrite.Patterns(undoneJoin, splitByOne, splitOfLastIndex))
-	linearizeIndex.Attach(rewrite.Folds(staticBasis, knownPosition),
-		rewrite.Patterns(undoneSplit, leadingZero, joinByOne))
-}
 
 // unbounded stands for the outermost size of a basis that leaves it out.
 var unbounded = mixed.Index{Static: ir.Dynamic}
@@ -114,12 +108,10 @@ var knownPosition = rewrite.Fold{
 	},
 }
 
-var undoneJoin = rewrite.Pattern{
-	Name:    "CancelDelinearizeOfLinearizeDisjointExactTail",
-	Summary: "Splitting by the sizes that disjoint indices were joined by gives those indices back.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		joined := op.Named("linear").DefinedBy(linearizeIndex)
-		if joined == nil || !isDisjoint(joined) {
+var undoneJoin = rules.After(linearizeIndex).Pattern("CancelDelinearizeOfLinearizeDisjointExactTail",
+	"Splitting by the sizes that disjoint indices were joined by gives those indices back.",
+	func(rw *rewrite.Rewriter, op, joined *ir.Op) rewrite.Result {
+		if !isDisjoint(joined) {
 			return rw.Decline("%v is not a disjoint affine.linearize_index", op.Named("linear"))
 		}
 		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
@@ -137,8 +129,7 @@ var undoneJoin = rewrite.Pattern{
 		kept := len(from) - n
 		outer := split(rw, join(rw, joined, indices[:kept], from[:kept]), to[:len(to)-n])
 		return rw.Replace(op, append(outer, indices[kept:]...)...)
-	},
-}
+	})
 
 var splitByOne = rewrite.Pattern{
 	Name:    "DropUnitExtentBasis",
@@ -159,13 +150,11 @@ var splitByOne = rewrite.Pattern{
 	},
 }
 
-var splitOfLastIndex = rewrite.Pattern{
-	Name: "SplitDelinearizeSpanningLastLinearizeArg",
-	Summary: "The innermost sizes of a split make up the size of the last index that was joined, so that index is " +
+var splitOfLastIndex = rules.After(linearizeIndex).Pattern("SplitDelinearizeSpanningLastLinearizeArg",
+	"The innermost sizes of a split make up the size of the last index that was joined, so that index is "+
 		"split alone.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		joined := op.Named("linear").DefinedBy(linearizeIndex)
-		if joined == nil || !isDisjoint(joined) || len(basisOf(joined)) == 0 {
+	func(rw *rewrite.Rewriter, op, joined *ir.Op) rewrite.Result {
+		if !isDisjoint(joined) || len(basisOf(joined)) == 0 {
 			return rw.Decline("%v is not a disjoint affine.linearize_index with a basis", op.Named("linear"))
 		}
 		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
@@ -179,8 +168,7 @@ var splitOfLastIndex = rewrite.Pattern{
 		}
 		high := split(rw, join(rw, joined, indices[:last], from[:last]), to[:outer])
 		return rw.Replace(op, append(high, split(rw, indices[last], to[outer:])...)...)
-	},
-}
+	})
 
 var leadingZero = rewrite.Pattern{
 	Name:    "DropLinearizeLeadingZero",

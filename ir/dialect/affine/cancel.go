@@ -127,7 +127,7 @@ func (a application) rejoined(i int) (application, bool) {
 		terms, symbol = append(terms, a.input(at).Mul(affine.Const(stride))), symbol && at >= a.NumDims()
 		stride *= size.Static
 	}
-	in := inputs{slices.Clone(a.operands[:a.NumDims()]), slices.Clone(a.operands[a.NumDims():])}
+	in := a.inputs()
 	whole, results := in.add(parts.Named("linear"), symbol, false), a.Results()
 	for j, e := range results {
 		results[j] = withSum(e, terms, whole)

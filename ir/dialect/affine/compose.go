@@ -21,6 +21,10 @@ func (a application) equal(b application) bool {
 // inputs gathers the operands of a new map.
 type inputs struct{ dims, symbols []*ir.Value }
 
+func (a application) inputs() inputs {
+	return inputs{slices.Clone(a.operands[:a.NumDims()]), slices.Clone(a.operands[a.NumDims():])}
+}
+
 func (in *inputs) add(v *ir.Value, symbol, reuse bool) affine.Expr {
 	list, expr := &in.dims, affine.Dim
 	if symbol {
@@ -142,6 +146,12 @@ func (a application) absorbedOne() (application, bool) {
 		return a.rebuilt(exprs, in), true
 	}
 	return a, false
+}
+
+// store puts the map and its operands in an op.
+func (a application) store(op *ir.Op, group, attr string) {
+	op.SetGroup(group, a.operands...)
+	op.SetAttr(attr, ir.MapAttr{Map: a.Map})
 }
 
 func (a application) state(def *ir.OpDef) *ir.State {

@@ -5,14 +5,9 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachControlRules() {
-	For.Attach(rewrite.Folds(knownLoopResults, simplerBounds))
-	parallel.Attach(rewrite.Folds(simplerParallelBounds))
-	ifOp.Attach(rewrite.Folds(simplerCondition), rewrite.Patterns(emptyElse, knownCondition))
-}
 
 func simplerBound(bound application, greatest bool, constants []ir.Attr) application {
 	if values, ok := constantResults(withConstants(bound.Map, constants)); ok {
@@ -37,10 +32,8 @@ var simplerBounds = rewrite.Fold{
 			return f.Decline("its bounds are as simple as they can be made")
 		}
 		return f.InPlace(func() {
-			op.SetGroup("lower", lower.operands...)
-			op.SetGroup("upper", upper.operands...)
-			op.SetAttr("lowerBoundMap", ir.MapAttr{Map: lower.Map})
-			op.SetAttr("upperBoundMap", ir.MapAttr{Map: upper.Map})
+			lower.store(op, "lower", "lowerBoundMap")
+			upper.store(op, "upper", "upperBoundMap")
 		})
 	},
 }
@@ -131,13 +124,6 @@ var knownCondition = rewrite.Pattern{
 		if len(set.Constraints()) > 1 || !set.IsEquality(0) || !constant || value != 0 && value != 1 {
 			return rw.Decline("its condition is neither 0 == 0 nor 1 == 0")
 		}
-		taken := op.Region(int(value)).Entry()
-		if taken == nil {
-			return rw.Erase(op)
-		}
-		results := taken.Last().Operands()
-		rw.Erase(taken.Last())
-		rw.InlineBlock(taken, op.Block(), op)
-		return rw.Replace(op, results...)
+		return control.ReplaceByRegion(rw, op, op.Region(int(value)))
 	},
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // For is affine.for. It runs from the greatest of its lower bounds up to the least of its upper bounds.
@@ -29,7 +32,9 @@ var For = &ir.OpDef{
 		ir.AffineLoop,
 	Terminator: "affine.yield",
 	TypeRules:  []ir.TypeRule{{From: "results", To: "inits"}},
-	Verify:     verifyFor,
+	Format: "custom<Counter>() `=` custom<Bound>($lower, $lowerBoundMap) `to` custom<Bound>($upper, $upperBoundMap) " +
+		"`` custom<Step>($step) (`iter_args` `` custom<Carried>($inits)^)? custom<Body>() attr-dict",
+	Verify: verifyFor,
 	Trap: func(op *ir.Op) string {
 		if op.IntAttr("step") != 1 {
 			return "its step is not 1, and only such a loop counts as sure to end"
@@ -38,19 +43,11 @@ var For = &ir.OpDef{
 	},
 }
 
-var yield = &ir.OpDef{
-	Name:     "affine.yield",
-	Summary:  "Ends the body of a loop or condition with its values.",
-	Operands: []ir.ValueSpec{ir.Variadic("values", ir.AnyType)},
-	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
-	Parents:  []string{"affine.for", "affine.if", "affine.parallel"},
-	Format:   "attr-dict ($values^ `:` type($values))?",
-	Verify: func(op *ir.Op) error {
-		if got, want := op.OperandTypes(), op.Parent().ResultTypes(); !slices.Equal(got, want) {
-			return fmt.Errorf("yields %v, but '%s' has the results %v", got, op.Parent().Name(), want)
-		}
-		return nil
-	},
+var yield = control.Yield("affine.yield", "Ends the body of a loop or condition with its values.", verifyYield,
+	"affine.for", "affine.if", "affine.parallel")
+
+func verifyYield(op *ir.Op) error {
+	return require.SameTypes("operands", op.Operands(), "the op around it has results", op.Parent().Results())
 }
 
 // boundOf returns the "lower" or "upper" bound of a loop.
@@ -67,7 +64,7 @@ func verifyFor(op *ir.Op) error {
 		if bound.NumResults() == 0 {
 			return fmt.Errorf("needs at least one %s bound", side)
 		}
-		if err := verifyInputs(op, bound.operands, bound.NumDims(), bound.NumInputs()); err != nil {
+		if err := bound.verify(op); err != nil {
 			return err
 		}
 	}
@@ -106,20 +103,11 @@ func constantResults(m affine.Map) ([]int64, bool) {
 
 func forLoop(op *ir.Op) ir.Loop {
 	trips, _ := TripCount(op)
-	n := op.NumResults()
-	return ir.Loop{
-		Bodies: op.Regions(), Inits: op.UsesIn(op.NumOperands()-n, n), Carried: op.Body().Args()[1:],
-		Yielded: op.Body().Last().UsesIn(0, n), Results: op.Results(), Counters: op.Body().Args()[:1],
-		Runs: trips > 0, Ends: true,
-	}
+	return control.CountedLoop(op, trips > 0, true)
 }
 
 func forFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
-	n := op.NumResults()
-	sources := from.UsesIn(from.NumOperands()-n, n)
-	transfers := []ir.Transfer{
-		{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()},
-	}
+	transfers := control.CountedFlow(op, from, nil)
 	if constants == nil {
 		return transfers
 	}
@@ -132,34 +120,37 @@ func forFlow(op, from *ir.Op, constants []ir.Attr) []ir.Transfer {
 	return transfers
 }
 
-func parseBound(p *asm.OpParser, side, extremum string) {
-	marked, pos := p.Accept(extremum), p.Pos()
-	var m affine.Map
+// extremumOf is the keyword before a "lower" or "upper" bound of several expressions.
+var extremumOf = map[string]string{"lower": "max", "upper": "min"}
+
+func parseBound(p *asm.OpParser, args []string) {
+	side := args[0]
+	marked, pos := p.Accept(extremumOf[side]), p.Pos()
+	m := affine.NewMap(0, 1, affine.Symbol(0))
 	if p.AtOperand() {
 		p.AddOperands(side, p.Operand())
-		m = affine.NewMap(0, 1, affine.Symbol(0))
 	} else {
 		switch bound := p.AttrOfType(ir.Index).(type) {
 		case ir.IntAttr:
 			m = affine.NewMap(0, 0, affine.Const(bound.Int64()))
 		case ir.MapAttr:
 			m = bound.Map
-			parseInputs(p, side, m.NumDims(), m.NumSymbols())
+			parseInputs(p, side, m)
 		default:
 			p.FailAt(pos, "expected a value, a number or a map as the %s bound", side)
 		}
 	}
 	if m.NumResults() > 1 && !marked {
-		p.FailAt(pos, "a %s bound of several expressions needs '%s' before it", side, extremum)
+		p.FailAt(pos, "a %s bound of several expressions needs '%s' before it", side, extremumOf[side])
 	}
-	p.SetAttr(side+"BoundMap", ir.MapAttr{Map: m})
+	p.SetAttr(args[1], ir.MapAttr{Map: m})
 }
 
-func printBound(p *asm.Printer, bound application, extremum string) {
-	n, constant := bound.Result(0).Constant()
-	switch {
+func printBound(p *asm.Printer, op *ir.Op, args []string) {
+	bound := boundOf(op, args[0])
+	switch n, constant := bound.Result(0).Constant(); {
 	case bound.NumResults() > 1:
-		p.Str(extremum + " ")
+		p.Str(extremumOf[args[0]] + " ")
 	case constant && bound.NumInputs() == 0:
 		p.Int(n)
 		return
@@ -171,69 +162,31 @@ func printBound(p *asm.Printer, bound application, extremum string) {
 	printInputs(p, bound.operands, bound.NumDims())
 }
 
-var forSyntax = asm.Custom(
-	func(p *asm.OpParser) {
-		args := []asm.Argument{p.Argument()}
-		args[0].Type = ir.Index
-		p.Expect("=")
-		parseBound(p, "lower", "max")
-		p.Expect("to")
-		parseBound(p, "upper", "min")
+// step reads and prints the step, unless it is 1.
+var step = asm.Directive("Step",
+	func(p *asm.OpParser, _ []string) {
 		if p.Accept("step") {
 			p.DeclaredAttr("step")
 		} else {
 			p.SetAttr("step", ir.IntOf(ir.Index, 1))
 		}
-		var types []ir.Type
-		if p.Accept("iter_args") {
-			carried, inits := p.Assignments()
-			types = p.ArrowTypes()
-			if len(types) != len(carried) {
-				p.FailAt(p.Start(), "the loop carries %d values, but has %d result types", len(carried), len(types))
-			}
-			for i := range carried {
-				carried[i].Type = types[i]
-			}
-			p.AddOperands("inits", inits...)
-			args = append(args, carried...)
-		}
-		p.AddTypes("results", types...)
-		p.EnsureTerminator(p.Region(args...))
-		p.AttrDict()
 	},
-	func(p *asm.Printer, op *ir.Op) {
-		p.Str(" ")
-		p.Value(op.Body().Arg(0))
-		p.ArgumentLoc(op.Body().Arg(0))
-		p.Str(" = ")
-		printBound(p, boundOf(op, "lower"), "max")
-		p.Str(" to ")
-		printBound(p, boundOf(op, "upper"), "min")
+	func(p *asm.Printer, op *ir.Op, _ []string) {
 		if op.IntAttr("step") != 1 {
 			p.Printf(" step %v", op.IntAttr("step"))
 		}
-		if op.NumResults() > 0 {
-			p.Str(" iter_args")
-			p.Assignments(op.Body().Args()[1:], op.Group("inits"))
-			printResultTypes(p, op)
-		}
-		printBody(p, op.Region(0))
-		p.AttrDict(op, "lowerBoundMap", "upperBoundMap", "step")
 	})
 
-func printResultTypes(p *asm.Printer, op *ir.Op) {
-	p.Str(" -> (")
-	p.Types(op.ResultTypes())
-	p.Str(")")
-}
-
-func printBody(p *asm.Printer, r *ir.Region) {
-	p.Str(" ")
-	p.Region(r, asm.RegionStyle{HideArguments: true, HideTerminator: true})
-}
+// locatedCounter takes the place of custom<Counter>, since this loop prints the location of its counter too.
+var locatedCounter = asm.Directive("Counter", control.ParseCounter, func(p *asm.Printer, op *ir.Op, _ []string) {
+	p.Value(op.Body().Arg(0))
+	p.ArgumentLoc(op.Body().Arg(0))
+})
 
 func registerLoops(d *ir.Dialect) {
-	d.Add(For, forSyntax, ir.Implements(forLoop), ir.RegionFlow.Attach(forFlow))
-	d.Add(parallel, parallelSyntax, ir.Implements(parallelLoop))
+	d.Add(For, locatedCounter, control.Syntax, asm.Directive("Bound", parseBound, printBound), step,
+		ir.Implements(forLoop), ir.RegionFlow.Attach(forFlow), rewrite.Folds(knownLoopResults, simplerBounds))
+	d.Add(parallel, control.Syntax, asm.Directive("Bounds", parseBounds, printBounds), stepsAndReductions,
+		ir.Implements(parallelLoop), rewrite.Folds(simplerParallelBounds))
 	d.Add(yield)
 }

@@ -1,11 +1,14 @@
 package affine
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
-	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var ifOp = &ir.OpDef{
@@ -17,51 +20,18 @@ var ifOp = &ir.OpDef{
 	Regions:    []ir.RegionSpec{{Name: "then", MinBlocks: 1}, {Name: "else"}},
 	Traits:     ir.RecursiveEffects | ir.RecursivelySpeculatable,
 	Terminator: "affine.yield",
+	Format:     "custom<Applied>($condition, $inputs) `` custom<Arrow>() $then (`else` $else^)? attr-dict",
 	Verify: func(op *ir.Op) error {
-		otherwise := op.NamedRegion("else").Entry()
-		if op.Body().NumArgs() > 0 || otherwise != nil && otherwise.NumArgs() > 0 {
-			return errors.New("cannot have block arguments")
-		}
-		if otherwise == nil && op.NumResults() > 0 {
+		if op.NamedRegion("else").Empty() && op.NumResults() > 0 {
 			return errors.New("has results, so it needs an else region")
 		}
-		return verifyInputs(op, op.Operands(), conditionOf(op).NumDims(), conditionOf(op).NumInputs())
+		return cmp.Or(require.NoArguments(op), application{conditionOf(op).Map(), op.Operands()}.verify(op))
 	},
 }
 
 func conditionOf(op *ir.Op) affine.Set { return op.Attr("condition").(ir.SetAttr).Set }
 
-func ifFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
-	switch {
-	case from != op:
-		return []ir.Transfer{{Sources: from.UsesIn(0, from.NumOperands()), Targets: op.Results()}}
-	case op.NamedRegion("else").Empty():
-		return []ir.Transfer{{To: op.NamedRegion("then")}, {}}
-	}
-	return []ir.Transfer{{To: op.NamedRegion("then")}, {To: op.NamedRegion("else")}}
+func registerConditions(d *ir.Dialect) {
+	d.Add(ifOp, appliedMap, control.Syntax, control.ChoiceFlow(nil), rewrite.Folds(simplerCondition),
+		rewrite.Patterns(emptyElse, knownCondition))
 }
-
-var ifSyntax = asm.Custom(
-	func(p *asm.OpParser) {
-		set := p.DeclaredAttr("condition").(ir.SetAttr).Set
-		parseInputs(p, "inputs", set.NumDims(), set.NumSymbols())
-		p.AddTypes("results", p.ArrowTypes()...)
-		p.EnsureTerminator(p.Region())
-		if p.Accept("else") {
-			p.EnsureTerminator(p.Region())
-		}
-		p.AttrDict()
-	},
-	func(p *asm.Printer, op *ir.Op) {
-		p.Printf(" %v", op.Attr("condition"))
-		printInputs(p, op.Operands(), conditionOf(op).NumDims())
-		p.ArrowTypes(op.ResultTypes())
-		printBody(p, op.NamedRegion("then"))
-		if !op.NamedRegion("else").Empty() {
-			p.Str(" else")
-			printBody(p, op.NamedRegion("else"))
-		}
-		p.AttrDict(op, "condition")
-	})
-
-func registerConditions(d *ir.Dialect) { d.Add(ifOp, ifSyntax, ir.RegionFlow.Attach(ifFlow)) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // The ops that evaluate a map.
@@ -101,9 +102,13 @@ func verifyBasis(op *ir.Op, indices int) error {
 }
 
 func registerIndexing(d *ir.Dialect) {
-	d.Add(Apply, appliedMap)
-	d.Add(minimum, appliedMap)
-	d.Add(maximum, appliedMap)
-	d.Add(DelinearizeIndex, mixed.SyntaxIn("(", ")"))
-	d.Add(linearizeIndex, mixed.SyntaxIn("(", ")"))
+	d.Add(Apply, appliedMap, rewrite.Folds(knownValue), rewrite.Patterns(simplerMap))
+	for _, def := range []*ir.OpDef{minimum, maximum} {
+		d.Add(def, appliedMap, rewrite.Folds(knownValue),
+			rewrite.Patterns(onlyCandidate, repeatedCandidates, nestedExtremum, simplerMap, sortedCandidates))
+	}
+	d.Add(DelinearizeIndex, mixed.SyntaxIn("(", ")"), rewrite.Folds(staticBasis, knownIndices),
+		rewrite.Patterns(undoneJoin, splitByOne, splitOfLastIndex))
+	d.Add(linearizeIndex, mixed.SyntaxIn("(", ")"), rewrite.Folds(staticBasis, knownPosition),
+		rewrite.Patterns(undoneSplit, leadingZero, joinByOne))
 }

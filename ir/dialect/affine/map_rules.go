@@ -5,30 +5,16 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
-	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachMapRules() {
-	Apply.Attach(rewrite.Folds(knownValue), rewrite.Patterns(simplerMap))
-	for _, def := range []*ir.OpDef{minimum, maximum} {
-		def.Attach(rewrite.Folds(knownValue),
-			rewrite.Patterns(onlyCandidate, repeatedCandidates, nestedExtremum, simplerMap, sortedCandidates))
-	}
-	for _, def := range []*ir.OpDef{Load, Store, prefetch, dmaStart.OpDef, dmaWait.OpDef} {
-		def.Attach(rewrite.Folds(access.SkipCast))
-	}
-	Load.Attach(rewrite.Folds(constantElement))
-	for _, def := range []*ir.OpDef{Load, Store, VectorLoad, VectorStore, prefetch} {
-		def.Attach(rewrite.Patterns(simplerMap))
-	}
-}
 
 var constantElement = rewrite.Fold{
 	Name:    "FoldLoadOfConstantGlobal",
 	Summary: "An element of a constant global is known, if its subscripts are or all elements are equal.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		elements := constantContents(op.Named("memref"))
+		address, _ := ir.As[ir.GlobalAddress](op.Named("memref").Op())
+		elements := address.Constant
 		if elements == nil {
 			return f.Decline("%v is not a constant global", op.Named("memref"))
 		}
@@ -36,21 +22,12 @@ var constantElement = rewrite.Fold{
 			return f.Constant(splat)
 		}
 		indices, known := constantResults(mapOf(op, "map"))
-		flat := int64(0)
-		for i, size := range elements.Type.Dims().Shape {
-			if !known || indices[i] < 0 || indices[i] >= size {
-				return f.Decline("its subscripts are not constants within the global")
-			}
-			flat = flat*size + indices[i]
+		flat, within := shapes.Position(indices, elements.Type.Dims().Shape)
+		if !known || !within {
+			return f.Decline("its subscripts are not constants within the global")
 		}
-		return f.Constant(elements.At(int(flat)))
+		return f.Constant(elements.At(flat))
 	},
-}
-
-// constantContents returns the elements of a buffer that is a constant global with no layout, or nil.
-func constantContents(buffer *ir.Value) *ir.DenseElements {
-	address, _ := ir.As[ir.GlobalAddress](buffer.Op())
-	return address.Constant
 }
 
 // withConstants returns the map with a number for each result that depends on constants alone.
@@ -94,26 +71,22 @@ var knownValue = rewrite.Fold{
 	},
 }
 
-// remap gives an op another map and operands, unless they are those that it has.
-func remap(rw *rewrite.Rewriter, op *ir.Op, a application, unchanged string) rewrite.Result {
-	if a.equal(applicationOf(op)) {
-		return rw.Decline("%s", unchanged)
-	}
-	rw.Modify(op, func() {
-		op.SetGroup("inputs", a.operands...)
-		op.SetAttr("map", ir.MapAttr{Map: a.Map})
-	})
-	return rewrite.Applied
+// remap is the pattern that gives an op another map and operands. The reason is for when they are those that it has.
+func remap(name, summary, reason string, change func(op *ir.Op, a application) application) rewrite.Pattern {
+	return rewrite.Pattern{Name: name, Summary: summary, Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		a := change(op, applicationOf(op))
+		if a.equal(applicationOf(op)) {
+			return rw.Decline(reason)
+		}
+		rw.Modify(op, func() { a.store(op, "inputs", "map") })
+		return rewrite.Applied
+	}}
 }
 
-var simplerMap = rewrite.Pattern{
-	Name:    "SimplifyAffineOp",
-	Summary: "A map absorbs the affine.apply ops and constants among its operands, and is simplified.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		return remap(rw, op, applicationOf(op).composed().canonical().simplifiedByRanges(),
-			"its map is as simple as it can be made")
-	},
-}
+var simplerMap = remap("SimplifyAffineOp",
+	"A map absorbs the affine.apply ops and constants among its operands, and is simplified.",
+	"its map is as simple as it can be made",
+	func(_ *ir.Op, a application) application { return a.composed().canonical().simplifiedByRanges() })
 
 var onlyCandidate = rewrite.Pattern{
 	Name:    "CanonicalizeSingleResultAffineMinMaxOp",
@@ -127,20 +100,14 @@ var onlyCandidate = rewrite.Pattern{
 	},
 }
 
-var repeatedCandidates = rewrite.Pattern{
-	Name:    "DeduplicateAffineMinMaxExpressions",
-	Summary: "An expression that is listed twice is needed once.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		return remap(rw, op, applicationOf(op).withoutRepeats(), "its expressions all differ")
-	},
-}
+var repeatedCandidates = remap("DeduplicateAffineMinMaxExpressions",
+	"An expression that is listed twice is needed once.",
+	"its expressions all differ", func(_ *ir.Op, a application) application { return a.withoutRepeats() })
 
-var nestedExtremum = rewrite.Pattern{
-	Name:    "MergeAffineMinMaxOp",
-	Summary: "A minimum of minimums, or a maximum of maximums, becomes one.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		a := applicationOf(op)
-		in := inputs{slices.Clone(a.operands[:a.NumDims()]), slices.Clone(a.operands[a.NumDims():])}
+var nestedExtremum = remap("MergeAffineMinMaxOp", "A minimum of minimums, or a maximum of maximums, becomes one.",
+	"none of its expressions is just the result of an op of its kind",
+	func(op *ir.Op, a application) application {
+		in := a.inputs()
 		var own, absorbed []affine.Expr
 		for _, e := range a.Results() {
 			if e.IsBinary() || e.Kind() == affine.KindConst || a.operandOf(e).DefinedBy(op.Def()) == nil {
@@ -149,16 +116,15 @@ var nestedExtremum = rewrite.Pattern{
 			}
 			absorbed = append(absorbed, in.adopt(applicationOf(a.operandOf(e).Op()), false)...)
 		}
-		return remap(rw, op, in.apply(append(own, absorbed...)),
-			"none of its expressions is just the result of an op of its kind")
-	},
-}
+		return in.apply(append(own, absorbed...))
+	})
 
-// coefficients returns the factor of each input and then the constant term of an expression, if it is linear.
-func (a application) coefficients(e affine.Expr) ([]int64, bool) {
+// coefficients returns the factor of each input and then the constant term of an expression, or nil if it is not
+// linear.
+func (a application) coefficients(e affine.Expr) []int64 {
 	for part := range e.All() {
 		if part.IsBinary() && part.Kind() != affine.KindAdd && (part.Kind() != affine.KindMul || !part.IsPureAffine()) {
-			return nil, false
+			return nil
 		}
 	}
 	point, row := make([]int64, a.NumInputs()), make([]int64, a.NumInputs()+1)
@@ -169,25 +135,21 @@ func (a application) coefficients(e affine.Expr) ([]int64, bool) {
 		point[i], row[i] = 0, value-constant
 	}
 	row[len(point)] = constant
-	return row, true
+	return row
 }
 
-var sortedCandidates = rewrite.Pattern{
-	Name:    "CanonicalizeAffineMinMaxOpExprAndTermOrder",
-	Summary: "The expressions are sorted by their coefficients, so that equal ops look equal.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		a := applicationOf(op)
+var sortedCandidates = remap("CanonicalizeAffineMinMaxOpExprAndTermOrder",
+	"The expressions are sorted by their coefficients, so that equal ops look equal.",
+	"its expressions are in order, or one is not linear",
+	func(_ *ir.Op, a application) application {
 		rows := map[affine.Expr][]int64{}
 		for _, e := range a.Results() {
-			var linear bool
-			rows[e], linear = a.coefficients(e)
-			if !linear {
-				return rw.Decline("%v is not linear", e)
+			rows[e] = a.coefficients(e)
+			if rows[e] == nil {
+				return a
 			}
 		}
-		sorted := slices.SortedStableFunc(slices.Values(a.Results()), func(x, y affine.Expr) int {
+		return a.withResults(slices.SortedStableFunc(slices.Values(a.Results()), func(x, y affine.Expr) int {
 			return slices.Compare(rows[x], rows[y])
-		})
-		return remap(rw, op, a.withResults(sorted), "its expressions are in order")
-	},
-}
+		}))
+	})

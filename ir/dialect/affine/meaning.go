@@ -122,10 +122,8 @@ func runMap(choose func([]int64) int64) interp.Meaning {
 // checkDivisors stops the run if an expression divides by poison, or by a number that is not positive.
 func (a application) checkDivisors(m *interp.Machine, e affine.Expr, inDivisor bool) {
 	switch {
-	case e.Kind() == affine.KindDim && inDivisor:
-		m.Known(a.operands[e.Position()])
-	case e.Kind() == affine.KindSymbol && inDivisor:
-		m.Known(a.operands[a.NumDims()+e.Position()])
+	case inDivisor && (e.Kind() == affine.KindDim || e.Kind() == affine.KindSymbol):
+		m.Known(a.operandOf(e))
 	case e.IsBinary():
 		divides := e.Kind() != affine.KindAdd && e.Kind() != affine.KindMul
 		a.checkDivisors(m, e.LHS(), inDivisor)

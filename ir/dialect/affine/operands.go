@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
@@ -121,13 +122,13 @@ func (s *affineScope) isDim(v *ir.Value) bool {
 	}
 }
 
-// verifyInputs checks the operands of a map or set that has so many dimensions and inputs in all.
-func verifyInputs(op *ir.Op, operands []*ir.Value, dims, inputs int) error {
-	if len(operands) != inputs {
-		return fmt.Errorf("needs %d operands for its map or set, but has %d", inputs, len(operands))
+// verify checks the operands of a map or set of op.
+func (a application) verify(op *ir.Op) error {
+	if len(a.operands) != a.NumInputs() {
+		return fmt.Errorf("needs %d operands for its map or set, but has %d", a.NumInputs(), len(a.operands))
 	}
-	s := scopeAt(op)
-	for i, v := range operands {
+	s, dims := scopeAt(op), a.NumDims()
+	for i, v := range a.operands {
 		if i < dims && !s.isDim(v) {
 			return fmt.Errorf(
 				"cannot use %v as a dimension: it is no induction variable, symbol or affine function of those", v)
@@ -140,7 +141,8 @@ func verifyInputs(op *ir.Op, operands []*ir.Value, dims, inputs int) error {
 }
 
 // parseInputs reads (dims)[symbols] into an operand group.
-func parseInputs(p *asm.OpParser, group string, dims, symbols int) {
+func parseInputs(p *asm.OpParser, group string, m affine.Map) {
+	dims, symbols := m.NumDims(), m.NumSymbols()
 	operands := p.OperandList("(", ")")
 	given := len(operands)
 	if p.At("[") {
@@ -165,16 +167,21 @@ func printInputs(p *asm.Printer, operands []*ir.Value, dims int) {
 	}
 }
 
-// appliedMap is the directive custom<Applied>($map, $operands): #map(dims)[symbols].
+// appliedMap is the directive custom<Applied>($map, $operands): #map(dims)[symbols]. It takes a set too.
 var appliedMap = asm.Directive("Applied",
-	func(p *asm.OpParser, args []string) {
-		m := p.DeclaredAttr(args[0]).(ir.MapAttr).Map
-		parseInputs(p, args[1], m.NumDims(), m.NumSymbols())
-	},
+	func(p *asm.OpParser, args []string) { parseInputs(p, args[1], mapIn(p.DeclaredAttr(args[0]))) },
 	func(p *asm.Printer, op *ir.Op, args []string) {
 		p.Attr(op.Attr(args[0]))
-		printInputs(p, op.Group(args[1]), mapOf(op, args[0]).NumDims())
+		printInputs(p, op.Group(args[1]), mapIn(op.Attr(args[0])).NumDims())
 	})
+
+// mapIn returns a map, or the constraints of a set as one.
+func mapIn(a ir.Attr) affine.Map {
+	if set, ok := a.(ir.SetAttr); ok {
+		return set.Set.Map()
+	}
+	return a.(ir.MapAttr).Map
+}
 
 // subscripts is the directive custom<Subscripts>($map, $operands): [%i + 1, symbol(%n)].
 var subscripts = asm.Directive("Subscripts",

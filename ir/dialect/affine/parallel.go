@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
@@ -33,8 +34,11 @@ var parallel = &ir.OpDef{
 	Regions:    []ir.RegionSpec{{Name: "body", MinBlocks: 1}},
 	Traits:     ir.AllocationScope | ir.RecursiveEffects | ir.RecursivelySpeculatable | ir.AffineLoop,
 	Terminator: "affine.yield",
-	Verify:     verifyParallel,
-	Trap:       func(op *ir.Op) string { return divisionTrap(parallelBound(op, "lower"), parallelBound(op, "upper")) },
+	Format: "custom<Counters>() `=` custom<Bounds>($lowerBoundsMap, $lowerBoundsGroups) " +
+		"`to` custom<Bounds>($upperBoundsMap, $upperBoundsGroups) " +
+		"`` custom<StepsAndReductions>($steps, $reductions) `` custom<Results>() custom<Body>() attr-dict",
+	Verify: verifyParallel,
+	Trap:   func(op *ir.Op) string { return divisionTrap(parallelBound(op, "lower"), parallelBound(op, "upper")) },
 }
 
 func parallelLoop(op *ir.Op) ir.Loop {
@@ -69,7 +73,7 @@ func verifyParallel(op *ir.Op) error {
 		if len(groups) != rank || total != bound.NumResults() || rank > 0 && slices.Min(groups) < 1 {
 			return fmt.Errorf("needs a %s bound for each of %d induction variables", side, rank)
 		}
-		if err := verifyInputs(op, bound.operands, bound.NumDims(), bound.NumInputs()); err != nil {
+		if err := bound.verify(op); err != nil {
 			return err
 		}
 	}
@@ -79,14 +83,15 @@ func verifyParallel(op *ir.Op) error {
 	return nil
 }
 
-func parseParallelBound(p *asm.OpParser, side, extremum string) {
+func parseBounds(p *asm.OpParser, attrs []string) {
+	side := strings.TrimSuffix(attrs[0], "BoundsMap")
 	var operands asm.AffineOperands
 	var exprs []affine.Expr
 	var groups []ir.Attr
 	expr := func() { exprs = append(exprs, p.AffineExpr(&operands)) }
 	p.List("(", ")", func() {
 		before := len(exprs)
-		if p.Accept(extremum) {
+		if p.Accept(extremumOf[side]) {
 			p.List("(", ")", expr)
 		} else {
 			expr()
@@ -98,7 +103,8 @@ func parseParallelBound(p *asm.OpParser, side, extremum string) {
 	p.SetAttr(side+"BoundsGroups", ir.Dense(ir.Tensor([]int64{int64(len(groups))}, ir.I32, nil), groups...))
 }
 
-func printParallelBound(p *asm.Printer, op *ir.Op, side, extremum string) {
+func printBounds(p *asm.Printer, op *ir.Op, attrs []string) {
+	side := strings.TrimSuffix(attrs[0], "BoundsMap")
 	bound, groups := parallelBound(op, side), op.IntsAttr(side+"BoundsGroups")
 	exprs := bound.Results()
 	p.Str("(")
@@ -109,25 +115,16 @@ func printParallelBound(p *asm.Printer, op *ir.Op, side, extremum string) {
 			p.AffineMapOfValues(group, bound.operands)
 			return
 		}
-		p.Str(extremum + "(")
+		p.Str(extremumOf[side] + "(")
 		p.AffineMapOfValues(group, bound.operands)
 		p.Str(")")
 	})
 	p.Str(")")
 }
 
-var parallelSyntax = asm.Custom(
-	func(p *asm.OpParser) {
-		var args []asm.Argument
-		p.List("(", ")", func() {
-			args = append(args, p.Argument())
-			args[len(args)-1].Type = ir.Index
-		})
-		p.Expect("=")
-		parseParallelBound(p, "lower", "max")
-		p.Expect("to")
-		parseParallelBound(p, "upper", "min")
-		steps := slices.Repeat([]int64{1}, len(args))
+var stepsAndReductions = asm.Directive("StepsAndReductions",
+	func(p *asm.OpParser, _ []string) {
+		steps := slices.Repeat([]int64{1}, len(p.Arguments))
 		if p.Accept("step") {
 			steps = nil
 			p.List("(", ")", func() { steps = append(steps, p.Int()) })
@@ -140,17 +137,8 @@ var parallelSyntax = asm.Custom(
 		}
 		p.SetAttr("steps", ir.IntArray(ir.I64, steps))
 		p.SetAttr("reductions", ir.Array(reductions...))
-		p.AddTypes("results", p.ArrowTypes()...)
-		p.EnsureTerminator(p.Region(args...))
-		p.AttrDict()
 	},
-	func(p *asm.Printer, op *ir.Op) {
-		p.Str(" (")
-		p.Values(op.Body().Args())
-		p.Str(") = ")
-		printParallelBound(p, op, "lower", "max")
-		p.Str(" to ")
-		printParallelBound(p, op, "upper", "min")
+	func(p *asm.Printer, op *ir.Op, _ []string) {
 		if steps := op.IntsAttr("steps"); slices.ContainsFunc(steps, func(step int64) bool { return step != 1 }) {
 			p.Str(" step (")
 			p.Ints(steps)
@@ -160,9 +148,5 @@ var parallelSyntax = asm.Custom(
 			p.Str(" reduce (")
 			p.List(len(reductions), func(i int) { p.Quoted(access.Reduction.Cases[reductions[i]].Keyword) })
 			p.Str(")")
-			printResultTypes(p, op)
 		}
-		printBody(p, op.Region(0))
-		p.AttrDict(op, "reductions", "steps", "lowerBoundsMap", "lowerBoundsGroups", "upperBoundsMap",
-			"upperBoundsGroups")
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
@@ -36,15 +37,9 @@ func staticSizes() rewrite.Pattern {
 	return p
 }
 
-var dimOfAllocation = rewrite.Pattern{
-	Name:    "FoldDimOfAllocTensorOp",
-	Summary: "A size of a new tensor is the one that was asked for, or that of the tensor that was copied.",
-	Root:    tensor.Dim,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("source").DefinedBy(allocTensor)
-		if maker == nil {
-			return rw.Decline("%v is not a %v", op.Named("source"), allocTensor)
-		}
+var dimOfAllocation = rules.After(allocTensor).On(tensor.Dim).Pattern("FoldDimOfAllocTensorOp",
+	"A size of a new tensor is the one that was asked for, or that of the tensor that was copied.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
 		dim, known := shapes.DimIndex(op)
 		if !known || shapes.Of(maker.Result(0)).Shape[dim] != ir.Dynamic {
 			return rw.Decline("%v is not known to be a dynamic dimension", op.Named("index"))
@@ -53,8 +48,7 @@ var dimOfAllocation = rewrite.Pattern{
 			return rw.Replace(op, rw.Value(tensor.Dim, ir.Index, []*ir.Value{original, op.Named("index")}))
 		}
 		return rw.Replace(op, shapes.Sizes(maker)[dim].Value)
-	},
-}
+	})
 
 // dimAcross asks for a size on the other side of a conversion.
 func dimAcross(name string, conversion, after, before *ir.OpDef) rewrite.Pattern {
@@ -72,32 +66,26 @@ func dimAcross(name string, conversion, after, before *ir.OpDef) rewrite.Pattern
 	}
 }
 
-var tensorAgain = rewrite.Fold{
-	Name:    "FoldToTensor",
-	Summary: "A buffer that was just made of a tensor holds that tensor.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		maker := op.Named("buffer").DefinedBy(toBuffer)
-		if maker == nil || maker.Named("tensor").Type() != op.Type() {
+var tensorAgain = rules.After(toBuffer).At("buffer").Fold("FoldToTensor",
+	"A buffer that was just made of a tensor holds that tensor.",
+	func(f *rewrite.Folding, op, maker *ir.Op) rewrite.Result {
+		if maker.Named("tensor").Type() != op.Type() {
 			return f.Decline("%v is not the buffer of a %v", op.Named("buffer"), op.Type())
 		}
 		if maker.Next() != op {
 			return f.Decline("an op since %v might write the buffer", maker)
 		}
 		return f.Value(maker.Named("tensor"))
-	},
-}
+	})
 
-var bufferAgain = rewrite.Fold{
-	Name:    "FoldToBuffer",
-	Summary: "The buffer of a tensor that came from a buffer is that buffer.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		maker := op.Named("tensor").DefinedBy(toTensor)
-		if maker == nil || maker.Named("buffer").Type() != op.Type() {
+var bufferAgain = rules.After(toTensor).At("tensor").Fold("FoldToBuffer",
+	"The buffer of a tensor that came from a buffer is that buffer.",
+	func(f *rewrite.Folding, op, maker *ir.Op) rewrite.Result {
+		if maker.Named("buffer").Type() != op.Type() {
 			return f.Decline("%v does not come from a %v", op.Named("tensor"), op.Type())
 		}
 		return f.Value(maker.Named("buffer"))
-	},
-}
+	})
 
 // writerBetween returns an op that may change or free a buffer after first and before last, or nil.
 func writerBetween(first, last *ir.Op, buffer *ir.Value) *ir.Op {
@@ -115,14 +103,9 @@ func writerBetween(first, last *ir.Op, buffer *ir.Value) *ir.Op {
 	return nil
 }
 
-var otherBuffer = rewrite.Pattern{
-	Name:    "ToBufferToTensorFolding",
-	Summary: "A buffer that becomes a tensor, and then a buffer of another type, is cast or else copied.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("tensor").DefinedBy(toTensor)
-		if maker == nil {
-			return rw.Decline("%v is not a %v", op.Named("tensor"), toTensor)
-		}
+var otherBuffer = rules.After(toTensor).At("tensor").Pattern("ToBufferToTensorFolding",
+	"A buffer that becomes a tensor, and then a buffer of another type, is cast or else copied.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
 		source, t := maker.Named("buffer"), op.Type().(*ir.MemRefType)
 		if alwaysFits(source, t) {
 			return rw.Replace(op, shapes.CastTo(rw, memref.Cast, source, t))
@@ -145,8 +128,7 @@ var otherBuffer = rewrite.Pattern{
 		buffer := rw.Create(allocation).Result(0)
 		rw.Create(&ir.State{Def: memref.Copy, Operands: []*ir.Value{source, buffer}})
 		return rw.Replace(op, buffer)
-	},
-}
+	})
 
 var bufferOfCast = rewrite.Pattern{
 	Name:    "ToBufferOfCast",

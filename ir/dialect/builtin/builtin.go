@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -53,15 +55,12 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 })
 
 func verifyModule(op *ir.Op) error {
-	if op.Body().NumArgs() > 0 {
-		return errors.New("cannot have block arguments")
-	}
 	for _, a := range op.DiscardableAttrs() {
 		if !strings.Contains(a.Name, ".") {
 			return fmt.Errorf("can only have attributes with a dialect's prefix, not '%s'", a.Name)
 		}
 	}
-	return nil
+	return require.NoArguments(op)
 }
 
 var castThatChangesNothing = rewrite.Fold{
@@ -77,10 +76,6 @@ var castThatChangesNothing = rewrite.Fold{
 		if !slices.Equal(ir.TypesOf(originals), op.ResultTypes()) || slices.Contains(originals, op.Result(0)) {
 			return f.Decline("the cast changes the types, and undoes no other cast")
 		}
-		results := make([]rewrite.Folded, len(originals))
-		for i, v := range originals {
-			results[i].Value = v
-		}
-		return f.Results(results...)
+		return rules.Values(f, originals)
 	},
 }

@@ -6,18 +6,12 @@ import (
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-var br = &ir.OpDef{
-	Name:           "cf.br",
-	Summary:        "Goes on in another block.",
-	Operands:       []ir.ValueSpec{ir.Variadic("destOperands", ir.AnyType)},
-	Successors:     []ir.SuccessorSpec{{Name: "dest", Operands: "destOperands"}},
-	Traits:         ir.Pure | ir.Terminator,
-	Format:         "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
-	TakenSuccessor: func(*ir.Op, []ir.Attr) int { return 0 },
-}
+var br = control.Branch("cf.br", "Goes on in another block.", ir.AnyType)
 
 var assert = &ir.OpDef{
 	Name:     "cf.assert",
@@ -32,6 +26,7 @@ var assert = &ir.OpDef{
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "cf"}
 	d.Add(assert, rewrite.Patterns(assertTrue))
+	br.TakenSuccessor = func(*ir.Op, []ir.Attr) int { return 0 }
 	d.Add(br, rewrite.Patterns(mergeSuccessor, passThrough("SimplifyPassThroughBr")))
 	addConditional(d)
 	addSwitch(d)
@@ -50,16 +45,8 @@ func take(rw *rewrite.Rewriter, op *ir.Op, successor int) rewrite.Result {
 	return rw.Erase(op)
 }
 
-var assertTrue = rewrite.Pattern{
-	Name:    "EraseTrueAssert",
-	Summary: "An assertion of something known to be true can never fail.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if ir.ConstantOf(op.Operand(0)) != ir.True {
-			return rw.Decline("%v is not known to be true", op.Operand(0))
-		}
-		return rw.Erase(op)
-	},
-}
+var assertTrue = rules.Needless("EraseTrueAssert", "An assertion of something known to be true can never fail.",
+	"its condition is not known to be true", func(op *ir.Op) bool { return ir.ConstantOf(op.Operand(0)) == ir.True })
 
 var mergeSuccessor = rewrite.Pattern{
 	Name:    "SimplifyBrToBlockWithSinglePred",

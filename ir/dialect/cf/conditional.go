@@ -2,49 +2,29 @@ package cf
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/uses"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-const weightsAttr = "branch_weights"
-
-var condBr = &ir.OpDef{
-	Name:    "cf.cond_br",
-	Summary: "Goes on in one of two blocks, by a condition.",
-	Operands: []ir.ValueSpec{
-		ir.One("condition", ir.BoolOnly), ir.Variadic("trueDestOperands", ir.AnyType),
-		ir.Variadic("falseDestOperands", ir.AnyType),
-	},
-	Attrs: []ir.AttrSpec{{Name: weightsAttr, Kind: ir.DenseArrayKind(ir.I32), Optional: true}},
-	Successors: []ir.SuccessorSpec{
-		{Name: "trueDest", Operands: "trueDestOperands"}, {Name: "falseDest", Operands: "falseDestOperands"},
-	},
-	Traits: ir.Pure | ir.Terminator | ir.SegmentedOperands,
-	Format: "$condition (`weights` `(` $branch_weights^ `)`)? `,` " +
-		"$trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` " +
-		"$falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
-	Verify: func(op *ir.Op) error {
-		switch weights := op.IntsAttr(weightsAttr); {
-		case len(weights) == 0:
-		case len(weights) != 2:
-			return fmt.Errorf("needs a weight for each of its 2 successors, but has %d", len(weights))
-		case weights[0] == 0 && weights[1] == 0:
-			return errors.New("cannot have weights that are all zero")
-		}
-		return nil
-	},
-	TakenSuccessor: func(_ *ir.Op, constants []ir.Attr) int {
-		return slices.Index([]ir.Attr{ir.True, ir.False}, constants[0])
-	},
-}
+var condBr = control.ConditionalBranch("cf.cond_br", "Goes on in one of two blocks, by a condition.", ir.AnyType)
 
 func addConditional(d *ir.Dialect) {
+	condBr.Verify = func(op *ir.Op) error {
+		if slices.Equal(op.IntsAttr(control.WeightsAttr), []int64{0, 0}) {
+			return errors.New("cannot have weights that are all zero")
+		}
+		return control.VerifyWeights(op)
+	}
+	condBr.TakenSuccessor = func(_ *ir.Op, constants []ir.Attr) int {
+		return slices.Index([]ir.Attr{ir.True, ir.False}, constants[0])
+	}
 	d.Add(condBr, rewrite.Patterns(
 		knownSuccessor("SimplifyConstCondBranchPred"), passThrough("SimplifyPassThroughCondBranch"),
 		identicalSuccessors, sameConditionAgain, propagateTruth, avoidUnreachable))
@@ -88,24 +68,14 @@ var propagateTruth = rewrite.Pattern{
 	Name:    "CondBranchTruthPropagation",
 	Summary: "In a block that only one way of the branch leads to, the condition is a constant.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		changed := false
+		condition, changed := op.Named("condition"), false
 		for i, b := range op.Successors() {
-			if b.SinglePredecessor() == nil || b == op.Block() {
-				continue
-			}
-			var constant *ir.Value
-			for _, use := range uses.Among(op.Named("condition"), b.Ops(),
-				func(user *ir.Op) bool { return user.Block() == b }) {
-				if constant == nil {
-					constant, changed = arith.Const(rw, ir.Bool(i == 0)), true
-				}
-				rw.SetOperand(use.Owner(), use.Index(), constant)
+			if b.SinglePredecessor() != nil && b != op.Block() {
+				within := uses.Among(condition, b.Ops(), func(user *ir.Op) bool { return user.Block() == b })
+				changed = control.Assume(rw, within, i == 0) || changed
 			}
 		}
-		if !changed {
-			return rw.Decline("no block that only this branch leads to uses %v", op.Named("condition"))
-		}
-		return rewrite.Applied
+		return rules.Outcome(rw, changed, "no block that only this branch leads to uses %v", condition)
 	},
 }
 

@@ -1,85 +1,37 @@
 package cf
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-const (
-	valuesAttr   = "case_values"
-	segmentsAttr = "case_operand_segments"
-)
-
 // switchOp is cf.switch. Successor 0 is the default, and successor i+1 that of case i.
-var switchOp = &ir.OpDef{
-	Name:    "cf.switch",
-	Summary: "Goes on in one of several blocks, by an integer.",
-	Operands: []ir.ValueSpec{
-		ir.One("flag", ir.AnyInt), ir.Variadic("defaultOperands", ir.AnyType),
-		{Name: "caseOperands", Arity: ir.ZeroOrMore, Parts: segmentsAttr},
-	},
-	Attrs: []ir.AttrSpec{
-		{Name: valuesAttr, Kind: ir.AttrOfKind[*ir.DenseElements]("dense integers"), Optional: true},
-		{Name: segmentsAttr, Kind: ir.DenseArrayKind(ir.I32)},
-	},
-	Successors: []ir.SuccessorSpec{
-		{Name: "defaultDestination", Operands: "defaultOperands"},
-		{Name: "caseDestinations", Operands: "caseOperands", Variadic: true},
-	},
-	Traits: ir.Pure | ir.Terminator | ir.SegmentedOperands,
-	Verify: func(op *ir.Op) error {
-		count := 0
-		if values, ok := op.Attr(valuesAttr).(*ir.DenseElements); ok {
-			if t := op.Named("flag").Type(); values.Type.Dims().Elem != t {
-				return fmt.Errorf("tests a value of type %v, but its cases are of type %v", t, values.Type.Dims().Elem)
-			}
-			count = values.Len()
-		}
-		if count != op.NumSuccessors()-1 {
-			return fmt.Errorf("has %d case values for %d case destinations", count, op.NumSuccessors()-1)
-		}
-		return nil
-	},
-	TakenSuccessor: func(op *ir.Op, constants []ir.Attr) int {
+var switchOp = control.Switch("cf.switch", "Goes on in one of several blocks, by an integer.", ir.AnyInt,
+	"custom<Cases>($case_values, $case_operand_segments)")
+
+func addSwitch(d *ir.Dialect) {
+	switchOp.TakenSuccessor = func(op *ir.Op, constants []ir.Attr) int {
 		if !ir.Is[ir.IntAttr](constants[0]) {
 			return -1
 		}
-		return slices.Index(caseValues(op), constants[0]) + 1
-	},
-}
-
-func addSwitch(d *ir.Dialect) {
-	d.Add(switchOp, asm.Custom(parseSwitch, printSwitch), rewrite.Patterns(
+		return slices.Index(control.CaseValues(op), constants[0]) + 1
+	}
+	d.Add(switchOp, asm.Directive("Cases", parseCases, printCases), rewrite.Patterns(
 		onlyDefault, casesLikeDefault, knownSuccessor("SimplifyConstSwitchValue"),
-		passThrough("SimplifyPassThroughSwitch"),
-		afterCase, afterDefault))
+		passThrough("SimplifyPassThroughSwitch"), afterCase, afterDefault))
 }
 
-func caseValues(op *ir.Op) []ir.Attr {
-	values := make([]ir.Attr, op.NumSuccessors()-1)
-	for i := range values {
-		values[i] = op.Attr(valuesAttr).(*ir.DenseElements).At(i)
+func parseCases(p *asm.OpParser, _ []string) {
+	t := p.TypesOf("value")[0]
+	if !ir.AnyInt.Allows(t) {
+		p.FailAt(p.Start(), "expected an integer type, found %v", t)
 	}
-	return values
-}
-
-func denseCases(t ir.Type, values []ir.Attr) ir.Attr {
-	if len(values) == 0 {
-		return nil
-	}
-	return ir.Dense(ir.Vector([]int64{int64(len(values))}, t), values...)
-}
-
-func parseSwitch(p *asm.OpParser) {
-	p.AddOperands("flag", p.Operand())
-	p.Expect(":")
-	t := asm.TypeOf[*ir.IntType](p.Parser, "an integer type")
-	p.AddTypes("flag", t)
-	p.Expect(",", "[", "default", ":")
+	p.Expect("[", "default", ":")
 	p.SuccessorWithOperands("defaultOperands")
 	var values []ir.Attr
 	var sizes []int64
@@ -89,19 +41,15 @@ func parseSwitch(p *asm.OpParser) {
 		sizes = append(sizes, int64(p.SuccessorWithOperands("caseOperands")))
 	}
 	p.Expect("]")
-	p.SetAttr(valuesAttr, denseCases(t, values))
-	p.SetAttr(segmentsAttr, ir.DenseInts(ir.I32, sizes))
-	p.AttrDict()
+	control.SetCases(p.SetAttr, values, sizes)
 }
 
-func printSwitch(p *asm.Printer, op *ir.Op) {
-	p.Str(" ")
-	p.Value(op.Named("flag"))
-	p.Printf(" : %v, [", op.Named("flag").Type())
+func printCases(p *asm.Printer, op *ir.Op, _ []string) {
+	p.Str("[")
 	p.Newline()
 	p.Str("  default: ")
 	p.SuccessorWithOperands(op.Successor(0), op.SuccessorOperands(0))
-	for i, value := range caseValues(op) {
+	for i, value := range control.CaseValues(op) {
 		p.Str(",")
 		p.Newline()
 		n := value.(ir.IntAttr).Value
@@ -112,7 +60,6 @@ func printSwitch(p *asm.Printer, op *ir.Op) {
 		p.Newline()
 	}
 	p.Str("]")
-	p.AttrDict(op, valuesAttr, segmentsAttr)
 }
 
 // dropCases removes the cases that drop picks by successor and value, and reports whether there were any.
@@ -121,7 +68,7 @@ func dropCases(rw *rewrite.Rewriter, op *ir.Op, drop func(successor int, value i
 	var values []ir.Attr
 	var operands []*ir.Value
 	var sizes []int64
-	for i, value := range caseValues(op) {
+	for i, value := range control.CaseValues(op) {
 		if !drop(i+1, value) {
 			passed := op.SuccessorOperands(i + 1)
 			successors, values = append(successors, op.Successor(i+1)), append(values, value)
@@ -134,8 +81,7 @@ func dropCases(rw *rewrite.Rewriter, op *ir.Op, drop func(successor int, value i
 	rw.Modify(op, func() {
 		op.SetSuccessors(successors)
 		op.SetGroup("caseOperands", operands...)
-		op.SetAttr(valuesAttr, denseCases(op.Named("flag").Type(), values))
-		op.SetAttr(segmentsAttr, ir.DenseInts(ir.I32, sizes))
+		control.SetCases(op.SetAttr, values, sizes)
 	})
 	return true
 }
@@ -155,12 +101,10 @@ var casesLikeDefault = rewrite.Pattern{
 	Name:    "DropSwitchCasesThatMatchDefault",
 	Summary: "A case that does what the default does need not be listed.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !dropCases(rw, op, func(i int, _ ir.Attr) bool {
+		dropped := dropCases(rw, op, func(i int, _ ir.Attr) bool {
 			return op.Successor(i) == op.Successor(0) && slices.Equal(op.SuccessorOperands(i), op.SuccessorOperands(0))
-		}) {
-			return rw.Decline("no case goes to %v with the default's values", op.Successor(0))
-		}
-		return rewrite.Applied
+		})
+		return rules.Outcome(rw, dropped, "no case goes to %v with the default's values", op.Successor(0))
 	},
 }
 
@@ -170,11 +114,11 @@ var afterCase = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		switch edge := earlierTest(op); {
 		case edge == nil:
-			return rw.Decline(noEarlierTest, op.Named("flag"))
+			return rw.Decline(noEarlierTest, op.Named("value"))
 		case edge.Index() == 0:
 			return rw.Decline("the earlier switch came here by its default")
 		default:
-			return take(rw, op, slices.Index(caseValues(op), caseValues(edge.From())[edge.Index()-1])+1)
+			return take(rw, op, slices.Index(control.CaseValues(op), control.CaseValues(edge.From())[edge.Index()-1])+1)
 		}
 	},
 }
@@ -185,15 +129,13 @@ var afterDefault = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		edge := earlierTest(op)
 		if edge == nil {
-			return rw.Decline(noEarlierTest, op.Named("flag"))
+			return rw.Decline(noEarlierTest, op.Named("value"))
 		}
 		excluded := map[ir.Attr]bool{}
-		for _, value := range caseValues(edge.From()) {
+		for _, value := range control.CaseValues(edge.From()) {
 			excluded[value] = true
 		}
-		if edge.Index() != 0 || !dropCases(rw, op, func(_ int, value ir.Attr) bool { return excluded[value] }) {
-			return rw.Decline("the earlier switch rules out none of the cases")
-		}
-		return rewrite.Applied
+		dropped := edge.Index() == 0 && dropCases(rw, op, func(_ int, value ir.Attr) bool { return excluded[value] })
+		return rules.Outcome(rw, dropped, "the earlier switch rules out none of the cases")
 	},
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -35,19 +37,10 @@ var Func = &ir.OpDef{
 }
 
 // Return is func.return.
-var Return = &ir.OpDef{
-	Name:     "func.return",
-	Summary:  "Leaves the function with its results.",
-	Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
-	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
-	Parents:  []string{"func.func"},
-	Format:   "attr-dict ($operands^ `:` type($operands))?",
-	Verify: func(op *ir.Op) error {
-		if got, want := op.OperandTypes(), typeOf(op.Parent()).Results; !slices.Equal(got, want) {
-			return fmt.Errorf("returns %v, but @%s is declared to return %v", got, op.Parent().SymbolName(), want)
-		}
-		return nil
-	},
+var Return = control.Yield("func.return", "Leaves the function with its results.", verifyReturn, "func.func")
+
+func verifyReturn(op *ir.Op) error {
+	return funclike.VerifyReturn(op, op.Parent(), typeOf(op.Parent()).Results)
 }
 
 // Call is func.call.
@@ -109,10 +102,10 @@ func typeOf(function *ir.Op) *ir.FunctionType {
 }
 
 func verifyReference(op *ir.Op, attr string, inputs, results []ir.Type) error {
-	ref := op.Attr(attr).(ir.SymbolRef)
-	function := ir.LookupSymbol(op, ref)
-	if !function.Is(Func) {
-		return fmt.Errorf("refers to %v, which is no func.func in this module", ref)
+	ref := op.Attr(attr)
+	function, err := require.Symbol(op, ref, Func)
+	if err != nil {
+		return err
 	}
 	if t := typeOf(function); !slices.Equal(t.Inputs, inputs) || !slices.Equal(t.Results, results) {
 		return fmt.Errorf("takes %v to be of type %v, but it is of type %v", ref, ir.Function(inputs, results), t)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -45,7 +46,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 		gridIndex("gpu.block_id", "The number of the thread's block within the grid."),
 		gridIndex("gpu.block_dim", "The number of threads in a block."),
 		gridIndex("gpu.grid_dim", "The number of blocks in the grid."),
-		gridIndex("gpu.global_id", "The number of the thread within the grid."),
+		globalID,
 		gridIndex("gpu.cluster_id", "The number of the thread's cluster within the grid."),
 		gridIndex("gpu.cluster_dim", "The number of clusters in the grid."),
 		gridIndex("gpu.cluster_block_id", "The number of the thread's block within its cluster."),
@@ -60,10 +61,8 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d.Add(Shuffle, asm.NamedResults("shuffleResult", "valid"))
 	d.Add(Rotate, asm.NamedResults("rotateResult", "valid"))
 	d.Add(Barrier, rewrite.Patterns(eraseRepeatedBarrier))
-	for _, def := range d.Ops() {
-		if def == threadID || def == LaneID || def == Shuffle || def == Rotate || def.Name == "gpu.global_id" {
-			def.Attach(ir.Implements(func(*ir.Op) PerLane { return PerLane{} }))
-		}
+	for _, def := range []*ir.OpDef{threadID, globalID, LaneID, Shuffle, Rotate} {
+		def.Attach(ir.Implements(func(*ir.Op) PerLane { return PerLane{} }))
 	}
 	Shuffle.Trap, Rotate.Trap = exchangeTrap, exchangeTrap
 	registerWarp(d)
@@ -93,7 +92,10 @@ var (
 	exchangeResults = []ir.ValueSpec{ir.One("result", exchanged), ir.One("valid", ir.BoolOnly)}
 )
 
-var threadID = gridIndex("gpu.thread_id", "The number of the thread within its block.")
+var (
+	threadID = gridIndex("gpu.thread_id", "The number of the thread within its block.")
+	globalID = gridIndex("gpu.global_id", "The number of the thread within the grid.")
+)
 
 func gridIndex(name, summary string) *ir.OpDef {
 	return &ir.OpDef{
@@ -165,13 +167,5 @@ var Barrier = &ir.OpDef{
 	Format:  "attr-dict",
 }
 
-var eraseRepeatedBarrier = rewrite.Pattern{
-	Name:    "EraseRedundantGpuBarrierOps",
-	Summary: "Of two barriers in a row, one is enough.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !op.Next().Is(Barrier) {
-			return rw.Decline("the next op is not a barrier")
-		}
-		return rw.Erase(op)
-	},
-}
+var eraseRepeatedBarrier = rules.Needless("EraseRedundantGpuBarrierOps", "Of two barriers in a row, one is enough.",
+	"the next op is not a barrier", func(op *ir.Op) bool { return op.Next().Is(Barrier) })

@@ -167,6 +167,4 @@ func placeIn(whole, share []int64, lane int, at []int64) []int64 {
 }
 
 // TellsLane reports whether an op's result tells the threads of a block apart.
-func TellsLane(op *ir.Op) bool {
-	return op.Is(LaneID) || op.Is(threadID) || op.Name() == "gpu.global_id"
-}
+func TellsLane(op *ir.Op) bool { return op.Is(LaneID) || op.Is(threadID) || op.Is(globalID) }

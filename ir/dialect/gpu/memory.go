@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -117,21 +118,15 @@ var dealloc = async(&ir.OpDef{
 	Format:   "` ` `` $memref attr-dict `:` type($memref)",
 })
 
-var dimOfAlloc = rewrite.Pattern{
-	Name:    "SimplifyDimOfAllocOp",
-	Summary: "A size of a memref from gpu.alloc is the one that was asked for.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("source").DefinedBy(alloc)
-		if maker == nil {
-			return rw.Decline("%v is not from gpu.alloc", op.Named("source"))
-		}
+var dimOfAlloc = rules.After(alloc).Pattern("SimplifyDimOfAllocOp",
+	"A size of a memref from gpu.alloc is the one that was asked for.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
 		dim, known := shapes.DimIndex(op)
 		if !known || shapes.Sizes(maker)[dim].Value == nil {
 			return rw.Decline("%v is not known to be a dynamic dimension", op.Named("index"))
 		}
 		return rw.Replace(op, shapes.Sizes(maker)[dim].Value)
-	},
-}
+	})
 
 var unreadCopy = rewrite.Pattern{
 	Name:    "EraseTrivialCopyOp",

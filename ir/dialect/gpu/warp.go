@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 )
 
 // Warp is gpu.warp_execute_on_lane_0.
@@ -18,21 +18,17 @@ var Warp = &ir.OpDef{
 	Regions:    []ir.RegionSpec{{Name: "warpRegion", MinBlocks: 1, MaxBlocks: 1}},
 	Traits:     ir.RecursiveEffects | ir.SingleBlock,
 	Terminator: "gpu.yield",
-	Verify:     verifyWarp,
+	Format: "`(` $laneid `)` `` `[` $warp_size `]` (`args` `(` $args^ `:` type($args) `)`)? `` custom<Results>() " +
+		"$warpRegion attr-dict",
+	Verify: verifyWarp,
 }
 
 // Yield is gpu.yield.
-var Yield = &ir.OpDef{
-	Name:     "gpu.yield",
-	Summary:  "Gives the results of a warp region, or of the body of a reduction.",
-	Operands: []ir.ValueSpec{ir.Variadic("values", ir.AnyType)},
-	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
-	Format:   "attr-dict ($values^ `:` type($values))?",
-}
+var Yield = control.Yield("gpu.yield", "Gives the results of a warp region, or of the body of a reduction.", nil)
 
 // A warp op has no [ir.RegionFlow]: what a lane receives is not the value that was handed over, but a share of it.
 func registerWarp(d *ir.Dialect) {
-	d.Add(Warp, asm.Custom(parseWarp, printWarp))
+	d.Add(Warp, control.Syntax)
 	d.Add(Yield)
 }
 
@@ -88,46 +84,4 @@ func checkShare(whole, share ir.Type, lanes int64) error {
 		return fmt.Errorf("has %d lanes, but that many of %v do not make %v", lanes, share, whole)
 	}
 	return nil
-}
-
-func parseWarp(p *asm.OpParser) {
-	p.Expect("(")
-	p.AddOperands("laneid", p.Operand())
-	p.Expect(")", "[")
-	p.SetAttr("warp_size", ir.IntOf(ir.I64, p.Int()))
-	p.Expect("]")
-	if p.Accept("args") {
-		p.Expect("(")
-		p.AddOperands("args", p.Operands()...)
-		p.Expect(":")
-		p.AddTypes("args", p.Types()...)
-		p.Expect(")")
-	}
-	p.AddTypes("results", p.ArrowTypes()...)
-	p.EnsureTerminator(p.Region())
-	p.AttrDict()
-}
-
-func printWarp(p *asm.Printer, op *ir.Op) {
-	p.Str("(")
-	p.Value(op.Named("laneid"))
-	p.Str(")[")
-	p.Int(op.IntAttr("warp_size"))
-	p.Str("]")
-	if op.NumOperands() > 1 {
-		args := op.Group("args")
-		p.Str(" args(")
-		p.Values(args)
-		p.Str(" : ")
-		p.Types(ir.TypesOf(args))
-		p.Str(")")
-	}
-	if op.NumResults() > 0 {
-		p.Str(" -> (")
-		p.Types(op.ResultTypes())
-		p.Str(")")
-	}
-	p.Str(" ")
-	p.Region(op.Region(0), asm.RegionStyle{HideTerminator: true})
-	p.AttrDict(op, "warp_size")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -60,18 +61,12 @@ var sameOrder = rewrite.Fold{
 	},
 }
 
-var transposeTwice = rewrite.Pattern{
-	Name:    "FoldTransposeWithTranspose",
-	Summary: "Two transposes become one.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		first := op.Named("inputs").DefinedBy(transpose)
-		if first == nil {
-			return rw.Decline("%v is not a transpose", op.Named("inputs"))
-		}
+var transposeTwice = rules.After(transpose).At("inputs").Pattern("FoldTransposeWithTranspose",
+	"Two transposes become one.",
+	func(rw *rewrite.Rewriter, op, first *ir.Op) rewrite.Result {
 		both := pick(first.IntsAttr("permutation"), op.IntsAttr("permutation"))
 		return rw.Replace(op, spread(rw, transpose, first.Named("inputs"), op.Named("outputs"), both...))
-	},
-}
+	})
 
 var transposeFirst = rewrite.Pattern{
 	Name:    "SwapTransposeWithBroadcast",
@@ -96,18 +91,12 @@ var transposeFirst = rewrite.Pattern{
 	},
 }
 
-var broadcastTwice = rewrite.Pattern{
-	Name:    "FoldBroadcasts",
-	Summary: "Two broadcasts become one.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		first := op.Named("inputs").DefinedBy(broadcast)
-		if first == nil {
-			return rw.Decline("%v is not a broadcast", op.Named("inputs"))
-		}
+var broadcastTwice = rules.After(broadcast).At("inputs").Pattern("FoldBroadcasts",
+	"Two broadcasts become one.",
+	func(rw *rewrite.Rewriter, op, first *ir.Op) rewrite.Result {
 		added := op.IntsAttr("dimensions")
 		kept := others(len(shapeOf(op.Result(0))), added)
 		both := slices.Concat(added, pick(kept, first.IntsAttr("dimensions")))
 		slices.Sort(both)
 		return rw.Replace(op, spread(rw, broadcast, first.Named("inputs"), op.Named("outputs"), both...))
-	},
-}
+	})

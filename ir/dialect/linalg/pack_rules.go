@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -66,7 +67,7 @@ func skipPackCasts(name string) rewrite.Pattern {
 		Name:    name,
 		Summary: "Packing can use the tensor behind a cast that only forgets sizes, which may fix the tiles' sizes.",
 		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			operands, changed := behindCasts(op, tensor.MorePrecise)
+			operands, changed := behindCasts(op, shapes.MorePrecise)
 			if !changed {
 				return rw.Decline(noVagueOperand)
 			}

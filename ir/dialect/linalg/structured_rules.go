@@ -122,7 +122,7 @@ var skipTensorCasts = rewrite.Pattern{
 	Name:    "FoldTensorCastProducerOp",
 	Summary: "An op can use the tensor behind a cast that only forgets sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		operands, changed := behindCasts(op, tensor.MorePrecise)
+		operands, changed := behindCasts(op, shapes.MorePrecise)
 		if !changed {
 			return rw.Decline(noVagueOperand)
 		}
@@ -143,7 +143,7 @@ var castOutputFirst = rewrite.Pattern{
 		switch {
 		case !ir.Declares[indexing](op):
 			return rw.Decline("%v is not a result of a structured linalg op", result)
-		case !tensor.Refines(cast.Type(), result.Type()):
+		case !shapes.Refines(cast.Type(), result.Type()):
 			return rw.Decline("it forgets sizes of %v", result)
 		case op.Block() != cast.Block() || !op.IsBefore(cast):
 			return rw.Decline("it may not run whenever %v does", op)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -108,16 +109,14 @@ func extractFrom(f *rewrite.Folding, op *ir.Op, container *ir.Value, position []
 	})
 }
 
-var extractOfExtract = rewrite.Fold{
-	Name: "ExtractValueOfExtract", Summary: "A member of a member is taken from the outer aggregate at once.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(extractValueOp)
-		if inner == nil || inner == op {
+var extractOfExtract = rules.After(extractValueOp).Fold("ExtractValueOfExtract",
+	"A member of a member is taken from the outer aggregate at once.",
+	func(f *rewrite.Folding, op, inner *ir.Op) rewrite.Result {
+		if inner == op {
 			return f.Decline("%v is not a member of another aggregate", op.Operand(0))
 		}
 		return extractFrom(f, op, inner.Operand(0), slices.Concat(inner.IntsAttr("position"), op.IntsAttr("position")))
-	},
-}
+	})
 
 var extractOfConstant = rewrite.Fold{
 	Name: "ExtractValueOfConstant", Summary: "A member of a constant is a constant.",

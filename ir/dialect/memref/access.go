@@ -1,19 +1,22 @@
 package memref
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var (
-	buffer      = ir.One("memref", ir.RankedMemRef)
-	accessAttrs = []ir.AttrSpec{{Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.False}, alignment}
-	atomicType  = ir.AnyOf(ir.SignlessInt, ir.AnyFloat)
+	buffer        = ir.One("memref", ir.RankedMemRef)
+	atomicType    = ir.AnyOf(ir.SignlessInt, ir.AnyFloat)
+	verifyIndices = shapes.VerifyIndices("memref")
 )
 
 // Load is memref.load.
@@ -22,10 +25,10 @@ var Load = &ir.OpDef{
 	Summary:   "Reads one element.",
 	Operands:  []ir.ValueSpec{buffer.With(ir.Reads), shapes.Indices},
 	Results:   []ir.ValueSpec{ir.One("value", ir.AnyType)},
-	Attrs:     accessAttrs,
+	Attrs:     access.Attrs,
 	TypeRules: []ir.TypeRule{shapes.ElementRule("memref", "value")},
 	Format:    "$memref `[` $indices `]` attr-dict `:` type($memref)",
-	Verify:    shapes.VerifyIndices("memref"),
+	Verify:    verifyIndices,
 }
 
 // Store is memref.store.
@@ -33,10 +36,10 @@ var Store = &ir.OpDef{
 	Name:      "memref.store",
 	Summary:   "Writes one element.",
 	Operands:  []ir.ValueSpec{ir.One("value", ir.AnyType), buffer.With(ir.Writes), shapes.Indices},
-	Attrs:     accessAttrs,
+	Attrs:     access.Attrs,
 	TypeRules: []ir.TypeRule{shapes.ElementRule("memref", "value")},
 	Format:    "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
-	Verify:    shapes.VerifyIndices("memref"),
+	Verify:    verifyIndices,
 }
 
 // Copy is memref.copy.
@@ -62,7 +65,7 @@ var prefetch = &ir.OpDef{
 	Operands: []ir.ValueSpec{buffer.With(ir.Writes), shapes.Indices},
 	Attrs:    access.PrefetchAttrs(),
 	Format:   "$memref `[` $indices `]` " + access.PrefetchFormat,
-	Verify:   shapes.VerifyIndices("memref"),
+	Verify:   verifyIndices,
 }
 
 var atomicUpdate = &ir.OpDef{
@@ -75,10 +78,8 @@ var atomicUpdate = &ir.OpDef{
 	Format: "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` " +
 		"type($old)",
 	Verify: func(op *ir.Op) error {
-		if !access.Combines(op.Attr("kind"), op.Type()) {
-			return fmt.Errorf("has a kind that does not work on %v", op.Type())
-		}
-		return shapes.VerifyIndices("memref")(op)
+		combines := access.Combines(op.Attr("kind"), op.Type())
+		return cmp.Or(require.That(combines, "has a kind that does not work on %v", op.Type()), verifyIndices(op))
 	},
 }
 
@@ -92,10 +93,7 @@ var atomicRegion = &ir.OpDef{
 	TypeRules:  []ir.TypeRule{shapes.ElementRule("memref", "result")},
 	Format:     "$memref `[` $indices `]` `:` type($memref) $body attr-dict",
 	Verify: func(op *ir.Op) error {
-		if body := op.Body(); body.NumArgs() != 1 || body.Arg(0).Type() != op.Type() {
-			return fmt.Errorf("needs one block argument, of type %v", op.Type())
-		}
-		return shapes.VerifyIndices("memref")(op)
+		return cmp.Or(require.Arguments(op, "the old element", op.Type()), verifyIndices(op))
 	},
 	VerifyRegions: func(op *ir.Op) error {
 		for inner := range op.Region(0).PostOrder() {
@@ -128,14 +126,19 @@ var (
 	rank = shapes.Rank("memref.rank", ir.AnyMemRef)
 )
 
+var skipCast = rewrite.Folds(access.SkipCast)
+
 func registerAccesses(d *ir.Dialect) {
-	d.Add(Load)
-	d.Add(Store)
-	d.Add(Copy)
-	d.Add(prefetch, access.PrefetchSyntax)
-	d.Add(atomicUpdate)
+	d.Add(Load, skipCast)
+	d.Add(Store, skipCast)
+	d.Add(Copy, rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
+	d.Add(prefetch, access.PrefetchSyntax, skipCast)
+	d.Add(atomicUpdate, skipCast)
 	d.Add(atomicRegion)
 	d.Add(atomicYield)
-	d.Add(Dim, asm.NamedResults("dim"))
-	d.Add(rank)
+	d.Add(Dim, asm.NamedResults("dim"), rewrite.Folds(shapes.KnownDim(sizesOf), dimOfCast),
+		rewrite.Patterns(dimOfReshape))
+	d.Add(rank, rewrite.Folds(shapes.KnownRank))
+	d.Add(dmaStart, dmaStartSyntax, skipCast)
+	d.Add(dmaWait, skipCast)
 }

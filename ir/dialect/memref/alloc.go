@@ -3,21 +3,16 @@ package memref
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func isPowerOfTwo(a ir.Attr) bool {
-	n := a.(ir.IntAttr).Int64()
-	return n > 0 && bits.OnesCount64(uint64(n)) == 1
-}
-
-var alignment = ir.AttrSpec{Name: "alignment", Kind: ir.IntKind(ir.I64).Where("that is a power of two",
-	isPowerOfTwo), Optional: true}
 
 // The ops that make buffers.
 var (
@@ -31,7 +26,7 @@ func allocation(name, summary string) *ir.OpDef {
 		Summary:  summary,
 		Operands: []ir.ValueSpec{ir.Variadic("sizes", ir.IndexOnly), ir.Variadic("symbols", ir.IndexOnly)},
 		Results:  []ir.ValueSpec{ir.One("memref", ir.RankedMemRef).With(ir.Allocates)},
-		Attrs:    []ir.AttrSpec{alignment},
+		Attrs:    []ir.AttrSpec{access.Alignment},
 		Traits:   ir.SegmentedOperands,
 		Format:   "`(` $sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($memref)",
 		Verify: func(op *ir.Op) error {
@@ -65,7 +60,7 @@ var realloc = &ir.OpDef{
 	Summary:  "A buffer of another size with the same contents, in place of the old.",
 	Operands: []ir.ValueSpec{ir.One("source", plainRow).With(ir.Frees), ir.Optional("size", ir.IndexOnly)},
 	Results:  []ir.ValueSpec{ir.One("result", plainRow).With(ir.Allocates)},
-	Attrs:    []ir.AttrSpec{alignment},
+	Attrs:    []ir.AttrSpec{access.Alignment},
 	Format:   "$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)",
 	Verify: func(op *ir.Op) error {
 		return errors.Join(verifySameSpace(op), shapes.VerifySameElement(op), shapes.VerifyDynamicSizes(op, "size"))
@@ -94,31 +89,13 @@ var allocaScope = &ir.OpDef{
 	Traits:     ir.AllocationScope | ir.RecursiveEffects,
 	Terminator: "memref.alloca_scope.return",
 	Format:     "(`->` ` ` `(` type($results)^ `)`)? $body attr-dict",
-	Verify: func(op *ir.Op) error {
-		if op.Body().NumArgs() > 0 {
-			return errors.New("cannot have block arguments")
-		}
-		return nil
-	},
+	Verify:     require.NoArguments,
 }
 
-var allocaScopeReturn = &ir.OpDef{
-	Name:     "memref.alloca_scope.return",
-	Summary:  "Ends an alloca_scope with its results.",
-	Operands: []ir.ValueSpec{ir.Variadic("results", ir.AnyType)},
-	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
-	Parents:  []string{"memref.alloca_scope"},
-	Format:   "attr-dict ($results^ `:` type($results))?",
-}
+var allocaScopeReturn = control.Yield("memref.alloca_scope.return", "Ends an alloca_scope with its results.", nil,
+	"memref.alloca_scope")
 
-func allocaScopeFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
-	if from == op {
-		return []ir.Transfer{{To: op.Region(0)}}
-	}
-	return []ir.Transfer{{Sources: from.UsesIn(0, from.NumOperands()), Targets: op.Results()}}
-}
-
-var staticMemRef = ir.AnyMemRef.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() })
+var staticMemRef = shapes.Static(ir.AnyMemRef)
 
 // Global is memref.global. Its "initial_value" is missing for a declaration, and [ir.Unit] if it is uninitialized.
 var Global = &ir.OpDef{
@@ -132,7 +109,7 @@ var Global = &ir.OpDef{
 		})},
 		{Name: "initial_value", Optional: true},
 		{Name: "constant", Kind: ir.UnitKind, Optional: true},
-		alignment,
+		access.Alignment,
 	},
 	Traits: ir.Symbol,
 	Format: "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Contents>($type, $initial_value) " +
@@ -181,23 +158,21 @@ var GetGlobal = &ir.OpDef{
 	Traits:  ir.Pure,
 	Format:  "$name `:` type($result) attr-dict",
 	VerifySymbols: func(op *ir.Op) error {
-		global := ir.LookupSymbol(op, op.Attr("name").(ir.SymbolRef))
-		if !global.Is(Global) {
-			return fmt.Errorf("refers to %v, which is no memref.global in this module", op.Attr("name"))
+		global, err := require.Symbol(op, op.Attr("name"), Global)
+		if err != nil {
+			return err
 		}
-		if t := global.TypeAttr("type"); t != op.Type() {
-			return fmt.Errorf("has the type %v, but the global has %v", op.Type(), t)
-		}
-		return nil
+		return require.Result(op, global.TypeAttr("type"))
 	},
 }
 
 func registerAllocations(d *ir.Dialect) {
-	d.Add(Alloc, asm.NamedResults("alloc"))
-	d.Add(alloca, asm.NamedResults("alloca"))
-	d.Add(realloc)
-	d.Add(dealloc)
-	d.Add(allocaScope, ir.RegionFlow.Attach(allocaScopeFlow))
+	simplify := rewrite.Patterns(shapes.StaticSizes("SimplifyAllocConst", Cast), neverRead)
+	d.Add(Alloc, asm.NamedResults("alloc"), simplify)
+	d.Add(alloca, asm.NamedResults("alloca"), simplify)
+	d.Add(realloc, rewrite.Patterns(neverRead))
+	d.Add(dealloc, skipCast)
+	d.Add(allocaScope, control.ChoiceFlow(nil), rewrite.Patterns(inlineScope, hoistFromScope))
 	d.Add(allocaScopeReturn)
 	d.Add(Global, globalContents)
 	d.Add(GetGlobal)

@@ -5,26 +5,13 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachBufferRules() {
-	for _, def := range []*ir.OpDef{Alloc, alloca} {
-		def.Attach(rewrite.Patterns(shapes.StaticSizes("SimplifyAllocConst", Cast), neverRead))
-	}
-	for _, def := range []*ir.OpDef{Load, Store, dealloc, prefetch, atomicUpdate, dmaStart, dmaWait} {
-		def.Attach(rewrite.Folds(access.SkipCast))
-	}
-	realloc.Attach(rewrite.Patterns(neverRead))
-	allocaScope.Attach(rewrite.Patterns(inlineScope, hoistFromScope))
-	Copy.Attach(rewrite.Folds(copyThroughCast), rewrite.Patterns(emptyCopy, selfCopy))
-	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf), dimOfCast), rewrite.Patterns(dimOfReshape))
-	rank.Attach(rewrite.Folds(shapes.KnownRank))
-}
 
 func sizesOf(maker *ir.Op) mixed.List {
 	switch maker.Def() {
@@ -90,11 +77,7 @@ var inlineScope = rewrite.Pattern{
 		if mayUseStack(op) && (!op.Parent().Has(ir.AllocationScope) || !endsItsRegion(op)) {
 			return rw.Decline("it may allocate, and that memory would live longer without it")
 		}
-		end := op.Body().Last()
-		results := end.Operands()
-		rw.Erase(end)
-		rw.InlineBlock(op.Body(), op.Block(), op)
-		return rw.Replace(op, results...)
+		return control.ReplaceByRegion(rw, op, op.Region(0))
 	},
 }
 
@@ -147,35 +130,19 @@ var copyThroughCast = rewrite.Fold{
 	},
 }
 
-var emptyCopy = rewrite.Pattern{
-	Name:    "FoldEmptyCopy",
-	Summary: "Copying no elements does nothing.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if !slices.Contains(typeOf(op.Named("source")).Shape, 0) &&
-			!slices.Contains(typeOf(op.Named("target")).Shape, 0) {
-			return rw.Decline("neither buffer is known to be empty")
-		}
-		return rw.Erase(op)
-	},
-}
+var emptyCopy = rules.Needless("FoldEmptyCopy", "Copying no elements does nothing.",
+	"neither buffer is known to be empty", func(op *ir.Op) bool {
+		return slices.Contains(typeOf(op.Named("source")).Shape, 0) ||
+			slices.Contains(typeOf(op.Named("target")).Shape, 0)
+	})
 
-var selfCopy = rewrite.Pattern{
-	Name:    "FoldSelfCopy",
-	Summary: "Copying a buffer to itself does nothing.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if op.Named("source") != op.Named("target") {
-			return rw.Decline("the source and the target differ")
-		}
-		return rw.Erase(op)
-	},
-}
+var selfCopy = rules.Needless("FoldSelfCopy", "Copying a buffer to itself does nothing.",
+	"the source and the target differ", func(op *ir.Op) bool { return op.Named("source") == op.Named("target") })
 
-var dimOfReshape = rewrite.Pattern{
-	Name:    "DimOfMemRefReshape",
-	Summary: "A size of a reshaped buffer is read from the shape, right after the reshape.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("source").DefinedBy(reshape)
-		if maker == nil || !new(ir.Dominance).Available(op.Named("index"), maker) {
+var dimOfReshape = rules.After(reshape).Pattern("DimOfMemRefReshape",
+	"A size of a reshaped buffer is read from the shape, right after the reshape.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
+		if !new(ir.Dominance).Available(op.Named("index"), maker) {
 			return rw.Decline("%v is not a reshape at which %v is known already", op.Named("source"), op.Named("index"))
 		}
 		if _, known := shapes.DimIndex(op); !known && !runsWhenever(op, maker) {
@@ -183,13 +150,8 @@ var dimOfReshape = rewrite.Pattern{
 			return rw.Decline(reason, op.Named("index"), departure.EarlyShapeLoad.With(op.Named("index")))
 		}
 		rw.After(maker)
-		size := rw.Value(Load, typeOf(maker.Named("shape")).Elem, []*ir.Value{maker.Named("shape"), op.Named("index")})
-		if size.Type() != ir.Index {
-			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
-		}
-		return rw.Replace(op, size)
-	},
-}
+		return shapes.ReadSize(rw, op, Load, maker)
+	})
 
 // runsWhenever reports whether op is sure to run once an earlier op has.
 func runsWhenever(op, earlier *ir.Op) bool {

@@ -112,8 +112,3 @@ var dmaStartSyntax = asm.Custom(
 		p.AttrDict(op)
 		p.Printf(" : %v, %v, %v", t.source[0].Type(), t.target[0].Type(), t.tag[0].Type())
 	})
-
-func registerTransfers(d *ir.Dialect) {
-	d.Add(dmaStart, dmaStartSyntax)
-	d.Add(dmaWait)
-}

@@ -117,14 +117,18 @@ func expandedType(source *ir.MemRefType, shape []int64, groups shapes.Groups) *i
 		return ir.MemRef(shape, source.Elem, nil, source.Space)
 	}
 	sourceStrides, offset, _ := StridesOf(source)
+	return withLayout(source, shape, offset, expandedStrides(sourceStrides, shape, groups))
+}
+
+func expandedStrides(collapsed, shape []int64, groups shapes.Groups) []int64 {
 	strides := slices.Repeat([]int64{1}, len(shape))
 	for i, group := range groups {
-		stride := sourceStrides[i]
+		stride := collapsed[i]
 		for _, dim := range slices.Backward(group) {
 			strides[dim], stride = stride, shapes.Mul(stride, shape[dim])
 		}
 	}
-	return withLayout(source, shape, offset, strides)
+	return strides
 }
 
 // collapsedType reports false if the dimensions of a group are known not to be contiguous.

@@ -43,11 +43,7 @@ func defineMeanings(d *ir.Dialect) {
 		"reshape": viewing(runReshape), "transpose": viewing(runTranspose),
 		"expand_shape": viewing(runExpand), "collapse_shape": viewing(runCollapse),
 	})
-	for _, def := range d.Ops() {
-		if def.Name == "memref.global" {
-			def.Attach(interp.Globals.Attach(describeGlobal))
-		}
-	}
+	Global.Attach(interp.Globals.Attach(describeGlobal))
 }
 
 func addressIn(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
@@ -239,15 +235,8 @@ func runTranspose(_ *interp.Machine, op *ir.Op, view *interp.MemRef) {
 }
 
 func runExpand(m *interp.Machine, op *ir.Op, view *interp.MemRef) {
-	sizes := shapes.ExpandedIn(m, op, view.Sizes)
-	strides := slices.Repeat([]int64{1}, len(sizes))
-	for i, group := range shapes.GroupsOf(op) {
-		stride := view.Strides[i]
-		for _, dim := range slices.Backward(group) {
-			strides[dim], stride = stride, stride*sizes[dim]
-		}
-	}
-	view.Sizes, view.Strides = sizes, strides
+	view.Sizes = shapes.ExpandedIn(m, op, view.Sizes)
+	view.Strides = expandedStrides(view.Strides, view.Sizes, shapes.GroupsOf(op))
 }
 
 func runCollapse(m *interp.Machine, op *ir.Op, view *interp.MemRef) {

@@ -14,13 +14,10 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	d := &ir.Dialect{Name: "memref", Materialize: arith.Materialize}
 	registerAllocations(d)
 	registerAccesses(d)
-	registerTransfers(d)
 	registerViews(d)
 	attachInterfaces()
 	attachTraps()
 	attachSlots()
-	attachBufferRules()
-	attachViewRules()
 	defineMeanings(d)
 	return d
 })

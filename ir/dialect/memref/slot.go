@@ -95,8 +95,8 @@ func needElement(use *ir.Use, whole slot.Slot, plan slot.Plan) string {
 
 func rewireElement(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, parts map[int64]slot.Slot) {
 	position, _ := elementOf(op)
-	if part := parts[position].Ptr.Op(); op.IntAttr(alignment.Name) > part.IntAttr(alignment.Name) {
-		rw.Modify(part, func() { part.SetAttr(alignment.Name, op.Attr(alignment.Name)) })
+	if part := parts[position].Ptr.Op(); op.IntAttr("alignment") > part.IntAttr("alignment") {
+		rw.SetAttr(part, "alignment", op.Attr("alignment"))
 	}
 	rw.Modify(op, func() {
 		op.SetGroup("memref", parts[position].Ptr)

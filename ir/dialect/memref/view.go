@@ -7,8 +7,11 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // Cast is memref.cast.
@@ -95,7 +98,7 @@ var reshape = shapes.Reshape("memref.reshape", ir.AnyMemRef, func(op *ir.Op) err
 })
 
 var expandShape = shapes.ExpandShape("memref.expand_shape", strided, func(op *ir.Op) error {
-	return verifyResult(op, expandedType(typeOf(op.Named("source")), typeOf(op.Result(0)).Shape, shapes.GroupsOf(op)))
+	return require.Result(op, expandedType(typeOf(op.Named("source")), typeOf(op.Result(0)).Shape, shapes.GroupsOf(op)))
 })
 
 var collapseShape = shapes.CollapseShape("memref.collapse_shape", strided, func(op *ir.Op) error {
@@ -103,15 +106,8 @@ var collapseShape = shapes.CollapseShape("memref.collapse_shape", strided, func(
 	if !ok {
 		return errors.New("cannot merge dimensions that are not contiguous")
 	}
-	return verifyResult(op, want)
+	return require.Result(op, want)
 })
-
-func verifyResult(op *ir.Op, want ir.Type) error {
-	if op.Type() != want {
-		return fmt.Errorf("needs a result of type %v, not %v", want, op.Type())
-	}
-	return nil
-}
 
 var transpose = &ir.OpDef{
 	Name:     "memref.transpose",
@@ -126,13 +122,11 @@ var transpose = &ir.OpDef{
 		if !order.IsPermutation() || order.NumDims() != source.Rank() {
 			return fmt.Errorf("needs a permutation of %d dimensions", source.Rank())
 		}
-		sourceStrides, offset, _ := StridesOf(source)
-		var shape, strides []int64
-		for _, dim := range order.Results() {
-			shape, strides = append(shape, source.Shape[dim.Position()]), append(strides, sourceStrides[dim.Position()])
-		}
+		strides, offset, _ := StridesOf(source)
+		shape, _ := order.Eval(source.Shape)
+		strides, _ = order.Eval(strides)
 		if want := withLayout(source, shape, offset, strides); !sameLayout(want, typeOf(op.Result(0))) {
-			return verifyResult(op, want)
+			return require.Result(op, want)
 		}
 		return nil
 	},
@@ -149,11 +143,9 @@ var assumeAlignment = &ir.OpDef{
 	Summary:  "The same buffer, promised to be aligned.",
 	Operands: []ir.ValueSpec{buffer},
 	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
-	Attrs: []ir.AttrSpec{
-		{Name: "alignment", Kind: ir.IntKind(ir.I32).Where("that is a power of two", isPowerOfTwo)},
-	},
-	Traits: ir.Pure | ir.SameOperandAndResultTypes,
-	Format: "$memref `,` $alignment attr-dict `:` type($memref)",
+	Attrs:    []ir.AttrSpec{{Name: "alignment", Kind: access.PowerOfTwo(ir.I32)}},
+	Traits:   ir.Pure | ir.SameOperandAndResultTypes,
+	Format:   "$memref `,` $alignment attr-dict `:` type($memref)",
 }
 
 var distinctObjects = &ir.OpDef{
@@ -197,7 +189,7 @@ var ExtractStridedMetadata = &ir.OpDef{
 		if want := 2 + 2*source.Rank(); op.NumResults() != want {
 			return fmt.Errorf("needs %d results, but has %d", want, op.NumResults())
 		}
-		return verifyResult(op, ir.MemRef(nil, source.Elem, nil, source.Space))
+		return require.Result(op, ir.MemRef(nil, source.Elem, nil, source.Space))
 	},
 }
 
@@ -211,17 +203,24 @@ func metadataNames(op *ir.Op) []string {
 }
 
 func registerViews(d *ir.Dialect) {
-	d.Add(Cast, asm.NamedResults("cast"))
-	d.Add(spaceCast, asm.NamedResults("memspacecast"))
-	d.Add(subView, mixed.Syntax, asm.NamedResults("subview"))
-	d.Add(reinterpret, mixed.Syntax, asm.NamedResults("reinterpret_cast"))
-	d.Add(byteView, asm.NamedResults("view"))
+	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
+	d.Add(Cast, asm.NamedResults("cast"), rewrite.Folds(castOfCast, shapes.SameType))
+	d.Add(spaceCast, asm.NamedResults("memspacecast"),
+		rewrite.Folds(shapes.SameType, skipInner("FoldMemorySpaceCastChain", spaceCast)))
+	d.Add(subView, mixed.Syntax, asm.NamedResults("subview"), rewrite.Folds(sameWindow),
+		rewrite.Patterns(staticWindow, windowOfCast, wholeWindow))
+	d.Add(reinterpret, mixed.Syntax, asm.NamedResults("reinterpret_cast"),
+		rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, subView), reinterpretNothing),
+		rewrite.Patterns(reinterpretMetadata, staticReinterpret))
+	d.Add(byteView, asm.NamedResults("view"), rewrite.Folds(sameBytes),
+		rewrite.Patterns(shapes.StaticSizes("ViewOpShapeFolder", Cast), viewOfCast))
 	d.Add(reshape, asm.NamedResults("reshape"))
-	d.Add(expandShape, mixed.Syntax, asm.NamedResults("expand_shape"))
-	d.Add(collapseShape, asm.NamedResults("collapse_shape"))
-	d.Add(transpose, bareMap, asm.NamedResults("transpose"))
-	d.Add(assumeAlignment, asm.NamedResults("assume_align"))
+	d.Add(expandShape, mixed.Syntax, asm.NamedResults("expand_shape"), reshapes.ExpandRules(expandOfCast))
+	d.Add(collapseShape, asm.NamedResults("collapse_shape"), reshapes.CollapseRules(collapseOfCast))
+	d.Add(transpose, bareMap, asm.NamedResults("transpose"), rewrite.Folds(transposeChain))
+	d.Add(assumeAlignment, asm.NamedResults("assume_align"), rewrite.Folds(alignedAlready))
 	d.Add(distinctObjects)
 	d.Add(alignedPointer, asm.NamedResults("intptr"))
-	d.Add(ExtractStridedMetadata, asm.ResultNames(metadataNames))
+	d.Add(ExtractStridedMetadata, asm.ResultNames(metadataNames), rewrite.Folds(metadataOfCast),
+		rewrite.Patterns(knownMetadata))
 }

@@ -7,28 +7,10 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachViewRules() {
-	reshapes := shapes.Reshapes{Expand: expandShape, Collapse: collapseShape, Cast: Cast}
-	Cast.Attach(rewrite.Folds(castOfCast, shapes.SameType))
-	spaceCast.Attach(rewrite.Folds(shapes.SameType, skipInner("FoldMemorySpaceCastChain", spaceCast)))
-	subView.Attach(rewrite.Folds(sameWindow), rewrite.Patterns(staticWindow, windowOfCast, wholeWindow))
-	reinterpret.Attach(rewrite.Folds(skipInner("FoldReinterpretOfView", reinterpret, Cast, subView),
-		reinterpretNothing),
-		rewrite.Patterns(reinterpretMetadata, staticReinterpret))
-	byteView.Attach(rewrite.Folds(sameBytes),
-		rewrite.Patterns(shapes.StaticSizes("ViewOpShapeFolder", Cast), viewOfCast))
-	expandShape.Attach(rewrite.Folds(reshapes.Undone()),
-		rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), expandOfCast))
-	collapseShape.Attach(rewrite.Folds(reshapes.Undone()),
-		rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), collapseOfCast))
-	transpose.Attach(rewrite.Folds(transposeChain))
-	assumeAlignment.Attach(rewrite.Folds(alignedAlready))
-	ExtractStridedMetadata.Attach(rewrite.Folds(metadataOfCast), rewrite.Patterns(knownMetadata))
-}
 
 // describe lists the sizes, strides and offset of a type, which is nil if it has no strides.
 func describe(t *ir.MemRefType) []int64 {
@@ -52,48 +34,35 @@ func morePrecise(v *ir.Value) *ir.Value {
 	return cast.Operand(0)
 }
 
-var castOfCast = rewrite.Fold{
-	Name:    "FoldCastOfCast",
-	Summary: "Two casts become one.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(Cast)
-		if inner == nil || typeOf(inner.Operand(0)).Unranked || !CanCast(inner.Operand(0).Type(), op.Type()) {
+var behindCast = rules.Behind("a cast that only forgets", morePrecise)
+
+var castOfCast = rules.After(Cast).Fold("FoldCastOfCast",
+	"Two casts become one.",
+	func(f *rewrite.Folding, op, inner *ir.Op) rewrite.Result {
+		if typeOf(inner.Operand(0)).Unranked || !CanCast(inner.Operand(0).Type(), op.Type()) {
 			return f.Decline("%v is not a cast of a ranked buffer that could be cast directly", op.Operand(0))
 		}
 		return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
-	},
-}
+	})
 
 // skipInner folds an op that would give the same result on what its operand was made from.
 func skipInner(name string, skipped ...*ir.OpDef) rewrite.Fold {
-	return rewrite.Fold{
-		Name:    name,
-		Summary: "An op that overrides all that the one before it did can start from that one's source.",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			inner := op.Named("source").Op()
-			if inner == nil || !slices.Contains(skipped, inner.Def()) ||
-				inner.Is(subView) && !mixed.SliceOf(inner).Offsets.All(0) {
-				return f.Decline("%v is not made by an op that this one overrides", op.Named("source"))
+	return rules.After(skipped...).Fold(name,
+		"An op that overrides all that the one before it did can start from that one's source.",
+		func(f *rewrite.Folding, op, inner *ir.Op) rewrite.Result {
+			if inner.Is(subView) && !mixed.SliceOf(inner).Offsets.All(0) {
+				return f.Decline("%v is not known to start at 0", op.Named("source"))
 			}
-			return f.InPlace(func() { op.SetOperand(0, inner.Named("source")) })
-		},
-	}
+			return rules.ReadInstead(f, op, inner.Named("source"))
+		})
 }
 
-var sameWindow = rewrite.Fold{
-	Name:    "FoldSubView",
-	Summary: "A subview of everything is the buffer itself.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, s := op.Named("source"), mixed.SliceOf(op)
-		inner := source.DefinedBy(subView)
-		whole := s.IsWhole(typeOf(source).Shape) ||
+var sameWindow = rules.Identity("FoldSubView", "A subview of everything is the buffer itself.",
+	"it is not known to cover all of its source", func(op *ir.Op) bool {
+		s, inner := mixed.SliceOf(op), op.Named("source").DefinedBy(subView)
+		return s.IsWhole(typeOf(op.Named("source")).Shape) ||
 			inner != nil && s.Offsets.All(0) && s.Strides.All(1) && s.Sizes.Equal(mixed.SliceOf(inner).Sizes)
-		if !whole || source.Type() != op.Type() {
-			return f.Decline("it is not known to cover all of %v, with the same type", source)
-		}
-		return f.Value(source)
-	},
-}
+	})
 
 // rewindow replaces a subview by one of another source or slice, which drops the same dimensions.
 func rewindow(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, s mixed.Slice) rewrite.Result {
@@ -114,17 +83,11 @@ var staticWindow = shapes.StaticSlice(func(rw *rewrite.Rewriter, op *ir.Op, s mi
 	return rewindow(rw, op, op.Named("source"), s)
 })
 
-var windowOfCast = rewrite.Pattern{
-	Name:    "SubViewOpMemRefCastFolder",
-	Summary: "A subview looks through a cast that only forgets, and so gets a more precise type.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := morePrecise(op.Named("source"))
-		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets", op.Named("source"))
-		}
+var windowOfCast = behindCast.Pattern("SubViewOpMemRefCastFolder",
+	"A subview looks through a cast that only forgets, and so gets a more precise type.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
 		return rewindow(rw, op, source, mixed.SliceOf(op))
-	},
-}
+	})
 
 var wholeWindow = rewrite.Pattern{
 	Name:    "TrivialSubViewOpFolder",
@@ -138,16 +101,9 @@ var wholeWindow = rewrite.Pattern{
 	},
 }
 
-var reinterpretNothing = rewrite.Fold{
-	Name:    "FoldReinterpretCast",
-	Summary: "Giving a buffer the static offset, sizes and strides that it has does nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Named("source").Type() != op.Type() || slices.Contains(describe(typeOf(op.Result(0))), ir.Dynamic) {
-			return f.Decline("the type changes, or is not fully static")
-		}
-		return f.Value(op.Named("source"))
-	},
-}
+var reinterpretNothing = rules.Identity("FoldReinterpretCast",
+	"Giving a buffer the static offset, sizes and strides that it has does nothing.", "its type is not fully static",
+	func(op *ir.Op) bool { return !slices.Contains(describe(typeOf(op.Result(0))), ir.Dynamic) })
 
 // refined returns the sizes, strides and offset in list, with those that a type knows as numbers.
 func refined(list mixed.List, t *ir.MemRefType) mixed.List {
@@ -161,14 +117,9 @@ func refined(list mixed.List, t *ir.MemRefType) mixed.List {
 
 func metadataOf(op *ir.Op) []*ir.Value { return append(op.Results()[2:], op.Result(1)) }
 
-var reinterpretMetadata = rewrite.Pattern{
-	Name:    "ReinterpretCastOpExtractStridedMetadataFolder",
-	Summary: "A buffer that is rebuilt from its own offset, sizes and strides is that buffer.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		parts := op.Named("source").DefinedBy(ExtractStridedMetadata)
-		if parts == nil {
-			return rw.Decline("%v is not the base of another buffer", op.Named("source"))
-		}
+var reinterpretMetadata = rules.After(ExtractStridedMetadata).Pattern("ReinterpretCastOpExtractStridedMetadataFolder",
+	"A buffer that is rebuilt from its own offset, sizes and strides is that buffer.",
+	func(rw *rewrite.Rewriter, op, parts *ir.Op) rewrite.Result {
 		source, s := parts.Operand(0), mixed.SliceOf(op)
 		given := refined(slices.Concat(s.Sizes, s.Strides, s.Offsets), typeOf(op.Result(0)))
 		if given.Equal(refined(mixed.OfValues(metadataOf(parts)), typeOf(source))) {
@@ -176,8 +127,7 @@ var reinterpretMetadata = rewrite.Pattern{
 		}
 		rw.SetNamed(op, "source", source)
 		return rewrite.Applied
-	},
-}
+	})
 
 var staticReinterpret = rewrite.Pattern{
 	Name:    "ReinterpretCastOpConstantFolder",
@@ -228,62 +178,45 @@ var metadataOfCast = rewrite.Fold{
 	},
 }
 
-var sameBytes = rewrite.Fold{
-	Name:    "FoldView",
-	Summary: "A view of the same static type from the first byte is the buffer itself.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Named("source").Type() != op.Type() || !typeOf(op.Named("source")).IsStatic() ||
-			!mixed.Dynamic(op.Named("shift")).Is(0) {
-			return f.Decline("it may start later or have another type")
-		}
-		return f.Value(op.Named("source"))
-	},
-}
+var sameBytes = rules.Identity("FoldView", "A view of the same static type from the first byte is the buffer itself.",
+	"it may start later or have another size",
+	func(op *ir.Op) bool { return typeOf(op.Result(0)).IsStatic() && mixed.Dynamic(op.Named("shift")).Is(0) })
 
-var viewOfCast = rewrite.Pattern{
-	Name:    "ViewOpMemrefCastFolder",
-	Summary: "A view looks through the cast of an allocation.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Named("source").DefinedBy(Cast)
-		if cast == nil || cast.Operand(0).DefinedBy(Alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
+var viewOfCast = rules.After(Cast).Pattern("ViewOpMemrefCastFolder",
+	"A view looks through the cast of an allocation.",
+	func(rw *rewrite.Rewriter, op, cast *ir.Op) rewrite.Result {
+		if cast.Operand(0).DefinedBy(Alloc) == nil || !hasNoLayout(cast.Operand(0).Type()) {
 			return rw.Decline("%v is not a cast of a memref.alloc", op.Named("source"))
 		}
 		rw.SetNamed(op, "source", cast.Operand(0))
 		return rewrite.Applied
-	},
-}
+	})
 
-var collapseOfCast = rewrite.Pattern{
-	Name:    "CollapseShapeOpMemRefCastFolder",
-	Summary: "A collapse looks through a cast that only forgets.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		if source := morePrecise(op.Operand(0)); source != nil {
-			groups := shapes.GroupsOf(op)
-			if t, ok := collapsedType(typeOf(source), groups); ok && CanCast(t, op.Type()) {
-				return rw.Replace(op,
-					shapes.CastTo(rw, Cast, rw.Value(collapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
-			}
+var collapseOfCast = behindCast.Pattern("CollapseShapeOpMemRefCastFolder",
+	"A collapse looks through a cast that only forgets.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
+		t, ok := collapsedType(typeOf(source), shapes.GroupsOf(op))
+		if !ok || !CanCast(t, op.Type()) {
+			return rw.Decline("%v cannot be collapsed alike", source)
 		}
-		return rw.Decline("%v is not a cast that only forgets, of a buffer that can be collapsed", op.Operand(0))
-	},
-}
+		collapsed := rw.Value(collapseShape, t, []*ir.Value{source}, shapes.GroupsOf(op).Attr())
+		return rw.Replace(op, shapes.CastTo(rw, Cast, collapsed, op.Type()))
+	})
 
-var expandOfCast = rewrite.Pattern{
-	Name:    "ExpandShapeOpMemRefCastFolder",
-	Summary: "An expansion looks through a cast that only forgets, if its constant sizes make up for that.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups, sizes := morePrecise(op.Named("source")), shapes.GroupsOf(op), shapes.OutputShape(op).Folded(0)
-		if source == nil || !slices.Equal(groups.Collapse(sizes.Statics()), typeOf(source).Shape) {
-			return rw.Decline("%v is not a cast that only forgets what the output shape says again", op.Named("source"))
+var expandOfCast = behindCast.Pattern("ExpandShapeOpMemRefCastFolder",
+	"An expansion looks through a cast that only forgets, if its constant sizes make up for that.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
+		groups, sizes := shapes.GroupsOf(op), shapes.OutputShape(op).Folded(0)
+		if !slices.Equal(groups.Collapse(sizes.Statics()), typeOf(source).Shape) {
+			return rw.Decline("the output shape does not say again what the cast of %v forgets", source)
 		}
 		t := expandedType(typeOf(source), sizes.Statics(), groups)
 		if !CanCast(t, op.Type()) {
 			return rw.Decline("%v could not be cast to the old type", t)
 		}
-		return rw.Replace(op, shapes.CastTo(rw, Cast,
-			rw.Create(shapes.Expand(expandShape, source, t, groups, sizes)).Result(0), op.Type()))
-	},
-}
+		expanded := shapes.Expand(rw, expandShape, source, t, groups, sizes)
+		return rw.Replace(op, shapes.CastTo(rw, Cast, expanded, op.Type()))
+	})
 
 var transposeChain = rewrite.Fold{
 	Name:    "FoldTranspose",
@@ -304,14 +237,8 @@ var transposeChain = rewrite.Fold{
 	},
 }
 
-var alignedAlready = rewrite.Fold{
-	Name:    "FoldAssumeAlignment",
-	Summary: "Promising the same alignment twice adds nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if inner := op.Operand(0).DefinedBy(assumeAlignment); inner == nil ||
-			inner.Attr("alignment") != op.Attr("alignment") {
-			return f.Decline("%v has no such promise yet", op.Operand(0))
-		}
-		return f.Value(op.Operand(0))
-	},
-}
+var alignedAlready = rules.Identity("FoldAssumeAlignment", "Promising the same alignment twice adds nothing.",
+	"its operand has no such promise yet", func(op *ir.Op) bool {
+		inner := op.Operand(0).DefinedBy(assumeAlignment)
+		return inner != nil && inner.Attr("alignment") == op.Attr("alignment")
+	})

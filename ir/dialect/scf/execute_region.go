@@ -2,8 +2,8 @@ package scf
 
 import (
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/cf"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -16,31 +16,13 @@ var executeRegion = &ir.OpDef{
 	Attrs:   []ir.AttrSpec{{Name: noInlineAttr, Kind: ir.UnitKind, Optional: true}},
 	Regions: []ir.RegionSpec{{Name: "region", MinBlocks: 1}},
 	Traits:  ir.RecursiveEffects,
+	Format:  "`` custom<Arrow>() (`no_inline` $no_inline^)? $region attr-dict",
 	Verify:  verifyYields,
 }
 
 func addExecuteRegion(d *ir.Dialect) {
-	d.Add(executeRegion, asm.Custom(parseExecuteRegion, printExecuteRegion), choiceFlow(nil),
+	d.Add(executeRegion, control.Syntax, control.ChoiceFlow(nil),
 		rewrite.Patterns(inlineOneBlock, inlineBlocks), flowPatterns)
-}
-
-func parseExecuteRegion(p *asm.OpParser) {
-	p.AddTypes("results", p.ArrowTypes()...)
-	if p.Accept(noInlineAttr) {
-		p.SetAttr(noInlineAttr, ir.Unit)
-	}
-	p.Region()
-	p.AttrDict()
-}
-
-func printExecuteRegion(p *asm.Printer, op *ir.Op) {
-	p.ArrowTypes(op.ResultTypes())
-	if op.Attr(noInlineAttr) != nil {
-		p.Str(" " + noInlineAttr)
-	}
-	p.Str(" ")
-	p.Region(op.Region(0), asm.RegionStyle{})
-	p.AttrDict(op, noInlineAttr)
 }
 
 var inlineOneBlock = rewrite.Pattern{
@@ -53,7 +35,7 @@ var inlineOneBlock = rewrite.Pattern{
 		case !op.Region(0).HasOneBlock() || !op.Body().Last().Is(Yield):
 			return rw.Decline("its region is not one block that ends with scf.yield")
 		}
-		return replaceByRegion(rw, op, op.Region(0))
+		return control.ReplaceByRegion(rw, op, op.Region(0))
 	},
 }
 

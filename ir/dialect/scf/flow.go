@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -53,13 +54,6 @@ func (g *flowGraph) onlyOrigin(input *ir.Value) (origin *ir.Value) {
 	return origin
 }
 
-func outcome(rw *rewrite.Rewriter, changed bool, otherwise string) rewrite.Result {
-	if !changed {
-		return rw.Decline("%s", otherwise)
-	}
-	return rewrite.Applied
-}
-
 var flowPatterns = rewrite.Patterns(forwardInvariants, shareDuplicates, dropDeadInputs)
 
 var forwardInvariants = rewrite.Pattern{
@@ -73,7 +67,7 @@ var forwardInvariants = rewrite.Pattern{
 				changed = true
 			}
 		}
-		return outcome(rw, changed, "no result or region argument that is used is always one value from outside")
+		return rules.Outcome(rw, changed, "no result or region argument that is used is always one value from outside")
 	},
 }
 
@@ -97,7 +91,7 @@ var shareDuplicates = rewrite.Pattern{
 				changed = true
 			}
 		}
-		return outcome(rw, changed, "no result or region argument that is used always equals an earlier one")
+		return rules.Outcome(rw, changed, "no result or region argument that is used always equals an earlier one")
 	},
 }
 
@@ -112,23 +106,18 @@ var dropDeadInputs = rewrite.Pattern{
 			}
 		}
 		// An operand may feed an argument and a result, which then stay or go together.
-		dead := func(v *ir.Value) bool {
-			return g.sources[v] != nil && !slices.ContainsFunc(g.sources[v], func(u *ir.Use) bool { return needed[u] })
-		}
-		if !slices.ContainsFunc(g.inputs, dead) {
-			return rw.Decline("every value that it hands on is used")
-		}
+		gone := map[*ir.Value]bool{}
 		var senders []*ir.Op
 		for _, input := range g.inputs {
+			gone[input] = !slices.ContainsFunc(g.sources[input], func(use *ir.Use) bool { return needed[use] })
 			for _, source := range g.sources[input] {
-				if dead(input) && !slices.Contains(senders, source.Owner()) {
+				if gone[input] && !slices.Contains(senders, source.Owner()) {
 					senders = append(senders, source.Owner())
 				}
 			}
 		}
-		gone := map[*ir.Value]bool{}
-		for _, input := range g.inputs {
-			gone[input] = dead(input)
+		if senders == nil {
+			return rw.Decline("every value that it hands on is used")
 		}
 		for _, sender := range senders {
 			var kept []*ir.Value

@@ -2,22 +2,19 @@ package scf
 
 import (
 	"cmp"
-	"fmt"
 	"math/big"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-const (
-	unsignedAttr = "unsignedCmp"
-	// forControls counts the operands of an scf.for that come before the initial values.
-	forControls = 3
-)
+const unsignedAttr = "unsignedCmp"
 
 // For is scf.for.
 var For = &ir.OpDef{
@@ -33,18 +30,15 @@ var For = &ir.OpDef{
 	Traits:     ir.RecursiveEffects | ir.RecursivelySpeculatable | ir.SingleBlock | ir.AllocationScope,
 	Terminator: yieldName,
 	TypeRules:  ir.SameType("lowerBound", "upperBound", "step"),
+	Format: "(`unsigned` $unsignedCmp^)? custom<Counter>() `=` $lowerBound `to` $upperBound `step` $step " +
+		"(`iter_args` `` custom<Carried>($initArgs)^)? `` custom<CounterType>() custom<Body>() attr-dict",
 	Verify: func(op *ir.Op) error {
-		body := op.Body()
-		if body.NumArgs() == 0 || body.Arg(0).Type() != op.Named("lowerBound").Type() {
-			return fmt.Errorf("needs an induction variable of type %v, as its bounds are",
-				op.Named("lowerBound").Type())
-		}
-		return cmp.Or(
-			sameTypes("initial values", op.Group("initArgs"), "results", op.Results()),
-			sameTypes("carried arguments", body.Args()[1:], "results", op.Results()))
+		want := append([]ir.Type{op.Named("lowerBound").Type()}, op.ResultTypes()...)
+		return cmp.Or(require.SameTypes("initial values", op.Group("initArgs"), "results", op.Results()),
+			require.Arguments(op, "an induction variable like its bounds, and a value for each result", want...))
 	},
 	VerifyRegions: func(op *ir.Op) error {
-		return sameTypes("yielded values", yielded(op.Region(0)), "results", op.Results())
+		return require.SameTypes("yielded values", yielded(op.Region(0)), "results", op.Results())
 	},
 	Trap: func(op *ir.Op) string {
 		if step, _ := ir.ConstantInt(op.Named("step")); step != 1 {
@@ -55,27 +49,13 @@ var For = &ir.OpDef{
 }
 
 func addFor(d *ir.Dialect) {
-	d.Add(For, asm.Custom(parseFor, printFor), ir.RegionFlow.Attach(forFlow), ir.Implements(forLoop),
+	d.Add(For, control.Syntax, counterType, ir.RegionFlow.Attach(control.CountedFlow), ir.Implements(forLoop),
 		rewrite.Patterns(trivialLoop, carryUncast), flowPatterns)
-}
-
-func forFlow(op, from *ir.Op, _ []ir.Attr) []ir.Transfer {
-	sources := op.GroupUses("initArgs")
-	if from != op {
-		sources = usesFrom(from, 0)
-	}
-	return []ir.Transfer{
-		{To: op.Region(0), Sources: sources, Targets: op.Body().Args()[1:]}, {Sources: sources, Targets: op.Results()},
-	}
 }
 
 func forLoop(op *ir.Op) ir.Loop {
 	trips, known := tripCount(op)
-	return ir.Loop{
-		Bodies: op.Regions(), Inits: op.GroupUses("initArgs"), Carried: op.Body().Args()[1:],
-		Yielded: usesFrom(op.Body().Last(), 0), Results: op.Results(), Counters: op.Body().Args()[:1],
-		Runs: known && trips > 0, Ends: forEnds(op),
-	}
+	return control.CountedLoop(op, known && trips > 0, forEnds(op))
 }
 
 // forEnds reports whether the counter is known to reach the upper bound without wrapping around.
@@ -96,49 +76,19 @@ func forEnds(op *ir.Op) bool {
 	return !upper.Value.AddOverflowsSigned(step.Value)
 }
 
-func parseFor(p *asm.OpParser) {
-	if p.Accept("unsigned") {
-		p.SetAttr(unsignedAttr, ir.Unit)
-	}
-	args := []asm.Argument{p.Argument()}
-	for i, keyword := range [...]string{"=", "to", "step"} {
-		p.Expect(keyword)
-		p.AddOperands(p.Def().Operands[i].Name, p.Operand())
-	}
-	if p.Accept("iter_args") {
-		args = append(args, parseCarried(p, "initArgs")...)
-	}
-	args[0].Type = ir.Index
-	if p.Accept(":") {
-		args[0].Type = p.Type()
-	}
-	p.AddTypes("lowerBound", args[0].Type)
-	p.EnsureTerminator(p.Region(args...))
-	p.AttrDict()
-}
-
-func printFor(p *asm.Printer, op *ir.Op) {
-	if op.Attr(unsignedAttr) != nil {
-		p.Str(" unsigned")
-	}
-	p.Str(" ")
-	p.Value(op.Body().Arg(0))
-	for i, keyword := range [...]string{" = ", " to ", " step "} {
-		p.Str(keyword)
-		p.Value(op.Operand(i))
-	}
-	if op.NumResults() > 0 {
-		p.Str(" iter_args")
-		p.Assignments(op.Body().Args()[1:], op.Group("initArgs"))
-		printResults(p, op)
-	}
-	if t := op.Named("lowerBound").Type(); t != ir.Index {
-		p.Printf("  : %v", t)
-	}
-	p.Str(" ")
-	p.Region(op.Region(0), implicit)
-	p.AttrDict(op, unsignedAttr)
-}
+// counterType reads and prints the type of the counter, unless it is index.
+var counterType = asm.Directive("CounterType",
+	func(p *asm.OpParser, _ []string) {
+		if p.Accept(":") {
+			p.Arguments[0].Type = p.Type()
+		}
+		p.AddTypes("lowerBound", p.Arguments[0].Type)
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		if t := op.Named("lowerBound").Type(); t != ir.Index {
+			p.Printf("  : %v", t)
+		}
+	})
 
 func tripCount(op *ir.Op) (int, bool) {
 	return trips(op.Named("lowerBound"), op.Named("upperBound"), op.Named("step"), op.Attr(unsignedAttr) == nil)
@@ -201,26 +151,12 @@ var trivialLoop = rewrite.Pattern{
 		case count == 0:
 			return rw.Replace(op, inits...)
 		case count == 1:
-			return replaceByRegion(rw, op, body, append([]*ir.Value{op.Named("lowerBound")}, inits...)...)
+			return control.ReplaceByRegion(rw, op, body, append([]*ir.Value{op.Named("lowerBound")}, inits...)...)
 		case !doesNothing(body) || slices.ContainsFunc(yielded(body), op.Defines):
 			return rw.Decline("it runs more than once, and its body does something")
 		}
 		return rw.Replace(op, yielded(body)...)
 	},
-}
-
-// refiningSource returns the operand of a tensor.cast that only forgets sizes, if v is one, and nil otherwise.
-func refiningSource(v *ir.Value) *ir.Value {
-	source := ir.Uncast(v)
-	if source == nil || !ir.Is[*ir.TensorType](v.Type()) {
-		return nil
-	}
-	from, to := source.Type().(*ir.TensorType), v.Type().(*ir.TensorType)
-	if from == to || from.Unranked || to.Unranked || from.Encoding != to.Encoding ||
-		!shapes.KeepsStatic(to.Shape, from.Shape) {
-		return nil
-	}
-	return source
 }
 
 // retype gives v another type, and its users a cast back to the old one, made at the insertion point.
@@ -235,12 +171,12 @@ var carryUncast = rewrite.Pattern{
 	Summary: "A tensor that is cast to a vaguer type for the loop is carried in its own type, and cast inside.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		for i, init := range op.Group("initArgs") {
-			source := refiningSource(init)
-			if source == nil || !op.Result(i).HasOneUse() {
+			source := shapes.MorePrecise(init)
+			if source == nil || source.Type() == init.Type() || !op.Result(i).HasOneUse() {
 				continue
 			}
 			cast, end := init.Op().Def(), op.Body().Last()
-			rw.SetOperand(op, forControls+i, source)
+			rw.SetOperand(op, op.NamedUse("initArgs").Index()+i, source)
 			rw.AtStart(op.Body())
 			retype(rw, cast, op.Body().Arg(1+i), source.Type())
 			rw.Before(end)

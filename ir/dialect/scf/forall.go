@@ -8,8 +8,9 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -38,7 +39,9 @@ var forall = &ir.OpDef{
 	Regions:    []ir.RegionSpec{oneBlock("region")},
 	Traits:     ir.RecursiveEffects | ir.SingleBlock | ir.AllocationScope | ir.SegmentedOperands,
 	Terminator: "scf.forall.in_parallel",
-	Verify:     verifyForall,
+	Format: "custom<Counters>() `` custom<Grid>($staticLowerBound, $staticUpperBound, $staticStep) " +
+		"(`shared_outs` `` custom<Carried>($outputs)^)? custom<Threads>() attr-dict",
+	Verify: verifyForall,
 }
 
 // inParallel is scf.forall.in_parallel.
@@ -48,6 +51,7 @@ var inParallel = &ir.OpDef{
 	Regions: []ir.RegionSpec{oneBlock("region")},
 	Traits:  ir.Pure | ir.Terminator | ir.NoTerminator | ir.GraphRegions | ir.SingleBlock,
 	Parents: []string{"scf.forall"},
+	Format:  "$region attr-dict",
 	VerifyRegions: func(op *ir.Op) error {
 		for write := range op.Body().Ops() {
 			update, ok := ir.As[ir.ParallelUpdate](write)
@@ -63,22 +67,10 @@ var inParallel = &ir.OpDef{
 }
 
 func addForall(d *ir.Dialect) {
-	d.Add(forall, asm.Custom(parseForall, printForall), ir.Implements(forallLoop), ir.Updates("outputs"),
+	d.Add(forall, control.Syntax, asm.Directive("Grid", parseGrid, printGrid), threads,
+		ir.Implements(forallLoop), ir.Updates("outputs"),
 		rewrite.Patterns(shareUncast, constantControls, dropUnwrittenOutputs, dropTrivialThreads, constantThreadIndex))
-	d.Add(inParallel, asm.Custom(func(p *asm.OpParser) {
-		ensureBlock(p.Region())
-		p.AttrDict()
-	}, func(p *asm.Printer, op *ir.Op) {
-		p.Str(" ")
-		p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
-		p.AttrDict(op)
-	}))
-}
-
-func ensureBlock(r *ir.Region) {
-	if r.Empty() {
-		r.Append(ir.NewBlock())
-	}
+	d.Add(inParallel)
 }
 
 func rankOf(op *ir.Op) int { return len(op.IntsAttr("staticStep")) }
@@ -96,8 +88,8 @@ func verifyForall(op *ir.Op) error {
 		}
 	}
 	want := append(slices.Repeat([]ir.Type{ir.Index}, rank), ir.TypesOf(op.Group("outputs"))...)
-	if got := ir.TypesOf(op.Body().Args()); !slices.Equal(got, want) {
-		return fmt.Errorf("needs a body with arguments of types %v, not %v", want, got)
+	if err := require.Arguments(op, "its induction variables and shared outputs", want...); err != nil {
+		return err
 	}
 	if mapping, ok := op.Attr(mappingAttr).(*ir.ArrayAttr); ok && len(mapping.Elems) > 0 {
 		masks := 0
@@ -110,14 +102,7 @@ func verifyForall(op *ir.Op) error {
 			return fmt.Errorf("needs a mapping for each of its %d dimensions, and at most one mask", rank)
 		}
 	}
-	return sameTypes("shared outputs", op.Group("outputs"), "results", op.Results())
-}
-
-func materialize(rw *rewrite.Rewriter, x mixed.Index) *ir.Value {
-	if x.Value == nil {
-		return arith.ConstIndex(rw, x.Static)
-	}
-	return x.Value
+	return require.SameTypes("shared outputs", op.Group("outputs"), "results", op.Results())
 }
 
 // A dimension is a lower bound, an upper bound and a step.
@@ -137,8 +122,8 @@ func forallLoop(op *ir.Op) ir.Loop { return gridLoop(op, dimensionsOf(op), op.Gr
 
 func dimensionsOf(op *ir.Op) []dimension {
 	dims := make([]dimension, rankOf(op))
-	for i, names := range forallControls {
-		for j, x := range mixed.Of(op, names.dynamic, names.static) {
+	for i := range forallControls {
+		for j, x := range controlsOf(op, i) {
 			dims[j][i] = x
 		}
 	}
@@ -152,74 +137,50 @@ func setDimensions(rw *rewrite.Rewriter, op *ir.Op, dims []dimension) {
 			for j, d := range dims {
 				list[j] = d[i]
 			}
-			op.SetAttr(names.static, ir.DenseInts(ir.I64, list.Statics()))
-			op.SetGroup(names.dynamic, list.Values()...)
+			list.Store(op, names.dynamic, names.static)
 		}
 	})
 }
 
-func parseForall(p *asm.OpParser) {
-	args := parseInductionVariables(p)
-	controls := func(i int) {
-		var numbers []int64
-		p.List("(", ")", func() {
-			if p.AtOperand() {
-				p.AddOperands(forallControls[i].dynamic, p.Operand())
-				numbers = append(numbers, ir.Dynamic)
-			} else {
-				numbers = append(numbers, p.Int())
-			}
-		})
-		p.SetAttr(forallControls[i].static, ir.DenseInts(ir.I64, numbers))
-	}
-	if p.Accept("in") {
-		controls(1)
-		p.SetAttr("staticLowerBound", ir.DenseInts(ir.I64, make([]int64, len(args))))
-		p.SetAttr("staticStep", ir.DenseInts(ir.I64, slices.Repeat([]int64{1}, len(args))))
-	} else {
-		for i, keyword := range [...]string{"=", "to", "step"} {
-			p.Expect(keyword)
-			controls(i)
-		}
-	}
-	if p.Accept("shared_outs") {
-		args = append(args, parseCarried(p, "outputs")...)
-	}
-	body := p.Region(args...)
-	p.EnsureTerminator(body)
-	if body.Entry().Last().Is(inParallel) && len(body.Entry().Last().Regions()) > 0 {
-		ensureBlock(body.Entry().Last().Region(0))
-	}
-	p.AttrDict()
+func controlsOf(op *ir.Op, i int) mixed.List {
+	return mixed.Of(op, forallControls[i].dynamic, forallControls[i].static)
 }
 
-func printForall(p *asm.Printer, op *ir.Op) {
-	dims := dimensionsOf(op)
-	printList(p, " ", op.Body().Args()[:len(dims)])
-	keywords := [...]string{" = (", " to (", " step ("}
-	if !slices.ContainsFunc(dims, func(d dimension) bool { return !d[0].Is(0) || !d[2].Is(1) }) {
-		keywords = [...]string{"", " in (", ""}
+var controlKeywords = [...]string{"=", "to", "step"}
+
+// parseGrid reads all bounds and steps, or "in" and the upper bounds alone.
+func parseGrid(p *asm.OpParser, _ []string) {
+	if p.Accept("in") {
+		mixed.Parse(p, "(", ")", "dynamicUpperBound", "staticUpperBound")
+		p.SetAttr("staticLowerBound", ir.DenseInts(ir.I64, make([]int64, len(p.Arguments))))
+		p.SetAttr("staticStep", ir.DenseInts(ir.I64, slices.Repeat([]int64{1}, len(p.Arguments))))
+		return
 	}
-	for i, keyword := range keywords {
-		if keyword == "" {
-			continue
-		}
-		p.Str(keyword)
-		p.List(len(dims), func(j int) {
-			if c := dims[j][i]; c.Value != nil {
-				p.Value(c.Value)
-			} else {
-				p.Int(c.Static)
-			}
-		})
-		p.Str(")")
+	for i, names := range forallControls {
+		p.Expect(controlKeywords[i])
+		mixed.Parse(p, "(", ")", names.dynamic, names.static)
 	}
-	if op.NumResults() > 0 {
-		p.Str(" shared_outs")
-		p.Assignments(sharedArgs(op), op.Group("outputs"))
-		printResults(p, op)
-	}
-	p.Str(" ")
-	p.Region(op.Region(0), asm.RegionStyle{HideArguments: true, HideTerminator: op.NumResults() == 0})
-	p.AttrDict(op, "staticLowerBound", "staticUpperBound", "staticStep")
 }
+
+func printGrid(p *asm.Printer, op *ir.Op, _ []string) {
+	if controlsOf(op, 0).All(0) && controlsOf(op, 2).All(1) {
+		controlsOf(op, 1).Print(p, " in (", ")")
+		return
+	}
+	for i, keyword := range controlKeywords {
+		controlsOf(op, i).Print(p, " "+keyword+" (", ")")
+	}
+}
+
+// threads reads and prints the body, whose terminator goes without saying if there is no output.
+var threads = asm.Directive("Threads",
+	func(p *asm.OpParser, _ []string) {
+		body := p.Region(p.Arguments...)
+		p.EnsureTerminator(body)
+		if end := body.Entry().Last(); end.Is(inParallel) && len(end.Regions()) > 0 && end.Region(0).Empty() {
+			end.Region(0).Append(ir.NewBlock())
+		}
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		p.Region(op.Region(0), asm.RegionStyle{HideArguments: true, HideTerminator: op.NumResults() == 0})
+	})

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -83,7 +85,7 @@ var dropTrivialThreads = rewrite.Pattern{
 		}
 		for i, d := range dims {
 			if once[i] {
-				rw.ReplaceUses(op.Body().Arg(i), materialize(rw, d[0]))
+				rw.ReplaceUses(op.Body().Arg(i), d[0].Materialize(rw))
 			}
 		}
 		rw.EraseArgs(op.Body(), func(arg *ir.Value) bool { return arg.Index() < len(once) && once[arg.Index()] })
@@ -107,7 +109,7 @@ func runOneThread(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		state.Operands[update.Dest.Index()] = results[i]
 		results[i] = rw.Create(state).Result(0)
 	}
-	inline(rw, op.Body(), op, outputs...)
+	control.Inline(rw, op.Body(), op, outputs...)
 	return rw.Replace(op, results...)
 }
 
@@ -118,11 +120,11 @@ var constantThreadIndex = rewrite.Pattern{
 		changed := false
 		for i, d := range dimensionsOf(op) {
 			if count, known := d.trips(); known && count == 1 && !op.Body().Arg(i).Unused() {
-				rw.ReplaceUses(op.Body().Arg(i), materialize(rw, d[0]))
+				rw.ReplaceUses(op.Body().Arg(i), d[0].Materialize(rw))
 				changed = true
 			}
 		}
-		return outcome(rw, changed, "no induction variable that is used has just one value")
+		return rules.Outcome(rw, changed, "no induction variable that is used has just one value")
 	},
 }
 
@@ -132,8 +134,8 @@ var shareUncast = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		outputs, changed := op.Group("outputs"), false
 		for i, arg := range sharedArgs(op) {
-			source := refiningSource(outputs[i])
-			if source == nil {
+			source := shapes.MorePrecise(outputs[i])
+			if source == nil || source.Type() == arg.Type() {
 				continue
 			}
 			cast := outputs[i].Op().Def()
@@ -150,6 +152,6 @@ var shareUncast = rewrite.Pattern{
 		if changed {
 			rw.Modify(op, func() { op.SetGroup("outputs", outputs...) })
 		}
-		return outcome(rw, changed, "no shared output is a tensor.cast that forgets sizes")
+		return rules.Outcome(rw, changed, "no shared output is a tensor.cast that forgets sizes")
 	},
 }

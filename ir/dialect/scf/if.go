@@ -7,8 +7,9 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/uses"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -22,6 +23,7 @@ var If = &ir.OpDef{
 	Regions:    []ir.RegionSpec{oneBlock("thenRegion"), {Name: "elseRegion", MaxBlocks: 1}},
 	Traits:     ir.RecursiveEffects | ir.RecursivelySpeculatable | ir.SingleBlock,
 	Terminator: yieldName,
+	Format:     "$condition `` custom<Results>() $thenRegion (`else` $elseRegion^)? attr-dict",
 	Verify: func(op *ir.Op) error {
 		if op.NumResults() > 0 && op.NamedRegion("elseRegion").Empty() {
 			return errors.New("has results, so it needs an else region")
@@ -31,7 +33,7 @@ var If = &ir.OpDef{
 }
 
 func addIf(d *ir.Dialect) {
-	d.Add(If, asm.Custom(parseIf, printIf), choiceFlow(chosenBranch), rewrite.Patterns(
+	d.Add(If, control.Syntax, control.ChoiceFlow(chosenBranch), rewrite.Patterns(
 		swapBranches, combineIfs, combineNestedIfs, propagateCondition, ifToSelect, dropEmptyElse,
 		knownChoice("RemoveStaticCondition", chosenBranch), yieldsCondition), flowPatterns)
 }
@@ -41,31 +43,6 @@ func chosenBranch(op *ir.Op, condition ir.Attr) *ir.Region {
 		return op.Region(i)
 	}
 	return nil
-}
-
-func parseIf(p *asm.OpParser) {
-	p.AddOperands("condition", p.Operand())
-	p.AddTypes("results", p.ArrowTypes()...)
-	p.EnsureTerminator(p.Region())
-	if p.Accept("else") {
-		p.EnsureTerminator(p.Region())
-	} else {
-		p.EmptyRegion()
-	}
-	p.AttrDict()
-}
-
-func printIf(p *asm.Printer, op *ir.Op) {
-	p.Str(" ")
-	p.Value(op.Operand(0))
-	printResults(p, op)
-	p.Str(" ")
-	p.Region(op.NamedRegion("thenRegion"), implicit)
-	if !op.NamedRegion("elseRegion").Empty() {
-		p.Str(" else ")
-		p.Region(op.NamedRegion("elseRegion"), implicit)
-	}
-	p.AttrDict(op)
 }
 
 // newIf makes an scf.if whose regions are empty.
@@ -118,7 +95,7 @@ var combineIfs = rewrite.Pattern{
 			if target.Empty() {
 				rw.MoveRegion(r, target, nil)
 			} else if end := target.Entry().Last(); !r.Empty() {
-				setOperands(rw, end, append(end.Operands(), inline(rw, r.Entry(), end)...))
+				setOperands(rw, end, append(end.Operands(), control.Inline(rw, r.Entry(), end)...))
 			}
 		}
 		rw.Replace(first, combined.Results()[:first.NumResults()]...)
@@ -180,18 +157,12 @@ var propagateCondition = rewrite.Pattern{
 		if ir.ConstantOf(condition) != nil {
 			return rw.Decline("%v is a constant already", condition)
 		}
-		var constants [2]*ir.Value
+		changed := false
 		for i, r := range slices.Backward(op.Regions()) {
-			for _, use := range uses.Among(condition, r.PreOrder(), func(user *ir.Op) bool {
-				return r.Contains(user.ParentRegion())
-			}) {
-				if constants[i] == nil {
-					constants[i] = arith.Const(rw, ir.Bool(i == 0))
-				}
-				rw.SetOperand(use.Owner(), use.Index(), constants[i])
-			}
+			isWithin := func(user *ir.Op) bool { return r.Contains(user.ParentRegion()) }
+			changed = control.Assume(rw, uses.Among(condition, r.PreOrder(), isWithin), i == 0) || changed
 		}
-		return outcome(rw, constants != [2]*ir.Value{}, "neither region uses the condition")
+		return rules.Outcome(rw, changed, "neither region uses the condition")
 	},
 }
 
@@ -257,6 +228,6 @@ var yieldsCondition = rewrite.Pattern{
 			}
 			changed = true
 		}
-		return outcome(rw, changed, "no result that is used is true in one region and false in the other")
+		return rules.Outcome(rw, changed, "no result that is used is true in one region and false in the other")
 	},
 }

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -25,6 +25,7 @@ var indexSwitch = &ir.OpDef{
 	},
 	Traits:     ir.RecursiveEffects | ir.SingleBlock,
 	Terminator: yieldName,
+	Format:     "$arg attr-dict (`->` type($results)^)? custom<Cases>($cases)",
 	Verify: func(op *ir.Op) error {
 		cases := op.IntsAttr(casesAttr)
 		if len(cases) != len(op.Regions())-1 {
@@ -38,7 +39,7 @@ var indexSwitch = &ir.OpDef{
 }
 
 func addIndexSwitch(d *ir.Dialect) {
-	d.Add(indexSwitch, asm.Custom(parseIndexSwitch, printIndexSwitch), choiceFlow(chosenCase),
+	d.Add(indexSwitch, asm.Directive("Cases", parseCases, printCases), control.ChoiceFlow(chosenCase),
 		rewrite.Patterns(knownChoice("FoldConstantCase", chosenCase)), flowPatterns)
 }
 
@@ -50,12 +51,7 @@ func chosenCase(op *ir.Op, constant ir.Attr) *ir.Region {
 	return op.Region(slices.Index(op.IntsAttr(casesAttr), n.Int64()) + 1)
 }
 
-func parseIndexSwitch(p *asm.OpParser) {
-	p.AddOperands("arg", p.Operand())
-	p.AttrDict()
-	if p.Accept("->") {
-		p.AddTypes("results", p.Types()...)
-	}
+func parseCases(p *asm.OpParser, _ []string) {
 	var cases []int64
 	for p.Accept("case") {
 		cases = append(cases, p.Int())
@@ -70,21 +66,13 @@ func parseIndexSwitch(p *asm.OpParser) {
 	regions[0] = fallback
 }
 
-func printIndexSwitch(p *asm.Printer, op *ir.Op) {
-	p.Str(" ")
-	p.Value(op.Operand(0))
-	p.AttrDict(op, casesAttr)
-	if op.NumResults() > 0 {
-		p.Str(" -> ")
-		p.Types(op.ResultTypes())
-	}
-	p.Str(" ")
+func printCases(p *asm.Printer, op *ir.Op, _ []string) {
 	for i, value := range op.IntsAttr(casesAttr) {
 		p.Newline()
-		p.Str("case " + strconv.FormatInt(value, 10) + " ")
+		p.Printf("case %v ", value)
 		p.Region(op.Region(i+1), asm.RegionStyle{})
 	}
 	p.Newline()
 	p.Str("default ")
-	p.Region(op.NamedRegion("defaultRegion"), implicit)
+	p.Region(op.NamedRegion("defaultRegion"), asm.RegionStyle{HideTerminator: true})
 }

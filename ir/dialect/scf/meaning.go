@@ -5,7 +5,6 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
-	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -84,9 +83,8 @@ func runParallel(m *interp.Machine, op *ir.Op) interp.Value {
 // runForall hands each iteration the shared tensors as the earlier ones left them, which is one of the ways that it
 // may run. The ops in its terminator update them in place.
 func runForall(m *interp.Machine, op *ir.Op) interp.Value {
-	control := func(i int) []int64 { return mixed.Of(op, forallControls[i].dynamic, forallControls[i].static).In(m) }
 	shared := m.All(op.Group("outputs"))
-	for counters := range m.Grid(control(0), control(1), control(2)) {
+	for counters := range m.Grid(controlsOf(op, 0).In(m), controlsOf(op, 1).In(m), controlsOf(op, 2).In(m)) {
 		m.Enter(op.Region(0), append(counters, shared...)...)
 		shared = m.All(sharedArgs(op))
 	}

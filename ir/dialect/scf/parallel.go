@@ -1,14 +1,14 @@
 package scf
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -27,7 +27,10 @@ var parallel = &ir.OpDef{
 	Regions:    []ir.RegionSpec{oneBlock("region")},
 	Traits:     ir.RecursiveEffects | ir.SingleBlock | ir.AllocationScope | ir.SegmentedOperands,
 	Terminator: "scf.reduce",
-	Verify:     verifyParallel,
+	TypeRules:  []ir.TypeRule{{From: "results", To: "initVals"}},
+	Format: "custom<Counters>() `=` `(` $lowerBound `)` `to` ` ` `(` $upperBound `)` `step` ` ` `(` $step `)` " +
+		"(`init` ` ` `(` $initVals^ `)`)? `` custom<Arrow>() custom<Body>() attr-dict",
+	Verify: verifyParallel,
 }
 
 var reduce = &ir.OpDef{
@@ -61,12 +64,12 @@ var reduceReturn = &ir.OpDef{
 	Parents:  []string{"scf.reduce"},
 	Format:   "$result attr-dict `:` type($result)",
 	Verify: func(op *ir.Op) error {
-		return sameTypes("a value", op.Operands(), "combines values", op.Block().Args()[:1])
+		return require.SameTypes("a value", op.Operands(), "combines values", op.Block().Args()[:1])
 	},
 }
 
 func addParallel(d *ir.Dialect) {
-	d.Add(parallel, asm.Custom(parseParallel, printParallel), ir.Implements(parallelLoop),
+	d.Add(parallel, control.Syntax, ir.Implements(parallelLoop),
 		rewrite.Patterns(dropTrivialDims, mergeNestedGrids))
 	d.Add(reduce)
 	d.Add(reduceReturn)
@@ -106,10 +109,7 @@ func verifyParallel(op *ir.Op) error {
 	if !op.Body().Last().Is(reduce) {
 		return errors.New("needs its body to end with scf.reduce")
 	}
-	if err := cmp.Or(
-		sameTypes("induction variables", op.Body().Args(), "steps", steps),
-		sameTypes("initial values", op.Group("initVals"), "results", op.Results()),
-	); err != nil {
+	if err := require.SameTypes("induction variables", op.Body().Args(), "steps", steps); err != nil {
 		return err
 	}
 	reduce := op.Body().Last()
@@ -121,56 +121,6 @@ func verifyParallel(op *ir.Op) error {
 			op.ResultTypes())
 	}
 	return nil
-}
-
-// parseInductionVariables reads (%i, %j).
-func parseInductionVariables(p *asm.OpParser) (args []asm.Argument) {
-	p.List("(", ")", func() {
-		arg := p.Argument()
-		arg.Type = ir.Index
-		args = append(args, arg)
-	})
-	return args
-}
-
-func parseParallel(p *asm.OpParser) {
-	args := parseInductionVariables(p)
-	for i, keyword := range [...]string{"=", "to", "step"} {
-		p.Expect(keyword)
-		start, operands := p.Pos(), p.OperandList("(", ")")
-		if len(operands) != len(args) {
-			p.FailAt(start, "expected %d values, one for each induction variable", len(args))
-		}
-		p.AddOperands(parallelControls[i], operands...)
-	}
-	if p.Accept("init") {
-		p.AddOperands("initVals", p.OperandList("(", ")")...)
-	}
-	types := p.ArrowTypes()
-	p.AddTypes("initVals", types...)
-	p.AddTypes("results", types...)
-	p.EnsureTerminator(p.Region(args...))
-	p.AttrDict()
-}
-
-func printList(p *asm.Printer, before string, values []*ir.Value) {
-	p.Str(before + "(")
-	p.Values(values)
-	p.Str(")")
-}
-
-func printParallel(p *asm.Printer, op *ir.Op) {
-	printList(p, " ", op.Body().Args())
-	for i, keyword := range [...]string{" = ", " to ", " step "} {
-		printList(p, keyword, op.Group(parallelControls[i]))
-	}
-	if op.NumResults() > 0 {
-		printList(p, " init ", op.Group("initVals"))
-	}
-	p.ArrowTypes(op.ResultTypes())
-	p.Str(" ")
-	p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
-	p.AttrDict(op)
 }
 
 const trivialDimsSummary = "A dimension with one iteration goes, and one with none takes the whole loop with it."
@@ -214,7 +164,7 @@ func runOnce(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	reduce, results := op.Body().Last(), op.Group("initVals")
 	rw.InlineBlock(op.Body(), op.Block(), op, op.Group("lowerBound")...)
 	for i, init := range results {
-		results[i] = inline(rw, reduce.Region(i).Entry(), op, init, reduce.Operand(i))[0]
+		results[i] = control.Inline(rw, reduce.Region(i).Entry(), op, init, reduce.Operand(i))[0]
 	}
 	rw.Erase(reduce)
 	return rw.Replace(op, results...)
@@ -243,6 +193,6 @@ var mergeNestedGrids = rewrite.Pattern{
 		for _, arg := range inner.Body().Args() {
 			args = append(args, rw.AddArg(body, arg.Type(), arg.Loc()))
 		}
-		return replaceByRegion(rw, inner, inner.Region(0), args...)
+		return control.ReplaceByRegion(rw, inner, inner.Region(0), args...)
 	},
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -24,10 +27,10 @@ var while = &ir.OpDef{
 			return errors.New("needs its first region to end with scf.condition, and its second with scf.yield")
 		}
 		return cmp.Or(
-			sameTypes("initial values", op.Operands(), "first-region arguments", before.Args()),
-			sameTypes("yielded values", after.Last().Operands(), "first-region arguments", before.Args()),
-			sameTypes("forwarded values", forwarded(op), "second-region arguments", after.Args()),
-			sameTypes("forwarded values", forwarded(op), "results", op.Results()))
+			require.SameTypes("initial values", op.Operands(), "first-region arguments", before.Args()),
+			require.SameTypes("yielded values", after.Last().Operands(), "first-region arguments", before.Args()),
+			require.SameTypes("forwarded values", forwarded(op), "second-region arguments", after.Args()),
+			require.SameTypes("forwarded values", forwarded(op), "results", op.Results()))
 	},
 }
 
@@ -79,9 +82,9 @@ func parseWhile(p *asm.OpParser) {
 	}
 	p.Expect(":")
 	t := asm.TypeOf[*ir.FunctionType](p.Parser, "a function type")
-	bindCarried(p, "inits", args, operands, t.Inputs)
+	control.Carry(p, "inits", args, operands, t.Inputs)
 	p.AddTypes("results", t.Results...)
-	p.Region(args...)
+	p.Region(p.Arguments...)
 	p.Expect("do")
 	p.Region()
 	p.AttrDictWithKeyword()
@@ -105,17 +108,13 @@ var conditionIsTrue = rewrite.Pattern{
 	Name:    "WhileConditionTruth",
 	Summary: "The second region runs only if the condition holds, so there the forwarded condition is true.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		var truth *ir.Value
+		var known []*ir.Use
 		for i, v := range forwarded(op) {
-			arg := op.NamedRegion("after").Entry().Arg(i)
-			if v == op.Body().Last().Named("condition") && !arg.Unused() {
-				if truth == nil {
-					truth = arith.Const(rw, ir.True)
-				}
-				rw.ReplaceUses(arg, truth)
+			if v == op.Body().Last().Named("condition") {
+				known = slices.AppendSeq(known, op.NamedRegion("after").Entry().Arg(i).Uses())
 			}
 		}
-		return outcome(rw, truth != nil, "the second region does not use a forwarded condition")
+		return rules.Outcome(rw, control.Assume(rw, known, true), "the second region uses no forwarded condition")
 	},
 }
 
@@ -139,7 +138,7 @@ var comparisonIsKnown = rewrite.Pattern{
 				}
 			}
 		}
-		return outcome(rw, changed, "the second region does not repeat the comparison on a forwarded value")
+		return rules.Outcome(rw, changed, "the second region does not repeat the comparison on a forwarded value")
 	},
 }
 
@@ -187,7 +186,7 @@ var moveIfDown = rewrite.Pattern{
 			}
 		}
 		captured := slices.DeleteFunc(then.Captures(), func(v *ir.Value) bool { return v.Block() != op.Body() })
-		inline(rw, then.Entry(), after.First())
+		control.Inline(rw, then.Entry(), after.First())
 		rw.Erase(guarded)
 		for _, v := range captured {
 			arg := rw.AddArg(after, v.Type(), v.Loc())

@@ -2,25 +2,15 @@ package tensor
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachElementRules() {
-	Empty.Attach(rewrite.Patterns(castOfEmpty, shapes.StaticSizes("ReplaceEmptyTensorStaticShapeDims", Cast)))
-	generate.Attach(rewrite.Patterns(shapes.StaticSizes("StaticTensorGenerate", Cast)))
-	gather.Attach(rewrite.Folds(gatherOfSplat))
-	splat.Attach(rewrite.Folds(constantElements))
-	fromElements.Attach(rewrite.Folds(constantElements))
-	Extract.Attach(rewrite.Folds(knownElement), rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
-	insert.Attach(rewrite.Folds(insertSame), rewrite.Patterns(insertIntoCast))
-}
 
 func isNumber(a ir.Attr) bool { return ir.Is[ir.IntAttr](a) || ir.Is[ir.FloatAttr](a) }
 
@@ -49,29 +39,15 @@ var gatherOfSplat = rewrite.Fold{
 	},
 }
 
-// position returns the row-major place of constant indices within a static shape.
-func position(indices []ir.Attr, shape []int64) (int, bool) {
-	flat := int64(0)
+// numbersIn returns constant indices as numbers, with -1 for each that is not known.
+func numbersIn(indices []ir.Attr) []int64 {
+	numbers := slices.Repeat([]int64{-1}, len(indices))
 	for i, a := range indices {
-		index, ok := a.(ir.IntAttr)
-		if !ok || index.Int64() < 0 || index.Int64() >= shape[i] {
-			return 0, false
-		}
-		flat = flat*shape[i] + index.Int64()
-	}
-	return int(flat), true
-}
-
-// sparseElement returns the number at indices that lie within a sparse constant.
-func sparseElement(a ir.SparseElements, indices []ir.Attr) ir.Attr {
-	wanted, listed := ir.IntsOf(ir.Array(indices...)), ir.IntsOf(a.Indices)
-	for i := range a.Values.Len() {
-		if slices.Equal(listed[i*len(wanted):][:len(wanted)], wanted) {
-			return a.Values.At(i)
+		if n, ok := a.(ir.IntAttr); ok {
+			numbers[i] = n.Int64()
 		}
 	}
-	return ir.DenseFromBytes(ir.Tensor(nil, ir.ElemOf(a.Type), nil),
-		strings.Repeat("\x00", ir.ElementBytes(ir.ElemOf(a.Type)))).At(0)
+	return numbers
 }
 
 var knownElement = rewrite.Fold{
@@ -80,11 +56,12 @@ var knownElement = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		source := op.Named("source")
 		elements, constant := f.Constants[0].(*ir.DenseElements)
-		flat, known := position(f.Constants[1:], typeOf(source).Shape)
+		indices := numbersIn(f.Constants[1:])
+		flat, known := shapes.Position(indices, typeOf(source).Shape)
 		sparse, isSparse := f.Constants[0].(ir.SparseElements)
 		switch maker := source.Op(); {
 		case isSparse && known && ir.IsScalar(op.Type()):
-			return f.Constant(sparseElement(sparse, f.Constants[1:]))
+			return f.Constant(shapes.SparseElement(sparse, indices...))
 		case constant && (known || elements.Splat() != nil) && isNumber(elements.At(flat)):
 			return f.Constant(elements.At(flat))
 		case maker.Is(fromElements) && known:
@@ -96,38 +73,30 @@ var knownElement = rewrite.Fold{
 	},
 }
 
-var extractOfCast = rewrite.Pattern{
-	Name:    "ExtractFromTensorCast",
-	Summary: "An element can be taken from the tensor behind a cast.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Named("source").DefinedBy(Cast)
-		if cast == nil || typeOf(cast.Operand(0)).Unranked {
+var extractOfCast = rules.After(Cast).Pattern("ExtractFromTensorCast",
+	"An element can be taken from the tensor behind a cast.",
+	func(rw *rewrite.Rewriter, op, cast *ir.Op) rewrite.Result {
+		if typeOf(cast.Operand(0)).Unranked {
 			return rw.Decline("%v is not a cast of a ranked tensor", op.Named("source"))
 		}
 		rw.SetNamed(op, "source", cast.Operand(0))
 		return rewrite.Applied
-	},
-}
+	})
 
-var extractOfIndexCast = rewrite.Pattern{
-	Name:    "ExtractElementFromIndexCast",
-	Summary: "Only the element that is needed is cast, not the whole tensor.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Named("source").DefinedBy(arith.IndexCast)
-		if cast == nil || typeOf(cast.Operand(0)).Unranked {
+var extractOfIndexCast = rules.After(arith.IndexCast).Pattern("ExtractElementFromIndexCast",
+	"Only the element that is needed is cast, not the whole tensor.",
+	func(rw *rewrite.Rewriter, op, cast *ir.Op) rewrite.Result {
+		if typeOf(cast.Operand(0)).Unranked {
 			return rw.Decline("%v is not an arith.index_cast", op.Named("source"))
 		}
 		element := rw.Value(Extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
 		return rw.Replace(op, arith.Cast(rw, arith.IndexCast, element, op.Type()))
-	},
-}
+	})
 
-var extractOfGenerate = rewrite.Pattern{
-	Name:    "ExtractFromTensorGenerate",
-	Summary: "An element of a generated tensor is computed where it is needed.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("source").DefinedBy(generate)
-		if maker == nil || !ir.IsEffectFree(maker) {
+var extractOfGenerate = rules.After(generate).Pattern("ExtractFromTensorGenerate",
+	"An element of a generated tensor is computed where it is needed.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
+		if !ir.IsEffectFree(maker) {
 			return rw.Decline("%v is not a tensor.generate whose body touches no memory", op.Named("source"))
 		}
 		for inner := range maker.PreOrder() {
@@ -142,8 +111,7 @@ var extractOfGenerate = rewrite.Pattern{
 			rw.Clone(inner, &m)
 		}
 		return rw.Replace(op, m.Lookup(body.Last().Operand(0)))
-	},
-}
+	})
 
 var insertSame = rewrite.Fold{
 	Name:    "FoldInsert",
@@ -157,28 +125,16 @@ var insertSame = rewrite.Fold{
 	},
 }
 
-var insertIntoCast = rewrite.Pattern{
-	Name:    "FoldTensorCastProducerOp",
-	Summary: "An insertion works on the tensor behind a cast that only forgets, and the cast moves after it.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		dest := MorePrecise(op.Named("dest"))
-		if dest == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("dest"))
-		}
-		state := op.State()
-		state.Operands[op.NamedUse("dest").Index()] = dest
-		state.Types[0] = dest.Type()
-		return rw.Replace(op, castTo(rw, rw.Create(state).Result(0), op.Type()))
-	},
-}
+var insertIntoCast = behindCast.At("dest").Pattern("FoldTensorCastProducerOp",
+	"An insertion works on the tensor behind a cast that only forgets, and the cast moves after it.",
+	func(rw *rewrite.Rewriter, op *ir.Op, dest *ir.Value) rewrite.Result {
+		return shapes.Updated(rw, op, "dest", dest)
+	})
 
-var castOfEmpty = rewrite.Pattern{
-	Name:    "FoldEmptyTensorWithCastOp",
-	Summary: "An empty tensor that is cast to a more static type is made with that type.",
-	Root:    Cast,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Operand(0).DefinedBy(Empty)
-		if maker == nil || !Refines(op.Type(), maker.Type()) {
+var castOfEmpty = rules.After(Empty).On(Cast).Pattern("FoldEmptyTensorWithCastOp",
+	"An empty tensor that is cast to a more static type is made with that type.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
+		if !shapes.Refines(op.Type(), maker.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.empty")
 		}
 		var sizes []*ir.Value
@@ -188,5 +144,4 @@ var castOfEmpty = rewrite.Pattern{
 			}
 		}
 		return rw.Replace(op, rw.Value(Empty, op.Type(), sizes))
-	},
-}
+	})

@@ -1,13 +1,16 @@
 package tensor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 func verifySizes(op *ir.Op) error { return shapes.VerifyDynamicSizes(op, "sizes") }
@@ -35,12 +38,10 @@ var splat = &ir.OpDef{
 }
 
 var fromElements = &ir.OpDef{
-	Name:     "tensor.from_elements",
-	Summary:  "A tensor of the given values.",
-	Operands: []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
-	Results: []ir.ValueSpec{ir.One("result", ir.AnyTensor.Where("of static shape", func(t ir.Type) bool {
-		return ir.DimsOf(t).IsStatic()
-	}))},
+	Name:      "tensor.from_elements",
+	Summary:   "A tensor of the given values.",
+	Operands:  []ir.ValueSpec{ir.Variadic("elements", ir.AnyType)},
+	Results:   []ir.ValueSpec{ir.One("result", shapes.Static(ir.AnyTensor))},
 	Traits:    ir.Pure,
 	TypeRules: []ir.TypeRule{shapes.ElementRule("result", "elements")},
 	Format:    "$elements attr-dict `:` type($result)",
@@ -67,14 +68,9 @@ var generate = &ir.OpDef{
 
 // verifyElementRegion checks a region that takes an element's indices and yields the element.
 func verifyElementRegion(op *ir.Op) error {
-	t := typeOf(op.Result(0))
-	if !slices.Equal(ir.TypesOf(op.Body().Args()), slices.Repeat([]ir.Type{ir.Index}, t.Rank())) {
-		return fmt.Errorf("needs %d block arguments of type index", t.Rank())
-	}
-	if op.Body().Last().Operand(0).Type() != t.Elem {
-		return fmt.Errorf("needs its region to yield a value of type %v", t.Elem)
-	}
-	return nil
+	t, yielded := typeOf(op.Result(0)), op.Body().Last().Operand(0)
+	return cmp.Or(require.Arguments(op, "the indices of an element", slices.Repeat([]ir.Type{ir.Index}, t.Rank())...),
+		require.That(yielded.Type() == t.Elem, "needs its region to yield a value of type %v", t.Elem))
 }
 
 var yield = &ir.OpDef{
@@ -134,8 +130,7 @@ var scatter = &ir.OpDef{
 	Attrs:    []ir.AttrSpec{{Name: "scatter_dims", Kind: ir.DenseArrayKind(ir.I64)}, unique},
 	Traits:   ir.Pure,
 	Format: "$source `into` $dest `[` $coordinates `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? " +
-		"attr-dict " +
-		"`:` functional-type(operands, results)",
+		"attr-dict `:` functional-type(operands, results)",
 	Verify: func(op *ir.Op) error {
 		if op.Attr("unique") == nil {
 			return errors.New("needs its coordinates to be marked 'unique'")
@@ -166,13 +161,14 @@ func verifyGather(op *ir.Op, attr string, whole, parts *ir.Value) error {
 }
 
 func registerElements(d *ir.Dialect) {
-	d.Add(Empty)
-	d.Add(splat, asm.NamedResults("splat"))
-	d.Add(fromElements, asm.NamedResults("from_elements"))
-	d.Add(generate, asm.NamedResults("generated"))
+	d.Add(Empty, rewrite.Patterns(castOfEmpty, shapes.StaticSizes("ReplaceEmptyTensorStaticShapeDims", Cast)))
+	d.Add(splat, asm.NamedResults("splat"), rewrite.Folds(constantElements))
+	d.Add(fromElements, asm.NamedResults("from_elements"), rewrite.Folds(constantElements))
+	d.Add(generate, asm.NamedResults("generated"), rewrite.Patterns(shapes.StaticSizes("StaticTensorGenerate", Cast)))
 	d.Add(yield)
-	d.Add(Extract, asm.NamedResults("extracted"))
-	d.Add(insert, asm.NamedResults("inserted"))
-	d.Add(gather, asm.NamedResults("gather"))
+	d.Add(Extract, asm.NamedResults("extracted"), rewrite.Folds(knownElement),
+		rewrite.Patterns(extractOfCast, extractOfIndexCast, extractOfGenerate))
+	d.Add(insert, asm.NamedResults("inserted"), rewrite.Folds(insertSame), rewrite.Patterns(insertIntoCast))
+	d.Add(gather, asm.NamedResults("gather"), rewrite.Folds(gatherOfSplat))
 	d.Add(scatter, asm.NamedResults("scatter"))
 }

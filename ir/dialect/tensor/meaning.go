@@ -111,7 +111,8 @@ func runInsertSlice(m *interp.Machine, op *ir.Op) interp.Value {
 
 func runPad(m *interp.Machine, op *ir.Op) interp.Value {
 	source := m.Array(op.Operand(0))
-	low, shape := mixed.Of(op, "low", "static_low").In(m), mixed.Of(op, "high", "static_high").In(m)
+	lows, highs := widthsOf(op)
+	low, shape := lows.In(m), highs.In(m)
 	for i, size := range source.Shape {
 		if low[i] < 0 || shape[i] < 0 {
 			m.Undefined("it pads by a negative amount")

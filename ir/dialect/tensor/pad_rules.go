@@ -6,30 +6,18 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachPadRules() {
-	Pad.Attach(rewrite.Folds(padToSameType),
-		rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding))
-}
 
 func widthsOf(op *ir.Op) (low, high mixed.List) {
 	return mixed.Of(op, "low", "static_low"), mixed.Of(op, "high", "static_high")
 }
 
-var padToSameType = rewrite.Fold{
-	Name:    "FoldPad",
-	Summary: "Padding that keeps a static shape adds nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Type() != op.Named("source").Type() || !typeOf(op.Named("source")).IsStatic() ||
-			op.Attr("nofold") != nil {
-			return f.Decline("the shape may grow, or the op is marked nofold")
-		}
-		return f.Value(op.Named("source"))
-	},
-}
+var padToSameType = rules.Identity("FoldPad", "Padding that keeps a static shape adds nothing.",
+	"the shape may grow, or the op is marked nofold",
+	func(op *ir.Op) bool { return typeOf(op.Result(0)).IsStatic() && op.Attr("nofold") == nil })
 
 var noPadding = rewrite.Pattern{
 	Name:    "FoldStaticZeroPadding",
@@ -66,18 +54,12 @@ func replacePad(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, low, high mix
 	return rw.Replace(op, castTo(rw, padded, op.Type()))
 }
 
-var padOfCast = rewrite.Pattern{
-	Name:    "FoldSourceTensorCast",
-	Summary: "Padding looks through a cast that only forgets sizes.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := MorePrecise(op.Named("source"))
-		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("source"))
-		}
+var padOfCast = behindCast.Pattern("FoldSourceTensorCast",
+	"Padding looks through a cast that only forgets sizes.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
 		low, high := widthsOf(op)
 		return replacePad(rw, op, source, low, high)
-	},
-}
+	})
 
 var castOfPad = rewrite.Pattern{
 	Name:    "FoldTargetTensorCast",
@@ -85,7 +67,7 @@ var castOfPad = rewrite.Pattern{
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if result := op.Result(0); result.HasOneUse() {
 			cast := result.FirstUse().Owner()
-			if low, high := widthsOf(op); cast.Is(Cast) && Refines(cast.Type(), op.Type()) {
+			if low, high := widthsOf(op); cast.Is(Cast) && shapes.Refines(cast.Type(), op.Type()) {
 				if padded := repad(rw, op, op.Named("source"), low, high, typeOf(cast.Result(0)).Shape); padded != nil {
 					rw.Replace(cast, castTo(rw, padded, cast.Type()))
 					return rw.Erase(op)

@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // Cast is tensor.cast.
@@ -40,11 +41,14 @@ func verifySameCount(op *ir.Op) error {
 }
 
 func registerShapes(d *ir.Dialect) {
-	d.Add(Cast, asm.NamedResults("cast"))
-	d.Add(bitcast)
-	d.Add(Dim, asm.NamedResults("dim"))
-	d.Add(rank, asm.NamedResults("rank"))
-	d.Add(reshape, asm.NamedResults("reshape"))
-	d.Add(ExpandShape, mixed.Syntax, asm.NamedResults("expanded"))
-	d.Add(CollapseShape, asm.NamedResults("collapsed"))
+	reshapes := shapes.Reshapes{Expand: ExpandShape, Collapse: CollapseShape, Cast: Cast}
+	d.Add(Cast, asm.NamedResults("cast"), rewrite.Folds(shapes.SameType), rewrite.Patterns(castChain))
+	d.Add(bitcast, rewrite.Folds(shapes.SameType), rewrite.Patterns(bitcastChain))
+	d.Add(Dim, asm.NamedResults("dim"), rewrite.Folds(shapes.KnownDim(sizesOf)),
+		rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
+	d.Add(rank, asm.NamedResults("rank"), rewrite.Folds(shapes.KnownRank))
+	d.Add(reshape, asm.NamedResults("reshape"), rewrite.Folds(simplerReshape))
+	d.Add(ExpandShape, mixed.Syntax, asm.NamedResults("expanded"),
+		reshapes.ExpandRules(staticExpansion, reshapeOfElements))
+	d.Add(CollapseShape, asm.NamedResults("collapsed"), reshapes.CollapseRules(reshapeOfElements, collapseOfCast))
 }

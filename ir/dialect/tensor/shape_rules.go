@@ -1,29 +1,15 @@
 package tensor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachShapeRules() {
-	reshapes := shapes.Reshapes{Expand: ExpandShape, Collapse: CollapseShape, Cast: Cast}
-	Cast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(castChain))
-	bitcast.Attach(rewrite.Folds(shapes.SameType), rewrite.Patterns(bitcastChain))
-	Dim.Attach(rewrite.Folds(shapes.KnownDim(sizesOf)),
-		rewrite.Patterns(dimOfParallelLoop, dimOfSameShape, dimOfReshape))
-	rank.Attach(rewrite.Folds(shapes.KnownRank))
-	reshape.Attach(rewrite.Folds(simplerReshape))
-	ExpandShape.Attach(rewrite.Folds(reshapes.Undone()),
-		rewrite.Patterns(reshapes.Twice(), reshapes.ExpandOfCollapse(), staticExpansion, reshapeOfElements))
-	CollapseShape.Attach(rewrite.Folds(reshapes.Undone()),
-		rewrite.Patterns(reshapes.Twice(), reshapes.CollapseOfExpand(), reshapeOfElements, collapseOfCast))
-	Concat.Attach(rewrite.Patterns(concatOfOne, concatInputTypes, concatResultType))
-}
 
 func castTo(rw *rewrite.Rewriter, v *ir.Value, t ir.Type) *ir.Value {
 	return shapes.CastTo(rw, Cast, v, t)
@@ -31,19 +17,7 @@ func castTo(rw *rewrite.Rewriter, v *ir.Value, t ir.Type) *ir.Value {
 
 func withShape(v *ir.Value, shape []int64) ir.Type { return typeOf(v).With(shape, typeOf(v).Elem) }
 
-// Refines reports whether precise says all that vague does of a ranked tensor.
-func Refines(precise, vague ir.Type) bool {
-	p, v := precise.(*ir.TensorType), vague.(*ir.TensorType)
-	return !p.Unranked && !v.Unranked && p.Encoding == v.Encoding && shapes.KeepsStatic(v.Shape, p.Shape)
-}
-
-// MorePrecise returns the tensor behind v if v is a cast that only forgets sizes, and nil otherwise.
-func MorePrecise(v *ir.Value) *ir.Value {
-	if cast := v.DefinedBy(Cast); cast != nil && Refines(cast.Operand(0).Type(), v.Type()) {
-		return cast.Operand(0)
-	}
-	return nil
-}
+var behindCast = rules.Behind("a cast that only forgets sizes", shapes.MorePrecise)
 
 // meet returns the shape that has the static sizes of both, which must be compatible.
 func meet(a, b []int64) []int64 {
@@ -56,12 +30,10 @@ func meet(a, b []int64) []int64 {
 	return shape
 }
 
-var castChain = rewrite.Pattern{
-	Name:    "ChainedTensorCast",
-	Summary: "Two casts become one, unless the type between them promises a size that neither end has.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(Cast)
-		if inner == nil || !canCast(inner.Operand(0).Type(), op.Type()) {
+var castChain = rules.After(Cast).Pattern("ChainedTensorCast",
+	"Two casts become one, unless the type between them promises a size that neither end has.",
+	func(rw *rewrite.Rewriter, op, inner *ir.Op) rewrite.Result {
+		if !canCast(inner.Operand(0).Type(), op.Type()) {
 			return rw.Decline("%v is not a cast of something that could be cast directly", op.Operand(0))
 		}
 		from, between, to := typeOf(inner.Operand(0)), typeOf(op.Operand(0)), typeOf(op.Result(0))
@@ -74,20 +46,16 @@ var castChain = rewrite.Pattern{
 			return rw.Decline("the type between them, %v, promises more than the two ends", between)
 		}
 		return rw.Replace(op, rw.Value(Cast, op.Type(), inner.Operands()))
-	},
-}
+	})
 
-var bitcastChain = rewrite.Pattern{
-	Name:    "ChainedTensorBitcast",
-	Summary: "Two bitcasts become one.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(bitcast)
-		if inner == nil || !ir.CompatibleShapes(inner.Operand(0).Type(), op.Type()) {
+var bitcastChain = rules.After(bitcast).Pattern("ChainedTensorBitcast",
+	"Two bitcasts become one.",
+	func(rw *rewrite.Rewriter, op, inner *ir.Op) rewrite.Result {
+		if !ir.CompatibleShapes(inner.Operand(0).Type(), op.Type()) {
 			return rw.Decline("%v is not a bitcast of a compatible shape", op.Operand(0))
 		}
 		return rw.Replace(op, rw.Value(bitcast, op.Type(), inner.Operands()))
-	},
-}
+	})
 
 func sizesOf(maker *ir.Op) mixed.List {
 	switch maker.Def() {
@@ -101,60 +69,39 @@ func sizesOf(maker *ir.Op) mixed.List {
 	return nil
 }
 
-// updatedTensor returns the operand of which v is the updated copy, or nil.
-func updatedTensor(v *ir.Value) *ir.Value {
-	if style, _ := ir.As[ir.DestinationStyle](v.Op()); v.Index() < len(style.Inits) {
-		return style.Inits[v.Index()].Value()
+// updatedTensor returns the operand of which v is the updated copy, by a loop or else by another op, or nil.
+func updatedTensor(v *ir.Value, byLoop bool) *ir.Value {
+	style, _ := ir.As[ir.DestinationStyle](v.Op())
+	if v.Index() >= len(style.Inits) || ir.Declares[ir.Loop](v.Op()) != byLoop {
+		return nil
 	}
-	return nil
+	return style.Inits[v.Index()].Value()
 }
 
-var dimOfParallelLoop = rewrite.Pattern{
-	Name:    "DimOfForallOp",
-	Summary: "A result of an scf.forall has the sizes of its shared output.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		result := op.Named("source")
-		if !ir.Declares[ir.Loop](result.Op()) || updatedTensor(result) == nil {
-			return rw.Decline("%v is not a result of scf.forall", result)
-		}
-		rw.SetOperand(op, 0, updatedTensor(result))
-		return rewrite.Applied
-	},
+// dimOf is the pattern that asks for a size of another tensor of the same shape, which sameShape finds.
+func dimOf(name, summary, description string, sameShape func(*ir.Value) *ir.Value) rewrite.Pattern {
+	return rules.Behind(description, sameShape).Pattern(name, summary,
+		func(rw *rewrite.Rewriter, op *ir.Op, same *ir.Value) rewrite.Result {
+			if !Dim.Operands[0].Type.Allows(same.Type()) {
+				return rw.Decline("%v has no dimension", same)
+			}
+			rw.SetNamed(op, "source", same)
+			return rewrite.Applied
+		})
 }
 
-var dimOfSameShape = rewrite.Pattern{
-	Name:    "DimOfCastOp",
-	Summary: "A size can be asked of the tensor that was cast, or updated.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Named("source")
-		same := ir.Uncast(source)
-		if same == nil && !ir.Declares[ir.Loop](source.Op()) {
-			same = updatedTensor(source)
-		}
-		if same == nil || !Dim.Operands[0].Type.Allows(same.Type()) {
-			return rw.Decline("%v is neither a cast nor an insertion", op.Named("source"))
-		}
-		rw.SetNamed(op, "source", same)
-		return rewrite.Applied
-	},
-}
+var (
+	dimOfParallelLoop = dimOf("DimOfForallOp", "A result of an scf.forall has the sizes of its shared output.",
+		"a result of scf.forall", func(v *ir.Value) *ir.Value { return updatedTensor(v, true) })
+	dimOfSameShape = dimOf("DimOfCastOp", "A size can be asked of the tensor that was cast, or updated.",
+		"a cast or an insertion", func(v *ir.Value) *ir.Value { return cmp.Or(ir.Uncast(v), updatedTensor(v, false)) })
+)
 
-var dimOfReshape = rewrite.Pattern{
-	Name:    "DimOfReshapeOp",
-	Summary: "A size of a reshaped tensor is an element of the shape.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("source").DefinedBy(reshape)
-		if maker == nil {
-			return rw.Decline("%v is not a tensor.reshape", op.Named("source"))
-		}
-		size := rw.Value(Extract, typeOf(maker.Named("shape")).Elem,
-			[]*ir.Value{maker.Named("shape"), op.Named("index")})
-		if size.Type() != ir.Index {
-			size = arith.Cast(rw, arith.IndexCast, size, ir.Index)
-		}
-		return rw.Replace(op, size)
-	},
-}
+var dimOfReshape = rules.After(reshape).Pattern("DimOfReshapeOp",
+	"A size of a reshaped tensor is an element of the shape.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
+		return shapes.ReadSize(rw, op, Extract, maker)
+	})
 
 // splatAs returns a constant splat in another static type, or nil if a is none.
 func splatAs(a ir.Attr, t ir.Type) ir.Attr {
@@ -197,40 +144,27 @@ func isOwnShape(sizes, source *ir.Value) bool {
 	return list != nil
 }
 
-var reshapeOfElements = rewrite.Pattern{
-	Name:    "FoldReshapeWithElements",
-	Summary: "A splat or a list of elements is made in the new shape at once.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		maker := op.Named("source").Op()
-		if !maker.Is(splat) && !maker.Is(fromElements) || !typeOf(op.Named("source")).IsStatic() ||
-			!typeOf(op.Result(0)).IsStatic() {
-			return rw.Decline("%v is not a splat or a list of elements of static shape", op.Named("source"))
+var reshapeOfElements = rules.After(splat, fromElements).Pattern("FoldReshapeWithElements",
+	"A splat or a list of elements is made in the new shape at once.",
+	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
+		if !typeOf(op.Named("source")).IsStatic() || !typeOf(op.Result(0)).IsStatic() {
+			return rw.Decline("one of the shapes is dynamic")
 		}
 		return rw.Replace(op, rw.Value(maker.Def(), op.Type(), maker.Operands()))
-	},
-}
+	})
 
-var collapseOfCast = rewrite.Pattern{
-	Name:    "FoldCollapseOfCastOp",
-	Summary: "A collapse looks through a cast that only forgets sizes.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups := MorePrecise(op.Operand(0)), shapes.GroupsOf(op)
-		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Operand(0))
-		}
+var collapseOfCast = behindCast.Pattern("FoldCollapseOfCastOp",
+	"A collapse looks through a cast that only forgets sizes.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
+		groups := shapes.GroupsOf(op)
 		t := withShape(op.Result(0), groups.Collapse(typeOf(source).Shape))
 		return rw.Replace(op, castTo(rw, rw.Value(CollapseShape, t, []*ir.Value{source}, groups.Attr()), op.Type()))
-	},
-}
+	})
 
-var staticExpansion = rewrite.Pattern{
-	Name:    "ConvertToStaticExpandShape",
-	Summary: "An expansion of a tensor whose sizes a cast forgot takes its constant sizes into its type.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, groups, sizes := MorePrecise(op.Named("source")), shapes.GroupsOf(op), shapes.OutputShape(op)
-		if source == nil {
-			return rw.Decline("%v is not a cast that only forgets sizes", op.Named("source"))
-		}
+var staticExpansion = behindCast.Pattern("ConvertToStaticExpandShape",
+	"An expansion of a tensor whose sizes a cast forgot takes its constant sizes into its type.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
+		groups, sizes := shapes.GroupsOf(op), shapes.OutputShape(op)
 		folded := sizes.Folded(0)
 		for i, group := range groups {
 			for _, dim := range group {
@@ -245,11 +179,9 @@ var staticExpansion = rewrite.Pattern{
 			return rw.Decline("no size that the cast forgot is split into constants")
 		}
 		input := rw.Value(Cast, withShape(source, collapsed), op.Operands()[:1])
-		expanded := rw.Create(shapes.Expand(ExpandShape, input, withShape(op.Result(0), sizes.Statics()), groups,
-			sizes))
-		return rw.Replace(op, castTo(rw, expanded.Result(0), op.Type()))
-	},
-}
+		expanded := shapes.Expand(rw, ExpandShape, input, withShape(op.Result(0), sizes.Statics()), groups, sizes)
+		return rw.Replace(op, castTo(rw, expanded, op.Type()))
+	})
 
 var concatOfOne = rewrite.Pattern{
 	Name:    "SingleInputConcatOp",

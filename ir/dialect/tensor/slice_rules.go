@@ -1,21 +1,15 @@
 package tensor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
-
-func attachSliceRules() {
-	ExtractSlice.Attach(rewrite.Folds(knownSlice), rewrite.Patterns(staticSlice, sliceOfCast, castOfSlice))
-	InsertSlice.Attach(rewrite.Folds(simplerInsertion))
-	for _, def := range []*ir.OpDef{InsertSlice, ParallelInsertSlice} {
-		def.Attach(rewrite.Patterns(staticInsertion, insertionOfCast, castInsertedPart))
-	}
-}
 
 var knownSlice = rewrite.Fold{
 	Name:    "FoldExtractSlice",
@@ -51,18 +45,15 @@ var staticSlice = shapes.StaticSlice(func(rw *rewrite.Rewriter, op *ir.Op, s mix
 	return reslice(rw, op, op.Named("source"), s, partType(op, op.Result(0), s))
 })
 
-var sliceOfCast = rewrite.Pattern{
-	Name:    "ExtractSliceOpCastFolder",
-	Summary: "A slice is taken from the tensor behind a cast that only forgets sizes.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := MorePrecise(op.Named("source"))
-		if source == nil || hasConstantIndex(op) {
+var sliceOfCast = behindCast.Pattern("ExtractSliceOpCastFolder",
+	"A slice is taken from the tensor behind a cast that only forgets sizes.",
+	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
+		if hasConstantIndex(op) {
 			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded",
 				op.Named("source"))
 		}
 		return reslice(rw, op, source, mixed.SliceOf(op), op.Type())
-	},
-}
+	})
 
 func hasConstantIndex(op *ir.Op) bool {
 	return slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool {
@@ -85,19 +76,15 @@ func sizedLike(op *ir.Op, part *ir.Value, shape []int64) mixed.Slice {
 	return s
 }
 
-var castOfSlice = rewrite.Pattern{
-	Name:    "TensorCastExtractSlice",
-	Summary: "A slice that is cast to a more static type is taken with those sizes.",
-	Root:    Cast,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		slice := op.Operand(0).DefinedBy(ExtractSlice)
-		if slice == nil || !Refines(op.Type(), slice.Type()) {
+var castOfSlice = rules.After(ExtractSlice).On(Cast).Pattern("TensorCastExtractSlice",
+	"A slice that is cast to a more static type is taken with those sizes.",
+	func(rw *rewrite.Rewriter, op, slice *ir.Op) rewrite.Result {
+		if !shapes.Refines(op.Type(), slice.Type()) {
 			return rw.Decline("it does not add sizes to a tensor.extract_slice")
 		}
 		return reslice(rw, op, slice.Named("source"), sizedLike(slice, op.Operand(0), typeOf(op.Result(0)).Shape),
 			op.Type())
-	},
-}
+	})
 
 var simplerInsertion = rewrite.Fold{
 	Name: "FoldInsertSlice",
@@ -153,16 +140,11 @@ var insertionOfCast = rewrite.Pattern{
 	Name:    "InsertSliceOpCastFolder",
 	Summary: "An insertion looks through casts that only forget sizes.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source, dest := MorePrecise(op.Named("source")), MorePrecise(op.Named("dest"))
+		source, dest := shapes.MorePrecise(op.Named("source")), shapes.MorePrecise(op.Named("dest"))
 		if source == nil && dest == nil || hasConstantIndex(op) {
 			return rw.Decline("neither tensor is a cast that only forgets sizes, or constants are yet to be folded")
 		}
-		if source == nil {
-			source = op.Named("source")
-		}
-		if dest == nil {
-			dest = op.Named("dest")
-		}
+		source, dest = cmp.Or(source, op.Named("source")), cmp.Or(dest, op.Named("dest"))
 		return reinsert(rw, op, source, source.Type(), dest, sizedLike(op, op.Named("source"), typeOf(source).Shape))
 	},
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // ExtractSlice is tensor.extract_slice.
@@ -141,9 +142,12 @@ func joinedShape(op *ir.Op) ([]int64, bool) {
 }
 
 func registerSlices(d *ir.Dialect) {
-	d.Add(ExtractSlice, mixed.Syntax, asm.NamedResults("extracted_slice"))
-	d.Add(InsertSlice, mixed.Syntax, asm.NamedResults("inserted_slice"))
-	d.Add(ParallelInsertSlice, mixed.Syntax)
-	d.Add(Pad, mixed.Syntax, asm.NamedResults("padded"))
-	d.Add(Concat, asm.NamedResults("concat"))
+	insertion := rewrite.Patterns(staticInsertion, insertionOfCast, castInsertedPart)
+	d.Add(ExtractSlice, mixed.Syntax, asm.NamedResults("extracted_slice"), rewrite.Folds(knownSlice),
+		rewrite.Patterns(staticSlice, sliceOfCast, castOfSlice))
+	d.Add(InsertSlice, mixed.Syntax, asm.NamedResults("inserted_slice"), rewrite.Folds(simplerInsertion), insertion)
+	d.Add(ParallelInsertSlice, mixed.Syntax, insertion)
+	d.Add(Pad, mixed.Syntax, asm.NamedResults("padded"), rewrite.Folds(padToSameType),
+		rewrite.Patterns(noPadding, padOfCast, castOfPad, orthogonalPads, staticPadding))
+	d.Add(Concat, asm.NamedResults("concat"), rewrite.Patterns(concatOfOne, concatInputTypes, concatResultType))
 }

@@ -17,10 +17,6 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	registerShapes(d)
 	attachInterfaces()
 	attachTraps()
-	attachElementRules()
-	attachSliceRules()
-	attachPadRules()
-	attachShapeRules()
 	defineMeanings(d)
 	return d
 })

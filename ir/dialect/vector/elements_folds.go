@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -26,12 +27,10 @@ var toElementsOfScalars = rewrite.Fold{
 	},
 }
 
-var toElementsOfBroadcast = rewrite.Pattern{
-	Name:    "ToElementsOfBroadcast",
-	Summary: "The elements of a broadcast are those of its source, repeated.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		broadcast := op.Operand(0).DefinedBy(Broadcast)
-		if broadcast == nil || !isVector(broadcast.Operand(0).Type()) {
+var toElementsOfBroadcast = rules.After(Broadcast).Pattern("ToElementsOfBroadcast",
+	"The elements of a broadcast are those of its source, repeated.",
+	func(rw *rewrite.Rewriter, op, broadcast *ir.Op) rewrite.Result {
+		if !isVector(broadcast.Operand(0).Type()) {
 			return rw.Decline(notFrom, op.Operand(0), "broadcast of a vector")
 		}
 		scalars, shape := scalarsOf(rw, broadcast.Operand(0)), shapeOf(broadcast.Operand(0).Type())
@@ -44,20 +43,16 @@ var toElementsOfBroadcast = rewrite.Pattern{
 			elements = append(elements, scalars[linear(position, shape)])
 		}
 		return rw.Replace(op, elements...)
-	},
-}
+	})
 
-var fromElementsOfVector = rewrite.Fold{
-	Name:    "FromElementsOfToElements",
-	Summary: "A vector made again of its own elements, in order, is that vector.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		split := op.Operand(0).DefinedBy(toElements)
-		if split == nil || !slices.Equal(split.Results(), op.Operands()) {
+var fromElementsOfVector = rules.After(toElements).Fold("FromElementsOfToElements",
+	"A vector made again of its own elements, in order, is that vector.",
+	func(f *rewrite.Folding, op, split *ir.Op) rewrite.Result {
+		if !slices.Equal(split.Results(), op.Operands()) {
 			return f.Decline("its operands are not the results of one vector.to_elements, in order")
 		}
 		return f.Value(split.Operand(0))
-	},
-}
+	})
 
 var fromConstants = rewrite.Fold{
 	Name:    "FromConstants",
@@ -88,12 +83,10 @@ var fromOneScalar = rewrite.Pattern{
 	},
 }
 
-var fromExtracts = rewrite.Pattern{
-	Name:    "FromElementsToShapeCast",
-	Summary: "A vector made of all elements of one part of another, in order, is that part in a new shape.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		first := op.Operand(0).DefinedBy(Extract)
-		if first == nil || isScalable(first.Named("source").Type()) {
+var fromExtracts = rules.After(Extract).Pattern("FromElementsToShapeCast",
+	"A vector made of all elements of one part of another, in order, is that part in a new shape.",
+	func(rw *rewrite.Rewriter, op, first *ir.Op) rewrite.Result {
+		if isScalable(first.Named("source").Type()) {
 			return rw.Decline(notFrom, op.Operand(0), "vector.extract from a vector of fixed size")
 		}
 		source, start := first.Named("source"), first.IntsAttr("static_position")
@@ -116,5 +109,4 @@ var fromExtracts = rewrite.Pattern{
 			return rw.Decline("the elements are not one whole part of %v", source)
 		}
 		return become(rw, op, ShapeCast, rw.CreateOrFold(ExtractAt(source, numbers(start[:depth])...))[0])
-	},
-}
+	})

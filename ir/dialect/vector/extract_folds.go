@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -204,12 +205,10 @@ func traceElements(v *ir.Value, position []int64) (origin *ir.Value, at []int64,
 	return v, position, v.Op() // A graph region may have a cycle.
 }
 
-var extractOfBroadcast = rewrite.Fold{
-	Name:    "ExtractFromBroadcast",
-	Summary: "A part of a broadcast that its source has too is taken from the source.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		broadcast := op.Named("source").DefinedBy(Broadcast)
-		if broadcast == nil || !isRegular(op) {
+var extractOfBroadcast = rules.After(Broadcast).Fold("ExtractFromBroadcast",
+	"A part of a broadcast that its source has too is taken from the source.",
+	func(f *rewrite.Folding, op, broadcast *ir.Op) rewrite.Result {
+		if !isRegular(op) {
 			return f.Decline(notFrom, op.Named("source"), Broadcast.Name)
 		}
 		source := broadcast.Operand(0)
@@ -229,8 +228,7 @@ var extractOfBroadcast = rewrite.Fold{
 			}
 		}
 		return extractInstead(f, op, source, position)
-	},
-}
+	})
 
 var extractOfShuffle = throughSource("ExtractFromShuffle",
 	"An element of a shuffle is taken from the vector that it came from.", shuffle,
@@ -298,29 +296,18 @@ var extractOfElements = throughSource("ExtractScalarFromFromElements",
 		return f.Value(source.Operand(int(linear(position, shapeOf(source.Type())))))
 	})
 
-var extractFromBroadcast = rewrite.Pattern{
-	Name:    "ExtractOpFromBroadcast",
-	Summary: "A part of a broadcast that holds all of its source is a smaller broadcast.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		broadcast := op.Named("source").DefinedBy(Broadcast)
-		if broadcast == nil {
-			return rw.Decline(notFrom, op.Named("source"), Broadcast.Name)
-		}
+var extractFromBroadcast = rules.After(Broadcast).Pattern("ExtractOpFromBroadcast",
+	"A part of a broadcast that holds all of its source is a smaller broadcast.",
+	func(rw *rewrite.Rewriter, op, broadcast *ir.Op) rewrite.Result {
 		if !isRegular(op) || !CanBroadcast(broadcast.Operand(0).Type(), op.Type()) {
 			return rw.Decline("the part does not hold all of %v", broadcast.Operand(0))
 		}
 		return become(rw, op, Broadcast, broadcast.Operand(0))
-	},
-}
+	})
 
-var extractFromCreateMask = rewrite.Pattern{
-	Name:    "ExtractOpFromCreateMask",
-	Summary: "A part of a mask is a smaller mask if its position is within the bounds, and all false if not.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		mask := op.Named("source").DefinedBy(CreateMask)
-		if mask == nil {
-			return rw.Decline(notFrom, op.Named("source"), CreateMask.Name)
-		}
+var extractFromCreateMask = rules.After(CreateMask).Pattern("ExtractOpFromCreateMask",
+	"A part of a mask is a smaller mask if its position is within the bounds, and all false if not.",
+	func(rw *rewrite.Rewriter, op, mask *ir.Op) rewrite.Result {
 		if !isVector(op.Type()) || !isRegular(op) {
 			return rw.Decline("it extracts one element")
 		}
@@ -340,37 +327,24 @@ var extractFromCreateMask = rewrite.Pattern{
 			return rw.Decline("whether the position is within the mask's bounds is not known")
 		}
 		return become(rw, op, CreateMask, mask.Operands()[len(position):]...)
-	},
-}
+	})
 
-var extractAllOfShapeCast = rewrite.Pattern{
-	Name:    "ExtractFromShapeCastToShapeCast",
-	Summary: "Extracting all elements of a shape cast is one shape cast.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Named("source").DefinedBy(ShapeCast)
-		if cast == nil {
-			return rw.Decline(notFrom, op.Named("source"), ShapeCast.Name)
-		}
+var extractAllOfShapeCast = rules.After(ShapeCast).Pattern("ExtractFromShapeCastToShapeCast",
+	"Extracting all elements of a shape cast is one shape cast.",
+	func(rw *rewrite.Rewriter, op, cast *ir.Op) rewrite.Result {
 		if !canShapeCast(cast.Operand(0).Type(), op.Type()) {
 			return rw.Decline("the part is not a vector of all the elements")
 		}
 		return become(rw, op, ShapeCast, cast.Operand(0))
-	},
-}
+	})
 
-var extractFromElements = rewrite.Pattern{
-	Name:    "ExtractFromFromElements",
-	Summary: "A part of a vector made of scalars is made of some of them.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Named("source").DefinedBy(fromElements)
-		if source == nil {
-			return rw.Decline(notFrom, op.Named("source"), fromElements.Name)
-		}
+var extractFromElements = rules.After(fromElements).Pattern("ExtractFromFromElements",
+	"A part of a vector made of scalars is made of some of them.",
+	func(rw *rewrite.Rewriter, op, source *ir.Op) rewrite.Result {
 		position, known := knownPosition(op)
 		if !known || !isVector(op.Type()) {
 			return rw.Decline("it does not extract a vector at a known position")
 		}
 		return become(rw, op, fromElements,
 			source.Operands()[linear(position, shapeOf(source.Type())):][:elementCount(op.Type())]...)
-	},
-}
+	})

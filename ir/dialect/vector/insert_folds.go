@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -39,17 +40,14 @@ func mayCopy(constant *ir.Value) bool {
 	return !isScalable(constant.Type()) && (n <= mostCopiedElements || n <= mostElements && constant.HasOneUse())
 }
 
-var insertOverInsert = rewrite.Fold{
-	Name:    "InsertOverInsert",
-	Summary: "An insert hides an earlier one at the same position.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		earlier := op.Named("dest").DefinedBy(Insert)
-		if earlier == nil || earlier == op || !slices.Equal(PositionOf(earlier), PositionOf(op)) {
+var insertOverInsert = rules.After(Insert).At("dest").Fold("InsertOverInsert",
+	"An insert hides an earlier one at the same position.",
+	func(f *rewrite.Folding, op, earlier *ir.Op) rewrite.Result {
+		if earlier == op || !slices.Equal(PositionOf(earlier), PositionOf(op)) {
 			return f.Decline("%v does not come from an insert at the same position", op.Named("dest"))
 		}
 		return f.InPlace(func() { op.SetOperand(1, earlier.Named("dest")) })
-	},
-}
+	})
 
 var insertToBroadcast = rewrite.Pattern{
 	Name:    "InsertToBroadcast",

@@ -7,18 +7,14 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-var broadcastOfShapeCast = rewrite.Fold{
-	Name:    "BroadcastOfShapeCast",
-	Summary: "A broadcast needs no shape cast that only adds or drops leading dimensions of size 1.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		cast := op.Operand(0).DefinedBy(ShapeCast)
-		if cast == nil {
-			return f.Decline(notFrom, op.Operand(0), ShapeCast.Name)
-		}
+var broadcastOfShapeCast = rules.After(ShapeCast).Fold("BroadcastOfShapeCast",
+	"A broadcast needs no shape cast that only adds or drops leading dimensions of size 1.",
+	func(f *rewrite.Folding, op, cast *ir.Op) rewrite.Result {
 		from, to := dimsOf(cast.Operand(0).Type()), dimsOf(cast.Type())
 		common := min(len(from), len(to))
 		if !slices.Equal(from[len(from)-common:], to[len(to)-common:]) ||
@@ -26,8 +22,7 @@ var broadcastOfShapeCast = rewrite.Fold{
 			return f.Decline("%v changes more than the broadcast can", cast)
 		}
 		return readInstead(f, op, cast.Operand(0))
-	},
-}
+	})
 
 var broadcastNumber = rewrite.Fold{
 	Name:    "BroadcastOfConstant",
@@ -41,41 +36,26 @@ var broadcastNumber = rewrite.Fold{
 	},
 }
 
-var broadcastTwice = rewrite.Pattern{
-	Name:    "BroadcastFolder",
-	Summary: "Two broadcasts in a row become one.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		first := op.Operand(0).DefinedBy(Broadcast)
-		if first == nil {
-			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
-		}
+var broadcastTwice = rules.After(Broadcast).Pattern("BroadcastFolder",
+	"Two broadcasts in a row become one.",
+	func(rw *rewrite.Rewriter, op, first *ir.Op) rewrite.Result {
 		return become(rw, op, Broadcast, first.Operand(0))
-	},
-}
+	})
 
-var castTwice = rewrite.Fold{
-	Name:    "CastOfCast",
-	Summary: "Two casts of one kind in a row become one.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		first := op.Operand(0).DefinedBy(op.Def())
-		if first == nil || first == op {
-			return f.Decline(notFrom, op.Operand(0), op.Name())
-		}
+var castTwice = rules.Twice.Fold("CastOfCast",
+	"Two casts of one kind in a row become one.",
+	func(f *rewrite.Folding, op, first *ir.Op) rewrite.Result {
 		return readInstead(f, op, first.Operand(0))
-	},
-}
+	})
 
-var shapeCastOfTranspose = rewrite.Fold{
-	Name:    "ShapeCastOfTranspose",
-	Summary: "A shape cast needs no transpose that only moves dimensions of size 1.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		transpose := op.Operand(0).DefinedBy(transpose)
-		if transpose == nil || !keepsOrder(transpose) {
+var shapeCastOfTranspose = rules.After(transpose).Fold("ShapeCastOfTranspose",
+	"A shape cast needs no transpose that only moves dimensions of size 1.",
+	func(f *rewrite.Folding, op, transpose *ir.Op) rewrite.Result {
+		if !keepsOrder(transpose) {
 			return f.Decline(notFrom, op.Operand(0), "transpose that keeps the order of the elements")
 		}
 		return readInstead(f, op, transpose.Operand(0))
-	},
-}
+	})
 
 var shapeCastConstant = rewrite.Fold{
 	Name:    "ShapeCastOfConstant",
@@ -117,14 +97,9 @@ var shapeCastOfMask = rewrite.Pattern{
 	},
 }
 
-var shapeCastOfBroadcast = rewrite.Pattern{
-	Name:    "ShapeCastBroadcastFolder",
-	Summary: "A broadcast and a shape cast become one of them, if that alone puts each element in the same place.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		broadcast := op.Operand(0).DefinedBy(Broadcast)
-		if broadcast == nil {
-			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
-		}
+var shapeCastOfBroadcast = rules.After(Broadcast).Pattern("ShapeCastBroadcastFolder",
+	"A broadcast and a shape cast become one of them, if that alone puts each element in the same place.",
+	func(rw *rewrite.Rewriter, op, broadcast *ir.Op) rewrite.Result {
 		source := broadcast.Operand(0)
 		if canShapeCast(source.Type(), op.Type()) {
 			return become(rw, op, ShapeCast, source)
@@ -137,8 +112,7 @@ var shapeCastOfBroadcast = rewrite.Pattern{
 			return rw.Decline(reason+"; %v", source, op.Type(), departure.RearrangedBroadcast.With(source))
 		}
 		return become(rw, op, Broadcast, source)
-	},
-}
+	})
 
 // A stretch is a run of dimensions along which a broadcast either repeats or goes through its source.
 type stretch struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -90,14 +91,9 @@ var sliceOfConstant = rewrite.Fold{
 	},
 }
 
-var sliceOfCreateMask = rewrite.Pattern{
-	Name:    "StridedSliceCreateMaskFolder",
-	Summary: "A slice of a mask is a mask whose bounds are lower by the offsets.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		mask := op.Operand(0).DefinedBy(CreateMask)
-		if mask == nil {
-			return rw.Decline(notFrom, op.Operand(0), CreateMask.Name)
-		}
+var sliceOfCreateMask = rules.After(CreateMask).Pattern("StridedSliceCreateMaskFolder",
+	"A slice of a mask is a mask whose bounds are lower by the offsets.",
+	func(rw *rewrite.Rewriter, op, mask *ir.Op) rewrite.Result {
 		bounds := mask.Operands()
 		for d, offset := range op.IntsAttr("offsets") {
 			// Next to the most negative index, the subtraction would wrap around.
@@ -107,29 +103,17 @@ var sliceOfCreateMask = rewrite.Pattern{
 			bounds[d] = rw.Value(arith.SubI, ir.Index, []*ir.Value{bounds[d], arith.ConstIndex(rw, offset)})
 		}
 		return become(rw, op, CreateMask, bounds...)
-	},
-}
+	})
 
-var sliceOfConstantMask = rewrite.Pattern{
-	Name:    "StridedSliceConstantMaskFolder",
-	Summary: "A slice of a constant mask is a smaller constant mask.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		mask := op.Operand(0).DefinedBy(ConstantMask)
-		if mask == nil {
-			return rw.Decline(notFrom, op.Operand(0), ConstantMask.Name)
-		}
+var sliceOfConstantMask = rules.After(ConstantMask).Pattern("StridedSliceConstantMaskFolder",
+	"A slice of a constant mask is a smaller constant mask.",
+	func(rw *rewrite.Rewriter, op, mask *ir.Op) rewrite.Result {
 		return becomeConstantMask(rw, op, shifted(mask.IntsAttr("mask_dim_sizes"), boxOf(op).offsets, -1))
-	},
-}
+	})
 
-var sliceOfBroadcast = rewrite.Pattern{
-	Name:    "StridedSliceBroadcast",
-	Summary: "A slice of a broadcast is a broadcast of its source, or of a slice of that.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		broadcast := op.Operand(0).DefinedBy(Broadcast)
-		if broadcast == nil {
-			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
-		}
+var sliceOfBroadcast = rules.After(Broadcast).Pattern("StridedSliceBroadcast",
+	"A slice of a broadcast is a broadcast of its source, or of a slice of that.",
+	func(rw *rewrite.Rewriter, op, broadcast *ir.Op) rewrite.Result {
 		source, slice := broadcast.Operand(0), boxOf(op)
 		shape := shapeOf(source.Type())
 		lead := len(slice.sizes) - len(shape)
@@ -143,8 +127,7 @@ var sliceOfBroadcast = rewrite.Pattern{
 			source = rw.Create(SliceOf(source, offsets[:given], sizes[:given])).Result(0)
 		}
 		return become(rw, op, Broadcast, source)
-	},
-}
+	})
 
 var sliceToExtract = rewrite.Pattern{
 	Name:    "ContiguousExtractStridedSliceToExtract",
@@ -169,18 +152,15 @@ var sliceToExtract = rewrite.Pattern{
 	},
 }
 
-var insertOwnSlice = rewrite.Pattern{
-	Name:    "FoldInsertStridedSliceOfExtract",
-	Summary: "Putting a slice back where it came from changes nothing.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		slice := op.Named("valueToStore").DefinedBy(ExtractStridedSlice)
-		if slice == nil || slice.Operand(0) != op.Named("dest") || slice.Attr("offsets") != op.Attr("offsets") {
+var insertOwnSlice = rules.After(ExtractStridedSlice).Pattern("FoldInsertStridedSliceOfExtract",
+	"Putting a slice back where it came from changes nothing.",
+	func(rw *rewrite.Rewriter, op, slice *ir.Op) rewrite.Result {
+		if slice.Operand(0) != op.Named("dest") || slice.Attr("offsets") != op.Attr("offsets") {
 			return rw.Decline("%v is not the slice of %v at the same offsets", op.Named("valueToStore"),
 				op.Named("dest"))
 		}
 		return rw.Replace(op, op.Named("dest"))
-	},
-}
+	})
 
 var insertConstantSlice = rewrite.Pattern{
 	Name:    "InsertStridedSliceConstantFolder",

@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -231,13 +232,10 @@ var writeIntoCast = rewrite.Pattern{
 	},
 }
 
-var writeIntoSlice = rewrite.Pattern{
-	Name:    "SwapExtractSliceOfTransferWrite",
-	Summary: "A vector that reaches a slice by way of a scratch tensor is written straight into that slice.",
-	Root:    tensor.InsertSlice,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		extract := op.Named("source").DefinedBy(tensor.ExtractSlice)
-		if extract == nil || extract.Named("source").DefinedBy(TransferWrite) == nil {
+var writeIntoSlice = rules.After(tensor.ExtractSlice).On(tensor.InsertSlice).Pattern("SwapExtractSliceOfTransferWrite",
+	"A vector that reaches a slice by way of a scratch tensor is written straight into that slice.",
+	func(rw *rewrite.Rewriter, op, extract *ir.Op) rewrite.Result {
+		if extract.Named("source").DefinedBy(TransferWrite) == nil {
 			return rw.Decline(notFrom, op.Named("source"), "slice of what a vector.transfer_write gave")
 		}
 		write, from, to := Transfer{extract.Named("source").Op()}, mixed.SliceOf(extract), mixed.SliceOf(op)
@@ -256,5 +254,4 @@ var writeIntoSlice = rewrite.Pattern{
 		rw.SetNamed(op, "source", rw.Value(TransferWrite, slice.Type(), operands,
 			append(slices.Clip(write.Attrs()), InBoundsAttr(make([]bool, rank)))...))
 		return rewrite.Applied
-	},
-}
+	})

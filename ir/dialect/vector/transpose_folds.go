@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -45,59 +46,36 @@ var transposeOfMask = rewrite.Pattern{
 	},
 }
 
-var transposeOfShapeCast = rewrite.Pattern{
-	Name:    "FoldTransposeShapeCast",
-	Summary: "A shape cast and a transpose that only moves dimensions of size 1 become one shape cast.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		cast := op.Operand(0).DefinedBy(ShapeCast)
-		if cast == nil {
-			return rw.Decline(notFrom, op.Operand(0), ShapeCast.Name)
-		}
+var transposeOfShapeCast = rules.After(ShapeCast).Pattern("FoldTransposeShapeCast",
+	"A shape cast and a transpose that only moves dimensions of size 1 become one shape cast.",
+	func(rw *rewrite.Rewriter, op, cast *ir.Op) rewrite.Result {
 		if !keepsOrder(op) {
 			return rw.Decline("it moves elements")
 		}
 		return become(rw, op, ShapeCast, cast.Operand(0))
-	},
-}
+	})
 
-var transposeTwice = rewrite.Pattern{
-	Name:    "TransposeFolder",
-	Summary: "Two transposes in a row become one.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		first := op.Operand(0).DefinedBy(transpose)
-		if first == nil {
-			return rw.Decline(notFrom, op.Operand(0), transpose.Name)
-		}
+var transposeTwice = rules.After(transpose).Pattern("TransposeFolder",
+	"Two transposes in a row become one.",
+	func(rw *rewrite.Rewriter, op, first *ir.Op) rewrite.Result {
 		return rw.Replace(op,
 			transposed(rw, first.Operand(0), permuted(first.IntsAttr("permutation"), op.IntsAttr("permutation"))))
-	},
-}
+	})
 
-var transposeOfElements = rewrite.Pattern{
-	Name:    "FoldTransposeFromElements",
-	Summary: "The transpose of a vector made of scalars is made of them in another order.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Operand(0).DefinedBy(fromElements)
-		if source == nil {
-			return rw.Decline(notFrom, op.Operand(0), fromElements.Name)
-		}
+var transposeOfElements = rules.After(fromElements).Pattern("FoldTransposeFromElements",
+	"The transpose of a vector made of scalars is made of them in another order.",
+	func(rw *rewrite.Rewriter, op, source *ir.Op) rewrite.Result {
 		elements, shape, order := source.Operands(), shapeOf(source.Type()), op.IntsAttr("permutation")
 		for position := range positions(shape) {
 			elements[linear(permuted(position, order), shapeOf(op.Type()))] = source.Operand(
 				int(linear(position, shape)))
 		}
 		return become(rw, op, fromElements, elements...)
-	},
-}
+	})
 
-var transposeOfBroadcast = rewrite.Pattern{
-	Name:    "FoldTransposeBroadcast",
-	Summary: "A transpose that only reorders dimensions along which a broadcast repeats becomes part of the broadcast.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		broadcast := op.Operand(0).DefinedBy(Broadcast)
-		if broadcast == nil {
-			return rw.Decline(notFrom, op.Operand(0), Broadcast.Name)
-		}
+var transposeOfBroadcast = rules.After(Broadcast).Pattern("FoldTransposeBroadcast",
+	"A transpose that only reorders dimensions along which a broadcast repeats becomes part of the broadcast.",
+	func(rw *rewrite.Rewriter, op, broadcast *ir.Op) rewrite.Result {
 		source, order := broadcast.Operand(0), op.IntsAttr("permutation")
 		dims := dimsOf(source.Type())
 		for i, d := range dims {
@@ -107,5 +85,4 @@ var transposeOfBroadcast = rewrite.Pattern{
 			}
 		}
 		return become(rw, op, Broadcast, source)
-	},
-}
+	})

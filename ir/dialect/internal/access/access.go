@@ -1,4 +1,4 @@
-// Package access has what the memory accesses of the memref and affine dialects share.
+// Package access has what the memory accesses of the memref, affine and vector dialects share.
 package access
 
 import (
@@ -16,12 +16,27 @@ var Reduction = &ir.Enum{Name: "arith.atomic_rmw_kind", Storage: ir.I64, Cases: 
 
 // Combines reports whether a [Reduction] works on values of a type.
 func Combines(reduction ir.Attr, t ir.Type) bool {
-	keyword, _ := Reduction.Keywords(Reduction.Value(reduction))
+	keyword := Keyword(reduction)
 	if strings.HasSuffix(keyword, "f") {
 		return ir.Is[*ir.FloatType](t)
 	}
 	return keyword == "assign" || ir.Is[*ir.IntType](t)
 }
+
+// PowerOfTwo is the kind of an alignment of that type.
+func PowerOfTwo(t ir.Type) ir.AttrKind {
+	return ir.IntKind(t).Where("that is a power of two", func(a ir.Attr) bool {
+		n := a.(ir.IntAttr).Int64()
+		return n > 0 && n&(n-1) == 0
+	})
+}
+
+var (
+	// Alignment declares what an address is promised to be a multiple of.
+	Alignment = ir.AttrSpec{Name: "alignment", Kind: PowerOfTwo(ir.I64), Optional: true}
+	// Attrs declares the attributes of a plain load or store.
+	Attrs = []ir.AttrSpec{{Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.False}, Alignment}
+)
 
 // PrefetchAttrs declares the attributes of a prefetch.
 func PrefetchAttrs() []ir.AttrSpec {

@@ -137,13 +137,6 @@ func PrintSignature(p *asm.Printer, op *ir.Op, s Signature) {
 	p.Str(")")
 }
 
-// parseVisibility reads public, private or nested, if one comes next.
-func parseVisibility(p *asm.OpParser) {
-	if p.At("public") || p.At("private") || p.At("nested") {
-		p.SetAttr(ir.VisibilityAttr, ir.String(p.Keyword()))
-	}
-}
-
 // ParseBody reads the attribute dictionary and the body of a function, if they come next.
 func ParseBody(p *asm.OpParser, s Signature) {
 	visibility := p.AttrNamed(ir.VisibilityAttr)
@@ -170,7 +163,9 @@ func PrintBody(p *asm.Printer, op *ir.Op, shown ...string) {
 // Syntax is the whole syntax of a function with a builtin function type.
 var Syntax = asm.Custom(
 	func(p *asm.OpParser) {
-		parseVisibility(p)
+		if p.At("public") || p.At("private") || p.At("nested") {
+			p.SetAttr(ir.VisibilityAttr, ir.String(p.Keyword()))
+		}
 		p.DeclaredAttr(ir.SymbolNameAttr)
 		s := ParseSignature(p, false)
 		p.SetAttr(TypeAttr, ir.TypeAttr{Type: ir.Function(s.Inputs, s.Results)})
@@ -197,6 +192,14 @@ func Verify(op *ir.Op, inputs, results []ir.Type) error {
 	}
 	if got := ir.TypesOf(op.Body().Args()); !slices.Equal(got, inputs) {
 		return fmt.Errorf("has an entry block with arguments of types %v, but its signature has %v", got, inputs)
+	}
+	return nil
+}
+
+// VerifyReturn checks the operands of an op that leaves a function against its results.
+func VerifyReturn(op, function *ir.Op, results []ir.Type) error {
+	if got := op.OperandTypes(); !slices.Equal(got, results) {
+		return op.Errorf("returns %v, but @%s is declared to return %v", got, function.SymbolName(), results)
 	}
 	return nil
 }

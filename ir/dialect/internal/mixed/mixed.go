@@ -122,28 +122,33 @@ var Syntax = SyntaxIn("[", "]")
 // SyntaxIn is [Syntax] with other brackets.
 func SyntaxIn(open, close string) ir.Attachment {
 	return asm.Directive("DynamicIndexList",
-		func(p *asm.OpParser, args []string) {
-			var static []int64
-			p.List(open, close, func() {
-				if p.AtOperand() {
-					p.AddOperands(args[0], p.Operand())
-					static = append(static, ir.Dynamic)
-				} else {
-					static = append(static, p.Int())
-				}
-			})
-			p.SetAttr(args[1], ir.DenseInts(ir.I64, static))
-		},
-		func(p *asm.Printer, op *ir.Op, args []string) {
-			list := Of(op, args[0], args[1])
-			p.Str(open)
-			p.List(len(list), func(i int) {
-				if list[i].Value != nil {
-					p.Value(list[i].Value)
-				} else {
-					p.Int(list[i].Static)
-				}
-			})
-			p.Str(close)
-		})
+		func(p *asm.OpParser, args []string) { Parse(p, open, close, args[0], args[1]) },
+		func(p *asm.Printer, op *ir.Op, args []string) { Of(op, args[0], args[1]).Print(p, open, close) })
+}
+
+// Parse reads a list between brackets into an operand group and an attribute.
+func Parse(p *asm.OpParser, open, close, group, attr string) {
+	var static []int64
+	p.List(open, close, func() {
+		if p.AtOperand() {
+			p.AddOperands(group, p.Operand())
+			static = append(static, ir.Dynamic)
+		} else {
+			static = append(static, p.Int())
+		}
+	})
+	p.SetAttr(attr, ir.DenseInts(ir.I64, static))
+}
+
+// Print writes the list between brackets.
+func (l List) Print(p *asm.Printer, open, close string) {
+	p.Str(open)
+	p.List(len(l), func(i int) {
+		if l[i].Value != nil {
+			p.Value(l[i].Value)
+		} else {
+			p.Int(l[i].Static)
+		}
+	})
+	p.Str(close)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 // Groups says which dimensions of an expanded shape make up each of a collapsed one.
@@ -98,12 +99,9 @@ func CollapseShape(name string, kind ir.TypeKind, verify func(*ir.Op) error) *ir
 // OutputShape returns the sizes of an expand_shape's result.
 func OutputShape(op *ir.Op) mixed.List { return mixed.Of(op, "sizes", "static_output_shape") }
 
-// Expand describes an expand_shape.
-func Expand(def *ir.OpDef, source *ir.Value, result ir.Type, groups Groups, sizes mixed.List) *ir.State {
-	return &ir.State{
-		Def: def, Groups: [][]*ir.Value{{source}, sizes.Values()}, Types: []ir.Type{result},
-		Attrs: []ir.NamedAttr{groups.Attr(), sizes.Attr("static_output_shape")},
-	}
+// Expand makes an expand_shape.
+func Expand(rw *rewrite.Rewriter, def *ir.OpDef, v *ir.Value, t ir.Type, groups Groups, sizes mixed.List) *ir.Value {
+	return rw.Value(def, t, append([]*ir.Value{v}, sizes.Values()...), groups.Attr(), sizes.Attr("static_output_shape"))
 }
 
 // ExpandShape declares tensor.expand_shape or memref.expand_shape, which need [mixed.Syntax] attached.
@@ -116,8 +114,7 @@ func ExpandShape(name string, kind ir.TypeKind, verify func(*ir.Op) error) *ir.O
 		Attrs:    []ir.AttrSpec{groupsSpec, {Name: "static_output_shape", Kind: mixed.StaticKind}},
 		Traits:   ir.Pure,
 		Format: "$source $reassociation `output_shape` custom<DynamicIndexList>($sizes, $static_output_shape) " +
-			"attr-dict " +
-			"`:` type($source) `into` type($result)",
+			"attr-dict `:` type($source) `into` type($result)",
 		Verify: func(op *ir.Op) error {
 			result := Of(op.Result(0))
 			if err := GroupsOf(op).verify(result, Of(op.Named("source"))); err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -14,42 +15,63 @@ type Reshapes struct {
 	Expand, Collapse, Cast *ir.OpDef
 }
 
-func hasLayout(values ...*ir.Value) bool {
-	return slices.ContainsFunc(values, func(v *ir.Value) bool {
-		t, ok := v.Type().(*ir.MemRefType)
-		return ok && t.Layout != nil
+// haveLayout reports whether a memref before, between or after two reshapes has a layout.
+func haveLayout(op, inner *ir.Op) bool {
+	return slices.ContainsFunc([]ir.Type{inner.Named("source").Type(), inner.Type(), op.Type()}, func(t ir.Type) bool {
+		memref, ok := t.(*ir.MemRefType)
+		return ok && memref.Layout != nil
 	})
 }
 
-// Undone folds a reshape that changes nothing, or undoes the one before.
-func (r Reshapes) Undone() rewrite.Fold {
-	return rewrite.Fold{
-		Name: "FoldReshape",
+// ExpandRules attaches the rules that every expansion has, and then those given.
+func (r Reshapes) ExpandRules(own ...rewrite.Pattern) ir.Attachment {
+	shared := rules.After(r.Collapse).Pattern("ComposeExpandOfCollapseOp",
+		"A collapse followed by an expansion becomes one reshape, if the sizes line up.", r.expandOfCollapse)
+	return r.rules(shared, own)
+}
+
+// CollapseRules attaches the rules that every collapse has, and then those given.
+func (r Reshapes) CollapseRules(own ...rewrite.Pattern) ir.Attachment {
+	shared := rules.After(r.Expand).Pattern("ComposeCollapseOfExpandOp",
+		"An expansion followed by a collapse becomes one reshape, if one grouping refines the other.",
+		r.collapseOfExpand)
+	return r.rules(shared, own)
+}
+
+func (r Reshapes) rules(ofOpposite rewrite.Pattern, own []rewrite.Pattern) ir.Attachment {
+	undone := rewrite.Fold{
+		Name: "FoldReshape", Apply: r.undone,
 		Summary: "A reshape to the same type, or back to the type before the last, does nothing; one of a constant " +
 			"is a constant.",
-		Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-			source, result := op.Named("source"), Of(op.Result(0))
-			if source.Type() == op.Type() {
-				return f.Value(source)
-			}
-			if elements, ok := f.Constants[0].(*ir.DenseElements); ok && result.IsStatic() {
-				return f.Constant(elements.Reshape(op.Type().(ir.ShapedType)))
-			}
-			inner := source.DefinedBy(r.Expand)
-			if op.Is(r.Expand) {
-				inner = source.DefinedBy(r.Collapse)
-			}
-			if inner == nil || inner.Named("source").Type() != op.Type() {
-				return f.Decline("it does not undo a reshape from the same type")
-			}
-			groups := GroupsOf(op)
-			if result.NumDynamic() > 1 && (groups.Attr() != GroupsOf(inner).Attr() ||
-				op.Is(r.Expand) && groups.ambiguous(result.Shape)) {
-				return f.Decline("with several dynamic sizes, equal types need not mean equal shapes")
-			}
-			return f.Value(inner.Named("source"))
-		},
 	}
+	twice := rules.Twice.Pattern("ComposeReassociativeReshapeOps", "Two expansions, or two collapses, become one.",
+		r.twice)
+	return func(def *ir.OpDef) {
+		def.Attach(rewrite.Folds(undone), rewrite.Patterns(twice, ofOpposite), rewrite.Patterns(own...))
+	}
+}
+
+func (r Reshapes) undone(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+	source, result := op.Named("source"), Of(op.Result(0))
+	if source.Type() == op.Type() {
+		return f.Value(source)
+	}
+	if elements, ok := f.Constants[0].(*ir.DenseElements); ok && result.IsStatic() {
+		return f.Constant(elements.Reshape(op.Type().(ir.ShapedType)))
+	}
+	inner := source.DefinedBy(r.Expand)
+	if op.Is(r.Expand) {
+		inner = source.DefinedBy(r.Collapse)
+	}
+	if inner == nil || inner.Named("source").Type() != op.Type() {
+		return f.Decline("it does not undo a reshape from the same type")
+	}
+	groups := GroupsOf(op)
+	if result.NumDynamic() > 1 && (groups.Attr() != GroupsOf(inner).Attr() ||
+		op.Is(r.Expand) && groups.ambiguous(result.Shape)) {
+		return f.Decline("with several dynamic sizes, equal types need not mean equal shapes")
+	}
+	return f.Value(inner.Named("source"))
 }
 
 // ambiguous reports whether some group has several dynamic sizes, so that their product does not give them.
@@ -59,71 +81,54 @@ func (g Groups) ambiguous(expanded []int64) bool {
 	})
 }
 
-func (r Reshapes) collapse(rw *rewrite.Rewriter, source *ir.Value, t ir.Type, groups Groups) *ir.Value {
-	return rw.Value(r.Collapse, t, []*ir.Value{source}, groups.Attr())
+// collapse replaces op by a collapse of source.
+func (r Reshapes) collapse(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value, groups Groups) rewrite.Result {
+	return rw.Replace(op, rw.Value(r.Collapse, op.Type(), []*ir.Value{source}, groups.Attr()))
 }
 
-// Twice is the pattern that joins two reshapes of one direction.
-func (r Reshapes) Twice() rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    "ComposeReassociativeReshapeOps",
-		Summary: "Two expansions, or two collapses, become one.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			inner := op.Named("source").DefinedBy(op.Def())
-			if inner == nil || hasLayout(inner.Named("source"), op.Named("source"), op.Result(0)) {
-				return rw.Decline("%v is not a reshape in the same direction, without a layout", op.Named("source"))
-			}
-			coarse, fine := GroupsOf(op), GroupsOf(inner)
-			if op.Is(r.Expand) {
-				coarse, fine = fine, coarse
-			}
-			groups := make(Groups, len(coarse))
-			for i, group := range coarse {
-				for _, dim := range group {
-					groups[i] = append(groups[i], fine[dim]...)
-				}
-			}
-			if op.Is(r.Expand) {
-				return rw.Replace(op,
-					rw.Create(Expand(r.Expand, inner.Named("source"), op.Type(), groups, OutputShape(op))).Result(0))
-			}
-			return rw.Replace(op, r.collapse(rw, inner.Named("source"), op.Type(), groups))
-		},
+// twice joins two reshapes of one direction.
+func (r Reshapes) twice(rw *rewrite.Rewriter, op, inner *ir.Op) rewrite.Result {
+	if haveLayout(op, inner) {
+		return rw.Decline("one of the buffers has a layout")
 	}
+	coarse, fine := GroupsOf(op), GroupsOf(inner)
+	if op.Is(r.Expand) {
+		coarse, fine = fine, coarse
+	}
+	groups := make(Groups, len(coarse))
+	for i, group := range coarse {
+		for _, dim := range group {
+			groups[i] = append(groups[i], fine[dim]...)
+		}
+	}
+	if op.Is(r.Expand) {
+		return rw.Replace(op, Expand(rw, r.Expand, inner.Named("source"), op.Type(), groups, OutputShape(op)))
+	}
+	return r.collapse(rw, op, inner.Named("source"), groups)
 }
 
-// CollapseOfExpand is the pattern that replaces an expansion and a collapse by one of them, or by a cast.
-func (r Reshapes) CollapseOfExpand() rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    "ComposeCollapseOfExpandOp",
-		Summary: "An expansion followed by a collapse becomes one reshape, if one grouping refines the other.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			inner := op.Operand(0).DefinedBy(r.Expand)
-			if inner == nil || hasLayout(inner.Named("source"), op.Operand(0), op.Result(0)) ||
-				inner.Named("source").Type() == op.Type() {
-				return rw.Decline("%v is not an expansion from another type, without a layout", op.Operand(0))
-			}
-			source, fine, coarse := inner.Named("source"), GroupsOf(op), GroupsOf(inner)
-			collapses := len(coarse) > len(fine)
-			if collapses {
-				fine, coarse = coarse, fine
-			}
-			groups, ok := coarse.over(fine)
-			switch {
-			case !ok:
-				return rw.Decline("the groups of the two reshapes overlap")
-			case collapses && slices.Equal(groups.Collapse(Of(source).Shape), Of(op.Result(0)).Shape):
-				return rw.Replace(op, r.collapse(rw, source, op.Type(), groups))
-			case len(fine) == len(coarse) && ir.CompatibleShapes(source.Type(), op.Type()):
-				return rw.Replace(op, CastTo(rw, r.Cast, source, op.Type()))
-			}
-			if collapses || !slices.Equal(groups.Collapse(Of(op.Result(0)).Shape), Of(source).Shape) {
-				return rw.Decline("the types do not allow a single reshape")
-			}
-			sizes := fine.sizes(rw, OutputShape(inner))
-			return rw.Replace(op, rw.Create(Expand(r.Expand, source, op.Type(), groups, sizes)).Result(0))
-		},
+// collapseOfExpand replaces an expansion and a collapse by one of them, or by a cast.
+func (r Reshapes) collapseOfExpand(rw *rewrite.Rewriter, op, inner *ir.Op) rewrite.Result {
+	source, fine, coarse := inner.Named("source"), GroupsOf(op), GroupsOf(inner)
+	if haveLayout(op, inner) || source.Type() == op.Type() {
+		return rw.Decline("%v is not an expansion from another type, without a layout", op.Operand(0))
 	}
+	collapses := len(coarse) > len(fine)
+	if collapses {
+		fine, coarse = coarse, fine
+	}
+	groups, ok := coarse.over(fine)
+	switch {
+	case !ok:
+		return rw.Decline("the groups of the two reshapes overlap")
+	case collapses && slices.Equal(groups.Collapse(Of(source).Shape), Of(op.Result(0)).Shape):
+		return r.collapse(rw, op, source, groups)
+	case len(fine) == len(coarse) && ir.CompatibleShapes(source.Type(), op.Type()):
+		return rw.Replace(op, CastTo(rw, r.Cast, source, op.Type()))
+	case collapses || !slices.Equal(groups.Collapse(Of(op.Result(0)).Shape), Of(source).Shape):
+		return rw.Decline("the types do not allow a single reshape")
+	}
+	return rw.Replace(op, Expand(rw, r.Expand, source, op.Type(), groups, fine.sizes(rw, OutputShape(inner))))
 }
 
 // over says which groups of fine make up each of g, where both group the same dimensions.
@@ -168,29 +173,21 @@ func (g Groups) sizes(rw *rewrite.Rewriter, expanded mixed.List) mixed.List {
 	return sizes
 }
 
-// ExpandOfCollapse is the pattern that replaces a collapse and an expansion by one of them.
-func (r Reshapes) ExpandOfCollapse() rewrite.Pattern {
-	return rewrite.Pattern{
-		Name:    "ComposeExpandOfCollapseOp",
-		Summary: "A collapse followed by an expansion becomes one reshape, if the sizes line up.",
-		Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-			inner := op.Named("source").DefinedBy(r.Collapse)
-			if inner == nil || hasLayout(inner.Operand(0), op.Named("source"), op.Result(0)) ||
-				Of(inner.Operand(0)).Rank() == Of(op.Result(0)).Rank() {
-				return rw.Decline("%v is not a collapse from another rank, without a layout", op.Named("source"))
-			}
-			source := inner.Operand(0)
-			from, to := Of(source).Shape, Of(op.Result(0)).Shape
-			if len(from) > len(to) {
-				if groups, ok := regroup(from, to, GroupsOf(inner), GroupsOf(op)); ok {
-					return rw.Replace(op, r.collapse(rw, source, op.Type(), groups))
-				}
-			} else if groups, ok := regroup(to, from, GroupsOf(op), GroupsOf(inner)); ok {
-				return rw.Replace(op, rw.Create(Expand(r.Expand, source, op.Type(), groups, OutputShape(op))).Result(0))
-			}
-			return rw.Decline("the sizes before and after cannot be matched group by group")
-		},
+// expandOfCollapse replaces a collapse and an expansion by one of them.
+func (r Reshapes) expandOfCollapse(rw *rewrite.Rewriter, op, inner *ir.Op) rewrite.Result {
+	source := inner.Operand(0)
+	from, to := Of(source).Shape, Of(op.Result(0)).Shape
+	if haveLayout(op, inner) || len(from) == len(to) {
+		return rw.Decline("%v is not a collapse from another rank, without a layout", op.Named("source"))
 	}
+	if len(from) > len(to) {
+		if groups, ok := regroup(from, to, GroupsOf(inner), GroupsOf(op)); ok {
+			return r.collapse(rw, op, source, groups)
+		}
+	} else if groups, ok := regroup(to, from, GroupsOf(op), GroupsOf(inner)); ok {
+		return rw.Replace(op, Expand(rw, r.Expand, source, op.Type(), groups, OutputShape(op)))
+	}
+	return rw.Decline("the sizes before and after cannot be matched group by group")
 }
 
 // regroup finds how a long shape collapses to a short one, given how each collapses to a common third.

@@ -2,7 +2,9 @@ package shapes
 
 import (
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -15,15 +17,27 @@ func CastTo(rw *rewrite.Rewriter, cast *ir.OpDef, v *ir.Value, t ir.Type) *ir.Va
 }
 
 // SameType folds an op that changes nothing when its result has the type of its first operand.
-var SameType = rewrite.Fold{
-	Name:    "FoldSameType",
-	Summary: "A cast to the type that a value already has does nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0).Type() != op.Type() {
-			return f.Decline("it changes the type")
-		}
-		return f.Value(op.Operand(0))
-	},
+var SameType = rules.Identity("FoldSameType", "A cast to the type that a value already has does nothing.", "", nil)
+
+// Refines reports whether precise says all that vague does of a ranked tensor.
+func Refines(precise, vague ir.Type) bool {
+	p, v := precise.(*ir.TensorType), vague.(*ir.TensorType)
+	return !p.Unranked && !v.Unranked && p.Encoding == v.Encoding && KeepsStatic(v.Shape, p.Shape)
+}
+
+// MorePrecise returns the tensor behind v if v is a cast that only forgets sizes, and nil otherwise.
+func MorePrecise(v *ir.Value) *ir.Value {
+	if source := ir.Uncast(v); source != nil && ir.AnyTensor.Allows(v.Type()) && Refines(source.Type(), v.Type()) {
+		return source
+	}
+	return nil
+}
+
+// Updated replaces an op that updates a tensor by one that updates a [MorePrecise] one, and a cast of its result.
+func Updated(rw *rewrite.Rewriter, op *ir.Op, dest string, precise *ir.Value) rewrite.Result {
+	state := op.State()
+	state.Operands[op.NamedUse(dest).Index()], state.Types[0] = precise, precise.Type()
+	return rw.Replace(op, CastTo(rw, op.Named(dest).Op().Def(), rw.Create(state).Result(0), op.Type()))
 }
 
 // KnownRank folds a rank op.
@@ -60,6 +74,12 @@ func KnownDim(sizesOf func(maker *ir.Op) mixed.List) rewrite.Fold {
 			return f.Decline("that size of %v is dynamic, and the op that made it does not name it", source)
 		},
 	}
+}
+
+// ReadSize replaces a dim op of a [Reshape] by an op that reads that element of the shape.
+func ReadSize(rw *rewrite.Rewriter, op *ir.Op, read *ir.OpDef, reshape *ir.Op) rewrite.Result {
+	size := rw.Value(read, Of(reshape.Named("shape")).Elem, []*ir.Value{reshape.Named("shape"), op.Named("index")})
+	return rw.Replace(op, CastTo(rw, arith.IndexCast, size, ir.Index))
 }
 
 // Sizes returns the sizes of an op's result from its type and its operand group "sizes".

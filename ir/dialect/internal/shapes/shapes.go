@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
@@ -34,6 +35,33 @@ func Compatible(a, b int64) bool { return a == b || a == ir.Dynamic || b == ir.D
 
 // Of returns the shape of a value that has one.
 func Of(v *ir.Value) *ir.Shaped { return ir.DimsOf(v.Type()) }
+
+// Static narrows a kind of shaped type to those whose sizes are all known.
+func Static(kind ir.TypeKind) ir.TypeKind {
+	return kind.Where("of static shape", func(t ir.Type) bool { return ir.DimsOf(t).IsStatic() })
+}
+
+// Position returns the row-major place of indices, if they lie within a static shape.
+func Position(indices, shape []int64) (flat int, within bool) {
+	for dim, index := range indices {
+		if index < 0 || index >= shape[dim] {
+			return 0, false
+		}
+		flat = flat*int(shape[dim]) + int(index)
+	}
+	return flat, true
+}
+
+// SparseElement returns the number at indices that lie within a sparse constant.
+func SparseElement(a ir.SparseElements, indices ...int64) ir.Attr {
+	listed, elem := ir.IntsOf(a.Indices), ir.ElemOf(a.Type)
+	for i := range a.Values.Len() {
+		if slices.Equal(listed[i*len(indices):][:len(indices)], indices) {
+			return a.Values.At(i)
+		}
+	}
+	return ir.DenseFromBytes(ir.Tensor(nil, elem, nil), strings.Repeat("\x00", ir.ElementBytes(elem))).At(0)
+}
 
 // ElementRule gives group to the element type of group from.
 func ElementRule(from, to string) ir.TypeRule {
