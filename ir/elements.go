@@ -1,10 +1,11 @@
 package ir
 
 import (
-	"fmt"
+	"encoding/hex"
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/blob"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 )
@@ -47,8 +48,10 @@ func (a *DenseArray) PrintElements(w *Text) {
 // those for a complex number, or a [StringAttr]. If all elements are equal, one is stored.
 type DenseElements struct {
 	AttrBase
-	Type    ShapedType
-	data    string // little-endian numbers, each padded to whole bytes
+	Type ShapedType
+	data string // little-endian numbers, each padded to whole bytes
+	// digits has those bytes instead if they are many, as they print. So the input's text, the IR and a trace share them.
+	digits  string
 	strings []string
 	splat   bool
 }
@@ -103,8 +106,31 @@ func DenseFromBytes(t ShapedType, data string) *DenseElements {
 	splat := len(data) >= size && data[size:] == data[:len(data)-size] && (size > 0 || t.Dims().NumElements() > 0)
 	if splat {
 		data = strings.Clone(data[:size])
+	} else if keepsDigits(t, 2*len(data)) {
+		return Unique(&DenseElements{Type: t, digits: upperHex(data)})
 	}
 	return Unique(&DenseElements{Type: t, data: data, splat: splat})
+}
+
+// DenseFromHex is [DenseFromBytes] for bytes that are spelled in upper-case hex digits.
+func DenseFromHex(t ShapedType, digits string) *DenseElements {
+	size := 2 * ElementBytes(t.Dims().Elem)
+	if keepsDigits(t, len(digits)) && digits[size:] != digits[:len(digits)-size] {
+		return Unique(&DenseElements{Type: t, digits: digits})
+	}
+	return DenseFromBytes(t, fromHex(digits))
+}
+
+// keepsDigits reports whether elements that are not all equal print as so many digits, and those are many.
+func keepsDigits(t ShapedType, digits int) bool {
+	return digits >= blob.Least && t.Dims().NumElements() > hexThreshold && BitWidth(t.Dims().Elem) != 1
+}
+
+func upperHex(data string) string { return strings.ToUpper(hex.EncodeToString([]byte(data))) }
+
+func fromHex(digits string) string {
+	data, _ := hex.DecodeString(digits) // The parser has checked them.
+	return string(data)
 }
 
 // Len is the number of elements. It can be huge for a splat, so ask [DenseElements.Splat] first.
@@ -128,7 +154,12 @@ func (a *DenseElements) At(i int) Attr {
 	if size < 0 {
 		return String(a.strings[i])
 	}
-	data := a.data[i*size : (i+1)*size]
+	var data string
+	if a.digits != "" {
+		data = fromHex(a.digits[2*i*size : 2*(i+1)*size])
+	} else {
+		data = a.data[i*size : (i+1)*size]
+	}
 	if c, ok := elem.(*ComplexType); ok {
 		return Array(decodeNumber(c.Elem, data[:size/2]), decodeNumber(c.Elem, data[size/2:]))
 	}
@@ -145,7 +176,7 @@ func decodeNumber(t Type, data string) Attr {
 
 // Reshape returns the same elements in a shape of the same element type and, unless a is a splat, the same size.
 func (a *DenseElements) Reshape(t ShapedType) *DenseElements {
-	return Unique(&DenseElements{Type: t, data: a.data, strings: a.strings, splat: a.splat})
+	return Unique(&DenseElements{Type: t, data: a.data, digits: a.digits, strings: a.strings, splat: a.splat})
 }
 
 // ValueType returns the shaped type.
@@ -176,8 +207,10 @@ func (a *DenseElements) printLiteral(w *Text, allowHex bool) {
 	switch n := a.Len(); {
 	case a.splat:
 		printElement(w, a.At(0))
-	case n > hexThreshold && allowHex && a.strings == nil:
-		w.Buf = fmt.Appendf(w.Buf, `"0x%X"`, a.packed())
+	case allowHex && a.digits != "":
+		w.Hex(a.digits)
+	case allowHex && n > hexThreshold && a.strings == nil:
+		w.Hex(upperHex(a.packed()))
 	case n > 0:
 		next := 0
 		a.printNested(w, a.Type.Dims().Shape, &next)
@@ -251,8 +284,8 @@ func (a SparseElements) printValue(w *Text) {
 // A Resource is a named blob from a file's metadata.
 type Resource struct {
 	Name string
-	// Hex is the blob as written, its alignment first, or "" if the file does not define it.
-	Hex string
+	// Digits spell the blob in upper-case hex, its alignment first. They are "" if the file does not define it.
+	Digits string
 }
 
 // ResourceElements is dense_resource<name> : tensor<...>.

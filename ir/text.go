@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/irexplorer/irexplorer/internal/blob"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 )
 
@@ -14,6 +15,8 @@ type Text struct {
 	Names Namer
 	// ElideAbove, if set, is the number of elements past which a constant that is no splat is not printed.
 	ElideAbove *int
+	// Shorten, if set, gives what to print in place of the hex digits of a large constant.
+	Shorten func(digits string) string
 
 	distinct map[*DistinctAttr]int
 }
@@ -101,6 +104,16 @@ func (w *Text) Quoted(s string) {
 			w.Buf = append(w.Buf, '\\', hex[c>>4], hex[c&15])
 		}
 	}
+	w.Str(`"`)
+}
+
+// Hex writes a string literal of 0x and some digits.
+func (w *Text) Hex(digits string) {
+	if w.Shorten != nil && len(digits) >= blob.Least {
+		digits = w.Shorten(digits)
+	}
+	w.Str(`"0x`)
+	w.Str(digits)
 	w.Str(`"`)
 }
 

@@ -3,6 +3,8 @@ package snapshots
 import (
 	"errors"
 	"strings"
+
+	"github.com/irexplorer/irexplorer/internal/blob"
 )
 
 // noteRules is the note of step 0 in which a file keeps [Header.Rules].
@@ -22,10 +24,15 @@ type Builder struct {
 
 // NewBuilder starts an empty Trace.
 func NewBuilder(h Header) *Builder {
+	b := newBuilder(h, &blob.Table{})
+	b.trace.constants.Share(h.Source)
+	return b
+}
+
+func newBuilder(h Header, constants *blob.Table) *Builder {
 	j := journal{names: []string{""}}
-	return &Builder{
-		trace: &Trace{header: h, journal: j}, journal: j, nameIDs: map[string]nameID{}, described: map[string]bool{},
-	}
+	trace := &Trace{header: h, journal: j, constants: constants}
+	return &Builder{trace: trace, journal: j, nameIDs: map[string]nameID{}, described: map[string]bool{}}
 }
 
 // Trace returns the Trace being written, which grows a whole step at a time.
@@ -42,7 +49,7 @@ type Editor interface {
 func (b *Builder) KeepGeneric() Editor {
 	header := b.trace.Header()
 	header.Inferred = true
-	b.generic = NewBuilder(header)
+	b.generic = newBuilder(header, b.trace.constants)
 	b.trace.update(func(t *Trace) { t.generic = b.generic.trace })
 	return b.generic
 }
@@ -57,7 +64,7 @@ func (b *Builder) Insert(after LineID, l Line) LineID {
 		panic("snapshots: Insert after a line that does not exist")
 	}
 	j.lines.add(lineRecord{
-		textEnd:     j.text.store(l.Text),
+		textEnd:     j.text.store(b.trace.constants.Fold(l.Text)),
 		locationEnd: j.locations.store(l.Loc.Text),
 		after:       after,
 		op:          l.Op,
@@ -95,7 +102,10 @@ func (b *Builder) EndDumpedInput(ops int, dump string) {
 func (b *Builder) MarkByIdentity() { b.trace.update(func(t *Trace) { t.header.ByIdentity = true }) }
 
 // SetSource replaces an input that is not text with its text.
-func (b *Builder) SetSource(text string) { b.trace.update(func(t *Trace) { t.header.Source = text }) }
+func (b *Builder) SetSource(text string) {
+	b.trace.constants.Share(text)
+	b.trace.update(func(t *Trace) { t.header.Source = text })
+}
 
 // BeginPass starts the pass to which the following steps belong. Its text is the name with any
 // options, as a pipeline spells it.
@@ -150,7 +160,7 @@ func (b *Builder) record(s Step) {
 		pass:      int32(max(len(j.passes)-1, 0)),
 		parent:    int32(b.parent(s)),
 		ops:       int32(s.Ops),
-		dump:      b.keepDump(s.Dump),
+		dump:      b.keepDump(b.trace.constants.Fold(s.Dump)),
 	})
 	b.publish()
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/irexplorer/irexplorer/internal/blob"
 )
 
 // decoder is the inverse of encode. After the first fault every read gives zero, so that the
@@ -60,25 +62,35 @@ func (d *decoder) take(lengths, col int) []byte {
 
 func (d *decoder) string() string { return stringView(d.take(colMeta, colMeta)) }
 
+func (d *decoder) spend(bytes int) {
+	if d.budget -= bytes; d.budget < 0 && d.err == nil {
+		d.err = tooLarge(d.maxSize)
+	}
+}
+
 // table reads a count and makes that many elements, each of which has at least a byte in col.
 func table[E any](d *decoder, col int) []E {
 	var element E
 	n := d.within(d.int(colMeta), 0, min(len(d.columns[col]), math.MaxInt32-1), "count")
-	if d.budget -= n * int(unsafe.Sizeof(element)); d.budget < 0 && d.err == nil {
-		d.err = tooLarge(d.maxSize)
-	}
+	d.spend(n * int(unsafe.Sizeof(element)))
 	if d.err != nil {
 		return nil
 	}
 	return make([]E, n)
 }
 
-func decode(body []byte, maxSize int) (*Trace, error) {
+func decode(body []byte, version uint64, maxSize int) (*Trace, error) {
 	d := &decoder{budget: maxSize - len(body), maxSize: maxSize}
-	t, rest := d.trace(body)
+	var index, digits []byte
+	if d.columns[colMeta] = body; version >= versionWithConstants {
+		index, digits = d.take(colMeta, colMeta), d.take(colMeta, colMeta)
+	}
+	t, rest := d.trace(d.columns[colMeta])
+	t.constants = &blob.Table{}
+	d.constants(t, index, digits)
 	if len(rest) > 0 {
 		t.generic, rest = d.trace(rest)
-		t.generic.header, t.generic.failure = t.header, t.failure
+		t.generic.header, t.generic.failure, t.generic.constants = t.header, t.failure, t.constants
 		if t.generic.Len() != t.Len() {
 			d.fail("number of steps in generic form")
 		}
@@ -88,6 +100,9 @@ func decode(body []byte, maxSize int) (*Trace, error) {
 	}
 	if d.err != nil {
 		return nil, d.err
+	}
+	if version < versionWithConstants {
+		t.foldLines()
 	}
 	return t, nil
 }

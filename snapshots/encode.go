@@ -77,13 +77,21 @@ func encode(h Header, j *journal, failure *Failure) [][]byte {
 				content = append(content, bytesView(dump))
 			}
 		}
-		size := 0
-		for _, part := range content {
-			size += len(part)
-		}
-		parts = append(append(parts, binary.AppendVarint(nil, int64(size))), content...)
+		parts = append(parts, withLength(content...)...)
 	}
 	return parts
+}
+
+// withLength returns the parts of a column after its length.
+func withLength(content ...[]byte) [][]byte {
+	return append([][]byte{binary.AppendVarint(nil, int64(totalLength(content)))}, content...)
+}
+
+func totalLength(parts [][]byte) (length int) {
+	for _, part := range parts {
+		length += len(part)
+	}
+	return length
 }
 
 func encodeMeta(c *column, h Header, j *journal, failure *Failure) {

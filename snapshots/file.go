@@ -18,9 +18,13 @@ import (
 
 // A file is the magic, a version, the unpacked size and one zstd stream. See docs/trace-format.md.
 const (
-	magic         = "\x89IRTRACE\r\n"
-	formatVersion = 2       // the newest, which only a trace with a generic twin needs
-	window        = 8 << 20 // of zstd: wide enough for one dump to refer to the one before
+	magic  = "\x89IRTRACE\r\n"
+	window = 8 << 20 // of zstd: wide enough for one dump to refer to the one before
+
+	// A trace is written in the oldest version that can hold it.
+	versionWithTwin      = 2
+	versionWithConstants = 3
+	formatVersion        = versionWithConstants
 )
 
 // DefaultMaxSize is the memory that [Open] lets a trace unpack to.
@@ -47,13 +51,12 @@ func (t *Trace) Write(w io.Writer) error {
 	if twin := t.Generic(); twin != t {
 		all := twin.view()
 		generic := all.prefix(j.lastStep())
-		parts, version = append(parts, encode(Header{}, &generic, nil)...), formatVersion
+		parts, version = append(parts, encode(Header{}, &generic, nil)...), versionWithTwin
 	}
-	size := 0
-	for _, part := range parts {
-		size += len(part)
+	if constants := t.constants.All(); len(constants) > 0 {
+		parts, version = append(encodeConstants(constants, h.Source), parts...), versionWithConstants
 	}
-	start := binary.AppendUvarint(binary.AppendUvarint([]byte(magic), version), uint64(size))
+	start := binary.AppendUvarint(binary.AppendUvarint([]byte(magic), version), uint64(totalLength(parts)))
 	if _, err := w.Write(start); err != nil {
 		return err
 	}
@@ -160,7 +163,7 @@ func Read(r io.Reader, maxSize int) (*Trace, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	t, err := decode(body, maxSize)
+	t, err := decode(body, version, maxSize)
 	if err != nil {
 		return nil, err
 	}

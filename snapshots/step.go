@@ -15,7 +15,7 @@ type OpID int32
 
 // Line is one version of a line of the module.
 type Line struct {
-	Text  string // without indentation or newline
+	Text  string // without indentation or newline; a Trace gives large constants in short form
 	Op    OpID
 	Flags LineFlags
 	Loc   Location
@@ -113,7 +113,7 @@ type Step struct {
 	Events []Event `json:"events,omitempty"`
 	Notes  []Note  `json:"notes,omitempty"`
 
-	// Dump is the exact text that another compiler printed for this step, if one did.
+	// Dump is the text that another compiler printed for this step, if one did. [Trace.Dump] gives it exactly.
 	Dump string `json:"-"`
 }
 

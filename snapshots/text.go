@@ -10,43 +10,60 @@ import (
 )
 
 // Text returns snapshot n.
-func (t *Trace) Text(n int) string { return t.text(n, false) }
+func (t *Trace) Text(n int) string { return t.Unfold(t.FoldedText(n)) }
 
 // TextWithLocations returns snapshot n with each op's location.
-func (t *Trace) TextWithLocations(n int) string { return t.text(n, true) }
+func (t *Trace) TextWithLocations(n int) string { return t.Unfold(t.foldedText(n, true)) }
 
-func (t *Trace) text(n int, locations bool) string {
+// FoldedText returns snapshot n with its large constants in short form. A parser reads those with [Trace.Constant].
+func (t *Trace) FoldedText(n int) string { return t.foldedText(n, false) }
+
+func (t *Trace) foldedText(n int, locations bool) string {
 	var b strings.Builder
-	_ = t.WriteText(&b, n, locations) // a strings.Builder cannot fail
+	for line := range t.printed(n, locations) {
+		b.Write(line)
+	}
 	return b.String()
 }
 
 // Dump returns the exact text that another compiler printed for snapshot n, which may be only the
 // function that the pass ran on. It returns "" if the snapshot is not from a dump.
-func (t *Trace) Dump(n int) string { return t.Step(n).Dump }
+func (t *Trace) Dump(n int) string { return t.Unfold(t.Step(n).Dump) }
 
 // WriteText writes snapshot n, with each op's location if asked.
 func (t *Trace) WriteText(out io.Writer, n int, locations bool) error {
-	w, step := t.weaveAt(n)
-	h := t.Header()
-	// The lines of a dump already hold whatever locations it was printed with.
-	locations = locations && !h.Inferred
-	file := quote(h.Name)
 	b := bufio.NewWriterSize(out, 64<<10)
-	var c cursor
-	for _, s := range w.strands {
-		if !s.aliveAt(step) || s.flags&LocationOnly != 0 && !locations {
-			continue
-		}
-		line := appendIndented(b.AvailableBuffer(), c.advance(s.flags), w.lineText(s.id))
-		if locations && s.flags&Tail != 0 {
-			line = appendLocation(line, file, w.line(s.id).Loc)
-		}
-		if _, err := b.Write(append(line, '\n')); err != nil {
+	for line := range t.printed(n, locations) {
+		if err := t.constants.Write(b, stringView(line)); err != nil {
 			return err
 		}
 	}
 	return b.Flush()
+}
+
+// printed yields the lines of snapshot n, each good until the next.
+func (t *Trace) printed(n int, locations bool) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		w, step := t.weaveAt(n)
+		h := t.Header()
+		// The lines of a dump already hold whatever locations it was printed with.
+		locations := locations && !h.Inferred
+		file := quote(h.Name)
+		var c cursor
+		var line []byte
+		for _, s := range w.strands {
+			if !s.aliveAt(step) || s.flags&LocationOnly != 0 && !locations {
+				continue
+			}
+			line = appendIndented(line[:0], c.advance(s.flags), w.lineText(s.id))
+			if locations && s.flags&Tail != 0 {
+				line = appendLocation(line, file, w.line(s.id).Loc)
+			}
+			if line = append(line, '\n'); !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 func appendIndented(b []byte, depth int, text string) []byte {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/irexplorer/irexplorer/internal/blob"
 )
 
 // Trace is the record of a run. It is safe to read from many goroutines while it is being written.
@@ -17,6 +19,8 @@ type Trace struct {
 	done    bool
 	failure *Failure
 	generic *Trace
+	// constants are shared with the twin.
+	constants *blob.Table
 
 	weaveMu sync.Mutex
 	weave   *weave
@@ -121,7 +125,8 @@ func (t *Trace) Summary(name string) string {
 // Size estimates the bytes of memory that the Trace takes once it has been viewed.
 func (t *Trace) Size() int {
 	j := t.view()
-	size := len(t.Header().Source) + j.text.bytes() + j.locations.bytes() + j.values.bytes() + j.noteData.bytes() +
+	size := len(t.Header().Source) + t.constants.Owned() +
+		j.text.bytes() + j.locations.bytes() + j.values.bytes() + j.noteData.bytes() +
 		j.lines.bytes() + j.erased.bytes() + j.steps.bytes() + j.events.bytes() +
 		cap(j.notes)*int(unsafe.Sizeof(noteRecord{})) +
 		j.lines.len()*int(unsafe.Sizeof(strand{}))
@@ -129,7 +134,7 @@ func (t *Trace) Size() int {
 		size += len(dump)
 	}
 	if twin := t.Generic(); twin != t {
-		size += twin.Size() - len(t.Header().Source)
+		size += twin.Size() - len(t.Header().Source) - t.constants.Owned()
 	}
 	return size
 }

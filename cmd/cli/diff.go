@@ -9,6 +9,7 @@ import (
 func (a app) diffCommand() *cobra.Command {
 	step, from := stepFlag{last: true}, stepFlag{}
 	var context int
+	var whole bool
 	cmd := &cobra.Command{
 		Use:   "diff TRACE --step N [--from M]",
 		Short: "Print what a step changed, as a unified diff",
@@ -24,12 +25,17 @@ func (a app) diffCommand() *cobra.Command {
 					return err
 				}
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), trace.Unified(before, after, context))
+			diff := trace.Unified(before, after, context)
+			if whole {
+				diff = trace.Unfold(diff)
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), diff)
 			return err
 		},
 	}
 	cmd.Flags().Var(&step, "step", "the step")
 	cmd.Flags().Var(&from, "from", "the step to compare with, if not the one before; 0 is the input")
 	cmd.Flags().IntVarP(&context, "unified", "U", 3, "lines of context; -1 for all")
+	cmd.Flags().BoolVar(&whole, "whole-constants", false, "print large constants in full, as patch needs them")
 	return cmd
 }

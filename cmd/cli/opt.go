@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/irexplorer/irexplorer/internal/blob"
 	"github.com/irexplorer/irexplorer/internal/lit"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -109,7 +110,8 @@ func (o *optRun) run(args passArguments) (err error) {
 		return src.fail(err)
 	}
 	parts := []lit.Part{{Text: text, FirstLine: 1}}
-	if own, ok := lit.Reproducer(text); ok && o.runReproducer {
+	if o.runReproducer {
+		own, _ := lit.Reproducer(text)
 		if o.pipeline, err = o.app.pipeline(o.cmd, append(args.others, own.Flags...)); err != nil {
 			return err
 		}
@@ -117,6 +119,8 @@ func (o *optRun) run(args passArguments) (err error) {
 	if o.marker != "" {
 		parts = lit.Split(text, o.marker)
 	}
+	var constants blob.Table // They go from the input to the output with no copy between.
+	o.print.Shorten = constants.Shorten
 	outputs := make([][]byte, len(parts))
 	var failure error
 	for i, part := range parts {
@@ -133,7 +137,7 @@ func (o *optRun) run(args passArguments) (err error) {
 			if i > 0 {
 				output = append([]byte(o.outputMarker+"\n"), output...)
 			}
-			if _, err := w.Write(output); err != nil {
+			if err := constants.Write(w, string(output)); err != nil {
 				return err
 			}
 		}

@@ -50,7 +50,7 @@ type aliasEntry struct {
 
 func newAliasTable(local bool) *aliasTable {
 	t := &aliasTable{local: local, entries: map[ir.Printable]*aliasEntry{}, distinct: map[*ir.DistinctAttr]int{}}
-	t.scratch.Names = t
+	t.scratch.Names, t.scratch.ElideAbove = t, new(0) // Elements hold no aliases.
 	return t
 }
 

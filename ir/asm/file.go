@@ -40,6 +40,8 @@ type Config struct {
 	FirstLine int
 	// Within, if set, is a file whose aliases and resources the text may use.
 	Within *File
+	// Constant, if set, gives the hex digits of a large constant that the text has in short form.
+	Constant func(short string) (digits string, ok bool)
 }
 
 // A File is a parsed module.

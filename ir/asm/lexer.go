@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/irexplorer/irexplorer/internal/blob"
 )
 
 type tokenKind uint8
@@ -51,14 +53,16 @@ const (
 	inSuffix // of %, ^, # and ! names
 	isDigit
 	isHexDigit
+	isUpperHex
 	isSingle // punctuation that starts nothing longer
 )
 
 var charClass = func() (classes [256]uint8) {
 	for chars, class := range map[string]uint8{
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_": startsWord | inWord | inSuffix,
-		"0123456789":     isDigit | isHexDigit | inWord | inSuffix,
-		"abcdefABCDEF":   isHexDigit,
+		"0123456789":     isDigit | isHexDigit | isUpperHex | inWord | inSuffix,
+		"abcdef":         isHexDigit,
+		"ABCDEF":         isHexDigit | isUpperHex,
 		"$.":             inWord | inSuffix,
 		"-":              inSuffix,
 		":,()}[]<>=+*?|": isSingle,
@@ -188,6 +192,9 @@ func (l *lexer) scanNumber(i int) (tokenKind, int) {
 // scanString returns the end of the string literal that starts at pos.
 func (l *lexer) scanString(pos Pos) int {
 	i := int(pos.offset) + 1
+	if n := strings.IndexByte(l.src[i:], '"'); n >= blob.Least && blob.Plain(l.src[i:i+n]) {
+		return i + n + 1
+	}
 	for ; i < len(l.src) && l.src[i] != '\n' && l.src[i] != '\v' && l.src[i] != '\f'; i++ {
 		switch l.src[i] {
 		case '"':

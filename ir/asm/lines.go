@@ -31,8 +31,9 @@ type Alias struct {
 	ForLocations bool
 }
 
-// NewLinePrinter returns a printer for a file's ops, and the definitions of the aliases that it uses.
-func NewLinePrinter(file *File) (*LinePrinter, []Alias) {
+// NewLinePrinter returns a printer for a file's ops, and the definitions of the aliases that it uses. Shorten is as in
+// [ir.Text].
+func NewLinePrinter(file *File, shorten func(digits string) string) (*LinePrinter, []Alias) {
 	table := newAliasTable(false)
 	visitType := func(t ir.Type) {
 		if !ir.IsScalar(t) {
@@ -62,7 +63,7 @@ func NewLinePrinter(file *File) (*LinePrinter, []Alias) {
 		}
 	}
 	table.name()
-	lp := newLinePrinter(file, table)
+	lp := newLinePrinter(file, table, shorten)
 	aliases := make([]Alias, len(table.order))
 	for i, e := range table.order {
 		e.print(lp.begin())
@@ -81,11 +82,13 @@ func variableAlias(name string) string {
 }
 
 // Fork returns a printer with the same aliases, for another goroutine.
-func (lp *LinePrinter) Fork() *LinePrinter { return newLinePrinter(lp.file, lp.printer.aliases) }
+func (lp *LinePrinter) Fork() *LinePrinter {
+	return newLinePrinter(lp.file, lp.printer.aliases, lp.printer.Shorten)
+}
 
-func newLinePrinter(file *File, table *aliasTable) *LinePrinter {
+func newLinePrinter(file *File, table *aliasTable, shorten func(string) string) *LinePrinter {
 	lp := &LinePrinter{file: file}
-	lp.printer = Printer{Text: ir.Text{Names: table}, aliases: table, shallow: lp}
+	lp.printer = Printer{Text: ir.Text{Names: table, Shorten: shorten}, aliases: table, shallow: lp}
 	return lp
 }
 

@@ -1,9 +1,8 @@
 package asm
 
 import (
-	"encoding/binary"
 	"math/bits"
-	"strings"
+	"strconv"
 
 	"github.com/irexplorer/irexplorer/ir"
 )
@@ -14,7 +13,8 @@ type resourceGroup struct {
 	entries []resourceEntry
 }
 
-type resourceEntry struct{ key, literal string }
+// A resourceEntry has a literal, or the digits of a blob.
+type resourceEntry struct{ key, literal, digits string }
 
 // metadata reads {-# ... #-}.
 func (p *Parser) metadata() {
@@ -47,22 +47,23 @@ func (p *Parser) resourceEntry(isBlob bool) resourceEntry {
 		p.Fail("expected the resource's value, found %s", p.found())
 	}
 	if p.advance(); isBlob {
-		const alignmentBytes = 4
-		data := decodeHex(value)
-		if len(data) < alignmentBytes || bits.OnesCount32(binary.LittleEndian.Uint32(data)) > 1 {
+		const alignmentDigits = 8
+		digits := p.hexDigits(value)
+		alignment, _ := strconv.ParseUint(digits[:min(len(digits), alignmentDigits)], 16, 32)
+		if len(digits) < alignmentDigits || bits.OnesCount64(alignment) > 1 {
 			fail(value.pos, "a blob starts with its alignment: a power of two, in four bytes")
 		}
-		p.resource(key).Hex = "0x" + strings.ToUpper(unquote(value.text)[2:])
+		p.resource(key).Digits = digits
 	}
-	return resourceEntry{key, value.text}
+	return resourceEntry{key: key, literal: value.text}
 }
 
 // printMetadata writes the blobs that the module uses, and the file's external resources.
 func (f *File) printMetadata(w *ir.Text, used []*ir.Resource, elideAbove *int) {
 	builtin := resourceGroup{name: "builtin"}
 	for _, r := range used {
-		if r.Hex != "" && (elideAbove == nil || len(r.Hex)+len(`""`) <= *elideAbove) {
-			builtin.entries = append(builtin.entries, resourceEntry{r.Name, `"` + r.Hex + `"`})
+		if r.Digits != "" && (elideAbove == nil || len(r.Digits)+len(`"0x"`) <= *elideAbove) {
+			builtin.entries = append(builtin.entries, resourceEntry{key: r.Name, digits: r.Digits})
 		}
 	}
 	opening := "{-#\n"
@@ -74,6 +75,9 @@ func (f *File) printMetadata(w *ir.Text, used []*ir.Resource, elideAbove *int) {
 				w.Str(lineSeparator(j) + "      ")
 				w.Keyword(e.key)
 				w.Str(": " + e.literal)
+				if e.digits != "" {
+					w.Hex(e.digits)
+				}
 			}
 			w.Str("\n    }")
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/blob"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 )
@@ -87,7 +88,7 @@ func (p *Parser) elements(l literal, start Pos, t ir.ShapedType, allowHex bool) 
 	dims := t.Dims()
 	isNumber := ir.ElementBytes(dims.Elem) >= 0
 	if allowHex && isNumber && l.start.tok.kind == tokString {
-		return hexElements(l.start.tok, t)
+		return p.hexElements(l.start.tok, t)
 	}
 	scalar, parts := dims.Elem, int64(1)
 	if c, ok := scalar.(*ir.ComplexType); ok {
@@ -143,35 +144,63 @@ func (p *Parser) scalar(t ir.Type) ir.Attr {
 	return p.number().as(t)
 }
 
-func decodeHex(tok token) []byte {
+// hexDigits returns what follows the 0x of a string literal, in upper case. Digits that are so already are not copied.
+func (p *Parser) hexDigits(tok token) string {
 	digits, prefixed := strings.CutPrefix(unquote(tok.text), "0x")
-	data, err := hex.DecodeString(digits)
-	if !prefixed || err != nil {
+	digits = p.unfold(digits)
+	classes := uint8(isHexDigit | isUpperHex)
+	for i := range len(digits) {
+		classes &= charClass[digits[i]]
+	}
+	if _, _, isShort := blob.Parts(digits); isShort {
+		fail(tok.pos, "this constant was copied in its short form; take the text from `explorer show` or Download")
+	}
+	if !prefixed || len(digits)%2 != 0 || classes&isHexDigit == 0 {
 		fail(tok.pos, "expected a string of hex digits that starts with 0x")
 	}
-	return data
+	if classes&isUpperHex == 0 {
+		return strings.ToUpper(digits)
+	}
+	return digits
 }
 
-func hexElements(tok token, t ir.ShapedType) *ir.DenseElements {
-	data, dims := decodeHex(tok), t.Dims()
-	n, size := dims.NumElements(), int64(ir.ElementBytes(dims.Elem))
-	if ir.BitWidth(dims.Elem) == 1 { // Eight booleans share a byte.
-		if len(data) == 1 && (data[0] == 0 || data[0] == 0xFF) {
-			return ir.DenseFromBytes(t, string([]byte{data[0] & 1}))
-		}
-		if (n-1)/8+1 != int64(len(data)) {
-			fail(tok.pos, "%d bytes do not fill %v", len(data), t)
-		}
-		bits := make([]byte, n)
-		for i := range bits {
-			bits[i] = data[i/8] >> (i % 8) & 1
-		}
-		data = bits
+// unfold returns the digits that a short form stands for, and any other text as it is.
+func (p *Parser) unfold(short string) string {
+	if p.config.Constant == nil {
+		return short
 	}
-	if length := int64(len(data)); length != size && (size == 0 || length%size != 0 || length/size != n) {
-		fail(tok.pos, "%d bytes do not fill %v", len(data), t)
+	digits, ok := p.config.Constant(short)
+	if !ok {
+		return short
 	}
-	return ir.DenseFromBytes(t, string(data))
+	p.meter.Spend(len(digits) / 64) // It takes no memory, but time.
+	if p.expansion.bytes += len(digits); p.expansion.bytes > p.config.MaxInput {
+		p.Fail("the constants take more than the input limit of %d bytes (--max-input)", p.config.MaxInput)
+	}
+	return digits
+}
+
+func (p *Parser) hexElements(tok token, t ir.ShapedType) *ir.DenseElements {
+	digits, dims := p.hexDigits(tok), t.Dims()
+	length, n, size := int64(len(digits)/2), dims.NumElements(), int64(ir.ElementBytes(dims.Elem))
+	if ir.BitWidth(dims.Elem) != 1 {
+		if length != size && (size == 0 || length%size != 0 || length/size != n) {
+			fail(tok.pos, "%d bytes do not fill %v", length, t)
+		}
+		return ir.DenseFromHex(t, digits)
+	}
+	// Eight booleans share a byte.
+	if digits == "00" || digits == "FF" {
+		n = 1
+	} else if (n-1)/8+1 != length {
+		fail(tok.pos, "%d bytes do not fill %v", length, t)
+	}
+	packed, _ := hex.DecodeString(digits)
+	bits := make([]byte, n)
+	for i := range bits {
+		bits[i] = packed[i/8] >> (i % 8) & 1
+	}
+	return ir.DenseFromBytes(t, string(bits))
 }
 
 func (p *Parser) sparseAttr(start Pos, known ir.Type) ir.Attr {

@@ -148,7 +148,13 @@ func (p *Parser) Keyword() string { return p.take(tokWord, "a keyword") }
 func (p *Parser) AtString() bool { return p.tok.kind == tokString }
 
 // StringLiteral consumes a string literal and returns its value.
-func (p *Parser) StringLiteral() string { return unquote(p.take(tokString, "a string")) }
+func (p *Parser) StringLiteral() string {
+	value := unquote(p.take(tokString, "a string"))
+	if short, isHex := strings.CutPrefix(value, "0x"); isHex {
+		return "0x" + p.unfold(short)
+	}
+	return value
+}
 
 // KeywordOrString consumes a bare word or a string literal.
 func (p *Parser) KeywordOrString() string {

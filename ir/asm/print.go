@@ -17,6 +17,8 @@ type PrintOptions struct {
 	LocalScope bool
 	// ElideElements and ElideResources, if set, leave out constants of more elements and resources of more characters.
 	ElideElements, ElideResources *int
+	// Shorten is as in [ir.Text].
+	Shorten func(digits string) string
 }
 
 // Print returns a file's text as mlir-opt prints it, with values numbered afresh.
@@ -53,7 +55,8 @@ func PrintOps(ops []*ir.Op) [][]byte {
 func printOp(file *File, op *ir.Op, options PrintOptions) []byte {
 	aliases := newAliasTable(options.LocalScope)
 	p := &Printer{options: options, aliases: aliases, numbering: &numbering{generic: options.Generic}}
-	p.Names, p.ElideAbove, p.batches = aliases, options.ElideElements, batchesOf(op, options)
+	p.Names, p.ElideAbove, p.Shorten = aliases, options.ElideElements, options.Shorten
+	p.batches = batchesOf(op, options)
 	if p.batches == nil {
 		p.numbering.number(op)
 	}
@@ -122,7 +125,7 @@ func (p *Printer) printBatches(tableFor func(*batch) *aliasTable) {
 		default:
 		}
 		worker.Buf, worker.Names, worker.aliases = worker.Buf[:0], table, table
-		worker.ElideAbove = p.ElideAbove
+		worker.ElideAbove, worker.Shorten = p.ElideAbove, p.Shorten
 		for _, op := range b.ops {
 			worker.numbering.number(op)
 			worker.Newline()

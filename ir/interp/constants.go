@@ -1,9 +1,6 @@
 package interp
 
 import (
-	"encoding/hex"
-	"strings"
-
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -53,14 +50,13 @@ func (m *Machine) Elements(a ir.Attr) func(i int64) Value {
 	case ir.SparseElements:
 		return m.sparseElements(a)
 	case ir.ResourceElements:
-		const alignmentBytes = 4
-		blob, err := hex.DecodeString(strings.TrimPrefix(a.Resource.Hex, "0x"))
-		dims := a.Type.Dims()
-		if err != nil || int64(len(blob)) != alignmentBytes+dims.NumElements()*int64(ir.ElementBytes(dims.Elem)) {
+		const alignmentDigits = 8
+		digits, dims := a.Resource.Digits, a.Type.Dims()
+		if int64(len(digits)) != alignmentDigits+2*dims.NumElements()*int64(ir.ElementBytes(dims.Elem)) {
 			m.Unsupported("the file does not hold the elements of the resource %s", a.Resource.Name)
 		}
-		m.Spend(int64(len(blob) / 64))
-		return m.Elements(ir.DenseFromBytes(a.Type, string(blob[alignmentBytes:])))
+		m.Spend(int64(len(digits) / 128))
+		return m.Elements(ir.DenseFromHex(a.Type, digits[alignmentDigits:]))
 	}
 	m.Unsupported("the elements of %v are not known", a)
 	return nil

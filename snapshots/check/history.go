@@ -270,7 +270,8 @@ func (h *history) load(s *source) (*excerpt, error) {
 	if e, cached := h.parsed.Get(s); cached {
 		return e, nil
 	}
-	e, err := parseExcerpt(s.frame, s.chunks(), asm.Config{Registry: h.dialects, Context: h.ctx})
+	config := asm.Config{Registry: h.dialects, Context: h.ctx, Constant: h.shown.Constant}
+	e, err := parseExcerpt(s.frame, s.chunks(), config)
 	if err != nil {
 		return nil, err
 	}

@@ -102,8 +102,8 @@ func inputWarps(trace *snapshots.Trace, dialects *ir.Registry) (warps []warp) {
 	if _, mentions := trace.Search(0, "gpu.", 0); mentions == 0 && len(noted) == 0 {
 		return nil
 	}
-	config := asm.Config{Registry: dialects, AllowUnregistered: true}
-	file, err := asm.ParseText("snapshot", trace.Generic().Text(0), config)
+	config := asm.Config{Registry: dialects, AllowUnregistered: true, Constant: trace.Constant}
+	file, err := asm.ParseText("snapshot", trace.Generic().FoldedText(0), config)
 	if err != nil {
 		return nil
 	}

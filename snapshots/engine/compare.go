@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/blob"
 	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -97,9 +98,9 @@ func (e *Engine) difference(ctx context.Context, a, b *snapshots.Trace, stepA, s
 	if snapshots.SameText(a, b, stepA, stepB) {
 		return nil
 	}
-	before, after := a.Text(stepA), b.Text(stepB)
+	before, after := a.FoldedText(stepA), b.FoldedText(stepB)
 	// Two producers may spell the same IR differently. Where both can be read, one printer spells them.
-	if x, y := e.respell(ctx, before), e.respell(ctx, after); x != "" && y != "" {
+	if x, y := e.respell(ctx, a, before), e.respell(ctx, b, after); x != "" && y != "" {
 		if x == y || a.Header().Producer != b.Header().Producer {
 			before, after = x, y
 		}
@@ -131,11 +132,13 @@ func asModule(text string) string {
 	return "module {\n" + lines.String() + "}\n"
 }
 
-// respell prints a module as mlir-opt would, with no aliases, or returns "" if it cannot be read.
-func (e *Engine) respell(ctx context.Context, text string) string {
-	file, err := e.Parse(ctx, "", text)
+// respell prints the folded text of a snapshot as mlir-opt would, with no aliases, or returns "" if it cannot be read.
+func (e *Engine) respell(ctx context.Context, trace *snapshots.Trace, text string) string {
+	syntax := e.syntax(ctx, true)
+	syntax.Constant = trace.Constant
+	file, err := asm.ParseText("", text, syntax)
 	if err != nil {
 		return ""
 	}
-	return string(asm.Print(file, asm.PrintOptions{LocalScope: true}))
+	return string(asm.Print(file, asm.PrintOptions{LocalScope: true, Shorten: blob.Short}))
 }

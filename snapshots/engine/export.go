@@ -49,6 +49,9 @@ func (e *Engine) Test(ctx context.Context, run Run, step int) (test string, err 
 	if run.Rules != "" {
 		return "", Invalid("step", "this run has rules of your own, which mlir-opt could not take: share it instead")
 	}
+	if err := e.checkSizesAround(run.Trace, step); err != nil {
+		return "", err
+	}
 	err = e.shield(func() error {
 		test, err = littest.Of(ctx, e.config.Passes, run.Trace, step)
 		return err
@@ -72,6 +75,9 @@ func (e *Engine) Report(ctx context.Context, run Run, step int) (report string, 
 	}
 	whole := run
 	if run, step, err = e.reducedAt(ctx, run, step); err != nil {
+		return "", err
+	}
+	if err := e.checkSizesAround(run.Trace, step); err != nil {
 		return "", err
 	}
 	verdict, err := e.checker(run.Trace).Step(ctx, step)
@@ -108,6 +114,15 @@ func (e *Engine) Report(ctx context.Context, run Run, step int) (report string, 
 		section("An input that shows it", block("", witness(verdict)))
 	}
 	return text.String(), nil
+}
+
+// checkSizesAround checks the snapshots that the export of a step may write out.
+func (e *Engine) checkSizesAround(trace *snapshots.Trace, step int) error {
+	if step < 1 || step > trace.Len() {
+		return nil
+	}
+	p := trace.Passes()[trace.Step(step).Pass]
+	return cmp.Or(e.checkSize(trace, p.First-1), e.checkSize(trace, step-1), e.checkSize(trace, p.Last))
 }
 
 func headline(step snapshots.Step, verdict check.Verdict) string {

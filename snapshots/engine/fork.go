@@ -55,6 +55,9 @@ func (e *Engine) Fork(run Run, c Change) (Fork, error) {
 	if err := CheckStep(run.Trace, f.Step); err != nil {
 		return f, err
 	}
+	if err := e.checkSize(run.Trace, f.Step); err != nil && c.Source == nil {
+		return f, err
+	}
 	f.Input = run.Input
 	f.Pipeline, f.Actions, f.Probe = c.Pipeline, nil, nil
 	if c.Compiler != nil && *c.Compiler != run.Compiler {

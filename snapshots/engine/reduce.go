@@ -141,6 +141,9 @@ func (r *reducer) starts(ctx context.Context) []start {
 }
 
 func (r *reducer) shrinkFrom(ctx context.Context, s start) bool {
+	if r.quiet.checkSize(r.run.Trace, s.snapshot) != nil {
+		return false
+	}
 	trace, text := r.run.Trace.Generic(), r.run.Source
 	if !s.locations || trace.Header().Inferred {
 		text = trace.Text(s.snapshot)

@@ -113,7 +113,7 @@ func (s *replacement) read(
 	for op := range file.Module.PreOrder() {
 		if op.Pos.Line > 0 && ops[rows[op.Pos.Line-1].Op] == nil {
 			row := rows[op.Pos.Line-1]
-			ops[row.Op], s.lines[op] = op, row.Text
+			ops[row.Op], s.lines[op] = op, trace.Unfold(row.Text)
 		}
 	}
 	for _, row := range rows {

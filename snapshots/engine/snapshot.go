@@ -25,7 +25,8 @@ func (e *Engine) UnverifiedSnapshot(ctx context.Context, trace *snapshots.Trace,
 
 func (e *Engine) snapshot(trace *snapshots.Trace, step int, syntax asm.Config) (*asm.File, error) {
 	generic := trace.Generic()
-	file, err := asm.ParseText("snapshot", generic.Text(step), syntax)
+	syntax.Constant = trace.Constant
+	file, err := asm.ParseText("snapshot", generic.FoldedText(step), syntax)
 	if err != nil && generic != trace && step > 0 && step < trace.Passes()[trace.Step(step).Pass].Last {
 		return nil, Invalid("step", "step %d is in the middle of a pass, whose IR is not yet valid: %v", step, err)
 	}
@@ -51,4 +52,13 @@ func (e *Engine) snapshot(trace *snapshots.Trace, step int, syntax asm.Config) (
 		}
 	}
 	return file, nil
+}
+
+// checkSize fails if a snapshot is too long to be written out as the input of another run.
+func (e *Engine) checkSize(trace *snapshots.Trace, step int) error {
+	if trace.TextSize(step) > e.config.MaxInput || trace.Generic().TextSize(step) > 2*e.config.MaxInput {
+		return Invalid("step", "step %d is larger than the input limit of %d bytes (--max-input)", step,
+			e.config.MaxInput)
+	}
+	return nil
 }

@@ -14,7 +14,7 @@ import (
 func (r *Recorder) recordInput() {
 	module, j := r.file.Module, &r.joiner
 	var aliases []asm.Alias
-	r.printer, aliases = asm.NewLinePrinter(r.file)
+	r.printer, aliases = asm.NewLinePrinter(r.file, j.builder.Shorten)
 	for _, alias := range aliases {
 		ln := snapshots.Line{Text: alias.Text}
 		if alias.ForLocations {

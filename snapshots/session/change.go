@@ -140,7 +140,7 @@ func (m *Manager) takeRecording(ctx context.Context, s *Session) *engine.Recordi
 		return nil
 	}
 	_, _, differs := snapshots.Divergence(run.Trace, r.Trace(), 0, 0)
-	if last := run.Trace.Len(); differs || run.Trace.Text(last) != r.Trace().Text(last) {
+	if last := run.Trace.Len(); differs || run.Trace.FoldedText(last) != r.Trace().FoldedText(last) {
 		return nil
 	}
 	return r

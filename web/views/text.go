@@ -56,7 +56,7 @@ func Input(f *Frame) View {
 
 // inputSheet ties each line to the op that starts on it.
 func inputSheet(f *Frame) *sheet {
-	source := strings.Split(strings.TrimSuffix(f.Trace.Header().Source, "\n"), "\n")
+	source := strings.Split(strings.TrimSuffix(f.Trace.FoldedSource(), "\n"), "\n")
 	var hits []int
 	if query := f.State.get("q"); query != "" {
 		for i, text := range source {

@@ -39,7 +39,7 @@ func ofAnotherCompiler(trace *snapshots.Trace, step snapshots.Step) (string, err
 		})
 		expected.WriteString(strings.Repeat("  ", row.Depth) + text + "\n")
 	}
-	checks := checkLines(expected.String(), false)
+	checks := checkLines(trace.Unfold(expected.String()), false)
 	for i, check := range checks {
 		checks[i] = strings.ReplaceAll(check, anyText, "{{.+}}")
 	}

@@ -120,7 +120,7 @@ func functionWithCallees(trace *snapshots.Trace, step int, function string) stri
 			text.WriteString(p.text.String())
 		}
 	}
-	return text.String()
+	return trace.Unfold(text.String())
 }
 
 // litFile puts a test together. END. keeps lit from reading commands out of the user's IR.
