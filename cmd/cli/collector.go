@@ -5,12 +5,14 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/spf13/cobra"
 )
 
 // postponeCollection tunes the garbage collector for a command that transforms one input and exits. Nearly all that
 // parsing allocates stays in use, so collecting during it only costs time: the first collection waits until the heap
 // has outgrown what an input of that size needs. Users who set the runtime's own variables keep their settings.
-func postponeCollection(inputBytes int) {
+func postponeCollection(cmd *cobra.Command, inputBytes int) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
@@ -23,6 +25,9 @@ func postponeCollection(inputBytes int) {
 		// Much of the heap is then a trace, which the collector need not scan, so it can run more often than usual.
 		percentAfterward = 50
 	)
+	if cmd.Flags().Changed("compiler") {
+		inputBytes += inputBytes / 2 // Its trace holds each snapshot in two forms.
+	}
 	heap := min(baseHeap+heapPerByte*int64(inputBytes), mostHeap)
 	debug.SetGCPercent(-1)
 	if inputBytes > smallInput {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -142,7 +143,7 @@ func (o *optRun) run(args passArguments) (err error) {
 			}
 		}
 		return nil
-	}))
+	}, cmp.Or(args.file, "-")))
 }
 
 func (o *optRun) part(src *source, part lit.Part) ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,8 +29,9 @@ func (w *checkedWriter) Write(data []byte) (int, error) {
 }
 
 // writeOutput fills the file that -o names, which may be "-", through a buffer. A file is written beside its place and
-// then renamed, so that a failure leaves what was there. A device or a pipe is written directly.
-func writeOutput(cmd *cobra.Command, path string, fill func(io.Writer) error) error {
+// then renamed, so that a failure leaves what was there. A device or a pipe is written directly. If the file may take
+// the place of an input, name that.
+func writeOutput(cmd *cobra.Command, path string, fill func(io.Writer) error, inputs ...string) error {
 	write := func(w io.Writer) error {
 		buffered := bufio.NewWriter(w)
 		return cmp.Or(fill(buffered), buffered.Flush())
@@ -48,7 +50,9 @@ func writeOutput(cmd *cobra.Command, path string, fill func(io.Writer) error) er
 		}
 		return errors.Join(write(file), file.Close())
 	}
-	if err := replaceFile(followLinks(path), old, write); err != nil {
+	// After a power cut any other output can be made again, so only the last copy of an input waits for the disk.
+	durable := old != nil && slices.ContainsFunc(inputs, func(input string) bool { return isOrHolds(cmd, input, old) })
+	if err := replaceFile(followLinks(path), old, durable, write); err != nil {
 		if named, ok := errors.AsType[*fs.PathError](err); ok {
 			err = named.Err // It names the file beside.
 		}
@@ -76,7 +80,7 @@ func followLinks(path string) string {
 	return followLinks(target)
 }
 
-func replaceFile(path string, old fs.FileInfo, write func(io.Writer) error) error {
+func replaceFile(path string, old fs.FileInfo, durable bool, write func(io.Writer) error) error {
 	folder, _ := filepath.Split(path)
 	file, err := os.OpenFile(folder+".explorer-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -87,8 +91,8 @@ func replaceFile(path string, old fs.FileInfo, write func(io.Writer) error) erro
 		_ = file.Chmod(old.Mode().Perm()) // Some file systems have no modes.
 	}
 	err = write(file)
-	if err == nil && old != nil {
-		err = file.Sync() // Else a crash could leave neither the old contents nor the new.
+	if err == nil && durable {
+		err = file.Sync()
 	}
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unsafe"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +30,7 @@ func isStdin(path string) bool { return path == "-" || path == "" }
 // readSource reads a FILE argument, which may be "-", or one byte more of it than the limit allows.
 func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
 	name, in := "<stdin>", cmd.InOrStdin()
-	var text strings.Builder
+	size := 0
 	if !isStdin(path) {
 		file, err := os.Open(path)
 		if err != nil {
@@ -36,17 +38,20 @@ func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
 		}
 		defer file.Close()
 		if info, err := file.Stat(); err == nil {
-			text.Grow(int(min(info.Size(), int64(limit))))
+			size = int(min(info.Size(), int64(limit)))
 		}
 		name, in = path, file
 	}
-	_, err := io.Copy(&text, io.LimitReader(in, int64(limit)+1))
-	size := text.Len()
-	if cmd.Flags().Changed("compiler") {
-		size += size / 2 // Its trace holds each snapshot in two forms.
+	if size > 0 {
+		postponeCollection(cmd, size) // Before reading, so that the text lies in huge pages too.
 	}
-	postponeCollection(size)
-	return &source{name: name, text: text.String(), stderr: cmd.ErrOrStderr()}, err
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := data.ReadFrom(io.LimitReader(in, int64(limit)+1))
+	if size == 0 {
+		postponeCollection(cmd, data.Len())
+	}
+	text := unsafe.String(unsafe.SliceData(data.Bytes()), data.Len())
+	return &source{name: name, text: text, stderr: cmd.ErrOrStderr()}, err
 }
 
 // parseSource reads and parses a FILE argument, and reports its faults.
@@ -55,7 +60,7 @@ func parseSource(cmd *cobra.Command, path string, config asm.Config) (*source, *
 	if err != nil {
 		return nil, nil, err
 	}
-	file, err := asm.ParseText(src.name, src.text, config)
+	file, err := asm.ParseContents(src.name, src.text, config)
 	return src, file, src.fail(err)
 }
 

@@ -61,19 +61,31 @@ type File struct {
 // limit, with an *[ir.Diagnostic].
 func Decode(contents string, limit int) (string, error) {
 	if len(contents) > limit {
-		return "", diagnosticAt(Pos{line: 1}, ir.Error, "the input is larger than the limit of %d bytes (--max-input)",
-			limit)
+		return "", tooLarge(limit)
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), contents)
 	return text, err
 }
 
-// Parse reads and verifies a module. An error is an *[ir.Diagnostic].
-func Parse(name string, data []byte, config Config) (*File, error) {
-	return ParseText(name, string(data), config)
+func tooLarge(limit int) error {
+	return diagnosticAt(Pos{line: 1}, ir.Error, "the input is larger than the limit of %d bytes (--max-input)", limit)
 }
 
-// ParseText is [Parse] for a string, which it does not copy.
+// Parse reads and verifies a module. An error is an *[ir.Diagnostic].
+func Parse(name string, data []byte, config Config) (*File, error) {
+	return ParseContents(name, string(data), config)
+}
+
+// ParseContents is [Parse] for a string, which it does not copy.
+func ParseContents(name, contents string, config Config) (*File, error) {
+	text, err := Decode(contents, cmp.Or(config.MaxInput, DefaultMaxInput))
+	if err != nil {
+		return nil, (&File{Name: name}).Locate(err)
+	}
+	return ParseText(name, text, config)
+}
+
+// ParseText is [Parse] for text that is decoded already.
 func ParseText(name, text string, config Config) (*File, error) {
 	config.MaxInput = min(cmp.Or(config.MaxInput, DefaultMaxInput), math.MaxInt32)
 	config.MaxNesting = cmp.Or(config.MaxNesting, DefaultMaxNesting)
@@ -100,8 +112,8 @@ func (f *File) Locate(err error) error {
 
 func (f *File) parse(text string, config Config) (err error) {
 	start := Pos{line: int32(max(config.FirstLine, 1))}
-	if text, err = Decode(text, config.MaxInput); err != nil {
-		return err
+	if len(text) > config.MaxInput {
+		return tooLarge(config.MaxInput)
 	}
 	if strings.HasPrefix(text, "ML\xefR") {
 		return diagnosticAt(start, ir.Error,

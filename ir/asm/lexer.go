@@ -74,6 +74,19 @@ var charClass = func() (classes [256]uint8) {
 	return classes
 }()
 
+// commonClasses returns the classes that every byte of a text has. Weights make that long, so it takes eight at a time.
+func commonClasses(text string) uint8 {
+	class, common := &charClass, ^uint8(0)
+	for ; len(text) >= 8; text = text[8:] {
+		common &= class[text[0]] & class[text[1]] & class[text[2]] & class[text[3]] &
+			class[text[4]] & class[text[5]] & class[text[6]] & class[text[7]]
+	}
+	for i := range len(text) {
+		common &= class[text[i]]
+	}
+	return common
+}
+
 func (l *lexer) is(i int, class uint8) bool { return i < len(l.src) && charClass[l.src[i]]&class != 0 }
 
 func (l *lexer) skip(i int, class uint8) int {

@@ -148,10 +148,7 @@ func (p *Parser) scalar(t ir.Type) ir.Attr {
 func (p *Parser) hexDigits(tok token) string {
 	digits, prefixed := strings.CutPrefix(unquote(tok.text), "0x")
 	digits = p.unfold(digits)
-	classes := uint8(isHexDigit | isUpperHex)
-	for i := range len(digits) {
-		classes &= charClass[digits[i]]
-	}
+	classes := commonClasses(digits)
 	if _, _, isShort := blob.Parts(digits); isShort {
 		fail(tok.pos, "this constant was copied in its short form; take the text from `explorer show` or Download")
 	}

@@ -71,7 +71,7 @@ func (e *Engine) Dialects() *ir.Registry { return e.config.Passes.Dialects() }
 
 // Parse reads and verifies a module within the engine's limits. An error is an *[ir.Diagnostic].
 func (e *Engine) Parse(ctx context.Context, name, text string) (*asm.File, error) {
-	return asm.ParseText(name, text, e.syntax(ctx, true))
+	return asm.ParseContents(name, text, e.syntax(ctx, true))
 }
 
 func (e *Engine) syntax(ctx context.Context, anyDialect bool) asm.Config {
