@@ -287,6 +287,13 @@ paths:
           description: The counts and, for an op that the input lacks, the step that introduced it
           content: { application/json: { schema: { properties: { ops: { type: array, items: { properties: { name: *string, before: *integer, after: *integer, introduced: *integer } } } } } } }
         default: *problem
+  /sessions/{id}/constant:
+    parameters: *byId
+    get:
+      summary: A large constant in full
+      parameters:
+        - { name: short, in: query, required: true, schema: *string, description: What a line or a diff has between the 0x and the closing quote }
+      responses: *text
   /sessions/{id}/patterns:
     parameters: *byId
     get:

@@ -18,6 +18,12 @@ func (t *Trace) Unfold(text string) string { return t.constants.Unfold(text) }
 // FoldedSource returns the input's text with its large constants in short form.
 func (t *Trace) FoldedSource() string { return t.constants.Fold(t.Header().Source) }
 
+// CodeSize returns the length of the input without its large constants, which cost nothing more to parse.
+func (t *Trace) CodeSize() int {
+	_, shared := t.constants.Bytes()
+	return max(len(t.Header().Source)-shared, 0)
+}
+
 // TextSize returns about how long the text of snapshot n is. Its ops may repeat a constant any number of times, so ask
 // before [Trace.Text] where memory is bounded.
 func (t *Trace) TextSize(n int) (size int) {
@@ -59,7 +65,7 @@ func (d *decoder) constants(t *Trace, index, digits []byte) {
 		} else {
 			c.Digits = source[c.Offset:d.end(colMeta, c.Offset, len(source), "length of a constant")]
 		}
-		if _, _, ok := blob.Parts(c.Short); !ok || len(c.Digits) < blob.Least || !t.constants.Add(c) {
+		if !blob.IsShort(c.Short) || len(c.Digits) < blob.Least || !t.constants.Add(c) {
 			d.fail("constant")
 		}
 	}

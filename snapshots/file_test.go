@@ -88,18 +88,23 @@ func TestDamagedFiles(t *testing.T) {
 		t.Errorf("past the limit: %v", err)
 	}
 	file[len(magic)] = formatVersion + 1
-	if err := read(file, DefaultMaxSize); err == nil || !strings.Contains(err.Error(), "format version 3") {
+	if err := read(file, DefaultMaxSize); err == nil || !strings.Contains(err.Error(), "format version 4") {
 		t.Errorf("a newer version: %v", err)
 	}
+}
+
+func unpacked(tr *Trace) []byte {
+	constants := encodeConstants(tr.constants.All(), tr.header.Source)
+	return slices.Concat(append(constants, encode(tr.header, &tr.journal, tr.failure)...)...)
 }
 
 // FuzzDecode works on the unpacked body, since the checksum would turn nearly every mutation of a
 // file away. Whatever is accepted must be safe to view and store.
 func FuzzDecode(f *testing.F) {
-	tr := sample()
-	f.Add(slices.Concat(encode(tr.header, &tr.journal, tr.failure)...))
+	f.Add(unpacked(sample()))
+	f.Add(unpacked(withConstants()))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		tr, err := decode(body, 1<<20)
+		tr, err := decode(body, formatVersion, 1<<20)
 		if err != nil {
 			return
 		}
@@ -110,7 +115,7 @@ func FuzzDecode(f *testing.F) {
 			tr.Unified(n-1, n, 1)
 			tr.History(tr.Step(n).OpID)
 		}
-		if _, err := decode(slices.Concat(encode(tr.header, &tr.journal, nil)...), 1<<21); err != nil {
+		if _, err := decode(unpacked(tr), formatVersion, 1<<21); err != nil {
 			t.Fatalf("it does not open once stored: %v", err)
 		}
 	})

@@ -125,8 +125,9 @@ func (t *Trace) Summary(name string) string {
 // Size estimates the bytes of memory that the Trace takes once it has been viewed.
 func (t *Trace) Size() int {
 	j := t.view()
-	size := len(t.Header().Source) + t.constants.Owned() +
-		j.text.bytes() + j.locations.bytes() + j.values.bytes() + j.noteData.bytes() +
+	owned, _ := t.constants.Bytes()
+	shared := len(t.Header().Source) + owned // with the twin
+	size := shared + j.text.bytes() + j.locations.bytes() + j.values.bytes() + j.noteData.bytes() +
 		j.lines.bytes() + j.erased.bytes() + j.steps.bytes() + j.events.bytes() +
 		cap(j.notes)*int(unsafe.Sizeof(noteRecord{})) +
 		j.lines.len()*int(unsafe.Sizeof(strand{}))
@@ -134,7 +135,7 @@ func (t *Trace) Size() int {
 		size += len(dump)
 	}
 	if twin := t.Generic(); twin != t {
-		size += twin.Size() - len(t.Header().Source) - t.constants.Owned()
+		size += twin.Size() - shared
 	}
 	return size
 }

@@ -52,6 +52,7 @@ func (s *Server) apiRoutes(r chi.Router) {
 		"GET /sessions/{id}/steps/{n}/check":  ofStep(apiCheckStep),
 		"GET /sessions/{id}/check":            ofSession(apiCheck),
 		"GET /sessions/{id}/why":              ofSession(apiWhy),
+		"GET /sessions/{id}/constant":         ofSession(apiConstant),
 		"GET /sessions/{id}/patterns":         ofSession(apiPatterns),
 		"GET /sessions/{id}/ops":              ofSession(apiOps),
 		"GET /sessions/{id}/timeline":         ofSession(apiTimeline),

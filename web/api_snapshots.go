@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net/http"
 
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -18,6 +19,19 @@ func apiSnapshot(c *call) (any, error) {
 
 func apiDiff(c *call) (any, error) {
 	return c.trace.Unified(c.from(), c.step, c.number("context", unifiedContext, 0, 1<<30)), nil
+}
+
+// apiConstant gives a large constant in full, by the short form that lines and diffs have in its place.
+func apiConstant(c *call) (any, error) {
+	digits, ok := c.trace.Constant(c.query.Get("short"))
+	if !ok {
+		return nil, newProblem(http.StatusNotFound, "this run has no such constant")
+	}
+	return stream{plainText, func(w io.Writer) error {
+		_, _ = io.WriteString(w, "0x")
+		_, err := io.WriteString(w, digits)
+		return err
+	}}, nil
 }
 
 type lineJSON struct {

@@ -38,12 +38,20 @@ func Short(digits string) string {
 	return fmt.Sprintf("%s%s%.3g %s #%016x", digits[:kept], ellipsis, size, unit, xxhash.Sum64String(digits))
 }
 
-// Parts takes a short form apart, into what a reader wants to see and the checksum.
-func Parts(short string) (label, sum string, ok bool) {
-	if len(short) < kept || len(short) > longest || !strings.HasPrefix(short[kept:], ellipsis) {
-		return "", "", false
+// IsShort reports whether a text looks like the short form of a blob.
+func IsShort(text string) bool {
+	return len(text) > kept && len(text) <= longest && strings.HasPrefix(text[kept:], ellipsis)
+}
+
+// ShortForms yields what looks like a short form in a line.
+func ShortForms(line string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start, end := range literals(line) {
+			if IsShort(line[start:end]) && !yield(line[start:end]) {
+				return
+			}
+		}
 	}
-	return strings.Cut(short, " #")
 }
 
 // literals yields where the digits of each string literal that starts with 0x begin and end.
@@ -87,7 +95,8 @@ type Table struct {
 	byShort map[string]Blob
 	// byAddress spares reading a blob again each time that its op is printed.
 	byAddress map[*byte]Blob
-	owned     int
+	// owned and shared count the bytes of the blobs that lie in no shared text, and of the others.
+	owned, shared int
 }
 
 // Add enters a blob, unless its short form is taken. It reports whether that form stands for these digits.
@@ -103,6 +112,8 @@ func (t *Table) Add(b Blob) bool {
 	t.byShort[b.Short], t.byAddress[unsafe.StringData(b.Digits)] = b, b
 	if b.Offset < 0 {
 		t.owned += len(b.Digits)
+	} else {
+		t.shared += len(b.Digits)
 	}
 	return true
 }
@@ -200,9 +211,9 @@ func (t *Table) All() []Blob {
 	return slices.SortedFunc(maps.Values(t.byShort), func(a, b Blob) int { return strings.Compare(a.Short, b.Short) })
 }
 
-// Owned returns the bytes of the blobs that lie in no shared text.
-func (t *Table) Owned() int {
+// Bytes returns the size of the blobs that have memory of their own, and of those that lie in a shared text.
+func (t *Table) Bytes() (owned, shared int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.owned
+	return t.owned, t.shared
 }

@@ -149,8 +149,8 @@ func (p *Parser) hexDigits(tok token) string {
 	digits, prefixed := strings.CutPrefix(unquote(tok.text), "0x")
 	digits = p.unfold(digits)
 	classes := commonClasses(digits)
-	if _, _, isShort := blob.Parts(digits); isShort {
-		fail(tok.pos, "this constant was copied in its short form; take the text from `explorer show` or Download")
+	if blob.IsShort(digits) {
+		fail(tok.pos, "this constant is in the short form of a diff; `explorer show` and Export give it in full")
 	}
 	if !prefixed || len(digits)%2 != 0 || classes&isHexDigit == 0 {
 		fail(tok.pos, "expected a string of hex digits that starts with 0x")

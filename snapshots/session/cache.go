@@ -26,7 +26,7 @@ func (s *Session) entry() cacheEntry {
 	defer s.mu.Unlock()
 	e := cacheEntry{session: s, size: s.trace.Size(), viewed: s.viewed, running: s.stop != nil}
 	if e.running || s.idle != nil {
-		e.size += irBytesPerSourceByte * len(s.trace.Header().Source)
+		e.size += irBytesPerSourceByte * s.trace.CodeSize()
 	}
 	return e
 }
@@ -112,7 +112,7 @@ func dropLargeModules(oldestFirst []cacheEntry) {
 	for _, e := range slices.Backward(oldestFirst) {
 		s := e.session
 		s.mu.Lock()
-		if s.idle != nil && len(s.trace.Header().Source) > largeSource {
+		if s.idle != nil && s.trace.CodeSize() > largeSource {
 			if seen++; seen > kept {
 				s.idle = nil
 			}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"net/url"
 	"time"
 
 	"github.com/a-h/templ"
@@ -58,6 +59,10 @@ func (site Site) SessionPath(s Session) string {
 }
 
 func (f *Frame) path() string { return f.Site.SessionPath(f.Session) }
+
+func (f *Frame) constantPath(short string) string {
+	return f.Site.Root + "api/v1/sessions/" + f.Session.ID + "/constant?short=" + url.QueryEscape(short)
+}
 
 func (f *Frame) step() snapshots.Step { return f.Trace.Step(f.State.Step) }
 
