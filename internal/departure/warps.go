@@ -59,7 +59,7 @@ var warps = Area{"Warp distribution", []*Departure{
 	},
 	{
 		Name:   "dealt-and-whole",
-		Rules:  []string{"WarpOpElementwise"},
+		Rules:  []string{"WarpOpElementwise", "WarpOpCopyElementwise"},
 		When:   "a value is needed both dealt out and whole",
 		Theirs: "Reuses the result of the other type, which is invalid",
 		Ours:   "Yields it twice",

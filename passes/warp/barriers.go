@@ -94,9 +94,8 @@ type raceSearch struct {
 	repeating *ir.Op
 	// budget is how many more ops to look at. Past that a barrier is put in, which also ends later searches.
 	budget int
-	// dependences are on read, the last that was asked about.
-	read        *ir.Op
-	dependences map[*ir.Value]dependence
+	// read is the last that was asked about, on which the run's dependences are.
+	read *ir.Op
 }
 
 // mayRace reports whether an access within some ops may race with one on a side of op.

@@ -3,6 +3,7 @@ package warp
 import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -10,28 +11,52 @@ import (
 var sinkElementwise = rule{
 	name:    "WarpOpElementwise",
 	summary: "An op that treats each element alone leaves the region, and each lane applies it to its own elements.",
-	noun:    "an elementwise op",
-	takes:   func(op *ir.Op) bool { return op.Has(ir.Elementwise) && len(op.Regions()) == 0 },
-	yielded: func(r region, result int, op *ir.Op) rewrite.Result {
-		perLane := func(t ir.Type) ir.Type {
-			if ir.Is[*ir.VectorType](t) {
-				return ir.WithElem(r.op.Result(result).Type(), ir.ElemOf(t))
+	noun:    "an elementwise op with no other use in the region",
+	takes:   func(op *ir.Op) bool { return isElementwise(op) && isOnlyYielded(op) },
+	yielded: applyToShares,
+}
+
+// copyElementwise comes last, as the op's other users may yet leave. mlir-opt copies at once, and so computes much of a
+// softmax twice.
+var copyElementwise = rule{
+	name:    "WarpOpCopyElementwise",
+	summary: "The region still needs an elementwise op that it yields, so each lane applies a copy to its own elements.",
+	noun:    "an elementwise op that the region still needs",
+	takes:   func(op *ir.Op) bool { return isElementwise(op) && !isOnlyYielded(op) },
+	yielded: applyToShares,
+}
+
+func isElementwise(op *ir.Op) bool { return op.Has(ir.Elementwise) && len(op.Regions()) == 0 }
+
+func isOnlyYielded(op *ir.Op) bool {
+	for i := range op.NumResults() {
+		for use := range op.Result(i).Uses() {
+			if !use.Owner().Is(gpu.Yield) {
+				return false
 			}
-			return t
 		}
-		operands, types := copies(op.Operands()...), make([]ir.Type, 0, fewResults)
-		for i := range operands {
-			operands[i].typ = perLane(operands[i].typ)
+	}
+	return true
+}
+
+func applyToShares(r region, result int, op *ir.Op) rewrite.Result {
+	perLane := func(t ir.Type) ir.Type {
+		if ir.Is[*ir.VectorType](t) {
+			return ir.WithElem(r.op.Result(result).Type(), ir.ElemOf(t))
 		}
-		for i := range op.NumResults() {
-			types = append(types, perLane(op.Result(i).Type()))
-		}
-		which := r.yield().Operand(result).Index()
-		return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
-			return r.rw.Create(&ir.State{Def: op.Def(), Operands: shares, Types: types, Attrs: op.Attrs()}).Result(
-				which)
-		})
-	},
+		return t
+	}
+	operands, types := copies(op.Operands()...), op.ResultTypes()
+	for i := range operands {
+		operands[i].typ = perLane(operands[i].typ)
+	}
+	for i, t := range types {
+		types[i] = perLane(t)
+	}
+	which := r.yield().Operand(result).Index()
+	return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
+		return r.rw.Create(&ir.State{Def: op.Def(), Operands: shares, Types: types, Attrs: op.Attrs()}).Result(which)
+	})
 }
 
 var sinkConstant = rule{

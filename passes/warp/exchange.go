@@ -37,7 +37,8 @@ func (s *raceSearch) awaits(write, read *ir.Op) bool {
 		return false
 	}
 	if read != s.read {
-		s.read, s.dependences = read, map[*ir.Value]dependence{read.Result(0): {whole: 1}}
+		clear(s.dependences)
+		s.read, s.dependences[read.Result(0)] = read, dependence{whole: 1}
 	}
 	return slices.ContainsFunc(write.Operands(), func(v *ir.Value) bool {
 		return s.dependenceOf(v).element == s.allLanes()

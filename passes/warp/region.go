@@ -93,32 +93,26 @@ const fewResults = 8
 // make their replacements from the lanes' shares. A value that is yielded already, at the same type, is not yielded
 // again.
 func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
-	// old has the result that each of returns is now, or nil.
+	// old has the results that stay, which come first in returns.
 	returns := make([]share, 0, fewResults)
 	old := make([]*ir.Value, 0, fewResults)
 	dropped := make([]*ir.Value, 0, fewResults)
 	for _, result := range leaving {
 		dropped = append(dropped, r.yield().Operand(result))
 	}
-	r.order.follow(r.op)
 	for i := range r.op.NumResults() {
-		if slices.Contains(leaving, i) {
-			r.order.remove(len(returns), r.returned(i))
-		} else {
+		if !slices.Contains(leaving, i) {
 			returns, old = append(returns, r.returned(i)), append(old, r.op.Result(i))
 		}
 	}
 	for _, s := range needs {
 		if !slices.Contains(returns, s) {
-			at := r.order.insert(s)
-			returns, old = slices.Insert(returns, at, s), slices.Insert(old, at, nil)
+			returns = append(returns, s)
 		}
 	}
 	r.setReturns(returns, func(results []ir.Value) {
 		for i, result := range old {
-			if result != nil {
-				r.rw.ReplaceUses(result, &results[i])
-			}
+			r.rw.ReplaceUses(result, &results[i])
 		}
 		shares := make([]*ir.Value, len(needs))
 		for i, s := range needs {

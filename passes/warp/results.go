@@ -9,7 +9,6 @@ var dropDeadResults = rule{
 	name:    "WarpOpDeadResult",
 	summary: "The region stops yielding what nothing uses, and yields each other value once.",
 	whole: func(r region) rewrite.Result {
-		r.order.forget()
 		var returns []share
 		var dropped []*ir.Value
 		index := map[share]int{}

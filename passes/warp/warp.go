@@ -106,10 +106,9 @@ func (c *config) rules() []*rule {
 	if c.propagate {
 		rules = append(rules,
 			&sinkElementwise, &dropDeadResults, &sinkBroadcast, &sinkShapeCast, &sinkExtract, &forwardOperand,
-			&sinkConstant,
-			&sinkInsertScalar, &sinkInsert, &sinkCreateMask, &sinkConstantMask, &sinkExtractSlice, &sinkInsertSlice,
-			&sinkStep,
-			&sinkExtractScalar, &sinkFor, &sinkIf, &sinkReduction, &sinkRead)
+			&sinkConstant, &sinkInsertScalar, &sinkInsert, &sinkCreateMask, &sinkConstantMask, &sinkExtractSlice,
+			&sinkInsertSlice, &sinkStep, &sinkExtractScalar, &sinkFor, &sinkIf, &sinkReduction, &sinkRead,
+			&copyElementwise)
 	}
 	return rules
 }
@@ -117,17 +116,20 @@ func (c *config) rules() []*rule {
 // A run is what the patterns remember while they work on one op.
 type run struct {
 	*config
-	order   yieldOrder
 	symbols Symbols
 	drivers []*rewrite.Greedy
 	called  map[*ir.Op]bool // nil until it is needed, unless other functions are being changed meanwhile
 	// dealt has the transfers of which each lane now does a box of its own, and buffers the memory of the lowering.
 	dealt   map[*ir.Op]*box
 	buffers map[*ir.Value]bool
+	// dependences is scratch space for each search for a race.
+	dependences map[*ir.Value]dependence
 }
 
 func (c *config) blankRun() *run {
-	return &run{config: c, dealt: map[*ir.Op]*box{}, buffers: map[*ir.Value]bool{}}
+	return &run{
+		config: c, dealt: map[*ir.Op]*box{}, buffers: map[*ir.Value]bool{}, dependences: map[*ir.Value]dependence{},
+	}
 }
 
 func (c *config) newRun() *run {
@@ -154,10 +156,10 @@ func (c *config) run(env *pass.Env, root *ir.Op, called map[*ir.Op]bool) error {
 	r := c.newRun()
 	r.called = called
 	defer func() {
-		r.order.forget()
 		r.symbols, r.called = Symbols{}, nil
 		clear(r.dealt)
 		clear(r.buffers)
+		clear(r.dependences)
 		c.spare.Put(r)
 	}()
 	for _, function := range functionsIn(root) {
