@@ -19,6 +19,7 @@ type cacheEntry struct {
 	size    int
 	viewed  time.Time
 	running bool
+	parsed  int // the size of its code, if it keeps the parsed module
 }
 
 func (s *Session) entry() cacheEntry {
@@ -26,7 +27,8 @@ func (s *Session) entry() cacheEntry {
 	defer s.mu.Unlock()
 	e := cacheEntry{session: s, size: s.trace.Size(), viewed: s.viewed, running: s.stop != nil}
 	if e.running || s.idle != nil {
-		e.size += irBytesPerSourceByte * s.trace.CodeSize()
+		e.parsed = s.trace.CodeSize()
+		e.size += irBytesPerSourceByte * e.parsed
 	}
 	return e
 }
@@ -34,18 +36,12 @@ func (s *Session) entry() cacheEntry {
 // irBytesPerSourceByte is a rough allowance for the parsed module that a recorder holds.
 const irBytesPerSourceByte = 8
 
-func (s *Session) markViewed() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.viewed = time.Now()
-}
-
 func (c *cache) get(id string) *Session {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	s := c.sessions[id]
-	c.mu.Unlock()
 	if s != nil {
-		s.markViewed()
+		s.viewed = time.Now()
 	}
 	return s
 }
@@ -56,21 +52,23 @@ func (c *cache) put(s *Session) *Session {
 	if old := c.sessions[s.id]; old != nil && !s.runsHere() && (old.runsHere() || versionOf(old) >= versionOf(s)) {
 		s = old
 	}
-	s.markViewed()
+	s.viewed = time.Now()
 	c.sessions[s.id] = s
 	c.mu.Unlock()
 	c.trim(time.Time{})
 	return s
 }
 
-func (c *cache) drop(s *Session) {
+// drop takes a session out. One that runs here stays, unless it is gone from the store.
+func (c *cache) drop(s *Session, gone bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.sessions[s.id] == s {
+	if c.sessions[s.id] == s && (gone || !s.runsHere()) {
 		delete(c.sessions, s.id)
 	}
 }
 
+// measure lists the sessions, the least recently viewed first.
 func (c *cache) measure() (entries []cacheEntry, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -79,6 +77,7 @@ func (c *cache) measure() (entries []cacheEntry, size int) {
 		entries = append(entries, e)
 		size += e.size
 	}
+	slices.SortFunc(entries, func(a, b cacheEntry) int { return a.viewed.Compare(b.viewed) })
 	return entries, size
 }
 
@@ -86,7 +85,6 @@ func (c *cache) measure() (entries []cacheEntry, size int) {
 // rest fit the budget. If the runs alone exceed it, it returns the largest of them.
 func (c *cache) trim(before time.Time) (largest *Session) {
 	entries, size := c.measure()
-	slices.SortFunc(entries, func(a, b cacheEntry) int { return a.viewed.Compare(b.viewed) })
 	dropLargeModules(entries)
 	var worst cacheEntry
 	for _, e := range entries {
@@ -94,7 +92,7 @@ func (c *cache) trim(before time.Time) (largest *Session) {
 		case e.running && e.size > worst.size:
 			worst = e
 		case !e.running && (size > c.budget || e.viewed.Before(before)):
-			c.evict(e.session)
+			c.drop(e.session, false)
 			size -= e.size
 		}
 	}
@@ -110,22 +108,11 @@ func dropLargeModules(oldestFirst []cacheEntry) {
 	const kept, largeSource = 2, 1 << 20
 	seen := 0
 	for _, e := range slices.Backward(oldestFirst) {
-		s := e.session
-		s.mu.Lock()
-		if s.idle != nil && s.trace.CodeSize() > largeSource {
+		if !e.running && e.parsed > largeSource {
 			if seen++; seen > kept {
-				s.idle = nil
+				e.session.takeIdle()
 			}
 		}
-		s.mu.Unlock()
-	}
-}
-
-func (c *cache) evict(s *Session) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.sessions[s.id] == s && !s.runsHere() {
-		delete(c.sessions, s.id)
 	}
 }
 
@@ -133,16 +120,12 @@ func (c *cache) evict(s *Session) {
 // reports whether there was anything to drop.
 func (c *cache) shed() (dropped bool) {
 	entries, size := c.measure()
-	slices.SortFunc(entries, func(a, b cacheEntry) int { return a.viewed.Compare(b.viewed) })
 	excess := size / 2
 	for _, e := range entries {
-		s := e.session
-		s.mu.Lock()
-		dropped, s.idle = dropped || s.idle != nil, nil
-		s.mu.Unlock()
+		dropped = e.session.takeIdle() != nil || dropped
 		// What is small is not worth loading again.
 		if !e.running && excess > 0 && e.size > c.budget/256 {
-			c.evict(s)
+			c.drop(e.session, false)
 			dropped, excess = true, excess-e.size
 		}
 	}

@@ -97,15 +97,11 @@ func (m *Manager) extend(ctx context.Context, s *Session, pipeline string) (exte
 	if err != nil {
 		return false, err
 	}
-	release, err := m.admit()
+	place, err := m.admit()
 	if err != nil {
 		return false, err
 	}
-	defer func() {
-		if !extended {
-			release()
-		}
-	}()
+	defer place.leave()
 	r := m.takeRecording(ctx, s)
 	if r == nil {
 		return false, ctx.Err()
@@ -120,18 +116,14 @@ func (m *Manager) extend(ctx context.Context, s *Session, pipeline string) (exte
 		return false, err
 	}
 	r.Reopen(whole)
-	m.launch(s, r, []engine.Action{added}, release)
+	m.launch(s, r, []engine.Action{added}, place)
 	return true, nil
 }
 
 // takeRecording returns a recording that stands at the session's last step. For a session from the
 // store that means a replay, which serves only if this release still takes the very same steps.
 func (m *Manager) takeRecording(ctx context.Context, s *Session) *engine.Recording {
-	s.mu.Lock()
-	r := s.idle
-	s.idle = nil
-	s.mu.Unlock()
-	if r != nil {
+	if r := s.takeIdle(); r != nil {
 		return r
 	}
 	run := s.Run()

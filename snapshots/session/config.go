@@ -25,28 +25,17 @@ type Config struct {
 }
 
 // DefaultConfig returns the default limits.
-func DefaultConfig() Config {
-	return Config{
-		Memory:  min(4<<30, math.MaxInt),
-		Workers: max(2, parallel.Cores()),
-		Queue:   32,
-		RunTime: time.Minute,
-		Idle:    10 * time.Minute,
-		Expiry:  30 * 24 * time.Hour,
-		Log:     slog.New(slog.DiscardHandler),
-	}
-}
+func DefaultConfig() Config { return Config{}.withDefaults() }
 
 func (c Config) withDefaults() Config {
-	d := DefaultConfig()
 	return Config{
-		Memory:  cmp.Or(c.Memory, d.Memory),
-		Workers: cmp.Or(c.Workers, d.Workers),
-		Queue:   cmp.Or(c.Queue, d.Queue),
-		RunTime: cmp.Or(c.RunTime, d.RunTime),
-		Idle:    cmp.Or(c.Idle, d.Idle),
-		Expiry:  cmp.Or(c.Expiry, d.Expiry),
-		Log:     cmp.Or(c.Log, d.Log),
+		Memory:  cmp.Or(c.Memory, min(4<<30, math.MaxInt)),
+		Workers: cmp.Or(c.Workers, max(2, parallel.Cores())),
+		Queue:   cmp.Or(c.Queue, 32),
+		RunTime: cmp.Or(c.RunTime, time.Minute),
+		Idle:    cmp.Or(c.Idle, 10*time.Minute),
+		Expiry:  cmp.Or(c.Expiry, 30*24*time.Hour),
+		Log:     cmp.Or(c.Log, slog.New(slog.DiscardHandler)),
 	}
 }
 

@@ -17,11 +17,11 @@ import (
 
 // Validate returns the error that Create would give for an input, without making a session.
 func (m *Manager) Validate(ctx context.Context, in engine.Input) error {
-	release, err := m.admit()
+	place, err := m.admit()
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer place.leave()
 	if err := checkLengths(in); err != nil {
 		return err
 	}
@@ -40,16 +40,11 @@ func (m *Manager) Create(ctx context.Context, owner string, in engine.Input) (*S
 // create records snapshot 0 of a new session, stores it and starts its run. A first action by hand is done now, so
 // that a refusal makes no session.
 func (m *Manager) create(ctx context.Context, s *Session, in engine.Input) (*Session, error) {
-	release, err := m.admit()
+	place, err := m.admit()
 	if err != nil {
 		return nil, err
 	}
-	launched := false
-	defer func() {
-		if !launched {
-			release()
-		}
-	}()
+	defer place.leave()
 	if err := checkLengths(in); err != nil {
 		return nil, err
 	}
@@ -81,19 +76,18 @@ func (m *Manager) create(ctx context.Context, s *Session, in engine.Input) (*Ses
 	if err := m.insert(ctx, s); err != nil {
 		return nil, err
 	}
-	m.launch(s, r, actions, release)
-	launched = true
+	m.launch(s, r, actions, place)
 	return s, nil
 }
 
 // ReadTrace reads a trace file that has arrived from an untrusted source. Unpacking takes a worker, and a quarter of
 // the memory at most.
 func (m *Manager) ReadTrace(r io.Reader) (*snapshots.Trace, error) {
-	release, err := m.admit()
+	place, err := m.admit()
 	if err != nil {
 		return nil, err
 	}
-	defer release()
+	defer place.leave()
 	m.workers <- struct{}{}
 	defer m.workers.giveBack()
 	trace, err := snapshots.Read(r, m.config.Memory/4)

@@ -133,7 +133,7 @@ func (m *Manager) remove(ctx context.Context, s *Session) error {
 	if err := m.store.Delete(ctx, s.id); err != nil {
 		return err
 	}
-	m.cache.drop(s)
+	m.cache.drop(s, true)
 	s.interrupt(errCancelled)
 	return nil
 }
@@ -148,13 +148,12 @@ func (m *Manager) owned(ctx context.Context, owner, id string) (*Session, error)
 
 // sweep frees idle sessions and deletes expired ones, until the Manager closes.
 func (m *Manager) sweep() {
-	ticker := time.NewTicker(max(min(m.config.Idle/2, m.config.Expiry/2, time.Minute), time.Millisecond))
-	defer ticker.Stop()
+	ticks := time.Tick(max(min(m.config.Idle/2, m.config.Expiry/2, time.Minute), time.Millisecond))
 	for {
 		select {
 		case <-m.lifetime.Done():
 			return
-		case now := <-ticker.C:
+		case now := <-ticks:
 			before := m.Usage().Sessions
 			if m.cache.trim(now.Add(-m.config.Idle)); before > 0 && m.Usage().Sessions == 0 {
 				// A server that has gone idle allocates too little to set off a collection, and pools outlast one.

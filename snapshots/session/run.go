@@ -29,7 +29,7 @@ type run struct {
 	session   *Session
 	recording *engine.Recording
 	actions   []engine.Action
-	release   func() // gives up its place in the queue
+	place     *place
 
 	savedSteps     int
 	lastBeat       time.Time
@@ -37,12 +37,11 @@ type run struct {
 }
 
 // launch starts a run of a session that the store already shows as running.
-func (m *Manager) launch(s *Session, r *engine.Recording, actions []engine.Action, release func()) {
+func (m *Manager) launch(s *Session, r *engine.Recording, actions []engine.Action, place *place) {
 	m.closing.RLock()
 	defer m.closing.RUnlock()
 	if m.lifetime.Err() != nil {
-		release() // The next server resumes it.
-		return
+		return // The next server resumes it.
 	}
 	ctx, stop := context.WithCancelCause(m.lifetime)
 	s.mu.Lock()
@@ -50,8 +49,8 @@ func (m *Manager) launch(s *Session, r *engine.Recording, actions []engine.Actio
 	s.mu.Unlock()
 	m.cache.put(s)
 	job := &run{
-		Manager: m, session: s, recording: r, actions: actions, release: release, savedSteps: s.Trace().Len(),
-		lastBeat: time.Now(),
+		Manager: m, session: s, recording: r, actions: actions, place: place.handOn(),
+		savedSteps: s.Trace().Len(), lastBeat: time.Now(),
 	}
 	m.goroutines.Go(func() {
 		defer stop(nil)
@@ -81,15 +80,14 @@ func (r *run) supervise(ctx context.Context) error {
 			s.details.Queued = false
 		})
 	}()
-	ticker := time.NewTicker(progressInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(progressInterval)
 	for {
 		select {
 		case err := <-result:
 			return err
 		case <-written:
 			r.obeyStore(ctx)
-		case <-ticker.C:
+		case <-ticks:
 			r.showProgress()
 			if largest := r.cache.trim(time.Time{}); largest != nil {
 				largest.interrupt(r.config.memoryLimit())
@@ -144,23 +142,20 @@ func (r *run) finish(outcome error) {
 	s, used := r.session, time.Now()
 	version, d := s.stored()
 	d.Queued = false
-	finishTrace := r.recording.Finish
-	if errors.As(outcome, new(strandedError)) {
-		finishTrace = func(error) {}
-	}
+	var failure error
 	switch {
 	case errors.Is(outcome, errShutdown):
 		used, d.Restarts = used.Add(-lease), 0 // The lease ends now, through no fault of the run's.
-		finishTrace(nil)
 	case outcome != nil:
-		d.State, d.Error = Failed, outcome.Error()
-		finishTrace(outcome)
+		d.State, d.Error, failure = Failed, outcome.Error(), outcome
 	default:
 		d.State, d.Restarts = Done, 0
-		finishTrace(nil)
 		s.mu.Lock()
 		s.trace = r.recording.Trace()
 		s.mu.Unlock()
+	}
+	if !errors.As(outcome, new(strandedError)) {
+		r.recording.Finish(failure)
 	}
 	r.showProgress()
 	err := r.update(ctx, s, version, d, s.Trace(), used)
@@ -168,7 +163,7 @@ func (r *run) finish(outcome error) {
 		d.State, d.Error, outcome = Failed, "the steps could not be stored, because "+err.Error(), err
 		err = r.update(ctx, s, version, d, nil, used)
 	}
-	r.release()
+	r.place.leave()
 
 	extensible := r.engine.Abilities(s.Run()).Extend
 	s.mu.Lock()
@@ -180,7 +175,7 @@ func (r *run) finish(outcome error) {
 	}
 	s.mu.Unlock()
 	if errors.Is(err, ErrConflict) {
-		r.cache.drop(s)
+		r.cache.drop(s, true)
 		return
 	}
 	r.warn("cannot store a finished run", err)
@@ -208,8 +203,8 @@ func (m *Manager) update(
 		}
 	}
 	d.Updated = time.Now().UTC()
-	if err := m.store.Update(ctx, store.Record{ID: s.id, Version: version, Used: used, Details: d.encode()},
-		data); err != nil {
+	record := store.Record{ID: s.id, Version: version, Used: used, Details: d.encode()}
+	if err := m.store.Update(ctx, record, data); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -222,10 +217,11 @@ func (m *Manager) update(
 // resume takes over a run whose server has gone. Text holds no worklist, so the run starts again
 // from the input; the steps are the same on every run. If that cannot be now, the next Get tries again.
 func (m *Manager) resume(ctx context.Context, s *Session, record store.Record) {
-	release, err := m.admit()
+	place, err := m.admit()
 	if err != nil {
 		return
 	}
+	defer place.leave()
 	ctx = context.WithoutCancel(ctx)
 	_, d := s.stored()
 	var r *engine.Recording
@@ -240,9 +236,7 @@ func (m *Manager) resume(ctx context.Context, s *Session, record store.Record) {
 	if err != nil {
 		d.State, d.Queued, d.Error = Failed, false, err.Error()
 	}
-	if err := m.update(ctx, s, record.Version, d, nil, time.Now()); err != nil || r == nil {
-		release()
-		return
+	if m.update(ctx, s, record.Version, d, nil, time.Now()) == nil && r != nil {
+		m.launch(s, r, d.Actions, place)
 	}
-	m.launch(s, r, d.Actions, release)
 }

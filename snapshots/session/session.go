@@ -80,10 +80,7 @@ func (d *details) keep(in engine.Input) {
 }
 
 func (d details) encode() string {
-	data, err := json.Marshal(d)
-	if err != nil {
-		panic(err) // Strings, numbers and the present time always encode.
-	}
+	data, _ := json.Marshal(d) // Strings, numbers and the present time always encode.
 	return string(data)
 }
 
@@ -99,12 +96,12 @@ func decodeDetails(r store.Record) (details, error) {
 type Session struct {
 	id, owner, root string
 	shared          bool
+	viewed          time.Time // under the cache's lock
 
 	mu      sync.Mutex
 	version int64
 	details details
 	trace   *snapshots.Trace
-	viewed  time.Time
 	checks  *engine.Checks
 	idle    *engine.Recording       // ready to be extended; nil during a run, or if it came from the store
 	stop    context.CancelCauseFunc // set while this process runs it
@@ -153,6 +150,14 @@ func (s *Session) OwnedBy(owner string) bool {
 		return !s.shared
 	}
 	return s.owner == owner
+}
+
+// takeIdle takes away the recording that is ready to be extended, if there is one.
+func (s *Session) takeIdle() (r *engine.Recording) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, s.idle = s.idle, nil
+	return r
 }
 
 func (s *Session) runsHere() bool {

@@ -87,10 +87,7 @@ func (m *Manager) publish(
 	}
 	key := NewID()
 	d.KeyDigest = digest(key)
-	if err := m.insertFinished(ctx, share, name, frozen); err != nil {
-		return nil, "", err
-	}
-	return share, key, nil
+	return share, key, m.insertFinished(ctx, share, name, frozen)
 }
 
 // Unshare deletes a share, for its owner or for the holder of its key.

@@ -22,14 +22,31 @@ func (t turns) take(ctx context.Context) error {
 
 func (t turns) giveBack() { <-t }
 
-// admit takes a place in the queue, or refuses at once. It covers parsing too, which can be dear.
-func (m *Manager) admit() (release func(), err error) {
+// A place in the queue is held from before an input is parsed, which can be dear, until its run is over.
+type place struct{ queue turns }
+
+// admit takes a place, or refuses at once.
+func (m *Manager) admit() (*place, error) {
 	select {
 	case m.places <- struct{}{}:
-		return m.places.giveBack, nil
+		return &place{m.places}, nil
 	default:
 		return nil, ErrBusy
 	}
+}
+
+// leave gives the place up, unless it has been handed on.
+func (p *place) leave() {
+	if p.queue != nil {
+		p.queue.giveBack()
+	}
+}
+
+// handOn returns the place for another to leave.
+func (p *place) handOn() *place {
+	next := *p
+	p.queue = nil
+	return &next
 }
 
 // work waits for a worker, and then performs the actions within the time limit.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,9 +34,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
-	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	// Replicas that start together take turns at migrating, trying each second for five minutes.
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 	if err != nil {
@@ -56,11 +55,10 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 
 func (l *postgresListener) run(ctx context.Context) {
 	defer close(l.stopped)
-	for {
+	for ctx.Err() == nil {
 		l.listen(ctx)
 		select {
 		case <-ctx.Done():
-			return
 		case <-time.After(reconnectDelay):
 		}
 	}
@@ -76,7 +74,7 @@ func (l *postgresListener) listen(ctx context.Context) {
 	if _, err := conn.Exec(ctx, "LISTEN "+notificationChannel); err != nil {
 		return
 	}
-	l.watchers.wakeAll() // Anything may have changed while nobody listened.
+	l.watchers.wake(everyTopic) // Anything may have changed while nobody listened.
 	for {
 		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -76,16 +77,12 @@ func (s *Store) Update(ctx context.Context, r Record, trace []byte) error {
 
 // Touch sets a record's time of use.
 func (s *Store) Touch(ctx context.Context, id string, used time.Time) error {
-	return s.write(ctx, "", func(tx *sql.Tx) error {
-		return changeOne(ctx, tx, ErrNotFound, `UPDATE sessions SET used = $1 WHERE id = $2`, used.UnixMilli(), id)
-	})
+	return s.change(ctx, "", `UPDATE sessions SET used = $1 WHERE id = $2`, used.UnixMilli(), id)
 }
 
 // SetStopping raises or clears the request that a session's run stop, wherever it goes on.
 func (s *Store) SetStopping(ctx context.Context, id string, stopping bool) error {
-	return s.write(ctx, id, func(tx *sql.Tx) error {
-		return changeOne(ctx, tx, ErrNotFound, `UPDATE sessions SET stopping = $1 WHERE id = $2`, stopping, id)
-	})
+	return s.change(ctx, id, `UPDATE sessions SET stopping = $1 WHERE id = $2`, stopping, id)
 }
 
 // Delete removes a record, and its trace unless another record has the same.
@@ -115,22 +112,17 @@ func (s *Store) Load(ctx context.Context, id string) (r Record, trace []byte, er
 	const query = `SELECT ` + recordColumns + `, contents.size, data
 		FROM sessions JOIN contents USING (digest) JOIN content_parts USING (digest) WHERE id = $1 ORDER BY part`
 	rows, err := s.reader.QueryContext(ctx, query, id)
-	if err != nil {
-		return r, nil, classify(err)
-	}
-	defer rows.Close()
-	for rows.Next() {
+	records, err := collect(rows, err, func() (Record, error) {
 		var size int
 		var part sql.RawBytes
-		if r, err = scanRecord(rows.Scan, &size, &part); err != nil {
-			return r, nil, err
-		}
-		trace = append(slices.Grow(trace, size-len(trace)), part...)
+		r, err := scanRecord(rows.Scan, &size, &part)
+		trace = append(slices.Grow(trace, max(size-len(trace), 0)), part...)
+		return r, err
+	})
+	if len(records) == 0 {
+		return r, nil, cmp.Or(err, ErrNotFound)
 	}
-	if rows.Err() == nil && trace == nil {
-		return r, nil, ErrNotFound
-	}
-	return r, trace, classify(rows.Err())
+	return records[0], trace, err
 }
 
 // ByOwner returns an owner's newest records, newest first.
@@ -150,34 +142,29 @@ func (s *Store) ByRoot(ctx context.Context, owner, root string) ([]Record, error
 
 func (s *Store) list(ctx context.Context, clauses string, args ...any) ([]Record, error) {
 	rows, err := s.reader.QueryContext(ctx, `SELECT `+recordColumns+` FROM sessions `+clauses, args...)
-	if err != nil {
-		return nil, classify(err)
-	}
-	defer rows.Close()
-	var records []Record
-	for rows.Next() {
-		r, err := scanRecord(rows.Scan)
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, r)
-	}
-	return records, classify(rows.Err())
+	return collect(rows, err, func() (Record, error) { return scanRecord(rows.Scan) })
 }
 
 // listIDs reads the result of a query for one column of text.
 func listIDs(rows *sql.Rows, err error) ([]string, error) {
+	return collect(rows, err, func() (id string, err error) {
+		err = rows.Scan(&id)
+		return id, err
+	})
+}
+
+// collect scans each row of a query's result.
+func collect[T any](rows *sql.Rows, err error, scan func() (T, error)) (all []T, _ error) {
 	if err != nil {
-		return nil, err
+		return nil, classify(err)
 	}
 	defer rows.Close()
-	var ids []string
 	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
+		one, err := scan()
+		if err != nil {
 			return nil, err
 		}
-		ids = append(ids, id)
+		all = append(all, one)
 	}
-	return ids, rows.Err()
+	return all, classify(rows.Err())
 }

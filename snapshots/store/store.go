@@ -75,12 +75,12 @@ func (s *Store) Expire(ctx context.Context, before time.Time) error {
 	const expired = `shared = FALSE AND used < $1`
 	ids, err := listIDs(s.reader.QueryContext(ctx, `SELECT id FROM sessions WHERE `+expired, before.UnixMilli()))
 	if err != nil {
-		return classify(err)
+		return err
 	}
 	for _, id := range ids {
 		// It may have been viewed or deleted since.
-		if err := s.delete(ctx, id, expired+` AND id = $2`, before.UnixMilli(), id); err != nil &&
-			!errors.Is(err, ErrNotFound) {
+		err := s.delete(ctx, id, expired+` AND id = $2`, before.UnixMilli(), id)
+		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
 	}
@@ -97,13 +97,12 @@ func (s *Store) write(ctx context.Context, topic string, change func(*sql.Tx) er
 		return classify(err)
 	}
 	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
-	if err := change(tx); err != nil {
-		return classify(err)
+	err = change(tx)
+	if err == nil && topic != "" {
+		err = s.backend.announce(ctx, tx, topic)
 	}
-	if topic != "" {
-		if err := s.backend.announce(ctx, tx, topic); err != nil {
-			return classify(err)
-		}
+	if err != nil {
+		return classify(err)
 	}
 	if err := tx.Commit(); err != nil {
 		return classify(err)
@@ -112,17 +111,11 @@ func (s *Store) write(ctx context.Context, topic string, change func(*sql.Tx) er
 	return classify(s.backend.intact())
 }
 
-// changeOne runs a statement, and returns ifNone if it met no row.
-func changeOne(ctx context.Context, tx *sql.Tx, ifNone error, statement string, args ...any) error {
-	result, err := tx.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return err
-	}
-	n, err := result.RowsAffected()
-	if err == nil && n == 0 {
-		return ifNone
-	}
-	return err
+// change writes one statement, and returns ErrNotFound if that met no row.
+func (s *Store) change(ctx context.Context, topic, statement string, args ...any) error {
+	return s.write(ctx, topic, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, statement+` RETURNING id`, args...).Scan(new(string))
+	})
 }
 
 func classify(err error) error {
