@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +36,8 @@ func TestEveryAnswerComesOnAModuleWithSharedDebugInfo(t *testing.T) {
 	c.expect("GET "+api+"/steps/2/test", nil, http.StatusOK, "// RUN:")
 	c.expect("GET "+api+"/steps/2/report", nil, http.StatusOK, "reduced from")
 	c.expect("GET "+api+"/steps/2/check", nil, http.StatusOK, `"same"`)
+	idle := c.created("POST /api/v1/sessions", jsonObject{"source": sharedDebugInfo(), "pipeline": "cse"})
+	c.expect("GET "+api+"/compare/"+path.Base(idle), nil, http.StatusOK, `"same":false`)
 }
 
 // stall announces an upload of so many bytes, sends some of them, and returns the connection.

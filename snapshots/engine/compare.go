@@ -132,7 +132,8 @@ func asModule(text string) string {
 	return "module {\n" + lines.String() + "}\n"
 }
 
-// respell prints the folded text of a snapshot as mlir-opt would, with no aliases, or returns "" if it cannot be read.
+// respell prints the folded text of a snapshot as mlir-opt would, or returns "" if it cannot be read. It keeps
+// aliases, without which debug information grows exponentially.
 func (e *Engine) respell(ctx context.Context, trace *snapshots.Trace, text string) string {
 	syntax := e.syntax(ctx, true)
 	syntax.Constant = trace.Constant
@@ -140,5 +141,5 @@ func (e *Engine) respell(ctx context.Context, trace *snapshots.Trace, text strin
 	if err != nil {
 		return ""
 	}
-	return string(asm.Print(file, asm.PrintOptions{LocalScope: true, Shorten: blob.Short}))
+	return string(asm.Print(file, asm.PrintOptions{Shorten: blob.Short}))
 }
