@@ -11,9 +11,10 @@ import (
 
 // postponeCollection tunes the garbage collector for a command that transforms one input and exits. Nearly all that
 // parsing allocates stays in use, so collecting during it only costs time: the first collection waits until the heap
-// has outgrown what an input of that size needs. Users who set the runtime's own variables keep their settings.
+// has outgrown what an input of that size needs. Users who set the runtime's own variables keep their settings,
+// and a server keeps the bound on its memory.
 func postponeCollection(cmd *cobra.Command, inputBytes int) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || cmd.Name() == "serve" {
 		return
 	}
 	const (
@@ -38,12 +39,4 @@ func postponeCollection(cmd *cobra.Command, inputBytes int) {
 		debug.SetGCPercent(percentAfterward)
 		debug.SetMemoryLimit(math.MaxInt64)
 	}, struct{}{})
-}
-
-// keepHeapFloor makes the collector treat a server's heap as larger than it is, until release is called. From a few
-// megabytes, the first large input would otherwise be collected at each doubling. The floor is never touched, so it
-// takes no memory itself.
-func keepHeapFloor() (release func()) {
-	floor := make([]byte, 96<<20)
-	return func() { runtime.KeepAlive(floor) }
 }

@@ -51,7 +51,6 @@ func (a app) serveCommand() *cobra.Command {
 
 func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 	parallel.MakeRoom()
-	defer keepHeapFloor()()
 	madeToken, err := o.complete(cmd)
 	if err != nil {
 		return err

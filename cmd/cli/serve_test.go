@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -177,5 +178,15 @@ func TestServeOpensATraceAndShareUploadsOne(t *testing.T) {
 	}
 	if link, err := share("secret"); err != nil || !strings.HasPrefix(link, server+"/s/") {
 		t.Errorf("got %q, %v", link, err)
+	}
+}
+
+func TestReadingAFileLeavesAServersMemoryBoundInPlace(t *testing.T) {
+	const bound = 1 << 40
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(bound))
+	serve := app{}.serveCommand()
+	serve.SetIn(strings.NewReader("module {}"))
+	if _, err := readSource(serve, "-", 100); err != nil || debug.SetMemoryLimit(-1) != bound {
+		t.Errorf("the bound is now %d, and the error %v", debug.SetMemoryLimit(-1), err)
 	}
 }
