@@ -112,14 +112,13 @@ func (t *Trace) Lines(n int) iter.Seq2[LineID, Line] {
 	}
 }
 
-// Edited returns the text of snapshot n from one line to another, if all that step n changed lies between the two.
-// It costs what lies between them, not the size of the module.
-func (t *Trace) Edited(n int, first, last LineID) (lines []string, ok bool) {
+// EditsBetween reports whether all that step n changed lies between two lines. It costs what the step changed.
+func (t *Trace) EditsBetween(n int, first, last LineID) bool {
 	w, step := t.weaveAt(n)
 	positions := w.positions()
 	if first < 1 || last < 1 || int(max(first, last)) >= len(positions) || positions[first] == 0 ||
 		positions[first] > positions[last] {
-		return nil, false
+		return false
 	}
 	outside := func(id LineID) bool {
 		return positions[id] != 0 && (positions[id] <= positions[first] || positions[id] >= positions[last])
@@ -127,18 +126,22 @@ func (t *Trace) Edited(n int, first, last LineID) (lines []string, ok bool) {
 	before, at := w.bounds(int(step))
 	for id := before.linesEnd + 1; id <= at.linesEnd; id++ {
 		if outside(LineID(id)) {
-			return nil, false
+			return false
 		}
 	}
-	if slices.ContainsFunc(w.erasedBy(int(step)), outside) {
-		return nil, false
-	}
+	return !slices.ContainsFunc(w.erasedBy(int(step)), outside)
+}
+
+// Between returns the text of snapshot n from one of its lines to a later one. It costs what lies between them.
+func (t *Trace) Between(n int, first, last LineID) (lines []string) {
+	w, step := t.weaveAt(n)
+	positions := w.positions()
 	for _, s := range w.strands[positions[first]-1 : positions[last]] {
 		if s.shownAt(step) {
 			lines = append(lines, w.lineText(s.id))
 		}
 	}
-	return lines, true
+	return lines
 }
 
 // Rows returns at most limit rows of snapshot n after skipping offset, and how many lines it has in all.

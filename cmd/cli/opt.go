@@ -117,6 +117,9 @@ func (o *optRun) run(args passArguments) (err error) {
 			return err
 		}
 	}
+	if own.Rules != "" && !o.pipeline.TakesRules() {
+		return engine.ErrIdleRules
+	}
 	if o.marker != "" {
 		parts = lit.Split(text, o.marker)
 	}

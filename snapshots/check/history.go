@@ -127,21 +127,18 @@ func (h *history) readWithin(part string) bool {
 		return false
 	}
 	text, step, old := h.text, h.step, h.parts[part][0]
-	lines, within := text.Edited(step, old.first, old.last)
-	if !within {
+	if !text.EditsBetween(step, old.first, old.last) {
 		return false
 	}
+	// The lines are fetched only when they are needed, as those of every step would cost the function's size each time.
 	bare := chunk{first: old.first, last: old.last, op: old.op}
-	edited := bare
-	edited.lines = lines
-	h.parts[part] = []*chunk{&edited}
-	// The lines are fetched again, as keeping those of every step would cost the function's size each time.
-	h.versions[part] = append(h.versions[part], version{step: step,
-		source: &source{frame: h.frame, chunks: func() []*chunk {
-			again := bare
-			again.lines, _ = text.Edited(step, bare.first, bare.last)
-			return []*chunk{&again}
-		}}})
+	fetch := func() []*chunk {
+		filled := bare
+		filled.lines = text.Between(step, bare.first, bare.last)
+		return []*chunk{&filled}
+	}
+	h.parts[part] = []*chunk{&bare}
+	h.versions[part] = append(h.versions[part], version{step: step, source: &source{frame: h.frame, chunks: fetch}})
 	return true
 }
 
@@ -190,9 +187,13 @@ func (h *history) readWhole() (changed []string, unreadable error) {
 func (h *history) carryOver(old map[string][]*chunk, chunks []*chunk) (fresh []*chunk) {
 	byHead := map[string]string{}
 	for part, its := range old {
-		if part != looseOps && len(its) == 1 {
-			byHead[its[0].lines[0]] = part
+		if part == looseOps || len(its) != 1 {
+			continue
 		}
+		if its[0].lines == nil { // It was edited since the last step that was read whole.
+			its[0] = latest(h.versions[part], h.step).source.chunks()[0]
+		}
+		byHead[its[0].lines[0]] = part
 	}
 	for _, c := range chunks {
 		part, known := byHead[c.lines[0]]
@@ -329,14 +330,10 @@ func (m *moment) module(part string) (*module, error) {
 }
 
 func (m *moment) line(op *ir.Op) int {
-	root := op
-	for root.Parent() != nil {
-		root = root.Parent()
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, e := range m.excerpts {
-		if c, offset := e.chunkOf(op); e.root == root && c != nil {
+		if c, offset := e.chunkOf(op); e.root == op.Root() && c != nil {
 			return m.lineIn(c, offset)
 		}
 	}

@@ -94,10 +94,10 @@ func (g *Graph) readBlocks(body *ir.Region, rows []snapshots.Row, changes map[in
 		index[block] = len(index) - 1
 	}
 	for block := range body.Blocks() {
-		b := Block{Dominator: index[tree.Idom(block)]}
+		b, listed := Block{Dominator: index[tree.Idom(block)]}, map[*ir.Block]bool{}
 		for _, to := range block.Successors() {
-			if !slices.Contains(b.Successors, index[to]) {
-				b.Successors = append(b.Successors, index[to])
+			if !listed[to] {
+				b.Successors, listed[to] = append(b.Successors, index[to]), true
 			}
 		}
 		g.Blocks = append(g.Blocks, b)

@@ -32,7 +32,7 @@ func skeleton(rows []snapshots.Row) *ir.Op {
 
 func skeletonBody(head snapshots.Row, rows []snapshots.Row) *ir.Region {
 	body := &ir.Region{}
-	blocks, lastOp := map[string]*ir.Block{}, map[*ir.Block]string{}
+	blocks, lastOp := map[string]*ir.Block{}, map[*ir.Block][]string{}
 	for i, row := range rows {
 		if i == 0 || isLabelOf(head, row) {
 			body.Append(ir.NewBlock())
@@ -44,14 +44,14 @@ func skeletonBody(head snapshots.Row, rows []snapshots.Row) *ir.Region {
 		case isLabelOf(head, row):
 			blocks[syntax.First(row.Text, "label")] = body.Last()
 		case row.Flags&snapshots.Head != 0:
-			lastOp[body.Last()] = row.Text
+			lastOp[body.Last()] = []string{row.Text}
 		default:
-			lastOp[body.Last()] += " " + row.Text
+			lastOp[body.Last()] = append(lastOp[body.Last()], row.Text)
 		}
 	}
 	for block := range body.Blocks() {
 		branch := &ir.State{Def: ir.UnregisteredOp("log.branch")}
-		for text := lastOp[block]; text != ""; {
+		for text := strings.Join(lastOp[block], " "); text != ""; {
 			n, _ := syntax.Next(text)
 			if to := blocks[text[:n]]; to != nil {
 				branch.Successors = append(branch.Successors, to)

@@ -60,9 +60,8 @@ func TestRulesThatNoPassAppliesAreRefused(t *testing.T) {
 	b.expectError("422")
 	b.pressUntil(kb.ArrowRight, "#step-name", "FoldSameOperands")
 	b.click("#make-rule", "")
-	b.sees("#rules-note", "Only canonicalize")
-	b.click("#run", "")
-	b.sees("#problem", "add it to the passes")
+	b.sees("#problem", "only canonicalize applies rules")
+	b.sees("#rule-verdicts .good", "✓")
 	b.screenshot("idle")
 }
 

@@ -148,18 +148,17 @@ function showProblem(error: unknown, jump: boolean): void {
 /** Marks errors in place while the user types. Another compiler's dialects are left for it to judge. */
 async function check(): Promise<void> {
   const { text } = currentPart();
+  const { rules, libraries } = tabs;
   let failure: unknown;
   if (text.trim() && text.length <= longestChecked && !compiler.value) {
-    const input = { source: text, pipeline: isLog(text) ? "" : pipeline.entered, libraries: tabs.libraries };
+    const input = { source: text, pipeline: isLog(text) ? "" : pipeline.entered, rules, libraries };
     await send(`${root}api/v1/parse`, input).catch((error: unknown) => {
       failure = error;
     });
   }
-  const { rules } = tabs;
   await checkRules(() => tabs.rules).catch((error: unknown) => {
     failure ??= error;
   });
-  find("#rules-note").hidden = !rules.trim() || pipeline.text.includes("canonicalize");
   if (text !== currentPart().text || rules !== tabs.rules) return;
   if (failure instanceof Problem && failure.field) {
     showProblem(failure, false);
