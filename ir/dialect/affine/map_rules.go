@@ -76,7 +76,7 @@ func remap(name, summary, reason string, change func(op *ir.Op, a application) a
 	return rewrite.Pattern{Name: name, Summary: summary, Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		a := change(op, applicationOf(op))
 		if a.equal(applicationOf(op)) {
-			return rw.Decline(reason)
+			return rw.Decline("%s", reason)
 		}
 		rw.Modify(op, func() { a.store(op, "inputs", "map") })
 		return rewrite.Applied

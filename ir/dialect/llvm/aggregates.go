@@ -7,7 +7,9 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -55,10 +57,7 @@ var shuffleOp = &ir.OpDef{
 		if from.IsScalable(0) && slices.ContainsFunc(mask, func(i int64) bool { return i != 0 }) {
 			return errors.New("can only repeat element 0 of a scalable vector")
 		}
-		if want := shuffledType(from, mask); op.Type() != want {
-			return fmt.Errorf("needs a result of type %v, not %v", want, op.Type())
-		}
-		return nil
+		return require.Result(op, shuffledType(from, mask))
 	},
 }
 
@@ -146,24 +145,9 @@ func constantMember(value ir.Attr, i int64) ir.Attr {
 			return value.At(int(i))
 		}
 	case ir.SparseElements:
-		return sparseMember(value, i)
-	}
-	return nil
-}
-
-func sparseMember(value ir.SparseElements, i int64) ir.Attr {
-	dims := ir.DimsOf(value.ValueType())
-	if dims.Rank() != 1 {
-		return nil
-	}
-	if at := slices.Index(ir.IntsOf(value.Indices), i); at >= 0 {
-		return value.Values.At(at)
-	}
-	switch dims.Elem.(type) {
-	case *ir.FloatType:
-		return ir.FloatOf(dims.Elem, 0)
-	case *ir.IntType:
-		return ir.IntOf(dims.Elem, 0)
+		if dims := ir.DimsOf(value.ValueType()); dims.Rank() == 1 && ir.IsScalar(dims.Elem) {
+			return shapes.SparseElement(value, i)
+		}
 	}
 	return nil
 }

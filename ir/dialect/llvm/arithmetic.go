@@ -43,11 +43,7 @@ func division(name, summary string, m modifier, signed bool) *ir.OpDef {
 		def.Traits &^= ir.Speculatable
 	}
 	def.Trap = func(op *ir.Op) string {
-		divisor := constantOf(op.Operand(1))
-		if dense, ok := divisor.(*ir.DenseElements); ok {
-			divisor = dense.Splat()
-		}
-		n, known := integerIn(divisor, scalarOf(op.Type()))
+		n, known := integerIn(scalar.Uniform(constantOf(op.Named("rhs"))), scalarOf(op.Type()))
 		return scalar.DivisorTrap(op.Named("rhs"), n, known, signed)
 	}
 	return def
@@ -114,8 +110,10 @@ func registerArithmetic(d *ir.Dialect) {
 	} {
 		d.Add(def)
 	}
-	d.Add(orOp, rewrite.Folds(orConstants))
-	d.Add(shlOp, rewrite.Folds(shiftConstants))
+	d.Add(orOp, rewrite.Folds(
+		ofConstants("OrConstants", "The bitwise or of two constants is a constant.", scalar.Ints(apint.Int.Or))))
+	d.Add(shlOp, rewrite.Folds(ofConstants("ShlConstants", "A constant shifted by a constant is a constant.",
+		scalar.Shift(apint.Int.ShiftLeft))))
 	quoted := asm.Directive("Quoted",
 		func(p *asm.OpParser, args []string) { p.DeclaredAttr(args[0]) },
 		func(p *asm.Printer, op *ir.Op, args []string) { p.Quoted(keywordOf(op, args[0])) })
@@ -123,48 +121,27 @@ func registerArithmetic(d *ir.Dialect) {
 	d.Add(fcmpOp, quoted)
 }
 
-func constantPair(f *rewrite.Folding, op *ir.Op) (x, y apint.Int, ok bool) {
-	x, knownX := integerIn(constantAt(f, op, 0), op.Type())
-	y, knownY := integerIn(constantAt(f, op, 1), op.Type())
-	return x, y, knownX && knownY
-}
-
-var orConstants = rewrite.Fold{
-	Name: "OrConstants", Summary: "The bitwise or of two constants is a constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		x, y, ok := constantPair(f, op)
-		if !ok {
+// ofConstants folds an op on two constant integers, by what it computes.
+func ofConstants(name, summary string, compute scalar.Func) rewrite.Fold {
+	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		x, knownX := integerIn(constantAt(f, op, 0), op.Type())
+		y, knownY := integerIn(constantAt(f, op, 1), op.Type())
+		if !knownX || !knownY {
 			return f.Decline("its operands are not both constant integers")
 		}
-		return f.Constant(intAttr(x.Or(y)))
-	},
-}
-
-var shiftConstants = rewrite.Fold{
-	Name: "ShlConstants", Summary: "A constant shifted by a constant is a constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		x, y, ok := constantPair(f, op)
-		if !ok {
-			return f.Decline("its operands are not both constant integers")
+		out, fault := compute(op, []ir.Attr{intAttr(x), intAttr(y)})
+		if fault != nil {
+			return f.Decline("%s", fault.Reason)
 		}
-		amount, ok := y.ShiftAmount()
-		if !ok {
-			return f.Decline("it shifts by the whole width or more")
-		}
-		return f.Constant(intAttr(x.ShiftLeft(amount)))
-	},
+		return f.Constant(out)
+	}}
 }
 
 var compareEqualities = rewrite.Fold{
 	Name: "ICmpKnownEquality", Summary: "A value equals itself, and a stack slot is never at null.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		predicate, lhs, rhs := keywordOf(op, "predicate"), op.Operand(0), op.Operand(1)
-		answer := func(holds bool) rewrite.Result {
-			if vector, ok := op.Type().(*ir.VectorType); ok {
-				return f.Constant(ir.Dense(vector, ir.Bool(holds)))
-			}
-			return f.Constant(ir.Bool(holds))
-		}
+		answer := func(holds bool) rewrite.Result { return f.Constant(scalar.Fill(op.Type(), ir.Bool(holds))) }
 		switch {
 		case predicate != "eq" && predicate != "ne":
 			return f.Decline("it tests for order, not equality")

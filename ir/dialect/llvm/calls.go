@@ -9,7 +9,9 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 var (
@@ -42,12 +44,12 @@ var invokeOp = &ir.OpDef{
 	Successors: []ir.SuccessorSpec{
 		{Name: "normalDest", Operands: "normalDestOperands"}, {Name: "unwindDest", Operands: "unwindDestOperands"},
 	},
-	Attrs: slices.Concat(withCallee, withWeights), Traits: ir.Terminator | ir.SegmentedOperands,
+	Attrs: append(slices.Clip(withCallee), control.Weights), Traits: ir.Terminator | ir.SegmentedOperands,
 	Verify: func(op *ir.Op) error {
 		if !op.Successor(1).First().Is(landingPadOp) {
 			return errors.New("must unwind to a block that starts with llvm.landingpad")
 		}
-		return cmp.Or(verifyCall(op), verifyWeights(op))
+		return cmp.Or(verifyCall(op), control.VerifyWeights(op))
 	},
 }
 
@@ -87,8 +89,7 @@ var inlineAsmOp = &ir.OpDef{
 		optional(anyArray, "operand_attrs")),
 	Format: "(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? " +
 		"(`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` " +
-		"$operand_attrs^)? " +
-		"attr-dict $asm_string `,` $constraints operands `:` functional-type(operands, results)",
+		"$operand_attrs^)? attr-dict $asm_string `,` $constraints operands `:` functional-type(operands, results)",
 	Effects: func(op *ir.Op) ([]ir.Effect, bool) {
 		// Assembly also reaches memory through a clobber, or an operand that is marked with a star.
 		constraints := op.StringAttr("constraints")
@@ -147,7 +148,7 @@ func verifyCallee(op *ir.Op) error {
 	if isIndirect(op) {
 		return nil
 	}
-	callee, err := lookup(op, op.Attr("callee"), funcOp, ifuncOp, aliasOp)
+	callee, err := require.Symbol(op, op.Attr("callee"), funcOp, ifuncOp, aliasOp)
 	if !callee.Is(funcOp) {
 		return err
 	}

@@ -18,9 +18,7 @@ func callKeywords(def *ir.OpDef) []string {
 
 // parseCall reads llvm.call, llvm.invoke or llvm.call_intrinsic.
 func parseCall(p *asm.OpParser) {
-	for _, name := range callKeywords(p.Def()) {
-		parseKeyword(p, name)
-	}
+	parseKeywords(p, callKeywords(p.Def()))
 	indirect := false
 	switch {
 	case p.Def().AttrSpec("intrin") != nil:
@@ -59,7 +57,7 @@ func parseCall(p *asm.OpParser) {
 }
 
 func printCall(p *asm.Printer, op *ir.Op) {
-	printKeywords(p, op, callKeywords(op.Def())...)
+	printKeywords(p, op, callKeywords(op.Def()))
 	p.Str(" ")
 	if isIndirect(op) {
 		p.Value(op.Operand(0))

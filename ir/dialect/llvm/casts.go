@@ -1,9 +1,11 @@
 package llvm
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -13,6 +15,8 @@ var dereferenceable = modifier{
 	attrs: optional(recordKind("dereferenceable"), "dereferenceable"),
 	after: " (`dereferenceable` `` $dereferenceable^)?",
 }
+
+var comparative = map[int]string{1: "wider", -1: "narrower"}
 
 // cast declares a conversion of each element. If growth is not 0, the width must change with that sign.
 func cast(name, summary string, from, to ir.TypeKind, m modifier, growth int) *ir.OpDef {
@@ -25,11 +29,8 @@ func cast(name, summary string, from, to ir.TypeKind, m modifier, growth int) *i
 			if withScalar(from, scalarOf(to)) != to {
 				return fmt.Errorf("cannot change the shape, as from %v to %v", from, to)
 			}
-			if growth > 0 && ir.BitWidth(scalarOf(to)) <= ir.BitWidth(scalarOf(from)) {
-				return fmt.Errorf("needs a result wider than %v, not %v", from, to)
-			}
-			if growth < 0 && ir.BitWidth(scalarOf(to)) >= ir.BitWidth(scalarOf(from)) {
-				return fmt.Errorf("needs a result narrower than %v, not %v", from, to)
+			if growth != 0 && cmp.Compare(ir.BitWidth(scalarOf(to)), ir.BitWidth(scalarOf(from))) != growth {
+				return fmt.Errorf("needs a result %s than %v, not %v", comparative[growth], from, to)
 			}
 			return nil
 		},
@@ -101,7 +102,7 @@ var castChain = rewrite.Fold{
 		case inner.Operand(0).Type() == op.Type():
 			return f.Value(inner.Operand(0))
 		default:
-			return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
+			return rules.ReadInstead(f, op, inner.Operand(0))
 		}
 	},
 }

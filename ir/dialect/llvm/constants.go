@@ -6,6 +6,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -36,7 +37,7 @@ var addressOfOp = &ir.OpDef{
 	Format:   "$global_name attr-dict `:` type($res)",
 	Constant: func(op *ir.Op) ir.Attr { return op.Attr("global_name") },
 	VerifySymbols: func(op *ir.Op) error {
-		target, err := lookup(op, op.Attr("global_name"), globalOp, funcOp, aliasOp, ifuncOp)
+		target, err := require.Symbol(op, op.Attr("global_name"), globalOp, funcOp, aliasOp, ifuncOp)
 		if space := op.Type().(pointerType).space; target.Is(globalOp) && target.IntAttr("addr_space") != int64(space) {
 			return fmt.Errorf("points into address space %d, but the global is in %d", space,
 				target.IntAttr("addr_space"))
@@ -68,7 +69,7 @@ func registerConstants(d *ir.Dialect) {
 		Results: values(anyPointer, "res"), Attrs: required(ir.FlatSymbolKind, "function_name"), Traits: ir.Pure,
 		Format: "$function_name attr-dict `:` type($res)",
 		VerifySymbols: func(op *ir.Op) error {
-			_, err := lookup(op, op.Attr("function_name"), funcOp, aliasOp)
+			_, err := require.Symbol(op, op.Attr("function_name"), funcOp, aliasOp)
 			return err
 		},
 	})

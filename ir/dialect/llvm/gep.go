@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -31,23 +32,25 @@ var gepOp = &ir.OpDef{
 	Verify: verifyGEP,
 }
 
-// A gepIndex is a value, or else a number.
-type gepIndex struct {
-	value  *ir.Value
-	number int64
-}
-
-func indicesOf(gep *ir.Op) []gepIndex {
-	raw, next := gep.IntsAttr(indicesAttr), 1
-	indices := make([]gepIndex, len(raw))
+func indicesOf(gep *ir.Op) mixed.List {
+	raw := slices.Clone(gep.IntsAttr(indicesAttr))
 	for i, n := range raw {
-		indices[i].number = n
 		if n == dynamicIndex {
-			indices[i].value = gep.Operand(next)
-			next++
+			raw[i] = ir.Dynamic
 		}
 	}
-	return indices
+	return mixed.Join(raw, gep.Group("dynamicIndices"))
+}
+
+// indexedIn returns the type that an index picks within t, or nil. Only that of a struct need be a number within it.
+func indexedIn(t ir.Type, index int64) ir.Type {
+	switch t := t.(type) {
+	case arrayType:
+		return t.elem
+	case *ir.VectorType:
+		return t.Elem
+	}
+	return memberAt(t, index)
 }
 
 func parseIndices(p *asm.OpParser, args []string) {
@@ -67,16 +70,7 @@ func parseIndices(p *asm.OpParser, args []string) {
 	p.SetAttr(indicesAttr, ir.DenseInts(ir.I32, raw))
 }
 
-func printIndices(p *asm.Printer, op *ir.Op, _ []string) {
-	indices := indicesOf(op)
-	p.List(len(indices), func(i int) {
-		if indices[i].value != nil {
-			p.Value(indices[i].value)
-		} else {
-			p.Int(indices[i].number)
-		}
-	})
-}
+func printIndices(p *asm.Printer, op *ir.Op, _ []string) { indicesOf(op).Print(p, "", "") }
 
 func verifyGEP(op *ir.Op) error {
 	t, dynamic := op.TypeAttr("elem_type"), 0
@@ -87,16 +81,11 @@ func verifyGEP(op *ir.Op) error {
 		if i == 0 {
 			continue
 		}
-		switch outer := t.(type) {
-		case arrayType:
-			t = outer.elem
-		case *ir.VectorType:
-			t = outer.Elem
-		case *structType:
-			t = memberAt(outer, n)
-			if t == nil {
-				return fmt.Errorf("needs the number of a field of %v for index %d", outer, i)
-			}
+		switch inner := indexedIn(t, n); {
+		case inner != nil:
+			t = inner
+		case ir.Is[*structType](t):
+			return fmt.Errorf("needs the number of a field of %v for index %d", t, i)
 		default:
 			return fmt.Errorf("cannot go into %v with index %d", t, i)
 		}
@@ -120,11 +109,7 @@ func offsetOf(l datalayout.Layout, gep *ir.Op) (offset int64, ok bool) {
 		if !ok || offset > datalayout.MaxSize {
 			return 0, false
 		}
-		if array, ok := t.(arrayType); ok {
-			t = array.elem
-		} else {
-			t = memberAt(t, n)
-		}
+		t = indexedIn(t, n)
 	}
 	return offset, true
 }

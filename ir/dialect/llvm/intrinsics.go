@@ -8,33 +8,65 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
-// An intrinsics value declares a family of ops named llvm.intr.*, which differ only in name.
-type intrinsics ir.OpDef
+// intrinsics adds ops named llvm.intr.* to the dialect.
+type intrinsics struct{ *ir.Dialect }
 
-func (family *intrinsics) named(name string) *ir.OpDef {
-	return &ir.OpDef{
-		Name: "llvm.intr." + name, Summary: family.Summary, Operands: family.Operands, Results: family.Results,
-		Attrs: family.Attrs, Traits: family.Traits, Format: family.Format, TypeRules: family.TypeRules,
-		Verify: family.Verify,
-	}
+// kinds names the kinds of type in the signatures of intrinsics. A plural allows a vector too.
+var kinds = map[string]ir.TypeKind{
+	"any": anyType, "anything": ir.AnyType, "vector": anyVector, "intvector": anyVector.Of(ir.SignlessInt),
+	"int": ir.SignlessInt, "ints": integers, "bool": ir.BoolOnly, "bools": booleans, "floats": floats,
+	"ptr": anyPointer, "ptrs": pointers, "ptr0": ir.Exactly(pointer), "token": ir.Exactly(tokenType),
 }
 
-func addIntrinsics(d *ir.Dialect, names string, family *intrinsics, attachments ...ir.Attachment) {
+// add declares a family of ops that differ only in name. A signature like "a,b:floats n:int? -> any" has the names
+// and [kinds] of the operands, with ? if optional, and the kind of the result if there is one.
+func (d intrinsics) add(
+	names, summary, signature string, traits ir.Trait, format string, attrs ...[]ir.AttrSpec,
+) family {
+	var operands, results []ir.ValueSpec
+	signature, result, hasResult := strings.Cut(signature, "-> ")
+	if hasResult {
+		results = values(kinds[result], "res")
+	}
+	for declaration := range strings.FieldsSeq(signature) {
+		names, kind, _ := strings.Cut(declaration, ":")
+		kind, isOptional := strings.CutSuffix(kind, "?")
+		operands = append(operands, values(kinds[kind], strings.ReplaceAll(names, ",", " "))...)
+		if isOptional {
+			operands[len(operands)-1].Arity = ir.ZeroOrOne
+		}
+	}
+	var defs family
 	for name := range strings.FieldsSeq(names) {
-		d.Add(family.named(name), attachments...)
+		def := &ir.OpDef{
+			Name: "llvm.intr." + name, Summary: summary, Operands: operands, Results: results,
+			Attrs: slices.Concat(attrs...), Traits: traits, Format: format,
+		}
+		d.Add(def)
+		defs = append(defs, def)
+	}
+	return defs
+}
+
+type family []*ir.OpDef
+
+func (f family) attach(attachment ir.Attachment) {
+	for _, def := range f {
+		def.Attach(attachment)
 	}
 }
 
 const (
 	signatureSyntax = " attr-dict `:` functional-type(operands, results)"
 	callSyntax      = "`(` operands `)`" + signatureSyntax
+	listSyntax      = "operands" + signatureSyntax
+	resultSyntax    = "attr-dict `:` type($res)"
 	pointerSyntax   = "$ptr attr-dict `:` type($ptr)"
 	uniform         = ir.Pure | ir.SameOperandAndResultTypes
 )
-
-var anyResult = values(anyType, "res")
 
 func debugIntrinsic(name, summary string, kind ir.TypeKind) *ir.OpDef {
 	return &ir.OpDef{
@@ -82,170 +114,109 @@ func registerIntrinsics(d *ir.Dialect) {
 	} {
 		d.Add(def)
 	}
-	registerNumericIntrinsics(d)
-	registerVectorIntrinsics(d)
-	registerMemoryMarkers(d)
-	registerHints(d)
-	registerCoroutines(d)
+	intrinsics{d}.addNumeric()
+	intrinsics{d}.addVectors()
+	intrinsics{d}.addMemoryMarkers()
+	intrinsics{d}.addHints()
+	intrinsics{d}.addCoroutines()
 }
 
-func registerNumericIntrinsics(d *ir.Dialect) {
-	add := func(names, summary string, operands []ir.ValueSpec, attrs []ir.AttrSpec, traits ir.Trait, format string) {
-		family := intrinsics{
-			Summary: summary, Operands: operands, Results: anyResult, Attrs: attrs, Traits: traits, Format: format,
-		}
-		addIntrinsics(d, names, &family)
-	}
-	add(`fabs sqrt ceil floor trunc round roundeven rint nearbyint exp exp2 exp10 log log2 log10
-		sin cos tan asin acos atan sinh cosh tanh`, "A function of one float, as in C.", values(floats, "in"),
-		withFastmath, uniform, callSyntax)
-	add("pow atan2 copysign minnum maxnum minimum maximum", "A function of two floats.", values(floats, "a b"),
-		withFastmath, uniform, callSyntax)
-	add("fma fmuladd", "Multiplies two floats and adds a third.", values(floats, "a b c"), withFastmath, uniform,
-		callSyntax)
-	add("frexp sincos", "A function of a float, with two results.", values(floats, "val"), withFastmath, ir.Pure,
-		callSyntax)
-	add("powi ldexp", "A function of a float and an integer exponent.",
-		slices.Concat(values(floats, "val"), values(ir.SignlessInt, "power")), withFastmath, ir.Pure, callSyntax)
-	add("lrint llrint lround llround", "Rounds a float to an integer.", values(floats, "val"), nil, ir.Pure, callSyntax)
-	add("is.fpclass", "Tests what sort of number a float is.", values(floats, "in"), required(int32Kind, "bit"),
-		ir.Pure, "")
+func (d intrinsics) addNumeric() {
+	d.add(`fabs sqrt ceil floor trunc round roundeven rint nearbyint exp exp2 exp10 log log2 log10
+		sin cos tan asin acos atan sinh cosh tanh`,
+		"A function of one float, as in C.", "in:floats -> any", uniform, callSyntax, withFastmath)
+	d.add("pow atan2 copysign minnum maxnum minimum maximum", "A function of two floats.",
+		"a,b:floats -> any", uniform, callSyntax, withFastmath)
+	d.add("fma fmuladd", "Multiplies two floats and adds a third.",
+		"a,b,c:floats -> any", uniform, callSyntax, withFastmath)
+	d.add("frexp sincos", "A function of a float, with two results.",
+		"val:floats -> any", ir.Pure, callSyntax, withFastmath)
+	d.add("powi ldexp", "A function of a float and an integer exponent.",
+		"val:floats power:int -> any", ir.Pure, callSyntax, withFastmath)
+	d.add("lrint llrint lround llround", "Rounds a float to an integer.", "val:floats -> any", ir.Pure, callSyntax)
+	d.add("is.fpclass", "Tests what sort of number a float is.",
+		"in:floats -> any", ir.Pure, "", required(int32Kind, "bit"))
 
-	add("bitreverse bswap", "Reverses the bits or the bytes of an integer.", values(integers, "in"), nil, uniform,
-		callSyntax)
-	add("ctpop", "Counts the bits that are set.", values(integers, "in"), nil, uniform, callSyntax)
-	add("ctlz cttz", "Counts leading or trailing zeros.", values(integers, "in"),
-		required(ir.BoolKind, "is_zero_poison"), uniform, "")
-	add("abs", "The magnitude of an integer.", values(integers, "in"), required(ir.BoolKind, "is_int_min_poison"),
-		ir.Pure, "")
-	add("smin smax umin umax", "The lesser or greater of two integers.", values(integers, "a b"), nil, uniform,
-		callSyntax)
-	add("scmp ucmp", "Compares integers, giving -1, 0 or 1.", values(integers, "a b"), nil, ir.Pure|ir.SameOperandTypes,
-		callSyntax)
-	add("fshl fshr", "Shifts two integers as one.", values(integers, "a b c"), nil, uniform, callSyntax)
-	add("sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat", "Arithmetic that stops at the ends of the range.",
-		values(integers, "a b"), nil, uniform, callSyntax)
-	add("sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow "+
-		"umul.with.overflow",
-		"Arithmetic that also tells whether it overflowed.", values(integers, "a b"), nil, ir.Pure|ir.SameOperandTypes,
-		"")
+	d.add("bitreverse bswap", "Reverses the bits or the bytes of an integer.", "in:ints -> any", uniform, callSyntax)
+	d.add("ctpop", "Counts the bits that are set.", "in:ints -> any", uniform, callSyntax)
+	d.add("ctlz cttz", "Counts leading or trailing zeros.",
+		"in:ints -> any", uniform, "", required(ir.BoolKind, "is_zero_poison"))
+	d.add("abs", "The magnitude of an integer.",
+		"in:ints -> any", ir.Pure, "", required(ir.BoolKind, "is_int_min_poison"))
+	d.add("smin smax umin umax", "The lesser or greater of two integers.", "a,b:ints -> any", uniform, callSyntax)
+	d.add("scmp ucmp", "Compares integers, giving -1, 0 or 1.",
+		"a,b:ints -> any", ir.Pure|ir.SameOperandTypes, callSyntax)
+	d.add("fshl fshr", "Shifts two integers as one.", "a,b,c:ints -> any", uniform, callSyntax)
+	d.add("sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat", "Arithmetic that stops at the ends of the range.",
+		"a,b:ints -> any", uniform, callSyntax)
+	d.add(`sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow
+		umul.with.overflow`,
+		"Arithmetic that also tells whether it overflowed.", "a,b:ints -> any", ir.Pure|ir.SameOperandTypes, "")
 
 	const constrained = "Converts a number, with a given treatment of rounding and exceptions."
 	const conversion = " $fpExceptionBehavior attr-dict `:` type($arg) `to` type(results)"
 	exceptions := required(fpExceptions.Kind(), "fpExceptionBehavior")
-	add("experimental.constrained.fpext", constrained, values(anyType, "arg"), exceptions, ir.Pure, "$arg"+conversion)
-	add("experimental.constrained.fptrunc experimental.constrained.sitofp experimental.constrained.uitofp", constrained,
-		values(anyType, "arg"), slices.Concat(exceptions, required(roundingMode.Kind(), "roundingmode")), ir.Pure,
-		"$arg $roundingmode"+conversion)
+	rounding := required(roundingMode.Kind(), "roundingmode")
+	d.add("experimental.constrained.fpext", constrained, "arg:any -> any", ir.Pure, "$arg"+conversion, exceptions)
+	d.add("experimental.constrained.fptrunc experimental.constrained.sitofp experimental.constrained.uitofp",
+		constrained, "arg:any -> any", ir.Pure, "$arg $roundingmode"+conversion, exceptions, rounding)
 }
 
-func registerVectorIntrinsics(d *ir.Dialect) {
+func (d intrinsics) addVectors() {
 	const reduction = "Combines the elements of a vector."
-	alignment, position := required(int32Kind, "alignment"), required(int64Kind, "pos")
-	addIntrinsics(d, `vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor
+	d.add(`vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor
 		vector.reduce.smin vector.reduce.smax vector.reduce.umin vector.reduce.umax`,
-		&intrinsics{Summary: reduction, Operands: values(anyVector, "in"), Results: anyResult, Traits: ir.Pure})
-	addIntrinsics(d, "vector.reduce.fmin vector.reduce.fmax vector.reduce.fminimum vector.reduce.fmaximum", &intrinsics{
-		Summary: reduction, Operands: values(anyVector, "in"), Results: anyResult, Attrs: withFastmath, Traits: ir.Pure,
-		Format: callSyntax,
-	})
-	addIntrinsics(d, "vector.reduce.fadd vector.reduce.fmul", &intrinsics{
-		Summary: reduction, Operands: values(floats, "start_value input"), Results: anyResult, Attrs: withFastmath,
-		Traits: ir.Pure,
-	})
-	addIntrinsics(d, "vector.extract", &intrinsics{
-		Summary: "A run of elements of a vector.", Operands: values(anyVector, "srcvec"),
-		Results: values(anyVector, "res"),
-		Attrs:   position, Traits: ir.Pure,
-		Format: "$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)",
-		Verify: verifySubvector("res", "srcvec"),
-	})
-	addIntrinsics(d, "vector.insert", &intrinsics{
-		Summary: "A vector with a run of elements replaced.", Operands: values(anyVector, "dstvec srcvec"),
-		Results: values(anyVector, "res"),
-		Attrs:   position, Traits: ir.Pure, TypeRules: ir.SameType("res", "dstvec"),
-		Format: "$srcvec `,` $dstvec `[` $pos `]` attr-dict `:` type($srcvec) `into` type($res)",
-		Verify: verifySubvector("srcvec", "dstvec"),
-	})
-	addIntrinsics(d, "vector.interleave2", &intrinsics{
-		Summary: "The elements of two vectors in turn.", Operands: values(anyVector, "vec1 vec2"),
-		Results: values(anyVector, "res"), Traits: ir.Pure | ir.SameOperandTypes, Verify: verifyInterleave,
-	})
-	addIntrinsics(d, "vector.deinterleave2", &intrinsics{
-		Summary: "The even and the odd elements of a vector.", Operands: values(anyVector, "vec"),
-		Results: anyResult, Traits: ir.Pure,
-	})
-	addIntrinsics(d, "stepvector", &intrinsics{
-		Summary: "The vector 0, 1, 2 and so on.", Results: values(anyVector.Of(ir.SignlessInt), "res"), Traits: ir.Pure,
-		Format: "attr-dict `:` type($res)",
-	})
-	addIntrinsics(d, "get.active.lane.mask", &intrinsics{
-		Summary: "A mask of the lanes that are below a bound.", Operands: values(ir.SignlessInt, "base n"),
-		Results: anyResult,
-		Traits:  ir.Pure, Format: "$base `,` $n attr-dict `:` type($base) `,` type($n) `to` type($res)",
-	})
-	load := func(attrs []ir.AttrSpec) *intrinsics {
-		return &intrinsics{
-			Summary: "Loads the elements that a mask picks.",
-			Operands: []ir.ValueSpec{ir.One("data", pointers), ir.One("mask", booleans), ir.Optional("pass_thru",
-				anyVector)},
-			Results: values(anyVector, "res"), Attrs: attrs, Format: "operands" + signatureSyntax,
-		}
-	}
-	addIntrinsics(d, "masked.load", load(slices.Concat(alignment, flags("nontemporal"))))
-	addIntrinsics(d, "masked.gather", load(alignment))
-	addIntrinsics(d, "masked.store masked.scatter", &intrinsics{
-		Summary:  "Stores the elements that a mask picks.",
-		Operands: []ir.ValueSpec{ir.One("value", anyVector), ir.One("data", pointers), ir.One("mask", booleans)},
-		Attrs:    alignment,
-		Format:   "$value `,` $data `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($data)",
-	})
-	addIntrinsics(d, "masked.expandload", &intrinsics{
-		Summary:  "Loads consecutive elements into the lanes that a mask picks.",
-		Operands: []ir.ValueSpec{ir.One("ptr", anyPointer), ir.One("mask", booleans), ir.One("passthru", anyVector)},
-		Results:  values(anyVector, "res"), Attrs: funclike.SignatureAttrs(),
-	})
-	addIntrinsics(d, "masked.compressstore", &intrinsics{
-		Summary:  "Stores the elements that a mask picks, one after the other.",
-		Operands: []ir.ValueSpec{ir.One("value", anyVector), ir.One("ptr", anyPointer), ir.One("mask", booleans)},
-		Attrs:    funclike.SignatureAttrs(),
-	})
-	addIntrinsics(d, "vscale",
-		&intrinsics{Summary: "The factor of every scalable vector's length.", Results: anyResult})
-	columns := slices.Concat(required(ir.BoolKind, "isVolatile"), required(int32Kind, "rows columns"))
-	addIntrinsics(d, "matrix.column.major.load", &intrinsics{
-		Summary:  "Loads a matrix, column by column, into a vector.",
-		Operands: []ir.ValueSpec{ir.One("data", anyPointer), ir.One("stride", ir.SignlessInt)},
-		Results:  values(anyVector, "res"), Attrs: columns,
-		Format: "$data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($res) `from` type($data) `stride` " +
-			"type($stride)",
-	})
-	addIntrinsics(d, "matrix.column.major.store", &intrinsics{
-		Summary: "Stores a matrix, column by column, from a vector.",
-		Operands: []ir.ValueSpec{ir.One("matrix", anyVector), ir.One("data", anyPointer), ir.One("stride",
-			ir.SignlessInt)},
-		Attrs: columns,
-		Format: "$matrix `,` $data `,` `<` `stride` `=` $stride `>` attr-dict `:` " +
-			"type($matrix) `to` type($data) `stride` type($stride)",
-	})
-	addIntrinsics(d, "matrix.multiply", &intrinsics{
-		Summary: "Multiplies matrices that are held in vectors.", Operands: values(anyVector, "lhs rhs"),
-		Results: anyResult,
-		Attrs:   required(int32Kind, "lhs_rows lhs_columns rhs_columns"), Format: "$lhs `,` $rhs" + signatureSyntax,
-	})
-	addIntrinsics(d, "matrix.transpose", &intrinsics{
-		Summary: "Transposes a matrix that is held in a vector.", Operands: values(anyVector, "matrix"),
-		Results: anyResult,
-		Attrs:   required(int32Kind, "rows columns"), Format: "$matrix attr-dict `:` type($matrix) `into` type($res)",
-	})
+		reduction, "in:vector -> any", ir.Pure, "")
+	d.add("vector.reduce.fmin vector.reduce.fmax vector.reduce.fminimum vector.reduce.fmaximum", reduction,
+		"in:vector -> any", ir.Pure, callSyntax, withFastmath)
+	d.add("vector.reduce.fadd vector.reduce.fmul", reduction,
+		"start_value,input:floats -> any", ir.Pure, "", withFastmath)
+
+	position := required(int64Kind, "pos")
+	extract := d.add("vector.extract", "A run of elements of a vector.", "srcvec:vector -> vector", ir.Pure,
+		"$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)", position)[0]
+	extract.Verify = verifySubvector("res", "srcvec")
+	insert := d.add("vector.insert", "A vector with a run of elements replaced.", "dstvec,srcvec:vector -> vector",
+		ir.Pure, "$srcvec `,` $dstvec `[` $pos `]` attr-dict `:` type($srcvec) `into` type($res)", position)[0]
+	insert.Verify, insert.TypeRules = verifySubvector("srcvec", "dstvec"), ir.SameType("res", "dstvec")
+	interleave := d.add("vector.interleave2", "The elements of two vectors in turn.",
+		"vec1,vec2:vector -> vector", ir.Pure|ir.SameOperandTypes, "")[0]
+	interleave.Verify = verifyInterleave
+	d.add("vector.deinterleave2", "The even and the odd elements of a vector.", "vec:vector -> any", ir.Pure, "")
+	d.add("stepvector", "The vector 0, 1, 2 and so on.", "-> intvector", ir.Pure, resultSyntax)
+	d.add("get.active.lane.mask", "A mask of the lanes that are below a bound.", "base,n:int -> any", ir.Pure,
+		"$base `,` $n attr-dict `:` type($base) `,` type($n) `to` type($res)")
+	d.add("vscale", "The factor of every scalable vector's length.", "-> any", 0, "")
+
+	const loads, load = "Loads the elements that a mask picks.", "data:ptrs mask:bools pass_thru:vector? -> vector"
+	alignment := required(int32Kind, "alignment")
+	d.add("masked.load", loads, load, 0, listSyntax, alignment, flags("nontemporal"))
+	d.add("masked.gather", loads, load, 0, listSyntax, alignment)
+	d.add("masked.store masked.scatter", "Stores the elements that a mask picks.", "value:vector data:ptrs mask:bools",
+		0, "$value `,` $data `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($data)", alignment)
+	d.add("masked.expandload", "Loads consecutive elements into the lanes that a mask picks.",
+		"ptr:ptr mask:bools passthru:vector -> vector", 0, "", funclike.SignatureAttrs())
+	d.add("masked.compressstore", "Stores the elements that a mask picks, one after the other.",
+		"value:vector ptr:ptr mask:bools", 0, "", funclike.SignatureAttrs())
+
+	const strided = "$data `,` `<` `stride` `=` $stride `>` attr-dict `:` "
+	volatile, size := required(ir.BoolKind, "isVolatile"), required(int32Kind, "rows columns")
+	d.add("matrix.column.major.load", "Loads a matrix, column by column, into a vector.",
+		"data:ptr stride:int -> vector", 0,
+		strided+"type($res) `from` type($data) `stride` type($stride)", volatile, size)
+	d.add("matrix.column.major.store", "Stores a matrix, column by column, from a vector.",
+		"matrix:vector data:ptr stride:int", 0,
+		"$matrix `,` "+strided+"type($matrix) `to` type($data) `stride` type($stride)", volatile, size)
+	d.add("matrix.multiply", "Multiplies matrices that are held in vectors.", "lhs,rhs:vector -> any", 0,
+		"$lhs `,` $rhs"+signatureSyntax, required(int32Kind, "lhs_rows lhs_columns rhs_columns"))
+	d.add("matrix.transpose", "Transposes a matrix that is held in a vector.", "matrix:vector -> any", 0,
+		"$matrix attr-dict `:` type($matrix) `into` type($res)", size)
 }
 
 func verifyInterleave(op *ir.Op) error {
 	half := op.Named("vec1").Type().(*ir.VectorType)
-	if want := half.With([]int64{2 * half.NumElements()}, half.Elem); op.Type() != want {
-		return fmt.Errorf("needs a result of type %v, with twice the elements of an operand, not %v", want, op.Type())
-	}
-	return nil
+	want := half.With([]int64{2 * half.NumElements()}, half.Elem)
+	return require.That(op.Type() == want, "needs a result of type %v, with twice the elements of an operand", want)
 }
 
 // mostVectorBits is the size of the largest vector that LLVM takes a run of elements from.
@@ -266,110 +237,61 @@ func verifySubvector(part, whole string) func(*ir.Op) error {
 	}
 }
 
-func registerMemoryMarkers(d *ir.Dialect) {
-	address, size := values(anyPointer, "ptr"), required(int64Kind, "size")
-	addIntrinsics(d, "lifetime.start lifetime.end", &intrinsics{
-		Summary: "Marks where a stack slot starts or stops being in use.", Operands: address, Format: pointerSyntax,
-	}, removable)
-	addIntrinsics(d, "invariant.start", &intrinsics{
-		Summary: "Promises that memory does not change from here on.", Operands: address,
-		Results: values(ir.Exactly(pointer), "res"),
-		Attrs:   size, Format: "$size `,` " + pointerSyntax,
-	}, removable)
-	addIntrinsics(d, "invariant.end", &intrinsics{
-		Summary:  "Ends the promise that memory does not change.",
-		Operands: slices.Concat(values(ir.Exactly(pointer), "start"), address),
-		Attrs:    size, Format: "$start `,` $size `,` " + pointerSyntax,
-	}, removable)
-	addIntrinsics(d, "launder.invariant.group strip.invariant.group", &intrinsics{
-		Summary: "The same address, free of earlier promises about what it holds.", Operands: address,
-		Results: values(anyPointer, "res"),
-		Traits:  ir.SameOperandAndResultTypes, Format: pointerSyntax,
-	}, removable)
-	addIntrinsics(d, "stacksave",
-		&intrinsics{Summary: "The present top of the stack.", Results: anyResult, Format: "attr-dict `:` type($res)"})
-	addIntrinsics(d, "stackrestore",
-		&intrinsics{Summary: "Frees the stack down to a saved top.", Operands: address, Format: pointerSyntax})
-	addIntrinsics(d, "vastart vaend", &intrinsics{
-		Summary: "Starts or ends a walk over variable arguments.", Operands: address, Format: pointerSyntax,
-	})
-	addIntrinsics(d, "vacopy", &intrinsics{
-		Summary: "Copies a walk over variable arguments.", Operands: values(anyPointer, "dest_list src_list"),
-		Format: "$src_list `to` $dest_list attr-dict `:` type(operands)",
-	})
-	addIntrinsics(d, "threadlocal.address",
-		&intrinsics{Summary: "This thread's copy of a global.", Operands: address, Results: anyResult, Traits: ir.Pure})
-	addIntrinsics(d, "ptrmask", &intrinsics{
-		Summary:  "An address with some bits cleared.",
-		Operands: []ir.ValueSpec{ir.One("ptr", pointers), ir.One("mask", integers)},
-		Results:  anyResult, Traits: ir.Pure, Format: "operands" + signatureSyntax,
-	})
+func (d intrinsics) addMemoryMarkers() {
+	size := required(int64Kind, "size")
+	d.add("lifetime.start lifetime.end", "Marks where a stack slot starts or stops being in use.",
+		"ptr:ptr", 0, pointerSyntax).attach(removable)
+	d.add("invariant.start", "Promises that memory does not change from here on.",
+		"ptr:ptr -> ptr0", 0, "$size `,` "+pointerSyntax, size).attach(removable)
+	d.add("invariant.end", "Ends the promise that memory does not change.",
+		"start:ptr0 ptr:ptr", 0, "$start `,` $size `,` "+pointerSyntax, size).attach(removable)
+	d.add("launder.invariant.group strip.invariant.group",
+		"The same address, free of earlier promises about what it holds.",
+		"ptr:ptr -> ptr", ir.SameOperandAndResultTypes, pointerSyntax).attach(removable)
+	d.add("stacksave", "The present top of the stack.", "-> any", 0, resultSyntax)
+	d.add("stackrestore", "Frees the stack down to a saved top.", "ptr:ptr", 0, pointerSyntax)
+	d.add("vastart vaend", "Starts or ends a walk over variable arguments.", "ptr:ptr", 0, pointerSyntax)
+	d.add("vacopy", "Copies a walk over variable arguments.", "dest_list,src_list:ptr", 0,
+		"$src_list `to` $dest_list attr-dict `:` type(operands)")
+	d.add("threadlocal.address", "This thread's copy of a global.", "ptr:ptr -> any", ir.Pure, "")
+	d.add("ptrmask", "An address with some bits cleared.", "ptr:ptrs mask:ints -> any", ir.Pure, listSyntax)
 }
 
-func registerHints(d *ir.Dialect) {
-	const likely = "An integer, with the value that it is likely to have."
-	addIntrinsics(d, "assume", &intrinsics{
-		Summary:  "Promises that a condition holds.",
+func (d intrinsics) addHints() {
+	d.Add(&ir.OpDef{
+		Name: "llvm.intr.assume", Summary: "Promises that a condition holds.",
 		Operands: []ir.ValueSpec{ir.One("cond", ir.BoolOnly), bundleOperands},
 		Attrs:    withBundles, Verify: verifyBundles,
 		Format: "$cond `` custom<Bundles>($op_bundle_tags) `:` type($cond) attr-dict",
 	}, asm.Directive("Bundles", parseBundles, printBundles))
-	addIntrinsics(d, "expect", &intrinsics{
-		Summary: likely, Operands: values(ir.SignlessInt, "val expected"), Results: anyResult, Traits: uniform,
-		Format: "$val `,` $expected attr-dict `:` type($val)",
-	})
+	const likely = "An integer, with the value that it is likely to have."
 	probability := ir.AttrOfKind[ir.FloatAttr]("a float")
 	probability.Type = ir.F64
-	addIntrinsics(d, "expect.with.probability", &intrinsics{
-		Summary: likely, Operands: values(ir.SignlessInt, "val expected"), Results: anyResult, Traits: uniform,
-		Attrs: required(probability, "prob"), Format: "$val `,` $expected `,` $prob attr-dict `:` type($val)",
-	})
-	addIntrinsics(d, "is.constant", &intrinsics{
-		Summary: "Whether the compiler knows a value.", Operands: values(anyType, "val"),
-		Results: values(ir.BoolOnly, "res"), Traits: ir.Pure,
-	})
-	addIntrinsics(d, "ssa.copy", &intrinsics{
-		Summary: "A value under another name.", Operands: values(ir.AnyType, "operand"), Results: anyResult,
-		Traits: uniform,
-		Format: "$operand attr-dict `:` type($operand)",
-	})
-	addIntrinsics(d, "trap debugtrap", &intrinsics{Summary: "Stops the program.", Format: "attr-dict"})
-	addIntrinsics(d, "ubsantrap", &intrinsics{
-		Summary: "Stops the program on undefined behaviour.",
-		Attrs:   required(ir.AttrKind{Name: "an i8", Accepts: ir.IntKind(ir.I8).Accepts}, "failureKind"),
-		Format:  "` ` `<` `{` `failureKind` `=` $failureKind `}` `>` attr-dict",
-	})
-	addIntrinsics(d, "dbg.label", &intrinsics{
-		Summary: "Tells a debugger where a label is.", Attrs: required(recordKind("di_label"), "label"),
-		Format: "$label attr-dict",
-	})
-	addIntrinsics(d, "experimental.noalias.scope.decl", &intrinsics{
-		Summary: "Marks where a scope without aliasing starts.", Attrs: required(recordKind("alias_scope"), "scope"),
-		Format: "$scope attr-dict",
-	})
-	addIntrinsics(d, "eh.typeid.for", &intrinsics{
-		Summary: "The number of an exception's type.", Operands: values(anyPointer, "type_info"), Results: anyResult,
-		Format: "operands" + signatureSyntax,
-	})
+	d.add("expect", likely, "val,expected:int -> any", uniform, "$val `,` $expected attr-dict `:` type($val)")
+	d.add("expect.with.probability", likely, "val,expected:int -> any", uniform,
+		"$val `,` $expected `,` $prob attr-dict `:` type($val)", required(probability, "prob"))
+	d.add("is.constant", "Whether the compiler knows a value.", "val:any -> bool", ir.Pure, "")
+	d.add("ssa.copy", "A value under another name.", "operand:anything -> any", uniform,
+		"$operand attr-dict `:` type($operand)")
+	d.add("trap debugtrap", "Stops the program.", "", 0, "attr-dict")
+	d.add("ubsantrap", "Stops the program on undefined behaviour.", "", 0,
+		"` ` `<` `{` `failureKind` `=` $failureKind `}` `>` attr-dict",
+		required(ir.AttrKind{Name: "an i8", Accepts: ir.IntKind(ir.I8).Accepts}, "failureKind"))
+	d.add("dbg.label", "Tells a debugger where a label is.", "", 0,
+		"$label attr-dict", required(recordKind("di_label"), "label"))
+	d.add("experimental.noalias.scope.decl", "Marks where a scope without aliasing starts.", "", 0,
+		"$scope attr-dict", required(recordKind("alias_scope"), "scope"))
+	d.add("eh.typeid.for", "The number of an exception's type.", "type_info:ptr -> any", 0, listSyntax)
 }
 
-func registerCoroutines(d *ir.Dialect) {
-	add := func(names, operands string, results []ir.ValueSpec, format string) {
-		family := intrinsics{Summary: "A part of a coroutine's protocol.", Operands: values(anyType,
-			operands), Results: results, Format: format}
-		addIntrinsics(d, names, &family)
-	}
-	add("coro.size coro.align", "", anyResult, "attr-dict `:` type($res)")
-	add("coro.save", "handle", anyResult, "operands"+signatureSyntax)
-	add("coro.begin coro.free", "id memory", anyResult, "operands"+signatureSyntax)
-	add("coro.end", "handle unwind results", anyResult, "operands"+signatureSyntax)
-	add("coro.promise", "handle align from", anyResult, "operands"+signatureSyntax)
-	add("coro.id", "align promise address parts", anyResult, "operands"+signatureSyntax)
-	add("coro.resume", "ptr", nil, pointerSyntax)
-	suspend := intrinsics{
-		Summary:  "Suspends a coroutine.",
-		Operands: []ir.ValueSpec{ir.One("save", ir.Exactly(tokenType)), ir.One("final", ir.BoolOnly)},
-		Results:  anyResult, Format: "$save `,` $final attr-dict `:` type($res)",
-	}
-	addIntrinsics(d, "coro.suspend", &suspend)
+func (d intrinsics) addCoroutines() {
+	const part = "A part of a coroutine's protocol."
+	d.add("coro.size coro.align", part, "-> any", 0, resultSyntax)
+	d.add("coro.save", part, "handle:any -> any", 0, listSyntax)
+	d.add("coro.begin coro.free", part, "id,memory:any -> any", 0, listSyntax)
+	d.add("coro.end", part, "handle,unwind,results:any -> any", 0, listSyntax)
+	d.add("coro.promise", part, "handle,align,from:any -> any", 0, listSyntax)
+	d.add("coro.id", part, "align,promise,address,parts:any -> any", 0, listSyntax)
+	d.add("coro.resume", part, "ptr:any", 0, pointerSyntax)
+	d.add("coro.suspend", "Suspends a coroutine.", "save:token final:bool -> any", 0, "$save `,` $final "+resultSyntax)
 }

@@ -91,33 +91,24 @@ var (
 	withFastmath = defaulted(fastmath, "fastmathFlags")
 )
 
-// parseKeyword sets an enum attribute from its keyword if that comes next, and else to its case 0.
-func parseKeyword(p *asm.OpParser, name string) {
-	e := p.Def().AttrSpec(name).Kind.Enum
-	value, ok := e.Lookup(p.PeekKeyword())
-	if ok && p.PeekKeyword() != "" {
-		p.Keyword()
+// parseKeywords sets each enum attribute from its keyword if that comes next, and else to its case 0.
+func parseKeywords(p *asm.OpParser, names []string) {
+	for _, name := range names {
+		e := p.Def().AttrSpec(name).Kind.Enum
+		value, ok := e.Lookup(p.PeekKeyword())
+		if ok && p.PeekKeyword() != "" {
+			p.Keyword()
+		}
+		p.SetAttr(name, e.Attr(value))
 	}
-	p.SetAttr(name, e.Attr(value))
 }
 
-// printKeywords writes the keyword of each enum attribute that is not at its case 0.
-func printKeywords(p *asm.Printer, op *ir.Op, names ...string) {
+// printKeywords writes the keyword of each enum attribute that is not at its case 0. Only a function leaves
+// that of its linkage out too.
+func printKeywords(p *asm.Printer, op *ir.Op, names []string) {
 	for _, name := range names {
-		if op.IntAttr(name) != 0 {
+		if op.IntAttr(name) != 0 || name == "linkage" && !op.Has(ir.FunctionLike) {
 			p.Str(" " + keywordOf(op, name))
 		}
-	}
-}
-
-func parseFlag(p *asm.OpParser, keyword, name string) {
-	if p.Accept(keyword) {
-		p.SetAttr(name, ir.Unit)
-	}
-}
-
-func printFlag(p *asm.Printer, op *ir.Op, keyword, name string) {
-	if op.Attr(name) != nil {
-		p.Str(" " + keyword)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
@@ -100,14 +101,8 @@ func jump(m *interp.Machine, successor int) interp.Value {
 
 func runSwitch(m *interp.Machine, op *ir.Op) interp.Value {
 	value := scalar.Int(m.Known(op.Operand(0)))
-	if cases, ok := op.Attr("case_values").(*ir.DenseElements); ok {
-		for i := range cases.Len() {
-			if n, _ := integerIn(cases.At(i), op.Operand(0).Type()); n == value {
-				return jump(m, i+1)
-			}
-		}
-	}
-	return jump(m, 0)
+	cases := interp.Prepared(m, func() []ir.Attr { return control.CaseValues(op) })
+	return jump(m, 1+slices.IndexFunc(cases, func(n ir.Attr) bool { return scalar.Int(n) == value }))
 }
 
 func runCall(m *interp.Machine, op *ir.Op) interp.Value {

@@ -2,12 +2,15 @@ package llvm
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
+	"github.com/irexplorer/irexplorer/ir/dialect/maths"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -71,15 +74,22 @@ var bitwiseOperands = map[string]int{
 	"and": 2, "or": 2, "xor": 2, "shl": 1, "lshr": 1, "ashr": 1, "sext": 1, "zext": 1, "trunc": 1,
 }
 
-type (
-	intFunc = func(x, y apint.Int) apint.Int
-	// A promise says whether operands break a flag of op, which makes its result poison.
-	promise = func(op *ir.Op, x, y apint.Int) bool
-)
+// A promise says whether operands break a flag of op, which makes its result poison.
+type promise = func(op *ir.Op, x, y apint.Int) bool
+
+var twins = sync.OnceValue(func() *ir.Registry { return ir.NewRegistry(arith.Dialect(), maths.Dialect()) })
+
+// like is the formula of an op of the arith or math dialect that computes the same, and names its flags alike.
+func like(name string, broken ...promise) formula {
+	return byScalar(scalar.MeaningOf(twins().Op(name)), broken...)
+}
 
 // byScalar is the formula of a function of package scalar.
 func byScalar(compute scalar.Func, broken ...promise) formula {
 	return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
+		if scalarOf(op.Type()) == ppcFloat {
+			m.Unsupported("the format of %v is not built in", op.Type())
+		}
 		out, fault := compute(op, in)
 		if fault != nil && fault.Undefined {
 			m.Undefined("%s", fault.Reason)
@@ -97,74 +107,25 @@ func flagged(flag string, breaks func(x, y apint.Int) bool) promise {
 	}
 }
 
-func wraps(signed, unsigned func(x, y apint.Int) bool) promise {
-	return func(op *ir.Op, x, y apint.Int) bool {
-		flags := op.IntAttr("overflowFlags")
-		return flags&1 != 0 && signed(x, y) || flags&2 != 0 && unsigned(x, y)
-	}
-}
-
-// losesBits tells whether shifting one way and then back changes a number.
-func losesBits(there, back func(x apint.Int, n int) apint.Int) func(x, y apint.Int) bool {
-	return func(x, y apint.Int) bool { return back(there(x, int(y.Uint64())), int(y.Uint64())) != x }
-}
-
-func leaves(remainder intFunc) promise {
-	return flagged("isExact", func(x, y apint.Int) bool { return !remainder(x, y).IsZero() })
-}
-
-func truncationWraps(op *ir.Op, x, _ apint.Int) bool {
-	changedBy := func(extend func(apint.Int, int) apint.Int) func(x, y apint.Int) bool {
-		return func(x, _ apint.Int) bool { return extend(x.Truncate(ir.BitWidth(scalarOf(op.Type()))), x.Width()) != x }
-	}
-	return wraps(changedBy(apint.Int.SignExtend), changedBy(apint.Int.ZeroExtend))(op, x, x)
-}
-
 func arithmeticMeanings() map[string]interp.Meaning {
-	type (
-		n = apint.Int
-		x = apfloat.Float
-	)
-	ints := func(compute intFunc, broken ...promise) formula { return byScalar(scalar.Ints(compute), broken...) }
-	floats := func(compute func(a, b x) x) formula { return byScalar(scalar.Floats(compute)) }
-	float := func(compute func(x) x) formula {
-		return func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
-			return ir.FloatAttr{Value: compute(scalar.Float(in[0]))}
-		}
-	}
-	rounded := func(mode apfloat.Rounding) formula { return float(func(a x) x { return a.RoundToIntegral(mode) }) }
-	unary := func(compute func(n) n, broken ...promise) formula {
-		return byScalar(scalar.Resize(func(a n, _ int) n { return compute(a) }), broken...)
-	}
-	count := func(compute func(n) int) formula {
-		return unary(func(a n) n {
-			return apint.New(a.Width(), int64(compute(a)))
-		}, flagged("is_zero_poison", func(a, _ n) bool { return a.IsZero() }))
-	}
+	disjoint := flagged("isDisjoint", func(x, y apint.Int) bool { return !x.And(y).IsZero() })
+	notNegative := flagged("nonNeg", func(x, _ apint.Int) bool { return x.IsNegative() })
+	notLeast := flagged("is_int_min_poison", func(x, _ apint.Int) bool { return x.IsMinSigned() })
+	notZero := flagged("is_zero_poison", func(x, _ apint.Int) bool { return x.IsZero() })
 	table := map[string]interp.Meaning{}
 	for name, f := range map[string]formula{
-		"add":  ints(n.Add, wraps(n.AddOverflowsSigned, n.AddOverflowsUnsigned)),
-		"sub":  ints(n.Sub, wraps(n.SubOverflowsSigned, n.SubOverflowsUnsigned)),
-		"mul":  ints(n.Mul, wraps(n.MulOverflowsSigned, n.MulOverflowsUnsigned)),
-		"udiv": byScalar(scalar.Division(n.DivUnsigned, false), leaves(n.RemUnsigned)),
-		"sdiv": byScalar(scalar.Division(n.DivSigned, true), leaves(n.RemSigned)),
-		"urem": byScalar(scalar.Division(n.RemUnsigned, false)), "srem": byScalar(scalar.Division(n.RemSigned, true)),
-		"and": ints(n.And), "xor": ints(n.Xor),
-		"or": ints(n.Or, flagged("isDisjoint", func(a, b n) bool { return !a.And(b).IsZero() })),
-		"shl": byScalar(scalar.Shift(n.ShiftLeft),
-			wraps(losesBits(n.ShiftLeft, n.ShiftRightSigned), losesBits(n.ShiftLeft, n.ShiftRightUnsigned))),
-		"lshr": byScalar(scalar.Shift(n.ShiftRightUnsigned),
-			flagged("isExact", losesBits(n.ShiftRightUnsigned, n.ShiftLeft))),
-		"ashr": byScalar(scalar.Shift(n.ShiftRightSigned),
-			flagged("isExact", losesBits(n.ShiftRightSigned, n.ShiftLeft))),
-		"sext":  byScalar(scalar.Resize(n.SignExtend)),
-		"zext":  byScalar(scalar.Resize(n.ZeroExtend), flagged("nonNeg", func(a, _ n) bool { return a.IsNegative() })),
-		"trunc": byScalar(scalar.Resize(n.Truncate), truncationWraps),
-		"fadd":  floats(x.Add), "fsub": floats(x.Sub), "fmul": floats(x.Mul), "fdiv": floats(x.Div),
-		"frem": floats(x.Rem),
-		"fneg": float(x.Neg), "icmp": compareIntegers, "fcmp": compareFloats,
-		"sitofp": toFloat(true), "uitofp": toFloat(false), "fptosi": toInteger(true), "fptoui": toInteger(false),
-		"fpext": convertFloat, "fptrunc": convertFloat,
+		"add": like("arith.addi"), "sub": like("arith.subi"), "mul": like("arith.muli"),
+		"udiv": like("arith.divui"), "sdiv": like("arith.divsi"), "urem": like("arith.remui"),
+		"srem": byScalar(scalar.Division(apint.Int.RemSigned, true)), // Unlike arith.remsi, it can overflow.
+		"and":  like("arith.andi"), "or": like("arith.ori", disjoint), "xor": like("arith.xori"),
+		"shl": like("arith.shli"), "lshr": like("arith.shrui"), "ashr": like("arith.shrsi"),
+		"sext": like("arith.extsi"), "zext": like("arith.extui", notNegative), "trunc": like("arith.trunci"),
+		"fadd": like("arith.addf"), "fsub": like("arith.subf"), "fmul": like("arith.mulf"),
+		"fdiv": like("arith.divf"), "frem": like("arith.remf"), "fneg": like("arith.negf"),
+		"icmp": compareIntegers, "fcmp": like("arith.cmpf"),
+		"sitofp": like("arith.sitofp"), "uitofp": like("arith.uitofp", notNegative),
+		"fptosi": like("arith.fptosi"), "fptoui": like("arith.fptoui"),
+		"fpext": like("arith.extf"), "fptrunc": like("arith.truncf"),
 		"ptrtoint": func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 			return ir.IntOf(scalarOf(op.Type()), m.Address(in[0].(interp.Pointer)))
 		},
@@ -172,18 +133,17 @@ func arithmeticMeanings() map[string]interp.Meaning {
 			return m.PointerAt(int64(scalar.Int(in[0]).Uint64()))
 		},
 
-		"intr.smin": ints(n.MinSigned), "intr.smax": ints(n.MaxSigned), "intr.umin": ints(n.MinUnsigned),
-		"intr.umax":  ints(n.MaxUnsigned),
-		"intr.abs":   unary(n.Abs, flagged("is_int_min_poison", func(a, _ n) bool { return a.IsMinSigned() })),
-		"intr.ctpop": count(n.OnesCount), "intr.ctlz": count(n.LeadingZeros), "intr.cttz": count(n.TrailingZeros),
-		"intr.fabs": float(x.Abs), "intr.copysign": floats(x.CopySign), "intr.fma": fuse,
-		"intr.fmuladd": ofLibrary(access.MultiplyAdd),
-		"intr.minnum":  ofLibrary(library.Extreme(x.MinNum)), "intr.maxnum": ofLibrary(library.Extreme(x.MaxNum)),
-		"intr.minimum": floats(x.Minimum), "intr.maximum": floats(x.Maximum),
-		"intr.ceil": rounded(apfloat.Upward), "intr.floor": rounded(apfloat.Downward),
-		"intr.trunc": rounded(apfloat.TowardZero),
-		"intr.round": rounded(apfloat.NearestAway), "intr.roundeven": rounded(apfloat.NearestEven),
-		"intr.rint": rounded(apfloat.NearestEven), "intr.nearbyint": rounded(apfloat.NearestEven),
+		"intr.smin": like("arith.minsi"), "intr.smax": like("arith.maxsi"),
+		"intr.umin": like("arith.minui"), "intr.umax": like("arith.maxui"),
+		"intr.abs": like("math.absi", notLeast), "intr.ctpop": like("math.ctpop"),
+		"intr.ctlz": like("math.ctlz", notZero), "intr.cttz": like("math.cttz", notZero),
+		"intr.fabs": like("math.absf"), "intr.copysign": like("math.copysign"),
+		"intr.fma": like("math.fma"), "intr.fmuladd": ofLibrary(access.MultiplyAdd),
+		"intr.minnum": ofLibrary(library.Extreme(apfloat.Float.MinNum)), "intr.minimum": like("arith.minimumf"),
+		"intr.maxnum": ofLibrary(library.Extreme(apfloat.Float.MaxNum)), "intr.maximum": like("arith.maximumf"),
+		"intr.ceil": like("math.ceil"), "intr.floor": like("math.floor"), "intr.trunc": like("math.trunc"),
+		"intr.round": like("math.round"), "intr.roundeven": like("math.roundeven"),
+		"intr.rint": like("math.roundeven"), "intr.nearbyint": like("math.roundeven"),
 	} {
 		table[name] = f.meaning
 		if operands := bitwiseOperands[name]; operands > 0 {
@@ -205,17 +165,6 @@ func arithmeticMeanings() map[string]interp.Meaning {
 	return table
 }
 
-// holds reports whether a relation such as "le" holds for the result of a comparison.
-func holds(relation string, order int) bool {
-	switch relation {
-	case "eq":
-		return order == 0
-	case "ne":
-		return order != 0
-	}
-	return relation[0] == 'l' && order < 0 || relation[0] == 'g' && order > 0 || relation[1] == 'e' && order == 0
-}
-
 // numberOf returns an integer, or the address of a pointer.
 func numberOf(m *interp.Machine, v interp.Value) apint.Int {
 	if p, ok := v.(interp.Pointer); ok {
@@ -225,60 +174,5 @@ func numberOf(m *interp.Machine, v interp.Value) apint.Int {
 }
 
 func compareIntegers(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-	predicate, compare := predicateOf(m, op), apint.Int.CompareUnsigned
-	if predicate[0] == 's' {
-		compare = apint.Int.CompareSigned
-	}
-	return ir.Bool(holds(predicate[len(predicate)-2:], compare(numberOf(m, in[0]), numberOf(m, in[1]))))
-}
-
-func predicateOf(m *interp.Machine, op *ir.Op) string {
-	return interp.Prepared(m, func() string { return keywordOf(op, "predicate") })
-}
-
-func compareFloats(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-	order, ordered := scalar.Float(in[0]).Compare(scalar.Float(in[1]))
-	switch predicate := predicateOf(m, op); {
-	case predicate[0] == '_':
-		return ir.Bool(predicate == "_true")
-	case !ordered:
-		return ir.Bool(predicate[0] == 'u')
-	default:
-		return ir.Bool(predicate == "ord" || predicate != "uno" && holds(predicate[1:], order))
-	}
-}
-
-func resultFormat(m *interp.Machine, op *ir.Op) apfloat.Format {
-	t, ok := scalarOf(op.Type()).(*ir.FloatType)
-	if !ok {
-		m.Unsupported("the format of %v is not built in", op.Type())
-	}
-	return t.Format
-}
-
-func toFloat(signed bool) formula {
-	return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-		if op.Attr("nonNeg") != nil && scalar.Int(in[0]).IsNegative() {
-			return interp.Poison
-		}
-		return ir.FloatAttr{Value: apfloat.FromInt(resultFormat(m, op), scalar.Int(in[0]), signed)}
-	}
-}
-
-func toInteger(signed bool) formula {
-	return func(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-		if n, fits := scalar.Float(in[0]).Int(ir.BitWidth(scalarOf(op.Type())), signed); fits {
-			return scalar.IntResult(op, n)
-		}
-		return interp.Poison
-	}
-}
-
-func convertFloat(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-	x, _ := scalar.Float(in[0]).Convert(resultFormat(m, op), apfloat.NearestEven)
-	return ir.FloatAttr{Value: x}
-}
-
-func fuse(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
-	return ir.FloatAttr{Value: scalar.Float(in[0]).FMA(scalar.Float(in[1]), scalar.Float(in[2]))}
+	return ir.Bool(arith.PredicateOf(op).Holds(numberOf(m, in[0]), numberOf(m, in[1])))
 }

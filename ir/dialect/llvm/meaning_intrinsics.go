@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
@@ -76,17 +75,17 @@ func ofLibrary(f library.Formula) formula {
 }
 
 func floatIntrinsics() map[string]formula {
-	rounded := func(mode apfloat.Rounding) formula {
+	rounded := func(round formula) formula {
+		toInteger := like("arith.fptosi")
 		return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-			return toInteger(true)(m, op,
-				[]interp.Value{ir.FloatAttr{Value: scalar.Float(in[0]).RoundToIntegral(mode)}})
+			return toInteger(m, op, []interp.Value{round(m, op, in)})
 		}
 	}
+	toEven, away := rounded(like("math.roundeven")), rounded(like("math.round"))
 	table := map[string]formula{
 		"pow": ofLibrary(library.Math("powf")), "powi": ofLibrary(library.Math("fpowi")),
 		"exp10": ofLibrary(library.Exp10), "ldexp": ofLibrary(library.Ldexp), "is.fpclass": isOfClass,
-		"lrint": rounded(apfloat.NearestEven), "llrint": rounded(apfloat.NearestEven),
-		"lround": rounded(apfloat.NearestAway), "llround": rounded(apfloat.NearestAway),
+		"lrint": toEven, "llrint": toEven, "lround": away, "llround": away,
 	}
 	for name := range strings.FieldsSeq(`sqrt exp exp2 log log2 log10
 		sin cos tan asin acos atan atan2 sinh cosh tanh`) {
@@ -140,7 +139,7 @@ func ofIntegers(compute func(x []apint.Int) apint.Int) formula {
 
 // A checked operation is its wrapped result, and whether that overflowed.
 type checked struct {
-	compute   intFunc
+	compute   func(x, y apint.Int) apint.Int
 	overflows func(x, y apint.Int) bool
 }
 
@@ -156,19 +155,25 @@ func overflowing(name string) checked {
 func saturating(name string) formula {
 	o := overflowing(name)
 	return ofIntegers(func(x []apint.Int) apint.Int {
-		switch width := x[0].Width(); {
+		switch {
 		case !o.overflows(x[0], x[1]):
 			return o.compute(x[0], x[1])
-		case name == "uadd":
-			return apint.New(width, -1)
 		case name == "usub":
-			return apint.New(width, 0)
-		case x[0].IsNegative():
-			return apint.MinSigned(width)
-		default:
-			return apint.MaxSigned(width)
+			return apint.New(x[0].Width(), 0)
 		}
+		return limitBeyond(x[0], name != "uadd")
 	})
+}
+
+// limitBeyond returns the end of the range of x that lies away from zero.
+func limitBeyond(x apint.Int, signed bool) apint.Int {
+	switch {
+	case !signed:
+		return apint.New(x.Width(), -1)
+	case x.IsNegative():
+		return apint.MinSigned(x.Width())
+	}
+	return apint.MaxSigned(x.Width())
 }
 
 func saturatingShift(signed bool) formula {
@@ -178,15 +183,11 @@ func saturatingShift(signed bool) formula {
 		if !inRange {
 			return interp.Poison
 		}
-		switch shifted := x.ShiftLeft(by); {
-		case signed && shifted.ShiftRightSigned(by) == x, !signed && shifted.ShiftRightUnsigned(by) == x:
+		shifted := x.ShiftLeft(by)
+		if signed && shifted.ShiftRightSigned(by) == x || !signed && shifted.ShiftRightUnsigned(by) == x {
 			return intAttr(shifted)
-		case !signed:
-			return intAttr(apint.New(x.Width(), -1))
-		case x.IsNegative():
-			return intAttr(apint.MinSigned(x.Width()))
 		}
-		return intAttr(apint.MaxSigned(x.Width()))
+		return intAttr(limitBeyond(x, signed))
 	}
 }
 

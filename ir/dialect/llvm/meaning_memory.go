@@ -6,6 +6,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
@@ -50,14 +51,6 @@ func memoryMeanings() map[string]interp.Meaning {
 
 func pointerIn(m *interp.Machine, v *ir.Value) interp.Pointer { return m.Known(v).(interp.Pointer) }
 
-func footprintOf(m *interp.Machine, l datalayout.Layout, t ir.Type) datalayout.Footprint {
-	footprint, ok := l.Of(t)
-	if !ok {
-		m.Unsupported("the size of %v is not known", t)
-	}
-	return footprint
-}
-
 // encodingOf returns how a type lies in memory, by a data layout.
 func encodingOf(m *interp.Machine, l datalayout.Layout, t ir.Type) *interp.Encoding {
 	if v, ok := t.(*ir.VectorType); ok {
@@ -69,7 +62,10 @@ func encodingOf(m *interp.Machine, l datalayout.Layout, t ir.Type) *interp.Encod
 		member := func(i int64) (int64, *interp.Encoding) { return i * elem.Stride, elem }
 		return &interp.Encoding{Type: t, Size: size, Stride: size, Shape: []int64{array.length}, Member: member}
 	}
-	footprint := footprintOf(m, l, t)
+	footprint, sized := l.Of(t)
+	if !sized {
+		m.Unsupported("the size of %v is not known", t)
+	}
 	e := &interp.Encoding{Type: t, Size: footprint.Size(), Stride: footprint.Stride(), BigEndian: l.BigEndian()}
 	if record, ok := t.(*structType); ok {
 		places, _, _ := record.arrange(l)
@@ -157,23 +153,19 @@ func sumOf(m *interp.Machine, op *ir.Op) (sum gepSum) {
 	l := datalayout.At(op)
 	var t ir.Type = arrayType{elem: op.TypeAttr("elem_type")}
 	for _, index := range indicesOf(op) {
-		if record, ok := t.(*structType); ok {
-			place, sized := memberSpan(l, record, index.number)
+		outer := t
+		t = indexedIn(outer, index.Static)
+		switch {
+		case ir.Is[*structType](outer):
+			place, sized := memberSpan(l, outer, index.Static)
 			if !sized {
-				m.Unsupported("the size of %v is not known", t)
+				m.Unsupported("the size of %v is not known", outer)
 			}
-			t, sum.constant = record.fields[index.number], sum.constant+place.offset
-			continue
-		}
-		if array, ok := t.(arrayType); ok {
-			t = array.elem
-		} else {
-			t = scalarOf(t)
-		}
-		if index.value != nil {
-			sum.terms = append(sum.terms, gepTerm{index.value, encodingOf(m, l, t).Stride})
-		} else if index.number != 0 {
-			sum.constant += index.number * encodingOf(m, l, t).Stride
+			sum.constant += place.offset
+		case index.Value != nil:
+			sum.terms = append(sum.terms, gepTerm{index.Value, encodingOf(m, l, t).Stride})
+		case index.Static != 0:
+			sum.constant += index.Static * encodingOf(m, l, t).Stride
 		}
 	}
 	return sum
@@ -242,10 +234,8 @@ func lengthIn(m *interp.Machine, op *ir.Op) int64 {
 // alignedOperand returns a pointer, and holds it to the alignment that the operand's attributes promise.
 func alignedOperand(m *interp.Machine, op *ir.Op, i int) interp.Pointer {
 	p := pointerIn(m, op.Operand(i))
-	if attrs, ok := op.Attr("arg_attrs").(*ir.ArrayAttr); ok && i < len(attrs.Elems) {
-		if align, ok := attrs.Elems[i].(*ir.DictAttr).Get("llvm.align").(ir.IntAttr); ok {
-			m.PromiseAlignment(p, align.Int64())
-		}
+	if align, ok := funclike.AttrsAt(op, funclike.ArgAttrs, i).Get("llvm.align").(ir.IntAttr); ok {
+		m.PromiseAlignment(p, align.Int64())
 	}
 	return p
 }

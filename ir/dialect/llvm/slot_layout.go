@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/slot"
 )
@@ -40,11 +41,7 @@ func promisedAlignment(use *ir.Use) int64 {
 	case op.Is(storeOp):
 		return cmp.Or(op.IntAttr("alignment"), naturalAlignment(op, op.Named("value").Type()))
 	}
-	all, _ := use.Owner().Attr("arg_attrs").(*ir.ArrayAttr)
-	if all == nil || use.Index() >= len(all.Elems) {
-		return 1
-	}
-	own, _ := all.Elems[use.Index()].(*ir.DictAttr)
+	own := funclike.AttrsAt(use.Owner(), funclike.ArgAttrs, use.Index())
 	if n, ok := own.Get("llvm.align").(ir.IntAttr); ok {
 		return max(n.Int64(), 1)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 var functionTypeKind = ir.TypeAttrKind.Where("of an !llvm.func", func(a ir.Attr) bool {
@@ -67,6 +68,8 @@ var globalOp = &ir.OpDef{
 		[]ir.AttrSpec{{Name: "addr_space", Kind: int32Kind, Default: ir.IntOf(ir.I32, 0)}},
 		optional(anyArray, "dbg_exprs target_specific_attrs")),
 	Regions: []ir.RegionSpec{{Name: "initializer", MaxBlocks: 1}}, Traits: ir.IsolatedFromAbove | ir.Symbol,
+	Format: linkingFormat + "(`constant` $constant^)? $sym_name `` custom<Value>($value) " +
+		"(`comdat` `(` $comdat^ `)`)? custom<Rest>(attr-dict) ($initializer^)?",
 	Verify: func(op *ir.Op) error {
 		t := op.TypeAttr("global_type")
 		switch text, isText := op.Attr("value").(ir.StringAttr); {
@@ -87,11 +90,11 @@ var globalOp = &ir.OpDef{
 
 var aliasOp = &ir.OpDef{
 	Name: "llvm.mlir.alias", Summary: "Another name for an address.",
-	Attrs:   slices.Concat(withName, withLinking, required(ir.TypeAttrKind, "alias_type"), flags("thread_local_")),
-	Regions: []ir.RegionSpec{{Name: "initializer", MinBlocks: 1, MaxBlocks: 1}},
-	Traits:  ir.IsolatedFromAbove | ir.Symbol,
-	Format: "`` custom<Linking>($linkage, $visibility_, $unnamed_addr, $thread_local_) $sym_name attr-dict " +
-		"`:` $alias_type $initializer",
+	Attrs: slices.Concat(withName, withLinking, required(ir.TypeAttrKind, "alias_type"),
+		flags("thread_local_")),
+	Regions:       []ir.RegionSpec{{Name: "initializer", MinBlocks: 1, MaxBlocks: 1}},
+	Traits:        ir.IsolatedFromAbove | ir.Symbol,
+	Format:        linkingFormat + "$sym_name attr-dict `:` $alias_type $initializer",
 	VerifyRegions: func(op *ir.Op) error { return verifyInitializer(op, anyPointer) },
 }
 
@@ -101,7 +104,7 @@ var ifuncOp = &ir.OpDef{
 		required(ir.FlatSymbolKind, "resolver"),
 		[]ir.AttrSpec{{Name: "address_space", Kind: int32Kind, Default: ir.IntOf(ir.I32, 0)}}),
 	Traits: ir.Symbol,
-	Format: "`` custom<Linking>($linkage, $visibility_, $unnamed_addr) $sym_name `:` $i_func_type `,` " +
+	Format: "`` custom<Keywords>($linkage, $visibility_, $unnamed_addr) $sym_name `:` $i_func_type `,` " +
 		"$resolver_type $resolver attr-dict",
 }
 
@@ -112,9 +115,9 @@ var comdatSelectorOp = &ir.OpDef{
 }
 
 func registerSymbols(d *ir.Dialect) {
-	linking := asm.Directive("Linking", parseLinking, printLinking)
+	linking := asm.Directive("Keywords", parseKeywords, printKeywords)
 	d.Add(funcOp, asm.Custom(parseFunc, printFunc), ir.ImplementsIf(overridable))
-	d.Add(globalOp, asm.Custom(parseGlobal, printGlobal))
+	d.Add(globalOp, linking, globalValue, asm.Directive("Rest", parseGlobalRest, printGlobalRest))
 	d.Add(aliasOp, linking)
 	d.Add(ifuncOp, linking)
 	d.Add(comdatSelectorOp)
@@ -149,7 +152,7 @@ func functionList(name, summary string) *ir.OpDef {
 				return errors.New("needs a priority and data for each function")
 			}
 			for _, ref := range functions {
-				if _, err := lookup(op, ref, funcOp); err != nil {
+				if _, err := require.Symbol(op, ref, funcOp); err != nil {
 					return err
 				}
 			}
@@ -162,22 +165,9 @@ func signatureOf(function *ir.Op) *functionType {
 	return function.TypeAttr(funclike.TypeAttr).(*functionType)
 }
 
-// lookup resolves a reference to a symbol, which must be of one of the given kinds.
-func lookup(from *ir.Op, ref ir.Attr, kinds ...*ir.OpDef) (*ir.Op, error) {
-	target := ir.LookupSymbol(from, ref.(ir.SymbolRef))
-	if !slices.ContainsFunc(kinds, target.Is) {
-		names := make([]string, len(kinds))
-		for i, def := range kinds {
-			names[i] = def.Name
-		}
-		return nil, fmt.Errorf("refers to %v, which is no %s in this module", ref, strings.Join(names, " or "))
-	}
-	return target, nil
-}
-
 func verifyComdat(op *ir.Op) (err error) {
 	if ref := op.Attr("comdat"); ref != nil {
-		_, err = lookup(op, ref, comdatSelectorOp)
+		_, err = require.Symbol(op, ref, comdatSelectorOp)
 	}
 	return err
 }

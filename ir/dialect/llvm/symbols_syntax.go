@@ -8,39 +8,13 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
 )
 
-func parseLinking(p *asm.OpParser, _ []string) {
-	parseKeyword(p, "linkage")
-	parseKeyword(p, "visibility_")
-	if p.Def().AttrSpec("thread_local_") != nil {
-		parseFlag(p, "thread_local", "thread_local_")
-	}
-	parseKeyword(p, "unnamed_addr")
-}
+const linkingFormat = "`` custom<Keywords>($linkage, $visibility_) (`thread_local` $thread_local_^)? " +
+	"`` custom<Keywords>($unnamed_addr) "
 
-func printLinking(p *asm.Printer, op *ir.Op, _ []string) {
-	p.Str(" " + keywordOf(op, "linkage"))
-	printKeywords(p, op, "visibility_")
-	printFlag(p, op, "thread_local", "thread_local_")
-	printKeywords(p, op, "unnamed_addr")
-}
-
-func parseComdat(p *asm.OpParser) {
-	if p.Accept("comdat") {
-		p.Expect("(")
-		p.DeclaredAttr("comdat")
-		p.Expect(")")
-	}
-}
-
-func printComdat(p *asm.Printer, op *ir.Op) {
-	if ref := op.Attr("comdat"); ref != nil {
-		p.Printf(" comdat(%v)", ref)
-	}
-}
+var funcKeywords = []string{"linkage", "visibility_", "unnamed_addr", "CConv"}
 
 func parseFunc(p *asm.OpParser) {
-	parseLinking(p, nil)
-	parseKeyword(p, "CConv")
+	parseKeywords(p, funcKeywords)
 	p.DeclaredAttr(ir.SymbolNameAttr)
 	pos, s := p.Pos(), funclike.ParseSignature(p, true)
 	t := &functionType{result: voidType, params: s.Inputs, variadic: s.Variadic}
@@ -64,12 +38,16 @@ func parseFunc(p *asm.OpParser) {
 		p.SetAttr("vscale_range",
 			ir.Unique(&record{shape: vscaleRange, values: []ir.Attr{ir.IntOf(ir.I32, least), ir.IntOf(ir.I32, most)}}))
 	}
-	parseComdat(p)
+	if p.Accept("comdat") {
+		p.Expect("(")
+		p.DeclaredAttr("comdat")
+		p.Expect(")")
+	}
 	funclike.ParseBody(p, s)
 }
 
 func printFunc(p *asm.Printer, op *ir.Op) {
-	printKeywords(p, op, "linkage", "visibility_", "unnamed_addr", "CConv")
+	printKeywords(p, op, funcKeywords)
 	p.Str(" ")
 	p.Symbol(op.SymbolName())
 	t := signatureOf(op)
@@ -77,20 +55,30 @@ func printFunc(p *asm.Printer, op *ir.Op) {
 	if r, ok := op.Attr("vscale_range").(*record); ok {
 		p.Printf(" vscale_range(%v, %v)", r.values[0].(ir.IntAttr).Int64(), r.values[1].(ir.IntAttr).Int64())
 	}
-	printComdat(p, op)
+	if ref := op.Attr("comdat"); ref != nil {
+		p.Printf(" comdat(%v)", ref)
+	}
 	funclike.PrintBody(p, op, "linkage", "visibility_", "unnamed_addr", "CConv", "vscale_range", "comdat")
 }
 
-func parseGlobal(p *asm.OpParser) {
-	parseLinking(p, nil)
-	parseFlag(p, "constant", "constant")
-	p.DeclaredAttr(ir.SymbolNameAttr)
-	p.Expect("(")
-	if !p.At(")") {
-		p.SetAttr("value", p.Attr())
-	}
-	p.Expect(")")
-	parseComdat(p)
+var globalValue = asm.Directive("Value",
+	func(p *asm.OpParser, _ []string) {
+		p.Expect("(")
+		if !p.At(")") {
+			p.SetAttr("value", p.Attr())
+		}
+		p.Expect(")")
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		p.Str("(")
+		if op.Attr("value") != nil {
+			p.Attr(op.Attr("value"))
+		}
+		p.Str(")")
+	})
+
+// parseGlobalRest reads the attributes and the type, which a string need not be given.
+func parseGlobalRest(p *asm.OpParser, _ []string) {
 	p.AttrDict()
 	if text, ok := p.AttrNamed("value").(ir.StringAttr); ok && !p.At(":") {
 		p.SetAttr("global_type", ir.TypeAttr{Type: stringType(text)})
@@ -98,36 +86,18 @@ func parseGlobal(p *asm.OpParser) {
 	}
 	p.Expect(":")
 	p.DeclaredAttr("global_type")
-	if p.At("{") {
-		p.Region()
-	}
 }
 
-func printGlobal(p *asm.Printer, op *ir.Op) {
-	printLinking(p, op, nil)
-	printFlag(p, op, "constant", "constant")
-	p.Str(" ")
-	p.Symbol(op.SymbolName())
-	p.Str("(")
-	if op.Attr("value") != nil {
-		p.Attr(op.Attr("value"))
-	}
-	p.Str(")")
-	printComdat(p, op)
-	// The address space is shown even where it is the default.
+// printGlobalRest shows the address space even where it is the default.
+func printGlobalRest(p *asm.Printer, op *ir.Op, _ []string) {
 	shown := []string{
 		ir.SymbolNameAttr, "linkage", "visibility_", "unnamed_addr", "thread_local_", "constant", "value", "comdat",
 		"global_type",
 	}
-	p.Str(" ")
 	p.Dict(slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool {
 		return slices.Contains(shown, a.Name)
 	}))
 	if !ir.Is[ir.StringAttr](op.Attr("value")) {
 		p.Printf(" : %v", op.TypeAttr("global_type"))
-	}
-	if op.Body() != nil {
-		p.Str(" ")
-		p.Region(op.Region(0), asm.RegionStyle{HideArguments: true})
 	}
 }

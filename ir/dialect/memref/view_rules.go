@@ -42,7 +42,7 @@ var castOfCast = rules.After(Cast).Fold("FoldCastOfCast",
 		if typeOf(inner.Operand(0)).Unranked || !CanCast(inner.Operand(0).Type(), op.Type()) {
 			return f.Decline("%v is not a cast of a ranked buffer that could be cast directly", op.Operand(0))
 		}
-		return f.InPlace(func() { op.SetOperand(0, inner.Operand(0)) })
+		return rules.ReadInstead(f, op, inner.Operand(0))
 	})
 
 // skipInner folds an op that would give the same result on what its operand was made from.

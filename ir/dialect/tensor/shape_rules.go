@@ -121,7 +121,7 @@ var simplerReshape = rewrite.Fold{
 			return f.Constant(constant)
 		}
 		if inner := source.DefinedBy(reshape); inner != nil {
-			return f.InPlace(func() { op.SetOperand(0, inner.Named("source")) })
+			return rules.ReadInstead(f, op, inner.Named("source"))
 		}
 		if source.Type() != op.Type() || typeOf(source).Unranked ||
 			typeOf(source).Rank() > 1 && !isOwnShape(op.Named("shape"), source) {

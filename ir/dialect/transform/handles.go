@@ -6,6 +6,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -91,13 +92,7 @@ func addHandles(e *extender) {
 	}, matcher)
 }
 
-var sameHandle = rewrite.Fold{
-	Name:    "SameHandle",
-	Summary: "A cast or merge that gives its one operand back unchanged is that operand.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.NumOperands() != 1 || op.Operand(0).Type() != op.Type() || op.Attr("deduplicate") != nil {
-			return f.Decline("its result may differ from its first operand")
-		}
-		return f.Value(op.Operand(0))
-	},
-}
+var sameHandle = rules.Identity("SameHandle",
+	"A cast or merge that gives its one operand back unchanged is that operand.",
+	"it merges several handles, or drops duplicates",
+	func(op *ir.Op) bool { return op.NumOperands() == 1 && op.Attr("deduplicate") == nil })

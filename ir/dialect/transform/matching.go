@@ -26,8 +26,7 @@ func addMatching(e *extender) {
 			{Name: "actions", Kind: symbols},
 		},
 		Format: "oilist(`restrict_root` $restrict_root | `flatten_results` $flatten_results) `in` $root (`,` " +
-			"$forwarded_inputs^)? " +
-			"custom<Pairs>($matchers, $actions) " + functionalType,
+			"$forwarded_inputs^)? custom<Pairs>($matchers, $actions) " + functionalType,
 		Effects: replaces,
 		Verify: func(op *ir.Op) error {
 			if n := len(elements(op, "matchers")); n == 0 || n != len(elements(op, "actions")) {

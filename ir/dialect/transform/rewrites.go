@@ -39,12 +39,7 @@ func addRewrites(e *extender) {
 	patterns.Regions = []ir.RegionSpec{{Name: "patterns", MaxBlocks: 1}}
 	patterns.Traits = ir.NoTerminator | ir.SingleBlock | ir.GraphRegions
 	patterns.Verify = func(op *ir.Op) error {
-		for inner := range op.Region(0).PreOrder() {
-			if !script.Plays(inner, script.DescribesPatterns) && !isForeign(inner) {
-				return op.Errorf("can hold only ops that name patterns").WithNote(inner, "this is none")
-			}
-		}
-		return nil
+		return verifyHolds(op, op.Region(0).PreOrder(), script.DescribesPatterns, "ops that name patterns")
 	}
 	e.op(patterns, script.Applies)
 	e.op(&ir.OpDef{

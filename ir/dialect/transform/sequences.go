@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 const (
@@ -72,8 +73,7 @@ func addSequences(e *extender) {
 		Regions:  oneBlock("body"), Terminator: yieldName, DefaultDialect: "transform",
 		Traits: ir.SegmentedOperands | ir.SingleBlock,
 		Format: "`` custom<Bindings>($root, type($root), $extra_bindings, type($extra_bindings)) (`->` " +
-			"type($results)^)? " +
-			"`failures` `(` $failure_propagation_mode `)` attr-dict-with-keyword regions",
+			"type($results)^)? `failures` `(` $failure_propagation_mode `)` attr-dict-with-keyword regions",
 		Effects: likeBody, VerifyRegions: verifySequence,
 	}, matcher|script.TopLevel, asm.Directive("Bindings", parseBindings, printBindings))
 	e.op(&ir.OpDef{
@@ -98,10 +98,8 @@ func addSequences(e *extender) {
 			"type($results)^)? $body attr-dict",
 		Effects: likeBody,
 		VerifyRegions: func(op *ir.Op) error {
-			if got := ir.TypesOf(op.Body().Args()); !slices.Equal(got, op.OperandTypes()) {
-				return fmt.Errorf("has targets of types %v, but block arguments of types %v", op.OperandTypes(), got)
-			}
-			return verifyYields(op, op.Body())
+			return cmp.Or(require.SameTypes("targets", op.Operands(), "block arguments", op.Body().Args()),
+				verifyYields(op, op.Body()))
 		},
 	}, script.Applies)
 	e.op(&ir.OpDef{
@@ -198,18 +196,12 @@ func verifyYields(op *ir.Op, b *ir.Block) error {
 }
 
 func verifySequence(op *ir.Op) error {
-	if err := verifyOneConsumer(op, "block argument", op.Body().Args()); err != nil {
-		return err
-	}
+	err := cmp.Or(verifyOneConsumer(op, "block argument", op.Body().Args()),
+		verifyHolds(op, op.Body().Ops(), script.Applies, "transform ops"))
 	for inner := range op.Body().Ops() {
-		if inner.Next() != nil && !script.Plays(inner, script.Applies) && !isForeign(inner) {
-			return op.Errorf("can hold only transform ops").WithNote(inner, "this is none")
-		}
-		if err := verifyOneConsumer(inner, "result", inner.Results()); err != nil {
-			return err
-		}
+		err = cmp.Or(err, verifyOneConsumer(inner, "result", inner.Results()))
 	}
-	return verifyYields(op, op.Body())
+	return cmp.Or(err, verifyYields(op, op.Body()))
 }
 
 // typeOf returns the type of a named sequence, which is empty if that is not yet verified and has none.
@@ -304,44 +296,34 @@ func verifyInclude(op *ir.Op) error {
 
 // verifyNoRecursion refuses sequences of a table that include each other.
 func verifyNoRecursion(table *ir.Op) error {
-	type visit struct {
-		sequence *ir.Op
-		includes []*ir.Op // those still to follow
-	}
-	var stack []visit
-	open := map[*ir.Op]bool{} // false for a sequence that is done
-	enter := func(sequence *ir.Op) {
-		includes := slices.DeleteFunc(slices.Collect(sequence.PreOrder()), func(op *ir.Op) bool {
-			return op.Name() != "transform.include"
-		})
-		stack, open[sequence] = append(stack, visit{sequence, includes}), true
-	}
 	if len(table.Regions()) == 0 || table.Body() == nil {
 		return nil
 	}
-	for start := range table.Body().Ops() {
-		if _, seen := open[start]; !seen && start.Is(NamedSequence) {
-			enter(start)
+	open := map[*ir.Op]bool{} // false for a sequence that is done
+	var err error
+	var visit func(sequence *ir.Op)
+	visit = func(sequence *ir.Op) {
+		if _, seen := open[sequence]; seen || !sequence.Is(NamedSequence) {
+			return
 		}
-		for len(stack) > 0 {
-			top := &stack[len(stack)-1]
-			if len(top.includes) == 0 {
-				stack, open[top.sequence] = stack[:len(stack)-1], false
+		open[sequence] = true
+		for op := range sequence.PreOrder() {
+			if err != nil || op.Name() != "transform.include" {
 				continue
 			}
-			include := top.includes[0]
-			top.includes = top.includes[1:]
-			callee := Callee(include, include.Attr("target"))
-			switch isOpen, seen := open[callee]; {
-			case isOpen:
-				return top.sequence.Errorf("is recursive, which a named sequence may not be").WithNote(include,
-					"this closes the cycle")
-			case callee != nil && !seen:
-				enter(callee)
+			callee := Callee(op, op.Attr("target"))
+			if open[callee] {
+				err = sequence.Errorf("is recursive, which a named sequence may not be").
+					WithNote(op, "this closes the cycle")
 			}
+			visit(callee)
 		}
+		open[sequence] = false
 	}
-	return nil
+	for op := range table.Body().Ops() {
+		visit(op)
+	}
+	return err
 }
 
 // NeedlesslyConsumed returns the arguments that a named sequence marks as consumed though its body consumes none of

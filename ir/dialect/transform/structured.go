@@ -35,8 +35,7 @@ func addStructured(e *extender) {
 		Attrs:    []ir.AttrSpec{optional(modeAttr, modes.Kind())},
 		Regions:  oneBlock("body"), Terminator: matchStructured + ".yield", Traits: ir.SingleBlock,
 		Format: "(`failures` `(` $failure_propagation_mode^ `)`)? $current `:` custom<Types>(type($current), " +
-			"type($outputs)) " +
-			"attr-dict-with-keyword regions",
+			"type($outputs)) attr-dict-with-keyword regions",
 		Effects: navigates, Verify: verifyMatchStructured,
 		VerifyRegions: func(op *ir.Op) error {
 			return sameKinds("results", op.ResultTypes(), "yielded handles", op.Body().Last().OperandTypes())
@@ -69,12 +68,7 @@ func verifyMatchStructured(op *ir.Op) error {
 	if body := op.Body(); body.NumArgs() != 1 || script.KindOf(body.Arg(0).Type()) != script.Ops {
 		return errors.New("needs one block argument, a handle to ops")
 	}
-	for inner := range op.Body().Ops() {
-		if inner.Next() != nil && !script.Plays(inner, script.Matches) && !isForeign(inner) {
-			return op.Errorf("can hold only matchers").WithNote(inner, "this is none")
-		}
-	}
-	return nil
+	return verifyHolds(op, op.Body().Ops(), script.Matches, "matchers")
 }
 
 func parseMatchTypes(p *asm.OpParser, _ []string) {

@@ -8,7 +8,7 @@ package transform
 import (
 	"errors"
 	"fmt"
-	"reflect"
+	"iter"
 	"sync"
 
 	"github.com/irexplorer/irexplorer/internal/script"
@@ -26,7 +26,7 @@ func isForeign(op *ir.Op) bool { return op.Has(ir.Unregistered) && op.DialectNam
 var Dialect = sync.OnceValue(func() *ir.Dialect {
 	e := newExtender()
 	asm.CarriesOps.AttachTo(e.dialect, true)
-	addTypes(e)
+	asm.TypeSyntax.AttachTo(e.dialect, typeSyntax())
 	addSequences(e)
 	addMatching(e)
 	addNavigation(e)
@@ -39,7 +39,7 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	return e.dialect
 })
 
-// An extender adds families of ops and types to the dialect, and refuses those that the interpreter could not use.
+// An extender adds families of ops to the dialect, and refuses those that the interpreter could not use.
 type extender struct {
 	dialect *ir.Dialect
 	err     error
@@ -59,53 +59,43 @@ func (e *extender) op(def *ir.OpDef, role script.Role, attachments ...ir.Attachm
 		e.err = errors.Join(e.err, fmt.Errorf("%s must declare its effects", def.Name))
 		return
 	}
-	def.Verify = inOrder(
-		when(role&script.TopLevel != 0, verifyTopLevel), when(role&script.ProducesParams != 0, verifyParamProducer),
-		def.Verify,
-		when(role&script.Applies != 0 && len(def.Regions) == 0, verifyEffects))
-	// The effects of an op with regions follow from the ops that it holds, so those are verified first.
-	def.VerifyRegions = inOrder(def.VerifyRegions, when(role&script.Applies != 0, verifyEffects))
+	if role&script.ProducesParams != 0 {
+		def.Verify = inOrder(verifyParamProducer, def.Verify)
+	}
+	if role&script.TopLevel != 0 {
+		def.Verify = inOrder(verifyTopLevel, def.Verify)
+	}
+	switch {
+	case role&script.Applies == 0:
+	case len(def.Regions) == 0:
+		def.Verify = inOrder(def.Verify, verifyEffects)
+	default: // Its effects follow from the ops that it holds, so those are verified first.
+		def.VerifyRegions = inOrder(def.VerifyRegions, verifyEffects)
+	}
 	e.dialect.Add(def, append(attachments, script.Roles.Attach(role))...)
 }
 
-type check = func(*ir.Op) error
-
-func when(needed bool, c check) check {
-	if needed {
-		return c
-	}
-	return nil
-}
-
-func inOrder(checks ...check) check {
-	return func(op *ir.Op) error {
-		for _, c := range checks {
-			if c == nil {
-				continue
-			}
-			if err := c(op); err != nil {
-				return err
+// inOrder makes one check of several, of which any may be nil.
+func inOrder(checks ...func(*ir.Op) error) func(*ir.Op) error {
+	return func(op *ir.Op) (err error) {
+		for _, check := range checks {
+			if err == nil && check != nil {
+				err = check(op)
 			}
 		}
-		return nil
+		return err
 	}
 }
 
-var extras = ir.NewHook[map[reflect.Type]any]()
-
-// extra returns the one T that an extension keeps on the dialect, made on first use while the dialect is built.
-func extra[T any](d *ir.Dialect) *T {
-	all := extras.OfDialect(d)
-	if all == nil {
-		all = map[reflect.Type]any{}
-		extras.AttachTo(d, all)
+// verifyHolds checks that some ops within op play a role, but for a terminator. The description is of those that do.
+func verifyHolds(op *ir.Op, inside iter.Seq[*ir.Op], role script.Role, description string) error {
+	for inner := range inside {
+		ends := inner.Next() == nil && !op.Has(ir.NoTerminator)
+		if !ends && !script.Plays(inner, role) && !isForeign(inner) {
+			return op.Errorf("can hold only %s", description).WithNote(inner, "this is none")
+		}
 	}
-	data, ok := all[reflect.TypeFor[T]()].(*T)
-	if !ok {
-		data = new(T)
-		all[reflect.TypeFor[T]()] = data
-	}
-	return data
+	return nil
 }
 
 func verifyAttr(op *ir.Op, a ir.NamedAttr) error {

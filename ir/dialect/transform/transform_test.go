@@ -24,27 +24,15 @@ func TestWhatLacksAnInterfaceIsNotRegistered(t *testing.T) {
 	wantError(t, e.err, "transform.idle must apply")
 	e.op(&ir.OpDef{Name: "transform.secretive"}, script.Applies)
 	wantError(t, e.err, "transform.secretive must declare its effects")
-	addType(e, "plain", func(*asm.Parser) ir.OpaqueType { return ir.OpaqueType{} })
-	wantError(t, e.err, "!transform.plain must stand for ops, values or parameters")
-	if len(e.dialect.Ops()) > 0 || len(asm.TypeSyntax.OfDialect(e.dialect)) > 0 {
+	if len(e.dialect.Ops()) > 0 {
 		t.Error("the dialect took what it refused")
-	}
-}
-
-func TestAnExtensionKeepsItsDataByType(t *testing.T) {
-	type mine struct{ n int }
-	type theirs struct{ n int }
-	d, other := newExtender().dialect, newExtender().dialect
-	extra[mine](d).n = 3
-	if extra[mine](d).n != 3 || extra[theirs](d).n != 0 || extra[mine](other).n != 0 {
-		t.Error("data is not kept apart by type and by dialect")
 	}
 }
 
 // parseWith parses one use of an op that takes two handles and gives a result, in a dialect that has only that op.
 func parseWith(role script.Role, declared func(*ir.Op) ([]ir.Effect, bool), resultType string) (*ir.Op, error) {
 	e := newExtender()
-	addTypes(e)
+	asm.TypeSyntax.AttachTo(e.dialect, typeSyntax())
 	e.op(&ir.OpDef{
 		Name: "transform.probe", Effects: declared,
 		Operands: []ir.ValueSpec{ir.Variadic("in", anyHandle)}, Results: []ir.ValueSpec{ir.One("out", anyHandle)},

@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/irexplorer/irexplorer/internal/script"
@@ -56,43 +55,32 @@ func (t paramType) Allows(e script.Entity) bool {
 	return ok && n.Type == t.integer
 }
 
-// typeTable holds the syntax of the dialect's types, by mnemonic.
-type typeTable map[string]func(*asm.Parser) ir.Type
-
-// addType adds the type T, which must be that of a handle or a parameter.
-func addType[T ir.Type](e *extender, mnemonic string, parse func(*asm.Parser) T) {
-	if !ir.Is[script.Type](*new(T)) {
-		e.err = errors.Join(e.err, fmt.Errorf("!transform.%s must stand for ops, values or parameters", mnemonic))
-		return
+func typeSyntax() map[string]func(*asm.Parser) ir.Type {
+	syntax := map[string]func(*asm.Parser) ir.Type{
+		"op": func(p *asm.Parser) ir.Type {
+			p.Expect("<")
+			t := opType{name: p.StringLiteral()}
+			p.Expect(">")
+			return t
+		},
+		"param": func(p *asm.Parser) ir.Type {
+			p.Expect("<")
+			t := paramType{integer: asm.TypeOf[*ir.IntType](p, "an integer type")}
+			p.Expect(">")
+			return t
+		},
 	}
-	table := extra[typeTable](e.dialect)
-	if *table == nil {
-		*table = typeTable{}
-		asm.TypeSyntax.AttachTo(e.dialect, *table)
-	}
-	(*table)[mnemonic] = func(p *asm.Parser) ir.Type { return parse(p) }
-}
-
-func addTypes(e *extender) {
 	for mnemonic, kind := range map[string]script.Kind{
 		"any_op": script.Ops, "any_value": script.Values, "any_param": script.Params, "type": script.Params,
 		"affine_map": script.Params,
 	} {
-		addType(e, mnemonic, func(*asm.Parser) plainType { return plainType{mnemonic: mnemonic, of: kind} })
+		syntax[mnemonic] = func(*asm.Parser) ir.Type { return plainType{mnemonic: mnemonic, of: kind} }
 	}
-	addType(e, "op", func(p *asm.Parser) opType {
-		p.Expect("<")
-		t := opType{name: p.StringLiteral()}
-		p.Expect(">")
-		return t
-	})
-	addType(e, "param", func(p *asm.Parser) paramType {
-		p.Expect("<")
-		t := paramType{integer: asm.TypeOf[*ir.IntType](p, "an integer type")}
-		p.Expect(">")
-		return t
-	})
+	return syntax
 }
+
+// Each type must stand for ops, values or parameters.
+var _, _, _ script.Type = plainType{}, opType{}, paramType{}
 
 func typesOfKind(name string, kind script.Kind) ir.TypeKind {
 	return ir.TypeKind{Name: name, Accepts: func(t ir.Type) bool { return script.KindOf(t) == kind }}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -41,7 +42,7 @@ var Extract = &ir.OpDef{
 		if want == single && op.Type() == source.Elem || want == source.Elem && op.Type() == single {
 			return nil
 		}
-		return expectResult(op, want)
+		return require.Result(op, want)
 	},
 }
 
@@ -77,7 +78,10 @@ var fromElements = &ir.OpDef{
 	// The number of elements is checked apart, so that a huge type costs nothing.
 	TypeRules: []ir.TypeRule{{From: "dest", To: "elements", Derive: ir.ElemOf}},
 	Format:    "$elements attr-dict `:` type($dest)",
-	Verify:    func(op *ir.Op) error { return verifyCount(op.NumOperands(), typeOf(op.Result(0))) },
+	Verify: func(op *ir.Op) error {
+		n, want := int64(op.NumOperands()), elementCount(op.Type())
+		return require.That(n == want, "has %d elements, but %v needs %d", n, op.Type(), want)
+	},
 }
 
 // maxElementResults bounds the results that a short text can ask of vector.to_elements.
@@ -125,7 +129,10 @@ var scalableExtract = &ir.OpDef{
 }
 
 func registerElements(d *ir.Dialect) {
-	d.Add(Extract, mixed.Syntax, extractFolds(),
+	d.Add(Extract, mixed.Syntax,
+		rewrite.Folds(wholeVector, poisonSource, constantPosition(0), poisonPosition, splatSource, extractConstant,
+			extractOfExtract, extractOfInserts, extractOfBroadcast, extractOfShuffle, extractOfShapeCast,
+			extractOfSlice, extractOfInsertedSlices, extractOfElements),
 		rewrite.Patterns(extractFromBroadcast, extractFromCreateMask, extractAllOfShapeCast, extractFromElements))
 	d.Add(Insert, mixed.Syntax,
 		rewrite.Folds(wholeVector, constantPosition(1), poisonPosition, insertConstant, insertOverInsert),
@@ -141,28 +148,23 @@ func registerElements(d *ir.Dialect) {
 type Index = mixed.Index
 
 // PositionOf returns the position of a vector.extract or vector.insert.
-func PositionOf(op *ir.Op) []Index { return mixed.Of(op, "dynamic_position", "static_position") }
-
-func splitPosition(position mixed.List) (static ir.NamedAttr, dynamic []*ir.Value) {
-	return position.Attr("static_position"), position.Values()
-}
+func PositionOf(op *ir.Op) mixed.List { return mixed.Of(op, "dynamic_position", "static_position") }
 
 // ExtractAt describes the vector.extract of source at a position.
 func ExtractAt(source *ir.Value, position ...Index) *ir.State {
-	static, dynamic := splitPosition(position)
 	t := vectorOrScalar(dimsOf(source.Type())[len(position):], typeOf(source).Elem)
-	return &ir.State{
-		Def: Extract, Operands: append([]*ir.Value{source}, dynamic...), Types: []ir.Type{t},
-		Attrs: []ir.NamedAttr{static},
-	}
+	return stateAt(Extract, t, position, source)
 }
 
 // InsertAt describes the vector.insert of part into dest at a position.
 func InsertAt(part, dest *ir.Value, position ...Index) *ir.State {
-	static, dynamic := splitPosition(position)
+	return stateAt(Insert, dest.Type(), position, part, dest)
+}
+
+func stateAt(def *ir.OpDef, t ir.Type, position mixed.List, operands ...*ir.Value) *ir.State {
 	return &ir.State{
-		Def: Insert, Operands: append([]*ir.Value{part, dest}, dynamic...), Types: []ir.Type{dest.Type()},
-		Attrs: []ir.NamedAttr{static},
+		Def: def, Operands: append(operands, position.Values()...), Types: []ir.Type{t},
+		Attrs: []ir.NamedAttr{position.Attr("static_position")},
 	}
 }
 
@@ -183,13 +185,6 @@ func verifyPosition(op *ir.Op, whole *ir.VectorType) error {
 		}
 	}
 	return mixed.Verify(op, "dynamic_position", "static_position")
-}
-
-func verifyCount(n int, t *ir.VectorType) error {
-	if int64(n) != t.NumElements() {
-		return fmt.Errorf("has %d elements, but %v needs %d", n, t, t.NumElements())
-	}
-	return nil
 }
 
 func verifyRunStart(op *ir.Op, run *ir.Value) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
+	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -16,14 +17,10 @@ var toElementsOfScalars = rewrite.Fold{
 		if source == nil && scalar == nil {
 			return f.Decline(notFrom, op.Operand(0), "vector.from_elements or a broadcast of a scalar")
 		}
-		results := make([]rewrite.Folded, op.NumResults())
-		for i := range results {
-			results[i].Value = scalar
-			if source != nil {
-				results[i].Value = source.Operand(i)
-			}
+		if source != nil {
+			return rules.Values(f, source.Operands())
 		}
-		return f.Results(results...)
+		return rules.Values(f, slices.Repeat([]*ir.Value{scalar}, op.NumResults()))
 	},
 }
 
@@ -35,8 +32,8 @@ var toElementsOfBroadcast = rules.After(Broadcast).Pattern("ToElementsOfBroadcas
 		}
 		scalars, shape := scalarsOf(rw, broadcast.Operand(0)), shapeOf(broadcast.Operand(0).Type())
 		var elements []*ir.Value
-		for position := range positions(shapeOf(broadcast.Type())) {
-			position = position[len(position)-len(shape):]
+		for position := range interp.Positions(shapeOf(broadcast.Type())) {
+			position = slices.Clone(position[len(position)-len(shape):])
 			for d, size := range shape {
 				position[d] %= size
 			}

@@ -11,15 +11,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-func extractFolds() ir.Attachment {
-	return rewrite.Folds(
-		wholeVector, poisonSource, constantPosition(0), poisonPosition, splatSource, extractConstant, extractOfExtract,
-		extractOfInserts, extractOfBroadcast, extractOfShuffle, extractOfShapeCast, extractOfSlice,
-		extractOfInsertedSlices,
-		extractOfElements,
-	)
-}
-
 // knownPosition returns the position of an extract or insert if each index is a number within the vector, and the part
 // has the usual type.
 func knownPosition(op *ir.Op) ([]int64, bool) {
@@ -35,45 +26,31 @@ func isRegular(op *ir.Op) bool {
 func numbers(position []int64) []Index { return mixed.Join(position, nil) }
 
 // extractInstead has op extract from another source, in place.
-func extractInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value, position []Index) rewrite.Result {
+func extractInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value, position mixed.List) rewrite.Result {
 	if len(position) == 0 && source.Type() == op.Type() {
 		return f.Value(source)
 	}
 	return f.InPlace(func() {
-		static, dynamic := splitPosition(position)
-		op.SetOperands(append([]*ir.Value{source}, dynamic...))
-		op.SetAttr(static.Name, static.Value)
+		op.SetOperand(0, source)
+		position.Store(op, "dynamic_position", "static_position")
 	})
 }
 
 // throughSource is the fold of an extract at a known position whose source comes from one kind of op.
 func throughSource(
-	name, summary string, def *ir.OpDef, fold func(f *rewrite.Folding, op, source *ir.Op,
-		position []int64) rewrite.Result,
+	name, summary string, def *ir.OpDef, fold func(f *rewrite.Folding, op, source *ir.Op, at []int64) rewrite.Result,
 ) rewrite.Fold {
-	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source := op.Named("source").DefinedBy(def)
-		if source == nil {
-			return f.Decline(notFrom, op.Named("source"), def.Name)
-		}
+	return rules.After(def).Fold(name, summary, func(f *rewrite.Folding, op, source *ir.Op) rewrite.Result {
 		position, known := knownPosition(op)
 		if !known {
 			return f.Decline(notKnown)
 		}
 		return fold(f, op, source, position)
-	}}
+	})
 }
 
-var wholeVector = rewrite.Fold{
-	Name:    "EmptyPosition",
-	Summary: "An empty position stands for the whole vector.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if len(op.IntsAttr("static_position")) > 0 || op.Operand(0).Type() != op.Type() {
-			return f.Decline("it moves only part of the vector")
-		}
-		return f.Value(op.Operand(0))
-	},
-}
+var wholeVector = rules.Identity("EmptyPosition", "An empty position stands for the whole vector.",
+	"it moves only part of the vector", func(op *ir.Op) bool { return len(op.IntsAttr("static_position")) == 0 })
 
 // constantPosition is the fold for an op whose operand at that place is the whole vector, and is followed by indices.
 func constantPosition(whole int) rewrite.Fold {
@@ -95,11 +72,7 @@ func constantPosition(whole int) rewrite.Fold {
 			if !changed {
 				return f.Decline("no index is a constant within the vector")
 			}
-			return f.InPlace(func() {
-				static, dynamic := splitPosition(position)
-				op.SetGroup("dynamic_position", dynamic...)
-				op.SetAttr(static.Name, static.Value)
-			})
+			return f.InPlace(func() { position.Store(op, "dynamic_position", "static_position") })
 		},
 	}
 }
@@ -147,14 +120,9 @@ var extractOfExtract = throughSource("ExtractFromExtract",
 		return extractInstead(f, op, source.Named("source"), numbers(slices.Concat(outer, position)))
 	})
 
-var extractOfInserts = rewrite.Fold{
-	Name:    "ExtractFromInsertTransposeChain",
-	Summary: "An extract looks through transposes, and inserts at other places, to where its elements came from.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source := op.Named("source")
-		if source.DefinedBy(Insert) == nil && source.DefinedBy(transpose) == nil {
-			return f.Decline(notFrom, source, "vector.insert or vector.transpose")
-		}
+var extractOfInserts = rules.After(Insert, transpose).Fold("ExtractFromInsertTransposeChain",
+	"An extract looks through transposes, and inserts at other places, to where its elements came from.",
+	func(f *rewrite.Folding, op, _ *ir.Op) rewrite.Result {
 		position, known := knownPosition(op)
 		if !known {
 			return f.Decline(notKnown)
@@ -164,7 +132,7 @@ var extractOfInserts = rewrite.Fold{
 		for d := range rankOf(op.Type()) {
 			kept = append(kept, int64(-1-d))
 		}
-		source, position, blocker := traceElements(source, slices.Concat(position, kept))
+		source, position, blocker := traceElements(op.Named("source"), slices.Concat(position, kept))
 		depth := len(position) - len(kept)
 		switch {
 		case blocker != nil:
@@ -173,8 +141,7 @@ var extractOfInserts = rewrite.Fold{
 			return f.Decline("the elements are not one part of %v, in the same order", source)
 		}
 		return extractInstead(f, op, source, numbers(position[:depth]))
-	},
-}
+	})
 
 // traceElements follows the elements at a position, whose negative entries stand for whole dimensions, back through
 // transposes and inserts. If it meets an insert that may overlap them in part, it returns that.
@@ -209,7 +176,7 @@ var extractOfBroadcast = rules.After(Broadcast).Fold("ExtractFromBroadcast",
 	"A part of a broadcast that its source has too is taken from the source.",
 	func(f *rewrite.Folding, op, broadcast *ir.Op) rewrite.Result {
 		if !isRegular(op) {
-			return f.Decline(notFrom, op.Named("source"), Broadcast.Name)
+			return f.Decline("it takes a vector of one element for that element")
 		}
 		source := broadcast.Operand(0)
 		if source.Type() == op.Type() {

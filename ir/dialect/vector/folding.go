@@ -1,10 +1,10 @@
 package vector
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -24,16 +24,7 @@ const (
 	mostElements       = 1 << 20
 )
 
-var sameType = rewrite.Fold{
-	Name:    "SameType",
-	Summary: "An op that gives the type that it gets changes nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0).Type() != op.Type() {
-			return f.Decline("%v has another type than the result", op.Operand(0))
-		}
-		return f.Value(op.Operand(0))
-	},
-}
+var sameType = rules.Identity("SameType", "An op that gives the type that it gets changes nothing.", "", nil)
 
 var poisonSource = rewrite.Fold{
 	Name:    "PoisonSource",
@@ -131,14 +122,9 @@ func ofRepeatedScalar(name string, operands int) rewrite.Pattern {
 	}
 }
 
-// become replaces op by one of another kind that has the same result type and no attribute.
+// become replaces op by one of another kind that has the same result types and no attribute.
 func become(rw *rewrite.Rewriter, op *ir.Op, def *ir.OpDef, operands ...*ir.Value) rewrite.Result {
-	return rw.Replace(op, rw.Value(def, op.Type(), operands))
-}
-
-// readInstead changes op's first operand, in place.
-func readInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value) rewrite.Result {
-	return f.InPlace(func() { op.SetOperand(0, source) })
+	return rw.Replace(op, rw.Create(&ir.State{Def: def, Operands: operands, Types: op.ResultTypes()}).Results()...)
 }
 
 // linear returns the row-major number of the first element at a position, which may be shorter than the shape.
@@ -158,17 +144,6 @@ func delinearized(n int64, shape []int64) []int64 {
 		position[d], n = n%size, n/size
 	}
 	return position
-}
-
-// positions visits the positions of a shape in row-major order. The caller may change each.
-func positions(shape []int64) iter.Seq[[]int64] {
-	return func(yield func([]int64) bool) {
-		for n := range (&ir.Shaped{Shape: shape}).NumElements() {
-			if !yield(delinearized(n, shape)) {
-				return
-			}
-		}
-	}
 }
 
 func elementCount(t ir.Type) int64 {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -71,21 +73,18 @@ var mask = &ir.OpDef{
 	Regions:       []ir.RegionSpec{{Name: "maskRegion", MinBlocks: 1, MaxBlocks: 1}},
 	Traits:        ir.RecursiveEffects | ir.SingleBlock | ir.Predicating,
 	Terminator:    "vector.yield",
+	TypeRules:     []ir.TypeRule{{From: "results", To: "passthru"}},
+	Format:        "$mask (`,` $passthru^)? custom<Masked>() attr-dict `:` type($mask) `` custom<Arrow>()",
+	Verify:        require.NoArguments,
 	VerifyRegions: verifyMask,
 }
 
-var yieldOp = &ir.OpDef{
-	Name:     "vector.yield",
-	Summary:  "Gives the results of a vector.mask.",
-	Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
-	Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
-	Format:   "attr-dict ($operands^ `:` type($operands))?",
-}
+var yieldOp = control.Yield("vector.yield", "Gives the results of a vector.mask.", nil)
 
 func registerMasks(d *ir.Dialect) {
 	d.Add(ConstantMask, rewrite.Folds(uniformMask))
 	d.Add(CreateMask, rewrite.Patterns(knownBounds))
-	d.Add(mask, asm.Custom(parseMask, printMask), rewrite.Patterns(maskNothing, maskAllSet))
+	d.Add(mask, control.Syntax, maskedOp, rewrite.Patterns(maskNothing, maskAllSet))
 	d.Add(yieldOp)
 }
 
@@ -106,13 +105,11 @@ func verifyMask(op *ir.Op) error {
 	masked, yield := op.Body().First(), op.Body().Last()
 	passthru := op.Named("passthru")
 	switch {
-	case op.Body().NumArgs() > 0:
-		return errors.New("must have a region without arguments")
 	case masked != yield && masked.Next() != yield:
 		return errors.New("can mask only one op")
 	case !slices.Equal(yield.OperandTypes(), op.ResultTypes()):
 		return fmt.Errorf("has results %v, but yields %v", op.ResultTypes(), yield.OperandTypes())
-	case passthru != nil && (op.NumResults() != 1 || op.Type() != passthru.Type()):
+	case passthru != nil && op.NumResults() != 1:
 		return errors.New("has a passthru value, so it needs one result, of the same type")
 	case masked == yield:
 		return nil
@@ -129,37 +126,13 @@ func verifyMask(op *ir.Op) error {
 	return nil
 }
 
-func parseMask(p *asm.OpParser) {
-	p.AddOperands("mask", p.Operand())
-	hasPassthru := p.Accept(",")
-	if hasPassthru {
-		p.AddOperands("passthru", p.Operand())
-	}
-	region := p.Region()
-	if b := region.Entry(); b != nil && b.First() != nil && b.First() == b.Last() && !b.First().Is(yieldOp) {
-		b.Append(ir.NewOp(&ir.State{Def: yieldOp, Loc: b.First().Loc(), Operands: b.First().Results()}))
-	}
-	p.EnsureTerminator(region)
-	p.AttrDict()
-	p.Expect(":")
-	p.AddTypes("mask", p.Type())
-	results := p.ArrowTypes()
-	p.AddTypes("results", results...)
-	if hasPassthru {
-		if len(results) == 0 {
-			p.FailAt(p.Start(), "'vector.mask' has a passthru value, so it needs a result")
+// maskedOp reads and prints the region, without the yield of its one op's results.
+var maskedOp = asm.Directive("Masked",
+	func(p *asm.OpParser, _ []string) {
+		region := p.Region()
+		if b := region.Entry(); b != nil && b.First() != nil && b.First() == b.Last() && !b.First().Is(yieldOp) {
+			b.Append(ir.NewOp(&ir.State{Def: yieldOp, Loc: b.First().Loc(), Operands: b.First().Results()}))
 		}
-		p.AddTypes("passthru", results[0])
-	}
-}
-
-func printMask(p *asm.Printer, op *ir.Op) {
-	p.Str(" ")
-	p.Values(op.Operands())
-	p.Str(" ")
-	p.RegionOfOneOp(op.Region(0))
-	p.AttrDict(op)
-	p.Str(" : ")
-	p.Type(op.Named("mask").Type())
-	p.ArrowTypes(op.ResultTypes())
-}
+		p.EnsureTerminator(region)
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) { p.RegionOfOneOp(op.Region(0)) })

@@ -128,8 +128,7 @@ var compareSteps = rewrite.Pattern{
 				continue
 			}
 			if bound, ok := splatOf(ir.ConstantOf(user.Operand(1))).(ir.IntAttr); ok {
-				predicate, _ := arith.IntPredicates.Keywords(uint64(user.IntAttr("predicate")))
-				if answer := compareAll(predicate, t.Shape[0]-1, bound.Int64()); answer != nil {
+				if answer := compareAll(arith.PredicateOf(user), t.Shape[0]-1, bound.Int64()); answer != nil {
 					rw.Before(user)
 					return rw.Replace(user, arith.Const(rw, constantOf(user.Type(), answer)))
 				}
@@ -140,11 +139,11 @@ var compareSteps = rewrite.Pattern{
 }
 
 // compareAll returns what comparing each of 0 to last with a bound gives, if the bound is so high that all agree.
-func compareAll(predicate string, last, bound int64) ir.Attr {
+func compareAll(p arith.Predicate, last, bound int64) ir.Attr {
 	switch {
-	case bound > last && (predicate == "ult" || predicate == "ne"), bound >= last && predicate == "ule":
+	case bound > last && (p == arith.ULT || p == arith.NE), bound >= last && p == arith.ULE:
 		return ir.True
-	case bound > last && (predicate == "uge" || predicate == "eq"), bound >= last && predicate == "ugt":
+	case bound > last && (p == arith.UGE || p == arith.EQ), bound >= last && p == arith.UGT:
 		return ir.False
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/library"
-	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
@@ -97,7 +96,7 @@ func spanAt(m *interp.Machine, op *ir.Op, a *interp.Array) (start, end int64, ok
 	if slices.ContainsFunc(m.All(op.Group("dynamic_position")), interp.IsIndefinite) {
 		return 0, 0, false
 	}
-	at := mixed.List(PositionOf(op)).In(m)
+	at := PositionOf(op).In(m)
 	start = a.Offset(at)
 	return start, start + interp.Count(a.Shape[len(at):]), interp.Within(at, a.Shape)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
-	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -61,13 +60,10 @@ func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
 
 func runMultiReduction(m *interp.Machine, op *ir.Op) interp.Value {
 	source, t, mask := m.Array(op.Operand(0)), termsFrom(arrayIn(m, op.Named("acc"))), maskAround(op)
-	reduced := make([]bool, len(source.Shape))
-	for _, dim := range op.IntsAttr("reduction_dims") {
-		reduced[dim] = true
-	}
+	reduced := op.IntsAttr("reduction_dims")
 	for at := range interp.Positions(source.Shape) {
 		if isOn(m, at, mask) {
-			t.add(shapes.Without(at, reduced), source.At(at))
+			t.add(without(at, reduced...), source.At(at))
 		}
 	}
 	return t.reduce(m, op)

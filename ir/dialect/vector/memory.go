@@ -5,25 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
 var (
-	alignment = ir.AttrSpec{Name: "alignment", Optional: true,
-		Kind: ir.IntKind(ir.I64).Where("that is a power of two", func(a ir.Attr) bool {
-			n := a.(ir.IntAttr).Int64()
-			return n > 0 && n&(n-1) == 0
-		})}
-	plainAccessAttrs = []ir.AttrSpec{
-		{Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.False}, alignment,
-	}
-	fixedMask    = maskVector.Where("and that is not scalable", func(t ir.Type) bool { return !isScalable(t) })
-	offsetVector = ir.One("offsets", nonZeroRank.Of(ir.AnyOf(ir.AnyInt, ir.IndexOnly)))
-	readBase     = ir.One("base", ir.RankedMemRef).With(ir.Reads)
-	writtenBase  = ir.One("base", ir.RankedMemRef).With(ir.Writes)
+	verifyIndexCount = shapes.VerifyIndices("base")
+	fixedMask        = maskVector.Where("and that is not scalable", func(t ir.Type) bool { return !isScalable(t) })
+	offsetVector     = ir.One("offsets", nonZeroRank.Of(ir.AnyOf(ir.AnyInt, ir.IndexOnly)))
+	readBase         = ir.One("base", ir.RankedMemRef).With(ir.Reads)
+	writtenBase      = ir.One("base", ir.RankedMemRef).With(ir.Writes)
 )
 
 var load = &ir.OpDef{
@@ -31,7 +27,7 @@ var load = &ir.OpDef{
 	Summary:  "Reads a box of a memref into a vector.",
 	Operands: []ir.ValueSpec{readBase, indices},
 	Results:  anyResult,
-	Attrs:    plainAccessAttrs,
+	Attrs:    access.Attrs,
 	Format:   "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
 	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Result(0))) },
 }
@@ -40,7 +36,7 @@ var store = &ir.OpDef{
 	Name:     "vector.store",
 	Summary:  "Writes a vector to a box of a memref.",
 	Operands: []ir.ValueSpec{ir.One("valueToStore", ir.AnyVector), writtenBase, indices},
-	Attrs:    plainAccessAttrs,
+	Attrs:    access.Attrs,
 	Format:   "$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)",
 	Verify:   func(op *ir.Op) error { return verifyPlainAccess(op, typeOf(op.Named("valueToStore"))) },
 }
@@ -51,9 +47,13 @@ var (
 		"Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
 	expandLoad = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.",
 		fixedMask)
+	gather = atOffsets(maskedLoad("vector.gather", "Reads each element whose mask is set from its own offset.",
+		maskVector))
 	maskedStoreOp = maskedStore("vector.maskedstore", "Writes the elements whose mask is set.", maskVector)
 	compressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.",
 		fixedMask)
+	scatter = atOffsets(maskedStore("vector.scatter", "Writes each element whose mask is set to its own offset.",
+		maskVector))
 )
 
 func maskedLoad(name, summary string, mask ir.TypeKind) *ir.OpDef {
@@ -61,11 +61,11 @@ func maskedLoad(name, summary string, mask ir.TypeKind) *ir.OpDef {
 		Name: name, Summary: summary,
 		Operands:  []ir.ValueSpec{readBase, indices, ir.One("mask", mask), ir.One("pass_thru", nonZeroRank)},
 		Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
-		Attrs:     []ir.AttrSpec{alignment},
+		Attrs:     []ir.AttrSpec{access.Alignment},
 		TypeRules: ir.SameType("result", "pass_thru"),
 		Format: "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` " +
 			"type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
-		Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "result", "mask") },
+		Verify: verifyMaskedAccess,
 	}
 }
 
@@ -73,38 +73,26 @@ func maskedStore(name, summary string, mask ir.TypeKind) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, Summary: summary,
 		Operands: []ir.ValueSpec{writtenBase, indices, ir.One("mask", mask), ir.One("valueToStore", nonZeroRank)},
-		Attrs:    []ir.AttrSpec{alignment},
+		Attrs:    []ir.AttrSpec{access.Alignment},
 		Format: "$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` " +
 			"type($valueToStore)",
-		Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "valueToStore", "mask") },
+		Verify: verifyMaskedAccess,
 	}
 }
 
-var gather = &ir.OpDef{
-	Name:    "vector.gather",
-	Summary: "Reads each element whose mask is set from its own offset.",
-	Operands: []ir.ValueSpec{transferBase.With(ir.Reads), indices, offsetVector, ir.One("mask",
-		maskVector), ir.One("pass_thru", nonZeroRank)},
-	Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
-	Attrs:     []ir.AttrSpec{alignment},
-	TypeRules: ir.SameType("result", "pass_thru"),
-	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $pass_thru attr-dict `:` " +
-		"type($base) `,` type($offsets) `,` type($mask) `,` type($pass_thru) `into` type($result)",
-	Verify: func(op *ir.Op) error { return verifyMaskedAccess(op, "result", "mask", "offsets") },
-}
-
-var scatter = &ir.OpDef{
-	Name:    "vector.scatter",
-	Summary: "Writes each element whose mask is set to its own offset.",
-	Operands: []ir.ValueSpec{transferBase.With(ir.Writes), indices, offsetVector, ir.One("mask",
-		maskVector), ir.One("valueToStore", nonZeroRank)},
-	Results: []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)},
-	Attrs:   []ir.AttrSpec{alignment},
-	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $valueToStore attr-dict `:` " +
-		"type($base) `,` type($offsets) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
-	Verify: func(op *ir.Op) error {
-		return cmp.Or(verifyMaskedAccess(op, "valueToStore", "mask", "offsets"), verifyUpdatedTensor(op))
-	},
+// atOffsets gives a masked access an offset for each element. Its base may then be a tensor, of which a write gives
+// the updated copy.
+func atOffsets(def *ir.OpDef) *ir.OpDef {
+	def.Operands[0].Type = transferBase.Type
+	def.Operands = slices.Insert(def.Operands, def.OperandIndex("mask"), offsetVector)
+	def.Format = strings.Replace(def.Format, "`,` $mask", "`[` $offsets `]` `,` $mask", 1)
+	def.Format = strings.Replace(def.Format, "type($mask)", "type($offsets) `,` type($mask)", 1)
+	if def.Results == nil {
+		def.Results = []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)}
+		def.Format += " (`->` type($result)^)?"
+		def.Verify = func(op *ir.Op) error { return cmp.Or(verifyMaskedAccess(op), verifyUpdatedTensor(op)) }
+	}
+	return def
 }
 
 func registerMemory(d *ir.Dialect) {
@@ -120,13 +108,6 @@ func registerMemory(d *ir.Dialect) {
 		rewrite.Patterns(knownMask("ScatterFolder", nil), consecutiveOffsets("FoldContiguousScatter", maskedStoreOp)))
 }
 
-func verifyIndexCount(op *ir.Op) error {
-	if got, want := len(op.Group("indices")), ir.DimsOf(op.Named("base").Type()).Rank(); got != want {
-		return fmt.Errorf("needs %d indices, not %d", want, got)
-	}
-	return nil
-}
-
 func verifyPlainAccess(op *ir.Op, t *ir.VectorType) error {
 	base := op.Named("base").Type().(*ir.MemRefType)
 	switch {
@@ -140,12 +121,14 @@ func verifyPlainAccess(op *ir.Op, t *ir.VectorType) error {
 	return verifyIndexCount(op)
 }
 
-// verifyMaskedAccess checks the vector that op moves against the base, and against the others that go with it.
-func verifyMaskedAccess(op *ir.Op, moved string, others ...string) error {
-	t := typeOf(op.Named(moved))
-	for _, name := range others {
-		if other := typeOf(op.Named(name)); !slices.Equal(other.Shape, t.Shape) {
-			return fmt.Errorf("needs '%s' of the same shape as %v, not %v", name, t, other)
+// verifyMaskedAccess checks the last operand, which is like the vector that op moves, against the base, and against
+// the mask and offsets before it.
+func verifyMaskedAccess(op *ir.Op) error {
+	specs := op.Def().Operands
+	moved := specs[len(specs)-1].Name
+	for _, spec := range specs[op.Def().OperandIndex("indices")+1:] {
+		if t, other := typeOf(op.Named(moved)), typeOf(op.Named(spec.Name)); !slices.Equal(other.Shape, t.Shape) {
+			return fmt.Errorf("needs '%s' of the same shape as %v, not %v", spec.Name, t, other)
 		}
 	}
 	return cmp.Or(sameElements(op, "base", moved), verifyIndexCount(op))

@@ -5,8 +5,6 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
-	"github.com/irexplorer/irexplorer/ir/dialect/memref"
-	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -15,10 +13,9 @@ var baseOfCast = rewrite.Fold{
 	Summary: "An access needs no cast of its memref, nor one that hides sizes of the tensor that it reads.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		base := op.Named("base")
-		source := uncastTensor(base)
-		if cast := base.DefinedBy(memref.Cast); cast != nil && ir.RankedMemRef.Allows(cast.Operand(0).Type()) {
-			source = cast.Operand(0)
-		} else if source == nil || !op.Is(TransferRead) {
+		source := ir.Uncast(base)
+		if source == nil || !ir.RankedMemRef.Allows(source.Type()) &&
+			(!op.Is(TransferRead) || shapes.MorePrecise(base) == nil) {
 			return f.Decline(notFrom, base, "cast that it can do without")
 		}
 		if (op.Is(load) || op.Is(store)) && !hasContiguousRows(source.Type().(*ir.MemRefType)) {
@@ -26,16 +23,6 @@ var baseOfCast = rewrite.Fold{
 		}
 		return f.InPlace(func() { op.SetGroup("base", source) })
 	},
-}
-
-// uncastTensor returns the source of a tensor.cast that only hides sizes, or nil.
-func uncastTensor(v *ir.Value) *ir.Value {
-	cast := v.DefinedBy(tensor.Cast)
-	if cast == nil || shapes.Of(cast.Operand(0)).Unranked ||
-		!shapes.KeepsStatic(shapes.Of(v).Shape, shapes.Of(cast.Operand(0)).Shape) {
-		return nil
-	}
-	return cast.Operand(0)
 }
 
 // knownMask is the pattern for an access whose mask is all clear or, if it has a plain form, all set.
@@ -65,8 +52,7 @@ func knownMask(name string, plain *ir.OpDef) rewrite.Pattern {
 			if plain == store {
 				operands = slices.Insert(operands, 0, vector)
 			}
-			return rw.Replace(op,
-				rw.Create(&ir.State{Def: plain, Operands: operands, Types: op.ResultTypes()}).Results()...)
+			return become(rw, op, plain, operands...)
 		},
 	}
 }
@@ -88,9 +74,7 @@ func consecutiveOffsets(name string, masked *ir.OpDef) rewrite.Pattern {
 				return rw.Decline("%v is not known to be 0, 1, 2 and so on", offsets)
 			}
 			at := op.NamedUse("offsets").Index()
-			operands := slices.Delete(op.Operands(), at, at+1)
-			return rw.Replace(op,
-				rw.Create(&ir.State{Def: masked, Operands: operands, Types: op.ResultTypes()}).Results()...)
+			return become(rw, op, masked, slices.Delete(op.Operands(), at, at+1)...)
 		},
 	}
 }

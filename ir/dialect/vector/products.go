@@ -10,6 +10,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -40,7 +41,9 @@ var contract = &ir.OpDef{
 	},
 	Traits:    ir.Pure,
 	TypeRules: ir.SameType("result", "acc"),
-	Verify:    verifyContract,
+	Format: "custom<Traits>($indexing_maps, $iterator_types, $kind) $lhs `,` $rhs `,` $acc attr-dict " +
+		"`:` type($lhs) `,` type($rhs) `into` type($result)",
+	Verify: verifyContract,
 }
 
 var outerProduct = &ir.OpDef{
@@ -52,6 +55,7 @@ var outerProduct = &ir.OpDef{
 	Attrs:     []ir.AttrSpec{defaultKind},
 	Traits:    ir.Pure,
 	TypeRules: []ir.TypeRule{{From: "result", To: "acc"}},
+	Format:    "$lhs `,` $rhs (`,` $acc^)? `` custom<Factors>(attr-dict)",
 	Verify: func(op *ir.Op) error {
 		lhs, rhs := op.Operand(0).Type(), op.Operand(1).Type()
 		switch {
@@ -60,19 +64,19 @@ var outerProduct = &ir.OpDef{
 		case isScalable(lhs) && isVector(rhs) && !isScalable(rhs):
 			return errors.New("can have a scalable first operand only if the second is scalable too")
 		}
-		return cmp.Or(sameElements(op, "lhs", "rhs"), expectResult(op, outerType(lhs, rhs)), verifyKind(op))
+		return cmp.Or(sameElements(op, "lhs", "rhs"), require.Result(op, outerType(lhs, rhs)), verifyKind(op))
 	},
 }
 
 func registerProducts(d *ir.Dialect) {
 	d.Add(fma)
-	d.Add(contract, asm.Custom(parseContract, printContract), maskedBy(func(op *ir.Op) ir.Type {
+	d.Add(contract, asm.Directive("Traits", parseTraits, printTraits), maskedBy(func(op *ir.Op) ir.Type {
 		space, _ := iterationSpace(op) // The op was verified.
 		return vectorOf(space, ir.I1)
 	}), rewrite.Patterns(
 		addIntoContraction("CanonicalizeContractAdd<AddIOp>", arith.AddI),
 		addIntoContraction("CanonicalizeContractAdd<AddFOp>", arith.AddF)))
-	d.Add(outerProduct, asm.Custom(parseOuterProduct, printOuterProduct), maskedBy(resultMask))
+	d.Add(outerProduct, asm.Directive("Factors", parseFactors, printFactors), maskedBy(resultMask))
 }
 
 func resultMask(op *ir.Op) ir.Type { return maskFor(op.Type()) }
@@ -143,86 +147,28 @@ func verifyContract(op *ir.Op) error {
 	for _, iterator := range maps[2].Results() {
 		dims = append(dims, space[iterator.Position()])
 	}
-	return cmp.Or(sameElements(op, "lhs", "rhs"), expectResult(op, vectorOrScalar(dims, ir.ElemOf(op.Type()))),
+	return cmp.Or(sameElements(op, "lhs", "rhs"), require.Result(op, vectorOrScalar(dims, ir.ElemOf(op.Type()))),
 		verifyKind(op))
-}
-
-func parseContract(p *asm.OpParser) {
-	traits, ok := p.Attr().(*ir.DictAttr)
-	if !ok {
-		p.FailAt(p.Start(), "expected a dictionary with indexing_maps and iterator_types")
-	}
-	operands := p.Operands()
-	for _, a := range traits.Entries {
-		p.SetAttr(a.Name, a.Value)
-	}
-	p.AttrDict()
-	p.Expect(":")
-	types := p.Types()
-	p.Expect("into")
-	p.AddTypes("result", p.Type())
-	names, ok := traits.Get("iterator_types").(*ir.ArrayAttr)
-	if !ok || len(operands) != 3 || len(types) != 2 {
-		p.FailAt(p.Start(), "'vector.contract' needs iterator_types, three operands and the types of the first two")
-	}
-	iterators := slices.Clone(names.Elems)
-	for i, a := range iterators {
-		if name, ok := a.(ir.StringAttr); ok {
-			if kind, known := iteratorTypes.Lookup(name.Value); known {
-				iterators[i] = iteratorTypes.Attr(kind)
-			}
-		}
-	}
-	p.SetAttr("iterator_types", ir.Array(iterators...))
-	addFactors(p, operands, types[0], types[1])
-}
-
-func addFactors(p *asm.OpParser, operands []asm.Operand, lhs, rhs ir.Type) {
-	p.AddOperands("lhs", operands[0])
-	p.AddOperands("rhs", operands[1])
-	p.AddOperands("acc", operands[2:]...)
-	p.AddTypes("lhs", lhs)
-	p.AddTypes("rhs", rhs)
-}
-
-func printContract(p *asm.Printer, op *ir.Op) {
-	var names []ir.Attr
-	for _, kind := range iteratorsOf(op) {
-		name, _ := iteratorTypes.Keywords(iteratorTypes.Value(kind))
-		names = append(names, ir.String(name))
-	}
-	p.Str(" ")
-	p.Dict([]ir.NamedAttr{
-		ir.Named("indexing_maps", op.Attr("indexing_maps")), ir.Named("iterator_types", ir.Array(names...)),
-		ir.Named("kind", op.Attr("kind")),
-	})
-	p.Str(" ")
-	p.Values(op.Operands())
-	p.AttrDict(op, "indexing_maps", "iterator_types", "kind")
-	p.Printf(" : %v, %v into %v", op.Operand(0).Type(), op.Operand(1).Type(), op.Type())
 }
 
 func outerType(lhs, rhs ir.Type) ir.Type {
 	return vectorOf(append(dimsOf(lhs), dimsOf(rhs)...), ir.ElemOf(lhs))
 }
 
-func parseOuterProduct(p *asm.OpParser) {
-	operands := p.Operands()
+// parseFactors reads the attributes and the types of the two factors, from which that of the result follows.
+func parseFactors(p *asm.OpParser, _ []string) {
 	p.AttrDict()
 	p.Expect(":")
-	lhs := p.Type()
+	lhs := asm.TypeOf[*ir.VectorType](p.Parser, "a vector")
 	p.Expect(",")
 	rhs := p.Type()
-	if len(operands) < 2 || len(operands) > 3 || !isVector(lhs) {
-		p.FailAt(p.Start(), "'vector.outerproduct' needs two or three operands, of which the first is a vector")
-	}
-	addFactors(p, operands, lhs, rhs)
+	p.AddTypes("lhs", lhs)
+	p.AddTypes("rhs", rhs)
 	p.AddTypes("result", outerType(lhs, rhs))
 }
 
-func printOuterProduct(p *asm.Printer, op *ir.Op) {
-	p.Str(" ")
-	p.Values(op.Operands())
+// printFactors shows even the default kind if there is an accumulator.
+func printFactors(p *asm.Printer, op *ir.Op, _ []string) {
 	if op.Named("acc") != nil {
 		p.Str(" ")
 		p.Dict(op.Attrs())
@@ -230,4 +176,32 @@ func printOuterProduct(p *asm.Printer, op *ir.Op) {
 		p.AttrDict(op)
 	}
 	p.Printf(" : %v, %v", op.Operand(0).Type(), op.Operand(1).Type())
+}
+
+// parseTraits reads the attributes of a contraction, among which the iterators are spelled as strings.
+func parseTraits(p *asm.OpParser, _ []string) {
+	for _, a := range asm.AttrOf[*ir.DictAttr](p.Parser, "a dictionary with indexing_maps and iterator_types").Entries {
+		if names, ok := a.Value.(*ir.ArrayAttr); ok && a.Name == "iterator_types" {
+			iterators := slices.Clone(names.Elems)
+			for i, elem := range iterators {
+				name, _ := elem.(ir.StringAttr)
+				if kind, known := iteratorTypes.Lookup(name.Value); known {
+					iterators[i] = iteratorTypes.Attr(kind)
+				}
+			}
+			a.Value = ir.Array(iterators...)
+		}
+		p.SetAttr(a.Name, a.Value)
+	}
+}
+
+func printTraits(p *asm.Printer, op *ir.Op, _ []string) {
+	var names []ir.Attr
+	for _, kind := range iteratorsOf(op) {
+		names = append(names, ir.String(iteratorTypes.Cases[iteratorTypes.Value(kind)].Keyword))
+	}
+	p.Dict([]ir.NamedAttr{
+		ir.Named("indexing_maps", op.Attr("indexing_maps")), ir.Named("iterator_types", ir.Array(names...)),
+		ir.Named("kind", op.Attr("kind")),
+	})
 }

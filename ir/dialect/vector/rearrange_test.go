@@ -12,6 +12,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/builtin"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -143,7 +144,7 @@ func (c chain) extend(v *ir.Value) *ir.Value {
 }
 
 func allElements(v *ir.Value) (elements []string) {
-	for at := range positions(shapeOf(v.Type())) {
+	for at := range interp.Positions(shapeOf(v.Type())) {
 		elements = append(elements, elementAt(v, at))
 	}
 	return elements

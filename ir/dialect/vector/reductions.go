@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -74,7 +75,7 @@ var Reduction = &ir.OpDef{
 		if source.Rank() > 1 {
 			return fmt.Errorf("reduces one dimension, but %v has %d; use vector.multi_reduction", source, source.Rank())
 		}
-		return cmp.Or(expectResult(op, source.Elem), verifyKind(op))
+		return cmp.Or(require.Result(op, source.Elem), verifyKind(op))
 	},
 }
 
@@ -94,13 +95,13 @@ var multiReduction = &ir.OpDef{
 				return fmt.Errorf("reduces dimension %d, which %v does not have", d, source)
 			}
 		}
-		return expectResult(op, vectorOrScalar(without(dimsOf(source), reduced...), source.Elem))
+		return require.Result(op, vectorOrScalar(without(dimsOf(source), reduced...), source.Elem))
 	},
 }
 
-func without(dims []dim, dropped ...int64) []dim {
-	var kept []dim
-	for i, d := range dims {
+// without leaves out the entries for some dimensions.
+func without[T any](entries []T, dropped ...int64) (kept []T) {
+	for i, d := range entries {
 		if !slices.Contains(dropped, int64(i)) {
 			kept = append(kept, d)
 		}

@@ -3,7 +3,10 @@ package vector
 import (
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/apfloat"
+	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -32,7 +35,7 @@ func unlessMasked(rw *rewrite.Rewriter, mask, total, acc *ir.Value) *ir.Value {
 	if mask == nil {
 		return total
 	}
-	return rw.Value(arith.Select, total.Type(), []*ir.Value{mask, total, acc})
+	return arith.Choose(rw, mask, total, acc)
 }
 
 var reduceOneElement = rewrite.Pattern{
@@ -96,14 +99,9 @@ func addIntoContraction(name string, add *ir.OpDef) rewrite.Pattern {
 	}
 }
 
+// isZero holds for 0 and +0.0, and their splats.
 func isZero(v *ir.Value) bool {
 	a := ir.ConstantOf(v)
-	if element := splatOf(a); element != nil {
-		a = element
-	}
-	if t := ir.ElemOf(v.Type()); ir.Is[*ir.FloatType](t) {
-		return a == ir.Attr(ir.FloatOf(t, 0))
-	}
-	n, ok := a.(ir.IntAttr)
-	return ok && n.Value.IsZero()
+	isPlusZero := func(x apfloat.Float) bool { return x.IsZero() && !x.IsNegative() }
+	return scalar.Is(a, apint.Int.IsZero) || scalar.IsFloat(a, isPlusZero)
 }

@@ -7,32 +7,34 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-const castFormat = "$source attr-dict `:` type($source) `to` type($result)"
+var anyResult = []ir.ValueSpec{ir.One("result", ir.AnyVector)}
 
+// The ops that make a vector of another type.
 var (
-	anySource = []ir.ValueSpec{ir.One("source", ir.AnyVector)}
-	anyResult = []ir.ValueSpec{ir.One("result", ir.AnyVector)}
+	Broadcast = conversion("vector.broadcast",
+		"Repeats a scalar or a vector along new leading dimensions and along those of size 1.",
+		ir.AnyType, verifyBroadcast)
+	ShapeCast = conversion("vector.shape_cast", "The same elements, in the same order, in another shape.",
+		ir.AnyVector, verifyShapeCast)
+	bitCast = conversion("vector.bitcast", "The same bits, cut into other elements along the last dimension.",
+		ir.AnyVector, verifyBitCast)
 )
 
-// Broadcast is vector.broadcast.
-var Broadcast = &ir.OpDef{
-	Name:     "vector.broadcast",
-	Summary:  "Repeats a scalar or a vector along new leading dimensions and along those of size 1.",
-	Operands: []ir.ValueSpec{ir.One("source", ir.AnyType)},
-	Results:  anyResult,
-	Traits:   ir.Pure,
-	Format:   castFormat,
-	Verify: func(op *ir.Op) error {
-		if from := op.Operand(0).Type(); !CanBroadcast(from, op.Type()) {
-			return fmt.Errorf(
-				"cannot stretch %v to %v: the elements must agree, and each trailing dimension be the same or 1", from,
-				op.Type())
-		}
-		return nil
-	},
+func conversion(name, summary string, source ir.TypeKind, verify func(*ir.Op) error) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary, Operands: []ir.ValueSpec{ir.One("source", source)}, Results: anyResult,
+		Traits: ir.Pure, Format: "$source attr-dict `:` type($source) `to` type($result)", Verify: verify,
+	}
+}
+
+func verifyBroadcast(op *ir.Op) error {
+	const fault = "cannot stretch %v to %v: the elements must agree, and each trailing dimension be the same or 1"
+	return require.That(CanBroadcast(op.Operand(0).Type(), op.Type()), fault, op.Operand(0).Type(), op.Type())
 }
 
 // CanBroadcast reports whether vector.broadcast can make to of from.
@@ -46,50 +48,31 @@ func CanBroadcast(from, to ir.Type) bool {
 		slices.EqualFunc(have, want[len(want)-len(have):], func(a, b dim) bool { return a == b || a == unitDim })
 }
 
-// ShapeCast is vector.shape_cast.
-var ShapeCast = &ir.OpDef{
-	Name:     "vector.shape_cast",
-	Summary:  "The same elements, in the same order, in another shape.",
-	Operands: anySource,
-	Results:  anyResult,
-	Traits:   ir.Pure,
-	Format:   castFormat,
-	Verify: func(op *ir.Op) error {
-		from, to := typeOf(op.Operand(0)), typeOf(op.Result(0))
-		switch {
-		case from.NumElements() != to.NumElements():
-			return fmt.Errorf("has %d elements in its source, but %d in its result", from.NumElements(),
-				to.NumElements())
-		case countScalable(from) != countScalable(to):
-			return fmt.Errorf("has %d scalable dimensions in its source, but %d in its result", countScalable(from),
-				countScalable(to))
-		}
-		return sameElements(op, "source", "result")
-	},
+func verifyShapeCast(op *ir.Op) error {
+	switch from, to := typeOf(op.Operand(0)), typeOf(op.Result(0)); {
+	case from.NumElements() != to.NumElements():
+		return fmt.Errorf("has %d elements in its source, but %d in its result", from.NumElements(), to.NumElements())
+	case countScalable(from) != countScalable(to):
+		return fmt.Errorf("has %d scalable dimensions in its source, but %d in its result", countScalable(from),
+			countScalable(to))
+	}
+	return sameElements(op, "source", "result")
 }
 
 func countScalable(t *ir.VectorType) int {
 	return len(slices.DeleteFunc(dimsOf(t), func(d dim) bool { return !d.scalable }))
 }
 
-var bitCast = &ir.OpDef{
-	Name:     "vector.bitcast",
-	Summary:  "The same bits, cut into other elements along the last dimension.",
-	Operands: anySource,
-	Results:  anyResult,
-	Traits:   ir.Pure,
-	Format:   castFormat,
-	Verify: func(op *ir.Op) error {
-		from, to := typeOf(op.Operand(0)), typeOf(op.Result(0))
-		outer := max(from.Rank()-1, 0)
-		if from.Rank() != to.Rank() || !slices.Equal(from.Shape[:outer], to.Shape[:outer]) {
-			return errors.New("may change the size of the last dimension only")
-		}
-		if rowBits(from) != rowBits(to) {
-			return fmt.Errorf("has rows of %d bits in its source, but of %d in its result", rowBits(from), rowBits(to))
-		}
-		return nil
-	},
+func verifyBitCast(op *ir.Op) error {
+	from, to := typeOf(op.Operand(0)), typeOf(op.Result(0))
+	outer := max(from.Rank()-1, 0)
+	if from.Rank() != to.Rank() || !slices.Equal(from.Shape[:outer], to.Shape[:outer]) {
+		return errors.New("may change the size of the last dimension only")
+	}
+	if rowBits(from) != rowBits(to) {
+		return fmt.Errorf("has rows of %d bits in its source, but of %d in its result", rowBits(from), rowBits(to))
+	}
+	return nil
 }
 
 // rowBits is the number of bits in the last dimension of a vector, or in a scalar. An element whose width only a data
@@ -118,7 +101,7 @@ var transpose = &ir.OpDef{
 		if len(order) != source.Rank() || !isPermutation(order) {
 			return fmt.Errorf("must name each of the %d dimensions of %v once, not %v", source.Rank(), source, order)
 		}
-		return expectResult(op, vectorOf(permuted(dimsOf(source), order), source.Elem))
+		return require.Result(op, vectorOf(permuted(dimsOf(source), order), source.Elem))
 	},
 }
 
@@ -150,7 +133,7 @@ var shuffle = &ir.OpDef{
 				return fmt.Errorf("picks row %d of %d", row, rows)
 			}
 		}
-		return expectResult(op, shuffledType(a, len(mask)))
+		return require.Result(op, shuffledType(a, len(mask)))
 	},
 }
 
@@ -172,7 +155,7 @@ var interleave = &ir.OpDef{
 	Results:  []ir.ValueSpec{ir.One("result", nonZeroRank)},
 	Traits:   ir.Pure | ir.SameOperandTypes,
 	Format:   "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)",
-	Verify:   func(op *ir.Op) error { return expectResult(op, doubled(op.Operand(0).Type())) },
+	Verify:   func(op *ir.Op) error { return require.Result(op, doubled(op.Operand(0).Type())) },
 }
 
 var deinterleave = &ir.OpDef{
@@ -201,14 +184,12 @@ func doubled(t ir.Type) ir.Type {
 }
 
 var typeCast = &ir.OpDef{
-	Name:    "vector.type_cast",
-	Summary: "Views a memref of scalars as a memref of vectors.",
-	Operands: []ir.ValueSpec{ir.One("memref", ir.AnyMemRef.Where("of static shape", func(t ir.Type) bool {
-		return ir.DimsOf(t).IsStatic()
-	}))},
-	Results: []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
-	Traits:  ir.Pure,
-	Format:  "$memref attr-dict `:` type($memref) `to` type($result)",
+	Name:     "vector.type_cast",
+	Summary:  "Views a memref of scalars as a memref of vectors.",
+	Operands: []ir.ValueSpec{ir.One("memref", shapes.Static(ir.AnyMemRef))},
+	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
+	Traits:   ir.Pure,
+	Format:   "$memref attr-dict `:` type($memref) `to` type($result)",
 	Verify: func(op *ir.Op) error {
 		from, to := op.Operand(0).Type().(*ir.MemRefType), op.Type().(*ir.MemRefType)
 		switch {

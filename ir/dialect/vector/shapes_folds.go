@@ -3,7 +3,6 @@ package vector
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
@@ -21,7 +20,7 @@ var broadcastOfShapeCast = rules.After(ShapeCast).Fold("BroadcastOfShapeCast",
 			!CanBroadcast(cast.Operand(0).Type(), op.Type()) {
 			return f.Decline("%v changes more than the broadcast can", cast)
 		}
-		return readInstead(f, op, cast.Operand(0))
+		return rules.ReadInstead(f, op, cast.Operand(0))
 	})
 
 var broadcastNumber = rewrite.Fold{
@@ -45,7 +44,7 @@ var broadcastTwice = rules.After(Broadcast).Pattern("BroadcastFolder",
 var castTwice = rules.Twice.Fold("CastOfCast",
 	"Two casts of one kind in a row become one.",
 	func(f *rewrite.Folding, op, first *ir.Op) rewrite.Result {
-		return readInstead(f, op, first.Operand(0))
+		return rules.ReadInstead(f, op, first.Operand(0))
 	})
 
 var shapeCastOfTranspose = rules.After(transpose).Fold("ShapeCastOfTranspose",
@@ -54,7 +53,7 @@ var shapeCastOfTranspose = rules.After(transpose).Fold("ShapeCastOfTranspose",
 		if !keepsOrder(transpose) {
 			return f.Decline(notFrom, op.Operand(0), "transpose that keeps the order of the elements")
 		}
-		return readInstead(f, op, transpose.Operand(0))
+		return rules.ReadInstead(f, op, transpose.Operand(0))
 	})
 
 var shapeCastConstant = rewrite.Fold{
@@ -69,14 +68,9 @@ var shapeCastConstant = rewrite.Fold{
 	},
 }
 
-var shapeCastOfMask = rewrite.Pattern{
-	Name:    "ShapeCastCreateMaskFolderTrailingOneDim",
-	Summary: "Dropping a mask's last dimensions, of size 1 and set, gives a mask with fewer bounds.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		mask := op.Operand(0).Op()
-		if !mask.Is(CreateMask) && !mask.Is(ConstantMask) {
-			return rw.Decline(notFrom, op.Operand(0), "vector.create_mask or vector.constant_mask")
-		}
+var shapeCastOfMask = rules.After(CreateMask, ConstantMask).Pattern("ShapeCastCreateMaskFolderTrailingOneDim",
+	"Dropping a mask's last dimensions, of size 1 and set, gives a mask with fewer bounds.",
+	func(rw *rewrite.Rewriter, op, mask *ir.Op) rewrite.Result {
 		dims := dimsOf(mask.Type())
 		rank := len(dims)
 		for rank > 1 && dims[rank-1] == unitDim {
@@ -94,8 +88,7 @@ var shapeCastOfMask = rewrite.Pattern{
 			}
 		}
 		return become(rw, op, CreateMask, mask.Operands()[:rank]...)
-	},
-}
+	})
 
 var shapeCastOfBroadcast = rules.After(Broadcast).Pattern("ShapeCastBroadcastFolder",
 	"A broadcast and a shape cast become one of them, if that alone puts each element in the same place.",
@@ -157,10 +150,6 @@ var bitCastSplat = rewrite.Fold{
 		narrow, wide := ir.BitWidth(from), ir.BitWidth(to.Elem)
 		if narrow == 0 || narrow >= wide || wide%narrow != 0 {
 			return f.Decline("an element of the result is not made of several of the source")
-		}
-		if narrow%8 == 0 {
-			return f.Constant(ir.DenseFromBytes(to,
-				strings.Repeat(string(ir.AppendElement(nil, element)), wide/narrow)))
 		}
 		data, joined := ir.AppendElement(nil, element), make([]byte, ir.ElementBytes(to.Elem))
 		for bit := range wide {

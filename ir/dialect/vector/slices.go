@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -35,7 +36,7 @@ var ExtractStridedSlice = &ir.OpDef{
 		if err := verifyBox(op, box, source); err != nil {
 			return err
 		}
-		return expectResult(op, vectorOf(box, source.Elem))
+		return require.Result(op, vectorOf(box, source.Elem))
 	},
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
+	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -35,14 +36,11 @@ func (b box) compare(other box) (all, some bool) {
 // insertHolding returns the insert of a slice, in the chain that makes v, that last wrote all of a box, or nil.
 func insertHolding(v *ir.Value, wanted box) *ir.Op {
 	seen := map[*ir.Op]bool{} // A graph region may have a cycle.
-	for op := v.DefinedBy(InsertStridedSlice); op != nil &&
-		!seen[op]; op = op.Named("dest").DefinedBy(InsertStridedSlice) {
+	for op := v.Op(); op.Is(InsertStridedSlice) && !seen[op]; op = op.Named("dest").Op() {
 		seen[op] = true
-		all, some := boxOf(op).compare(wanted)
-		if all {
+		if all, some := boxOf(op).compare(wanted); all {
 			return op
-		}
-		if some {
+		} else if some {
 			break
 		}
 	}
@@ -83,7 +81,7 @@ var sliceOfConstant = rewrite.Fold{
 		}
 		var elements []ir.Attr
 		slice := boxOf(op)
-		for position := range positions(slice.sizes) {
+		for position := range interp.Positions(slice.sizes) {
 			elements = append(elements,
 				source.At(int(linear(shifted(position, slice.offsets, 1), shapeOf(source.Type)))))
 		}
@@ -98,9 +96,9 @@ var sliceOfCreateMask = rules.After(CreateMask).Pattern("StridedSliceCreateMaskF
 		for d, offset := range op.IntsAttr("offsets") {
 			// Next to the most negative index, the subtraction would wrap around.
 			if n, known := ir.ConstantInt(bounds[d]); offset > 0 && (!known || n < 0) {
-				bounds[d] = rw.Value(arith.MaxSI, ir.Index, []*ir.Value{bounds[d], arith.ConstIndex(rw, 0)})
+				bounds[d] = arith.Binary(rw, arith.MaxSI, bounds[d], arith.ConstIndex(rw, 0))
 			}
-			bounds[d] = rw.Value(arith.SubI, ir.Index, []*ir.Value{bounds[d], arith.ConstIndex(rw, offset)})
+			bounds[d] = arith.Binary(rw, arith.SubI, bounds[d], arith.ConstIndex(rw, offset))
 		}
 		return become(rw, op, CreateMask, bounds...)
 	})
@@ -175,7 +173,7 @@ var insertConstantSlice = rewrite.Pattern{
 			return rw.Decline(tooLargeToCopy, op.Named("dest"))
 		}
 		elements, slice := elementsOf(dest), boxOf(op)
-		for position := range positions(slice.sizes) {
+		for position := range interp.Positions(slice.sizes) {
 			elements[linear(shifted(position, slice.offsets, 1), shapeOf(op.Type()))] = part.At(
 				int(linear(position, slice.sizes)))
 		}

@@ -22,20 +22,17 @@ var (
 
 // TransferRead is vector.transfer_read.
 var TransferRead = &ir.OpDef{
-	Name:     "vector.transfer_read",
-	Summary:  "Reads a box of a memref or tensor into a vector, with padding where it lies outside.",
-	Operands: []ir.ValueSpec{transferBase, indices, ir.One("padding", ir.AnyType), ir.Optional("mask", maskVector)},
-	Results:  []ir.ValueSpec{ir.One("vector", ir.AnyVector)},
-	Attrs:    transferAttrs,
-	Traits:   ir.SegmentedOperands | ir.Speculatable,
-	Effects:  effectOnMemRef(ir.Reads),
-	Trap:     transferTrap,
-	Verify: func(op *ir.Op) error {
-		if got, want := op.Named("padding").Type(), ir.ElemOf(op.Named("base").Type()); got != want {
-			return fmt.Errorf("needs padding of type %v, not %v", want, got)
-		}
-		return Transfer{op}.verify()
-	},
+	Name:      "vector.transfer_read",
+	Summary:   "Reads a box of a memref or tensor into a vector, with padding where it lies outside.",
+	Operands:  []ir.ValueSpec{transferBase, indices, ir.One("padding", ir.AnyType), ir.Optional("mask", maskVector)},
+	Results:   []ir.ValueSpec{ir.One("vector", ir.AnyVector)},
+	Attrs:     transferAttrs,
+	Traits:    ir.SegmentedOperands | ir.Speculatable,
+	Effects:   effectOnMemRef(ir.Reads),
+	Trap:      transferTrap,
+	TypeRules: []ir.TypeRule{shapes.ElementRule("base", "padding")},
+	Format:    "$base `[` $indices `]` `,` $padding (`,` $mask^)? `` custom<Rest>(attr-dict)",
+	Verify:    func(op *ir.Op) error { return Transfer{op}.verify() },
 }
 
 // TransferWrite is vector.transfer_write.
@@ -48,6 +45,7 @@ var TransferWrite = &ir.OpDef{
 	Traits:   ir.SegmentedOperands | ir.Speculatable,
 	Effects:  effectOnMemRef(ir.Writes),
 	Trap:     transferTrap,
+	Format:   "$vector `,` $base `[` $indices `]` (`,` $mask^)? `` custom<Rest>(attr-dict)",
 	Verify: func(op *ir.Op) error {
 		t := Transfer{op}
 		if err := t.verify(); err != nil {
@@ -64,9 +62,10 @@ func registerTransfers(d *ir.Dialect) {
 	masked := maskedBy(func(op *ir.Op) ir.Type {
 		return transferMaskType(Transfer{op}.VectorType(), Transfer{op}.Map())
 	})
-	d.Add(TransferRead, asm.Custom(parseTransferRead, printTransfer), masked, ir.ImplementsIf(transferSubset),
+	rest := asm.Directive("Rest", parseRest, printRest)
+	d.Add(TransferRead, rest, masked, ir.ImplementsIf(transferSubset),
 		rewrite.Folds(readAfterWrite, provenInBounds, fullMask, baseOfCast), rewrite.Patterns(readToBroadcast))
-	d.Add(TransferWrite, asm.Custom(parseTransferWrite, printTransfer), masked,
+	d.Add(TransferWrite, rest, masked,
 		ir.ImplementsIf(transferSubset), ir.Updates("base"),
 		rewrite.Folds(writeAfterRead, provenInBounds, fullMask, baseOfCast),
 		rewrite.Patterns(writeAfterWrite, writeIntoCast, writeIntoSlice))
@@ -101,11 +100,9 @@ func (t Transfer) Map() affine.Map { return t.Attr("permutation_map").(ir.MapAtt
 func (t Transfer) BaseDims() []int { return baseDims(t.Map()) }
 
 // InBounds reports, for each of [Transfer.BaseDims], whether the box is promised to lie within the base.
-func (t Transfer) InBounds() []bool {
-	promises := t.Attr("in_bounds").(*ir.ArrayAttr).Elems
-	flags := make([]bool, len(promises))
-	for i, promise := range promises {
-		flags[i] = promise == ir.True
+func (t Transfer) InBounds() (flags []bool) {
+	for _, promise := range t.Attr("in_bounds").(*ir.ArrayAttr).Elems {
+		flags = append(flags, promise == ir.True)
 	}
 	return flags
 }
@@ -268,36 +265,9 @@ func defaultTransferMap(base *ir.Shaped, t *ir.VectorType) (affine.Map, bool) {
 	return affine.MinorIdentity(base.Rank(), rank), true
 }
 
-func parseTransferRead(p *asm.OpParser) {
-	parseAccess(p)
-	p.Expect(",")
-	p.AddOperands("padding", p.Operand())
-	base := parseTransferEnd(p, 0)
-	p.AddTypes("padding", ir.ElemOf(base))
-}
-
-func parseTransferWrite(p *asm.OpParser) {
-	p.AddOperands("vector", p.Operand())
-	p.Expect(",")
-	parseAccess(p)
-	if base := parseTransferEnd(p, 1); ir.Is[*ir.TensorType](base) {
-		p.AddTypes("result", base)
-	}
-}
-
-func parseAccess(p *asm.OpParser) {
-	p.AddOperands("base", p.Operand())
-	p.Expect("[")
-	p.AddOperands("indices", p.Operands()...)
-	p.Expect("]")
-}
-
-// parseTransferEnd reads the mask, the attributes and the two types, of which it returns the base's.
-func parseTransferEnd(p *asm.OpParser, basePosition int) ir.Type {
-	masked := p.Accept(",")
-	if masked {
-		p.AddOperands("mask", p.Operand())
-	}
+// parseRest reads the attributes and the two types, and fills in what follows from them.
+func parseRest(p *asm.OpParser, _ []string) {
+	basePosition := p.Def().OperandIndex("base")
 	p.AttrDict()
 	pos := p.Pos()
 	p.Expect(":")
@@ -317,7 +287,7 @@ func parseTransferEnd(p *asm.OpParser, basePosition int) ir.Type {
 	if p.AttrNamed("in_bounds") == nil {
 		p.SetAttr("in_bounds", InBoundsAttr(make([]bool, given.Map.NumResults())).Value)
 	}
-	if masked {
+	if len(p.OperandsOf("mask")) > 0 {
 		if !ok || given.Map.NumResults() != vector.Rank() {
 			p.FailAt(pos, "a mask needs a permutation_map with a result for each dimension of %v", vector)
 		}
@@ -325,22 +295,14 @@ func parseTransferEnd(p *asm.OpParser, basePosition int) ir.Type {
 	}
 	p.AddTypes("base", base)
 	p.AddTypes("vector", vector)
-	return base
+	if p.Def().ResultIndex("result") >= 0 && ir.Is[*ir.TensorType](base) {
+		p.AddTypes("result", base)
+	}
 }
 
-func printTransfer(p *asm.Printer, op *ir.Op) {
+func printRest(p *asm.Printer, op *ir.Op, _ []string) {
 	t := Transfer{op}
-	operands, types := op.Operands(), []ir.Type{t.Base().Type(), t.Vector().Type()}
-	start, n := op.OperandRange(op.Def().OperandIndex("indices"))
-	p.Str(" ")
-	p.Values(operands[:start])
-	p.Str("[")
-	p.Values(operands[start : start+n])
-	p.Str("]")
-	for _, v := range operands[start+n:] {
-		p.Str(", ")
-		p.Value(v)
-	}
+	types := []ir.Type{t.Base().Type(), t.Vector().Type()}
 	var implied []string
 	if t.Map().IsMinorIdentity() {
 		implied = append(implied, "permutation_map")

@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -217,20 +218,15 @@ var writeAfterWrite = rewrite.Pattern{
 	},
 }
 
-var writeIntoCast = rewrite.Pattern{
-	Name:    "FoldTensorCastProducerOp",
-	Summary: "A write updates the tensor behind a cast that only hides sizes, and the cast moves after it.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := uncastTensor(op.Named("base"))
-		if source == nil || maskAround(op) != nil {
-			return rw.Decline("it is not an unmasked write to a tensor.cast that only hides sizes")
+var writeIntoCast = rules.Behind("a tensor.cast that only hides sizes", shapes.MorePrecise).At("base").Pattern(
+	"FoldTensorCastProducerOp",
+	"A write updates the tensor behind a cast that only hides sizes, and the cast moves after it.",
+	func(rw *rewrite.Rewriter, op *ir.Op, base *ir.Value) rewrite.Result {
+		if maskAround(op) != nil {
+			return rw.Decline(withinMask)
 		}
-		state := op.State()
-		state.Operands[op.NamedUse("base").Index()] = source
-		state.Types[0] = source.Type()
-		return become(rw, op, tensor.Cast, rw.Create(state).Result(0))
-	},
-}
+		return shapes.Updated(rw, op, "base", base)
+	})
 
 var writeIntoSlice = rules.After(tensor.ExtractSlice).On(tensor.InsertSlice).Pattern("SwapExtractSliceOfTransferWrite",
 	"A vector that reaches a slice by way of a scratch tensor is written straight into that slice.",

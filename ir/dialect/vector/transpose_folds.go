@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
+	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -21,16 +22,9 @@ func transposed(rw *rewrite.Rewriter, v *ir.Value, order []int64) *ir.Value {
 	return rw.Value(transpose, t, []*ir.Value{v}, ir.Named("permutation", ir.DenseInts(ir.I64, order)))
 }
 
-var transposeNothing = rewrite.Fold{
-	Name:    "TransposeIdentity",
-	Summary: "A transpose that changes neither the shape nor the order of the elements does nothing.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if op.Operand(0).Type() != op.Type() || !keepsOrder(op) {
-			return f.Decline("it changes the shape or moves elements")
-		}
-		return f.Value(op.Operand(0))
-	},
-}
+var transposeNothing = rules.Identity("TransposeIdentity",
+	"A transpose that changes neither the shape nor the order of the elements does nothing.",
+	"it moves elements", keepsOrder)
 
 var transposeOfMask = rewrite.Pattern{
 	Name:    "FoldTransposeCreateMask",
@@ -66,7 +60,7 @@ var transposeOfElements = rules.After(fromElements).Pattern("FoldTransposeFromEl
 	"The transpose of a vector made of scalars is made of them in another order.",
 	func(rw *rewrite.Rewriter, op, source *ir.Op) rewrite.Result {
 		elements, shape, order := source.Operands(), shapeOf(source.Type()), op.IntsAttr("permutation")
-		for position := range positions(shape) {
+		for position := range interp.Positions(shape) {
 			elements[linear(permuted(position, order), shapeOf(op.Type()))] = source.Operand(
 				int(linear(position, shape)))
 		}

@@ -69,40 +69,19 @@ func rankOf(t ir.Type) int { return len(shapeOf(t)) }
 
 func isVector(t ir.Type) bool { return ir.Is[*ir.VectorType](t) }
 
-func isScalable(t ir.Type) bool {
-	v, ok := t.(*ir.VectorType)
-	return ok && v.Scalable != nil
-}
+func isScalable(t ir.Type) bool { return isVector(t) && t.(*ir.VectorType).Scalable != nil }
 
 func maskFor(t ir.Type) ir.Type { return ir.WithElem(t, ir.I1) }
 
-// sameElements checks that the named values, of which an optional one may be absent, have one element type.
-func sameElements(op *ir.Op, first string, others ...string) error {
-	want := ir.ElemOf(op.Named(first).Type())
-	for _, name := range others {
-		if v := op.Named(name); v != nil && ir.ElemOf(v.Type()) != want {
-			return fmt.Errorf("needs one element type, but '%s' has %v and '%s' has %v", first, want, name,
-				ir.ElemOf(v.Type()))
-		}
+// sameElements checks that two named values have one element type.
+func sameElements(op *ir.Op, first, second string) error {
+	if a, b := ir.ElemOf(op.Named(first).Type()), ir.ElemOf(op.Named(second).Type()); a != b {
+		return fmt.Errorf("needs one element type, but '%s' has %v and '%s' has %v", first, a, second, b)
 	}
 	return nil
 }
 
-func expectResult(op *ir.Op, want ir.Type) error {
-	if op.Type() != want {
-		return fmt.Errorf("gives %v, not %v", want, op.Type())
-	}
-	return nil
-}
-
-func isPermutation(order []int64) bool {
-	for i, n := range slices.Sorted(slices.Values(order)) {
-		if n != int64(i) {
-			return false
-		}
-	}
-	return true
-}
+func isPermutation(order []int64) bool { return countsUp(slices.Sorted(slices.Values(order)), 0) }
 
 // permuted returns the list whose item i is items[order[i]].
 func permuted[T any](items []T, order []int64) []T {

@@ -4,6 +4,7 @@
 package vector
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -65,7 +66,7 @@ var Print = &ir.OpDef{
 	Effects: ir.ExternalEffect,
 	Verify: func(op *ir.Op) error {
 		if op.Attr("stringLiteral") != nil && (op.NumOperands() > 0 || op.Attr("punctuation") != punctuation.Attr(1)) {
-			return op.Errorf("prints a string, so it takes neither a value nor punctuation")
+			return errors.New("prints a string, so it takes neither a value nor punctuation")
 		}
 		return nil
 	},

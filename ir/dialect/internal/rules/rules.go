@@ -113,7 +113,7 @@ func Identity(name, summary, reason string, changesNothing func(*ir.Op) bool) re
 		case op.NumOperands() == 0 || op.Operand(0).Type() != op.Type():
 			return f.Decline("it changes the type")
 		case changesNothing != nil && !changesNothing(op):
-			return f.Decline(reason)
+			return f.Decline("%s", reason)
 		}
 		return f.Value(op.Operand(0))
 	}}
@@ -123,7 +123,7 @@ func Identity(name, summary, reason string, changesNothing func(*ir.Op) bool) re
 func Needless(name, summary, reason string, doesNothing func(*ir.Op) bool) rewrite.Pattern {
 	return rewrite.Pattern{Name: name, Summary: summary, Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if !doesNothing(op) {
-			return rw.Decline(reason)
+			return rw.Decline("%s", reason)
 		}
 		return rw.Erase(op)
 	}}
