@@ -223,6 +223,19 @@ func TestEachGatheredConstantIsAStep(t *testing.T) {
 	}
 }
 
+func TestConstantsThatAPassMovesAreItsOwnStep(t *testing.T) {
+	r := recordPipeline(t, testcompiler.MLIROpt(t), `func.func @k(%lane: index) {
+  gpu.warp_execute_on_lane_0(%lane)[32] {
+    %a = arith.constant 1 : i32
+    %b = arith.constant 2 : i32
+    vector.print %a : i32
+    vector.print %b : i32
+  }
+  return
+}`, "test-vector-warp-distribute{hoist-uniform propagate-distribution}")
+	r.stepsAre("TestVectorDistribution @k")
+}
+
 func TestAFoldThatChangesItsOpAndFailsIsAStep(t *testing.T) {
 	r := recordPipeline(t, testcompiler.MLIROpt(t), `llvm.func @f(%a: !llvm.array<2 x i32>, %x: i32) -> i32 {
   %b = llvm.insertvalue %x, %a[0] : !llvm.array<2 x i32>

@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -41,12 +42,23 @@ func changedValues(before, after snapshot) (was, is []*ir.Value) {
 	if len(is) == 0 {
 		was = firstOf(was, erased)
 	}
-	if len(was)+len(is) == 0 {
-		for op := range after.module.PreOrder() {
-			is = append(is, where(op.Results(), isVector)...)
-		}
+	// A step that only erases, or only makes scalars, says nothing of the lanes. The function's vectors still do.
+	if len(is) == 0 || len(was) == 0 && len(where(is, isVector)) == 0 {
+		is = append(after.vectorsBeside(slices.Concat(is, was)), is...)
 	}
 	return was, is
+}
+
+// vectorsBeside returns the vectors of the function of the first of some values, or without one those of the module.
+func (s snapshot) vectorsBeside(values []*ir.Value) (vectors []*ir.Value) {
+	within := s.module
+	if len(values) > 0 {
+		within = cmp.Or(sameFunction(s.module, functionOf(values[0].Block().Parent())), within)
+	}
+	for op := range within.PreOrder() {
+		vectors = append(vectors, where(op.Results(), isVector)...)
+	}
+	return vectors
 }
 
 // valuesNotIn returns the values of the ops that another snapshot lacks, or has across a warp region's border.
