@@ -36,7 +36,7 @@ func (j *job) explainFromActions(ctx context.Context, trace *snapshots.Trace, op
 	}
 	var answer Explanation
 	pass, place := "", fmt.Sprintf(`":%d:`, history.InputLine)
-	for line := range strings.Lines(string(run.stdout)) {
+	for line := range strings.Lines(run.stdout) {
 		if m := loggedPass().FindStringSubmatch(line); m != nil {
 			pass = flagOfPass(trace, unqualified(m[1]))
 		}

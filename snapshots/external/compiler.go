@@ -9,7 +9,6 @@
 package external
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -133,7 +132,7 @@ func (c *Compiler) Record(ctx context.Context, b *snapshots.Builder, request Req
 	if ctx.Err() != nil && report.input == "" {
 		return context.Cause(ctx)
 	}
-	differs := func(other result) bool { return other.err == nil && !bytes.Equal(plain.stdout, other.stdout) }
+	differs := func(other result) bool { return other.err == nil && plain.stdout != other.stdout }
 	if plain.err == nil && differs(recorded) && differs(j.runPasses(ctx)) {
 		b.Warn(c.Name() + " prints something else each time that it runs. This is one of those runs.")
 		plain = recorded
@@ -163,7 +162,7 @@ func (j *job) doubt(report *report, recorded, plain result) string {
 		return "The recorder follows one module at a time" + consequence
 	case recorded.err != nil && plain.exited && (plain.err == nil || plain.err.Error() != recorded.err.Error()):
 		return fmt.Sprintf("Only with the recorder, %v%s", recorded.err, consequence)
-	case (plain.err == nil) != (recorded.err == nil) || plain.err == nil && !bytes.Equal(plain.stdout, recorded.stdout):
+	case (plain.err == nil) != (recorded.err == nil) || plain.err == nil && plain.stdout != recorded.stdout:
 		return j.Name() + " gives another result with the recorder than without it" + consequence
 	}
 	return ""
@@ -172,10 +171,13 @@ func (j *job) doubt(report *report, recorded, plain result) string {
 func isBytecode(data string) bool { return strings.HasPrefix(data, "ML\xefR") }
 
 // moduleText returns what a compiler printed as its result, or "" if that is no text.
-func moduleText(stdout []byte) string {
-	text := string(bytes.TrimRight(stdout, "\n"))
-	if strings.TrimSpace(text) == "" || isBytecode(text) {
+func moduleText(stdout string) string {
+	text := strings.TrimRight(stdout, "\n")
+	switch {
+	case strings.TrimSpace(text) == "" || isBytecode(text):
 		return ""
+	case text == stdout:
+		return text + "\n"
 	}
-	return text + "\n"
+	return stdout[:len(text)+1]
 }

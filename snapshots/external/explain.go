@@ -50,7 +50,7 @@ func (c *Compiler) Explain(
 	j.PassesOnly = false
 	run, report := j.runRecorder(ctx, fmt.Sprint("IR_EXPLORER_WATCH=", op))
 	if report.input == "" || ctx.Err() != nil {
-		return Explanation{}, j.failure(cmp.Or(run.err, fmt.Errorf("%s ran no pass", c.Name())), string(run.stderr))
+		return Explanation{}, j.failure(cmp.Or(run.err, fmt.Errorf("%s ran no pass", c.Name())), run.stderr)
 	}
 	r := j.newReplayer(snapshots.NewBuilder(snapshots.Header{}), report)
 	r.watched = op

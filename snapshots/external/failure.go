@@ -90,7 +90,7 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 		return err
 	}
 	if !r.builder.Trace().Status().HasInput {
-		return r.failure(run.err, string(run.stderr))
+		return r.failure(run.err, run.stderr)
 	}
 	r.notes = nil
 	pass := r.running
@@ -115,7 +115,7 @@ func (r *replayer) playFailure(ctx context.Context, run result) error {
 	if name := r.passes[pass].name; name != "" {
 		where += " in the pass " + name
 	}
-	failure := r.failure(errors.New(run.err.Error()+where), string(run.stderr))
+	failure := r.failure(errors.New(run.err.Error()+where), run.stderr)
 	if why != "" {
 		failure.Message += "\n" + why
 	}

@@ -22,7 +22,7 @@ func (j *job) recordDumps(ctx context.Context, b *snapshots.Builder, warning str
 	reading := slices.DeleteFunc(slices.Clone(j.args), isNoReadingFlag)
 	parsed := j.run(ctx, j.command(reading...))
 	if parsed.err != nil {
-		return j.failure(parsed.err, string(parsed.stderr))
+		return j.failure(parsed.err, parsed.stderr)
 	}
 	if err := j.disableInCanonicalizer(ctx); err != nil {
 		return fmt.Errorf("%w. %s", err, warning)

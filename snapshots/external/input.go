@@ -34,10 +34,10 @@ func linesAround(module string) (header, trailer []snapshots.Line) {
 func (r *replayer) endInput() {
 	source := r.Source
 	if isBytecode(source) {
-		source = r.report.input
+		source = r.builder.Trace().Unfold(r.input)
 		r.builder.SetSource(source)
 	}
-	most := strings.Count(r.report.input, "\n")
+	most := strings.Count(r.input, "\n")
 	ids, ops := make([]snapshots.OpID, 0, most), make([]placedOp, 0, most)
 	r.module.Walk(func(id mirror.ID, op mirror.Op) {
 		ids, ops = append(ids, id), append(ops, placedOp{op.Name, op.Line, op.Column})
@@ -45,7 +45,7 @@ func (r *replayer) endInput() {
 	for i, at := range placesIn(source, ops) {
 		r.module.SetInput(ids[i], at)
 	}
-	r.builder.EndDumpedInput(r.module.Flush().Ops, r.report.input)
+	r.builder.EndDumpedInput(r.module.Flush().Ops, r.input)
 }
 
 // A placedOp is an op with the line and column that it claims.

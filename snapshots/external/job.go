@@ -82,6 +82,7 @@ func libraryFile(n int) string { return fmt.Sprintf("explorer-library-%d.mlir", 
 // command returns the way to run the compiler on the input with some flags.
 func (j *job) command(flags ...string) command {
 	c := j.input
+	c.expected = len(j.Source) + len(j.Source)/8
 	c.args = slices.Concat(c.args, flags, []string{"--mlir-disable-threading"}) // Threads would shuffle the steps.
 	return c
 }
@@ -106,7 +107,7 @@ func (j *job) runRecorder(ctx context.Context, settings ...string) (result, *rep
 	c.stderr = report
 	r := j.run(ctx, c)
 	report.end()
-	r.stderr = []byte(strings.Join(report.said, ""))
+	r.stderr = strings.Join(report.said, "")
 	return r, report
 }
 

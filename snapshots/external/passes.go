@@ -28,9 +28,9 @@ func (c *Compiler) Passes(ctx context.Context) ([]PassInfo, error) {
 	if c.passes == nil {
 		help := c.run(ctx, command{args: []string{"--help"}})
 		if help.err != nil {
-			return nil, quoting(help.err, string(help.stderr))
+			return nil, quoting(help.err, help.stderr)
 		}
-		if c.passes = parseHelp(string(help.stdout)); c.passes == nil {
+		if c.passes = parseHelp(help.stdout); c.passes == nil {
 			return nil, fmt.Errorf("%s lists no passes in its --help: is it built on MlirOptMain?", c.Name())
 		}
 	}

@@ -76,13 +76,12 @@ func printedPayloads(run result) []printedPayload {
 	if run.err != nil {
 		return nil
 	}
-	output := string(run.stdout)
-	texts := printHeader().Split(output, -1)[1:]
+	texts := printHeader().Split(run.stdout, -1)[1:]
 	var payloads []printedPayload
-	for i, header := range printHeader().FindAllStringSubmatch(output, -1) {
+	for i, header := range printHeader().FindAllStringSubmatch(run.stdout, -1) {
 		number, isOurs := strings.CutPrefix(header[1], printName)
 		if op, err := strconv.Atoi(number); isOurs && err == nil && op >= 0 {
-			text := addedPrint().ReplaceAll([]byte(texts[i]), nil)
+			text := addedPrint().ReplaceAllString(texts[i], "")
 			payloads = append(payloads, printedPayload{op, moduleText(text)})
 		}
 	}

@@ -1,7 +1,6 @@
 package external
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -58,10 +57,10 @@ func (e event) pattern() string {
 func (j *job) profile(ctx context.Context) ([]event, error) {
 	run := j.runPasses(ctx, "--profile-actions-to=-", "-o", "output.mlir")
 	var events []event
-	for line := range bytes.Lines(run.stdout) {
+	for line := range strings.Lines(run.stdout) {
 		var e event
-		start := bytes.Index(line, []byte(`{"name"`))
-		if start >= 0 && json.NewDecoder(bytes.NewReader(line[start:])).Decode(&e) == nil {
+		start := strings.Index(line, `{"name"`)
+		if start >= 0 && json.NewDecoder(strings.NewReader(line[start:])).Decode(&e) == nil {
 			events = append(events, e)
 		}
 	}

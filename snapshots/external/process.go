@@ -1,7 +1,6 @@
 package external
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,7 +16,7 @@ import (
 
 // result is what one run of the compiler printed, and how it ended.
 type result struct {
-	stdout, stderr []byte
+	stdout, stderr string
 	err            error // nil if it exited with status 0
 	exited         bool  // it ended by itself, if perhaps badly
 }
@@ -48,6 +47,7 @@ const hugePages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 type command struct {
 	args, env []string
 	stdin     string
+	expected  int               // bytes on stdout
 	files     map[string]string // to put in its directory
 	stderr    io.Writer         // if set, takes the place of the result's
 }
@@ -83,7 +83,8 @@ func (c *Compiler) run(ctx context.Context, what command) result {
 	overflow := func() {
 		stop(fmt.Errorf("%s printed more than the limit of %d bytes, and was stopped", c.Name(), c.options.MaxOutput))
 	}
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr strings.Builder
+	stdout.Grow(min(what.expected, c.options.MaxOutput))
 	cmd := exec.CommandContext(ctx, c.path, what.args...)
 	cmd.Dir, cmd.Stdin = scratch, strings.NewReader(what.stdin)
 	cmd.Stdout = &boundedWriter{&stdout, c.options.MaxOutput, overflow}
@@ -91,7 +92,7 @@ func (c *Compiler) run(ctx context.Context, what command) result {
 	cmd.Env = slices.Concat([]string{hugePages}, cmd.Environ(), what.env)
 	err = runAsGroup(cmd)
 
-	r := result{stdout: stdout.Bytes(), stderr: stderr.Bytes()}
+	r := result{stdout: stdout.String(), stderr: stderr.String()}
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:
@@ -114,7 +115,7 @@ func (r result) dumps() (dumps []*dump, rest string) {
 		dumps = append(dumps, d)
 		return nil
 	}}
-	if err := reader.read(bytes.NewReader(r.stderr)); err != nil {
+	if err := reader.read(strings.NewReader(r.stderr)); err != nil {
 		return dumps, err.Error()
 	}
 	return dumps, reader.takeOutput()

@@ -246,6 +246,32 @@ func TestAFoldThatChangesItsOpAndFailsIsAStep(t *testing.T) {
 	r.has("the fold", r.Unified(0, 1, 0), "+    %1 = llvm.extractvalue %arg0[1]")
 }
 
+func TestLargeConstantsAreReportedOnce(t *testing.T) {
+	opt := testcompiler.MLIROpt(t)
+	weights := `dense<"0x` + strings.Repeat("0123ABCD456789EF", 1<<13) + `"> : tensor<16384xi32>`
+	text := fmt.Sprintf(`func.func @f(%%x: tensor<16384xi32>) -> tensor<16384xi32> {
+  %%y = arith.muli %%x, %%x : tensor<16384xi32>
+  %%w = arith.constant %s
+  %%twice = arith.addi %%w, %%w : tensor<16384xi32>
+  %%z = arith.xori %%y, %%twice : tensor<16384xi32>
+  return %%z : tensor<16384xi32>
+}`, weights)
+	for _, source := range []string{text, compile(t, opt, text, "--emit-bytecode")} {
+		// There is room for the weights and for their double, once each.
+		request := external.Request{Source: source, Pipeline: "canonicalize"}
+		r := record(t, opt, external.Options{MaxOutput: 5 * len(weights) / 2}, request)
+		r.has("the outcome", fmt.Sprint(r.err, r.Status().Warnings, r.titles()), "<nil> []", "arith.addi::fold")
+		for _, whole := range []string{r.Header().Source, r.Dump(0), r.Text(1), r.Generic().Text(1)} {
+			if !strings.Contains(whole, weights) {
+				t.Errorf("the weights are missing from %.300s", whole)
+			}
+		}
+		if compile(t, opt, r.Generic().Text(r.Len())) != compile(t, opt, text, "--canonicalize") {
+			t.Error("the last snapshot is not the compiler's result")
+		}
+	}
+}
+
 func TestOpsKnowTheirInputLines(t *testing.T) {
 	opt := testcompiler.MLIROpt(t)
 	for name, source := range map[string]string{

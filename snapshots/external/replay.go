@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/internal/mirror"
 )
@@ -19,6 +20,9 @@ type replayer struct {
 	report  *report
 	builder *snapshots.Builder
 	module  *mirror.Module
+
+	shortForms []string // of the report's large constants
+	input      string   // the report's, with those
 
 	passes  map[int]reportedPass // by the recorder's number
 	running int                  // the pass that began last
@@ -45,12 +49,33 @@ type reportedPass struct {
 
 func (j *job) newReplayer(b *snapshots.Builder, report *report) *replayer {
 	b.MarkByIdentity()
-	header, trailer := linesAround(report.input)
-	return &replayer{
-		job: j, report: report, builder: b, module: mirror.New(b, b.KeepGeneric(), header, trailer),
+	r := &replayer{
+		job: j, report: report, builder: b,
 		passes: map[int]reportedPass{}, indexes: map[int]int{}, undone: report.undone(), names: map[string]string{},
 		attempts: map[snapshots.OpID][]Attempt{},
 	}
+	for _, digits := range report.constants {
+		r.shortForms = append(r.shortForms, b.Shorten(digits))
+	}
+	r.input = r.withShortForms(report.input)
+	header, trailer := linesAround(r.input)
+	r.module = mirror.New(b, b.KeepGeneric(), header, trailer)
+	return r
+}
+
+var constantNumber = lazy.Regexp(constantMark + `\d+`)
+
+// withShortForms spells the large constants in the recorder's text as a Trace does.
+func (r *replayer) withShortForms(text string) string {
+	if r.shortForms == nil || !strings.Contains(text, constantMark) {
+		return text
+	}
+	return constantNumber().ReplaceAllStringFunc(text, func(mark string) string {
+		if n, err := strconv.Atoi(mark[len(constantMark):]); err == nil && n < len(r.shortForms) {
+			return r.shortForms[n]
+		}
+		return mark
+	})
 }
 
 // replay writes the steps of a report, and returns how the run ended. That is told by the run without the recorder.
@@ -104,12 +129,12 @@ func (r *replayer) take(rec record) error {
 		id := r.id(&f)
 		op := mirror.Op{Name: f.text(), Terminator: f.number() != 0, Symbol: f.text()}
 		op.Line, op.Column = int32(f.number()), int32(f.number())
-		op.Custom, op.Generic = f.text(), f.text()
+		op.Custom, op.Generic = r.withShortForms(f.text()), r.withShortForms(f.text())
 		r.module.SetOp(id, op)
 	case labelRecord:
-		r.module.SetLabel(r.id(&f), f.text())
+		r.module.SetLabel(r.id(&f), r.withShortForms(f.text()))
 	case aliasRecord:
-		r.module.AddAlias(f.text())
+		r.module.AddAlias(r.withShortForms(f.text()))
 	case placeRecord:
 		return r.module.Place(r.id(&f), r.id(&f), int(r.id(&f)), r.id(&f))
 	case eraseRecord:
@@ -246,7 +271,9 @@ type handle struct {
 }
 
 func (r *replayer) addHandle(f *fields) {
-	list := func() []string { return strings.FieldsFunc(f.text(), func(c rune) bool { return c == '\n' }) }
+	list := func() []string {
+		return strings.FieldsFunc(r.withShortForms(f.text()), func(c rune) bool { return c == '\n' })
+	}
 	h := handle{Name: f.text(), Type: f.text(), ConsumedAt: f.number()}
 	for _, op := range list() {
 		id, _ := strconv.Atoi(op)

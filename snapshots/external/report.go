@@ -11,10 +11,11 @@ import (
 
 // What the recorder writes is described in docs/recorder.md.
 const (
-	protocolVersion = 1
+	protocolVersion = 2
 	chunkMark       = "\x1eIRX"
 	recordEnd       = "\x1e"
 	fieldStart      = "\x1f"
+	constantMark    = "\x02" // before the number of a large constant, in the place of its digits
 )
 
 // A record is a letter for its kind, and then its fields.
@@ -24,6 +25,7 @@ type record string
 const (
 	greetingRecord = 'H'
 	inputRecord    = 'I'
+	constantRecord = 'C'
 	pipelineRecord = 'B'
 	passRecord     = 'P'
 	opRecord       = 'O'
@@ -74,7 +76,8 @@ type report struct {
 	said []string
 
 	greetings, inputs, version int
-	input                      string // as the compiler prints it
+	input                      string   // as the compiler prints it
+	constants                  []string // the digits of the large ones, by their numbers
 
 	// While it is being read.
 	text, line []byte // of the compiler's own: since the last saidRecord, and since the last newline
@@ -143,6 +146,9 @@ func (r *report) add(rec record) {
 	case inputRecord:
 		f := rec.fields()
 		r.inputs, r.input = r.inputs+1, strings.TrimRight(f.text(), "\n")+"\n"
+	case constantRecord:
+		f := rec.fields()
+		r.constants = append(r.constants, f.text())
 	case saidRecord:
 		r.said, r.text = append(r.said, string(r.text)), nil
 	}

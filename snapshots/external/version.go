@@ -9,7 +9,7 @@ import (
 
 // Version returns the line of the compiler's --version that has its version.
 func (c *Compiler) Version(ctx context.Context) string {
-	said := string(c.run(ctx, command{args: []string{"--version"}}).stdout)
+	said := c.run(ctx, command{args: []string{"--version"}}).stdout
 	for line := range strings.Lines(said) {
 		if strings.Contains(line, "version") {
 			return strings.TrimSpace(line)
