@@ -32,13 +32,9 @@ func (c carriedText) print(p *Printer, op *ir.Op) {
 	}
 }
 
-// carried reads an op of a dialect that [CarriesOps], and reports false if another kind comes next.
-func (o *OpParser) carried() bool {
+// carried reads an op of a dialect that [CarriesOps].
+func (o *OpParser) carried() {
 	name := o.tok.text
-	dialect, _, dotted := strings.Cut(name, ".")
-	if !dotted || !CarriesOps.OfDialect(o.config.Registry.Dialect(dialect)) || o.config.Registry.Op(name) != nil {
-		return false
-	}
 	o.advance()
 	shared, _ := o.unregistered.LoadOrStore(name, ir.UnregisteredOp(name))
 	o.state.Def = shared.(*ir.OpDef)
@@ -84,7 +80,6 @@ func (o *OpParser) carried() bool {
 	}
 	o.state.Types = append(o.state.Types, listed...)
 	o.state.Properties = carriedText{text: string(text.Buf)}
-	return true
 }
 
 func (o *OpParser) definedValue() *ir.Value {

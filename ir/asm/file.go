@@ -117,7 +117,7 @@ func (f *File) parse(text string, config Config) (err error) {
 	}
 	if strings.HasPrefix(text, "ML\xefR") {
 		return diagnosticAt(start, ir.Error,
-			"this is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`, " +
+			"this is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`, "+
 				"or run your own compiler (--compiler)")
 	}
 	defer func() {
@@ -134,8 +134,8 @@ func (f *File) parse(text string, config Config) (err error) {
 	if config.Within != nil {
 		maps.Copy(p.resources, config.Within.resources)
 	}
-	p.party = &party{}
-	defer p.recalled.Store(true)
+	p.sharedState = &sharedState{}
+	defer p.ended.Store(true)
 	p.resumeAt(start)
 	f.Text, f.Module = text, p.module()
 	return nil
@@ -152,7 +152,7 @@ func (p *Parser) module() *ir.Op {
 			case p.At("{-#"):
 				p.metadata()
 			default:
-				p.operations(body)
+				p.operations(body, 0)
 			}
 		}
 		p.checkAllDefined()

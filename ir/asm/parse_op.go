@@ -79,10 +79,12 @@ func (o *OpParser) resultNames() (total int) {
 }
 
 func (o *OpParser) custom() {
-	if o.carried() {
+	def := o.customOp(o.tok)
+	if def == nil {
+		o.carried()
 		return
 	}
-	def := o.OpName()
+	o.advance()
 	o.begin(def)
 	o.dialectStack = append(o.dialectStack, def.DefaultDialect)
 	if syntax := customSyntax.Of(def); syntax != nil {
@@ -100,10 +102,14 @@ func (p *Parser) OpName() *ir.OpDef {
 		p.Missing("an op's name")
 	}
 	def := p.customOp(p.tok)
+	if def == nil {
+		p.Fail("%s", p.unknownCustomOp(p.tok.text))
+	}
 	p.advance()
 	return def
 }
 
+// customOp returns the definition of an op in custom syntax, or nil if its dialect [CarriesOps] like it.
 func (p *Parser) customOp(name token) *ir.OpDef {
 	key := opName{written: name.text}
 	if strings.IndexByte(name.text, '.') < 0 {
@@ -117,7 +123,9 @@ func (p *Parser) customOp(name token) *ir.OpDef {
 		full = key.defaultDialect + "." + full
 	}
 	def := p.config.Registry.Op(full)
-	switch {
+	switch dialect, _, dotted := strings.Cut(name.text, "."); {
+	case def == nil && dotted && CarriesOps.OfDialect(p.config.Registry.Dialect(dialect)):
+		return nil
 	case def == nil:
 		fail(name.pos, "%s", p.unknownCustomOp(name.text))
 	case !hasSyntax(def):

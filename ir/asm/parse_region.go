@@ -69,14 +69,14 @@ func (p *Parser) region(args []Argument) *ir.Region {
 				p.addArgument(r.Entry(), a)
 			}
 		}
-		for !p.At("}") {
+		for read := 0; !p.At("}"); read++ {
 			switch {
 			case p.tok.kind == tokBlock:
 				p.blockLabel(r)
 			case r.Empty():
 				r.Append(ir.NewBlock())
 			default:
-				p.operations(r.Last())
+				p.operations(r.Last(), read)
 			}
 		}
 	})

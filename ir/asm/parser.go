@@ -26,7 +26,7 @@ type Parser struct {
 	state     map[*ir.Dialect]any // each dialect knows the type of its own
 
 	scopes
-	scouting
+	readAhead
 	opParsers    []*OpParser // one for each level of nesting, reused
 	opDepth      int
 	opNames      map[opName]*ir.OpDef

@@ -53,6 +53,9 @@ type scopes struct {
 	forward map[string][]forwardUse
 	defined []string // the names in values, oldest first
 	labels  map[string]*label
+	// endedNames has the names of the regions that have ended, if keepsEnded is set.
+	endedNames []string
+	keepsEnded bool
 }
 
 // inRegion runs read with the names that it defines confined to it.
@@ -68,6 +71,9 @@ func (s *scopes) inRegion(read func()) {
 	}
 	if missing != nil {
 		fail(missing.pos, "there is no block %v in this region", missing.block)
+	}
+	if s.keepsEnded {
+		s.endedNames = append(s.endedNames, s.defined[mark:]...)
 	}
 	switch {
 	case mark == 0 && len(s.defined) < 1024:

@@ -151,11 +151,11 @@ func (d *driver) run() (changed bool, err error) {
 	defer d.work.clear()
 	iterations := cmp.Or(d.MaxIterations, 10)
 	for i := 0; i != iterations; i++ {
-		d.seed()
+		hasBranches := d.seed()
 		if i == 0 {
 			d.limit = rewritesPerRun + rewritesPerOp*len(d.work.stack)
 		}
-		again := d.rw.eraseUnreachable(d.work.scope)
+		again := hasBranches && d.rw.eraseUnreachable(d.work.scope)
 		again = d.drain() || again
 		if d.count > d.limit {
 			// Code that has become unreachable may use itself, and feed rules for ever.
@@ -175,12 +175,14 @@ func (d *driver) run() (changed bool, err error) {
 	return true, nil
 }
 
-func (d *driver) seed() {
+// seed fills the worklist, and reports whether some region has several blocks.
+func (d *driver) seed() (hasBranches bool) {
 	d.work.clear()
 	d.idle, d.waiting = map[*ir.Op]int{}, nil
 	d.folder.Clear()
 	d.cycles = nil
 	visit := func(op *ir.Op) bool {
+		hasBranches = hasBranches || !op.Block().IsEntry()
 		if d.cycles == nil && op.NumOperands() > 0 && op.ParentRegion().IsGraph() {
 			d.cycles = &Cycles{}
 		}
@@ -195,6 +197,7 @@ func (d *driver) seed() {
 	} else {
 		d.work.scope.PostOrder()(visit)
 	}
+	return hasBranches
 }
 
 func (d *driver) drain() (changed bool) {

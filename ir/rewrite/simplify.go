@@ -53,7 +53,7 @@ func DriverRules() []*Pattern {
 
 // simplifyRegion tidies a region and those within it, each change as a step, and reports whether there was any.
 func (rw *Rewriter) simplifyRegion(r *ir.Region, level Simplification) bool {
-	if level == Disabled {
+	if level == Disabled || isTidy(r) {
 		return false
 	}
 	changed := rw.eraseUnreachable(r)
@@ -64,6 +64,19 @@ func (rw *Rewriter) simplifyRegion(r *ir.Region, level Simplification) bool {
 	}
 	return changed
 }
+
+// isTidy finds in one walk that there is nothing to simplify: with no branch and no cycle, whatever is dead ends in an
+// op that is unused.
+func isTidy(r *ir.Region) bool {
+	for op := range r.PreOrder() {
+		if mayHaveCycles(op) || ir.IsTriviallyDead(op) {
+			return false
+		}
+	}
+	return true
+}
+
+func mayHaveCycles(op *ir.Op) bool { return !op.Block().IsEntry() || MayBeInCycle(op) }
 
 // eachGraph simplifies r and the regions within it, if they have several blocks.
 func eachGraph(r *ir.Region, simplify func(*ir.Region) bool) bool {

@@ -65,7 +65,7 @@ func (r *Recorder) recordFunctions(outer *listener, body *ir.Block) int {
 		ops, marks = append(ops, op), append(marks, outer.put(marks[len(marks)-1], mark, mark))
 	}
 	var total atomic.Int64
-	r.joiner.restart()
+	r.joiner.restart(len(ops) == 1 && !r.options.Serial)
 	_ = parallel.Each(len(ops), func(i int) error { // Nothing here fails: only steps have a limit.
 		l := r.listener(i, ops[i])
 		total.Add(int64(r.name(l, ops[i])))

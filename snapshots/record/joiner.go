@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/irexplorer/irexplorer/internal/panics"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -15,8 +16,10 @@ type log struct {
 	edits  []edit
 	events []event
 	steps  []loggedStep
-	// base is how many steps the trace had before this log's first, once played is not 0.
-	base, played int
+	// played counts those steps that are in the trace, and dropped the earlier ones that the log no longer holds.
+	played, dropped int
+	// base is how many steps the trace had before this log's first, once that is played.
+	base int
 }
 
 // An edit erases a node's line, inserts a new one for it, or both.
@@ -61,6 +64,12 @@ type joiner struct {
 	finished map[int]*log // of functions that wait for their turn
 	spare    []*log
 
+	// inBatches has the steps of a lone function played on another core, a batch at a time. Whoever has the turn
+	// waits for playing before it touches the rest.
+	inBatches bool
+	playing   sync.WaitGroup
+	batch     log
+
 	err      error
 	ops      int
 	lastOp   snapshots.OpID
@@ -69,7 +78,8 @@ type joiner struct {
 	value    []byte
 }
 
-func (j *joiner) restart() {
+func (j *joiner) restart(inBatches bool) {
+	j.inBatches = inBatches
 	j.turn.Store(0)
 	j.finished = map[int]*log{}
 }
@@ -82,13 +92,35 @@ func (j *joiner) offer(i int, l *log) error {
 		}
 		return nil
 	}
-	j.play(l)
-	return j.err
+	// The first steps are played at once, for those who watch.
+	if !j.inBatches || l.dropped < batchSteps && len(l.steps) > 0 {
+		j.playing.Wait()
+		j.play(l)
+		return j.err
+	}
+	if len(l.steps) > 0 && len(l.steps) < batchSteps {
+		return nil
+	}
+	j.playing.Wait()
+	err := j.err
+	j.batch, *l = *l, j.batch
+	l.base, l.dropped = j.batch.base, j.batch.dropped+len(j.batch.steps)
+	j.playing.Go(func() {
+		if bug := panics.Catch(func() error { j.play(&j.batch); return nil }); bug != nil {
+			j.err = bug
+		}
+	})
+	return err
 }
+
+const batchSteps = 512
 
 // finish takes the rest of the log of function i, and leaves an empty one in its place. Other functions can finish
 // while this plays logs.
 func (j *joiner) finish(i int, l *log) error {
+	if j.inBatches {
+		j.playing.Wait()
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	handed := &log{}
@@ -104,7 +136,7 @@ func (j *joiner) finish(i int, l *log) error {
 		j.mu.Unlock()
 		j.play(handed)
 		j.mu.Lock()
-		handed.played, j.spare = 0, append(j.spare, handed)
+		handed.dropped, j.spare = 0, append(j.spare, handed)
 		i++
 	}
 	err := j.err
@@ -119,28 +151,31 @@ func (j *joiner) tooManySteps() error {
 	return limitError{fmt.Errorf("the run has more than the limit of %d steps (--max-steps)", j.maxSteps)}
 }
 
+// play puts a log into the trace, and empties it.
 func (j *joiner) play(l *log) {
-	if l.played == 0 {
+	if j.playSteps(l); len(l.steps) == 0 && j.err == nil { // The input has lines but no step.
+		j.edit(l, l.edits)
+	}
+	l.played, l.dropped = 0, l.dropped+len(l.steps)
+	l.text, l.edits, l.events, l.steps = l.text[:0], l.edits[:0], l.events[:0], l.steps[:0]
+}
+
+func (j *joiner) playSteps(l *log) {
+	if l.dropped+l.played == 0 {
 		l.base = j.builder.Steps()
 	}
-	edits, events := 0, 0
-	for i := range l.steps {
-		s := &l.steps[i]
-		if j.err == nil && j.builder.Steps() >= j.maxSteps {
+	for ; l.played < len(l.steps) && j.err == nil; l.played++ {
+		if j.builder.Steps() >= j.maxSteps {
 			j.err = j.tooManySteps()
+			return
 		}
-		if j.err != nil {
-			break
+		s, edits, events := &l.steps[l.played], 0, 0
+		if l.played > 0 {
+			edits, events = l.steps[l.played-1].editsEnd, l.steps[l.played-1].eventsEnd
 		}
 		j.edit(l, l.edits[edits:s.editsEnd])
 		j.step(l, s, l.events[events:s.eventsEnd])
-		edits, events = s.editsEnd, s.eventsEnd
 	}
-	if len(l.steps) == 0 && j.err == nil { // The input has lines but no step.
-		j.edit(l, l.edits)
-	}
-	l.played += len(l.steps)
-	l.text, l.edits, l.events, l.steps = l.text[:0], l.edits[:0], l.events[:0], l.steps[:0]
 }
 
 // view lends bytes to the Builder, which copies what it keeps.

@@ -254,7 +254,7 @@ func (l *listener) place(f *frame, s *loggedStep) {
 		}
 	}
 	s.function = l.functionName
-	number := l.played + len(l.steps) + 1
+	number := l.dropped + len(l.steps) + 1
 	switch {
 	case f.number != 0:
 		s.parent = f.number
@@ -277,7 +277,9 @@ func (l *listener) takeNotes(f *frame) (notes []snapshots.Note) {
 	}
 	context := rewrite.NoteContext{OpID: func(*ir.Op) int { return 0 }}
 	if l.alone {
-		context.Step = l.joiner.builder.Steps() + len(l.steps) + 1
+		l.joiner.playing.Wait()
+		l.joiner.playSteps(&l.log)
+		context.Step = l.joiner.builder.Steps() + 1
 		context.OpID = func(op *ir.Op) int { return int(l.joiner.id((*opShadow)(op.Shadow))) }
 	}
 	for _, note := range f.notes {

@@ -192,7 +192,7 @@ type observer struct {
 func (o *observer) StageBegan(stage *pass.Stage, units []*ir.Op, sideBySide bool) {
 	o.stage, o.units, o.sideBySide = stage, units, sideBySide
 	o.stagesLeft--
-	o.joiner.restart()
+	o.joiner.restart(len(units) == 1 && !o.options.Serial)
 	o.joiner.builder.BeginPass(stage.Pass.Name, stage.String())
 }
 

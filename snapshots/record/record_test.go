@@ -214,17 +214,30 @@ func TestAFoldInALongFunctionIsAShortDiff(t *testing.T) {
 	}
 }
 
-func TestTracesAreTheSameSideBySide(t *testing.T) {
-	var files [2]bytes.Buffer
-	for i := range files {
-		trace := mustTrace(t, additions(300, 200), pipelineOf(t, "canonicalize,cse"),
-			Options{Serial: i == 0, Once: i == 1})
-		if err := trace.Write(&files[i]); err != nil {
-			t.Fatal(err)
+func TestTracesAreTheSameOnSeveralCores(t *testing.T) {
+	long := strings.ReplaceAll(additions(1, 4000), ", %0 :", ", %zero :")
+	for name, run := range map[string]struct {
+		text     string
+		maxSteps int
+	}{
+		"many functions": {text: additions(300, 200)},
+		"one function":   {text: long},
+		"past the limit": {long, 3*batchSteps + 7},
+	} {
+		var files [2]bytes.Buffer
+		for i := range files {
+			options := Options{Serial: i == 0, Once: i == 1, MaxSteps: run.maxSteps}
+			trace, err := traceOf(t, run.text, pipelineOf(t, "canonicalize,cse"), options)
+			if (err != nil) != (run.maxSteps > 0) || trace.Len() <= batchSteps {
+				t.Fatalf("%s: %d steps, and %v", name, trace.Len(), err)
+			}
+			if err := trace.Write(&files[i]); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	if !bytes.Equal(files[0].Bytes(), files[1].Bytes()) {
-		t.Error("the trace depends on whether functions run side by side")
+		if !bytes.Equal(files[0].Bytes(), files[1].Bytes()) {
+			t.Errorf("%s: the trace depends on how many cores made it", name)
+		}
 	}
 }
 
