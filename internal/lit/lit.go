@@ -2,7 +2,9 @@
 package lit
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,19 +50,19 @@ type expectation struct {
 // Verify compares diagnostics with a part's expected-error, -warning, -remark and -note comments. It returns an error
 // for each diagnostic that is unexpected and each expectation that is unmet; with onlyExpected, only for the latter.
 func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*ir.Diagnostic) {
-	expected := expectations(part)
+	expected, byLine := expectations(part), map[int][]*expectation{}
+	for _, e := range expected {
+		byLine[max(e.line, 0)] = append(byLine[max(e.line, 0)], e)
+	}
 	var check func(d *ir.Diagnostic)
 	check = func(d *ir.Diagnostic) {
-		severity, matched := d.Severity, false
-		if severity == "" {
-			severity = ir.Error
-		}
-		for _, e := range expected[d.Line] {
-			if !matched && e.severity == severity && e.pattern != nil && e.pattern.MatchString(d.Message) {
-				e.met, matched = true, true
-			}
-		}
-		if !matched && !onlyExpected {
+		severity := cmp.Or(d.Severity, ir.Error)
+		i := slices.IndexFunc(byLine[d.Line], func(e *expectation) bool {
+			return e.severity == severity && e.pattern != nil && e.pattern.MatchString(d.Message)
+		})
+		if i >= 0 {
+			byLine[d.Line][i].met = true
+		} else if !onlyExpected {
 			mismatches = append(mismatches, &ir.Diagnostic{
 				File: d.File, Line: d.Line, Column: d.Column,
 				Message: "unexpected " + string(severity) + ": " + d.Message,
@@ -73,7 +75,7 @@ func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*
 	for _, d := range seen {
 		check(d)
 	}
-	for _, e := range expected[everyLine] {
+	for _, e := range expected {
 		if !e.met {
 			mismatches = append(mismatches, &ir.Diagnostic{
 				Line: e.origin, Column: 1,
@@ -84,10 +86,7 @@ func Verify(part Part, seen []*ir.Diagnostic, onlyExpected bool) (mismatches []*
 	return mismatches
 }
 
-// everyLine is the key under which expectations lists them all, in order.
-const everyLine = -1
-
-func expectations(part Part) map[int][]*expectation {
+func expectations(part Part) []*expectation {
 	comment := regexp.MustCompile(
 		`expected-(error|note|remark|warning)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}\s*$`)
 	var all, below []*expectation
@@ -116,12 +115,7 @@ func expectations(part Part) map[int][]*expectation {
 			e.line = 0
 		}
 	}
-	byLine := map[int][]*expectation{}
-	for _, e := range all {
-		byLine[max(e.line, 0)] = append(byLine[max(e.line, 0)], e)
-	}
-	byLine[everyLine] = all
-	return byLine
+	return all
 }
 
 // compile matches text literally, except for {{expressions}} if they are allowed. A faulty one gives nil.

@@ -68,8 +68,8 @@ func binary(kind Kind, lhs, rhs Expr) Expr {
 			divisor = abs(left.divisor / right.value)
 		}
 	}
-	return Expr{unique.Make(node{kind: kind, lhs: lhs, rhs: rhs, divisor: divisor, hasDim: left.hasDim ||
-		right.hasDim})}
+	hasDim := left.hasDim || right.hasDim
+	return Expr{unique.Make(node{kind: kind, lhs: lhs, rhs: rhs, divisor: divisor, hasDim: hasDim})}
 }
 
 // IsNil reports whether e is the zero Expr.
@@ -121,12 +121,9 @@ func (e Expr) LargestKnownDivisor() int64 { return e.handle.Value().divisor }
 
 // IsPureAffine reports whether e multiplies and divides only by constants.
 func (e Expr) IsPureAffine() bool {
-	for sub := range e.All() {
-		if sub.IsBinary() && sub.Kind() != KindAdd && sub.RHS().Kind() != KindConst {
-			return false
-		}
-	}
-	return true
+	return e.walk(func(sub Expr) bool {
+		return !sub.IsBinary() || sub.Kind() == KindAdd || sub.RHS().Kind() == KindConst
+	})
 }
 
 // All yields e and its subexpressions, operands first.

@@ -3,6 +3,8 @@ package affine
 import (
 	"slices"
 	"unique"
+
+	"github.com/irexplorer/irexplorer/internal/lists"
 )
 
 // Map is a list of expressions over a number of dimensions and symbols.
@@ -120,11 +122,8 @@ func (m Map) Contains(sub Expr) bool {
 
 // Replace applies [Expr.Replace] to each result, giving a map with new numbers of inputs.
 func (m Map) Replace(dims, symbols []Expr, numDims, numSymbols int) Map {
-	results := m.Results()
-	for i, result := range results {
-		results[i] = result.Replace(dims, symbols)
-	}
-	return NewMap(numDims, numSymbols, results...)
+	replace := func(result Expr) Expr { return result.Replace(dims, symbols) }
+	return NewMap(numDims, numSymbols, lists.Map(m.Results(), replace)...)
 }
 
 // Compose returns the map that applies inner and then m. The symbols of m come first.

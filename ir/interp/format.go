@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 )
@@ -134,11 +135,7 @@ func (p Partial) String() string  { return Format(p) }
 func (t token) String() string    { return Format(t) }
 
 func (e Event) String() string {
-	args := make([]string, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = Format(arg)
-	}
-	return e.Name + "(" + strings.Join(args, ", ") + ")"
+	return e.Name + "(" + strings.Join(lists.Map(e.Args, Format), ", ") + ")"
 }
 
 // Written lists the elements that were written as "offset: value", or returns "".

@@ -45,6 +45,11 @@ type clocks struct {
 	barriers, meetings int32
 }
 
+func (c *clocks) passBarrier() {
+	c.barriers++
+	c.meetings++
+}
+
 // placeOf orders ops as the text does, with room for a place after each.
 func placeOf(op *ir.Op) int32 { return 2 * op.Scratch }
 
@@ -78,9 +83,7 @@ func (m *Machine) Launch(place Thread, body func(thread *Machine)) {
 			}
 		}
 	}
-	// The host sees what the threads wrote.
-	m.barriers++
-	m.meetings++
+	m.passBarrier() // The host sees what the threads wrote.
 }
 
 func (m *Machine) runBlock(place Thread, body func(*Machine)) *team {
@@ -96,8 +99,7 @@ func (m *Machine) runBlock(place Thread, body func(*Machine)) *team {
 		defer m.recoverStop()
 		body(m)
 	}
-	m.barriers++
-	m.meetings++
+	m.passBarrier()
 	if len(lanes) == 1 {
 		start(lanes[0])
 	} else {
@@ -130,8 +132,7 @@ func (r *run) lockStep(t *team, lanes []*Machine, start func(*Machine)) {
 			}
 		}
 		if first.atBarrier {
-			r.barriers++
-			r.meetings++
+			r.passBarrier()
 		}
 		if first.offer != nil {
 			t.offers = make([]Value, len(lanes))

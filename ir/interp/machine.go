@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
@@ -75,18 +76,16 @@ func (m *Machine) Breach(format string, args ...any) {
 func (m *Machine) Caveat(reason string) { m.outcome.Caveat = cmp.Or(m.outcome.Caveat, reason) }
 
 func (m *Machine) recoverStop() {
-	var stop *Stop
 	switch cause := recover().(type) {
 	case nil:
-		return
 	case *Stop:
-		stop = cause
+		m.outcome.Stop = cmp.Or(m.outcome.Stop, cause)
 	case runtime.Error, string: // IR that no meaning foresaw must not end a server.
-		stop = &Stop{Kind: Unsupported, Op: m.op, Reason: fmt.Sprint("the interpreter failed: ", cause)}
+		failure := &Stop{Kind: Unsupported, Op: m.op, Reason: fmt.Sprint("the interpreter failed: ", cause)}
+		m.outcome.Stop = cmp.Or(m.outcome.Stop, failure)
 	default:
 		panic(cause)
 	}
-	m.outcome.Stop = cmp.Or(m.outcome.Stop, stop)
 }
 
 // pollEvery is how much fuel is spent between two looks at the context.
@@ -145,13 +144,7 @@ func (m *Machine) Get(v *ir.Value) Value {
 }
 
 // All is Get for each value.
-func (m *Machine) All(values []*ir.Value) []Value {
-	all := make([]Value, len(values))
-	for i, v := range values {
-		all[i] = m.Get(v)
-	}
-	return all
-}
+func (m *Machine) All(values []*ir.Value) []Value { return lists.Map(values, m.Get) }
 
 // Operands is Get for each operand of op.
 func (m *Machine) Operands(op *ir.Op) []Value { return m.operandsIn(op, 0, op.NumOperands()) }
@@ -185,13 +178,7 @@ func (m *Machine) Number(element Value) int64 {
 }
 
 // Ints is Int for each value.
-func (m *Machine) Ints(values []*ir.Value) []int64 {
-	ns := make([]int64, len(values))
-	for i, v := range values {
-		ns[i] = m.Int(v)
-	}
-	return ns
-}
+func (m *Machine) Ints(values []*ir.Value) []int64 { return lists.Map(values, m.Int) }
 
 // Subscripts is Ints in a slice that serves until the next op runs.
 func (m *Machine) Subscripts(values []*ir.Value) []int64 {
@@ -371,11 +358,7 @@ func (m *Machine) speculate(meaning Meaning, op *ir.Op) (result Value) {
 
 // PoisonResults returns poison for each result of op.
 func (m *Machine) PoisonResults(op *ir.Op) Value {
-	results := make([]Value, op.NumResults())
-	for i := range results {
-		results[i] = m.poison(op.Result(i).Type())
-	}
-	return Results(results...)
+	return Results(lists.Map(op.ResultTypes(), m.poison)...)
 }
 
 // Grid visits the counters of a nest of loops, the last fastest.

@@ -20,7 +20,7 @@ func Parse(text string, t ir.Type, name string) (Value, error) {
 	if inner, ok := strings.CutPrefix(text, "dense<"); ok {
 		text = strings.TrimSuffix(inner, ">")
 	}
-	if _, isPointer := t.(AddressType); isPointer {
+	if isAddress(t) {
 		return parsePointee(text, suffix, name)
 	}
 	if suffix != "" && suffix != t.String() {
@@ -34,10 +34,9 @@ func Parse(text string, t ir.Type, name string) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	element, shape := func(i int64) Value { return a.Elems[i] }, ShapeOf(t)
+	shape := ShapeOf(t)
 	switch {
 	case len(a.Shape) == 0 && dims.IsStatic():
-		element = func(int64) Value { return a.Elems[0] }
 	case dims.Unranked || slices.EqualFunc(a.Shape, shape, func(got, want int64) bool {
 		return want == ir.Dynamic || got == want
 	}):
@@ -45,18 +44,16 @@ func Parse(text string, t ir.Type, name string) (Value, error) {
 	default:
 		return nil, fmt.Errorf("the shape %v does not fit %v", a.Shape, t)
 	}
-	memref, isMemory := t.(*ir.MemRefType)
-	if isMemory {
+	if memref, ok := t.(*ir.MemRefType); ok {
 		return memoryOf(memref, shape, a, name), nil
 	}
 	if Count(shape) > DefaultMemory {
 		return nil, fmt.Errorf("%v has more than %d elements", t, DefaultMemory)
 	}
-	filled := &Array{Shape: shape, Elems: make([]Value, Count(shape))}
-	for i := range filled.Elems {
-		filled.Elems[i] = element(int64(i))
+	if len(a.Shape) == 0 {
+		a = &Array{Shape: shape, Elems: slices.Repeat(a.Elems, int(Count(shape)))}
 	}
-	return filled, nil
+	return a, nil
 }
 
 func memoryOf(t *ir.MemRefType, shape []int64, a *Array, name string) *MemRef {
@@ -83,9 +80,8 @@ func parsePointee(text, typeName, name string) (Value, error) {
 	types := []ir.Type{ir.I8, ir.I16, ir.I32, ir.I64, ir.F16, ir.F32, ir.F64}
 	i := slices.IndexFunc(types, func(t ir.Type) bool { return t.String() == typeName })
 	if i < 0 {
-		return nil, fmt.Errorf(
-			`a pointer is null, or the elements that it points to with their type, `+
-				`like "[1, 2] : i32"; the types are %v`, types)
+		const forms = `a pointer is null, or the elements that it points to with their type, like "[1, 2] : i32"`
+		return nil, fmt.Errorf("%s; the types are %v", forms, types)
 	}
 	a, err := parseElements(text, types[i])
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/work"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
@@ -172,11 +173,7 @@ func (p *Program) Run(ctx context.Context, entry *ir.Op, args [][]Value, config 
 	host := &Machine{run: r, program: p, op: entry}
 	host.runBlock(Thread{Grid: one, Cluster: one, BlockSize: size, WarpSize: len(args)}, func(m *Machine) {
 		m.report = &outcome.Lanes[m.lane]
-		own := make([]Value, len(args[m.lane]))
-		for i, arg := range args[m.lane] {
-			own[i] = m.adopt(arg)
-		}
-		m.report.Results = m.CallBy(config.Convention, entry, own)
+		m.report.Results = m.CallBy(config.Convention, entry, lists.Map(args[m.lane], m.adopt))
 	})
 	for _, b := range outcome.Memory {
 		r.refresh(b)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/suggest"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -107,11 +108,7 @@ func (s Settings) Int(name string) int {
 
 // List returns an option's comma-separated values.
 func (s Settings) List(name string) []string {
-	var values []string
-	for _, item := range splitOutsideBrackets(s.String(name), ",") {
-		values = append(values, unquote(item))
-	}
-	return values
+	return lists.Map(splitOutsideBrackets(s.String(name), ","), unquote)
 }
 
 // A Registry is the set of passes that pipelines may name.
@@ -153,5 +150,5 @@ func (r *Registry) Lookup(name string) *Pass {
 
 // All returns the passes that are not hidden.
 func (r *Registry) All() []*Pass {
-	return slices.DeleteFunc(slices.Clone(r.passes), func(p *Pass) bool { return p.Hidden })
+	return lists.Filter(r.passes, func(p *Pass) bool { return !p.Hidden })
 }

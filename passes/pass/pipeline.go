@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/suggest"
 	"github.com/irexplorer/irexplorer/ir"
 )
@@ -45,11 +46,7 @@ func (s *Stage) String() string {
 
 // String spells the pipeline as mlir-opt's --pass-pipeline does.
 func (p *Pipeline) String() string {
-	stages := make([]string, len(p.Stages))
-	for i, s := range p.Stages {
-		stages[i] = s.String()
-	}
-	return moduleOp + "(" + strings.Join(stages, ",") + ")"
+	return moduleOp + "(" + strings.Join(lists.Map(p.Stages, (*Stage).String), ",") + ")"
 }
 
 // TakesRules reports whether one of the passes may apply a user's rules.
@@ -79,10 +76,7 @@ func (r *Registry) Stage(name, options string) (*Stage, error) { return r.stage(
 func (r *Registry) stage(name, options string, path []string) (*Stage, error) {
 	p := r.Lookup(name)
 	if p == nil {
-		var names []string
-		for _, known := range r.passes {
-			names = append(names, known.Name)
-		}
+		names := lists.Map(r.passes, func(known *Pass) string { return known.Name })
 		return nil, fmt.Errorf("no pass '%s' is built in%s", name, suggest.Hint(name, names))
 	}
 	if on := append([]string{moduleOp}, path...)[len(path)]; p.Anchor != "" && on != p.Anchor && on != anyOp {
@@ -151,10 +145,7 @@ func (p *pipelineParser) split(s span, separators string) ([]span, error) {
 		offset := s.start + unbalanced
 		return nil, p.errorAt(offset, fmt.Errorf("this %c has no partner", p.text[offset]))
 	}
-	for i := range parts {
-		parts[i] = span{s.start + parts[i].start, s.start + parts[i].end}
-	}
-	return parts, nil
+	return lists.Map(parts, func(part span) span { return span{s.start + part.start, s.start + part.end} }), nil
 }
 
 func (p *pipelineParser) flags() error {

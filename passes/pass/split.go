@@ -1,6 +1,10 @@
 package pass
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/irexplorer/irexplorer/internal/lists"
+)
 
 const blanks = " \t\r\n"
 
@@ -48,11 +52,7 @@ func splitOutsideBrackets(text, separators string) []string {
 	if unbalanced >= 0 {
 		return []string{text}
 	}
-	parts := make([]string, len(spans))
-	for i, s := range spans {
-		parts[i] = text[s.start:s.end]
-	}
-	return parts
+	return lists.Map(spans, func(s span) string { return text[s.start:s.end] })
 }
 
 // unquote removes one pair of quotes or braces that encloses all of text.

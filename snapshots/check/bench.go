@@ -82,6 +82,9 @@ type side struct {
 	entry      entry
 	convention *interp.Convention
 
+	linked sync.Once
+	link   func(name string) (*interp.Program, error)
+
 	mu sync.Mutex
 	// outcomes are those of the plan's inputs, as far as they were run. It is nil if none is kept.
 	outcomes map[int]*interp.Outcome
@@ -133,6 +136,7 @@ const checkMemory = 1 << 22
 func (b *bench) run(ctx context.Context, p *plan, s *side, in input, config interp.Config) *interp.Outcome {
 	config.World, config.Comparing, config.Convention = &in.world, true, s.convention
 	config.Memory = max(min(config.Fuel, checkMemory), b.options.Fuel)
-	config.Link, config.Declared = linkTo(s.snapshot), b.declared
+	s.linked.Do(func() { s.link = linkTo(s.snapshot) })
+	config.Link, config.Declared = s.link, b.declared
 	return s.module.program.Run(ctx, s.entry.Op, p.spread(in), config)
 }

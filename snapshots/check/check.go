@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
@@ -143,10 +144,7 @@ func (c *Checker) All(ctx context.Context, report func(step int, v Verdict) erro
 
 // inParallel starts to check batches in order, and returns where the verdicts on each will arrive.
 func (c *Checker) inParallel(ctx context.Context, batches [][]change) (verdicts []chan map[int]Verdict, stop func()) {
-	results := make([]chan map[int]Verdict, len(batches))
-	for i := range results {
-		results[i] = make(chan map[int]Verdict, 1)
-	}
+	results := lists.Map(batches, func([]change) chan map[int]Verdict { return make(chan map[int]Verdict, 1) })
 	ctx, cancel := context.WithCancel(ctx)
 	var workers sync.WaitGroup
 	var taken atomic.Int64
@@ -189,16 +187,14 @@ func (c *Checker) batchAround(n int) ([]change, error) {
 	for start > 0 && c.together(h.changes[start-1], h.changes[start]) {
 		start--
 	}
-	for c.isLarge() {
-		if end < len(h.changes) && !c.together(h.changes[end-1], h.changes[end]) {
-			break
+	for ; c.isLarge(); end++ {
+		for end == len(h.changes) && h.step < c.trace.Len() {
+			if err := h.read(h.step + 1); err != nil {
+				return nil, err
+			}
 		}
-		if end < len(h.changes) {
-			end++
-		} else if h.step == c.trace.Len() {
+		if end == len(h.changes) || !c.together(h.changes[end-1], h.changes[end]) {
 			break
-		} else if err := h.read(h.step + 1); err != nil {
-			return nil, err
 		}
 	}
 	return h.changes[start:end], nil

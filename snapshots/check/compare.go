@@ -205,18 +205,24 @@ func (c comparison) examine(ctx context.Context, in input, before, after *interp
 		found.difference, found.excuse = c.weigh(ctx, found, config)
 	}
 	if found.isFault() {
-		found.excuse = cmp.Or(before.Caveat, after.Caveat, c.foreignOp(before), c.foreignOp(after))
-	}
-	if found.isFault() && before.Breach != nil {
-		found.excuse = "before the step, " + before.Breach.String()
-	}
-	if found.isFault() && after.Stopped(interp.Undefined) && c.foreign && !c.isValid(c.sides[1].entry) {
-		found.excuse = "the function is not valid at this point of the pass"
-	}
-	if found.isFault() && c.narrowIndices && slices.ContainsFunc(in.args, isWide) {
-		found.excuse = "the pass takes it that indices fit in 32 bits"
+		found.excuse = c.excuseFor(found)
 	}
 	return found
+}
+
+// excuseFor returns why a correct step might make a difference, or "".
+func (c comparison) excuseFor(f finding) string {
+	switch caveat := cmp.Or(f.before.Caveat, f.after.Caveat, c.foreignOp(f.before), c.foreignOp(f.after)); {
+	case caveat != "":
+		return caveat
+	case f.before.Breach != nil:
+		return "before the step, " + f.before.Breach.String()
+	case f.after.Stopped(interp.Undefined) && c.foreign && !c.isValid(c.sides[1].entry):
+		return "the function is not valid at this point of the pass"
+	case c.narrowIndices && slices.ContainsFunc(f.in.args, isWide):
+		return "the pass takes it that indices fit in 32 bits"
+	}
+	return ""
 }
 
 // isWide reports whether a value is a number that, with a small one added, may not fit in 32 bits.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -57,9 +58,7 @@ func (s *side) describeEffects(signature *ir.FunctionType, o *interp.Outcome) []
 }
 
 func shorten[T any](items []T, plural string, describe func(T) string) (lines []string) {
-	for _, item := range items[:min(len(items), shownLines)] {
-		lines = append(lines, describe(item))
-	}
+	lines = lists.Map(items[:min(len(items), shownLines)], describe)
 	if more := len(items) - shownLines; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more %s", more, plural))
 	}
@@ -76,10 +75,7 @@ func resultsOf(signature *ir.FunctionType, lane interp.Lane, format func(interp.
 
 // byLane lists the lines of all lanes. Neighbours with the same lines share them.
 func byLane(o *interp.Outcome, linesOf func(interp.Lane) []string) (lines []string) {
-	each := make([][]string, len(o.Lanes))
-	for i, lane := range o.Lanes {
-		each[i] = linesOf(lane)
-	}
+	each := lists.Map(o.Lanes, linesOf)
 	first := 0
 	for last := range each {
 		if last+1 < len(each) && slices.Equal(each[last+1], each[first]) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -58,7 +59,7 @@ func newModule(root *ir.Op) *module {
 		m.parts[part] = append(m.parts[part], op)
 		m.collect(op, part, "")
 	}
-	if hasLooseOps(root) {
+	if looseIn(root) != nil {
 		m.add(entry{root, looseOps, looseOps})
 	}
 	return m
@@ -77,7 +78,7 @@ func (m *module) collect(op *ir.Op, part, prefix string) {
 	switch {
 	case len(op.Regions()) == 0 || op.Body() == nil || isScript(op):
 	case op.Has(ir.SymbolTable):
-		if hasLooseOps(op) {
+		if looseIn(op) != nil {
 			m.add(entry{op, part, prefix + name})
 		}
 		for inner := range op.Body().Ops() {
@@ -94,9 +95,7 @@ func isLoose(op *ir.Op) bool {
 	return op.SymbolName() == "" && !op.Has(ir.SymbolTable) && !isScript(op)
 }
 
-func hasLooseOps(table *ir.Op) bool {
-	return slices.ContainsFunc(slices.Collect(table.Body().Ops()), isLoose)
-}
+func looseIn(table *ir.Op) []*ir.Op { return lists.Filter(slices.Collect(table.Body().Ops()), isLoose) }
 
 // entry returns the entry at a path, whose Op is nil if there is none. The module may be nil.
 func (m *module) entry(part, path string) entry {
@@ -113,9 +112,7 @@ func (m *module) entry(part, path string) entry {
 // uses returns the parts that a part refers to.
 func (m *module) uses(part string) (used []string) {
 	for _, op := range m.parts[part] {
-		for _, name := range symbolsIn(op) {
-			used = append(used, partNamed(name))
-		}
+		used = append(used, lists.Map(symbolsIn(op), partNamed)...)
 	}
 	return used
 }
@@ -133,12 +130,11 @@ func symbolsIn(top *ir.Op) (names []string) {
 			}
 		}
 	}
-	top.Walk(func(op *ir.Op) bool {
+	for op := range top.PreOrder() {
 		for _, attr := range op.Attrs() {
 			visit(attr.Value)
 		}
-		return true
-	})
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -187,10 +183,7 @@ func sameCode(a, b entry) bool {
 	if !a.Has(ir.SymbolTable) {
 		return sameIR(a.Op, b.Op)
 	}
-	loose := func(table entry) []*ir.Op {
-		return slices.DeleteFunc(slices.Collect(table.Body().Ops()), func(op *ir.Op) bool { return !isLoose(op) })
-	}
-	return slices.EqualFunc(loose(a), loose(b), sameIR)
+	return slices.EqualFunc(looseIn(a.Op), looseIn(b.Op), sameIR)
 }
 
 // linkTo returns the [interp.Config.Link] of a snapshot.
@@ -222,11 +215,7 @@ func labelOf(op *ir.Op) string {
 // functions returns those that have a body, in order.
 func (m *module) functions() (functions []entry) {
 	for _, part := range m.names {
-		for _, e := range m.entries[part] {
-			if e.Has(ir.FunctionLike) {
-				functions = append(functions, e)
-			}
-		}
+		functions = append(functions, m.entries[part]...)
 	}
-	return functions
+	return lists.Filter(functions, func(e entry) bool { return e.Has(ir.FunctionLike) })
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -197,10 +198,7 @@ func (r *Runner) Run(ctx context.Context, call Call, config interp.Config) (*Exe
 	functions, i := r.module.functions(), r.Find(call.Function)
 	if i < 0 {
 		const listed = 20
-		var paths []string
-		for _, e := range functions[:min(len(functions), listed)] {
-			paths = append(paths, e.path)
-		}
+		paths := lists.Map(functions[:min(len(functions), listed)], func(e entry) string { return e.path })
 		return nil, fmt.Errorf("no function with a body is named @%s; there are %v",
 			strings.TrimPrefix(call.Function, "@"), paths)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/suggest"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -79,10 +80,7 @@ func configure(s pass.Settings) (*pass.Instance, error) {
 // choosePatterns applies the two options that name patterns, each of which must exist.
 func choosePatterns(s pass.Settings) ([]*rewrite.Pattern, error) {
 	patterns := rewrite.CanonicalPatterns(s.Dialects)
-	var known []string
-	for _, p := range patterns {
-		known = append(known, shortName(p.Name))
-	}
+	known := lists.Map(patterns, func(p *rewrite.Pattern) string { return shortName(p.Name) })
 	for _, option := range []string{"disable-patterns", "enable-patterns"} {
 		listed := map[string]bool{}
 		for _, given := range s.List(option) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/slot"
@@ -42,7 +43,7 @@ func (p *promotion) step(stage *rewrite.Pattern, op *ir.Op, change func()) {
 // promote carries out what analyze prepared.
 func (p *promotion) promote() error {
 	p.group, p.noted, p.initial = p.others.Name(p.slot), false, nil
-	p.forwarded = nil
+	p.forwarded = map[*ir.Value]*ir.Value{}
 	first := computeStored
 	if slices.ContainsFunc(p.sites, func(s site) bool { return s.merges }) {
 		first = placeArguments
@@ -177,32 +178,20 @@ func (p *promotion) forward(load *access) {
 	p.rw.Before(load.op)
 	p.rw.Loc = load.op.Loc()
 	load.value = slot.Accessors.Of(load.op.Def()).Forward(p.rw, load.op, p.slot, value)
-	if load.op.NumResults() > 0 && p.isStoredBack(load.op.Result(0)) {
-		if p.forwarded == nil {
-			p.forwarded = map[*ir.Value]*ir.Value{}
-		}
+	if load.op.NumResults() > 0 && slices.ContainsFunc(load.op.Result(0).Users(), isAccessor) {
 		p.forwarded[load.op.Result(0)] = load.value
 	}
 	p.rw.Replace(load.op, load.value)
 }
 
-func (p *promotion) isStoredBack(loaded *ir.Value) bool {
-	for use := range loaded.Uses() {
-		if slot.Accessors.Of(use.Owner().Def()) != nil {
-			return true
-		}
-	}
-	return false
-}
+func isAccessor(op *ir.Op) bool { return slot.Accessors.Of(op.Def()) != nil }
 
 // amendDefinitions shows the slot's definitions to the users that require them.
 func (p *promotion) amendDefinitions() (err error) {
-	var users []*ir.Op
-	for _, op := range p.others.Ops {
-		if requires := slot.Users.Of(op.Def()).RequiresDefinitions; requires != nil && requires(op) {
-			users = append(users, op)
-		}
-	}
+	users := lists.Filter(p.others.Ops, func(op *ir.Op) bool {
+		requires := slot.Users.Of(op.Def()).RequiresDefinitions
+		return requires != nil && requires(op)
+	})
 	if len(users) == 0 {
 		return nil
 	}

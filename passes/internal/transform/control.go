@@ -3,6 +3,7 @@ package transform
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -123,10 +124,7 @@ func (s *state) foreach(op *ir.Op) ([]payload, error) {
 	}
 	results := make([]payload, op.NumResults())
 	for round := range rounds {
-		args := make([]payload, len(targets))
-		for i, p := range targets {
-			args[i] = p[round : round+1]
-		}
+		args := lists.Map(targets, func(p payload) payload { return p[round : round+1] })
 		yielded, err := s.runBlock(op.Body(), args, propagate)
 		if err != nil {
 			return nil, err
@@ -142,22 +140,19 @@ func (s *state) alternatives(op *ir.Op) ([]payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	scopes := args[0]
+	scopes := args[0].ops()
 	for _, scope := range scopes {
-		if err := s.checkApart(op, scope.Op); err != nil {
+		if err := s.checkApart(op, scope); err != nil {
 			return nil, err
 		}
-		if !scope.Op.Has(ir.IsolatedFromAbove) || scope.Op.NumOperands() > 0 {
-			return nil, op.Errorf("can undo changes only in ops that are isolated from above").WithNote(scope.Op,
-				"this scope is not")
+		if !scope.Has(ir.IsolatedFromAbove) || scope.NumOperands() > 0 {
+			d := op.Errorf("can undo changes only in ops that are isolated from above")
+			return nil, d.WithNote(scope, "this scope is not")
 		}
 	}
 	failed := silenceable(op.Errorf("has no alternative that succeeds"))
 	for _, r := range op.Regions() {
-		backups, changes := make([]*ir.Op, len(scopes)), s.tracker.changes
-		for i, scope := range scopes {
-			backups[i] = backUp(scope.Op)
-		}
+		backups, changes := lists.Map(scopes, backUp), s.tracker.changes
 		results, err := s.runBlock(r.Entry(), args, propagate)
 		if err == nil || isDefinite(err) {
 			return results, err
@@ -178,11 +173,11 @@ func backUp(op *ir.Op) *ir.Op {
 	return op.Clone(nil)
 }
 
-func (s *state) undo(scopes payload, backups []*ir.Op) {
+func (s *state) undo(scopes, backups []*ir.Op) {
 	s.rw.Begin(undoStep.On(s.step.op))
 	for i, scope := range scopes {
-		if !scope.Op.Erased() {
-			restore(s.rw, scope.Op, backups[i])
+		if !scope.Erased() {
+			restore(s.rw, scope, backups[i])
 		}
 	}
 	s.rw.End()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
@@ -50,14 +51,14 @@ func planMerge(into, from *ir.Op) (*merge, error) {
 
 // givesWay reports whether op is a declaration that the other function of its name can stand for.
 func givesWay(op, other *ir.Op) bool {
-	return op.Has(ir.FunctionLike) && op.Def() == other.Def() && op.Body() == nil && (other.IsPublic() ||
-		other.Body() == nil)
+	isDeclaration := op.Has(ir.FunctionLike) && op.Body() == nil
+	return isDeclaration && op.Def() == other.Def() && (other.IsPublic() || other.Body() == nil)
 }
 
 func (m *merge) rename(symbol *ir.Op) {
 	for i := 0; ; i++ {
-		if name := fmt.Sprintf("%s_%d", symbol.SymbolName(), i); m.into.Symbol(name) == nil &&
-			m.from.Symbol(name) == nil {
+		name := fmt.Sprintf("%s_%d", symbol.SymbolName(), i)
+		if m.into.Symbol(name) == nil && m.from.Symbol(name) == nil {
 			m.renamed[symbol.Parent()][symbol.SymbolName()] = name
 			return
 		}
@@ -156,17 +157,10 @@ func withNames(a ir.Attr, names map[string]string) ir.Attr {
 		}
 		return a
 	case *ir.ArrayAttr:
-		elems := slices.Clone(a.Elems)
-		for i := range elems {
-			elems[i] = withNames(elems[i], names)
-		}
-		return ir.Array(elems...)
+		return ir.Array(lists.Map(a.Elems, func(elem ir.Attr) ir.Attr { return withNames(elem, names) })...)
 	case *ir.DictAttr:
-		entries := slices.Clone(a.Entries)
-		for i := range entries {
-			entries[i].Value = withNames(entries[i].Value, names)
-		}
-		return ir.Dict(entries...)
+		renamed := func(entry ir.NamedAttr) ir.NamedAttr { return ir.Named(entry.Name, withNames(entry.Value, names)) }
+		return ir.Dict(lists.Map(a.Entries, renamed)...)
 	}
 	return a
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -116,9 +117,5 @@ func (row *notedHandle) list(p payload, c rewrite.NoteContext) {
 }
 
 func describe(d *ir.Diagnostic) string {
-	lines := []string{d.Error()}
-	for _, note := range d.Notes {
-		lines = append(lines, note.Error())
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(append([]*ir.Diagnostic{d}, d.Notes...), (*ir.Diagnostic).Error), "\n")
 }

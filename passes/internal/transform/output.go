@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -22,10 +23,7 @@ func (s *state) print(op *ir.Op) ([]payload, error) {
 	}
 	var text bytes.Buffer
 	text.WriteString(title + "]]]\n")
-	ops := make([]*ir.Op, len(targets))
-	for i, target := range targets {
-		ops[i] = target.Op
-	}
+	ops := targets.ops()
 	for i, printed := range asm.PrintOps(ops) {
 		if ops[i].Parent() == nil && op.Attr("use_local_scope") == nil {
 			printed = bytes.TrimRight(asm.Print(&asm.File{Module: ops[i]}, asm.PrintOptions{}), "\n")
@@ -94,10 +92,7 @@ func (s *state) remarkAt(op *ir.Op) ([]payload, error) {
 }
 
 func (s *state) remarkParam(op *ir.Op) ([]payload, error) {
-	var params []string
-	for _, e := range s.payloadOf(op.Named("param")) {
-		params = append(params, e.String())
-	}
+	params := lists.Map(s.payloadOf(op.Named("param")), entity.String)
 	message, at := strings.Join(params, ", "), ofOps(op)
 	if op.Attr("message") != nil {
 		message = op.StringAttr("message") + " " + message

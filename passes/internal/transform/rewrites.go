@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -224,7 +225,6 @@ func (s *state) runPass(op *ir.Op, stage *pass.Stage, target *ir.Op) error {
 
 // optionText spells the value of a pass's option as a command line would.
 func (s *state) optionText(op *ir.Op, value ir.Attr) string {
-	var items []string
 	switch value := value.(type) {
 	case ir.StringAttr:
 		return value.Value
@@ -232,17 +232,12 @@ func (s *state) optionText(op *ir.Op, value ir.Attr) string {
 		if op == nil { // It is the value of a parameter, and so refers to none.
 			return value.String()
 		}
-		for _, e := range s.payloadOf(op.Operand(1 + int(value.Index))) {
-			items = append(items, s.optionText(nil, e.Param))
-		}
+		params := s.payloadOf(op.Operand(1 + int(value.Index)))
+		return strings.Join(lists.Map(params, func(e entity) string { return s.optionText(nil, e.Param) }), ",")
 	case *ir.ArrayAttr:
-		for _, item := range value.Elems {
-			items = append(items, s.optionText(op, item))
-		}
-	default:
-		var text ir.Text
-		text.AttrWithoutType(value)
-		return string(text.Buf)
+		return strings.Join(lists.Map(value.Elems, func(item ir.Attr) string { return s.optionText(op, item) }), ",")
 	}
-	return strings.Join(items, ",")
+	var text ir.Text
+	text.AttrWithoutType(value)
+	return string(text.Buf)
 }

@@ -2,8 +2,8 @@ package transform
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -22,29 +22,23 @@ type entity = script.Entity
 type payload []entity
 
 func ofOps(ops ...*ir.Op) payload {
-	p := make(payload, len(ops))
-	for i, op := range ops {
-		p[i].Op = op
-	}
-	return p
+	return lists.Map(ops, func(op *ir.Op) entity { return entity{Op: op} })
 }
 
 func ofValues(values ...*ir.Value) payload {
-	p := make(payload, len(values))
-	for i, v := range values {
-		p[i].Value = v
-	}
-	return p
+	return lists.Map(values, func(v *ir.Value) entity { return entity{Value: v} })
 }
+
+func (p payload) ops() []*ir.Op { return lists.Map(p, func(e entity) *ir.Op { return e.Op }) }
 
 func number(n int64) entity { return entity{Param: ir.IntOf(ir.I64, n)} }
 
 func (p payload) distinct() payload {
 	seen := make(map[entity]bool, len(p))
-	return slices.DeleteFunc(slices.Clone(p), func(e entity) bool {
-		again := seen[e]
+	return lists.Filter(p, func(e entity) bool {
+		isFirst := !seen[e]
 		seen[e] = true
-		return again
+		return isFirst
 	})
 }
 
@@ -57,6 +51,8 @@ type handle struct {
 	stale bool
 	// size is the length of payload once it is up to date.
 	size int
+	// shadows is the handle of the same value in an outer frame. A sequence may run within itself, as an action.
+	shadows *handle
 	// invalid says why the handle may no longer be used, or is nil.
 	invalid *invalidation
 }
@@ -117,13 +113,7 @@ func (s *state) current(h *handle) payload {
 	return h.payload
 }
 
-func (s *state) payloadsOf(values []*ir.Value) []payload {
-	all := make([]payload, len(values))
-	for i, v := range values {
-		all[i] = s.payloadOf(v)
-	}
-	return all
-}
+func (s *state) payloadsOf(values []*ir.Value) []payload { return lists.Map(values, s.payloadOf) }
 
 // bind gives values of the innermost frame their payloads, which must fit their types.
 func (s *state) bind(values []*ir.Value, payloads []payload) error {
@@ -132,7 +122,7 @@ func (s *state) bind(values []*ir.Value, payloads []payload) error {
 		if len(payloads[i]) > maxEntities {
 			return tooMany(v)
 		}
-		h := &handle{value: v, frame: f, payload: s.tracker.current(payloads[i])}
+		h := &handle{value: v, frame: f, payload: s.tracker.current(payloads[i]), shadows: s.handles[v]}
 		h.size = len(h.payload)
 		for _, e := range h.payload {
 			if !script.Allows(v.Type(), e) {
@@ -163,25 +153,14 @@ func (s *state) hold(h *handle, e entity, times int) {
 
 // enter starts a block of the script with these arguments. The caller defers leave, even if it fails.
 func (s *state) enter(b *ir.Block, args []payload) (leave func(), err error) {
-	f, shadowed := &frame{}, map[*ir.Value]*handle{}
-	// A sequence may run within itself, as the action of a matcher.
-	for _, outer := range s.frames {
-		if outer.current != nil && outer.current.Block() == b {
-			for _, h := range outer.handles {
-				shadowed[h.value] = h
-			}
-		}
-	}
+	f := &frame{}
 	s.frames = append(s.frames, f)
 	leave = func() {
 		for _, h := range f.handles {
 			for _, e := range s.tracker.current(h.payload) {
 				delete(s.holders[e], h)
 			}
-			delete(s.handles, h.value)
-			if shadowed[h.value] != nil {
-				s.handles[h.value] = shadowed[h.value]
-			}
+			s.handles[h.value] = h.shadows
 		}
 		s.frames = s.frames[:len(s.frames)-1]
 	}

@@ -55,9 +55,8 @@ func matchWithin(_ *state, op, root *ir.Op) ([]payload, error) {
 				return nil, op.Errorf("needs one operand type for all operands, or one for each").
 					WithNote(candidate, "this op has %d operands", candidate.NumOperands())
 			}
-			if !slices.EqualFunc(types, candidate.OperandTypes(), func(a ir.Attr, t ir.Type) bool {
-				return a.(ir.TypeAttr).Type == t
-			}) {
+			names := func(a ir.Attr, t ir.Type) bool { return a.(ir.TypeAttr).Type == t }
+			if !slices.EqualFunc(types, candidate.OperandTypes(), names) {
 				continue
 			}
 		}

@@ -7,9 +7,11 @@ package transform
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/internal/suggest"
 	"github.com/irexplorer/irexplorer/ir"
@@ -111,20 +113,16 @@ func payloadRoot(anchor *ir.Op, tag string) (*ir.Op, error) {
 	if tag == "" {
 		return anchor, nil
 	}
-	var root *ir.Op
-	for op := range anchor.PostOrder() {
-		if op.StringAttr(script.TargetTag) != tag {
-			continue
-		}
-		if root != nil {
-			return nil, op.Diagnose(ir.Error, "two ops have the target tag %q", tag).WithNote(root, "this is the other")
-		}
-		root = op
-	}
-	if root == nil {
+	isTagged := func(op *ir.Op) bool { return op.StringAttr(script.TargetTag) == tag }
+	switch tagged := lists.Filter(slices.Collect(anchor.PostOrder()), isTagged); len(tagged) {
+	case 0:
 		return nil, anchor.Diagnose(ir.Error, "no op has the attribute %s = %q", script.TargetTag, tag)
+	case 1:
+		return tagged[0], nil
+	default:
+		d := tagged[1].Diagnose(ir.Error, "two ops have the target tag %q", tag)
+		return nil, d.WithNote(tagged[0], "this is the other")
 	}
-	return root, nil
 }
 
 // entryPoint looks among the anchor's own ops, then deeper within it, and then in the library, which may be nil.

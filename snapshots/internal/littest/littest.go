@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/lazy"
@@ -80,47 +79,40 @@ var (
 
 // functionWithCallees returns a snapshot without the top-level symbols that a function does not need.
 func functionWithCallees(trace *snapshots.Trace, step int, function string) string {
-	type piece struct {
-		symbol string
-		text   strings.Builder
-	}
-	var pieces []*piece
-	bySymbol := map[string]*piece{}
 	rows, _ := trace.Rows(step, 0, math.MaxInt)
-	for _, row := range rows {
-		if topLevel := row.Depth == 1 && row.Flags&snapshots.Head != 0; topLevel || row.Depth == 0 || len(pieces) == 0 {
-			pieces = append(pieces, &piece{})
-			if name, _, _ := strings.Cut(row.Text, " "); topLevel && (strings.HasSuffix(name, "func") ||
-				strings.HasSuffix(name, "global")) {
-				pieces[len(pieces)-1].symbol = symbolName().FindString(row.Text)
-			}
-			bySymbol[pieces[len(pieces)-1].symbol] = pieces[len(pieces)-1]
+	owners, mentions := make([]string, len(rows)), map[string][]string{} // "" owns what is in no such symbol.
+	owner := ""
+	for i, row := range rows {
+		if row.Depth == 0 || row.Depth == 1 && row.Flags&snapshots.Head != 0 {
+			owner = definedOn(row)
 		}
-		pieces[len(pieces)-1].text.WriteString(strings.Repeat("  ", row.Depth) + row.Text + "\n")
+		owners[i], mentions[owner] = owner, append(mentions[owner], symbolName().FindAllString(row.Text, -1)...)
 	}
-	if bySymbol[function] == nil {
+	if mentions[function] == nil {
 		return trace.Text(step)
 	}
-
-	needed := map[*piece]bool{}
-	for pending := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool {
-		return p.symbol != "" &&
-			p.symbol != function
-	}); len(pending) > 0; pending = pending[1:] {
-		if p := pending[0]; p != nil && !needed[p] {
-			needed[p] = true
-			for _, symbol := range symbolName().FindAllString(p.text.String(), -1) {
-				pending = append(pending, bySymbol[symbol])
-			}
+	needed := map[string]bool{}
+	for pending := []string{"", function}; len(pending) > 0; pending = pending[1:] {
+		if symbol := pending[0]; !needed[symbol] {
+			needed[symbol], pending = true, append(pending, mentions[symbol]...)
 		}
 	}
 	var text strings.Builder
-	for _, p := range pieces {
-		if needed[p] {
-			text.WriteString(p.text.String())
+	for i, row := range rows {
+		if needed[owners[i]] {
+			text.WriteString(strings.Repeat("  ", row.Depth) + row.Text + "\n")
 		}
 	}
 	return trace.Unfold(text.String())
+}
+
+// definedOn returns the name of the function or global that starts on a row within the module, or "".
+func definedOn(row snapshots.Row) string {
+	op, _, _ := strings.Cut(row.Text, " ")
+	if row.Depth > 0 && (strings.HasSuffix(op, "func") || strings.HasSuffix(op, "global")) {
+		return symbolName().FindString(row.Text)
+	}
+	return ""
 }
 
 // litFile puts a test together. END. keeps lit from reading commands out of the user's IR.
