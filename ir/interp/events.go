@@ -3,7 +3,6 @@ package interp
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 )
@@ -33,76 +32,6 @@ func (m *Machine) Occurrence(name string) int {
 		o.count, o.round = o.count+1, m.rounds
 	}
 	return o.count
-}
-
-// Print adds to the run's output.
-func (m *Machine) Print(text string) {
-	m.Spend(int64(len(text) / 16))
-	m.occupy(int64(len(text)+3) / 4)
-	m.outcome.Output = append(m.outcome.Output, text...)
-}
-
-// Unprintable returns the word that is printed in place of an indefinite value.
-func (m *Machine) Unprintable(v Value) string {
-	if m.outcome.Unset == nil {
-		m.outcome.Unset = m.op
-	}
-	if v == Poison {
-		return "poison"
-	}
-	return "undef"
-}
-
-// CInterface is the prefix of the functions that take memrefs as pointers to their descriptors.
-const CInterface = "_mlir_ciface_"
-
-// callOutside is the meaning of a call of a function without a body, whose declaration may be missing.
-func (m *Machine) callOutside(name ir.SymbolRef, callee *ir.Op, args []Value) Value {
-	if m.World == nil {
-		m.Unsupported("%v has no body, and is not among the library functions that are built in", name)
-	}
-	if m.Declared == nil || callee == nil {
-		return m.Event(name.String(), args)
-	}
-	plain, isInterface := strings.CutPrefix(name.Name, CInterface)
-	if isInterface && m.Declared(name.Name) == nil && m.Declared(plain) != nil {
-		return m.callInterface(plain, args)
-	}
-	original, lowered := m.Declared(name.Name), m.Signature(callee)
-	if original == nil {
-		m.Caveat(fmt.Sprintf("the input does not declare %v, and the compiler may know what it does", name))
-	}
-	if original == nil || original == lowered || len(args) != len(lowered.Inputs) {
-		return m.Event(name.String(), args)
-	}
-	convention := NewConvention(original, lowered)
-	if convention == nil {
-		m.Unsupported("the type of %v has changed, and how its arguments correspond is not known", name)
-	}
-	return Results(convention.answer(m, args, func(args []Value) []Value {
-		return m.event(name.String(), args, original.Results)
-	})...)
-}
-
-// callInterface is the meaning of a call through a function's C interface, which is an event of that function.
-func (m *Machine) callInterface(name string, args []Value) Value {
-	original, symbol := m.Declared(name), ir.SymbolRef{Name: name}
-	if len(args) != len(original.Inputs) || len(original.Results) != m.op.NumResults() {
-		m.Unsupported("it takes the results of %v through memory", symbol)
-	}
-	args = slices.Clone(args)
-	for i, t := range original.Inputs {
-		if memory := memoryType(t); memory != nil {
-			args[i] = m.Raise([]Value{m.Descriptor(memory, args[i].(Pointer))}, []ir.Type{memory}, t)
-		} else {
-			args[i] = m.assemble(args[i], nil, []ir.Type{t})[0]
-		}
-	}
-	results := m.event(symbol.String(), args, original.Results)
-	for i, t := range original.Results {
-		results[i] = m.Lower(results[i], t, []ir.Type{m.op.Result(i).Type()})[0]
-	}
-	return Results(results...)
 }
 
 // Event shows values to the outside, which overwrites the memory that it can reach and makes up the op's results.
@@ -137,48 +66,6 @@ func (m *Machine) event(name string, args []Value, types []ir.Type) []Value {
 		}
 	}
 	return results
-}
-
-// freeze returns a copy of a buffer, which keeps its pages when the buffer is reset.
-func (m *Machine) freeze(b *Buffer) *Buffer {
-	m.refresh(b)
-	m.occupy(b.pages * pageElements)
-	frozen := *b
-	return &frozen
-}
-
-// endEpoch lets the outside change all shared memory, and returns what the program had written there.
-func (m *Machine) endEpoch() (written map[string]*Buffer) {
-	for _, b := range m.dirty {
-		if written == nil {
-			written = map[string]*Buffer{}
-		}
-		written[b.Name], b.dirty = m.freeze(b), false
-	}
-	m.dirty = m.dirty[:0]
-	m.epoch++
-	return written
-}
-
-// refresh gives shared memory what the events since its last use have left in it.
-func (r *run) refresh(b *Buffer) {
-	if b.shared && b.epoch != r.epoch && !b.freed {
-		b.epoch, r.outcome.Invented = r.epoch, true
-		r.reset(b, r.World.contents(b.Elem, fmt.Sprint(b.Name, " after ", r.epoch), 0))
-	}
-}
-
-// overwrite gives new contents to the memory that an event was given.
-func (m *Machine) overwrite(arg Value, key string, epochEnded bool) {
-	p, _ := arg.(Pointer)
-	var elem *Encoding
-	var start int64
-	if view, ok := arg.(*MemRef); ok {
-		p, elem, start = view.Data, view.Elem, view.Data.Offset
-	}
-	if b := p.Buffer; b != nil && !b.ReadOnly && !b.freed && b.Size > 0 && (!b.shared || !epochEnded) {
-		m.reset(b, m.world().contents(elem, key, start))
-	}
 }
 
 // world returns the world, for an op that depends on it.

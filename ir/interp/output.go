@@ -67,3 +67,21 @@ func printedNumber(word string) Value {
 	}
 	return ir.FloatOf(ir.F64, x)
 }
+
+// Unprintable returns the word that is printed in place of an indefinite value.
+func (m *Machine) Unprintable(v Value) string {
+	if m.outcome.Unset == nil {
+		m.outcome.Unset = m.op
+	}
+	if v == Poison {
+		return "poison"
+	}
+	return "undef"
+}
+
+// Print adds to the run's output.
+func (m *Machine) Print(text string) {
+	m.Spend(int64(len(text) / 16))
+	m.occupy(int64(len(text)+3) / 4)
+	m.outcome.Output = append(m.outcome.Output, text...)
+}

@@ -218,22 +218,6 @@ func (p *plan) spread(in input) [][]interp.Value {
 	})
 }
 
-// lanesFor returns each lane's arguments; own gives those that are shared out.
-func (w warp) lanesFor(args []interp.Value, own func(arg, lane int) interp.Value) [][]interp.Value {
-	lanes := make([][]interp.Value, w.Lanes)
-	for lane := range lanes {
-		lanes[lane] = slices.Clone(args)
-		for i := range args {
-			if slices.Contains(w.LaneArgs, i) {
-				lanes[lane][i] = interp.Index(int64(lane))
-			} else if slices.Contains(w.SharedOut, i) && lane > 0 {
-				lanes[lane][i] = own(i, lane)
-			}
-		}
-	}
-	return lanes
-}
-
 // endsWithAmpleFuel reports whether the function, as it is in the input, ends when it is given far more fuel. That is
 // tried only for a whole program, or if the loops that used up the usual fuel are of the kind that always ends.
 func (p *plan) endsWithAmpleFuel(ctx context.Context, b *bench) bool {

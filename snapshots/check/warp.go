@@ -146,3 +146,19 @@ func WarpOf(trace *snapshots.Trace, dialects *ir.Registry, function *ir.Op) (lan
 	}
 	return w.Lanes, lane
 }
+
+// lanesFor returns each lane's arguments; own gives those that are shared out.
+func (w warp) lanesFor(args []interp.Value, own func(arg, lane int) interp.Value) [][]interp.Value {
+	lanes := make([][]interp.Value, w.Lanes)
+	for lane := range lanes {
+		lanes[lane] = slices.Clone(args)
+		for i := range args {
+			if slices.Contains(w.LaneArgs, i) {
+				lanes[lane][i] = interp.Index(int64(lane))
+			} else if slices.Contains(w.SharedOut, i) && lane > 0 {
+				lanes[lane][i] = own(i, lane)
+			}
+		}
+	}
+	return lanes
+}
