@@ -184,6 +184,9 @@ func TestFoldsAndPatternsAreStepsOfTheirFunction(t *testing.T) {
 
 	r = recordPipeline(t, opt, identities, "builtin.module(builtin.module(func.func(canonicalize)))")
 	r.has("why the outer op stays", r.explain(3), "no pass reaches @a")
+
+	request := external.Request{Source: identities, Pipeline: "gpu.module(cse)"}
+	r.has("the warnings", fmt.Sprint(record(t, opt, external.Options{}, request).Status().Warnings), "No pass ran")
 }
 
 func TestEachGatheredConstantIsAStep(t *testing.T) {

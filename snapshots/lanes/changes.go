@@ -38,7 +38,9 @@ func changedValues(before, after snapshot) (was, is []*ir.Value) {
 			was = append(was, source)
 		}
 	}
-	was = firstOf(was, where(erased, isVector))
+	// Of a vector that was yielded, how lane 0 held it says enough.
+	isYielded := func(v *ir.Value) bool { return isWarpResult(v) && slices.Contains(erased, yieldedAs(v)) }
+	was = firstOf(was, slices.DeleteFunc(where(erased, isVector), isYielded))
 	if len(is) == 0 {
 		was = firstOf(was, erased)
 	}
