@@ -1,8 +1,9 @@
 // Package external makes a Trace from another compiler: by running it ([Compiler]), or from a log of its IR dumps
 // ([Import]). Neither needs to know the compiler's dialects.
 //
-// A compiler is run with the recorder, a C++ header (recorder/) that is built as a plugin (plugin.go) or included in
-// the compiler. It reports each op that changes (report.go), and that is replayed into steps (replay.go).
+// A compiler is run with the recorder, a C++ header (recorder/) that is built as a plugin (build.go) or included in
+// the compiler. It reports each op that changes (report.go). That is checked against a plain run (recording.go) and
+// replayed into steps (replay.go).
 //
 // A log, and a compiler without the recorder (fallback.go), come down to a series of dumps (log.go), between which
 // ops are matched (import.go).
@@ -68,7 +69,8 @@ func NewCompiler(path string, options Options) (*Compiler, error) {
 		return nil, fmt.Errorf("cannot use the compiler %s: %w", path, err)
 	}
 	if options.BuildTree != "" && findHeaders(found, options.BuildTree) == nil {
-		return nil, fmt.Errorf("%s is no build tree or installation with MLIR's headers", options.BuildTree)
+		return nil, fmt.Errorf("%s does not lead to MLIR's headers: name an installation of MLIR, "+
+			"or a build tree, which has a %s", options.BuildTree, cmakeCache)
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.MaxOutput = cmp.Or(options.MaxOutput, DefaultMaxOutput)
@@ -118,54 +120,7 @@ func (c *Compiler) Record(ctx context.Context, b *snapshots.Builder, request Req
 		return j.recordDumps(ctx, b, "With the recorder, each fold, conversion pattern and transform op would be a "+
 			"step, and patterns would give their reasons. To get it, "+j.setup.missing+".")
 	}
-	// The recorder must not change the result, so the compiler also runs without it.
-	var plain result
-	var both sync.WaitGroup
-	if len(request.Without) == 0 {
-		both.Go(func() { plain = j.runPasses(ctx) })
-	}
-	recorded, report := j.runRecorder(ctx)
-	both.Wait()
-	if len(request.Without) > 0 {
-		plain = recorded
-	}
-	if ctx.Err() != nil && report.input == "" {
-		return context.Cause(ctx)
-	}
-	differs := func(other result) bool { return other.err == nil && plain.stdout != other.stdout }
-	if plain.err == nil && differs(recorded) && differs(j.runPasses(ctx)) {
-		b.Warn(c.Name() + " prints something else each time that it runs. This is one of those runs.")
-		plain = recorded
-	}
-	if doubt := j.doubt(report, recorded, plain); doubt != "" && ctx.Err() == nil {
-		if !recorded.exited {
-			j.Probe = nil // If one run was too much, so are several for each pattern.
-		}
-		return j.recordDumps(ctx, b, doubt)
-	}
-	if report.input == "" { // the input does not parse, or no pass ran
-		return j.recordDumps(ctx, b, "")
-	}
-	return j.replay(ctx, b, report, plain)
-}
-
-// doubt says why a report cannot be used, or returns "".
-func (j *job) doubt(report *report, recorded, plain result) string {
-	const consequence = ", so the trace is made from its dumps."
-	switch {
-	case report.greetings == 0 && recorded.exited:
-		return j.Name() + " did not load the recorder" + consequence +
-			" If it is linked statically, " + includeAdvice + "."
-	case report.greetings > 0 && report.version != protocolVersion:
-		return "The recorder in " + j.Name() + " is not from this explorer's `explorer plugin`" + consequence
-	case report.inputs > 1:
-		return "The recorder follows one module at a time" + consequence
-	case recorded.err != nil && plain.exited && (plain.err == nil || plain.err.Error() != recorded.err.Error()):
-		return fmt.Sprintf("Only with the recorder, %v%s", recorded.err, consequence)
-	case (plain.err == nil) != (recorded.err == nil) || plain.err == nil && plain.stdout != recorded.stdout:
-		return j.Name() + " gives another result with the recorder than without it" + consequence
-	}
-	return ""
+	return j.recordSteps(ctx, b)
 }
 
 func isBytecode(data string) bool { return strings.HasPrefix(data, "ML\xefR") }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -154,6 +155,22 @@ func (j *job) endAtFailedPass(ctx context.Context, im *importer, p *prober, pass
 	}
 	d.opID = im.builder.Trace().OpAtInputLine(failure.Line)
 	return im.finish("", cmp.Or(im.add(d), error(failure)))
+}
+
+// firstToFail returns the pattern from which on a pass fails, or "". A nil prober knows of none.
+func (p *prober) firstToFail(ctx context.Context, pass int) string {
+	if p == nil || p.runs[pass].indivisible {
+		return ""
+	}
+	attempts := p.runs[pass].attempts
+	first := sort.Search(len(attempts)+1, func(n int) bool {
+		_, _, err := p.cutShort(ctx, pass, n)
+		return err != nil
+	})
+	if first == 0 || first > len(attempts) {
+		return ""
+	}
+	return attempts[first-1].pattern
 }
 
 // endAtCrash makes a failure step, named for what the compiler's profile shows to have been running.

@@ -4,14 +4,16 @@ import (
 	"debug/elf"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/lazy"
+	"github.com/irexplorer/irexplorer/internal/lists"
 )
 
 // versionHeader differs between any two builds of MLIR that a plugin could tell apart.
 const versionHeader = "llvm/Config/llvm-config.h"
+
+const cmakeCache = "CMakeCache.txt"
 
 // findHeaders returns the include directories of the MLIR that a compiler was built with, or nil.
 func findHeaders(compiler, buildTree string) []string {
@@ -28,7 +30,7 @@ func findHeaders(compiler, buildTree string) []string {
 	return nil
 }
 
-// treesAround returns the installation or build tree that holds a program, and those of its shared libraries.
+// treesAround returns the trees of a program's shared libraries, the installation that holds it, and its build tree.
 func treesAround(program string) []string {
 	if target, err := filepath.EvalSymlinks(program); err == nil {
 		program = target
@@ -43,8 +45,14 @@ func treesAround(program string) []string {
 			roots = append(roots, filepath.Join(strings.ReplaceAll(dir, "$ORIGIN", folder), ".."))
 		}
 	}
-	return append(slices.DeleteFunc(roots, func(root string) bool { return !filepath.IsAbs(root) }),
-		filepath.Dir(folder), folder)
+	roots = append(lists.Filter(roots, filepath.IsAbs), filepath.Dir(folder), folder)
+	// CMake puts a program as deep in its build tree as the sources are.
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if exists(filepath.Join(folder, cmakeCache)) {
+			return append(roots, folder)
+		}
+	}
+	return roots
 }
 
 var (
@@ -55,13 +63,16 @@ var (
 // includeDirs reads where a tree has its headers. An installation has them in one place, LLVM's build tree lists
 // its own and those of its sources, and the build tree of another project names the MLIR that it uses.
 func includeDirs(root string) []string {
-	cache, _ := os.ReadFile(filepath.Join(root, "CMakeCache.txt"))
+	cache, _ := os.ReadFile(filepath.Join(root, cmakeCache))
+	packages := filepath.Join(root, "lib/cmake")
 	if m := mlirDirSetting().FindSubmatch(cache); m != nil {
-		root = filepath.Join(string(m[1]), "../../..")
+		if mlir, err := filepath.EvalSymlinks(string(m[1])); err == nil {
+			packages = filepath.Dir(mlir)
+		}
 	}
-	dirs := []string{filepath.Join(root, "include")}
+	dirs := []string{filepath.Join(packages, "../../include")}
 	for _, name := range []string{"mlir/MLIRConfig.cmake", "llvm/LLVMConfig.cmake"} {
-		config, _ := os.ReadFile(filepath.Join(root, "lib/cmake", name))
+		config, _ := os.ReadFile(filepath.Join(packages, name))
 		if m := includeSetting().FindSubmatch(config); m != nil {
 			dirs = append(dirs, strings.Split(string(m[1]), ";")...)
 		}

@@ -63,7 +63,7 @@ func (e stepEditor) Erase(id snapshots.LineID) {
 	e.Editor.Erase(id)
 }
 
-// warn says how many warnings it leaves out, if a log has a great many faults.
+// warn keeps the first few warnings, as a log may have a great many faults.
 func (im *importer) warn(warning string) {
 	if im.warnings++; im.warnings <= maxWarnings {
 		im.builder.Warn(warning)
@@ -97,7 +97,7 @@ func (im *importer) start(input *dump, place infer.Placer) {
 }
 
 func (im *importer) add(d *dump) error {
-	if err := im.ctx.Err(); err != nil {
+	if im.ctx.Err() != nil {
 		return context.Cause(im.ctx)
 	}
 	if d.truncated {
@@ -189,15 +189,14 @@ func (im *importer) addStep(d *dump, change infer.Change) {
 	im.endStep()
 	step := &snapshots.Step{
 		Kind: d.kind, Name: d.name, Op: d.op, OpID: d.opID, Func: cmp.Or(d.symbol, change.Symbol),
-		Ops: change.Ops, Events: change.Events,
+		Ops: change.Ops, Events: change.Events, Dump: d.final,
 	}
 	if d.kind == snapshots.KindPass {
 		step.Op = cmp.Or(d.op, change.Op)
 	}
 	if change.Whole || !im.wholeDumpsOnly {
-		step.Dump = d.text
+		step.Dump = cmp.Or(d.final, d.text)
 	}
-	step.Dump = cmp.Or(d.final, step.Dump)
 	im.open = step
 	im.keepOutput(d.output)
 	if d.failed {

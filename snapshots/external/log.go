@@ -3,6 +3,7 @@ package external
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,7 @@ var (
 		`(?://-----(?: //)?|\*\*\*)\s*`)
 	headerStart    = lazy.Regexp(`(?:--//|\*\*) IR Dump `)
 	scopePattern   = lazy.Regexp(` \('([^']+)' operation(?:: (@.*))?\)$`)
-	flagPattern    = lazy.Regexp(`(?: \(([^()]*)\)|: ([\w-]+)(?:\{.*\})?)$`)
+	flagPattern    = lazy.Regexp(`( Failed)?(?: \(([^()]*)\)|: ([\w-]+)(?:\{.*\})?)?( Failed)?$`)
 	attemptPattern = lazy.Regexp(`\* Pattern (.*?) ?: '(\S*) -> \(.*\)' \{$`)
 	tryingPattern  = lazy.Regexp(`Trying to match "(.*)"$`)
 	opStartPattern = lazy.Regexp(`^(?:%[\w$.-]|"[\w$.]+"\(|module\b|func\b|\w+\.[\w.]+(?:$|[ (<]))`)
@@ -69,12 +70,8 @@ func parseHeader(when, title string) *dump {
 	if m := scopePattern().FindStringSubmatch(title); m != nil {
 		title, d.op, d.symbol = strings.TrimSuffix(title, m[0]), m[1], m[2]
 	}
-	title, d.failed = strings.CutSuffix(title, " Failed")
 	if m := flagPattern().FindStringSubmatch(title); m != nil {
-		title, d.flag = strings.TrimSuffix(title, m[0]), m[1]+m[2]
-	}
-	if name, failed := strings.CutSuffix(title, " Failed"); failed {
-		title, d.failed = name, true
+		title, d.flag, d.failed = strings.TrimSuffix(title, m[0]), m[2]+m[3], m[1]+m[4] != ""
 	}
 	d.name = unqualified(title)
 	switch title {
@@ -92,27 +89,6 @@ var anonymousNamespaces = strings.NewReplacer(
 
 func unqualified(name string) string { return anonymousNamespaces.Replace(name) }
 
-// withoutNamespaces makes "mlir::Convert<mlir::tosa::AbsOp>" into "Convert<AbsOp>", as the recorder does too.
-func withoutNamespaces(name string) string {
-	var brief []byte
-	starts := []int{0} // of the name being read, at each depth of brackets
-	for i := 0; i < len(name); i++ {
-		if strings.HasPrefix(name[i:], "::") {
-			brief, i = brief[:starts[len(starts)-1]], i+1
-			continue
-		}
-		switch brief = append(brief, name[i]); {
-		case strings.IndexByte("<({", name[i]) >= 0:
-			starts = append(starts, len(brief))
-		case strings.IndexByte(">)}", name[i]) >= 0 && len(starts) > 1:
-			starts = starts[:len(starts)-1]
-		case name[i] == ' ':
-			starts[len(starts)-1] = len(brief)
-		}
-	}
-	return string(brief)
-}
-
 // section is the part of a dump that a log reader is in.
 type section int
 
@@ -128,7 +104,7 @@ const (
 // logReader splits a log into dumps and the text between them.
 type logReader struct {
 	emit func(*dump) error
-	warn func(string) // may be nil
+	warn func(string)
 
 	line    int
 	section section
@@ -138,12 +114,8 @@ type logReader struct {
 	// The pattern that a debug build last tried, and its op.
 	pattern, root string
 
-	dumpPrefix prefix // of the latest header, which may have a debug tag too
-	passPrefix prefix // of the latest header of a pass
-	// beforeHeader is the latest header's prefix, until the next line shows whether it is one.
-	beforeHeader string
-	stream       string // the tag of the program whose dumps are read
-	others       map[string]bool
+	prefixes prefixes
+	streams  streams
 }
 
 // read emits each dump in r. Text after the last stays in l.output.
@@ -159,7 +131,7 @@ func (l *logReader) read(r io.Reader) error {
 }
 
 func (l *logReader) readLine(line []byte) error {
-	if l.stream != "" && l.isFromOtherStream(line) {
+	if l.streams.isOther(line, l.warn) {
 		return nil
 	}
 	if bytes.Contains(line, []byte(headerMark)) {
@@ -171,47 +143,18 @@ func (l *logReader) readLine(line []byte) error {
 			return l.readLine(line[at[1]:]) // the header lacked its newline
 		}
 		if headerStart().Match(line) {
-			l.caution(fmt.Sprintf("Line %d looks like the header of a dump, but cannot be read as one.", l.line))
+			l.warn(fmt.Sprintf("Line %d looks like the header of a dump, but cannot be read as one.", l.line))
 		}
 	}
-	line, prefixed := l.dumpPrefix.cut(line)
-	if !prefixed {
-		line, _ = l.passPrefix.cut(line)
-		if l.beforeHeader != "" { // it was output that lacked its newline
-			l.current.output = strings.TrimLeft(l.current.output+"\n"+l.beforeHeader, "\n")
-			l.dumpPrefix, l.passPrefix = prefix{}, prefix{}
-		}
+	line, stray := l.prefixes.cut(line)
+	if stray != "" {
+		l.current.output = strings.TrimLeft(l.current.output+"\n"+stray, "\n")
 	}
-	l.beforeHeader = ""
 	if l.section == openOp && len(line) > 0 && line[0] == ' ' {
 		keep(&l.text, line)
 		return nil
 	}
 	return l.take(string(line))
-}
-
-func (l *logReader) caution(warning string) {
-	if l.warn != nil {
-		l.warn(warning)
-	}
-}
-
-// isFromOtherStream reports whether a line is of another program than the first that dumped anything.
-func (l *logReader) isFromOtherStream(line []byte) bool {
-	tag := streamOf(line)
-	if tag == "" || tag == l.stream {
-		return false
-	}
-	if !l.others[tag] && bytes.Contains(line, []byte(headerMark)) {
-		l.others[tag] = true
-		l.caution("The log has dumps of several programs. These are those of " + l.stream + ", not of " + tag + ".")
-	}
-	return true
-}
-
-func streamOf(line []byte) string {
-	tag, _, _ := bytes.Cut(streamTag().Find(line[:min(len(line), 80)]), []byte("<"))
-	return strings.TrimRight(string(tag), ": ")
 }
 
 func keep(to *bytes.Buffer, line []byte) {
@@ -232,10 +175,8 @@ func (l *logReader) take(line string) error {
 			return err
 		}
 	}
-	if strings.Contains(line, "* Pattern ") {
-		if m := attemptPattern().FindStringSubmatch(line); m != nil {
-			l.pattern, l.root = patternName(m[1]), m[2]
-		}
+	if m := attemptPattern().FindStringSubmatch(line); m != nil {
+		l.pattern, l.root = patternName(m[1]), m[2]
 	} else if m := tryingPattern().FindStringSubmatch(line); m != nil {
 		l.pattern = patternName(m[1])
 	}
@@ -294,41 +235,11 @@ func (l *logReader) beginDump(before string, d *dump) error {
 	if d.kind == snapshots.KindPattern && l.pattern != "" {
 		d.name, d.op = l.pattern, l.root
 	}
-	rest, known := l.passPrefix.cut([]byte(before))
-	switch {
-	case known && d.kind == snapshots.KindPass:
-		l.output.Write(rest)
-		l.dumpPrefix = l.passPrefix
-	case d.kind == snapshots.KindPass:
-		l.passPrefix.learn(before)
-		l.dumpPrefix, l.beforeHeader = l.passPrefix, before
-		l.cutPrefixFromOutput()
-	default:
-		l.dumpPrefix.learn(before)
-	}
-	if l.stream == "" {
-		l.stream, l.others = streamOf([]byte(before)), map[string]bool{}
-	}
+	l.prefixes.readHeader(before, d.kind == snapshots.KindPass, &l.output)
+	l.streams.own = cmp.Or(l.streams.own, streamOf([]byte(before)))
 	d.output = l.takeOutput()
 	l.current, l.section = d, preamble
 	return nil
-}
-
-// cutPrefixFromOutput deals with the lines that came before the prefix was known.
-func (l *logReader) cutPrefixFromOutput() {
-	before := bytes.Clone(l.output.Bytes())
-	l.output.Reset()
-	for line := range bytes.Lines(before) {
-		line, _ = l.passPrefix.cut(bytes.TrimSuffix(line, []byte("\n")))
-		keep(&l.output, line)
-	}
-}
-
-func patternName(debugName string) string {
-	if debugName == "" {
-		return "unnamed pattern"
-	}
-	return withoutNamespaces(unqualified(debugName))
 }
 
 func (l *logReader) takeOutput() string {
@@ -345,7 +256,7 @@ func (l *logReader) endDump() error {
 	if text := bytes.TrimRight(l.text.Bytes(), "\n"); len(text) > 0 {
 		d.text = string(l.text.Bytes()[:len(text)+1])
 	}
-	l.current, l.section, l.beforeHeader = nil, outside, ""
+	l.current, l.section, l.prefixes.unproven = nil, outside, ""
 	l.text.Reset()
 	return l.emit(d)
 }

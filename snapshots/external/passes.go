@@ -163,12 +163,3 @@ func splitOutside(s, separators string) []string {
 	parts = append(parts, strings.TrimSpace(s[start:]))
 	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 }
-
-// nest spells a pass, as MLIR prints it, inside the ops around it.
-func nest(around []string, pass string) string {
-	// MLIR prints a space for each option that has no value.
-	if name, options, found := strings.Cut(strings.TrimSuffix(pass, "}"), "{"); found {
-		pass = strings.TrimSuffix(name+"{"+strings.Join(splitOutside(options, " "), " ")+"}", "{}")
-	}
-	return strings.Join(append(slices.Clip(around), pass), "(") + strings.Repeat(")", len(around))
-}

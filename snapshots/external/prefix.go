@@ -54,3 +54,77 @@ func (p *prefix) cut(line []byte) (rest []byte, found bool) {
 	}
 	return line[at[1]:], true
 }
+
+// prefixes are those of one log.
+type prefixes struct {
+	dump prefix // of the latest header, which may have a debug tag too
+	pass prefix // of the latest header of a pass
+	// unproven is what stood before the latest header, until the next line shows whether it is a prefix.
+	unproven string
+}
+
+// readHeader takes what stands before a header, and brings up to date the output that has come since the last dump.
+func (p *prefixes) readHeader(before string, ofPass bool, output *bytes.Buffer) {
+	rest, known := p.pass.cut([]byte(before))
+	switch {
+	case !ofPass:
+		p.dump.learn(before)
+	case known:
+		output.Write(rest)
+		p.dump = p.pass
+	default:
+		p.pass.learn(before)
+		p.dump, p.unproven = p.pass, before
+		earlier := bytes.Clone(output.Bytes())
+		output.Reset()
+		for line := range bytes.Lines(earlier) {
+			line, _ = p.pass.cut(bytes.TrimSuffix(line, []byte("\n")))
+			keep(output, line)
+		}
+	}
+}
+
+// cut returns a line without its prefix. If the line shows that what stood before the header was only output that
+// lacked its newline, that is stray.
+func (p *prefixes) cut(line []byte) (rest []byte, stray string) {
+	unproven := p.unproven
+	p.unproven = ""
+	if rest, found := p.dump.cut(line); found {
+		return rest, ""
+	}
+	rest, _ = p.pass.cut(line)
+	if unproven != "" {
+		*p = prefixes{}
+	}
+	return rest, unproven
+}
+
+// streams are the programs that wrote to one log, by their tags.
+type streams struct {
+	own    string // the first that dumped anything
+	others map[string]bool
+}
+
+// isOther reports whether a line is of another program, and warns once of each whose dumps are left out.
+func (s *streams) isOther(line []byte, warn func(string)) bool {
+	if s.own == "" {
+		return false
+	}
+	tag := streamOf(line)
+	if tag == "" || tag == s.own {
+		return false
+	}
+	if bytes.Contains(line, []byte(headerMark)) && !s.others[tag] {
+		if s.others == nil {
+			s.others = map[string]bool{}
+		}
+		s.others[tag] = true
+		warn("The log has dumps of several programs. These are those of " + s.own + ", not of " + tag + ".")
+	}
+	return true
+}
+
+func streamOf(line []byte) string {
+	tag, _, _ := bytes.Cut(streamTag().Find(line[:min(len(line), 80)]), []byte("<"))
+	return strings.TrimRight(string(tag), ": ")
+}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
@@ -192,22 +191,6 @@ func (p *prober) step(ctx context.Context, pass, attempts int, kind snapshots.Ki
 	}
 	generic, _, err := p.cutShort(ctx, pass, attempts, printGeneric)
 	return []*dump{{kind: kind, name: name, text: text, generic: generic}}, err
-}
-
-// firstToFail returns the pattern from which on a pass fails, or "". A nil prober knows of none.
-func (p *prober) firstToFail(ctx context.Context, pass int) string {
-	if p == nil || p.runs[pass].indivisible {
-		return ""
-	}
-	attempts := p.runs[pass].attempts
-	first := sort.Search(len(attempts)+1, func(n int) bool {
-		_, _, err := p.cutShort(ctx, pass, n)
-		return err != nil
-	})
-	if first == 0 || first > len(attempts) {
-		return ""
-	}
-	return attempts[first-1].pattern
 }
 
 // bisect returns the changes made by the attempts from low up to high, given the outcomes at both ends.

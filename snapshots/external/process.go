@@ -111,7 +111,7 @@ func (c *Compiler) run(ctx context.Context, what command) result {
 
 // dumps splits what the run wrote to stderr. It also returns the text after the last dump.
 func (r result) dumps() (dumps []*dump, rest string) {
-	reader := logReader{emit: func(d *dump) error {
+	reader := logReader{warn: func(string) {}, emit: func(d *dump) error {
 		dumps = append(dumps, d)
 		return nil
 	}}

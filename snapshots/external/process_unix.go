@@ -3,13 +3,9 @@
 package external
 
 import (
-	"context"
-	"errors"
-	"os"
 	"os/exec"
 	"runtime"
 	"syscall"
-	"time"
 )
 
 // runAsGroup runs a command in a process group of its own, and ends the whole group with it: a
@@ -28,17 +24,4 @@ func runAsGroup(cmd *exec.Cmd) error {
 	err := cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // it fails when the group is already empty, as is usual
 	return err
-}
-
-// lockFolder waits until no other process holds a folder. That only saves work, so it gives up on any error.
-func lockFolder(ctx context.Context, path string) (unlock func()) {
-	folder, err := os.Open(path)
-	if err != nil {
-		return func() {}
-	}
-	lock := func() error { return syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
-	for ctx.Err() == nil && errors.Is(lock(), syscall.EWOULDBLOCK) {
-		time.Sleep(100 * time.Millisecond)
-	}
-	return func() { _ = folder.Close() }
 }

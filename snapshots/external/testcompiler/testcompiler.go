@@ -57,7 +57,7 @@ func MLIROpt(tb testing.TB) string {
 	return path
 }
 
-// Tally returns the path of examples/tally-opt, built with the recorder's header as docs/compilers.md says.
+// Tally returns the path of examples/tally-opt, built with the recorder's header.
 func Tally(tb testing.TB) string {
 	tb.Helper()
 	mlir := installation(tb)

@@ -17,8 +17,10 @@ const maxMeaning = 1 << 10
 
 // DefinesAlias reports whether a line is the definition of an alias.
 func DefinesAlias(text string) bool {
-	return text != "" && (text[0] == '#' || text[0] == '!') && strings.HasPrefix(text[nameEnd(text, 1):], " = ")
+	return text != "" && isAlias(text) && strings.HasPrefix(text[nameEnd(text, 1):], " = ")
 }
+
+func isAlias(name string) bool { return name[0] == '#' || name[0] == '!' }
 
 // readAliases returns a dump's aliases by the names that it gives them.
 func (m *Module) readAliases(lines []*line) map[string]alias {
@@ -53,6 +55,7 @@ func (m *Module) readAliases(lines []*line) map[string]alias {
 // substitute replaces each name in text for which replacement gives something.
 func substitute(text string, replacement func(name string) string) string {
 	var b strings.Builder
+	b.Grow(len(text))
 	copied := 0
 	for start, end := range names(text) {
 		if s := replacement(text[start:end]); s != "" {
@@ -61,7 +64,8 @@ func substitute(text string, replacement func(name string) string) string {
 			copied = end
 		}
 	}
-	return b.String() + text[copied:]
+	b.WriteString(text[copied:])
+	return b.String()
 }
 
 // nameSet holds the names in use, each with the last suffix that was tried on it.

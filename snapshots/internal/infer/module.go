@@ -2,7 +2,7 @@
 // from each to the next as the edits of a Trace.
 //
 // It knows only lines, nesting and names. A dump is parsed (parse.go, scopes.go), placed in the module by its
-// symbol (place.go) and matched against what stood there (match.go). Matched values, blocks and
+// symbol (place.go) and matched against what stood there (match.go, again.go). Matched values, blocks and
 // aliases then keep their old names (names.go), so that renumbering changes no line.
 package infer
 
@@ -51,41 +51,6 @@ func NewModule(editor snapshots.Editor) *Module {
 	return m
 }
 
-// An Op is an op of a dump.
-type Op struct {
-	ID           snapshots.OpID
-	Name         string // without its dialect, if the dump leaves that out
-	Line, Column int32  // in the dump, from 1
-	LastLine     int32
-}
-
-// A Placer says where in the input each op of the first dump stands.
-type Placer func([]Op) []snapshots.Location
-
-// From is the Placer for a dump that is the input itself, and starts on a line of its file.
-func From(firstLine int) Placer {
-	return func(ops []Op) []snapshots.Location {
-		places := make([]snapshots.Location, len(ops))
-		for i, op := range ops {
-			places[i] = snapshots.Location{Line: int32(firstLine) + op.Line - 1, Column: op.Column}
-		}
-		return places
-	}
-}
-
-// Dumped returns the ops of the latest dump.
-func (m *Module) Dumped() []Op { return opsOf(m.dumped) }
-
-func opsOf(lines []*line) []Op {
-	var ops []Op
-	for _, l := range lines {
-		if l.opName != "" {
-			ops = append(ops, Op{l.op, l.opName, l.number + 1, l.indent + 1, l.last.number + 1})
-		}
-	}
-	return ops
-}
-
 // Apply brings the module up to date with a dump. Only the input has a Placer.
 func (m *Module) Apply(dump string, place Placer) Change { return m.Follow(dump, place, nil) }
 
@@ -110,7 +75,8 @@ func (m *Module) Follow(dump string, place Placer, leader *Module) Change {
 	change.Whole = s.before == &m.ends && s.after == &m.ends
 	old := m.detach(s)
 
-	match(old, lines)
+	match(keyPlaced, old, lines, align.Common)
+	matchFunctionsAgain(old, lines)
 	replaced := replacements(lines)
 	var outside nameSet
 	if s.parent != nil && change.Symbol == "" {
@@ -136,50 +102,6 @@ func (m *Module) Follow(dump string, place Placer, leader *Module) Change {
 	return change
 }
 
-// adoptIDs pairs ops by their names. Those that custom syntax hides keep ids of their own, which are negative.
-func adoptIDs(lines []*line, shown []Op) {
-	var heads []*line
-	var own, others []string
-	for _, l := range lines {
-		if l.opName != "" {
-			heads, own = append(heads, l), append(own, WithoutDialect(l.opName))
-			if l.match == nil {
-				l.op = -l.op
-			}
-		}
-	}
-	for _, op := range shown {
-		others = append(others, WithoutDialect(op.Name))
-	}
-	for _, pair := range align.Common(own, others) {
-		heads[pair.A].op = shown[pair.B].ID
-	}
-	for _, l := range lines {
-		l.op = l.head.op
-	}
-}
-
-// WithoutDialect returns the part of an op's name that custom syntax always prints.
-func WithoutDialect(op string) string { return op[strings.IndexByte(op, '.')+1:] }
-
-// placeOps gives each line the place of its op in the input.
-func placeOps(lines []*line, place Placer) {
-	var places []snapshots.Location
-	if place != nil {
-		places = place(opsOf(lines))
-	}
-	for _, l := range lines {
-		switch {
-		case l.opName == "":
-			l.input = l.head.input
-		case place != nil:
-			l.input, places = [2]int32{places[0].Line, places[0].Column}, places[1:]
-		case l.match != nil:
-			l.input = l.match.input
-		}
-	}
-}
-
 // detach returns the lines of a site, and forgets their symbols.
 func (m *Module) detach(s site) []*line {
 	var old []*line
@@ -191,11 +113,10 @@ func (m *Module) detach(s site) []*line {
 		}
 	}
 	for _, l := range old {
-		if same := m.symbols[l.symbol]; len(same) > 0 {
-			same = slices.DeleteFunc(same, func(l *line) bool { return l.stale })
-			if m.symbols[l.symbol] = same; len(same) == 0 {
-				delete(m.symbols, l.symbol)
-			}
+		if same := slices.DeleteFunc(m.symbols[l.symbol], func(l *line) bool { return l.stale }); len(same) > 0 {
+			m.symbols[l.symbol] = same
+		} else {
+			delete(m.symbols, l.symbol) // The key would keep its whole dump in memory.
 		}
 	}
 	return old
@@ -219,8 +140,8 @@ func (m *Module) attach(s site, lines []*line) {
 	}
 	previous.next, s.after.prev = s.after, previous
 	// In a truncated dump an op has no closing line, and ends with whatever is last inside it.
-	for i := len(lines) - 1; i >= 0; i-- {
-		if l := lines[i]; l.parent != s.parent && l.parent.head.last.number < l.head.last.number {
+	for _, l := range slices.Backward(lines) {
+		if l.parent != s.parent && l.parent.head.last.number < l.head.last.number {
 			l.parent.head.last = l.head.last
 		}
 	}
@@ -274,11 +195,10 @@ func (m *Module) edit(after snapshots.LineID, old, lines []*line, aliases map[st
 		if was := l.match; was != nil && !l.moved && was.op == l.op && sameText(l, was) {
 			l.id, was.id = was.id, 0
 		} else {
-			version := snapshots.Line{Text: l.render(aliases), Op: l.op, Flags: l.flags}
+			version := snapshots.Line{Text: l.render(aliases), Op: l.op, Flags: l.flags, Loc: l.input}
 			if l.head.moved {
 				version.Flags |= snapshots.Moved
 			}
-			version.Loc = snapshots.Location{Line: l.input[0], Column: l.input[1]}
 			l.id, edited = m.editor.Insert(after, version), true
 		}
 		after = l.id

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/lazy"
@@ -25,11 +26,9 @@ func chooseNames(lines []*line, replaced []replacement, outside nameSet) {
 	needy := map[space]nameSet{} // the spaces in which a name is still to be chosen
 	for _, l := range lines {
 		inherit(l)
-		for i := range l.tokens {
-			if t := &l.tokens[i]; t.defines && t.value.name == "" {
-				if s := spaceOf(l, l.name(t)); needy[s] == nil {
-					needy[s] = nameSet{}
-				}
+		for _, t := range l.tokens {
+			if t.defines && t.value.name == "" && needy[spaceOf(l, t.name)] == nil {
+				needy[spaceOf(l, t.name)] = nameSet{}
 			}
 		}
 	}
@@ -38,10 +37,8 @@ func chooseNames(lines []*line, replaced []replacement, outside nameSet) {
 	}
 	for _, l := range lines {
 		for _, t := range l.tokens {
-			if t.defines && t.value.name != "" {
-				if taken := needy[spaceOf(l, t.value.name)]; taken != nil {
-					taken[t.value.name] = 0
-				}
+			if t.defines && t.value.name != "" && needy[spaceOf(l, t.name)] != nil {
+				needy[spaceOf(l, t.name)][t.value.name] = 0
 			}
 		}
 	}
@@ -53,13 +50,13 @@ func chooseNames(lines []*line, replaced []replacement, outside nameSet) {
 		}
 	}
 	for _, l := range lines {
-		for i := range l.tokens {
-			switch t := &l.tokens[i]; {
-			case t.value == nil || t.value.name != "":
+		for _, t := range l.tokens {
+			switch {
+			case t.value.name != "":
 			case t.defines:
-				t.value.name = needy[spaceOf(l, l.name(t))].fresh(strings.Clone(l.name(t)))
+				t.value.name = needy[spaceOf(l, t.name)].fresh(strings.Clone(t.name))
 			case t.value.def == nil:
-				t.value.name = l.name(t)
+				t.value.name = t.name
 			}
 		}
 	}
@@ -88,55 +85,31 @@ func inherit(l *line) {
 		if !t.defines {
 			continue
 		}
-		for len(was) > 0 && !was[0].defines {
-			was = was[1:]
-		}
-		if len(was) == 0 {
+		next := slices.IndexFunc(was, func(t token) bool { return t.defines })
+		if next < 0 {
 			return
 		}
-		if name := was[0].value.name; name[0] == l.text[t.start] && suits(was[0].value, l) {
-			t.value.name = name
+		if v := was[next].value; v.name[0] == t.name[0] && suits(v, l) {
+			t.value.name = v.name
 		}
-		was = was[1:]
+		was = was[next+1:]
 	}
 }
 
 // sameText reports whether two lines differ at most in how their dumps number and abbreviate things.
 func sameText(a, b *line) bool {
-	if a.keys[keyShape] != b.keys[keyShape] || a.flags != b.flags {
-		return false
-	}
-	others := b.tokens
-	for _, t := range a.tokens {
-		if t.value == nil {
-			continue
-		}
-		for len(others) > 0 && others[0].value == nil {
-			others = others[1:]
-		}
-		if len(others) == 0 || others[0].value.name != t.value.name {
-			return false
-		}
-		others = others[1:]
-	}
-	return true
+	sameName := func(x, y token) bool { return x.value.name == y.value.name }
+	return a.keys[keyShape] == b.keys[keyShape] && a.flags == b.flags && slices.EqualFunc(a.tokens, b.tokens, sameName)
 }
 
 // render returns a line with its stable names.
 func (l *line) render(aliases map[string]alias) string {
-	var b strings.Builder
-	b.Grow(len(l.text))
-	copied := int32(0)
-	for i := range l.tokens {
-		t := &l.tokens[i]
-		b.WriteString(l.text[copied:t.start])
-		if t.value != nil {
-			b.WriteString(t.value.name)
-		} else {
-			b.WriteString(aliases[l.name(t)].name)
+	tokens := l.tokens
+	return substitute(l.text, func(name string) string {
+		if isAlias(name) {
+			return aliases[name].name
 		}
-		copied = t.end
-	}
-	b.WriteString(l.text[copied:])
-	return b.String()
+		name, tokens = tokens[0].value.name, tokens[1:]
+		return name
+	})
 }

@@ -1,7 +1,9 @@
 package infer
 
 import (
+	"cmp"
 	"hash/maphash"
+	"iter"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -14,7 +16,7 @@ type line struct {
 	flags  snapshots.LineFlags
 	number int32 // in the dump, from 0
 	indent int32
-	input  [2]int32 // the line and column of its op
+	input  snapshots.Location // of its op
 
 	head   *line  // the first line of its op
 	parent *line  // the line that opened its region
@@ -44,11 +46,12 @@ const (
 	keyCount
 )
 
-// token is a name within a line's text.
+// token is the name of a value or block within a line's text.
 type token struct {
-	start, end int32
-	defines    bool
-	value      *value // nil for an alias
+	name    string
+	value   *value
+	defines bool
+	leads   bool // it comes before any "=", as a result does
 }
 
 // value is an SSA value or a block.
@@ -63,12 +66,7 @@ type scope struct {
 	opener   *line
 	previous *line    // the head of its latest op
 	hidden   int      // where its part of parser.shadowed starts
-	forward  []useRef // uses that came before any definition
-}
-
-type useRef struct {
-	name  string
-	token *token
+	forward  []*token // uses that came before any definition
 }
 
 type binding struct {
@@ -92,6 +90,7 @@ const slabSize = 256
 
 func (m *Module) parse(dump string) ([]*line, map[string]alias) {
 	slab := make([]line, 0, strings.Count(dump, "\n")+1)
+	lines := make([]*line, 0, cap(slab))
 	number := int32(-1)
 	for raw := range strings.Lines(dump) {
 		number++
@@ -99,11 +98,8 @@ func (m *Module) parse(dump string) ([]*line, map[string]alias) {
 		indent := len(raw) - len(text)
 		if text = StripComment(text); text != "" {
 			slab = append(slab, line{text: text, indent: int32(indent), number: number})
+			lines = append(lines, &slab[len(slab)-1])
 		}
-	}
-	lines := make([]*line, len(slab))
-	for i := range slab {
-		lines[i] = &slab[i]
 	}
 	p := parser{seed: m.seed, aliases: m.readAliases(lines), visible: map[string]*value{}, scopes: []scope{{}}}
 	for _, l := range lines {
@@ -242,18 +238,17 @@ func (p *parser) scan(l *line) {
 		p.tokens = make([]token, 0, slabSize)
 	}
 	first, shape, copied := len(p.tokens), p.shape[:0], 0
+	equals := strings.IndexByte(l.text, '=')
 	for start, end := range names(l.text) {
-		replacement := l.text[start : start+1]
-		if c := l.text[start]; c == '#' || c == '!' {
-			a, ok := p.aliases[l.text[start:end]]
-			if !ok {
-				continue
-			}
-			replacement = a.meaning
+		name := l.text[start:end]
+		replacement := name[:1]
+		if isAlias(name) {
+			replacement = cmp.Or(p.aliases[name].meaning, name)
+		} else {
+			p.tokens = append(p.tokens, token{name: name, leads: start < equals})
 		}
 		shape = append(append(shape, l.text[copied:start]...), replacement...)
 		copied = end
-		p.tokens = append(p.tokens, token{start: int32(start), end: int32(end)})
 	}
 	l.tokens = p.tokens[first:len(p.tokens):len(p.tokens)]
 	shape = append(shape, l.text[copied:]...)
@@ -261,7 +256,7 @@ func (p *parser) scan(l *line) {
 }
 
 // names yields the extent of each name with a sigil that is outside a string.
-func names(text string) func(yield func(start, end int) bool) {
+func names(text string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		for i := 0; i < len(text); i++ {
 			switch text[i] {
@@ -309,28 +304,4 @@ func (p *parser) hash(l *line) {
 	if l.parent != nil {
 		k[keyPlaced] = mix(k[keyDeep], l.parent.keys[keyName])
 	}
-}
-
-// OpOn returns the name of the op that a line of any MLIR text may start, and where that name stands; or "".
-func OpOn(text string) (name string, offset int) {
-	code := strings.TrimLeft(StripComment(text), " \t")
-	if code == "" {
-		return "", 0
-	}
-	name, _ = identify(code)
-	results := 0
-	if code[0] == '%' {
-		results = max(strings.Index(text, "= "), 0)
-	}
-	return name, results + max(strings.Index(text[results:], strings.TrimPrefix(name, "builtin.")), 0)
-}
-
-// Root returns the name of the op that a dump is of, and its symbol if it has one.
-func Root(dump string) (name, symbol string) {
-	for text := range strings.Lines(dump) {
-		if text = strings.TrimSpace(text); text != "" && !DefinesAlias(text) {
-			return identify(text)
-		}
-	}
-	return "", ""
 }

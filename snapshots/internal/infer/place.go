@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -54,16 +55,9 @@ func (m *Module) onlyOp() *line {
 
 // named returns the ops that define the same symbol as l, and are of its kind.
 func (m *Module) named(l *line) []*line {
-	if l.symbol == "" {
-		return nil
-	}
-	var found []*line
-	for _, old := range m.symbols[l.symbol] {
-		if old.opName == l.opName || strings.HasSuffix(old.opName, "func") && strings.HasSuffix(l.opName, "func") {
-			found = append(found, old)
-		}
-	}
-	return found
+	return lists.Filter(m.symbols[l.symbol], func(old *line) bool {
+		return old.opName == l.opName || strings.HasSuffix(old.opName, "func") && strings.HasSuffix(l.opName, "func")
+	})
 }
 
 func (m *Module) candidates(root *line) []*line {
@@ -126,11 +120,9 @@ func namesAround(s site) nameSet {
 	}
 	taken := nameSet{}
 	for l := function; l != function.last.next; l = l.next {
-		if !l.stale {
-			for _, t := range l.tokens {
-				if t.defines {
-					taken[t.value.name] = 0
-				}
+		for _, t := range l.tokens {
+			if t.defines && !l.stale {
+				taken[t.value.name] = 0
 			}
 		}
 	}
