@@ -3,6 +3,7 @@ package warp
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
@@ -63,10 +64,7 @@ func turnInsideOut(r region, op *ir.Op) rewrite.Result {
 			}
 			shares = shares[len(captures[i]):]
 		}
-		replacements := make([]*ir.Value, len(leaving))
-		for i, result := range leaving {
-			replacements[i] = outer.Result(yielded[result].Index())
-		}
+		replacements := lists.Map(leaving, func(result int) *ir.Value { return outer.Result(yielded[result].Index()) })
 		r.rw.Erase(op)
 		return replacements
 	})

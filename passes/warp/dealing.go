@@ -78,7 +78,5 @@ func (r region) advance(index, coordinate *ir.Value, size int64) *ir.Value {
 
 // isLane computes whether the lane is the one of that number.
 func (r region) isLane(number *ir.Value) *ir.Value {
-	equal, _ := arith.IntPredicates.Lookup("eq")
-	return r.rw.Value(arith.CmpI, ir.I1, []*ir.Value{r.lane(), number},
-		ir.Named("predicate", arith.IntPredicates.Attr(equal)))
+	return arith.Compare(r.rw, arith.EQ, r.lane(), number)
 }

@@ -1,6 +1,7 @@
 package warp
 
 import (
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
@@ -46,14 +47,8 @@ func applyToShares(r region, result int, op *ir.Op) rewrite.Result {
 		}
 		return t
 	}
-	operands, types := copies(op.Operands()...), op.ResultTypes()
-	for i := range operands {
-		operands[i].typ = perLane(operands[i].typ)
-	}
-	for i, t := range types {
-		types[i] = perLane(t)
-	}
-	which := r.yield().Operand(result).Index()
+	operands := lists.Map(op.Operands(), func(v *ir.Value) share { return share{v, perLane(v.Type())} })
+	types, which := lists.Map(op.ResultTypes(), perLane), r.yield().Operand(result).Index()
 	return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
 		return r.rw.Create(&ir.State{Def: op.Def(), Operands: shares, Types: types, Attrs: op.Attrs()}).Result(which)
 	})

@@ -14,13 +14,13 @@ var hoistUniform = &rewrite.Pattern{
 	Kind: rewrite.KindHoist,
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		warp := op.Parent()
-		for i := range op.NumResults() {
-			if v := op.Result(i); ir.Is[*ir.VectorType](v.Type()) {
+		for _, v := range op.Results() {
+			if ir.Is[*ir.VectorType](v.Type()) {
 				return rw.Decline("%v is a vector, which is better dealt out than computed by every lane", v)
 			}
 		}
-		for i := range op.NumOperands() {
-			if v := op.Operand(i); warp.Defines(v) {
+		for _, v := range op.Operands() {
+			if warp.Defines(v) {
 				return rw.Decline("%v is defined inside the region", v)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/affine"
 	affineops "github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
-	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
 	"github.com/irexplorer/irexplorer/ir/dialect/scf"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
@@ -70,32 +69,6 @@ var lowerToIf = rule{
 		rw.Erase(yield)
 		return rw.Replace(r.op, results...)
 	},
-}
-
-// fenceForLowering adds the barriers that the lowering's own leave out: around the region's accesses, and between one
-// use of a buffer and the next.
-func (r region) fenceForLowering() {
-	r.fence(r.op, before, after)
-	if lanesMeet(r.op, before) == lanesMeet(r.op, after) || !r.mayRunAgain() {
-		return
-	}
-	open := before
-	if lanesMeet(r.op, before) {
-		open = after
-	}
-	if !open.next(r.op).Is(gpu.Barrier) {
-		r.putBarrier(r.op, open)
-	}
-}
-
-func (r region) mayRunAgain() bool {
-	op := r.op
-	for ; !isKernel(op); op = op.Parent() {
-		if mayRepeat(op) {
-			return true
-		}
-	}
-	return r.hasCallers(op)
 }
 
 func (r region) newBuffer(t ir.Type, zero *ir.Value) buffer {

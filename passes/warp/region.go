@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/departure"
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -23,11 +24,7 @@ type share struct {
 
 // copies returns the shares that give every lane the whole of each value.
 func copies(values ...*ir.Value) []share {
-	shares := make([]share, 0, fewResults)
-	for _, v := range values {
-		shares = append(shares, share{v, v.Type()})
-	}
-	return shares
+	return lists.Map(values, func(v *ir.Value) share { return share{v, v.Type()} })
 }
 
 func (r region) decline(format string, args ...any) rewrite.Result {
@@ -73,36 +70,20 @@ func (r region) liveResult(from int, passes func(*ir.Op) bool) int {
 	return -1
 }
 
-// setReturns gives the warp op other results. It calls moveUses with them, and with the insertion point after the op,
-// while r.op still shows the old ones. mlir-opt builds a new op instead; this one keeps its identity and its history.
-func (r region) setReturns(returns []share, moveUses func(results []ir.Value)) {
-	values, types := make([]*ir.Value, 0, fewResults), make([]ir.Type, 0, fewResults)
-	for _, s := range returns {
-		values, types = append(values, s.value), append(types, s.typ)
-	}
-	yield := r.yield()
-	r.rw.Modify(yield, func() { yield.SetOperands(values) })
-	r.rw.After(r.op)
-	r.rw.Modify(r.op, func() { r.op.ReplaceResults(types, moveUses) })
-}
-
 // fewResults is how many results a warp op can have before changing them needs scratch space on the heap.
 const fewResults = 8
 
 // takeOut has the region yield what an op needs instead of some results, and calls build, just after the warp op, to
 // make their replacements from the lanes' shares. A value that is yielded already, at the same type, is not yielded
-// again.
+// again. mlir-opt builds a new warp op instead; this one keeps its identity and its history.
 func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Value) []*ir.Value) rewrite.Result {
-	// old has the results that stay, which come first in returns.
+	yield := r.yield()
+	dropped := lists.Map(leaving, yield.Operand)
 	returns := make([]share, 0, fewResults)
-	old := make([]*ir.Value, 0, fewResults)
-	dropped := make([]*ir.Value, 0, fewResults)
-	for _, result := range leaving {
-		dropped = append(dropped, r.yield().Operand(result))
-	}
+	staying := make([]*ir.Value, 0, fewResults) // these come first in returns
 	for i := range r.op.NumResults() {
 		if !slices.Contains(leaving, i) {
-			returns, old = append(returns, r.returned(i)), append(old, r.op.Result(i))
+			returns, staying = append(returns, r.returned(i)), append(staying, r.op.Result(i))
 		}
 	}
 	for _, s := range needs {
@@ -110,21 +91,22 @@ func (r region) takeOut(leaving []int, needs []share, build func(shares []*ir.Va
 			returns = append(returns, s)
 		}
 	}
-	r.setReturns(returns, func(results []ir.Value) {
-		for i, result := range old {
+	moveUses := func(results []ir.Value) {
+		for i, result := range staying {
 			r.rw.ReplaceUses(result, &results[i])
 		}
-		shares := make([]*ir.Value, len(needs))
-		for i, s := range needs {
-			shares[i] = &results[slices.Index(returns, s)]
-		}
+		shares := lists.Map(needs, func(s share) *ir.Value { return &results[slices.Index(returns, s)] })
 		for i, v := range build(shares) {
 			r.rw.ReplaceUses(r.op.Result(leaving[i]), v)
 			if op := dropped[i].Op(); op != nil && !op.Erased() && dropped[i].Unused() {
 				r.rw.ReplaceUses(dropped[i], v) // It has no use, but its history leads on to v.
 			}
 		}
-	})
+	}
+	r.rw.Modify(yield, func() { yield.SetOperands(lists.Map(returns, func(s share) *ir.Value { return s.value })) })
+	r.rw.After(r.op)
+	types := lists.Map(returns, func(s share) ir.Type { return s.typ })
+	r.rw.Modify(r.op, func() { r.op.ReplaceResults(types, moveUses) })
 	r.eraseUnused(dropped...)
 	return rewrite.Applied
 }

@@ -9,30 +9,23 @@ var dropDeadResults = rule{
 	name:    "WarpOpDeadResult",
 	summary: "The region stops yielding what nothing uses, and yields each other value once.",
 	whole: func(r region) rewrite.Result {
-		var returns []share
-		var dropped []*ir.Value
-		index := map[share]int{}
+		var repeated, unused []int
+		var originals []share
+		seen := map[share]bool{}
 		for i := range r.op.NumResults() {
-			s := r.returned(i)
-			if _, repeated := index[s]; repeated || r.op.Result(i).Unused() {
-				dropped = append(dropped, s.value)
-			} else {
-				index[s], returns = len(returns), append(returns, s)
+			switch s := r.returned(i); {
+			case r.op.Result(i).Unused():
+				unused = append(unused, i)
+			case seen[s]:
+				repeated, originals = append(repeated, i), append(originals, s)
+			default:
+				seen[s] = true
 			}
 		}
-		if dropped == nil {
+		if repeated == nil && unused == nil {
 			return r.decline("every result has a use, and none repeats another")
 		}
-		yielded := r.yield().Operands()
-		r.setReturns(returns, func(results []ir.Value) {
-			for i, old := range r.op.Results() {
-				if !old.Unused() {
-					r.rw.ReplaceUses(old, &results[index[share{yielded[i], old.Type()}]])
-				}
-			}
-		})
-		r.eraseUnused(dropped...)
-		return rewrite.Applied
+		return r.takeOut(append(repeated, unused...), originals, func(shares []*ir.Value) []*ir.Value { return shares })
 	},
 }
 

@@ -1,8 +1,7 @@
 package warp
 
 import (
-	"slices"
-
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -120,21 +119,19 @@ func (c *config) rulesFor(op *ir.Op) []*rewrite.Pattern {
 }
 
 func (c *config) waysOut(op *ir.Op, rules []*rule) []*rewrite.Pattern {
-	rules = slices.DeleteFunc(slices.Clone(rules), func(u *rule) bool { return u.takes == nil || !u.takes(op) })
+	rules = lists.Filter(rules, func(u *rule) bool { return u.takes != nil && u.takes(op) })
 	if len(rules) == 0 || !op.Parent().Is(gpu.Warp) {
 		return []*rewrite.Pattern{noWayOut}
 	}
-	var patterns []*rewrite.Pattern
-	for _, u := range rules {
-		patterns = append(patterns, &rewrite.Pattern{
+	return lists.Map(rules, func(u *rule) *rewrite.Pattern {
+		return &rewrite.Pattern{
 			Name: u.name, Summary: u.summary,
 			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 				warp := region{c.blankRun(), rw, op.Parent()}
 				return warp.attempt(func(r region) rewrite.Result { return u.tryOn(r, op) })
 			},
-		})
-	}
-	return patterns
+		}
+	})
 }
 
 var noWayOut = &rewrite.Pattern{

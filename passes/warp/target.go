@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
@@ -75,10 +76,7 @@ func allocateGlobal(rw *rewrite.Rewriter, module *Symbols, t ir.Type) *ir.Value 
 	if v, ok := t.(*ir.VectorType); ok {
 		shape, elem = v.Shape, v.Elem
 	}
-	sizes := make([]string, len(shape))
-	for i, size := range shape {
-		sizes[i] = strconv.FormatInt(size, 10)
-	}
+	sizes := lists.Map(shape, func(size int64) string { return strconv.FormatInt(size, 10) })
 	name := module.Unique(fmt.Sprintf("__shared_%sx%v", strings.Join(sizes, "x"), elem))
 	buffer := ir.MemRef(shape, elem, nil, ir.IntOf(ir.I64, sharedMemorySpace))
 	here := rw.Point()

@@ -1,13 +1,15 @@
 // Package warp turns code that lane 0 runs alone on whole vectors into code that all lanes of a warp run on their
 // shares, by taking one op after another out of a gpu.warp_execute_on_lane_0.
 //
-// Start with region.go, the base of every pattern, and then elementwise.go.
+// Start with region.go, the base of every pattern, and then elementwise.go. barriers.go keeps the lanes' accesses in
+// order, with the help of races.go and exchange.go.
 package warp
 
 import (
 	"slices"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/funcs"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
@@ -187,14 +189,10 @@ func functionsIn(root *ir.Op) (functions []*ir.Op) {
 
 // patterns returns rules as patterns on warp ops.
 func (r *run) patterns(rules ...*rule) []*rewrite.Pattern {
-	patterns := make([]*rewrite.Pattern, len(rules))
-	for i, rule := range rules {
-		patterns[i] = &rewrite.Pattern{
-			Name: rule.name, Summary: rule.summary, Root: gpu.Warp,
-			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-				return region{r, rw, op}.attempt(rule.try)
-			},
+	return lists.Map(rules, func(u *rule) *rewrite.Pattern {
+		return &rewrite.Pattern{
+			Name: u.name, Summary: u.summary, Root: gpu.Warp,
+			Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result { return region{r, rw, op}.attempt(u.try) },
 		}
-	}
-	return patterns
+	})
 }
