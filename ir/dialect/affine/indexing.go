@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -49,10 +50,7 @@ func verifyApply(op *ir.Op) error {
 }
 
 func verifyExtremum(op *ir.Op) error {
-	if mapOf(op, "map").NumResults() == 0 {
-		return errors.New("needs a map with at least one result")
-	}
-	return nil
+	return require.That(mapOf(op, "map").NumResults() > 0, "needs a map with at least one result")
 }
 
 var basisSpec = ir.AttrSpec{Name: "static_basis", Kind: mixed.StaticKind}

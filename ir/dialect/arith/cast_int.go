@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/term"
@@ -53,10 +54,8 @@ func cast(name, summary string, from, to ir.TypeKind, check func(from, to ir.Typ
 func indexCast(name, summary string) *ir.OpDef {
 	kind := likeOrMemRef(ir.SignlessIntOrIndex)
 	return cast(name, summary, kind, kind, func(from, to ir.Type) error {
-		if (from == ir.Index) == (to == ir.Index) {
-			return fmt.Errorf("needs index on exactly one side, not %v and %v", from, to)
-		}
-		return nil
+		return require.That((from == ir.Index) != (to == ir.Index),
+			"needs index on exactly one side, not %v and %v", from, to)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 )
 
@@ -45,10 +46,8 @@ var allocTensor = &ir.OpDef{
 		if op.Named("copy") == nil {
 			return shapes.VerifyDynamicSizes(op, "sizes")
 		}
-		if len(op.Group("sizes")) > 0 {
-			return errors.New("takes its sizes from the tensor that it copies, and no others")
-		}
-		return nil
+		return require.That(len(op.Group("sizes")) == 0,
+			"takes its sizes from the tensor that it copies, and no others")
 	},
 }
 
@@ -61,10 +60,8 @@ var deallocTensor = &ir.OpDef{
 
 func verifyAlike(op *ir.Op) error {
 	from, to := op.Operand(0).Type(), op.Type()
-	if !ir.CompatibleShapes(from, to) || ir.ElemOf(from) != ir.ElemOf(to) {
-		return fmt.Errorf("needs the same shape and elements in %v and %v", from, to)
-	}
-	return nil
+	return require.That(ir.CompatibleShapes(from, to) && ir.ElemOf(from) == ir.ElemOf(to),
+		"needs the same shape and elements in %v and %v", from, to)
 }
 
 func verifySameShape(op *ir.Op) error {
@@ -156,10 +153,8 @@ var dealloc = &ir.OpDef{
 		if len(op.Group("memrefs")) != len(op.Group("conditions")) {
 			return errors.New("needs one condition for each memref")
 		}
-		if !slices.Equal(op.ResultTypes(), conditionTypes(len(op.Group("retained")))) {
-			return errors.New("needs one i1 result for each memref that it retains")
-		}
-		return nil
+		return require.That(slices.Equal(op.ResultTypes(), conditionTypes(len(op.Group("retained")))),
+			"needs one i1 result for each memref that it retains")
 	},
 }
 

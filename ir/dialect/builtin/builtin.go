@@ -2,7 +2,6 @@
 package builtin
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,10 +37,7 @@ var conversionCast = &ir.OpDef{
 	Traits:   ir.Pure,
 	Format:   "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
 	Verify: func(op *ir.Op) error {
-		if op.NumResults() == 0 {
-			return errors.New("needs at least one result")
-		}
-		return nil
+		return require.That(op.NumResults() > 0, "needs at least one result")
 	},
 }
 

@@ -4,13 +4,13 @@ package complexes
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // Dialect returns the complex dialect.
@@ -137,10 +137,8 @@ var constant = &ir.OpDef{
 	Format:   "$value attr-dict `:` type($result)",
 	Constant: func(op *ir.Op) ir.Attr { return op.Attr("value") },
 	Verify: func(op *ir.Op) error {
-		if !isConstantOf(op.Attr("value"), op.Type()) {
-			return fmt.Errorf("needs two numbers of type %v, not %v", partType(op.Type()), op.Attr("value"))
-		}
-		return nil
+		return require.That(isConstantOf(op.Attr("value"), op.Type()),
+			"needs two numbers of type %v, not %v", partType(op.Type()), op.Attr("value"))
 	},
 }
 
@@ -180,10 +178,8 @@ var bitcast = &ir.OpDef{
 		if partType(pair) == nil || !ir.IsScalar(whole) || whole == ir.Index {
 			return errors.New("needs a complex number on one side, and an integer or a float on the other")
 		}
-		if 2*ir.BitWidth(partType(pair)) != ir.BitWidth(whole) {
-			return fmt.Errorf("needs types of one width, not %v and %v", pair, whole)
-		}
-		return nil
+		return require.That(2*ir.BitWidth(partType(pair)) == ir.BitWidth(whole),
+			"needs types of one width, not %v and %v", pair, whole)
 	},
 }
 

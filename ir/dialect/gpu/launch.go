@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -57,10 +58,8 @@ func verifyClusters(op *ir.Op) error {
 	if (x == nil) != (y == nil) || (x == nil) != (z == nil) {
 		return errors.New("needs all three sizes of its clusters, or none")
 	}
-	if x != nil && (x.Type() != y.Type() || x.Type() != z.Type()) {
-		return errors.New("needs one type for the sizes of its clusters")
-	}
-	return nil
+	return require.That(x == nil || x.Type() == y.Type() && x.Type() == z.Type(),
+		"needs one type for the sizes of its clusters")
 }
 
 // Launch is gpu.launch. Its block has the numbers of the block and of the thread, the sizes of the grid and of the

@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // matrixType is !gpu.mma_matrix<16x16xf16, "AOp">: a matrix that the lanes of a warp hold together.
@@ -103,8 +104,6 @@ func verifyMatrixProduct(op *ir.Op) error {
 	of := func(name string) matrixType { return op.Named(name).Type().(matrixType) }
 	a, b, c := of("opA"), of("opB"), of("opC")
 	inOrder := a.role == "AOp" && b.role == "BOp" && c.role == "COp"
-	if !inOrder || a.columns != b.rows || a.rows != c.rows || b.columns != c.columns {
-		return fmt.Errorf("cannot add the product of %v and %v to %v", a, b, c)
-	}
-	return nil
+	return require.That(inOrder && a.columns == b.rows && a.rows == c.rows && b.columns == c.columns,
+		"cannot add the product of %v and %v to %v", a, b, c)
 }

@@ -2,11 +2,11 @@ package gpu
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/dialect/memref"
@@ -30,10 +30,8 @@ func registerMemory(d *ir.Dialect) {
 		Format:   "` ` `` $dst `,` $src `:` type($dst) `,` type($src) attr-dict",
 		Verify: func(op *ir.Op) error {
 			to, from := op.Named("dst").Type(), op.Named("src").Type()
-			if ir.ElemOf(to) != ir.ElemOf(from) || !ir.CompatibleShapes(to, from) {
-				return fmt.Errorf("cannot copy %v to %v", from, to)
-			}
-			return nil
+			return require.That(ir.ElemOf(to) == ir.ElemOf(from) && ir.CompatibleShapes(to, from),
+				"cannot copy %v to %v", from, to)
 		},
 	}), asyncSyntax, rewrite.Folds(access.SkipCast), rewrite.Patterns(unreadCopy))
 	d.Add(async(&ir.OpDef{
@@ -53,10 +51,8 @@ func registerMemory(d *ir.Dialect) {
 		Format:  "attr-dict `:` type($resultMemref)",
 		Verify: func(op *ir.Op) error {
 			t := op.Type().(*ir.MemRefType)
-			if t.Elem != ir.Int(8) || t.Rank() != 1 || t.IsStatic() || t.Space != workgroupSpace {
-				return fmt.Errorf("must give a memref<?xi8, %v>", workgroupSpace)
-			}
-			return nil
+			return require.That(t.Elem == ir.Int(8) && t.Rank() == 1 && !t.IsStatic() && t.Space == workgroupSpace,
+				"must give a memref<?xi8, %v>", workgroupSpace)
 		},
 	})
 	d.Add(&ir.OpDef{
@@ -104,10 +100,8 @@ var alloc = async(&ir.OpDef{
 		if len(op.Group("sizes")) != t.NumDynamic() {
 			return errors.New("needs a size for each dynamic dimension")
 		}
-		if !ir.Is[*ir.StridedLayout](t.Layout) && len(op.Group("symbolOperands")) != symbols {
-			return errors.New("needs a value for each symbol of its layout")
-		}
-		return nil
+		return require.That(ir.Is[*ir.StridedLayout](t.Layout) || len(op.Group("symbolOperands")) == symbols,
+			"needs a value for each symbol of its layout")
 	},
 })
 

@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 const (
@@ -67,10 +68,7 @@ var Module = &ir.OpDef{
 		ir.GraphRegions,
 	Format: "$sym_name (`<` $offloadingHandler^ `>`)? ($targets^)? attr-dict-with-keyword $body",
 	Verify: func(op *ir.Op) error {
-		if op.Body().NumArgs() > 0 {
-			return errors.New("cannot have block arguments")
-		}
-		return nil
+		return require.That(op.Body().NumArgs() == 0, "cannot have block arguments")
 	},
 }
 

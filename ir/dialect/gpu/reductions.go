@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -63,10 +64,8 @@ func registerReductions(d *ir.Dialect) {
 		TypeRules: ir.SameType("src", "result"),
 		Format:    "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)",
 		Verify: func(op *ir.Op) error {
-			if specific := broadcastKinds.Value(op.Attr("broadcast_type")) == 1; specific != (op.Named("lane") != nil) {
-				return errors.New("takes a lane with specific_lane, and only then")
-			}
-			return nil
+			specific := broadcastKinds.Value(op.Attr("broadcast_type")) == 1
+			return require.That(specific == (op.Named("lane") != nil), "takes a lane with specific_lane, and only then")
 		},
 	}, rewrite.Folds(broadcastTwice), ir.Implements(func(*ir.Op) PerLane { return PerLane{} }))
 }
@@ -108,10 +107,7 @@ func verifyAllReduce(op *ir.Op) error {
 		}
 		yields = yields || b.Last().Is(Yield)
 	}
-	if !yields {
-		return fmt.Errorf("needs a %s in its body", Yield.Name)
-	}
-	return nil
+	return require.That(yields, "needs a %s in its body", Yield.Name)
 }
 
 var reachedByAll = rewrite.Fold{

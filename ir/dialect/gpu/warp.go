@@ -5,6 +5,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // Warp is gpu.warp_execute_on_lane_0.
@@ -80,8 +81,5 @@ func checkShare(whole, share ir.Type, lanes int64) error {
 			left = 0
 		}
 	}
-	if left != 1 {
-		return fmt.Errorf("has %d lanes, but that many of %v do not make %v", lanes, share, whole)
-	}
-	return nil
+	return require.That(left == 1, "has %d lanes, but that many of %v do not make %v", lanes, share, whole)
 }

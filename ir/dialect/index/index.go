@@ -4,13 +4,13 @@
 package index
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -94,10 +94,8 @@ func addCasts(d *ir.Dialect) {
 			Results:  []ir.ValueSpec{ir.One("output", kind)},
 			Format:   "$input attr-dict `:` type($input) `to` type($output)",
 			Verify: func(op *ir.Op) error {
-				if (op.Operand(0).Type() == ir.Index) == (op.Type() == ir.Index) {
-					return errors.New("needs index on exactly one side")
-				}
-				return nil
+				return require.That((op.Operand(0).Type() == ir.Index) != (op.Type() == ir.Index),
+					"needs index on exactly one side")
 			},
 		}, scalar.Means(scalar.Resize(resize)))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 const iteratorsAttr = "iterator_types"
@@ -74,10 +75,8 @@ var index = &ir.OpDef{
 		if !ir.Declares[indexing](op.Parent()) {
 			return errOutsideNest
 		}
-		if dim, loops := op.IntAttr("dim"), mapsOf(op.Parent()).loops(); dim < 0 || dim >= int64(loops) {
-			return fmt.Errorf("asks for loop %d, but there are %d", dim, loops)
-		}
-		return nil
+		dim, loops := op.IntAttr("dim"), mapsOf(op.Parent()).loops()
+		return require.That(dim >= 0 && dim < int64(loops), "asks for loop %d, but there are %d", dim, loops)
 	},
 }
 

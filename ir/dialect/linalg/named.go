@@ -1,7 +1,6 @@
 package linalg
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // A named op is a linalg.generic whose maps and body follow from its name.
@@ -98,10 +98,8 @@ var (
 			if err := verifyCounts(op, 1); err != nil {
 				return err
 			}
-			if value, want := op.Operand(0).Type(), elementOf(op.Operand(1).Type()); value != want {
-				return fmt.Errorf("needs a value of type %v, not %v", want, value)
-			}
-			return nil
+			value, want := op.Operand(0).Type(), elementOf(op.Operand(1).Type())
+			return require.That(value == want, "needs a value of type %v, not %v", want, value)
 		},
 	}
 	copyOp = &ir.OpDef{
@@ -135,10 +133,8 @@ func registerNamed(d *ir.Dialect) {
 }
 
 func verifyCounts(op *ir.Op, inputs int) error {
-	if len(op.Group("inputs")) != inputs || op.NumOperands() != inputs+1 {
-		return fmt.Errorf("needs %d inputs and one output", inputs)
-	}
-	return nil
+	return require.That(len(op.Group("inputs")) == inputs && op.NumOperands() == inputs+1,
+		"needs %d inputs and one output", inputs)
 }
 
 // addElementwise adds an op of any rank, whose operands have the shape of its output or are scalars.

@@ -74,10 +74,7 @@ var landingPadOp = &ir.OpDef{
 		if function := op.Enclosing(ir.FunctionLike); function.Is(funcOp) && function.Attr("personality") == nil {
 			return errors.New("must be in a function that has a personality")
 		}
-		if op.NumOperands() == 0 && op.Attr("cleanup") == nil {
-			return errors.New("needs a clause, or 'cleanup'")
-		}
-		return nil
+		return require.That(op.NumOperands() > 0 || op.Attr("cleanup") != nil, "needs a clause, or 'cleanup'")
 	},
 }
 
@@ -178,8 +175,6 @@ func bundleTags(op *ir.Op) []ir.Attr {
 }
 
 func verifyBundles(op *ir.Op) error {
-	if tags, bundles := len(bundleTags(op)), len(op.IntsAttr("op_bundle_sizes")); tags != bundles {
-		return fmt.Errorf("has %d tags for %d operand bundles", tags, bundles)
-	}
-	return nil
+	tags, bundles := len(bundleTags(op)), len(op.IntsAttr("op_bundle_sizes"))
+	return require.That(tags == bundles, "has %d tags for %d operand bundles", tags, bundles)
 }

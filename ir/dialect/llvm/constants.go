@@ -101,10 +101,7 @@ func verifyConstant(value ir.Attr, t ir.Type) error {
 		shaped, ok := ir.TypeOf(value).(ir.ShapedType)
 		fits = ok && (ir.Is[arrayType](t) || ir.Is[*ir.VectorType](t)) && shaped.Dims().NumElements() == numScalars(t)
 	}
-	if !fits {
-		return fmt.Errorf("cannot make a %v of %v", t, value)
-	}
-	return nil
+	return require.That(fits, "cannot make a %v of %v", t, value)
 }
 
 func stringType(s ir.StringAttr) ir.Type { return arrayType{length: int64(len(s.Value)), elem: ir.I8} }

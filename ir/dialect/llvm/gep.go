@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -94,10 +94,8 @@ func verifyGEP(op *ir.Op) error {
 		return fmt.Errorf("has %d indices as operands, but '%s' has places for %d", op.NumOperands()-1, indicesAttr,
 			dynamic)
 	}
-	if keywordOf(op, "noWrapFlags") == "inbounds_flag" {
-		return errors.New("cannot have 'inbounds_flag' alone; write 'inbounds'")
-	}
-	return nil
+	return require.That(keywordOf(op, "noWrapFlags") != "inbounds_flag",
+		"cannot have 'inbounds_flag' alone; write 'inbounds'")
 }
 
 // offsetOf returns how many bytes a getelementptr adds, if its indices are written in place and none is negative.

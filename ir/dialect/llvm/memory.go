@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -80,10 +81,7 @@ func isVolatile(op *ir.Op) bool {
 
 func verifyAtomicAccess(op *ir.Op, t ir.Type, forbidden string) error {
 	if op.IntAttr("ordering") == 0 {
-		if op.Attr("syncscope") != nil {
-			return errors.New("has a syncscope, but is not atomic")
-		}
-		return nil
+		return require.That(op.Attr("syncscope") == nil, "has a syncscope, but is not atomic")
 	}
 	if order := keywordOf(op, "ordering"); order == forbidden || order == "acq_rel" {
 		return fmt.Errorf("cannot have the ordering '%s'", order)
@@ -152,10 +150,8 @@ var fenceOp = &ir.OpDef{
 	Attrs:  slices.Concat(required(ordering.Kind(), "ordering"), optional(ir.StringKind, "syncscope")),
 	Format: scopeSyntax + "$ordering attr-dict",
 	Verify: func(op *ir.Op) error {
-		if op.IntAttr("ordering") <= monotonic {
-			return errors.New("needs the ordering acquire, release, acq_rel or seq_cst")
-		}
-		return nil
+		return require.That(op.IntAttr("ordering") > monotonic,
+			"needs the ordering acquire, release, acq_rel or seq_cst")
 	},
 }
 

@@ -2,8 +2,6 @@ package memref
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -52,10 +50,8 @@ var Copy = &ir.OpDef{
 	Traits: ir.SameOperandAndResultShapes,
 	Format: "$source `,` $target attr-dict `:` type($source) `to` type($target)",
 	Verify: func(op *ir.Op) error {
-		if typeOf(op.Named("source")).Elem != typeOf(op.Named("target")).Elem {
-			return errors.New("needs buffers of one element type")
-		}
-		return nil
+		return require.That(typeOf(op.Named("source")).Elem == typeOf(op.Named("target")).Elem,
+			"needs buffers of one element type")
 	},
 }
 
@@ -113,10 +109,8 @@ var atomicYield = &ir.OpDef{
 	Parents:  []string{"memref.generic_atomic_rmw"},
 	Format:   "$value attr-dict `:` type($value)",
 	Verify: func(op *ir.Op) error {
-		if want := op.Parent().Type(); op.Operand(0).Type() != want {
-			return fmt.Errorf("needs a value of type %v", want)
-		}
-		return nil
+		want := op.Parent().Type()
+		return require.That(op.Operand(0).Type() == want, "needs a value of type %v", want)
 	},
 }
 

@@ -68,10 +68,8 @@ var realloc = &ir.OpDef{
 }
 
 func verifySameSpace(op *ir.Op) error {
-	if typeOf(op.Named("source")).Space != typeOf(op.Result(0)).Space {
-		return errors.New("cannot change the memory space")
-	}
-	return nil
+	return require.That(typeOf(op.Named("source")).Space == typeOf(op.Result(0)).Space,
+		"cannot change the memory space")
 }
 
 var dealloc = &ir.OpDef{

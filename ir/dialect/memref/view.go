@@ -91,10 +91,8 @@ var byteView = &ir.OpDef{
 func hasNoLayout(t ir.Type) bool { return t.(*ir.MemRefType).Layout == nil }
 
 var reshape = shapes.Reshape("memref.reshape", ir.AnyMemRef, func(op *ir.Op) error {
-	if !hasNoLayout(op.Named("source").Type()) || !hasNoLayout(op.Type()) {
-		return errors.New("needs a source and a result with no layout")
-	}
-	return nil
+	return require.That(hasNoLayout(op.Named("source").Type()) && hasNoLayout(op.Type()),
+		"needs a source and a result with no layout")
 })
 
 var expandShape = shapes.ExpandShape("memref.expand_shape", strided, func(op *ir.Op) error {
@@ -157,10 +155,7 @@ var distinctObjects = &ir.OpDef{
 	TypeRules: []ir.TypeRule{{From: "memrefs", To: "results"}},
 	Format:    "$memrefs attr-dict `:` type($memrefs)",
 	Verify: func(op *ir.Op) error {
-		if op.NumOperands() == 0 {
-			return errors.New("needs at least one operand")
-		}
-		return nil
+		return require.That(op.NumOperands() > 0, "needs at least one operand")
 	},
 }
 

@@ -46,10 +46,8 @@ var fromElements = &ir.OpDef{
 	TypeRules: []ir.TypeRule{shapes.ElementRule("result", "elements")},
 	Format:    "$elements attr-dict `:` type($result)",
 	Verify: func(op *ir.Op) error {
-		if want := typeOf(op.Result(0)).NumElements(); int64(op.NumOperands()) != want {
-			return fmt.Errorf("needs %d elements, but has %d", want, op.NumOperands())
-		}
-		return nil
+		want := typeOf(op.Result(0)).NumElements()
+		return require.That(int64(op.NumOperands()) == want, "needs %d elements, but has %d", want, op.NumOperands())
 	},
 }
 

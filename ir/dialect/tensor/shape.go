@@ -1,11 +1,10 @@
 package tensor
 
 import (
-	"errors"
-
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -34,10 +33,8 @@ var (
 
 func verifySameCount(op *ir.Op) error {
 	from, to := typeOf(op.Named("source")), typeOf(op.Result(0))
-	if from.IsStatic() && to.IsStatic() && from.NumElements() != to.NumElements() {
-		return errors.New("cannot change the number of elements")
-	}
-	return nil
+	return require.That(!from.IsStatic() || !to.IsStatic() || from.NumElements() == to.NumElements(),
+		"cannot change the number of elements")
 }
 
 func registerShapes(d *ir.Dialect) {

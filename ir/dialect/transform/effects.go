@@ -1,12 +1,12 @@
 package transform
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // An op's effects are told as effects on memory: a handle is a cell, and the payload is all other memory.
@@ -130,10 +130,8 @@ func verifyParamProducer(op *ir.Op) error {
 			return fmt.Errorf("produces parameters, but result #%d is of type %v", i, t)
 		}
 	}
-	if len(script.ConsumedOperands(op)) > 0 || effectsOn(op, nil)&ir.Writes != 0 {
-		return errors.New("produces parameters, so it may only read handles and payload")
-	}
-	return nil
+	return require.That(len(script.ConsumedOperands(op)) == 0 && effectsOn(op, nil)&ir.Writes == 0,
+		"produces parameters, so it may only read handles and payload")
 }
 
 // verifyOneConsumer checks that a value of a script is consumed once at most.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -56,10 +57,8 @@ func addHandles(e *extender) {
 		Operands: []ir.ValueSpec{ir.One("handle", anyHandle)}, Results: []ir.ValueSpec{ir.One("num", parameter)},
 		Format: "$handle " + functionalType, Effects: navigates,
 		Verify: func(op *ir.Op) error {
-			if !script.Allows(op.Type(), script.Entity{Param: ir.IntOf(ir.I64, 0)}) {
-				return fmt.Errorf("gives an i64, which %v cannot hold", op.Type())
-			}
-			return nil
+			return require.That(script.Allows(op.Type(), script.Entity{Param: ir.IntOf(ir.I64, 0)}),
+				"gives an i64, which %v cannot hold", op.Type())
 		},
 	}, matcher|script.ProducesParams)
 	e.op(&ir.OpDef{

@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // onTarget declares an op that works on each op of one handle. Its format starts with head.
@@ -156,8 +157,6 @@ func verifyOptions(op *ir.Op) error {
 			used[value.Index] = true
 		}
 	}
-	if i := slices.Index(used, false); i >= 0 {
-		return fmt.Errorf("uses parameter #%d for no option", i)
-	}
-	return nil
+	i := slices.Index(used, false)
+	return require.That(i < 0, "uses parameter #%d for no option", i)
 }

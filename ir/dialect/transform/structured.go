@@ -2,11 +2,11 @@ package transform
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 const matchStructured = "transform.match.structured"
@@ -56,10 +56,8 @@ func predicate(name, summary string) *ir.OpDef {
 	def := navigation("match.structured."+name, summary, opHandle, parameter, "$target")
 	def.Parents = []string{matchStructured}
 	def.Verify = func(op *ir.Op) error {
-		if op.Operand(0) != op.Block().Arg(0) {
-			return fmt.Errorf("must act on %v, the handle of the matcher around it", op.Block().Arg(0))
-		}
-		return nil
+		return require.That(op.Operand(0) == op.Block().Arg(0),
+			"must act on %v, the handle of the matcher around it", op.Block().Arg(0))
 	}
 	return def
 }

@@ -62,10 +62,8 @@ var Insert = &ir.OpDef{
 		if err := verifyPosition(op, dest); err != nil {
 			return err
 		}
-		if got, want := op.Named("valueToStore").Type(), partAt(op, dest); got != want {
-			return fmt.Errorf("needs %v for this position, not %v", want, got)
-		}
-		return nil
+		got, want := op.Named("valueToStore").Type(), partAt(op, dest)
+		return require.That(got == want, "needs %v for this position, not %v", want, got)
 	},
 }
 
@@ -188,8 +186,6 @@ func verifyPosition(op *ir.Op, whole *ir.VectorType) error {
 }
 
 func verifyRunStart(op *ir.Op, run *ir.Value) error {
-	if pos, n := op.IntAttr("pos"), typeOf(run).Shape[0]; pos%n != 0 {
-		return fmt.Errorf("has position %d, which is no multiple of the %d elements that it moves", pos, n)
-	}
-	return nil
+	pos, n := op.IntAttr("pos"), typeOf(run).Shape[0]
+	return require.That(pos%n == 0, "has position %d, which is no multiple of the %d elements that it moves", pos, n)
 }

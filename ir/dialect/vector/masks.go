@@ -120,10 +120,8 @@ func verifyMask(op *ir.Op) error {
 	case passthru != nil && !masked.Is(gather) && !masked.Is(TransferRead):
 		return fmt.Errorf("cannot give %s a passthru value", masked.Name())
 	}
-	if got, want := op.Named("mask").Type(), expectedMask.Of(masked.Def())(masked); got != want {
-		return fmt.Errorf("needs a mask of type %v for %s, not %v", want, masked.Name(), got)
-	}
-	return nil
+	got, want := op.Named("mask").Type(), expectedMask.Of(masked.Def())(masked)
+	return require.That(got == want, "needs a mask of type %v for %s, not %v", want, masked.Name(), got)
 }
 
 // maskedOp reads and prints the region, without the yield of its one op's results.

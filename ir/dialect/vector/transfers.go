@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -235,10 +236,8 @@ func (t Transfer) verify() error {
 	case isVector(base.Elem):
 		return errors.New("cannot mask elements that are vectors")
 	}
-	if got, want := t.Mask().Type(), transferMaskType(vector, m); got != want {
-		return fmt.Errorf("needs a mask of type %v, not %v", want, got)
-	}
-	return nil
+	got, want := t.Mask().Type(), transferMaskType(vector, m)
+	return require.That(got == want, "needs a mask of type %v, not %v", want, got)
 }
 
 // picksDims reports whether each result of m is 0 or a dimension that no other is.

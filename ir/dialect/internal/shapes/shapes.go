@@ -9,6 +9,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
 
 // Mul multiplies sizes or strides, any of which may be dynamic. Zero times anything is zero.
@@ -75,27 +76,21 @@ var Indices = ir.Variadic("indices", ir.IndexOnly)
 func VerifyIndices(operand string) func(*ir.Op) error {
 	return func(op *ir.Op) error {
 		_, got := op.OperandRange(op.Def().OperandIndex(Indices.Name))
-		if want := Of(op.Named(operand)).Rank(); got != want {
-			return fmt.Errorf("needs an index for each of %d dimensions, but has %d", want, got)
-		}
-		return nil
+		want := Of(op.Named(operand)).Rank()
+		return require.That(got == want, "needs an index for each of %d dimensions, but has %d", want, got)
 	}
 }
 
 // VerifyDynamicSizes checks that an operand group has a size for each dynamic dimension of the result.
 func VerifyDynamicSizes(op *ir.Op, group string) error {
-	if got, want := len(op.Group(group)), Of(op.Result(0)).NumDynamic(); got != want {
-		return fmt.Errorf("needs a size for each of %d dynamic dimensions, but has %d", want, got)
-	}
-	return nil
+	got, want := len(op.Group(group)), Of(op.Result(0)).NumDynamic()
+	return require.That(got == want, "needs a size for each of %d dynamic dimensions, but has %d", want, got)
 }
 
 // VerifySameElement checks that the first operand and the result have one element type.
 func VerifySameElement(op *ir.Op) error {
-	if from, to := Of(op.Named("source")).Elem, Of(op.Result(0)).Elem; from != to {
-		return fmt.Errorf("cannot change the element type from %v to %v", from, to)
-	}
-	return nil
+	from, to := Of(op.Named("source")).Elem, Of(op.Result(0)).Elem
+	return require.That(from == to, "cannot change the element type from %v to %v", from, to)
 }
 
 // Dim declares tensor.dim or memref.dim.
@@ -150,10 +145,8 @@ func Cast(name, summary string, kind ir.TypeKind, allowed func(from, to ir.Type)
 		Traits:   ir.Pure,
 		Format:   "$source attr-dict `:` type($source) `to` type($dest)",
 		Verify: func(op *ir.Op) error {
-			if !allowed(op.Operand(0).Type(), op.Type()) {
-				return fmt.Errorf("cannot turn %v into %v", op.Operand(0).Type(), op.Type())
-			}
-			return nil
+			return require.That(allowed(op.Operand(0).Type(), op.Type()),
+				"cannot turn %v into %v", op.Operand(0).Type(), op.Type())
 		},
 	}
 }
