@@ -111,27 +111,11 @@ func transfer(name, summary string, counts []int, maps ...string) transferOp {
 }
 
 func (t transferOp) parse(p *asm.OpParser) {
-	var inputs []int
-	for _, name := range t.maps {
-		p.AddOperands("operands", p.Operand())
+	access.ParseTransfer(p, len(t.maps), func(memref int) []asm.Operand {
 		m, operands := p.AffineMapOfValues("[", "]")
-		p.SetAttr(name, ir.MapAttr{Map: m})
-		p.AddOperands("operands", operands...)
-		inputs = append(inputs, len(operands))
-		p.Expect(",")
-	}
-	counts := p.Operands()
-	p.AddOperands("operands", counts...)
-	p.AttrDict()
-	p.Expect(":")
-	for i, n := range inputs {
-		if i > 0 {
-			p.Expect(",")
-		}
-		p.AddTypes("operands", p.Type())
-		p.AddTypes("operands", slices.Repeat([]ir.Type{ir.Index}, n)...)
-	}
-	p.AddTypes("operands", slices.Repeat([]ir.Type{ir.Index}, len(counts))...)
+		p.SetAttr(t.maps[memref], ir.MapAttr{Map: m})
+		return operands
+	})
 }
 
 func (t transferOp) print(p *asm.Printer, op *ir.Op) {

@@ -112,7 +112,7 @@ var undoneJoin = rules.After(linearizeIndex).Pattern("CancelDelinearizeOfLineari
 	"Splitting by the sizes that disjoint indices were joined by gives those indices back.",
 	func(rw *rewrite.Rewriter, op, joined *ir.Op) rewrite.Result {
 		if !isDisjoint(joined) {
-			return rw.Decline("%v is not a disjoint affine.linearize_index", op.Named("linear"))
+			return rw.Decline("%v is not marked disjoint", op.Named("linear"))
 		}
 		indices, from, to := joined.Group("indices"), sizesOf(joined), sizesOf(op)
 		n := 0 // of sizes that agree, from the end

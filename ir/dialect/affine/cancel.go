@@ -56,7 +56,7 @@ func product(rw *rewrite.Rewriter, sizes mixed.List) mixed.Index {
 	if n, known := total.Constant(); known && n > 0 {
 		return mixed.Number(n)
 	}
-	return mixed.Dynamic(rw.Create(in.apply([]affine.Expr{total}).canonical().state(Apply)).Result(0))
+	return mixed.Dynamic(in.apply([]affine.Expr{total}).canonical().create(rw))
 }
 
 var undoneSplit = rewrite.Pattern{

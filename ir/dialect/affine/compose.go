@@ -154,14 +154,12 @@ func (a application) store(op *ir.Op, group, attr string) {
 	op.SetAttr(attr, ir.MapAttr{Map: a.Map})
 }
 
-func (a application) state(def *ir.OpDef) *ir.State {
-	return &ir.State{
-		Def: def, Operands: a.operands, Types: []ir.Type{ir.Index},
-		Attrs: []ir.NamedAttr{ir.Named("map", ir.MapAttr{Map: a.Map})},
-	}
+// create makes the affine.apply of a map with one result.
+func (a application) create(rw *rewrite.Rewriter) *ir.Value {
+	return rw.Value(Apply, ir.Index, a.operands, ir.Named("map", ir.MapAttr{Map: a.Map}))
 }
 
 // ComposedApply makes an affine.apply of a map with one result, absorbing those that give its operands.
 func ComposedApply(rw *rewrite.Rewriter, m affine.Map, operands []*ir.Value) *ir.Value {
-	return rw.Create(application{m, operands}.composed().state(Apply)).Result(0)
+	return application{m, operands}.composed().create(rw)
 }

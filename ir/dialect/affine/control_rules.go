@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -48,20 +49,18 @@ var knownLoopResults = rewrite.Fold{
 		if len(inits) == 0 || !never && body.First() != body.Last() {
 			return f.Decline("it has no results, or may run a body that does something")
 		}
-		results := make([]rewrite.Folded, len(inits))
-		for i, yielded := range body.Last().Operands() {
+		results := body.Last().Operands()
+		for i, yielded := range results {
 			switch isArgument := yielded.Block() == body; {
 			case never || yielded == body.Arg(i+1):
-				results[i].Value = inits[i]
+				results[i] = inits[i]
 			case !counted || yielded == body.Arg(0) || isArgument && trips > 1:
 				return f.Decline("result %d depends on how often the loop runs", i)
 			case isArgument:
-				results[i].Value = inits[yielded.Index()-1]
-			default:
-				results[i].Value = yielded
+				results[i] = inits[yielded.Index()-1]
 			}
 		}
-		return f.Results(results...)
+		return rules.Values(f, results)
 	},
 }
 

@@ -1,8 +1,7 @@
 package affine
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -56,19 +55,13 @@ func boundOf(op *ir.Op, side string) application {
 }
 
 func verifyFor(op *ir.Op) error {
-	if !slices.Equal(ir.TypesOf(op.Body().Args()), append([]ir.Type{ir.Index}, op.ResultTypes()...)) {
-		return errors.New("needs as block arguments an index, and then a value of each result's type")
-	}
+	want := append([]ir.Type{ir.Index}, op.ResultTypes()...)
+	err := require.Arguments(op, "an index, and a value for each result", want...)
 	for _, side := range [...]string{"lower", "upper"} {
 		bound := boundOf(op, side)
-		if bound.NumResults() == 0 {
-			return fmt.Errorf("needs at least one %s bound", side)
-		}
-		if err := bound.verify(op); err != nil {
-			return err
-		}
+		err = cmp.Or(err, require.That(bound.NumResults() > 0, "needs at least one %s bound", side), bound.verify(op))
 	}
-	return nil
+	return err
 }
 
 // TripCount returns how often an affine.for runs, if its bounds are a constant distance apart.

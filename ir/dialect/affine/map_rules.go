@@ -96,7 +96,7 @@ var onlyCandidate = rewrite.Pattern{
 		if a.NumResults() > 1 {
 			return rw.Decline("it has several expressions")
 		}
-		return rw.Replace(op, rw.Create(a.canonical().state(Apply)).Result(0))
+		return rw.Replace(op, a.canonical().create(rw))
 	},
 }
 

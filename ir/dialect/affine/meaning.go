@@ -12,27 +12,14 @@ import (
 )
 
 func defineMeanings(d *ir.Dialect) {
-	address := func(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
+	var address access.Address = func(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64) {
 		return m.MemRef(op.Named("memref")), applicationOf(op).in(m)
 	}
 	interp.Define(d, map[string]interp.Meaning{
 		"apply": runMap(slices.Min), "min": runMap(slices.Min), "max": runMap(slices.Max),
 		"delinearize_index": runDelinearize, "linearize_index": runLinearize,
-		"load": func(m *interp.Machine, op *ir.Op) interp.Value { return m.Load(address(m, op)) },
-		"store": func(m *interp.Machine, op *ir.Op) interp.Value {
-			r, at := address(m, op)
-			m.Store(r, at, m.Get(op.Operand(0)))
-			return nil
-		},
-		"vector_load": func(m *interp.Machine, op *ir.Op) interp.Value {
-			r, at := address(m, op)
-			return access.LoadVector(m, r, at, op.Type())
-		},
-		"vector_store": func(m *interp.Machine, op *ir.Op) interp.Value {
-			r, at := address(m, op)
-			access.StoreVector(m, r, at, op.Operand(0))
-			return nil
-		},
+		"load": address.Load, "store": address.Store,
+		"vector_load": address.LoadVector, "vector_store": address.StoreVector,
 		"prefetch": interp.Nothing, "dma_start": runTransfer(dmaStart), "dma_wait": runTransfer(dmaWait),
 		"for": runFor, "if": runIf, "parallel": runParallel,
 	})

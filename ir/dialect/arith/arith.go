@@ -117,7 +117,8 @@ func binary(name, summary string, kind ir.TypeKind, traits ir.Trait, options ...
 	}, "$lhs `,` $rhs", "type($result)", options)
 }
 
-func boolsLike(t ir.Type) ir.Type { return ir.WithElem(t, ir.I1) }
+// BoolsLike returns i1, in the shape of t if that has one.
+func BoolsLike(t ir.Type) ir.Type { return ir.WithElem(t, ir.I1) }
 
 func widthOf(t ir.Type) int { return ir.BitWidth(ir.ElemOf(t)) }
 

@@ -93,7 +93,7 @@ func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, opt
 		Operands:  []ir.ValueSpec{ir.One("lhs", kind), ir.One("rhs", kind)},
 		Results:   []ir.ValueSpec{ir.One("result", boolLike)},
 		Attrs:     []ir.AttrSpec{{Name: predicateAttr, Kind: predicates.Kind()}},
-		TypeRules: []ir.TypeRule{{From: "lhs", To: "result", Derive: boolsLike}},
+		TypeRules: []ir.TypeRule{{From: "lhs", To: "result", Derive: BoolsLike}},
 	}, "$predicate `,` $lhs `,` $rhs", "type($lhs)", options)
 }
 
@@ -102,7 +102,7 @@ func PredicateOf(op *ir.Op) Predicate { return Predicate(op.IntAttr(predicateAtt
 
 // Compare makes an arith.cmpi.
 func Compare(rw *rewrite.Rewriter, p Predicate, lhs, rhs *ir.Value) *ir.Value {
-	return rw.Value(CmpI, boolsLike(lhs.Type()), []*ir.Value{lhs, rhs},
+	return rw.Value(CmpI, BoolsLike(lhs.Type()), []*ir.Value{lhs, rhs},
 		ir.Named(predicateAttr, IntPredicates.Attr(uint64(p))))
 }
 

@@ -2,12 +2,13 @@ package arith
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -27,19 +28,17 @@ var Constant = &ir.OpDef{
 func addConstant(d *ir.Dialect) { d.Add(Constant, asm.ResultNames(constantName)) }
 
 func checkConstant(value ir.Attr, t ir.Type) error {
-	if n, ok := ir.ElemOf(t).(*ir.IntType); ok && n.Sign != ir.Signless && ir.ElemOf(t) == t {
+	if n, ok := t.(*ir.IntType); ok && n.Sign != ir.Signless {
 		return errors.New("needs a signless integer type")
 	}
 	switch value.(type) {
 	case ir.IntAttr, ir.FloatAttr:
 		return nil
 	case *ir.DenseElements, ir.SparseElements, ir.ResourceElements:
-		if vector, ok := t.(*ir.VectorType); ok && slices.Contains(vector.ScalableDims(), true) {
-			if dense, ok := value.(*ir.DenseElements); !ok || dense.Splat() == nil {
-				return errors.New("can fill a scalable vector with one value only")
-			}
-		}
-		return nil
+		vector, _ := t.(*ir.VectorType)
+		isSplat := func() bool { return ir.Is[*ir.DenseElements](value) && scalar.Uniform(value) != nil }
+		return require.That(vector == nil || vector.Scalable == nil || isSplat(),
+			"can fill a scalable vector with one value only")
 	}
 	return errors.New("needs an integer, a float or elements as its value")
 }

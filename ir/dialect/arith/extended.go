@@ -12,7 +12,7 @@ import (
 var (
 	addUIExtended = extended("addui_extended", "Adds unsigned integers, and gives the carry too.", "sum",
 		ir.One("overflow", boolLike),
-		"type($sum) `,` type($overflow)", ir.TypeRule{From: "sum", To: "overflow", Derive: boolsLike})
+		"type($sum) `,` type($overflow)", ir.TypeRule{From: "sum", To: "overflow", Derive: BoolsLike})
 	mulSIExtended = extendedProduct("mulsi_extended", "Gives both halves of a signed product.")
 	mulUIExtended = extendedProduct("mului_extended", "Gives both halves of an unsigned product.")
 )

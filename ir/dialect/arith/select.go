@@ -24,7 +24,7 @@ var Select = &ir.OpDef{
 	TypeRules: ir.SameType("result", "true_value", "false_value"),
 	Format:    "operands attr-dict `:` custom<Types>(type($condition), type($result))",
 	Verify: func(op *ir.Op) error {
-		if t := op.Named("condition").Type(); t != ir.I1 && t != boolsLike(op.Type()) {
+		if t := op.Named("condition").Type(); t != ir.I1 && t != BoolsLike(op.Type()) {
 			return fmt.Errorf("needs a condition of type i1 or of the result's shape, not %v", t)
 		}
 		return nil

@@ -178,20 +178,19 @@ func passThrough(name string) rewrite.Pattern {
 	}
 }
 
-// earlierTest returns the only edge into op's block, if it leaves an op of the same kind on the same value.
-func earlierTest(op *ir.Op) *ir.Edge {
-	if op.Block().SinglePredecessor() == nil {
-		return nil
-	}
-	for edge := range op.Block().Edges() {
-		if from := edge.From(); from != op && from.Is(op.Def()) && from.Operand(0) == op.Operand(0) {
-			return edge
+// afterTest is a pattern for a branch in a block whose only edge leaves an op of the same kind on the same value.
+func afterTest(name, summary string, apply func(*rewrite.Rewriter, *ir.Op, *ir.Edge) rewrite.Result) rewrite.Pattern {
+	return rewrite.Pattern{Name: name, Summary: summary, Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+		if op.Block().SinglePredecessor() != nil {
+			for edge := range op.Block().Edges() {
+				if from := edge.From(); from != op && from.Is(op.Def()) && from.Operand(0) == op.Operand(0) {
+					return apply(rw, op, edge)
+				}
+			}
 		}
-	}
-	return nil
+		return rw.Decline("this block is not reached only from another such branch on %v", op.Operand(0))
+	}}
 }
-
-const noEarlierTest = "this block is not reached only from another such branch on %v"
 
 // knownSuccessor replaces a branch on a constant.
 func knownSuccessor(name string) rewrite.Pattern {

@@ -52,17 +52,9 @@ var identicalSuccessors = rewrite.Pattern{
 	},
 }
 
-var sameConditionAgain = rewrite.Pattern{
-	Name:    "SimplifyCondBranchFromCondBranchOnSameCondition",
-	Summary: "The branch that led here tested the same condition, so the answer is known.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		edge := earlierTest(op)
-		if edge == nil {
-			return rw.Decline(noEarlierTest, op.Named("condition"))
-		}
-		return take(rw, op, edge.Index())
-	},
-}
+var sameConditionAgain = afterTest("SimplifyCondBranchFromCondBranchOnSameCondition",
+	"The branch that led here tested the same condition, so the answer is known.",
+	func(rw *rewrite.Rewriter, op *ir.Op, edge *ir.Edge) rewrite.Result { return take(rw, op, edge.Index()) })
 
 var propagateTruth = rewrite.Pattern{
 	Name:    "CondBranchTruthPropagation",

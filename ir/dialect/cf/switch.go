@@ -108,34 +108,22 @@ var casesLikeDefault = rewrite.Pattern{
 	},
 }
 
-var afterCase = rewrite.Pattern{
-	Name:    "SimplifySwitchFromSwitchOnSameCondition",
-	Summary: "A case of a switch on the same value led here, so the value is known.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		switch edge := earlierTest(op); {
-		case edge == nil:
-			return rw.Decline(noEarlierTest, op.Named("value"))
-		case edge.Index() == 0:
+var afterCase = afterTest("SimplifySwitchFromSwitchOnSameCondition",
+	"A case of a switch on the same value led here, so the value is known.",
+	func(rw *rewrite.Rewriter, op *ir.Op, edge *ir.Edge) rewrite.Result {
+		if edge.Index() == 0 {
 			return rw.Decline("the earlier switch came here by its default")
-		default:
-			return take(rw, op, slices.Index(control.CaseValues(op), control.CaseValues(edge.From())[edge.Index()-1])+1)
 		}
-	},
-}
+		return take(rw, op, slices.Index(control.CaseValues(op), control.CaseValues(edge.From())[edge.Index()-1])+1)
+	})
 
-var afterDefault = rewrite.Pattern{
-	Name:    "SimplifySwitchFromDefaultSwitchOnSameCondition",
-	Summary: "The default of a switch on the same value led here, so the cases of that switch cannot occur.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		edge := earlierTest(op)
-		if edge == nil {
-			return rw.Decline(noEarlierTest, op.Named("value"))
-		}
+var afterDefault = afterTest("SimplifySwitchFromDefaultSwitchOnSameCondition",
+	"The default of a switch on the same value led here, so the cases of that switch cannot occur.",
+	func(rw *rewrite.Rewriter, op *ir.Op, edge *ir.Edge) rewrite.Result {
 		excluded := map[ir.Attr]bool{}
 		for _, value := range control.CaseValues(edge.From()) {
 			excluded[value] = true
 		}
 		dropped := edge.Index() == 0 && dropCases(rw, op, func(_ int, value ir.Attr) bool { return excluded[value] })
 		return rules.Outcome(rw, dropped, "the earlier switch rules out none of the cases")
-	},
-}
+	})

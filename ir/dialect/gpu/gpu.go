@@ -54,10 +54,11 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 	} {
 		d.Add(def, asm.ResultNames(nameAfterDimension))
 	}
+	const typed = " `:` type($result)"
 	d.Add(LaneID)
-	d.Add(subgroupIndex("gpu.subgroup_id", "The number of the thread's warp within its block."))
-	d.Add(subgroupIndex("gpu.num_subgroups", "The number of warps in a block."))
-	d.Add(subgroupIndex("gpu.subgroup_size", "The number of lanes in a warp."))
+	d.Add(warpIndex("gpu.subgroup_id", "The number of the thread's warp within its block.", typed))
+	d.Add(warpIndex("gpu.num_subgroups", "The number of warps in a block.", typed))
+	d.Add(warpIndex("gpu.subgroup_size", "The number of lanes in a warp.", typed))
 	d.Add(Shuffle, asm.NamedResults("shuffleResult", "valid"))
 	d.Add(Rotate, asm.NamedResults("rotateResult", "valid"))
 	d.Add(Barrier, rewrite.Patterns(eraseRepeatedBarrier))
@@ -110,22 +111,16 @@ func nameAfterDimension(op *ir.Op) []string {
 	return []string{strings.TrimPrefix(op.Name(), "gpu.") + "_" + dimension}
 }
 
-func subgroupIndex(name, summary string) *ir.OpDef {
+// warpIndex declares an op that tells of the thread's warp. Its format ends with types.
+func warpIndex(name, summary, types string) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, Summary: summary, Results: indexResult, Traits: ir.Pure, Attrs: []ir.AttrSpec{upperBound},
-		Format: "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)",
+		Format: "(`upper_bound` $upper_bound^)? attr-dict" + types,
 	}
 }
 
 // LaneID is gpu.lane_id.
-var LaneID = &ir.OpDef{
-	Name:    "gpu.lane_id",
-	Summary: "The number of the thread within its warp.",
-	Results: indexResult,
-	Attrs:   []ir.AttrSpec{upperBound},
-	Traits:  ir.Pure,
-	Format:  "(`upper_bound` $upper_bound^)? attr-dict",
-}
+var LaneID = warpIndex("gpu.lane_id", "The number of the thread within its warp.", "")
 
 // Shuffle is gpu.shuffle.
 var Shuffle = &ir.OpDef{

@@ -1,8 +1,11 @@
 package index
 
 import (
+	"slices"
+
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/term"
@@ -63,22 +66,17 @@ func addArithmetic(d *ir.Dialect) {
 	shift("shru", "Shifts an index right, filling with zeros.", apint.Int.ShiftRightUnsigned)
 }
 
-var gatherConstants = rewrite.Pattern{
-	Name:    "IndexGatherConstants",
-	Summary: "Two constants applied one after the other are combined first.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		inner := op.Operand(0).DefinedBy(op.Def())
-		switch {
-		case ir.ConstantOf(op.Operand(1)) == nil:
-			return rw.Decline("%v is not a constant", op.Operand(1))
-		case inner == nil || ir.ConstantOf(inner.Operand(1)) == nil:
-			return rw.Decline("%v is not the same op with a constant", op.Operand(0))
+var gatherConstants = rules.Twice.Pattern("IndexGatherConstants",
+	"Two constants applied one after the other are combined first.",
+	func(rw *rewrite.Rewriter, op, inner *ir.Op) rewrite.Result {
+		constants := []ir.Attr{ir.ConstantOf(inner.Operand(1)), ir.ConstantOf(op.Operand(1))}
+		if slices.Contains(constants, nil) {
+			return rw.Decline("%v and %v are not both constants", inner.Operand(1), op.Operand(1))
 		}
-		folded := rw.Evaluate(op, []ir.Attr{ir.ConstantOf(inner.Operand(1)), ir.ConstantOf(op.Operand(1))})
+		folded := rw.Evaluate(op, constants)
 		if folded == nil || !ir.Is[ir.IntAttr](folded[0].Constant) {
 			return rw.Decline("the two constants do not combine to one number at every width of index")
 		}
 		combined := rw.Create(materialize(folded[0].Constant, ir.Index)).Result(0)
 		return rw.Replace(op, rw.Value(op.Def(), ir.Index, []*ir.Value{inner.Operand(0), combined}))
-	},
-}
+	})

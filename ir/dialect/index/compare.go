@@ -1,12 +1,11 @@
 package index
 
 import (
-	"slices"
-
 	"github.com/irexplorer/irexplorer/internal/departure"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/ir/term"
@@ -25,14 +24,9 @@ func addComparison(d *ir.Dialect) {
 		rewrite.Patterns(compareDifference(def)), arith.Compares(predicateOf))
 }
 
-var compareBounded = rewrite.Fold{
-	Name:    "FoldComparisonOfBound",
-	Summary: "A minimum or maximum with a constant lies in a range, and the comparison has one answer for all of it.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		extreme := op.Operand(0).Op()
-		if !slices.ContainsFunc([]*ir.OpDef{maxS, maxU, minS, minU}, extreme.Is) {
-			return f.Decline("%v is not a minimum or maximum", op.Operand(0))
-		}
+var compareBounded = rules.After(maxS, maxU, minS, minU).Fold("FoldComparisonOfBound",
+	"A minimum or maximum with a constant lies in a range, and the comparison has one answer for all of it.",
+	func(f *rewrite.Folding, op, extreme *ir.Op) rewrite.Result {
 		bound, other := ir.ConstantOf(extreme.Operand(1)), f.Constants[1]
 		if !ir.Is[ir.IntAttr](bound) || !ir.Is[ir.IntAttr](other) {
 			return f.Decline("%v and %v are not both constants", extreme.Operand(1), op.Operand(1))
@@ -53,8 +47,7 @@ var compareBounded = rewrite.Fold{
 			return f.Decline("%v can lie on either side of %v", op.Operand(0), op.Operand(1))
 		}
 		return f.Constant(ir.Bool(answers[ir.True]))
-	},
-}
+	})
 
 func compareDifference(def *ir.OpDef) rewrite.Pattern {
 	x, y, compare := term.Variable("x"), term.Variable("y"), term.Operator(def)

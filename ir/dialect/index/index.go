@@ -11,6 +11,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -86,19 +87,13 @@ var foldConstants = scalar.FoldConstantsUnless(func(op *ir.Op, in []ir.Attr, out
 })
 
 func addCasts(d *ir.Dialect) {
-	add := func(name, summary string, resize func(apint.Int, int) apint.Int) {
-		kind := ir.AnyOf(ir.AnyInt, ir.IndexOnly)
-		d.Add(&ir.OpDef{
-			Name: name, Summary: summary, Traits: ir.Pure,
-			Operands: []ir.ValueSpec{ir.One("input", kind)},
-			Results:  []ir.ValueSpec{ir.One("output", kind)},
-			Format:   "$input attr-dict `:` type($input) `to` type($output)",
-			Verify: func(op *ir.Op) error {
-				return require.That((op.Operand(0).Type() == ir.Index) != (op.Type() == ir.Index),
-					"needs index on exactly one side")
-			},
-		}, scalar.Means(scalar.Resize(resize)))
+	kind := ir.AnyOf(ir.AnyInt, ir.IndexOnly)
+	verify := func(op *ir.Op) error {
+		oneSide := (op.Operand(0).Type() == ir.Index) != (op.Type() == ir.Index)
+		return require.That(oneSide, "needs index on exactly one side")
 	}
-	add("index.casts", "Converts between index and a signed integer.", apint.Int.SignExtend)
-	add("index.castu", "Converts between index and an unsigned integer.", apint.Int.ZeroExtend)
+	d.Add(shapes.Conversion("index.casts", "Converts between index and a signed integer.", kind, kind, verify),
+		scalar.Means(scalar.Resize(apint.Int.SignExtend)))
+	d.Add(shapes.Conversion("index.castu", "Converts between index and an unsigned integer.", kind, kind, verify),
+		scalar.Means(scalar.Resize(apint.Int.ZeroExtend)))
 }

@@ -35,7 +35,7 @@ var extractElementOp = &ir.OpDef{
 	Name: "llvm.extractelement", Summary: "An element of a vector.",
 	Operands: []ir.ValueSpec{ir.One("vector", anyVector), ir.One("position", ir.SignlessInt)},
 	Results:  values(anyType, "res"), Traits: ir.Pure,
-	TypeRules: []ir.TypeRule{{From: "vector", To: "res", Derive: scalarOf}},
+	TypeRules: []ir.TypeRule{{From: "vector", To: "res", Derive: ir.ElemOf}},
 	Format:    "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)",
 }
 
@@ -43,7 +43,7 @@ var insertElementOp = &ir.OpDef{
 	Name: "llvm.insertelement", Summary: "A vector with one element replaced.",
 	Operands: []ir.ValueSpec{ir.One("vector", anyVector), ir.One("value", anyType), ir.One("position", ir.SignlessInt)},
 	Results:  values(anyVector, "res"), Traits: ir.Pure,
-	TypeRules: append(ir.SameType("vector", "res"), ir.TypeRule{From: "vector", To: "value", Derive: scalarOf}),
+	TypeRules: append(ir.SameType("vector", "res"), ir.TypeRule{From: "vector", To: "value", Derive: ir.ElemOf}),
 	Format:    "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)",
 }
 
@@ -108,28 +108,20 @@ func extractFrom(f *rewrite.Folding, op *ir.Op, container *ir.Value, position []
 	})
 }
 
-var extractOfExtract = rules.After(extractValueOp).Fold("ExtractValueOfExtract",
+var extractOfExtract = rules.Twice.Fold("ExtractValueOfExtract",
 	"A member of a member is taken from the outer aggregate at once.",
 	func(f *rewrite.Folding, op, inner *ir.Op) rewrite.Result {
-		if inner == op {
-			return f.Decline("%v is not a member of another aggregate", op.Operand(0))
-		}
 		return extractFrom(f, op, inner.Operand(0), slices.Concat(inner.IntsAttr("position"), op.IntsAttr("position")))
 	})
 
-var extractOfConstant = rewrite.Fold{
-	Name: "ExtractValueOfConstant", Summary: "A member of a constant is a constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		value := constantAt(f, op, 0)
+var extractOfConstant = rules.Constant("ExtractValueOfConstant", "A member of a constant is a constant.",
+	"%v is not a constant with such a member", func(op *ir.Op, constants []ir.Attr) ir.Attr {
+		value := constantAt(constants, op, 0)
 		for _, i := range op.IntsAttr("position") {
 			value = constantMember(value, i)
 		}
-		if value == nil {
-			return f.Decline("%v is not a constant with such a member", op.Operand(0))
-		}
-		return f.Constant(value)
-	},
-}
+		return value
+	})
 
 // constantMember returns member i of a constant aggregate, or nil.
 func constantMember(value ir.Attr, i int64) ir.Attr {

@@ -7,6 +7,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -43,7 +44,7 @@ func division(name, summary string, m modifier, signed bool) *ir.OpDef {
 		def.Traits &^= ir.Speculatable
 	}
 	def.Trap = func(op *ir.Op) string {
-		n, known := integerIn(scalar.Uniform(constantOf(op.Named("rhs"))), scalarOf(op.Type()))
+		n, known := integerIn(scalar.Uniform(constantOf(op.Named("rhs"))), ir.ElemOf(op.Type()))
 		return scalar.DivisorTrap(op.Named("rhs"), n, known, signed)
 	}
 	return def
@@ -96,10 +97,8 @@ func comparison(name, summary string, kind ir.TypeKind, predicates *ir.Enum, mor
 	return &ir.OpDef{
 		Name: "llvm." + name, Summary: summary, Operands: values(kind, "lhs rhs"), Results: values(booleans, "res"),
 		Attrs: append(required(predicates.Kind(), "predicate"), more...), Traits: ir.Pure | ir.SameOperandTypes,
-		TypeRules: []ir.TypeRule{{From: "lhs", To: "res", Derive: func(t ir.Type) ir.Type {
-			return withScalar(t, ir.I1)
-		}}},
-		Format: "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)",
+		TypeRules: []ir.TypeRule{{From: "lhs", To: "res", Derive: arith.BoolsLike}},
+		Format:    "custom<Quoted>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)",
 	}
 }
 
@@ -124,8 +123,8 @@ func registerArithmetic(d *ir.Dialect) {
 // ofConstants folds an op on two constant integers, by what it computes.
 func ofConstants(name, summary string, compute scalar.Func) rewrite.Fold {
 	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		x, knownX := integerIn(constantAt(f, op, 0), op.Type())
-		y, knownY := integerIn(constantAt(f, op, 1), op.Type())
+		x, knownX := integerIn(constantAt(f.Constants, op, 0), op.Type())
+		y, knownY := integerIn(constantAt(f.Constants, op, 1), op.Type())
 		if !knownX || !knownY {
 			return f.Decline("its operands are not both constant integers")
 		}

@@ -31,6 +31,7 @@ var callOp = &ir.OpDef{
 	Attrs: slices.Concat(withCallee, withFastmath, defaulted(tailCall, "TailCallKind"), withAliasInfo,
 		optional(recordKind("memory_effects"), "memory_effects"),
 		flags("convergent no_unwind will_return no_inline always_inline inline_hint")),
+	Format: "`` custom<Keywords>($CConv, $TailCallKind) " + calleeFormat + varargFormat + callEndFormat,
 	Verify: verifyCall, VerifySymbols: verifyCallee,
 }
 
@@ -45,6 +46,9 @@ var invokeOp = &ir.OpDef{
 		{Name: "normalDest", Operands: "normalDestOperands"}, {Name: "unwindDest", Operands: "unwindDestOperands"},
 	},
 	Attrs: append(slices.Clip(withCallee), control.Weights), Traits: ir.Terminator | ir.SegmentedOperands,
+	Format: "`` custom<Keywords>($CConv) " + calleeFormat +
+		"`to`" + control.Destination("normalDest", "normalDestOperands") +
+		"`unwind`" + control.Destination("unwindDest", "unwindDestOperands") + varargFormat + callEndFormat,
 	Verify: func(op *ir.Op) error {
 		if !op.Successor(1).First().Is(landingPadOp) {
 			return errors.New("must unwind to a block that starts with llvm.landingpad")
@@ -57,7 +61,8 @@ var callIntrinsicOp = &ir.OpDef{
 	Name: "llvm.call_intrinsic", Summary: "Calls one of LLVM's intrinsics by name.",
 	Operands: []ir.ValueSpec{ir.Variadic("callee_operands", anyType), bundleOperands},
 	Results:  []ir.ValueSpec{ir.Optional("result", anyType)}, Traits: ir.SegmentedOperands,
-	Attrs: slices.Concat(required(ir.StringKind, "intrin"), withFastmath, withBundles, funclike.SignatureAttrs()),
+	Attrs:  slices.Concat(required(ir.StringKind, "intrin"), withFastmath, withBundles, funclike.SignatureAttrs()),
+	Format: "$intrin `(` $callee_operands `)` " + callEndFormat,
 	Verify: func(op *ir.Op) error {
 		if !strings.HasPrefix(op.StringAttr("intrin"), "llvm.") {
 			return errors.New("needs a name that starts with 'llvm.'")
@@ -100,7 +105,7 @@ var inlineAsmOp = &ir.OpDef{
 
 func registerCalls(d *ir.Dialect) {
 	for _, def := range []*ir.OpDef{callOp, invokeOp, callIntrinsicOp} {
-		d.Add(def, asm.Custom(parseCall, printCall))
+		d.Add(def, keywords, callee, bundles, callTypes)
 	}
 	callOp.Attach(ir.Calls("callee", "callee_operands"))
 	d.Add(landingPadOp, asm.Directive("Clauses", parseClauses, printClauses))

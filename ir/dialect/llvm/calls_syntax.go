@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -9,84 +8,60 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
 )
 
-// callKeywords names the enum attributes whose keywords start a call.
-func callKeywords(def *ir.OpDef) []string {
-	return slices.DeleteFunc([]string{"CConv", "TailCallKind"}, func(name string) bool {
-		return def.AttrSpec(name) == nil
+// The parts of the formats of calls.
+const (
+	calleeFormat  = "custom<Callee>($callee) "
+	varargFormat  = "(`vararg` `(` $var_callee_type^ `)`)? "
+	callEndFormat = "`` custom<Bundles>($op_bundle_tags) attr-dict `:` custom<Types>($arg_attrs, $res_attrs)"
+)
+
+// callee reads and prints the symbol or pointer that is called, and the arguments.
+var callee = asm.Directive("Callee",
+	func(p *asm.OpParser, _ []string) {
+		if p.AtOperand() {
+			p.AddOperands("callee_operands", p.Operand())
+		} else {
+			p.DeclaredAttr("callee")
+		}
+		p.AddOperands("callee_operands", p.OperandList("(", ")")...)
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		if isIndirect(op) {
+			p.Value(op.Operand(0))
+		} else {
+			p.Attr(op.Attr("callee"))
+		}
+		p.Str("(")
+		p.Values(argumentsOf(op))
+		p.Str(")")
 	})
-}
 
-// parseCall reads llvm.call, llvm.invoke or llvm.call_intrinsic.
-func parseCall(p *asm.OpParser) {
-	parseKeywords(p, callKeywords(p.Def()))
-	indirect := false
-	switch {
-	case p.Def().AttrSpec("intrin") != nil:
-		p.DeclaredAttr("intrin")
-	case p.AtOperand():
-		indirect = true
-		p.AddOperands("callee_operands", p.Operand())
-	default:
-		p.DeclaredAttr("callee")
-	}
-	p.AddOperands("callee_operands", p.OperandList("(", ")")...)
-	if len(p.Def().Successors) > 0 {
-		p.Expect("to")
-		p.SuccessorWithOperands("normalDestOperands")
-		p.Expect("unwind")
-		p.SuccessorWithOperands("unwindDestOperands")
-	}
-	if p.Def().AttrSpec("var_callee_type") != nil && p.Accept("vararg") {
-		p.Expect("(")
-		p.DeclaredAttr("var_callee_type")
-		p.Expect(")")
-	}
-	parseBundles(p, nil)
-	p.AttrDict()
-	p.Expect(":")
-	if indirect {
-		p.AddTypes("callee_operands", p.Type())
-		p.Expect(",")
-	}
-	s := funclike.ParseSignature(p, false)
-	if len(s.Results) > 1 || slices.Contains(s.Results, voidType) {
-		p.FailAt(p.Start(), "a call has one result or none, which is written ()")
-	}
-	p.AddTypes("callee_operands", s.Inputs...)
-	p.AddTypes("result", s.Results...)
-}
+// callTypes reads and prints the signature, after the type of the pointer if the call goes through one.
+var callTypes = asm.Directive("Types",
+	func(p *asm.OpParser, _ []string) {
+		if p.AttrNamed("callee") == nil && p.AttrNamed("intrin") == nil {
+			p.AddTypes("callee_operands", p.Type())
+			p.Expect(",")
+		}
+		s := funclike.ParseSignature(p, false)
+		if len(s.Results) > 1 || slices.Contains(s.Results, voidType) {
+			p.FailAt(p.Start(), "a call has one result or none, which is written ()")
+		}
+		p.AddTypes("callee_operands", s.Inputs...)
+		p.AddTypes("result", s.Results...)
+	},
+	func(p *asm.Printer, op *ir.Op, _ []string) {
+		if isIndirect(op) {
+			p.Printf("%v, ", op.Operand(0).Type())
+		}
+		s := funclike.Signature{Inputs: ir.TypesOf(argumentsOf(op)), Results: op.ResultTypes()}
+		funclike.PrintSignature(p, op, s)
+		if op.NumResults() == 0 {
+			p.Str(" -> ()")
+		}
+	})
 
-func printCall(p *asm.Printer, op *ir.Op) {
-	printKeywords(p, op, callKeywords(op.Def()))
-	p.Str(" ")
-	if isIndirect(op) {
-		p.Value(op.Operand(0))
-	} else {
-		p.Attr(cmp.Or(op.Attr("intrin"), op.Attr("callee")))
-	}
-	args := argumentsOf(op)
-	p.Str("(")
-	p.Values(args)
-	p.Str(")")
-	for i, keyword := range []string{" to ", " unwind "}[:op.NumSuccessors()] {
-		p.Str(keyword)
-		p.SuccessorWithOperands(op.Successor(i), op.SuccessorOperands(i))
-	}
-	if t := op.TypeAttr("var_callee_type"); t != nil {
-		p.Printf(" vararg(%v)", t)
-	}
-	printBundles(p, op, nil)
-	p.AttrDict(op, "callee", "intrin", "var_callee_type", "CConv", "TailCallKind", "op_bundle_tags", funclike.ArgAttrs,
-		funclike.ResultAttrs)
-	p.Str(" : ")
-	if isIndirect(op) {
-		p.Printf("%v, ", op.Operand(0).Type())
-	}
-	funclike.PrintSignature(p, op, funclike.Signature{Inputs: ir.TypesOf(args), Results: op.ResultTypes()})
-	if op.NumResults() == 0 {
-		p.Str(" -> ()")
-	}
-}
+var bundles = asm.Directive("Bundles", parseBundles, printBundles)
 
 // parseBundles reads ["tag"(%a : i32), ...], if that comes next.
 func parseBundles(p *asm.OpParser, _ []string) {

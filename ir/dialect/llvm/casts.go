@@ -26,10 +26,10 @@ func cast(name, summary string, from, to ir.TypeKind, m modifier, growth int) *i
 		Format: m.before + "$arg" + m.after + " attr-dict `:` type($arg) `to` type($res)",
 		Verify: func(op *ir.Op) error {
 			from, to := op.Operand(0).Type(), op.Type()
-			if withScalar(from, scalarOf(to)) != to {
+			if ir.WithElem(from, ir.ElemOf(to)) != to {
 				return fmt.Errorf("cannot change the shape, as from %v to %v", from, to)
 			}
-			if growth != 0 && cmp.Compare(ir.BitWidth(scalarOf(to)), ir.BitWidth(scalarOf(from))) != growth {
+			if growth != 0 && cmp.Compare(ir.BitWidth(ir.ElemOf(to)), ir.BitWidth(ir.ElemOf(from))) != growth {
 				return fmt.Errorf("needs a result %s than %v, not %v", comparative[growth], from, to)
 			}
 			return nil
@@ -81,7 +81,7 @@ func registerCasts(d *ir.Dialect) {
 var extendConstant = rewrite.Fold{
 	Name: "ZExtConstant", Summary: "A widened constant is a constant.",
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		n, ok := integerIn(constantAt(f, op, 0), op.Operand(0).Type())
+		n, ok := integerIn(constantAt(f.Constants, op, 0), op.Operand(0).Type())
 		if !ok {
 			return f.Decline("%v is not a constant integer", op.Operand(0))
 		}

@@ -122,12 +122,8 @@ func materialize(value ir.Attr, t ir.Type) *ir.State {
 	switch {
 	case !isCompatible(t):
 		return nil
-	case value == undefined:
-		s.Def = undefOp
-	case value == poison:
-		s.Def = poisonOp
-	case value == zero:
-		s.Def = zeroOp
+	case ir.Is[marker](value):
+		s.Def = map[ir.Attr]*ir.OpDef{undefined: undefOp, poison: poisonOp, zero: zeroOp}[value]
 	case ir.FlatSymbolKind.Allows(value) && anyPointer.Allows(t):
 		s.Def, s.Attrs = addressOfOp, []ir.NamedAttr{ir.Named("global_name", value)}
 	case blockAddressKind.Allows(value) && anyPointer.Allows(t):
@@ -165,8 +161,8 @@ func constantOf(v *ir.Value) ir.Attr {
 }
 
 // constantAt is [constantOf] for an operand of an op that is being folded.
-func constantAt(f *rewrite.Folding, op *ir.Op, i int) ir.Attr {
-	return cmp.Or(f.Constants[i], constantOf(op.Operand(i)))
+func constantAt(known []ir.Attr, op *ir.Op, i int) ir.Attr {
+	return cmp.Or(known[i], constantOf(op.Operand(i)))
 }
 
 // knownInteger returns the number that v is, if it is a constant.

@@ -121,7 +121,7 @@ var gepOfZero = rewrite.Fold{
 		}
 		isZero := raw[0] == 0
 		if raw[0] == dynamicIndex {
-			n, known := integerIn(constantAt(f, op, 1), op.Operand(1).Type())
+			n, known := integerIn(constantAt(f.Constants, op, 1), op.Operand(1).Type())
 			isZero = known && n.IsZero()
 		}
 		if !isZero {
@@ -140,7 +140,7 @@ var gepConstantIndices = rewrite.Fold{
 				continue
 			}
 			next++
-			n, known := integerIn(constantAt(f, op, next), op.Operand(next).Type())
+			n, known := integerIn(constantAt(f.Constants, op, next), op.Operand(next).Type())
 			if known && n.FitsInt64() && n.Int64() >= minIndex && n.Int64() <= maxIndex {
 				raw[i] = n.Int64()
 			} else {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
@@ -263,7 +262,7 @@ func (d intrinsics) addHints() {
 		Operands: []ir.ValueSpec{ir.One("cond", ir.BoolOnly), bundleOperands},
 		Attrs:    withBundles, Verify: verifyBundles,
 		Format: "$cond `` custom<Bundles>($op_bundle_tags) `:` type($cond) attr-dict",
-	}, asm.Directive("Bundles", parseBundles, printBundles))
+	}, bundles)
 	const likely = "An integer, with the value that it is likely to have."
 	probability := ir.AttrOfKind[ir.FloatAttr]("a float")
 	probability.Type = ir.F64

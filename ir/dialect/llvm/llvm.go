@@ -91,6 +91,9 @@ var (
 	withFastmath = defaulted(fastmath, "fastmathFlags")
 )
 
+// keywords is the directive custom<Keywords>($a, $b), for enum attributes whose first case goes without saying.
+var keywords = asm.Directive("Keywords", parseKeywords, printKeywords)
+
 // parseKeywords sets each enum attribute from its keyword if that comes next, and else to its case 0.
 func parseKeywords(p *asm.OpParser, names []string) {
 	for _, name := range names {

@@ -229,7 +229,7 @@ func frozen(m *interp.Machine, v, zero interp.Value) interp.Value {
 }
 
 func runBitcast(m *interp.Machine, op *ir.Op) interp.Value {
-	from, to, v := scalarOf(op.Operand(0).Type()), scalarOf(op.Type()), m.Get(op.Operand(0))
+	from, to, v := ir.ElemOf(op.Operand(0).Type()), ir.ElemOf(op.Type()), m.Get(op.Operand(0))
 	elements := []interp.Value{v}
 	if a, ok := v.(*interp.Array); ok {
 		elements = a.Elems

@@ -34,7 +34,7 @@ func (f formula) apply(m *interp.Machine, op *ir.Op, partly formula) interp.Valu
 		case isAggregate(op.Type()):
 			return interp.Poison
 		}
-		return m.Undef(scalarOf(op.Type()))
+		return m.Undef(ir.ElemOf(op.Type()))
 	})
 }
 
@@ -43,7 +43,7 @@ func (f formula) apply(m *interp.Machine, op *ir.Op, partly formula) interp.Valu
 func (f formula) bitwise(operands int) interp.Meaning {
 	partly := func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 		if slices.ContainsFunc(in[operands:], interp.IsIndefinite) {
-			return m.Undef(scalarOf(op.Type()))
+			return m.Undef(ir.ElemOf(op.Type()))
 		}
 		var first, known apint.Int
 		for choice := range 1 << operands {
@@ -64,7 +64,7 @@ func (f formula) bitwise(operands int) interp.Meaning {
 			}
 			known = known.And(first.Xor(scalar.Int(out)).Not())
 		}
-		return interp.FromKnownBits(scalarOf(op.Type()), first, known)
+		return interp.FromKnownBits(ir.ElemOf(op.Type()), first, known)
 	}
 	return func(m *interp.Machine, op *ir.Op) interp.Value { return f.apply(m, op, partly) }
 }
@@ -87,7 +87,7 @@ func like(name string, broken ...promise) formula {
 // byScalar is the formula of a function of package scalar.
 func byScalar(compute scalar.Func, broken ...promise) formula {
 	return func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-		if scalarOf(op.Type()) == ppcFloat {
+		if ir.ElemOf(op.Type()) == ppcFloat {
 			m.Unsupported("the format of %v is not built in", op.Type())
 		}
 		out, fault := compute(op, in)
@@ -127,7 +127,7 @@ func arithmeticMeanings() map[string]interp.Meaning {
 		"fptosi": like("arith.fptosi"), "fptoui": like("arith.fptoui"),
 		"fpext": like("arith.extf"), "fptrunc": like("arith.truncf"),
 		"ptrtoint": func(m *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-			return ir.IntOf(scalarOf(op.Type()), m.Address(in[0].(interp.Pointer)))
+			return ir.IntOf(ir.ElemOf(op.Type()), m.Address(in[0].(interp.Pointer)))
 		},
 		"inttoptr": func(m *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
 			return m.PointerAt(int64(scalar.Int(in[0]).Uint64()))

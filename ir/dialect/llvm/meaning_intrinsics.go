@@ -23,7 +23,7 @@ func intrinsicMeanings() map[string]interp.Meaning {
 		},
 		"intr.stepvector": func(m *interp.Machine, op *ir.Op) interp.Value {
 			return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
-				return ir.IntOf(scalarOf(op.Type()), at[0])
+				return ir.IntOf(ir.ElemOf(op.Type()), at[0])
 			})
 		},
 	}
@@ -101,7 +101,7 @@ func fractionOf(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
 
 func exponentOf(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 	_, exponent := math.Frexp(scalar.Float(in[0]).Float64())
-	return ir.IntOf(scalarOf(memberAt(op.Type(), 1)), int64(exponent))
+	return ir.IntOf(ir.ElemOf(memberAt(op.Type(), 1)), int64(exponent))
 }
 
 // isOfClass tests a mask whose bits stand for a signalling and a quiet NaN, and then for the numbers from -inf up to
@@ -194,7 +194,7 @@ func saturatingShift(signed bool) formula {
 func integerIntrinsics() map[string]formula {
 	threeWay := func(compare func(x, y apint.Int) int) formula {
 		return func(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
-			return ir.IntOf(scalarOf(op.Type()), int64(compare(scalar.Int(in[0]), scalar.Int(in[1]))))
+			return ir.IntOf(ir.ElemOf(op.Type()), int64(compare(scalar.Int(in[0]), scalar.Int(in[1]))))
 		}
 	}
 	return map[string]formula{

@@ -102,7 +102,7 @@ func (address addressing) visit(
 
 func maskedLoad(address addressing) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) interp.Value {
-		out, elem := m.PoisonResults(op).(*interp.Array), accessOf(m, op, scalarOf(op.Type()))
+		out, elem := m.PoisonResults(op).(*interp.Array), accessOf(m, op, ir.ElemOf(op.Type()))
 		if op.NumOperands() > 2 {
 			copy(out.Elems, m.Array(op.Operand(2)).Elems)
 		}
@@ -115,7 +115,7 @@ func maskedLoad(address addressing) interp.Meaning {
 
 func maskedStore(address addressing) interp.Meaning {
 	return func(m *interp.Machine, op *ir.Op) interp.Value {
-		source, elem := m.Array(op.Operand(0)), accessOf(m, op, scalarOf(op.Operand(0).Type()))
+		source, elem := m.Array(op.Operand(0)), accessOf(m, op, ir.ElemOf(op.Operand(0).Type()))
 		address.visit(m, elem, op.Operand(1), op.Operand(2), func(i int, p interp.Pointer) {
 			m.Write(p, elem.Encoding, source.Elems[i])
 		})
@@ -128,7 +128,7 @@ func runMatrixMultiply(m *interp.Machine, op *ir.Op) interp.Value {
 	left, right := m.Array(op.Operand(0)).Elems, m.Array(op.Operand(1)).Elems
 	rows, inner := op.IntAttr("lhs_rows"), op.IntAttr("lhs_columns")
 	add, multiply := "addi", "muli"
-	if ir.Is[*ir.FloatType](scalarOf(op.Type())) {
+	if ir.Is[*ir.FloatType](ir.ElemOf(op.Type())) {
 		add, multiply = "addf", "mulf"
 	}
 	products := make([]interp.Value, inner)
@@ -153,14 +153,14 @@ func matrixElement(m *interp.Machine, op *ir.Op, first int, elem typedAccess, i 
 }
 
 func runMatrixLoad(m *interp.Machine, op *ir.Op) interp.Value {
-	elem := accessOf(m, op, scalarOf(op.Type()))
+	elem := accessOf(m, op, ir.ElemOf(op.Type()))
 	return eachElement(m, op.Type(), func(i int64) interp.Value {
 		return m.Read(matrixElement(m, op, 0, elem, i), elem.Encoding)
 	})
 }
 
 func runMatrixStore(m *interp.Machine, op *ir.Op) interp.Value {
-	elem := accessOf(m, op, scalarOf(op.Operand(0).Type()))
+	elem := accessOf(m, op, ir.ElemOf(op.Operand(0).Type()))
 	for i, element := range m.Array(op.Operand(0)).Elems {
 		m.Write(matrixElement(m, op, 1, elem, int64(i)), elem.Encoding, element)
 	}

@@ -74,10 +74,7 @@ func slotOf(alloca *ir.Op) slot.Slot {
 
 // declaration turns what llvm.intr.dbg.declare says of an address into an llvm.intr.dbg.value for each definition.
 var declaration = slot.User{
-	Variable: func(op *ir.Op) string {
-		name, _ := op.Attr("varInfo").(*record).get("name").(ir.StringAttr)
-		return name.Value
-	},
+	Variable:            func(op *ir.Op) string { return op.Attr("varInfo").(*record).SourceName() },
 	RequiresDefinitions: func(*ir.Op) bool { return true },
 	AmendStores: func(rw *rewrite.Rewriter, op *ir.Op, _ slot.Slot, stores []slot.Definition) {
 		for _, definition := range stores {

@@ -115,11 +115,10 @@ var comdatSelectorOp = &ir.OpDef{
 }
 
 func registerSymbols(d *ir.Dialect) {
-	linking := asm.Directive("Keywords", parseKeywords, printKeywords)
 	d.Add(funcOp, asm.Custom(parseFunc, printFunc), ir.ImplementsIf(overridable))
-	d.Add(globalOp, linking, globalValue, asm.Directive("Rest", parseGlobalRest, printGlobalRest))
-	d.Add(aliasOp, linking)
-	d.Add(ifuncOp, linking)
+	d.Add(globalOp, keywords, globalValue, asm.Directive("Rest", parseGlobalRest, printGlobalRest))
+	d.Add(aliasOp, keywords)
+	d.Add(ifuncOp, keywords)
 	d.Add(comdatSelectorOp)
 	d.Add(&ir.OpDef{
 		Name: "llvm.comdat", Summary: "Holds comdat selectors.", Attrs: withName,

@@ -116,22 +116,6 @@ func isStorable(t ir.Type) bool {
 	return true
 }
 
-// scalarOf returns the element type of a vector, and any other type as it is.
-func scalarOf(t ir.Type) ir.Type {
-	if v, ok := t.(*ir.VectorType); ok {
-		return v.Elem
-	}
-	return t
-}
-
-// withScalar returns a type of t's shape with other elements.
-func withScalar(t, scalar ir.Type) ir.Type {
-	if v, ok := t.(*ir.VectorType); ok {
-		return v.With(v.Shape, scalar)
-	}
-	return scalar
-}
-
 // numMembers counts the fields of a struct or the elements of an array. It is 0 for any other type.
 func numMembers(t ir.Type) int64 {
 	switch t := t.(type) {

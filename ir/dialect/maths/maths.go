@@ -62,9 +62,7 @@ func retyped(def *ir.OpDef, format string, rules ...ir.TypeRule) *ir.OpDef {
 func addIntegers(d *ir.Dialect) {
 	unary := func(name, summary string, compute func(apint.Int) apint.Int) {
 		d.Add(declare(name, summary, intLike, "operand"), folds,
-			scalar.Means(func(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-				return scalar.IntResult(op, compute(scalar.Int(in[0]))), nil
-			}))
+			scalar.Means(scalar.Resize(func(x apint.Int, _ int) apint.Int { return compute(x) })))
 	}
 	count := func(name, summary string, count func(apint.Int) int) {
 		unary(name, summary, func(x apint.Int) apint.Int { return apint.New(x.Width(), int64(count(x))) })
@@ -125,7 +123,7 @@ func addExact(d *ir.Dialect) {
 
 	round := func(name, summary string, mode apfloat.Rounding, folds ir.Attachment) {
 		d.Add(floatOp(name, summary, "operand"), folds,
-			scalar.Means(floats(func(x []apfloat.Float) apfloat.Float { return x[0].RoundToIntegral(mode) })))
+			scalar.Means(scalar.Unary(func(x apfloat.Float) apfloat.Float { return x.RoundToIntegral(mode) })))
 	}
 	round("ceil", "Rounds up to a whole number.", apfloat.Upward, folds)
 	round("floor", "Rounds down to a whole number.", apfloat.Downward, folds)
@@ -137,9 +135,7 @@ func addExact(d *ir.Dialect) {
 	classify := func(name, class string, test func(apfloat.Float) bool) {
 		def := retyped(floatOp(name, "Tells whether a float is "+class+".", "operand"),
 			"$operand attr-dict `:` type($operand)",
-			ir.TypeRule{From: "operand", To: "result", Derive: func(t ir.Type) ir.Type {
-				return ir.WithElem(t, ir.I1)
-			}})
+			ir.TypeRule{From: "operand", To: "result", Derive: arith.BoolsLike})
 		def.Results[0].Type = ir.Like(ir.BoolOnly)
 		d.Add(def, folds, scalar.Means(func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 			return ir.Bool(test(scalar.Float(in[0]))), nil

@@ -133,6 +133,6 @@ func registerAccesses(d *ir.Dialect) {
 	d.Add(Dim, asm.NamedResults("dim"), rewrite.Folds(shapes.KnownDim(sizesOf), dimOfCast),
 		rewrite.Patterns(dimOfReshape))
 	d.Add(rank, rewrite.Folds(shapes.KnownRank))
-	d.Add(dmaStart, dmaStartSyntax, skipCast)
+	d.Add(dmaStart, asm.Custom(parseTransfer, printTransfer), skipCast)
 	d.Add(dmaWait, skipCast)
 }

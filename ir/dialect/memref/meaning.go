@@ -20,12 +20,7 @@ func defineMeanings(d *ir.Dialect) {
 		"alloca_scope": func(m *interp.Machine, op *ir.Op) interp.Value {
 			return interp.Results(m.EnterScope(op.Region(0))...)
 		},
-		"load": func(m *interp.Machine, op *ir.Op) interp.Value { return m.Load(addressIn(m, op)) },
-		"store": func(m *interp.Machine, op *ir.Op) interp.Value {
-			r, at := addressIn(m, op)
-			m.Store(r, at, m.Get(op.Operand(0)))
-			return nil
-		},
+		"load": access.Address(addressIn).Load, "store": access.Address(addressIn).Store,
 		"atomic_rmw": runUpdate(func(m *interp.Machine, op *ir.Op, old interp.Value) interp.Value {
 			return access.Combine(access.Keyword(op.Attr("kind")), old, m.Get(op.Operand(0)))
 		}),

@@ -134,9 +134,7 @@ var staticReinterpret = rewrite.Pattern{
 	Summary: "An offset, sizes and strides that are constants go into the op and its type.",
 	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		s := mixed.SliceOf(op)
-		s = mixed.Slice{
-			Offsets: s.Offsets.Folded(0), Sizes: s.Sizes.Folded(0), Strides: s.Strides.Folded(math.MinInt64),
-		}
+		s.Offsets, s.Sizes, s.Strides = s.Offsets.Folded(0), s.Sizes.Folded(0), s.Strides.Folded(math.MinInt64)
 		if len(slices.Concat(s.Offsets, s.Sizes, s.Strides).Values()) == op.NumOperands()-1 {
 			return rw.Decline("none of its operands is a constant that it can hold")
 		}

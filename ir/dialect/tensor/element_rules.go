@@ -27,17 +27,10 @@ var constantElements = rewrite.Fold{
 	},
 }
 
-var gatherOfSplat = rewrite.Fold{
-	Name:    "FoldGather",
-	Summary: "Whatever is gathered from a constant of equal elements is another such constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		constant := splatAs(f.Constants[0], op.Type())
-		if constant == nil {
-			return f.Decline("%v is not a constant of equal elements, or the result's shape is dynamic", op.Operand(0))
-		}
-		return f.Constant(constant)
-	},
-}
+var gatherOfSplat = rules.Constant("FoldGather",
+	"Whatever is gathered from a constant of equal elements is another such constant.",
+	"%v is not a constant of equal elements, or the result's shape is dynamic",
+	func(op *ir.Op, constants []ir.Attr) ir.Attr { return splatAs(constants[0], op.Type()) })
 
 // numbersIn returns constant indices as numbers, with -1 for each that is not known.
 func numbersIn(indices []ir.Attr) []int64 {
@@ -87,7 +80,7 @@ var extractOfIndexCast = rules.After(arith.IndexCast).Pattern("ExtractElementFro
 	"Only the element that is needed is cast, not the whole tensor.",
 	func(rw *rewrite.Rewriter, op, cast *ir.Op) rewrite.Result {
 		if typeOf(cast.Operand(0)).Unranked {
-			return rw.Decline("%v is not an arith.index_cast", op.Named("source"))
+			return rw.Decline("%v is a cast of a tensor of unknown rank", op.Named("source"))
 		}
 		element := rw.Value(Extract, typeOf(cast.Operand(0)).Elem, append(cast.Operands(), op.Group("indices")...))
 		return rw.Replace(op, arith.Cast(rw, arith.IndexCast, element, op.Type()))
@@ -97,7 +90,7 @@ var extractOfGenerate = rules.After(generate).Pattern("ExtractFromTensorGenerate
 	"An element of a generated tensor is computed where it is needed.",
 	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
 		if !ir.IsEffectFree(maker) {
-			return rw.Decline("%v is not a tensor.generate whose body touches no memory", op.Named("source"))
+			return rw.Decline("the body that generates %v may touch memory", op.Named("source"))
 		}
 		for inner := range maker.PreOrder() {
 			if ir.Declares[ir.Arbitrary](inner) {

@@ -2,12 +2,12 @@ package tensor
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -104,37 +104,28 @@ var insert = &ir.OpDef{
 }
 
 var (
-	coordinates = ir.One("coordinates", ir.RankedTensor.Of(ir.SignlessIntOrIndex))
-	unique      = ir.AttrSpec{Name: "unique", Kind: ir.UnitKind, Optional: true}
+	gather = atCoordinates("gather", "The elements or slices at a list of coordinates.", "$source",
+		func(op *ir.Op) error { return verifyGather(op, "gather_dims", op.Named("source"), op.Result(0)) },
+		sourceTensor)
+	scatter = atCoordinates("scatter", "A copy with the elements or slices at a list of coordinates replaced.",
+		"$source `into` $dest", verifyScatter, sourceTensor, destTensor)
 )
 
-var gather = &ir.OpDef{
-	Name:     "tensor.gather",
-	Summary:  "The elements or slices at a list of coordinates.",
-	Operands: []ir.ValueSpec{sourceTensor, coordinates},
-	Results:  rankedResult,
-	Attrs:    []ir.AttrSpec{{Name: "gather_dims", Kind: ir.DenseArrayKind(ir.I64)}, unique},
-	Traits:   ir.Pure,
-	Format: "$source `[` $coordinates `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? attr-dict " +
-		"`:` functional-type(operands, results)",
-	Verify: func(op *ir.Op) error { return verifyGather(op, "gather_dims", op.Operand(0), op.Result(0)) },
+// atCoordinates declares an op on some tensors and a list of coordinates. Its format starts with head.
+func atCoordinates(name, summary, head string, verify func(*ir.Op) error, tensors ...ir.ValueSpec) *ir.OpDef {
+	dims, unique := name+"_dims", ir.AttrSpec{Name: "unique", Kind: ir.UnitKind, Optional: true}
+	return &ir.OpDef{
+		Name: "tensor." + name, Summary: summary, Results: rankedResult, Traits: ir.Pure, Verify: verify,
+		Operands: append(tensors, ir.One("coordinates", ir.RankedTensor.Of(ir.SignlessIntOrIndex))),
+		Attrs:    []ir.AttrSpec{{Name: dims, Kind: mixed.StaticKind}, unique},
+		Format: head + " `[` $coordinates `]` `" + dims + "` `(` $" + dims + " `)` (`unique` $unique^)? attr-dict " +
+			"`:` functional-type(operands, results)",
+	}
 }
 
-var scatter = &ir.OpDef{
-	Name:     "tensor.scatter",
-	Summary:  "A copy with the elements or slices at a list of coordinates replaced.",
-	Operands: []ir.ValueSpec{sourceTensor, destTensor, coordinates},
-	Results:  rankedResult,
-	Attrs:    []ir.AttrSpec{{Name: "scatter_dims", Kind: ir.DenseArrayKind(ir.I64)}, unique},
-	Traits:   ir.Pure,
-	Format: "$source `into` $dest `[` $coordinates `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)? " +
-		"attr-dict `:` functional-type(operands, results)",
-	Verify: func(op *ir.Op) error {
-		if op.Attr("unique") == nil {
-			return errors.New("needs its coordinates to be marked 'unique'")
-		}
-		return verifyGather(op, "scatter_dims", op.Named("dest"), op.Named("source"))
-	},
+func verifyScatter(op *ir.Op) error {
+	return cmp.Or(require.That(op.Attr("unique") != nil, "needs its coordinates to be marked 'unique'"),
+		verifyGather(op, "scatter_dims", op.Named("dest"), op.Named("source")))
 }
 
 func verifyGather(op *ir.Op, attr string, whole, parts *ir.Value) error {

@@ -49,8 +49,7 @@ var sliceOfCast = behindCast.Pattern("ExtractSliceOpCastFolder",
 	"A slice is taken from the tensor behind a cast that only forgets sizes.",
 	func(rw *rewrite.Rewriter, op *ir.Op, source *ir.Value) rewrite.Result {
 		if hasConstantIndex(op) {
-			return rw.Decline("%v is not a cast that only forgets sizes, or constants are yet to be folded",
-				op.Named("source"))
+			return rw.Decline("its constants are yet to be folded")
 		}
 		return reslice(rw, op, source, mixed.SliceOf(op), op.Type())
 	})

@@ -13,11 +13,10 @@ import (
 
 // addHandles adds the ops that regroup handles, and those that show them.
 func addHandles(e *extender) {
-	e.op(&ir.OpDef{
-		Name: "transform.cast", Summary: "The same ops under another type of handle, which they must fit.",
-		Operands: []ir.ValueSpec{ir.One("input", opHandle)}, Results: []ir.ValueSpec{ir.One("output", opHandle)},
-		Format: "$input attr-dict `:` type($input) `to` type($output)", Effects: navigates,
-	}, script.Applies, rewrite.Folds(sameHandle))
+	cast := navigation("cast", "The same ops under another type of handle, which they must fit.", opHandle, opHandle,
+		"")
+	cast.Format = "$target attr-dict `:` type($target) `to` type($result)"
+	e.op(cast, script.Applies, rewrite.Folds(sameHandle))
 	e.op(&ir.OpDef{
 		Name: "transform.merge_handles", Summary: "One handle to all that several point to.",
 		Operands: []ir.ValueSpec{ir.Variadic("handles", anyHandle)},
@@ -52,15 +51,12 @@ func addHandles(e *extender) {
 		Format:    "`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)",
 		Effects:   handlesOnly,
 	}, script.Applies)
-	e.op(&ir.OpDef{
-		Name: "transform.num_associations", Summary: "Counts what a handle points to.",
-		Operands: []ir.ValueSpec{ir.One("handle", anyHandle)}, Results: []ir.ValueSpec{ir.One("num", parameter)},
-		Format: "$handle " + functionalType, Effects: navigates,
-		Verify: func(op *ir.Op) error {
-			return require.That(script.Allows(op.Type(), script.Entity{Param: ir.IntOf(ir.I64, 0)}),
-				"gives an i64, which %v cannot hold", op.Type())
-		},
-	}, matcher|script.ProducesParams)
+	count := navigation("num_associations", "Counts what a handle points to.", anyHandle, parameter, "$target")
+	count.Verify = func(op *ir.Op) error {
+		holdsCount := script.Allows(op.Type(), script.Entity{Param: ir.IntOf(ir.I64, 0)})
+		return require.That(holdsCount, "gives an i64, which %v cannot hold", op.Type())
+	}
+	e.op(count, matcher|script.ProducesParams)
 	e.op(&ir.OpDef{
 		Name: "transform.param.constant", Summary: "A parameter that holds one attribute.",
 		Results: []ir.ValueSpec{ir.One("param", parameter)}, Attrs: []ir.AttrSpec{{Name: "value", Kind: ir.AnyAttr}},

@@ -64,17 +64,9 @@ func addMatching(e *extender) {
 		},
 	}, script.Applies)
 
-	handle := []ir.ValueSpec{ir.One("operand_handle", opHandle)}
-	e.op(&ir.OpDef{
-		Name: "transform.match.operation_empty", Summary: "Succeeds if a handle points to no op.",
-		Operands: handle, Effects: navigates,
-		Format: "$operand_handle attr-dict `:` type($operand_handle)",
-	}, matcher)
-	e.op(&ir.OpDef{
-		Name: "transform.match.operation_name", Summary: "Succeeds if an op has one of the given names.",
-		Operands: handle, Attrs: []ir.AttrSpec{{Name: "op_names", Kind: stringsKind}}, Effects: navigates,
-		Format: "$operand_handle $op_names attr-dict `:` type($operand_handle)",
-	}, matcher)
+	e.op(onTarget("match.operation_empty", "Succeeds if a handle points to no op.", "$target", navigates), matcher)
+	e.op(onTarget("match.operation_name", "Succeeds if an op has one of the given names.", "$target $op_names",
+		navigates, ir.AttrSpec{Name: "op_names", Kind: stringsKind}), matcher)
 	e.op(&ir.OpDef{
 		Name:     "transform.match.param.cmpi",
 		Summary:  "Succeeds if two lists of integers compare as asked, pair by pair.",

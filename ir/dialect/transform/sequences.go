@@ -54,16 +54,16 @@ var NamedSequence = &ir.OpDef{
 	},
 }
 
+func yield(name, summary string, effects func(*ir.Op) ([]ir.Effect, bool)) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, Summary: summary, Operands: []ir.ValueSpec{ir.Variadic("handles", anyHandle)},
+		Traits: ir.Terminator, Format: "$handles attr-dict (`:` type($handles)^)?", Effects: effects,
+	}
+}
+
 func addSequences(e *extender) {
 	e.op(NamedSequence, script.Applies, funclike.Syntax)
-	e.op(&ir.OpDef{
-		Name:     yieldName,
-		Summary:  "Ends a sequence, and hands back handles.",
-		Operands: []ir.ValueSpec{ir.Variadic("operands", anyHandle)},
-		Traits:   ir.Terminator,
-		Format:   "operands attr-dict (`:` type($operands)^)?",
-		Effects:  handlesOnly,
-	}, 0)
+	e.op(yield(yieldName, "Ends a sequence, and hands back handles.", handlesOnly), 0)
 	e.op(&ir.OpDef{
 		Name:     "transform.sequence",
 		Summary:  "Runs its ops in order, and propagates or suppresses their failures.",

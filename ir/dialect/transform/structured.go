@@ -41,11 +41,7 @@ func addStructured(e *extender) {
 			return sameKinds("results", op.ResultTypes(), "yielded handles", op.Body().Last().OperandTypes())
 		},
 	}, matcher, asm.Directive("Types", parseMatchTypes, printMatchTypes))
-	e.op(&ir.OpDef{
-		Name: matchStructured + ".yield", Summary: "Ends a structured matcher, and hands back what it found.",
-		Operands: []ir.ValueSpec{ir.Variadic("handles", anyHandle)}, Traits: ir.Terminator,
-		Format: "$handles attr-dict (`:` type($handles)^)?", Effects: navigates,
-	}, 0)
+	e.op(yield(matchStructured+".yield", "Ends a structured matcher, and hands back what it found.", navigates), 0)
 	e.op(predicate("rank", "The number of loops of a structured op."), matcher)
 	e.op(predicate("num_inputs", "The number of inputs of a structured op."), matcher)
 	e.op(predicate("num_inits", "The number of outputs of a structured op."), matcher)

@@ -9,26 +9,20 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-var toElementsOfScalars = rewrite.Fold{
-	Name:    "ToElementsOfScalars",
-	Summary: "The elements of a vector that was made of scalars are those scalars.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, scalar := op.Operand(0).DefinedBy(fromElements), repeatedScalar(op.Operand(0))
-		if source == nil && scalar == nil {
-			return f.Decline(notFrom, op.Operand(0), "vector.from_elements or a broadcast of a scalar")
+var toElementsOfScalars = rules.After(fromElements, Broadcast).Fold("ToElementsOfScalars",
+	"The elements of a vector that was made of scalars are those scalars.",
+	func(f *rewrite.Folding, op, source *ir.Op) rewrite.Result {
+		if isVector(source.Operand(0).Type()) {
+			return f.Decline("%v repeats a vector", source)
 		}
-		if source != nil {
-			return rules.Values(f, source.Operands())
-		}
-		return rules.Values(f, slices.Repeat([]*ir.Value{scalar}, op.NumResults()))
-	},
-}
+		return rules.Values(f, slices.Repeat(source.Operands(), op.NumResults()/source.NumOperands()))
+	})
 
 var toElementsOfBroadcast = rules.After(Broadcast).Pattern("ToElementsOfBroadcast",
 	"The elements of a broadcast are those of its source, repeated.",
 	func(rw *rewrite.Rewriter, op, broadcast *ir.Op) rewrite.Result {
 		if !isVector(broadcast.Operand(0).Type()) {
-			return rw.Decline(notFrom, op.Operand(0), "broadcast of a vector")
+			return rw.Decline("%v repeats a scalar", broadcast)
 		}
 		scalars, shape := scalarsOf(rw, broadcast.Operand(0)), shapeOf(broadcast.Operand(0).Type())
 		var elements []*ir.Value
@@ -84,7 +78,7 @@ var fromExtracts = rules.After(Extract).Pattern("FromElementsToShapeCast",
 	"A vector made of all elements of one part of another, in order, is that part in a new shape.",
 	func(rw *rewrite.Rewriter, op, first *ir.Op) rewrite.Result {
 		if isScalable(first.Named("source").Type()) {
-			return rw.Decline(notFrom, op.Operand(0), "vector.extract from a vector of fixed size")
+			return rw.Decline(scalableUnknown, first.Named("source"))
 		}
 		source, start := first.Named("source"), first.IntsAttr("static_position")
 		shape := shapeOf(source.Type())

@@ -7,7 +7,6 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
-	"github.com/irexplorer/irexplorer/ir/dialect/ub"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -23,7 +22,7 @@ func isRegular(op *ir.Op) bool {
 	return !op.Is(Extract) || rankOf(op.Type())+len(op.IntsAttr("static_position")) == rankOf(op.Named("source").Type())
 }
 
-func numbers(position []int64) []Index { return mixed.Join(position, nil) }
+func numbers(position []int64) mixed.List { return mixed.Join(position, nil) }
 
 // extractInstead has op extract from another source, in place.
 func extractInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value, position mixed.List) rewrite.Result {
@@ -77,16 +76,10 @@ func constantPosition(whole int) rewrite.Fold {
 	}
 }
 
-var poisonPosition = rewrite.Fold{
-	Name:    "PoisonIndex",
-	Summary: "The index -1 gives poison.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if !slices.Contains(op.IntsAttr("static_position"), PoisonIndex) {
-			return f.Decline("no index is -1")
-		}
-		return f.Constant(ub.PoisonAttr{})
-	},
-}
+var poisonPosition = rules.Constant("PoisonIndex", "The index -1 gives poison.", "no index for %v is -1",
+	func(op *ir.Op, _ []ir.Attr) ir.Attr {
+		return poisonIf(slices.Contains(op.IntsAttr("static_position"), PoisonIndex))
+	})
 
 var extractConstant = rewrite.Fold{
 	Name:    "ExtractFromConstant",
@@ -172,6 +165,12 @@ func traceElements(v *ir.Value, position []int64) (origin *ir.Value, at []int64,
 	return v, position, v.Op() // A graph region may have a cycle.
 }
 
+// dimsBefore returns the leading dimensions of v, if its others are those of part.
+func dimsBefore(v *ir.Value, part ir.Type) ([]dim, bool) {
+	dims, depth := dimsOf(v.Type()), rankOf(v.Type())-rankOf(part)
+	return dims[:max(depth, 0)], depth >= 0 && slices.Equal(dims[depth:], dimsOf(part))
+}
+
 var extractOfBroadcast = rules.After(Broadcast).Fold("ExtractFromBroadcast",
 	"A part of a broadcast that its source has too is taken from the source.",
 	func(f *rewrite.Folding, op, broadcast *ir.Op) rewrite.Result {
@@ -182,16 +181,15 @@ var extractOfBroadcast = rules.After(Broadcast).Fold("ExtractFromBroadcast",
 		if source.Type() == op.Type() {
 			return f.Value(source)
 		}
-		have, want := dimsOf(source.Type()), dimsOf(op.Type())
-		depth := len(have) - len(want)
-		if depth < 0 || !slices.Equal(have[depth:], want) {
+		have, ends := dimsBefore(source, op.Type())
+		if !ends {
 			return f.Decline("the part repeats elements of %v", source)
 		}
 		position := PositionOf(op)
-		position = position[len(position)-depth:]
+		position = position[len(position)-len(have):]
 		for d := range position {
 			if have[d] == unitDim {
-				position[d] = Index{}
+				position[d] = mixed.Number(0)
 			}
 		}
 		return extractInstead(f, op, source, position)
@@ -215,16 +213,15 @@ var extractOfShapeCast = throughSource("ExtractFromShapeCast",
 	"A part of a shape cast that its source has too is taken from the source.", ShapeCast,
 	func(f *rewrite.Folding, op, cast *ir.Op, position []int64) rewrite.Result {
 		source := cast.Operand(0)
-		have, want := dimsOf(source.Type()), dimsOf(op.Type())
-		depth := len(have) - len(want)
-		if depth < 0 || !slices.Equal(have[depth:], want) {
+		have, ends := dimsBefore(source, op.Type())
+		if !ends {
 			return f.Decline("%v does not end in the dimensions of the part", source)
 		}
-		if isScalable(vectorOf(have[:depth], ir.I1)) {
+		if isScalable(vectorOf(have, ir.I1)) {
 			return f.Decline(scalableUnknown, source)
 		}
 		number := linear(position, shapeOf(cast.Type())[:len(position)])
-		return extractInstead(f, op, source, numbers(delinearized(number, shapeOf(source.Type())[:depth])))
+		return extractInstead(f, op, source, numbers(delinearized(number, shapeOf(source.Type())[:len(have)])))
 	})
 
 var extractOfSlice = throughSource("ExtractFromExtractStrided",

@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/ub"
+	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
@@ -13,6 +14,7 @@ import (
 const (
 	notFrom         = "%v does not come from a %s"
 	notConstant     = "%v is not a constant"
+	notSplat        = "%v is not a constant of equal elements"
 	notKnown        = "its position is not known"
 	scalableUnknown = "%v is scalable, so its size is not known"
 	withinMask      = "a vector.mask holds it"
@@ -26,28 +28,19 @@ const (
 
 var sameType = rules.Identity("SameType", "An op that gives the type that it gets changes nothing.", "", nil)
 
-var poisonSource = rewrite.Fold{
-	Name:    "PoisonSource",
-	Summary: "What is made of poison is poison.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		if !ub.IsPoison(f.Constants[0]) {
-			return f.Decline("%v is not poison", op.Operand(0))
-		}
-		return f.Constant(f.Constants[0])
-	},
+var poisonSource = rules.Constant("PoisonSource", "What is made of poison is poison.", "%v is not poison",
+	func(_ *ir.Op, constants []ir.Attr) ir.Attr { return poisonIf(ub.IsPoison(constants[0])) })
+
+func poisonIf(holds bool) ir.Attr {
+	if holds {
+		return ub.PoisonAttr{}
+	}
+	return nil
 }
 
-var splatSource = rewrite.Fold{
-	Name:    "SplatConstant",
-	Summary: "Rearranging a constant whose elements are all the same gives another such constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		element := splatOf(f.Constants[0])
-		if element == nil {
-			return f.Decline("%v is not a constant of equal elements", op.Operand(0))
-		}
-		return f.Constant(constantOf(op.Type(), element))
-	},
-}
+var splatSource = rules.Constant("SplatConstant",
+	"Rearranging a constant whose elements are all the same gives another such constant.", notSplat,
+	func(op *ir.Op, constants []ir.Attr) ir.Attr { return constantOf(op.Type(), splatOf(constants[0])) })
 
 // splatOf returns the element of a constant whose elements are all the same, or nil.
 func splatOf(a ir.Attr) ir.Attr {
@@ -57,9 +50,9 @@ func splatOf(a ir.Attr) ir.Attr {
 	return nil
 }
 
-// constantOf returns elements as a constant of a vector type, or the only one for a scalar type.
+// constantOf returns elements as a constant of a vector type, or the only one for a scalar type. It is nil if that is.
 func constantOf(t ir.Type, elements ...ir.Attr) ir.Attr {
-	if v, ok := t.(*ir.VectorType); ok {
+	if v, ok := t.(*ir.VectorType); ok && elements[0] != nil {
 		return ir.Dense(v, elements...)
 	}
 	return elements[0]
@@ -128,15 +121,7 @@ func become(rw *rewrite.Rewriter, op *ir.Op, def *ir.OpDef, operands ...*ir.Valu
 }
 
 // linear returns the row-major number of the first element at a position, which may be shorter than the shape.
-func linear(position, shape []int64) (n int64) {
-	for d, size := range shape {
-		n *= size
-		if d < len(position) {
-			n += position[d]
-		}
-	}
-	return n
-}
+func linear(position, shape []int64) int64 { return (&interp.Array{Shape: shape}).Offset(position) }
 
 func delinearized(n int64, shape []int64) []int64 {
 	position := make([]int64, len(shape))

@@ -61,15 +61,7 @@ func defineMeanings(d *ir.Dialect) {
 		"contract": runContract, "outerproduct": runOuterProduct,
 
 		"transfer_read": runTransferRead, "transfer_write": runTransferWrite,
-		"load": func(m *interp.Machine, op *ir.Op) interp.Value {
-			r, at := alignedStart(m, op)
-			return access.LoadVector(m, r, at, op.Type())
-		},
-		"store": func(m *interp.Machine, op *ir.Op) interp.Value {
-			r, at := alignedStart(m, op)
-			access.StoreVector(m, r, at, op.Operand(0))
-			return nil
-		},
+		"load": access.Address(alignedStart).LoadVector, "store": access.Address(alignedStart).StoreVector,
 		"maskedload": maskedRead(inPlace), "expandload": maskedRead(packed), "gather": maskedRead(byOffsets),
 		"maskedstore": maskedWrite(inPlace), "compressstore": maskedWrite(packed), "scatter": maskedWrite(byOffsets),
 	})
@@ -83,12 +75,12 @@ func valueOf(t ir.Type, elements []interp.Value) interp.Value {
 	return &interp.Array{Shape: interp.ShapeOf(t), Elems: elements}
 }
 
-// arrayIn returns a vector, or a scalar as one of rank 0.
-func arrayIn(m *interp.Machine, v *ir.Value) *interp.Array {
-	if a, ok := m.Get(v).(*interp.Array); ok {
+// asArray returns a vector, or a scalar as one of rank 0.
+func asArray(v interp.Value) *interp.Array {
+	if a, ok := v.(*interp.Array); ok {
 		return a
 	}
-	return &interp.Array{Elems: []interp.Value{m.Get(v)}}
+	return &interp.Array{Elems: []interp.Value{v}}
 }
 
 // spanAt returns which elements of a vector lie at op's position, or false if that is poison or out of bounds.
@@ -116,7 +108,7 @@ func runInsert(m *interp.Machine, op *ir.Op) interp.Value {
 	if !ok {
 		return m.PoisonResults(op)
 	}
-	copy(a.Elems[start:end], arrayIn(m, op.Operand(0)).Elems)
+	copy(a.Elems[start:end], asArray(m.Get(op.Operand(0))).Elems)
 	return a
 }
 
@@ -140,24 +132,20 @@ func scalablePosition(op *ir.Op, part ir.Type) []int64 {
 func readBox(m *interp.Machine, op *ir.Op, offsets []int64) interp.Value {
 	whole := m.Array(op.Operand(0))
 	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
-		place := movedBy(at, offsets, len(at))
-		m.CheckBounds(place, whole.Shape)
-		return whole.At(place)
+		return m.Element(whole, movedBy(at, offsets, len(at)))
 	})
 }
 
 func withBox(m *interp.Machine, op *ir.Op, offsets []int64) interp.Value {
 	part, whole := m.Array(op.Operand(0)), m.Copy(m.Array(op.Operand(1)))
 	for at := range interp.Positions(part.Shape) {
-		place := movedBy(at, offsets, len(whole.Shape))
-		m.CheckBounds(place, whole.Shape)
-		whole.Elems[whole.Offset(place)] = part.At(at)
+		m.SetElement(whole, movedBy(at, offsets, len(whole.Shape)), part.At(at))
 	}
 	return whole
 }
 
 func runBroadcast(m *interp.Machine, op *ir.Op) interp.Value {
-	source := arrayIn(m, op.Operand(0))
+	source := asArray(m.Get(op.Operand(0)))
 	place := make([]int64, len(source.Shape))
 	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
 		for i, n := range at[len(at)-len(place):] {
@@ -250,7 +238,7 @@ func runPrint(m *interp.Machine, op *ir.Op) interp.Value {
 		return nil
 	}
 	if op.NumOperands() > 0 {
-		source, t := arrayIn(m, op.Operand(0)), op.Operand(0).Type()
+		source, t := asArray(m.Get(op.Operand(0))), op.Operand(0).Type()
 		elem, _ := ir.ElemOf(t).(*ir.IntType)
 		unsigned := elem == nil || elem.Sign == ir.Unsigned || elem.Width == 1
 		shape := source.Shape
@@ -259,8 +247,7 @@ func runPrint(m *interp.Machine, op *ir.Op) interp.Value {
 		}
 		printElements(m, shape, source.Elems, unsigned)
 	}
-	keyword, _ := punctuation.Keywords(punctuation.Value(op.Attr("punctuation")))
-	m.Print(library.Punctuation[keyword])
+	m.Print(library.Punctuation[punctuation.Cases[op.IntAttr("punctuation")].Keyword])
 	return nil
 }
 

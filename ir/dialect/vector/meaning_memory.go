@@ -77,21 +77,13 @@ func (t Transfer) visit(b base, move func(place, at []int64)) {
 	}
 }
 
-// scalarsIn returns the scalars in an element of a base, which may be a vector.
-func scalarsIn(v interp.Value) []interp.Value {
-	if a, ok := v.(*interp.Array); ok {
-		return a.Elems
-	}
-	return []interp.Value{v}
-}
-
 func runTransferRead(m *interp.Machine, op *ir.Op) interp.Value {
-	out, padding := m.NewArray(interp.ShapeOf(op.Type())), scalarsIn(m.Get(op.Named("padding")))
+	out, padding := m.NewArray(interp.ShapeOf(op.Type())), asArray(m.Get(op.Named("padding"))).Elems
 	for i := range out.Elems {
 		out.Elems[i] = padding[i%len(padding)]
 	}
 	b := baseOf(m, op, false)
-	Transfer{op}.visit(b, func(place, at []int64) { copy(out.Elems[out.Offset(at):], scalarsIn(b.read(place))) })
+	Transfer{op}.visit(b, func(place, at []int64) { copy(out.Elems[out.Offset(at):], asArray(b.read(place)).Elems) })
 	return out
 }
 

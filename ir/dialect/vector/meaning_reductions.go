@@ -59,7 +59,7 @@ func runReduction(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runMultiReduction(m *interp.Machine, op *ir.Op) interp.Value {
-	source, t, mask := m.Array(op.Operand(0)), termsFrom(arrayIn(m, op.Named("acc"))), maskAround(op)
+	source, t, mask := m.Array(op.Operand(0)), termsFrom(asArray(m.Get(op.Named("acc")))), maskAround(op)
 	reduced := op.IntsAttr("reduction_dims")
 	for at := range interp.Positions(source.Shape) {
 		if isOn(m, at, mask) {
@@ -122,7 +122,7 @@ func runContract(m *interp.Machine, op *ir.Op) interp.Value {
 			}
 		}
 	}
-	t, mask := termsFrom(arrayIn(m, op.Named("acc"))), maskAround(op)
+	t, mask := termsFrom(asArray(m.Get(op.Named("acc")))), maskAround(op)
 	m.NewArray(space) // The products must fit the budget.
 	for at := range interp.Positions(space) {
 		m.Spend(2)
@@ -138,7 +138,7 @@ func runContract(m *interp.Machine, op *ir.Op) interp.Value {
 }
 
 func runOuterProduct(m *interp.Machine, op *ir.Op) interp.Value {
-	left, right, acc := m.Array(op.Operand(0)), arrayIn(m, op.Operand(1)), op.Named("acc")
+	left, right, acc := m.Array(op.Operand(0)), asArray(m.Get(op.Operand(1))), op.Named("acc")
 	kind, mask := reductionOf(op), maskAround(op)
 	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
 		product := productIn(ir.ElemOf(op.Type()), left.At(at[:1]), right.At(at[1:]))

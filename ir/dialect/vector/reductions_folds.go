@@ -6,6 +6,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/internal/scalar"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -27,7 +28,7 @@ func squeezed(rw *rewrite.Rewriter, v *ir.Value, like ir.Type) *ir.Value {
 	case isVector(like):
 		return rw.Value(ShapeCast, ir.WithElem(like, typeOf(v).Elem), []*ir.Value{v})
 	}
-	return rw.Create(ExtractAt(v, make([]Index, typeOf(v).Rank())...)).Result(0)
+	return rw.Create(ExtractAt(v, make([]mixed.Index, typeOf(v).Rank())...)).Result(0)
 }
 
 // unlessMasked returns total where the mask, which may be nil, is set, and the accumulator elsewhere.

@@ -14,23 +14,18 @@ import (
 
 var anyResult = []ir.ValueSpec{ir.One("result", ir.AnyVector)}
 
-// The ops that make a vector of another type.
+// The ops that give their operand another type.
 var (
-	Broadcast = conversion("vector.broadcast",
+	Broadcast = shapes.Conversion("vector.broadcast",
 		"Repeats a scalar or a vector along new leading dimensions and along those of size 1.",
-		ir.AnyType, verifyBroadcast)
-	ShapeCast = conversion("vector.shape_cast", "The same elements, in the same order, in another shape.",
-		ir.AnyVector, verifyShapeCast)
-	bitCast = conversion("vector.bitcast", "The same bits, cut into other elements along the last dimension.",
-		ir.AnyVector, verifyBitCast)
+		ir.AnyType, ir.AnyVector, verifyBroadcast)
+	ShapeCast = shapes.Conversion("vector.shape_cast", "The same elements, in the same order, in another shape.",
+		ir.AnyVector, ir.AnyVector, verifyShapeCast)
+	bitCast = shapes.Conversion("vector.bitcast", "The same bits, cut into other elements along the last dimension.",
+		ir.AnyVector, ir.AnyVector, verifyBitCast)
+	typeCast = shapes.Conversion("vector.type_cast", "Views a memref of scalars as a memref of vectors.",
+		shapes.Static(ir.AnyMemRef), ir.RankedMemRef, verifyTypeCast)
 )
-
-func conversion(name, summary string, source ir.TypeKind, verify func(*ir.Op) error) *ir.OpDef {
-	return &ir.OpDef{
-		Name: name, Summary: summary, Operands: []ir.ValueSpec{ir.One("source", source)}, Results: anyResult,
-		Traits: ir.Pure, Format: "$source attr-dict `:` type($source) `to` type($result)", Verify: verify,
-	}
-}
 
 func verifyBroadcast(op *ir.Op) error {
 	const fault = "cannot stretch %v to %v: the elements must agree, and each trailing dimension be the same or 1"
@@ -183,27 +178,19 @@ func doubled(t ir.Type) ir.Type {
 	return vectorOf(dims, ir.ElemOf(t))
 }
 
-var typeCast = &ir.OpDef{
-	Name:     "vector.type_cast",
-	Summary:  "Views a memref of scalars as a memref of vectors.",
-	Operands: []ir.ValueSpec{ir.One("memref", shapes.Static(ir.AnyMemRef))},
-	Results:  []ir.ValueSpec{ir.One("result", ir.RankedMemRef)},
-	Traits:   ir.Pure,
-	Format:   "$memref attr-dict `:` type($memref) `to` type($result)",
-	Verify: func(op *ir.Op) error {
-		from, to := op.Operand(0).Type().(*ir.MemRefType), op.Type().(*ir.MemRefType)
-		switch {
-		case !isContiguous(from) || to.Layout != nil:
-			return errors.New("needs memrefs with the identity layout")
-		case from.Space != to.Space:
-			return errors.New("must keep the memory space")
-		case ir.ElemOf(from.Elem) != ir.ElemOf(to.Elem):
-			return errors.New("must keep the scalar type")
-		case !slices.Equal(slices.Concat(from.Shape, shapeOf(from.Elem)), slices.Concat(to.Shape, shapeOf(to.Elem))):
-			return errors.New("must keep the dimensions of the memref and its vectors, taken together")
-		}
-		return nil
-	},
+func verifyTypeCast(op *ir.Op) error {
+	from, to := op.Operand(0).Type().(*ir.MemRefType), op.Type().(*ir.MemRefType)
+	switch {
+	case !isContiguous(from) || to.Layout != nil:
+		return errors.New("needs memrefs with the identity layout")
+	case from.Space != to.Space:
+		return errors.New("must keep the memory space")
+	case ir.ElemOf(from.Elem) != ir.ElemOf(to.Elem):
+		return errors.New("must keep the scalar type")
+	case !slices.Equal(slices.Concat(from.Shape, shapeOf(from.Elem)), slices.Concat(to.Shape, shapeOf(to.Elem))):
+		return errors.New("must keep the dimensions of the memref and its vectors, taken together")
+	}
+	return nil
 }
 
 func registerShapes(d *ir.Dialect) {

@@ -23,17 +23,10 @@ var broadcastOfShapeCast = rules.After(ShapeCast).Fold("BroadcastOfShapeCast",
 		return rules.ReadInstead(f, op, cast.Operand(0))
 	})
 
-var broadcastNumber = rewrite.Fold{
-	Name:    "BroadcastOfConstant",
-	Summary: "A broadcast of a constant number is a constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		element := asElement(f.Constants[0], ir.ElemOf(op.Type()))
-		if element == nil {
-			return f.Decline("%v is not a constant number", op.Operand(0))
-		}
-		return f.Constant(constantOf(op.Type(), element))
-	},
-}
+var broadcastNumber = rules.Constant("BroadcastOfConstant", "A broadcast of a constant number is a constant.",
+	"%v is not a constant number", func(op *ir.Op, constants []ir.Attr) ir.Attr {
+		return constantOf(op.Type(), asElement(constants[0], ir.ElemOf(op.Type())))
+	})
 
 var broadcastTwice = rules.After(Broadcast).Pattern("BroadcastFolder",
 	"Two broadcasts in a row become one.",
@@ -51,22 +44,18 @@ var shapeCastOfTranspose = rules.After(transpose).Fold("ShapeCastOfTranspose",
 	"A shape cast needs no transpose that only moves dimensions of size 1.",
 	func(f *rewrite.Folding, op, transpose *ir.Op) rewrite.Result {
 		if !keepsOrder(transpose) {
-			return f.Decline(notFrom, op.Operand(0), "transpose that keeps the order of the elements")
+			return f.Decline("%v moves elements", transpose)
 		}
 		return rules.ReadInstead(f, op, transpose.Operand(0))
 	})
 
-var shapeCastConstant = rewrite.Fold{
-	Name:    "ShapeCastOfConstant",
-	Summary: "A constant in another shape is a constant.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		source, constant := f.Constants[0].(*ir.DenseElements)
-		if !constant {
-			return f.Decline(notConstant, op.Operand(0))
+var shapeCastConstant = rules.Constant("ShapeCastOfConstant", "A constant in another shape is a constant.", notConstant,
+	func(op *ir.Op, constants []ir.Attr) ir.Attr {
+		if source, ok := constants[0].(*ir.DenseElements); ok {
+			return source.Reshape(typeOf(op.Result(0)))
 		}
-		return f.Constant(source.Reshape(typeOf(op.Result(0))))
-	},
-}
+		return nil
+	})
 
 var shapeCastOfMask = rules.After(CreateMask, ConstantMask).Pattern("ShapeCastCreateMaskFolderTrailingOneDim",
 	"Dropping a mask's last dimensions, of size 1 and set, gives a mask with fewer bounds.",
@@ -140,7 +129,7 @@ var bitCastSplat = rewrite.Fold{
 	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
 		element, to := splatOf(f.Constants[0]), typeOf(op.Result(0))
 		if element == nil {
-			return f.Decline("%v is not a constant of equal elements", op.Operand(0))
+			return f.Decline(notSplat, op.Operand(0))
 		}
 		from := ir.TypeOf(element)
 		integers := ir.Is[*ir.IntType](from) && ir.Is[*ir.IntType](to.Elem)

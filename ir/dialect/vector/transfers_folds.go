@@ -142,15 +142,11 @@ var readAfterWrite = rewrite.Fold{
 	},
 }
 
-var readToBroadcast = rewrite.Pattern{
-	Name:    "TransferReadAfterWriteToBroadcast",
-	Summary: "Reading what was just written to a tensor, in another arrangement, is a broadcast and a transpose.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		read := Transfer{op}
-		write := read.earlierWrite()
+var readToBroadcast = rules.After(TransferWrite).Pattern("TransferReadAfterWriteToBroadcast",
+	"Reading what was just written to a tensor, in another arrangement, is a broadcast and a transpose.",
+	func(rw *rewrite.Rewriter, op, earlier *ir.Op) rewrite.Result {
+		read, write := Transfer{op}, Transfer{earlier}
 		switch {
-		case write.Op == nil:
-			return rw.Decline(notFrom, read.Base(), TransferWrite.Name)
 		case !read.unmasked() || !write.unmasked() || !read.allInBounds() || !write.allInBounds():
 			return rw.Decline("the read or the write has a mask, or may be out of bounds")
 		case !slices.Equal(read.Indices(), write.Indices()) || !read.plain() || !write.plain() ||
@@ -174,28 +170,23 @@ var readToBroadcast = rewrite.Pattern{
 		}
 		broadcast := rw.Value(Broadcast, vectorOf(stretched, read.VectorType().Elem), []*ir.Value{write.Vector()})
 		return rw.Replace(op, transposed(rw, broadcast, order))
-	},
-}
+	})
 
-var writeAfterRead = rewrite.Fold{
-	Name: "WriteAfterRead",
-	Summary: "Writing back what was read from a tensor, or all of one tensor over another, gives the tensor that " +
-		"was read.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		write := Transfer{op}
-		read := Transfer{write.Vector().DefinedBy(TransferRead)}
+var writeAfterRead = rules.After(TransferRead).Fold("WriteAfterRead",
+	"Writing back what was read from a tensor, or all of one tensor over another, gives the tensor that was read.",
+	func(f *rewrite.Folding, op, earlier *ir.Op) rewrite.Result {
+		read, write := Transfer{earlier}, Transfer{op}
 		switch {
-		case op.NumResults() == 0 || read.Op == nil:
-			return f.Decline("it does not write to a tensor what a vector.transfer_read gave")
+		case op.NumResults() == 0:
+			return f.Decline("it does not write to a tensor")
 		case !read.unmasked() || !write.unmasked():
 			return f.Decline("the read or the write has a mask")
 		case read.Base() == write.Base() && read.sameBox(write), read.Map() == write.Map() && read.coversBase() &&
 			write.coversBase():
 			return f.Value(read.Base())
 		}
-		return f.Decline("it writes neither to where %v read, nor a whole tensor", read.Op)
-	},
-}
+		return f.Decline("it writes neither to where %v read, nor a whole tensor", earlier)
+	})
 
 var writeAfterWrite = rewrite.Pattern{
 	Name:    "FoldWaw",

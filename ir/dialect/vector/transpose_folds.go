@@ -26,19 +26,18 @@ var transposeNothing = rules.Identity("TransposeIdentity",
 	"A transpose that changes neither the shape nor the order of the elements does nothing.",
 	"it moves elements", keepsOrder)
 
-var transposeOfMask = rewrite.Pattern{
-	Name:    "FoldTransposeCreateMask",
-	Summary: "A transposed mask is a mask with its bounds reordered.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		switch mask, order := op.Operand(0).Op(), op.IntsAttr("permutation"); {
-		case len(order) > 0 && mask.Is(CreateMask):
+var transposeOfMask = rules.After(CreateMask, ConstantMask).Pattern("FoldTransposeCreateMask",
+	"A transposed mask is a mask with its bounds reordered.",
+	func(rw *rewrite.Rewriter, op, mask *ir.Op) rewrite.Result {
+		order := op.IntsAttr("permutation")
+		switch {
+		case len(order) == 0:
+			return rw.Decline("the mask has no dimension")
+		case mask.Is(CreateMask):
 			return become(rw, op, CreateMask, permuted(mask.Operands(), order)...)
-		case len(order) > 0 && mask.Is(ConstantMask):
-			return becomeConstantMask(rw, op, permuted(mask.IntsAttr("mask_dim_sizes"), order))
 		}
-		return rw.Decline(notFrom, op.Operand(0), "vector.create_mask or vector.constant_mask")
-	},
-}
+		return becomeConstantMask(rw, op, permuted(mask.IntsAttr("mask_dim_sizes"), order))
+	})
 
 var transposeOfShapeCast = rules.After(ShapeCast).Pattern("FoldTransposeShapeCast",
 	"A shape cast and a transpose that only moves dimensions of size 1 become one shape cast.",

@@ -2,6 +2,7 @@
 package access
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
@@ -72,3 +73,28 @@ var PrefetchSyntax = asm.Directive("Hints",
 			op.IntAttr("localityHint"),
 			[...]string{"instr", "data"}[op.IntAttr("isDataCache")])
 	})
+
+// ParseTransfer reads the operands of a copy in the background, its attributes, and the types of its memrefs. Each
+// memref comes with subscripts, whose operands the function reads; all operands but the memrefs are indices.
+func ParseTransfer(p *asm.OpParser, memrefs int, subscripts func(memref int) []asm.Operand) {
+	var operands []asm.Operand
+	var places []int // of the memrefs among the operands
+	p.Commas(func() {
+		operands = append(operands, p.Operand())
+		if p.At("[") && len(places) < memrefs {
+			places = append(places, len(operands)-1)
+			operands = append(operands, subscripts(len(places)-1)...)
+		}
+	})
+	p.AttrDict()
+	p.Expect(":")
+	given, types := p.Types(), slices.Repeat([]ir.Type{ir.Index}, len(operands))
+	if len(places) != memrefs || len(given) != memrefs {
+		p.FailAt(p.Start(), "expected %d memrefs, each with its subscripts and its type", memrefs)
+	}
+	for i, place := range places {
+		types[place] = given[i]
+	}
+	p.AddOperands("operands", operands...)
+	p.AddTypes("operands", types...)
+}

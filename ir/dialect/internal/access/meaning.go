@@ -115,14 +115,27 @@ func Neutral(keyword string, t ir.Type) interp.Value {
 	return ir.IntOf(t, map[string]int64{"muli": 1, "andi": -1, "minu": -1}[keyword])
 }
 
-// LoadVector reads a vector of type t from the last dimensions of a memref. What lanes past the end hold is up to the
-// target.
-func LoadVector(m *interp.Machine, r *interp.MemRef, start []int64, t ir.Type) interp.Value {
-	if r.Elem.Type == t {
+// An Address gives the memref and the subscripts of an access in a run. Its methods are the meanings of accesses.
+type Address func(m *interp.Machine, op *ir.Op) (*interp.MemRef, []int64)
+
+// Load reads one element.
+func (address Address) Load(m *interp.Machine, op *ir.Op) interp.Value { return m.Load(address(m, op)) }
+
+// Store writes the first operand to one element.
+func (address Address) Store(m *interp.Machine, op *ir.Op) interp.Value {
+	r, at := address(m, op)
+	m.Store(r, at, m.Get(op.Operand(0)))
+	return nil
+}
+
+// LoadVector reads a vector from the last dimensions of a memref. What lanes past the end hold is up to the target.
+func (address Address) LoadVector(m *interp.Machine, op *ir.Op) interp.Value {
+	r, start := address(m, op)
+	if r.Elem.Type == op.Type() {
 		return m.Load(r, start)
 	}
 	m.CheckBounds(start, r.Sizes)
-	return m.Build(interp.ShapeOf(t), func(at []int64) interp.Value {
+	return m.Build(interp.ShapeOf(op.Type()), func(at []int64) interp.Value {
 		place := placeOf(m, r, start, at)
 		switch p := r.At(place); {
 		case interp.Within(place, r.Sizes):
@@ -136,16 +149,18 @@ func LoadVector(m *interp.Machine, r *interp.MemRef, start []int64, t ir.Type) i
 	})
 }
 
-// StoreVector is the inverse of [LoadVector].
-func StoreVector(m *interp.Machine, r *interp.MemRef, start []int64, v *ir.Value) {
-	a := m.Array(v)
-	if r.Elem.Type == v.Type() {
+// StoreVector is the inverse of [Address.LoadVector].
+func (address Address) StoreVector(m *interp.Machine, op *ir.Op) interp.Value {
+	r, start := address(m, op)
+	a := m.Array(op.Operand(0))
+	if r.Elem.Type == op.Operand(0).Type() {
 		m.Store(r, start, a)
-		return
+		return nil
 	}
 	for at := range interp.Positions(a.Shape) {
 		m.Store(r, placeOf(m, r, start, at), a.At(at))
 	}
+	return nil
 }
 
 func placeOf(m *interp.Machine, r *interp.MemRef, start, at []int64) []int64 {

@@ -119,6 +119,17 @@ func Identity(name, summary, reason string, changesNothing func(*ir.Op) bool) re
 	}}
 }
 
+// Constant folds an op to what compute makes of the constants that its operands are known to be. The reason, which
+// names the first operand, is for when that is nil.
+func Constant(name, summary, reason string, compute func(op *ir.Op, constants []ir.Attr) ir.Attr) rewrite.Fold {
+	return rewrite.Fold{Name: name, Summary: summary, Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+		if constant := compute(op, f.Constants); constant != nil {
+			return f.Constant(constant)
+		}
+		return f.Decline(reason, op.Operand(0))
+	}}
+}
+
 // Needless erases an op that passes a test. The reason is for one that does not.
 func Needless(name, summary, reason string, doesNothing func(*ir.Op) bool) rewrite.Pattern {
 	return rewrite.Pattern{Name: name, Summary: summary, Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {

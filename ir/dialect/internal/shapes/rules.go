@@ -41,16 +41,13 @@ func Updated(rw *rewrite.Rewriter, op *ir.Op, dest string, precise *ir.Value) re
 }
 
 // KnownRank folds a rank op.
-var KnownRank = rewrite.Fold{
-	Name:    "FoldRank",
-	Summary: "The rank is a constant when the type gives it.",
-	Apply: func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
+var KnownRank = rules.Constant("FoldRank", "The rank is a constant when the type gives it.",
+	"the rank of %v is not known", func(op *ir.Op, _ []ir.Attr) ir.Attr {
 		if Of(op.Operand(0)).Unranked {
-			return f.Decline("the rank of %v is not known", op.Operand(0))
+			return nil
 		}
-		return f.Constant(ir.IntOf(ir.Index, int64(Of(op.Operand(0)).Rank())))
-	},
-}
+		return ir.IntOf(ir.Index, int64(Of(op.Operand(0)).Rank()))
+	})
 
 // KnownDim folds a dim op by its operand's type, or by the sizes that sizesOf finds in the op that made the operand.
 func KnownDim(sizesOf func(maker *ir.Op) mixed.List) rewrite.Fold {

@@ -135,20 +135,22 @@ func Rank(name string, source ir.TypeKind) *ir.OpDef {
 	}
 }
 
-// Cast declares a pure op from one type to another, which allowed judges.
-func Cast(name, summary string, kind ir.TypeKind, allowed func(from, to ir.Type) bool) *ir.OpDef {
+// Conversion declares a pure op that makes a "result" of another type from a "source".
+func Conversion(name, summary string, from, to ir.TypeKind, verify func(*ir.Op) error) *ir.OpDef {
 	return &ir.OpDef{
-		Name:     name,
-		Summary:  summary,
-		Operands: []ir.ValueSpec{ir.One("source", kind)},
-		Results:  []ir.ValueSpec{ir.One("dest", kind)},
-		Traits:   ir.Pure,
-		Format:   "$source attr-dict `:` type($source) `to` type($dest)",
-		Verify: func(op *ir.Op) error {
-			return require.That(allowed(op.Operand(0).Type(), op.Type()),
-				"cannot turn %v into %v", op.Operand(0).Type(), op.Type())
-		},
+		Name: name, Summary: summary, Traits: ir.Pure, Verify: verify,
+		Operands: []ir.ValueSpec{ir.One("source", from)},
+		Results:  []ir.ValueSpec{ir.One("result", to)},
+		Format:   "$source attr-dict `:` type($source) `to` type($result)",
 	}
+}
+
+// Cast is a [Conversion] within one kind of type, which allowed judges.
+func Cast(name, summary string, kind ir.TypeKind, allowed func(from, to ir.Type) bool) *ir.OpDef {
+	return Conversion(name, summary, kind, kind, func(op *ir.Op) error {
+		from, to := op.Operand(0).Type(), op.Type()
+		return require.That(allowed(from, to), "cannot turn %v into %v", from, to)
+	})
 }
 
 // Reshape declares tensor.reshape or memref.reshape, which take the shape as an operand.
