@@ -34,16 +34,10 @@ func Next(s string) (length int, class string) {
 		return n, "string"
 	case strings.HasPrefix(s, `@"`):
 		return 1 + stringLength(s[1:]), "symbol"
-	case c == '%':
-		return 1 + Span(s[1:], IsNameByte), "value"
-	case c == '^':
-		return 1 + Span(s[1:], IsNameByte), "label"
-	case c == '@':
-		return 1 + Span(s[1:], IsWordByte), "symbol"
-	case c == '#':
-		return 1 + Span(s[1:], IsWordByte), "attr"
-	case c == '!':
-		return 1 + Span(s[1:], IsWordByte), "type"
+	case c == '%', c == '^':
+		return 1 + Span(s[1:], IsNameByte), sigils[c]
+	case c == '@', c == '#', c == '!':
+		return 1 + Span(s[1:], IsWordByte), sigils[c]
 	case IsDigit(c), c == '-' && len(s) > 1 && IsDigit(s[1]):
 		return numberLength(s), "number"
 	case IsWordByte(c):
@@ -53,6 +47,8 @@ func Next(s string) (length int, class string) {
 	}
 	return 1, ""
 }
+
+var sigils = [...]string{'%': "value", '^': "label", '@': "symbol", '#': "attr", '!': "type"}
 
 func wordToken(s string) (length int, class string) {
 	n := Span(s, IsWordByte)

@@ -9,7 +9,7 @@ import (
 
 // outside is what a run keeps about the world around it.
 type outside struct {
-	occurrences map[string]*occurrence
+	occurrences map[string]occurrence
 	// epoch counts the events that may have changed shared memory, and dirty has what was written since the last.
 	epoch int
 	dirty []*Buffer
@@ -20,18 +20,14 @@ type occurrence struct{ count, round int }
 
 // Occurrence counts one more of something, in a way that other ops coming and going does not change.
 func (m *Machine) Occurrence(name string) int {
-	o := m.occurrences[name]
-	if o == nil {
-		if m.occurrences == nil {
-			m.occurrences = map[string]*occurrence{}
-		}
-		o = &occurrence{round: -1}
-		m.occurrences[name] = o
+	if m.occurrences == nil {
+		m.occurrences = map[string]occurrence{}
 	}
-	if m.pause == nil || o.round != m.rounds {
-		o.count, o.round = o.count+1, m.rounds
+	o, seen := m.occurrences[name]
+	if !seen || m.pause == nil || o.round != m.rounds {
+		m.occurrences[name] = occurrence{o.count + 1, m.rounds}
 	}
-	return o.count
+	return m.occurrences[name].count
 }
 
 // Event shows values to the outside, which overwrites the memory that it can reach and makes up the op's results.

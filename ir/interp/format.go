@@ -113,26 +113,20 @@ func (f *formatter) elements(shape, at []int64, element func([]int64) Value) {
 	}
 }
 
-// Print writes the value as [Format] does.
-func (a *Array) Print(w *ir.Text) { w.Str(Format(a)) }
+// As attributes, the values print as [Format] has them.
 
-// Print writes the value as [Format] does.
+func (a *Array) Print(w *ir.Text)  { w.Str(Format(a)) }
 func (r *MemRef) Print(w *ir.Text) { w.Str(Format(r)) }
-
-// Print writes the value as [Format] does.
 func (p Pointer) Print(w *ir.Text) { w.Str(Format(p)) }
-
-// Print writes the value as [Format] does.
 func (p Partial) Print(w *ir.Text) { w.Str(Format(p)) }
-
-func (t *tuple) Print(w *ir.Text) { w.Str(Format(t)) }
-func (t token) Print(w *ir.Text)  { w.Str(Format(t)) }
-func (a *Array) String() string   { return Format(a) }
-func (r *MemRef) String() string  { return Format(r) }
-func (p Pointer) String() string  { return Format(p) }
-func (t *tuple) String() string   { return Format(t) }
-func (p Partial) String() string  { return Format(p) }
-func (t token) String() string    { return Format(t) }
+func (t *tuple) Print(w *ir.Text)  { w.Str(Format(t)) }
+func (t token) Print(w *ir.Text)   { w.Str(Format(t)) }
+func (a *Array) String() string    { return Format(a) }
+func (r *MemRef) String() string   { return Format(r) }
+func (p Pointer) String() string   { return Format(p) }
+func (t *tuple) String() string    { return Format(t) }
+func (p Partial) String() string   { return Format(p) }
+func (t token) String() string     { return Format(t) }
 
 func (e Event) String() string {
 	return e.Name + "(" + strings.Join(lists.Map(e.Args, Format), ", ") + ")"

@@ -46,7 +46,7 @@ func (s *Stage) TargetAround(op *ir.Op) *ir.Op {
 			return nil
 		}
 	}
-	if target := holders[len(s.Path)]; s.Pass.Anchor == "" || target.Name() == s.Pass.Anchor {
+	if target := holders[len(s.Path)]; s.Pass.runsOn(target) {
 		return target
 	}
 	return nil

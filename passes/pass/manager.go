@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -83,7 +84,7 @@ func (s *Stage) Targets(root *ir.Op) []*ir.Op {
 	for _, name := range s.Path {
 		targets = slices.DeleteFunc(children(targets), func(op *ir.Op) bool { return !isNamed(op, name) })
 	}
-	return targets
+	return lists.Filter(targets, s.Pass.runsOn)
 }
 
 // isNamed reports whether a name in a pipeline's nesting stands for op.
@@ -132,9 +133,6 @@ func (s *Stage) run(ctx context.Context, module *ir.Op, config *Config) error {
 	var units []*ir.Op
 	sideBySide := s.Instance.Local && !config.Serial
 	for _, target := range s.Targets(module) {
-		if s.Pass.Anchor != "" && target.Name() != s.Pass.Anchor {
-			continue
-		}
 		functions, independent := []*ir.Op{target}, false
 		if s.Instance.Local {
 			functions, independent = functionsOf(target)

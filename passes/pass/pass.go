@@ -34,6 +34,8 @@ type Pass struct {
 	New func(Settings) (*Instance, error)
 }
 
+func (p *Pass) runsOn(op *ir.Op) bool { return p.Anchor == "" || op.Name() == p.Anchor }
+
 // An Instance is a configured pass. Its functions may be called from several goroutines, on different ops.
 type Instance struct {
 	// Run transforms what op holds. Every change goes through env.Rewriter, within a step.

@@ -177,13 +177,12 @@ func (p *pipelineParser) unquoted(s span) span {
 // top reads a list that may be wrapped in the module that it runs on.
 func (p *pipelineParser) top(s span) error {
 	items, err := p.split(s, ",")
-	for _, item := range items {
+	for i := 0; err == nil && i < len(items); i++ {
+		item := items[i]
 		if name, inner, nests := p.nested(item); nests && (name == moduleOp || name == anyOp) {
 			item = inner
 		}
-		if err = p.list(item, nil); err != nil {
-			break
-		}
+		err = p.list(item, nil)
 	}
 	return err
 }

@@ -73,10 +73,11 @@ type tally struct {
 	compared, excused int
 	spent             int64
 	// excuse and obstacle say why a difference was no fault, and why an input could not be compared.
-	excuse, obstacle func() string
-	usedWorld        bool
-	tooCostly        bool
-	called           map[string]bool
+	excuse    string
+	obstacle  func() string
+	usedWorld bool
+	tooCostly bool
+	called    map[string]bool
 }
 
 func (c comparison) verdict(ctx context.Context) result {
@@ -92,14 +93,14 @@ func (c comparison) verdict(ctx context.Context) result {
 		}
 	}
 	switch {
-	case t.excused > 0 && t.excused >= t.compared || t.compared == 0 && t.excuse != nil:
-		return result{Verdict: notChecked("the outcomes differ, but %s", t.excuse())}
+	case t.excused > 0 && t.excused >= t.compared || t.compared == 0 && t.excuse != "":
+		return result{Verdict: notChecked("the outcomes differ, but %s", t.excuse)}
 	case t.compared == 0 && t.obstacle != nil:
 		return result{Verdict: notChecked("%s", t.obstacle())}
 	case t.compared == 0:
 		return result{Verdict: notChecked("none of the inputs that were tried meets its condition")}
 	}
-	exhaustive := c.plan.all > 0 && !t.usedWorld && t.excuse == nil && !t.tooCostly
+	exhaustive := c.plan.all > 0 && !t.usedWorld && t.excuse == "" && !t.tooCostly
 	return result{Verdict{Kind: Same, Inputs: t.compared, Exhaustive: exhaustive && c.plan.thorough}, t.called}
 }
 
@@ -122,7 +123,7 @@ func (c comparison) goesOn(i int, t *tally) bool {
 // try compares the sides on one input, and counts what comes of it.
 func (c comparison) try(ctx context.Context, in input, fuel int64, t *tally) finding {
 	if in.tooLarge {
-		t.obstacle, t.tooCostly = constant("its arguments are more than the budget allows"), true
+		t.obstacle, t.tooCostly = func() string { return "its arguments are more than the budget allows" }, true
 		t.spent += c.plan.fuel / 16
 		return finding{}
 	}
@@ -150,7 +151,7 @@ func (c comparison) try(ctx context.Context, in input, fuel int64, t *tally) fin
 	found := c.examine(ctx, in, before, after)
 	switch {
 	case found.difference != "" && found.excuse != "":
-		t.excuse = constant(found.excuse)
+		t.excuse = found.excuse
 		if !in.unusual {
 			t.excused++
 		}
@@ -162,8 +163,6 @@ func (c comparison) try(ctx context.Context, in input, fuel int64, t *tally) fin
 	}
 	return found
 }
-
-func constant(text string) func() string { return func() string { return text } }
 
 // fuelAfter is the budget of the second side, which may be lowered to many more operations.
 func (c comparison) fuelAfter(before *interp.Outcome) int64 {

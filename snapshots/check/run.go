@@ -71,16 +71,10 @@ func NewRunner(snapshot, input *ir.Op, source string) *Runner {
 	return r
 }
 
-// modelOf returns the function whose arguments the user gives for an entry.
-func (r *Runner) modelOf(e entry) entry {
-	model, _ := r.bench.modelOf(e)
-	return model
-}
-
 // Functions lists the functions that have a body.
 func (r *Runner) Functions() (functions []Function) {
 	for _, e := range r.module.functions() {
-		model := r.modelOf(e)
+		model, _ := r.bench.modelOf(e)
 		w := warpFor(model, r.bench.warps)
 		f := Function{Name: shortName(e), Lanes: w.Lanes}
 		for i, t := range interp.SignatureOf(model.Op).Inputs {
@@ -144,7 +138,8 @@ func (r *Runner) Run(ctx context.Context, call Call, config interp.Config) (*Exe
 		return nil, fmt.Errorf("no function with a body is named @%s; there are %v",
 			strings.TrimPrefix(call.Function, "@"), paths)
 	}
-	s, model := &side{snapshot: whole{all: r.module}, module: r.module, entry: functions[i]}, r.modelOf(functions[i])
+	s := &side{snapshot: whole{all: r.module}, module: r.module, entry: functions[i]}
+	model, _ := r.bench.modelOf(s.entry)
 	signature := interp.SignatureOf(model.Op)
 	args, world, err := r.arguments(model, call)
 	if err != nil {

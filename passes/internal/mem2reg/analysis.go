@@ -51,7 +51,7 @@ type site struct {
 	node     node
 	accesses []access
 	// above is the nearest site that strictly dominates this one. source is the nearest one, this included, that stores
-	// or is in the frontier. Either may be noSite.
+	// or is in the frontier.
 	above, source int
 	inFrontier    bool
 	stores        bool
@@ -61,7 +61,8 @@ type site struct {
 	leaving *ir.Value
 }
 
-const noSite = -1
+// outside is the site above all others, which stands for the time before the slot. It defines the initial value.
+const outside = 0
 
 type span struct {
 	start node
@@ -175,10 +176,10 @@ func (p *promotion) frontier() []node {
 }
 
 func (p *promotion) placeSites(frontier []node) {
-	p.sites, p.spans = p.sites[:0], append(p.spans[:0], span{0, noSite})
-	open := noSite
+	p.sites, p.spans = append(p.sites[:0], site{node: unreachable, stores: true}), append(p.spans[:0], span{0, outside})
+	open := outside
 	closeUpTo := func(n node) {
-		for open != noSite && !p.graph.dominates(p.sites[open].node, n) {
+		for open != outside && !p.graph.dominates(p.sites[open].node, n) {
 			p.spans = append(p.spans, span{p.graph.end[p.sites[open].node], p.sites[open].above})
 			open = p.sites[open].above
 		}
@@ -199,7 +200,7 @@ func (p *promotion) placeSites(frontier []node) {
 		closeUpTo(s.node)
 		s.above, s.source = open, len(p.sites)
 		if !s.stores && !s.inFrontier {
-			s.source = p.sourceOf(open)
+			s.source = p.sites[open].source
 		}
 		open = len(p.sites)
 		p.sites, p.spans = append(p.sites, s), append(p.spans, span{s.node, open})
@@ -207,18 +208,11 @@ func (p *promotion) placeSites(frontier []node) {
 	closeUpTo(node(len(p.graph.blocks)))
 }
 
-func (p *promotion) sourceOf(site int) int {
-	if site == noSite {
-		return noSite
-	}
-	return p.sites[site].source
-}
-
-// siteOver returns the nearest site at or above a block, or noSite.
+// siteOver returns the nearest site at or above a block.
 func (p *promotion) siteOver(b *ir.Block) int {
 	n := p.graph.nodeOf(b)
 	if n == unreachable {
-		return noSite
+		return outside
 	}
 	return p.spans[sort.Search(len(p.spans), func(i int) bool { return p.spans[i].start > n })-1].site
 }
@@ -233,7 +227,7 @@ func (p *promotion) findMerges() *slot.Obstacle {
 		}
 	}
 	needLeaving := func(site int) {
-		if source := p.sourceOf(site); source != noSite && !p.sites[source].stores {
+		if source := p.sites[site].source; !p.sites[source].stores {
 			merge(source)
 		}
 	}
@@ -251,10 +245,8 @@ func (p *promotion) findMerges() *slot.Obstacle {
 		work = work[:len(work)-1]
 		for edge := range b.Edges() {
 			if !edge.From().IsBranch() {
-				return &slot.Obstacle{
-					Op:        edge.From(),
-					Objection: "it leads to a merge point, and it is not known how to make it pass a value",
-				}
+				const objection = "it leads to a merge point, and it is not known how to make it pass a value"
+				return &slot.Obstacle{Op: edge.From(), Objection: objection}
 			}
 			needLeaving(p.siteOver(edge.From().Block()))
 		}

@@ -47,14 +47,11 @@ func (p *promotion) printLabel(w *ir.Text, n node) {
 
 // entering returns the definition at the start of a block in which the slot is live.
 func (p *promotion) entering(n node) *ir.Value {
-	over := p.siteOver(p.graph.blocks[n])
-	if over != noSite && p.sites[over].node == n {
-		if p.sites[over].merges {
-			return p.sites[over].arg
-		}
-		over = p.sites[over].above
+	over := &p.sites[p.siteOver(p.graph.blocks[n])]
+	if over.node == n {
+		return cmp.Or(over.arg, p.sites[over.above].leaving, p.initial)
 	}
-	return cmp.Or(p.leaving(over), p.initial)
+	return cmp.Or(over.leaving, p.initial)
 }
 
 // liveIn returns the nodes from whose start a read can be reached without passing a store or the allocation.

@@ -90,19 +90,11 @@ func (p *promotion) current(definition *ir.Value) *ir.Value {
 	return cmp.Or(p.forwarded[definition], definition)
 }
 
-// leaving returns the definition at the end of a site.
-func (p *promotion) leaving(site int) *ir.Value {
-	if site == noSite {
-		return nil
-	}
-	return p.sites[site].leaving
-}
-
 // findDefinitions adds the block arguments, and carries definitions down the dominator tree.
 func (p *promotion) findDefinitions() {
 	for i := range p.sites {
 		s := &p.sites[i]
-		definition := p.leaving(s.above)
+		definition := p.sites[s.above].leaving
 		if s.merges {
 			s.arg = p.rw.AddArg(p.graph.blocks[s.node], p.slot.Type, p.allocation.Loc())
 			definition = s.arg
@@ -130,27 +122,22 @@ func (p *promotion) stored(a *access, definition *ir.Value) *ir.Value {
 // passDefinitions gives each branch to a merge point the definition at the end of its block.
 func (p *promotion) passDefinitions() {
 	var switches []*ir.Op
-	for i := range p.sites {
-		if !p.sites[i].merges {
+	listed := map[*ir.Op]bool{}
+	for _, s := range p.sites {
+		if !s.merges {
 			continue
 		}
-		b := p.sites[i].arg.Block()
-		for edge := range b.Edges() {
-			branch := edge.From()
-			if branch.NumSuccessors() > mostSplicedSuccessors {
-				switches = append(switches, branch)
-				continue
+		for edge := range s.arg.Block().Edges() {
+			if branch := edge.From(); branch.NumSuccessors() <= mostSplicedSuccessors {
+				passed := []*ir.Value{p.leavingBy(branch)}
+				p.rw.Modify(branch, func() { branch.SpliceSuccessorOperands(edge.Index(), s.arg.Index(), 0, passed) })
+			} else if !listed[branch] {
+				switches, listed[branch] = append(switches, branch), true
 			}
-			passed := []*ir.Value{p.leavingBy(branch)}
-			p.rw.Modify(branch, func() { branch.SpliceSuccessorOperands(edge.Index(), b.NumArgs()-1, 0, passed) })
 		}
 	}
-	done := map[*ir.Op]bool{}
 	for _, branch := range switches {
-		if !done[branch] {
-			done[branch] = true
-			p.passToAll(branch, p.leavingBy(branch))
-		}
+		p.passToAll(branch, p.leavingBy(branch))
 	}
 }
 
@@ -158,7 +145,7 @@ func (p *promotion) passDefinitions() {
 const mostSplicedSuccessors = 16
 
 func (p *promotion) leavingBy(branch *ir.Op) *ir.Value {
-	return p.current(p.leaving(p.siteOver(branch.Block())))
+	return p.current(p.sites[p.siteOver(branch.Block())].leaving)
 }
 
 // passToAll passes a value along each of a branch's edges whose block has gained an argument.

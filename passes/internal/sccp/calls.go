@@ -62,8 +62,8 @@ func (a *analysis) openMentioned(module *ir.Op) {
 func (a *analysis) calleeOf(function *ir.Op) *callee {
 	if a.callees[function] == nil {
 		// An attribute such as llvm.byval makes an argument differ from what was passed.
-		a.callees[function] = &callee{function: function, closed: isPrivate(function) &&
-			function.Attr("arg_attrs") == nil}
+		closed := isPrivate(function) && function.Attr("arg_attrs") == nil
+		a.callees[function] = &callee{function: function, closed: closed}
 	}
 	return a.callees[function]
 }

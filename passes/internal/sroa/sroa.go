@@ -88,9 +88,8 @@ func plan(allocation *ir.Op) (*split, *slot.Obstacle) {
 			return nil, obstacle
 		}
 	}
-	for len(s.confined) > 0 {
+	for ; len(s.confined) > 0; s.confined = s.confined[1:] {
 		next := s.confined[0]
-		s.confined = s.confined[1:]
 		for use := range next.ptr.Uses() {
 			if obstacle := s.admitWithin(use, next.size); obstacle != nil {
 				return nil, obstacle
@@ -100,35 +99,34 @@ func plan(allocation *ir.Op) (*split, *slot.Obstacle) {
 	return s, nil
 }
 
+// admit takes in a use of the whole slot.
 func (s *split) admit(use *ir.Use) *slot.Obstacle {
 	accessor := slot.PartAccessors.Of(use.Owner().Def())
 	if accessor == nil || accessor.Parts == nil {
 		return s.others.Add(use.Owner())
 	}
-	if objection := accessor.Parts(use, s.whole, s); objection != "" {
-		return s.removeInstead(use.Owner(), objection)
+	objection := accessor.Parts(use, s.whole, s)
+	if objection == "" {
+		s.accessors = append(s.accessors, use.Owner())
 	}
-	s.accessors = append(s.accessors, use.Owner())
-	return nil
+	return s.weigh(use.Owner(), objection)
 }
 
+// admitWithin takes in a use of a confined pointer.
 func (s *split) admitWithin(use *ir.Use, size int64) *slot.Obstacle {
 	accessor := slot.PartAccessors.Of(use.Owner().Def())
 	if accessor == nil || accessor.Within == nil {
 		return s.others.Add(use.Owner())
 	}
-	if objection := accessor.Within(use, size, s); objection != "" {
-		return s.removeInstead(use.Owner(), objection)
-	}
-	return nil
+	return s.weigh(use.Owner(), accessor.Within(use, size, s))
 }
 
-// removeInstead overrules an op's objection if the op can go altogether.
-func (s *split) removeInstead(op *ir.Op, objection string) *slot.Obstacle {
-	if s.others.Add(op) != nil {
-		return &slot.Obstacle{Op: op, Objection: objection}
+// weigh returns an op's objection, if it has one and cannot go altogether.
+func (s *split) weigh(op *ir.Op, objection string) *slot.Obstacle {
+	if objection == "" || s.others.Add(op) == nil {
+		return nil
 	}
-	return nil
+	return &slot.Obstacle{Op: op, Objection: objection}
 }
 
 // apply splits the slot, and returns the new allocations that may have parts of their own.

@@ -8,6 +8,7 @@ import (
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
+	"github.com/irexplorer/irexplorer/passes/internal/hoist"
 )
 
 // A behaviour runs a transform op, and returns a payload for each result. After a silenceable failure, results that it
@@ -59,8 +60,8 @@ func behaviours() map[string]behaviour {
 		"apply_cse":                         rewriting(anyOp, (*state).applyCSE),
 		"apply_dce":                         rewriting(anyOp, (*state).applyDCE),
 		"apply_patterns":                    rewriting(anyOp, (*state).applyPatterns),
-		"apply_licm":                        rewriting(anyLoop, (*state).applyLICM),
-		"loop.hoist_loop_invariant_subsets": rewriting(anyLoop, (*state).hoistSubsets),
+		"apply_licm":                        hoisting(hoist.FromLoop),
+		"loop.hoist_loop_invariant_subsets": hoisting(hoist.SubsetsFromLoop),
 		"loop.unroll":                       rewriting(countedLoop, (*state).unroll),
 		"apply_registered_pass":             (*state).applyPass,
 	}
@@ -70,6 +71,9 @@ func behaviours() map[string]behaviour {
 type failure struct{ *ir.Diagnostic }
 
 func silenceable(d *ir.Diagnostic) error { return failure{d} }
+
+// failf returns a silenceable failure of op.
+func failf(op *ir.Op, format string, args ...any) error { return failure{op.Errorf(format, args...)} }
 
 // atTarget returns an error at a transform op, with a note at the op that it works on.
 func atTarget(op, target *ir.Op, format string, args ...any) *ir.Diagnostic {

@@ -14,29 +14,28 @@ type invalidation struct {
 	notes []*ir.Diagnostic
 }
 
-// checkUse returns an error if an operand of op is a handle that was invalidated.
-func (s *state) checkUse(op *ir.Op, i int) error {
-	h := s.handles[op.Operand(i)]
-	if h == nil {
-		return op.Errorf("uses %v, which no transform op has defined", op.Operand(i))
+// checkUses returns an error if one of op's operands, from a position on, is a handle that was invalidated.
+func (s *state) checkUses(op *ir.Op, from int) error {
+	for _, v := range op.Operands()[from:] {
+		switch h := s.handles[v]; {
+		case h == nil:
+			return op.Errorf("uses %v, which no transform op has defined", v)
+		case h.invalid != nil:
+			consumer, operand := h.invalid.by.op, h.invalid.operand
+			d := op.Errorf("uses %v, a handle that was invalidated by '%s'", v, consumer.Name()).WithNote(consumer,
+				"this op consumed %v, its operand #%d, and so invalidated all handles into that payload",
+				consumer.Operand(operand), operand)
+			d.Notes = append(d.Notes, h.invalid.notes...)
+			return d
+		}
 	}
-	if h.invalid == nil {
-		return nil
-	}
-	consumer := h.invalid.by.op
-	d := op.Errorf("uses %v, a handle that was invalidated by '%s'", h.value, consumer.Name()).
-		WithNote(consumer, "this op consumed %v, its operand #%d, and so invalidated all handles into that payload",
-			consumer.Operand(h.invalid.operand), h.invalid.operand)
-	d.Notes = append(d.Notes, h.invalid.notes...)
-	return d
+	return nil
 }
 
 // takeOperands checks that the running op may use its operands, and invalidates what it consumes.
 func (s *state) takeOperands(op *ir.Op) error {
-	for i := range op.NumOperands() {
-		if err := s.checkUse(op, i); err != nil {
-			return err
-		}
+	if err := s.checkUses(op, 0); err != nil {
+		return err
 	}
 	consumed := script.ConsumedOperands(op)
 	for _, i := range consumed {
@@ -46,10 +45,8 @@ func (s *state) takeOperands(op *ir.Op) error {
 	}
 	for _, i := range consumed {
 		s.consume(i)
-		for later := i + 1; later < op.NumOperands() && !script.Plays(op, script.RepeatsHandles); later++ {
-			if err := s.checkUse(op, later); err != nil {
-				return err
-			}
+		if err := s.checkUses(op, i+1); err != nil && !script.Plays(op, script.RepeatsHandles) {
+			return err
 		}
 	}
 	return nil

@@ -24,35 +24,25 @@ func policyOf(op *ir.Op) policy {
 
 // runBlock runs a block of the script on these arguments, and returns what its terminator yields.
 func (s *state) runBlock(b *ir.Block, args []payload, onFailure policy) ([]payload, error) {
-	leave, err := s.enter(b, args)
-	defer leave()
-	if err != nil {
+	defer s.leave()
+	if err := s.enter(b, args); err != nil {
 		return nil, err
 	}
-	if err := s.runOps(b, onFailure); err != nil {
-		return nil, err
-	}
-	return s.yielded(b)
+	return s.runOps(b, onFailure)
 }
 
-func (s *state) runOps(b *ir.Block, onFailure policy) error {
+func (s *state) runOps(b *ir.Block, onFailure policy) ([]payload, error) {
 	for op := b.First(); op != b.Last(); op = op.Next() {
 		err := s.apply(op)
 		if err != nil && !isDefinite(err) {
 			err = onFailure(err)
 		}
 		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *state) yielded(b *ir.Block) ([]payload, error) {
-	for i := range b.Last().NumOperands() {
-		if err := s.checkUse(b.Last(), i); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.checkUses(b.Last(), 0); err != nil {
+		return nil, err
 	}
 	return s.payloadsOf(b.Last().Operands()), nil
 }
@@ -117,8 +107,8 @@ func (s *state) foreach(op *ir.Op) ([]payload, error) {
 	rounds := len(targets[0])
 	for i, p := range targets {
 		if len(p) != rounds && op.Attr("with_zip_shortest") == nil {
-			return nil, silenceable(op.Errorf("needs handles of one length, but %v has %d and %v has %d", op.Operand(0),
-				rounds, op.Operand(i), len(p)))
+			return nil, failf(op, "needs handles of one length, but %v has %d and %v has %d", op.Operand(0),
+				rounds, op.Operand(i), len(p))
 		}
 		rounds = min(rounds, len(p))
 	}
@@ -150,7 +140,7 @@ func (s *state) alternatives(op *ir.Op) ([]payload, error) {
 			return nil, d.WithNote(scope, "this scope is not")
 		}
 	}
-	failed := silenceable(op.Errorf("has no alternative that succeeds"))
+	failed := failf(op, "has no alternative that succeeds")
 	for _, r := range op.Regions() {
 		backups, changes := lists.Map(scopes, backUp), s.tracker.changes
 		results, err := s.runBlock(r.Entry(), args, propagate)

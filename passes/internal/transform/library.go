@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/script"
@@ -120,27 +119,22 @@ func link(libraries []*ir.Op, dialects *ir.Registry) (*ir.Op, error) {
 
 // copyOf clones a library. Its values keep their names, made unique in each sequence as a snapshot needs them.
 func copyOf(library *ir.Op) *ir.Op {
-	clone := library.Clone(nil)
-	copies := slices.Collect(clone.Body().Ops())
-	for i, symbol := range slices.Collect(library.Body().Ops()) {
+	var copies ir.Mapping
+	clone := library.Clone(&copies)
+	for symbol := range library.Body().Ops() {
 		if !symbol.Is(dialect.NamedSequence) {
 			continue
 		}
-		taken, originals := map[string]bool{"": true}, valuesWithin(symbol)
-		for j, v := range valuesWithin(copies[i]) {
-			v.Name = originals[j].Name
-			for n := j; taken[v.Name] || strings.Contains(v.Name, "#"); n++ {
-				v.Name = fmt.Sprintf("handle%d", n)
+		taken := map[string]bool{"": true}
+		for op := range symbol.PreOrder() {
+			for _, v := range ownValues(op) {
+				name := v.Name
+				for n := len(taken) - 1; taken[name] || strings.Contains(name, "#"); n++ {
+					name = fmt.Sprintf("handle%d", n)
+				}
+				copies.Lookup(v).Name, taken[name] = name, true
 			}
-			taken[v.Name] = true
 		}
 	}
 	return clone
-}
-
-func valuesWithin(root *ir.Op) (values []*ir.Value) {
-	for op := range root.PreOrder() {
-		values = append(values, ownValues(op)...)
-	}
-	return values
 }

@@ -52,7 +52,7 @@ func (s *state) foreachMatch(op *ir.Op) ([]payload, error) {
 	var failed error
 	collect := func(err error) error {
 		if failed == nil {
-			failed = silenceable(op.Errorf("ran actions that failed"))
+			failed = failf(op, "ran actions that failed")
 		}
 		failed = joinFailures(failed, err)
 		return nil
@@ -103,8 +103,8 @@ func (s *state) collectMatching(op *ir.Op) ([]payload, error) {
 				return nil, err
 			}
 			if i := gather(results, matched, false); i >= 0 {
-				return nil, silenceable(op.Errorf("needs one entity for each result of a match, but result #%d has %d",
-					i, len(matched[i])))
+				return nil, failf(op, "needs one entity for each result of a match, but result #%d has %d",
+					i, len(matched[i]))
 			}
 		}
 	}
@@ -121,7 +121,7 @@ func matchEmpty(_ *state, op, target *ir.Op) ([]payload, error) {
 
 func matchName(_ *state, op, target *ir.Op) ([]payload, error) {
 	if names := op.Attr("op_names"); !listsName(names, target) {
-		return nil, silenceable(op.Errorf("expected one of %v, not '%s'", names, target.Name()))
+		return nil, failf(op, "expected one of %v, not '%s'", names, target.Name())
 	}
 	return nil, nil
 }
@@ -134,8 +134,7 @@ func listsName(names ir.Attr, op *ir.Op) bool {
 func (s *state) compareParams(op *ir.Op) ([]payload, error) {
 	params, references := s.payloadOf(op.Named("param")), s.payloadOf(op.Named("reference"))
 	if len(params) != len(references) {
-		return nil, silenceable(op.Errorf("compares lists of different lengths, %d and %d", len(params),
-			len(references)))
+		return nil, failf(op, "compares lists of different lengths, %d and %d", len(params), len(references))
 	}
 	for i := range params {
 		a, isInt := params[i].Param.(ir.IntAttr)
@@ -148,7 +147,7 @@ func (s *state) compareParams(op *ir.Op) ([]payload, error) {
 			relation := [...]string{
 				"equal to", "other than", "less than", "at most", "greater than", "at least",
 			}[predicate]
-			return nil, silenceable(op.Errorf("expected a parameter %s %v, but #%d is %v", relation, b, i, a))
+			return nil, failf(op, "expected a parameter %s %v, but #%d is %v", relation, b, i, a)
 		}
 	}
 	return nil, nil

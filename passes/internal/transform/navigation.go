@@ -142,8 +142,7 @@ func (s *state) split(op *ir.Op) ([]payload, error) {
 	mayFallShort := op.IntAttr("fail_on_payload_too_small") == 0 ||
 		len(whole) == 0 && op.IntAttr("pass_through_empty_handle") != 0
 	if len(whole) > n && op.Attr("overflow_result") == nil || len(whole) < n && !mayFallShort {
-		return nil, silenceable(op.Errorf("expected %v to point to %d entities, but it points to %d", op.Operand(0), n,
-			len(whole)))
+		return nil, failf(op, "expected %v to point to %d entities, but it points to %d", op.Operand(0), n, len(whole))
 	}
 	parts := make([]payload, n)
 	for i, e := range whole {

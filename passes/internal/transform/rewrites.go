@@ -10,7 +10,6 @@ import (
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
-	"github.com/irexplorer/irexplorer/passes/internal/hoist"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
 
@@ -32,7 +31,7 @@ func (s *state) annotate(op *ir.Op) ([]payload, error) {
 		values = s.payloadOf(param)
 	}
 	if len(values) != 1 && len(values) != len(targets) {
-		return nil, silenceable(op.Errorf("has %d values for %d ops", len(values), len(targets)))
+		return nil, failf(op, "has %d values for %d ops", len(values), len(targets))
 	}
 	name := op.StringAttr("name")
 	if name == "" {
@@ -93,14 +92,12 @@ func (s *state) verify(op, target *ir.Op) (payload, error) {
 	return nil, nil
 }
 
-func (s *state) applyLICM(_, loop *ir.Op) error {
-	hoist.FromLoop(s.rw, loop)
-	return nil
-}
-
-func (s *state) hoistSubsets(_, loop *ir.Op) error {
-	hoist.SubsetsFromLoop(s.rw, loop)
-	return nil
+// hoisting returns the behaviour of an op that hoists out of each of its loops.
+func hoisting(from func(*rewrite.Rewriter, *ir.Op)) behaviour {
+	return rewriting(anyLoop, func(s *state, _, loop *ir.Op) error {
+		from(s.rw, loop)
+		return nil
+	})
 }
 
 func (s *state) applyCSE(_, target *ir.Op) error {

@@ -152,22 +152,22 @@ func (s *state) hold(h *handle, e entity, times int) {
 }
 
 // enter starts a block of the script with these arguments. The caller defers leave, even if it fails.
-func (s *state) enter(b *ir.Block, args []payload) (leave func(), err error) {
-	f := &frame{}
-	s.frames = append(s.frames, f)
-	leave = func() {
-		for _, h := range f.handles {
-			for _, e := range s.tracker.current(h.payload) {
-				delete(s.holders[e], h)
-			}
-			s.handles[h.value] = h.shadows
-		}
-		s.frames = s.frames[:len(s.frames)-1]
-	}
+func (s *state) enter(b *ir.Block, args []payload) error {
+	s.frames = append(s.frames, &frame{})
 	if len(s.frames) > maxDepth {
-		return leave, b.Parent().Errorf("runs deeper within other sequences than the limit of %d", maxDepth)
+		return b.Parent().Errorf("runs deeper within other sequences than the limit of %d", maxDepth)
 	}
-	return leave, s.bind(b.Args(), args)
+	return s.bind(b.Args(), args)
+}
+
+func (s *state) leave() {
+	for _, h := range s.frames[len(s.frames)-1].handles {
+		for _, e := range s.tracker.current(h.payload) {
+			delete(s.holders[e], h)
+		}
+		s.handles[h.value] = h.shadows
+	}
+	s.frames = s.frames[:len(s.frames)-1]
 }
 
 // gather appends each of more to the result at its position. Unless flatten is set, each must be one entity; gather

@@ -85,21 +85,18 @@ func meetsConditions(op, candidate *ir.Op) bool {
 // matchStructured, if it suppresses a failure, still yields what was defined before that.
 func (s *state) matchStructured(op, target *ir.Op) ([]payload, error) {
 	if !isStructured(target) {
-		return nil, policyOf(op)(silenceable(op.Errorf("expected a structured linalg op, not '%s'", target.Name())))
+		return nil, policyOf(op)(failf(op, "expected a structured linalg op, not '%s'", target.Name()))
 	}
 	body := op.Body()
-	leave, err := s.enter(body, []payload{ofOps(target)})
-	defer leave()
-	if err == nil {
-		err = s.runOps(body, propagate)
-	}
-	if err == nil {
-		return s.yielded(body)
-	}
-	if isDefinite(err) || !dialect.Suppresses(op) {
+	defer s.leave()
+	if err := s.enter(body, []payload{ofOps(target)}); err != nil {
 		return nil, err
 	}
-	results := make([]payload, op.NumResults())
+	results, err := s.runOps(body, propagate)
+	if err == nil || isDefinite(err) || !dialect.Suppresses(op) {
+		return results, err
+	}
+	results = make([]payload, op.NumResults())
 	for i, v := range body.Last().Operands() {
 		if s.handles[v] != nil {
 			results[i] = s.payloadOf(v)
