@@ -104,16 +104,6 @@ func (x Float) FMA(y, z Float) Float {
 	return sum
 }
 
-// fuse returns x*y+z for finite numbers that fit a word, or false if float64 would round it twice.
-func fuse(x, y, z Float) (Float, bool) {
-	if x.format == F64 {
-		return FromFloat64(F64, math.FMA(x.Float64(), y.Float64(), z.Float64())), true
-	}
-	product, addend := float64(x.Float64()*y.Float64()), z.Float64()
-	sum := product + addend
-	return FromFloat64(x.format, sum), sum-product == addend && sum-addend == product
-}
-
 // Compare returns -1, 0 or 1 as x is below, equal to or above y. They are not
 // ordered if either is NaN.
 func (x Float) Compare(y Float) (order int, ordered bool) {

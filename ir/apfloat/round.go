@@ -1,9 +1,7 @@
 package apfloat
 
 import (
-	"math"
 	"math/big"
-	"math/bits"
 
 	"github.com/irexplorer/irexplorer/ir/apint"
 )
@@ -121,31 +119,6 @@ func (x Float) Convert(to Format, mode Rounding) (_ Float, exact bool) {
 		y, exact := to.round(x.rat(), x.IsNegative(), mode)
 		return y, exact && y.IsNegative() == x.IsNegative()
 	}
-}
-
-// fitsWord holds for the formats that are laid out as f64 is, and no wider.
-func (f Format) fitsWord() bool { return layouts[f].specials == ieee && layouts[f].width <= 64 }
-
-// convertInWord rounds a finite x to the nearest, without the cost of big numbers.
-func (x Float) convertInWord(to Format) (_ Float, exact bool) {
-	from, l := &layouts[x.format], &layouts[to]
-	significand := x.field(0, uint(from.fraction))
-	if x.IsNormal() {
-		significand |= 1 << from.fraction
-	}
-	if significand == 0 {
-		return to.zero(x.IsNegative()), true
-	}
-	unit := max(x.biasedExponent()-from.bias, x.format.MinExponent()) - from.fraction
-	exponent := max(unit+bits.Len64(significand)-1, to.MinExponent())
-	scaled := math.Ldexp(float64(significand), max(unit+l.fraction-exponent, -64))
-	rounded := math.RoundToEven(scaled)
-	// The leading one adds itself to the exponent field, and so does a carry from rounding up.
-	encoding := uint64(exponent-to.MinExponent())<<l.fraction + uint64(rounded)
-	if encoding>>l.fraction >= uint64(l.topExponent()) {
-		return inf(to, x.IsNegative()), false
-	}
-	return Float{low: encoding, format: to}.withSign(x.IsNegative()), rounded == scaled
 }
 
 // FromInt returns the value of the format that is nearest to v.
