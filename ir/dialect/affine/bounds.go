@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 )
@@ -131,11 +132,7 @@ func (a application) withResults(results []affine.Expr) application {
 }
 
 func (a application) simplifiedByRanges() application {
-	results := slices.Clone(a.Results())
-	for i, e := range results {
-		results[i] = a.withRanges(e)
-	}
-	return a.withResults(results)
+	return a.withResults(lists.Map(a.Results(), a.withRanges))
 }
 
 func (a application) withoutRepeats() application {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/apint"
@@ -33,9 +34,7 @@ func runTransfer(t transferOp) interp.Meaning {
 		for _, name := range t.maps {
 			a := application{Map: mapOf(op, name)}
 			args, a.operands, rest = append(args, m.Get(rest[0])), rest[1:][:a.NumInputs()], rest[1+a.NumInputs():]
-			for _, subscript := range a.in(m) {
-				args = append(args, interp.Index(subscript))
-			}
+			args = append(args, lists.Map(a.in(m), interp.Index)...)
 		}
 		return m.Event(op.Name(), append(args, m.All(rest)...))
 	}

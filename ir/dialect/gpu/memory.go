@@ -20,7 +20,6 @@ var (
 
 func registerMemory(d *ir.Dialect) {
 	d.Add(wait, asyncSyntax, rewrite.Patterns(dropEmptyWaits, simplifyWait))
-	dimOfAlloc.Root = memref.Dim
 	d.Add(alloc, asyncSyntax, asm.NamedResults("memref", "asyncToken"), rewrite.Patterns(dimOfAlloc))
 	d.Add(dealloc, asyncSyntax)
 	d.Add(async(&ir.OpDef{
@@ -112,7 +111,7 @@ var dealloc = async(&ir.OpDef{
 	Format:   "` ` `` $memref attr-dict `:` type($memref)",
 })
 
-var dimOfAlloc = rules.After(alloc).Pattern("SimplifyDimOfAllocOp",
+var dimOfAlloc = rules.After(alloc).On(memref.Dim).Pattern("SimplifyDimOfAllocOp",
 	"A size of a memref from gpu.alloc is the one that was asked for.",
 	func(rw *rewrite.Rewriter, op, maker *ir.Op) rewrite.Result {
 		dim, known := shapes.DimIndex(op)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/require"
 )
@@ -21,20 +22,10 @@ const (
 func registerModules(d *ir.Dialect) {
 	d.Add(Module)
 	d.Add(Func, asm.Custom(parseFunc, printFunc))
-	d.Add(&ir.OpDef{
-		Name:     "gpu.return",
-		Summary:  "Ends a gpu.func, and gives its results.",
-		Operands: []ir.ValueSpec{ir.Variadic("operands", ir.AnyType)},
-		Traits:   ir.Pure | ir.Terminator | ir.ReturnLike,
-		Parents:  []string{Func.Name},
-		Format:   "attr-dict ($operands^ `:` type($operands))?",
-		Verify: func(op *ir.Op) error {
-			if want := signatureOf(op.Parent()).Results; !slices.Equal(op.OperandTypes(), want) {
-				return fmt.Errorf("gives %v, but its function has the results %v", op.OperandTypes(), want)
-			}
-			return nil
-		},
-	})
+	verifyReturn := func(op *ir.Op) error {
+		return funclike.VerifyReturn(op, op.Parent(), signatureOf(op.Parent()).Results)
+	}
+	d.Add(control.Yield("gpu.return", "Ends a gpu.func, and gives its results.", verifyReturn, Func.Name))
 	d.Add(&ir.OpDef{
 		Name:    "gpu.binary",
 		Summary: "Holds a module that was compiled for some devices.",
@@ -67,9 +58,7 @@ var Module = &ir.OpDef{
 	Traits: ir.IsolatedFromAbove | ir.SymbolTable | ir.Symbol | ir.SingleBlock | ir.NoTerminator |
 		ir.GraphRegions,
 	Format: "$sym_name (`<` $offloadingHandler^ `>`)? ($targets^)? attr-dict-with-keyword $body",
-	Verify: func(op *ir.Op) error {
-		return require.That(op.Body().NumArgs() == 0, "cannot have block arguments")
-	},
+	Verify: require.NoArguments,
 }
 
 // Func is gpu.func. Its block has the function's arguments, and then its [Attributions].

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -75,12 +76,9 @@ var foldConstants = scalar.FoldConstantsUnless(func(op *ir.Op, in []ir.Attr, out
 	if len(in) == 0 {
 		return "the target decides its value"
 	}
-	narrowed := make([]ir.Attr, len(in))
-	for i, a := range in {
-		narrowed[i] = narrow(a)
-	}
 	// Where a division overflows, any result is right.
-	if other, fault := scalar.Eval(op, 0, narrowed); narrow(other) != narrow(out) && fault != scalar.DivisionOverflow {
+	other, fault := scalar.Eval(op, 0, lists.Map(in, narrow))
+	if narrow(other) != narrow(out) && fault != scalar.DivisionOverflow {
 		return "the result would be another where an index has 32 bits"
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	exprs "github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/affine"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
+	"github.com/irexplorer/irexplorer/ir/dialect/internal/rules"
 	"github.com/irexplorer/irexplorer/ir/dialect/tensor"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -56,29 +57,16 @@ func sum(rw *rewrite.Rewriter, terms ...mixed.Index) mixed.Index {
 	return mixed.Dynamic(affine.ComposedApply(rw, exprs.NewMap(0, len(values), total), values))
 }
 
-var elementOfFill = rewrite.Pattern{
-	Name:    "FoldFillWithTensorExtract",
-	Summary: "Any element of a filled tensor is the value that it was filled with.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		value := filling(op.Named("source"))
-		if value == nil {
-			return rw.Decline(notFilled, op.Named("source"))
-		}
-		return rw.Replace(op, value)
-	},
-}
+var ofFill = rules.Behind("a linalg.fill", filling)
 
-var transposeOfFill = rewrite.Pattern{
-	Name:    "FoldFillWithTranspose",
-	Summary: "A transpose of a filled tensor is a fill.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		value := filling(op.Named("inputs"))
-		if value == nil {
-			return rw.Decline(notFilled, op.Named("inputs"))
-		}
+var elementOfFill = ofFill.Pattern("FoldFillWithTensorExtract",
+	"Any element of a filled tensor is the value that it was filled with.",
+	func(rw *rewrite.Rewriter, op *ir.Op, value *ir.Value) rewrite.Result { return rw.Replace(op, value) })
+
+var transposeOfFill = ofFill.Pattern("FoldFillWithTranspose", "A transpose of a filled tensor is a fill.",
+	func(rw *rewrite.Rewriter, op *ir.Op, value *ir.Value) rewrite.Result {
 		return rw.Replace(op, spread(rw, fill, value, op.Named("outputs")))
-	},
-}
+	})
 
 var copyOfFill = rewrite.Pattern{
 	Name:    "FoldFillWithCopy",
@@ -96,37 +84,26 @@ var copyOfFill = rewrite.Pattern{
 	},
 }
 
-var packOfFill = rewrite.Pattern{
-	Name:    "FoldFillWithPack",
-	Summary: "A pack of a filled tensor is a fill, if it pads with the same value.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+var packOfFill = ofFill.Pattern("FoldFillWithPack",
+	"A pack of a filled tensor is a fill, if it pads with the same value.",
+	func(rw *rewrite.Rewriter, op *ir.Op, value *ir.Value) rewrite.Result {
 		t := tilingOf(op)
-		value := filling(t.plain)
 		switch {
-		case value == nil:
-			return rw.Decline(notFilled, t.plain)
 		case t.padding != nil && !sameScalar(t.padding, value):
 			return rw.Decline("it pads with %v, not with %v", t.padding, value)
 		case !t.packed.HasOneUse():
 			return rw.Decline("%v has other uses", t.packed)
 		}
 		return rw.Replace(op, spread(rw, fill, value, t.packed))
-	},
-}
+	})
 
-var reshapeOfFill = rewrite.Pattern{
-	Name:    "FoldFillWithTensorReshape",
-	Summary: "A reshape of a filled tensor is a fill of the reshaped output.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		filled := op.Operand(0)
-		if filling(filled) == nil {
-			return rw.Decline(notFilled, filled)
-		}
+var reshapeOfFill = ofFill.Pattern("FoldFillWithTensorReshape",
+	"A reshape of a filled tensor is a fill of the reshaped output.",
+	func(rw *rewrite.Rewriter, op *ir.Op, value *ir.Value) rewrite.Result {
 		reshape := op.State()
-		reshape.Operands[0] = filled.Op().Named("outputs")
-		return rw.Replace(op, spread(rw, fill, filling(filled), rw.Create(reshape).Result(0)))
-	},
-}
+		reshape.Operands[0] = op.Operand(0).Op().Named("outputs")
+		return rw.Replace(op, spread(rw, fill, value, rw.Create(reshape).Result(0)))
+	})
 
 var concatOfFills = rewrite.Pattern{
 	Name:    "FoldConcatsOfFill",
@@ -146,15 +123,9 @@ var concatOfFills = rewrite.Pattern{
 	},
 }
 
-var padOfFill = rewrite.Pattern{
-	Name:    "FoldFillWithPad",
-	Summary: "A filled tensor that is padded with the same value is a larger fill.",
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		source := op.Named("source")
-		value := filling(source)
-		if value == nil {
-			return rw.Decline(notFilled, source)
-		}
+var padOfFill = ofFill.Pattern("FoldFillWithPad",
+	"A filled tensor that is padded with the same value is a larger fill.",
+	func(rw *rewrite.Rewriter, op *ir.Op, value *ir.Value) rewrite.Result {
 		if !sameScalar(paddingOf(op), value) {
 			return rw.Decline("it does not just pad with %v", value)
 		}
@@ -163,15 +134,14 @@ var padOfFill = rewrite.Pattern{
 		for dim, size := range shapeOf(op.Result(0)) {
 			sizes[dim] = mixed.Number(size)
 			if size == ir.Dynamic {
-				sizes[dim] = sum(rw, sizeOf(rw, source, dim), low[dim], high[dim])
+				sizes[dim] = sum(rw, sizeOf(rw, op.Named("source"), dim), low[dim], high[dim])
 			}
 			if sizes[dim].Value == nil && sizes[dim].Static < 0 { // No type can hold it.
 				sizes[dim] = mixed.Dynamic(sizes[dim].Materialize(rw))
 			}
 		}
 		return rw.Replace(op, castTo(rw, spread(rw, fill, value, emptyLike(rw, op.Result(0), sizes)), op.Type()))
-	},
-}
+	})
 
 // areApart reports whether two slices are known to share no element.
 func areApart(a, b mixed.Slice) bool {

@@ -50,14 +50,6 @@ func (d intrinsics) add(
 	return defs
 }
 
-type family []*ir.OpDef
-
-func (f family) attach(attachment ir.Attachment) {
-	for _, def := range f {
-		def.Attach(attachment)
-	}
-}
-
 const (
 	signatureSyntax = " attr-dict `:` functional-type(operands, results)"
 	callSyntax      = "`(` operands `)`" + signatureSyntax

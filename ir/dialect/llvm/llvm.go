@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -39,32 +40,31 @@ var Dialect = sync.OnceValue(func() *ir.Dialect {
 func attachInterfaces() {
 	gepOp.Attach(ir.Views("base"))
 	freezeOp.Attach(ir.Implements(func(*ir.Op) ir.Arbitrary { return ir.Arbitrary{} }))
-	for _, def := range []*ir.OpDef{
+	family{
 		addOp, subOp, mulOp, andOp, orOp, xorOp, icmpOp, selectOp, sextOp, zextOp, truncOp, bitcastOp, ptrToIntOp,
-	} {
-		def.Attach(ir.PassesPoisonOn)
-	}
-	for _, def := range []*ir.OpDef{freezeOp, undefOp, zeroOp, addressOfOp} {
-		def.Attach(ir.Implements(func(*ir.Op) ir.PoisonFlow { return ir.PoisonFlow{} }))
+	}.attach(ir.PassesPoisonOn)
+	neverPoison := ir.Implements(func(*ir.Op) ir.PoisonFlow { return ir.PoisonFlow{} })
+	family{freezeOp, undefOp, zeroOp, addressOfOp}.attach(neverPoison)
+}
+
+// A family is some ops that get the same treatment.
+type family []*ir.OpDef
+
+func (f family) attach(attachment ir.Attachment) {
+	for _, def := range f {
+		def.Attach(attachment)
 	}
 }
 
 // values declares single operands or results of one kind, whose names have spaces between.
 func values(kind ir.TypeKind, names string) []ir.ValueSpec {
-	var specs []ir.ValueSpec
-	for name := range strings.FieldsSeq(names) {
-		specs = append(specs, ir.One(name, kind))
-	}
-	return specs
+	return lists.Map(strings.Fields(names), func(name string) ir.ValueSpec { return ir.One(name, kind) })
 }
 
 // required declares attributes of one kind.
 func required(kind ir.AttrKind, names string) []ir.AttrSpec {
-	var specs []ir.AttrSpec
-	for name := range strings.FieldsSeq(names) {
-		specs = append(specs, ir.AttrSpec{Name: name, Kind: kind})
-	}
-	return specs
+	declare := func(name string) ir.AttrSpec { return ir.AttrSpec{Name: name, Kind: kind} }
+	return lists.Map(strings.Fields(names), declare)
 }
 
 func optional(kind ir.AttrKind, names string) []ir.AttrSpec {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apint"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
@@ -129,11 +130,7 @@ func isOfClass(_ *interp.Machine, op *ir.Op, in []interp.Value) interp.Value {
 
 func ofIntegers(compute func(x []apint.Int) apint.Int) formula {
 	return func(_ *interp.Machine, _ *ir.Op, in []interp.Value) interp.Value {
-		x := make([]apint.Int, len(in))
-		for i, v := range in {
-			x[i] = scalar.Int(v)
-		}
-		return intAttr(compute(x))
+		return intAttr(compute(lists.Map(in, scalar.Int)))
 	}
 }
 

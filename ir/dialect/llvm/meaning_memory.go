@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/datalayout"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/funclike"
@@ -69,10 +70,7 @@ func encodingOf(m *interp.Machine, l datalayout.Layout, t ir.Type) *interp.Encod
 	e := &interp.Encoding{Type: t, Size: footprint.Size(), Stride: footprint.Stride(), BigEndian: l.BigEndian()}
 	if record, ok := t.(*structType); ok {
 		places, _, _ := record.arrange(l)
-		fields := make([]*interp.Encoding, len(places))
-		for i := range fields {
-			fields[i] = encodingOf(m, l, record.fields[i])
-		}
+		fields := lists.Map(record.fields, func(t ir.Type) *interp.Encoding { return encodingOf(m, l, t) })
 		e.Shape = []int64{int64(len(fields))}
 		e.Member = func(i int64) (int64, *interp.Encoding) { return places[i].offset, fields[i] }
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/suggest"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -151,10 +152,7 @@ func (s *shape) parseByName(p *asm.Parser, values []ir.Attr) {
 		pos, name := p.Pos(), p.Keyword()
 		i := s.index(name)
 		if i < 0 {
-			var names []string
-			for _, f := range s.fields {
-				names = append(names, f.name)
-			}
+			names := lists.Map(s.fields, func(f field) string { return f.name })
 			p.FailAt(pos, "#llvm.%s has no field '%s'%s", s.mnemonic, name, suggest.Hint(name, names))
 		}
 		if values[i] != nil {

@@ -46,12 +46,10 @@ func attachPromotion() {
 			return p.convert(value, s.Type)
 		},
 	}))
-	for _, def := range []*ir.OpDef{memsetOp, memsetInlineOp} {
-		def.Attach(slot.Accessors.Attach(&slot.Accessor{Access: fillAccess, Stored: filledValue}))
-	}
-	for _, def := range []*ir.OpDef{memcpyOp, memcpyInlineOp, memmoveOp} {
-		def.Attach(slot.Accessors.Attach(&slot.Accessor{Access: copyAccess, Stored: copyIn, Forward: copyOut}))
-	}
+	family{memsetOp, memsetInlineOp}.attach(
+		slot.Accessors.Attach(&slot.Accessor{Access: fillAccess, Stored: filledValue}))
+	family{memcpyOp, memcpyInlineOp, memmoveOp}.attach(
+		slot.Accessors.Attach(&slot.Accessor{Access: copyAccess, Stored: copyIn, Forward: copyOut}))
 
 	bitcastOp.Attach(removable)
 	addrSpaceCastOp.Attach(removable)

@@ -22,9 +22,7 @@ func attachSplitting() {
 		},
 	}))
 	attach := func(accessor slot.PartAccessor, defs ...*ir.OpDef) {
-		for _, def := range defs {
-			def.Attach(slot.PartAccessors.Attach(&accessor))
-		}
+		family(defs).attach(slot.PartAccessors.Attach(&accessor))
 	}
 	attach(slot.PartAccessor{Parts: firstMember, Rewire: rewireToFirst, Within: accessWithin}, loadOp, storeOp)
 	attach(slot.PartAccessor{Parts: addressedMember, Rewire: rewireAddress, Within: addressWithin}, gepOp)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
 	"github.com/irexplorer/irexplorer/ir/apint"
@@ -99,11 +100,7 @@ func integerPower(op *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
 
 func floats(compute func(x []apfloat.Float) apfloat.Float) scalar.Func {
 	return func(_ *ir.Op, in []ir.Attr) (ir.Attr, *scalar.Fault) {
-		x := make([]apfloat.Float, len(in))
-		for i, a := range in {
-			x[i] = scalar.Float(a)
-		}
-		return ir.FloatAttr{Value: compute(x)}, nil
+		return ir.FloatAttr{Value: compute(lists.Map(in, scalar.Float))}, nil
 	}
 }
 

@@ -3,6 +3,7 @@ package memref
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
@@ -150,11 +151,8 @@ func runUpdate(update func(m *interp.Machine, op *ir.Op, old interp.Value) inter
 
 func runMetadata(m *interp.Machine, op *ir.Op) interp.Value {
 	r := m.MemRef(op.Operand(0))
-	results := []interp.Value{&interp.MemRef{Data: r.Data, Elem: r.Elem}}
-	for _, n := range slices.Concat([]int64{r.Offset}, r.Sizes, r.Strides) {
-		results = append(results, interp.Index(n))
-	}
-	return interp.Results(results...)
+	numbers := lists.Map(slices.Concat([]int64{r.Offset}, r.Sizes, r.Strides), interp.Index)
+	return interp.Results(append([]interp.Value{&interp.MemRef{Data: r.Data, Elem: r.Elem}}, numbers...)...)
 }
 
 // viewing is the meaning of an op that changes a copy of its source's view, which must then fit the result's type.

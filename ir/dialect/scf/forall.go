@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
@@ -133,10 +134,7 @@ func dimensionsOf(op *ir.Op) []dimension {
 func setDimensions(rw *rewrite.Rewriter, op *ir.Op, dims []dimension) {
 	rw.Modify(op, func() {
 		for i, names := range forallControls {
-			list := make(mixed.List, len(dims))
-			for j, d := range dims {
-				list[j] = d[i]
-			}
+			var list mixed.List = lists.Map(dims, func(d dimension) mixed.Index { return d[i] })
 			list.Store(op, names.dynamic, names.static)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/control"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
@@ -189,10 +190,7 @@ var mergeNestedGrids = rewrite.Pattern{
 				op.SetGroup(name, append(op.Group(name), inner.Group(name)...)...)
 			}
 		})
-		var args []*ir.Value
-		for _, arg := range inner.Body().Args() {
-			args = append(args, rw.AddArg(body, arg.Type(), arg.Loc()))
-		}
-		return control.ReplaceByRegion(rw, inner, inner.Region(0), args...)
+		addArg := func(like *ir.Value) *ir.Value { return rw.AddArg(body, like.Type(), like.Loc()) }
+		return control.ReplaceByRegion(rw, inner, inner.Region(0), lists.Map(inner.Body().Args(), addArg)...)
 	},
 }

@@ -3,6 +3,7 @@ package tensor
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/shapes"
@@ -46,11 +47,8 @@ func defineMeanings(d *ir.Dialect) {
 		"collapse_shape": reshaping(func(_ *interp.Machine, op *ir.Op, shape []int64) []int64 {
 			return shapes.CollapsedIn(op, shape)
 		}),
-		"reshape": reshaping(func(m *interp.Machine, op *ir.Op, _ []int64) (shape []int64) {
-			for _, size := range m.Array(op.Named("shape")).Elems {
-				shape = append(shape, m.Number(size))
-			}
-			return shape
+		"reshape": reshaping(func(m *interp.Machine, op *ir.Op, _ []int64) []int64 {
+			return lists.Map(m.Array(op.Named("shape")).Elems, m.Number)
 		}),
 	})
 }
@@ -61,11 +59,7 @@ func filled(m *interp.Machine, op *ir.Op, element interp.Value) interp.Value {
 
 // computed returns the element that op's region gives for a position.
 func computed(m *interp.Machine, op *ir.Op, at []int64) interp.Value {
-	args := make([]interp.Value, len(at))
-	for i, n := range at {
-		args[i] = interp.Index(n)
-	}
-	return m.Enter(op.Region(0), args...)[0]
+	return m.Enter(op.Region(0), lists.Map(at, interp.Index)...)[0]
 }
 
 // reshaping is the meaning of an op that gives the elements of its source another shape.

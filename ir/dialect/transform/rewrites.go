@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -138,10 +139,7 @@ func printOptionValue(p *asm.Printer, op *ir.Op, value ir.Attr) {
 
 // verifyOptions checks that the options use each parameter exactly once.
 func verifyOptions(op *ir.Op) error {
-	var pending []ir.Attr
-	for _, option := range op.Attr("options").(*ir.DictAttr).Entries {
-		pending = append(pending, option.Value)
-	}
+	pending := lists.Map(op.Attr("options").(*ir.DictAttr).Entries, func(a ir.NamedAttr) ir.Attr { return a.Value })
 	used := make([]bool, op.NumOperands()-1)
 	for i := 0; i < len(pending); i++ {
 		switch value := pending[i].(type) {

@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/apfloat"
@@ -25,11 +26,7 @@ type terms struct {
 }
 
 func termsFrom(acc *interp.Array) terms {
-	t := terms{acc, make([][]interp.Value, len(acc.Elems))}
-	for i, start := range acc.Elems {
-		t.lists[i] = []interp.Value{start}
-	}
-	return t
+	return terms{acc, lists.Map(acc.Elems, func(start interp.Value) []interp.Value { return []interp.Value{start} })}
 }
 
 func (t terms) add(at []int64, term interp.Value) {
@@ -38,11 +35,9 @@ func (t terms) add(at []int64, term interp.Value) {
 }
 
 func (t terms) reduce(m *interp.Machine, op *ir.Op) interp.Value {
-	totals, kind := make([]interp.Value, len(t.lists)), reductionOf(op)
-	for i, list := range t.lists {
-		totals[i] = access.Reduce(m, kind, list)
-	}
-	return valueOf(op.Type(), totals)
+	kind := reductionOf(op)
+	total := func(numbers []interp.Value) interp.Value { return access.Reduce(m, kind, numbers) }
+	return valueOf(op.Type(), lists.Map(t.lists, total))
 }
 
 func runReduction(m *interp.Machine, op *ir.Op) interp.Value {

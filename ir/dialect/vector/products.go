@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -83,11 +84,8 @@ func resultMask(op *ir.Op) ir.Type { return maskFor(op.Type()) }
 
 // indexingMapsOf returns the maps from the iterators of a vector.contract to its left, right and accumulator operands.
 func indexingMapsOf(op *ir.Op) []affine.Map {
-	var maps []affine.Map
-	for _, m := range op.Attr("indexing_maps").(*ir.ArrayAttr).Elems {
-		maps = append(maps, m.(ir.MapAttr).Map)
-	}
-	return maps
+	maps := op.Attr("indexing_maps").(*ir.ArrayAttr).Elems
+	return lists.Map(maps, func(m ir.Attr) affine.Map { return m.(ir.MapAttr).Map })
 }
 
 func iteratorsOf(op *ir.Op) []ir.Attr { return op.Attr("iterator_types").(*ir.ArrayAttr).Elems }
@@ -143,10 +141,7 @@ func verifyContract(op *ir.Op) error {
 	if free := len(iterators) - contracted; free > 0 != isVector(op.Type()) {
 		return fmt.Errorf("leaves %d dimensions uncontracted, which does not fit the result type %v", free, op.Type())
 	}
-	var dims []dim
-	for _, iterator := range maps[2].Results() {
-		dims = append(dims, space[iterator.Position()])
-	}
+	dims := lists.Map(maps[2].Results(), func(iterator affine.Expr) dim { return space[iterator.Position()] })
 	return cmp.Or(sameElements(op, "lhs", "rhs"), require.Result(op, vectorOrScalar(dims, ir.ElemOf(op.Type()))),
 		verifyKind(op))
 }

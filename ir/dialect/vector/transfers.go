@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -101,31 +102,22 @@ func (t Transfer) Map() affine.Map { return t.Attr("permutation_map").(ir.MapAtt
 func (t Transfer) BaseDims() []int { return baseDims(t.Map()) }
 
 // InBounds reports, for each of [Transfer.BaseDims], whether the box is promised to lie within the base.
-func (t Transfer) InBounds() (flags []bool) {
-	for _, promise := range t.Attr("in_bounds").(*ir.ArrayAttr).Elems {
-		flags = append(flags, promise == ir.True)
-	}
-	return flags
+func (t Transfer) InBounds() []bool {
+	return lists.Map(t.Attr("in_bounds").(*ir.ArrayAttr).Elems, func(a ir.Attr) bool { return a == ir.True })
 }
 
 func baseDims(m affine.Map) []int {
-	dims := make([]int, m.NumResults())
-	for i := range dims {
-		dims[i] = Broadcasted
-		if m.Result(i).Kind() == affine.KindDim {
-			dims[i] = m.Result(i).Position()
+	return lists.Map(m.Results(), func(e affine.Expr) int {
+		if e.Kind() != affine.KindDim {
+			return Broadcasted
 		}
-	}
-	return dims
+		return e.Position()
+	})
 }
 
 // InBoundsAttr returns the attribute "in_bounds" of a transfer.
 func InBoundsAttr(flags []bool) ir.NamedAttr {
-	promises := make([]ir.Attr, len(flags))
-	for i, flag := range flags {
-		promises[i] = ir.Bool(flag)
-	}
-	return ir.Named("in_bounds", ir.Array(promises...))
+	return ir.Named("in_bounds", ir.Array(lists.Map(flags, ir.Bool)...))
 }
 
 // transferMaskType returns the type of the mask for a transfer of t by a permutation map: the dimensions of t that are

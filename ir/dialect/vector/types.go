@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -85,9 +86,5 @@ func isPermutation(order []int64) bool { return countsUp(slices.Sorted(slices.Va
 
 // permuted returns the list whose item i is items[order[i]].
 func permuted[T any](items []T, order []int64) []T {
-	result := make([]T, len(order))
-	for i, from := range order {
-		result[i] = items[from]
-	}
-	return result
+	return lists.Map(order, func(from int64) T { return items[from] })
 }

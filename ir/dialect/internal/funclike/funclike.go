@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -80,15 +81,11 @@ func ParseSignature(p *asm.OpParser, allowVariadic bool) Signature {
 }
 
 // Dictionaries returns the attributes of some arguments or results as an array, or nil if none has any.
-func Dictionaries(lists [][]ir.NamedAttr) ir.Attr {
-	if !slices.ContainsFunc(lists, func(list []ir.NamedAttr) bool { return len(list) > 0 }) {
+func Dictionaries(attrs [][]ir.NamedAttr) ir.Attr {
+	if !slices.ContainsFunc(attrs, func(own []ir.NamedAttr) bool { return len(own) > 0 }) {
 		return nil
 	}
-	dicts := make([]ir.Attr, len(lists))
-	for i, list := range lists {
-		dicts[i] = ir.Dict(list...)
-	}
-	return ir.Array(dicts...)
+	return ir.Array(lists.Map(attrs, func(own []ir.NamedAttr) ir.Attr { return ir.Dict(own...) })...)
 }
 
 // AttrsAt returns the dictionary of one argument or result, from [ArgAttrs] or [ResultAttrs], or nil.

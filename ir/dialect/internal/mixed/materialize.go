@@ -1,6 +1,7 @@
 package mixed
 
 import (
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/arith"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -23,13 +24,7 @@ func (x Index) Folded() rewrite.Folded {
 }
 
 // OfValues returns a list of values.
-func OfValues(values []*ir.Value) List {
-	list := make(List, len(values))
-	for i, v := range values {
-		list[i] = Dynamic(v)
-	}
-	return list
-}
+func OfValues(values []*ir.Value) List { return lists.Map(values, Dynamic) }
 
 // Store puts the list in an op's operand group and attribute.
 func (l List) Store(op *ir.Op, group, attr string) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -61,13 +62,7 @@ func Join(static []int64, values []*ir.Value) List {
 func Of(op *ir.Op, group, attr string) List { return Join(op.IntsAttr(attr), op.Group(group)) }
 
 // Statics returns the numbers, with [ir.Dynamic] for each value.
-func (l List) Statics() []int64 {
-	static := make([]int64, len(l))
-	for i, x := range l {
-		static[i] = x.Static
-	}
-	return static
-}
+func (l List) Statics() []int64 { return lists.Map(l, func(x Index) int64 { return x.Static }) }
 
 // Values returns the entries that are values.
 func (l List) Values() []*ir.Value {

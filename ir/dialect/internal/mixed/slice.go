@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -122,18 +123,14 @@ func (s Slice) Within(shape []int64) error {
 // Subset describes the slice of a tensor. Inserted is nil if it is extracted.
 func (s Slice) Subset(tensor, inserted *ir.Use) ir.Subset {
 	return ir.Subset{
-		Tensor: tensor, Inserted: inserted, Offsets: s.Offsets.sums(), Sizes: s.Sizes.sums(), Strides: s.Strides.sums(),
+		Tensor: tensor, Inserted: inserted, Offsets: lists.Map(s.Offsets, Index.sum),
+		Sizes: lists.Map(s.Sizes, Index.sum), Strides: lists.Map(s.Strides, Index.sum),
 	}
 }
 
-func (l List) sums() []ir.Sum {
-	sums := make([]ir.Sum, len(l))
-	for i, x := range l {
-		if x.Value == nil {
-			sums[i].Plus = x.Static
-		} else {
-			sums[i] = ir.SumOf(x.Value)
-		}
+func (x Index) sum() ir.Sum {
+	if x.Value == nil {
+		return ir.Sum{Plus: x.Static}
 	}
-	return sums
+	return ir.SumOf(x.Value)
 }

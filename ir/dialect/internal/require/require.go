@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -48,10 +49,7 @@ func NoArguments(op *ir.Op) error {
 func Symbol(from *ir.Op, ref ir.Attr, kinds ...*ir.OpDef) (*ir.Op, error) {
 	target := ir.LookupSymbol(from, ref.(ir.SymbolRef))
 	if !slices.ContainsFunc(kinds, target.Is) {
-		names := make([]string, len(kinds))
-		for i, def := range kinds {
-			names[i] = def.Name
-		}
+		names := lists.Map(kinds, (*ir.OpDef).String)
 		return nil, fmt.Errorf("refers to %v, which is no %s in this module", ref, strings.Join(names, " or "))
 	}
 	return target, nil

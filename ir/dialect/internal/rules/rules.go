@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -22,10 +23,7 @@ type Source[T comparable] struct {
 
 // After finds the op that made the first operand, if it is of one of these kinds.
 func After(kinds ...*ir.OpDef) Source[*ir.Op] {
-	names := make([]string, len(kinds))
-	for i, def := range kinds {
-		names[i] = def.Name
-	}
+	names := lists.Map(kinds, (*ir.OpDef).String)
 	find := func(_ *ir.Op, v *ir.Value) *ir.Op {
 		if maker := v.Op(); maker != nil && slices.Contains(kinds, maker.Def()) {
 			return maker
@@ -155,9 +153,5 @@ func ReadInstead(f *rewrite.Folding, op *ir.Op, source *ir.Value) rewrite.Result
 
 // Values folds each result to a value that exists.
 func Values(f *rewrite.Folding, values []*ir.Value) rewrite.Result {
-	results := make([]rewrite.Folded, len(values))
-	for i, v := range values {
-		results[i].Value = v
-	}
-	return f.Results(results...)
+	return f.Results(lists.Map(values, func(v *ir.Value) rewrite.Folded { return rewrite.Folded{Value: v} })...)
 }

@@ -3,6 +3,7 @@ package shapes
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -39,9 +40,6 @@ func ExpandedIn(m *interp.Machine, op *ir.Op, collapsed []int64) []int64 {
 }
 
 // CollapsedIn returns the shape that the groups of op make of another in a run.
-func CollapsedIn(op *ir.Op, expanded []int64) (shape []int64) {
-	for _, group := range GroupsOf(op) {
-		shape = append(shape, interp.Count(expanded[group[0]:][:len(group)]))
-	}
-	return shape
+func CollapsedIn(op *ir.Op, expanded []int64) []int64 {
+	return lists.Map(GroupsOf(op), func(group []int64) int64 { return interp.Count(expanded[group[0]:][:len(group)]) })
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/mixed"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
@@ -17,19 +18,12 @@ const groupsAttr = "reassociation"
 
 // GroupsOf returns the groups of an expand_shape or collapse_shape.
 func GroupsOf(op *ir.Op) Groups {
-	var groups Groups
-	for _, group := range op.Attr(groupsAttr).(*ir.ArrayAttr).Elems {
-		groups = append(groups, ir.IntsOf(group))
-	}
-	return groups
+	return lists.Map(op.Attr(groupsAttr).(*ir.ArrayAttr).Elems, ir.IntsOf)
 }
 
 // Attr returns the groups as an op keeps them.
 func (g Groups) Attr() ir.NamedAttr {
-	attrs := make([]ir.Attr, len(g))
-	for i, group := range g {
-		attrs[i] = ir.IntArray(ir.I64, group)
-	}
+	attrs := lists.Map(g, func(group []int64) ir.Attr { return ir.IntArray(ir.I64, group) })
 	return ir.Named(groupsAttr, ir.Array(attrs...))
 }
 
