@@ -47,7 +47,10 @@ func applyToShares(r region, result int, op *ir.Op) rewrite.Result {
 		}
 		return t
 	}
-	operands := lists.Map(op.Operands(), func(v *ir.Value) share { return share{v, perLane(v.Type())} })
+	operands := copies(op.Operands()...)
+	for i := range operands {
+		operands[i].typ = perLane(operands[i].typ)
+	}
 	types, which := lists.Map(op.ResultTypes(), perLane), r.yield().Operand(result).Index()
 	return r.sink(result, operands, func(shares []*ir.Value) *ir.Value {
 		return r.rw.Create(&ir.State{Def: op.Def(), Operands: shares, Types: types, Attrs: op.Attrs()}).Result(which)

@@ -24,7 +24,11 @@ type share struct {
 
 // copies returns the shares that give every lane the whole of each value.
 func copies(values ...*ir.Value) []share {
-	return lists.Map(values, func(v *ir.Value) share { return share{v, v.Type()} })
+	shares := make([]share, 0, fewResults)
+	for _, v := range values {
+		shares = append(shares, share{v, v.Type()})
+	}
+	return shares
 }
 
 func (r region) decline(format string, args ...any) rewrite.Result {
