@@ -275,6 +275,16 @@ func TestLargeConstantsAreReportedOnce(t *testing.T) {
 	}
 }
 
+func TestASnapshotParsesWhereTheCompilersOwnTextDoesNot(t *testing.T) {
+	opt := testcompiler.MLIROpt(t)
+	r := recordPipeline(t, opt, `func.func @f(%x: i32) -> i32 {
+  vector.print punctuation <newline>
+  %twice = arith.addi %x, %x : i32
+  return %twice : i32
+}`, "cse")
+	r.has("the snapshot, read again", compile(t, opt, r.Text(1)), "vector.print\n")
+}
+
 func TestOpsKnowTheirInputLines(t *testing.T) {
 	opt := testcompiler.MLIROpt(t)
 	for name, source := range map[string]string{
