@@ -66,7 +66,7 @@ func (a *Aliases) isNewTo(v, other *Value) bool {
 	if !IsAllocation(v) {
 		return false
 	}
-	return IsAllocation(other) || IsParameter(other) || Declares[GlobalAddress](other.op) || a.isPrivate(v)
+	return IsAllocation(other) || IsParameter(other) || Declares[GlobalAddress](other.op) || a.IsPrivate(v)
 }
 
 // MayTouch reports whether op itself, without the ops that it holds, may have one of these effects on the memory that
@@ -74,21 +74,21 @@ func (a *Aliases) isNewTo(v, other *Value) bool {
 func (a *Aliases) MayTouch(op *Op, kinds EffectKind, v *Value) bool {
 	effects, known := OwnEffects(op)
 	if !known {
-		return !a.isPrivate(Origin(v))
+		return !a.IsPrivate(Origin(v))
 	}
 	return slices.ContainsFunc(effects, func(e Effect) bool {
 		switch {
 		case e.Kind&kinds == 0 || e.External:
 			return false
 		case e.On == nil:
-			return !a.isPrivate(Origin(v))
+			return !a.IsPrivate(Origin(v))
 		}
 		return a.MayAlias(e.On, v)
 	})
 }
 
-// isPrivate reports whether v is an allocation that is reached only through itself and its views.
-func (a *Aliases) isPrivate(v *Value) bool {
+// IsPrivate reports whether v is an allocation that is reached only through itself and its views.
+func (a *Aliases) IsPrivate(v *Value) bool {
 	if !IsAllocation(v) {
 		return false
 	}

@@ -76,6 +76,9 @@ var largeShapes = map[string]string{
 		affine.for %i = 0 to 2 { «affine.store %x, %m#[] : memref<i32>» }
 		affine.for %i = 0 to 2 { «%l# = affine.load %m#[] : memref<i32>» }
 		%r = memref.load %m7[] : memref<i32>  return %r : i32`,
+	"loops-over-their-own-buffers": `«%m# = memref.alloc() : memref<i32>
+		affine.for %i = 0 to 2 { %l = affine.load %m#[] : memref<i32> }  memref.dealloc %m# : memref<i32>»
+		return %x : i32`,
 	"loops-over-one-buffer": `%m = memref.alloc() : memref<i32>  memref.store %x, %m[] : memref<i32>
 		«affine.for %i = 0 to 2 { %l = affine.load %m[] : memref<i32> }» return %x : i32`,
 }

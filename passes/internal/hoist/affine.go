@@ -83,7 +83,7 @@ func (m *motion) checkAlone(access *ir.Op, own ir.Effect) rewrite.Result {
 	const reason = "%v in the loop may touch %v too"
 	// mlir-opt sees a conflict only with an op that is given the very same value.
 	var unseen *ir.Op
-	for _, other := range m.rivals(m.Bodies[0], conflicts, own.On) {
+	for _, other := range m.rivals(m.loop.Body(), conflicts, own.On) {
 		switch {
 		case other == access || !m.loop.Contains(other):
 		case slices.Contains(other.Operands(), own.On):
