@@ -3,7 +3,7 @@ package snapshots
 import (
 	"fmt"
 
-	"github.com/irexplorer/irexplorer/snapshots/internal/align"
+	"github.com/irexplorer/irexplorer/internal/align"
 )
 
 // RowKind tells what a diff did to a row.

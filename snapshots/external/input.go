@@ -3,8 +3,8 @@ package external
 import (
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/align"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/internal/align"
 	"github.com/irexplorer/irexplorer/snapshots/internal/infer"
 	"github.com/irexplorer/irexplorer/snapshots/internal/mirror"
 )

@@ -1,5 +1,5 @@
 import { report } from "./dom";
-import { post, request, root } from "./http";
+import { api, get, post, root } from "./http";
 
 /** Decodes as the byte-order mark says, if there is one. PowerShell writes UTF-16. */
 function decode(bytes: Uint8Array): string {
@@ -33,15 +33,10 @@ async function sessionOf(file: File, settings: Settings): Promise<string> {
   const content = await contentOf(file);
   if (content) {
     const input = { ...content, ...settings(content), name: file.name };
-    return (await post<{ id: string }>(`${root}api/v1/sessions`, input)).id;
+    return (await post<{ id: string }>(`${api}/sessions`, input)).id;
   }
-  const response = await request(`${root}api/v1/traces?name=${encodeURIComponent(file.name)}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/octet-stream" },
-    body: file,
-  });
-  const session: { id: string } = await response.json();
-  return session.id;
+  const upload = { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: file };
+  return (await get<{ id: string }>(`${api}/traces?name=${encodeURIComponent(file.name)}`, upload)).id;
 }
 
 /** Opens a file as a new session, or two side by side, with the older on the left. */

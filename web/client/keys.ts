@@ -47,15 +47,10 @@ function toggleTheme(): void {
 }
 
 function describe(title: string, commands: Command[]): HTMLElement {
+  const spell = (key: string) => key.replace(/[^+]+/g, (part) => symbols[part] ?? part);
   const list = make("dl");
   for (const { keys, label } of commands) {
-    const caps = keys.map((key) =>
-      make(
-        "kbd",
-        "",
-        key.replace(/[^+]+/g, (part) => symbols[part] ?? part),
-      ),
-    );
+    const caps = keys.map((key) => make("kbd", "", spell(key)));
     list.append(make("dt", "", label), make("dd", "", ...caps));
   }
   return make("section", "", make("h3", "", title), list);

@@ -1,21 +1,10 @@
 import { find, make } from "./dom";
-import { request, root } from "./http";
+import { api, get } from "./http";
 
-interface PassOption {
+interface PassInfo {
   name: string;
   summary: string;
-  default?: string;
-}
-
-export interface PassInfo {
-  name: string;
-  summary: string;
-  options?: PassOption[];
-}
-
-/** Fetches the passes of a compiler, or with "" those built in. */
-export async function fetchCatalogue(compiler: string): Promise<{ passes: PassInfo[] }> {
-  return (await request(`${root}api/v1/passes?compiler=${encodeURIComponent(compiler)}`)).json();
+  options?: { name: string; summary: string; default?: string }[];
 }
 
 interface Suggestion {
@@ -99,27 +88,35 @@ function suggest(passes: PassInfo[], text: string): Suggestion[] {
 export class PassField {
   readonly input: HTMLInputElement;
   private readonly list: HTMLElement;
+  private known: PassInfo[] = [];
+  private compiler = "";
   private suggestions: Suggestion[] = [];
   private active = 0;
 
   constructor(
     field: HTMLElement,
-    private readonly passes: () => PassInfo[],
     private readonly chosen: (text: string) => void,
   ) {
     this.input = find("input", field);
     this.list = find("[role=listbox]", field);
-    this.input.addEventListener("input", () => this.update());
-    this.input.addEventListener("focus", () => this.update());
-    this.input.addEventListener("click", () => this.update());
+    for (const type of ["input", "focus", "click"]) this.input.addEventListener(type, () => this.update());
     this.input.addEventListener("blur", () => this.show([]));
     this.input.addEventListener("keydown", (event) => this.press(event));
   }
 
+  /** Fetches the passes of a compiler, or with "" those built in, to complete them from then on. */
+  async learn(compiler: string): Promise<void> {
+    if (compiler === this.compiler && this.known.length > 0) return;
+    [this.known, this.compiler] = [[], compiler];
+    const { passes } = await get<{ passes: PassInfo[] }>(`${api}/passes?compiler=${encodeURIComponent(compiler)}`);
+    if (compiler === this.compiler) this.known = passes;
+    this.update();
+  }
+
   /** Lists what completes the text, if the user is in the field. */
-  update(): void {
+  private update(): void {
     if (document.activeElement !== this.input) return;
-    this.show(suggest(this.passes(), this.input.value));
+    this.show(suggest(this.known, this.input.value));
   }
 
   private show(suggestions: Suggestion[]): void {
@@ -128,7 +125,7 @@ export class PassField {
     this.input.ariaExpanded = String(suggestions.length > 0);
     this.list.replaceChildren(
       ...suggestions.map((suggestion, index) => {
-        const option = make("li", "", make("code", "", suggestion.label), make("span", "", suggestion.summary));
+        const option = make("li", "", make("code", "", suggestion.label), make("span", "note", suggestion.summary));
         option.role = "option";
         option.id = `${this.list.id}-${index}`;
         option.addEventListener("mousedown", (event) => {

@@ -1,4 +1,5 @@
 import { Idiomorph } from "idiomorph";
+import { fragment } from "./http";
 
 /** Makes an element like another by changing as little as it can, since the browser lays out and paints what changes. */
 export function morph(old: Element, fresh: Element): void {
@@ -19,6 +20,13 @@ export function swap(parts: ParentNode): void {
     heir?.focus({ preventScroll: true });
     if (heir instanceof HTMLInputElement) heir.select();
   }
+}
+
+/** Swaps in the fragment at an address, unless the page has moved on to another by the time that it arrives. */
+export async function swapIfCurrent(url: () => string): Promise<void> {
+  const asked = url();
+  const parts = await fragment(asked);
+  if (asked === url()) swap(parts);
 }
 
 /** Clicks an element if the page has it just now, as a key does on the user's behalf. */

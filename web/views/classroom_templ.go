@@ -9,11 +9,6 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-const (
-	iconBook    iconShape = "M8 4.5c-1.5-1.2-3.5-1.5-6-1.5v9.5c2.5 0 4.5.3 6 1.5 1.5-1.2 3.5-1.5 6-1.5V3c-2.5 0-4.5.3-6 1.5zM8 4.5V14"
-	iconPresent iconShape = "M2 2.5h12v8H2zM8 10.5v3M5 13.5h6"
-)
-
 func presentDialog(localOnly bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -43,7 +38,7 @@ func presentDialog(localOnly bool) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"muted\">Whoever opens this link sees the step, view and selection of this tab, in any session or lesson that you open in it. They can look around and rejoin, and cannot steer.</p><div class=\"link-row\"><input id=\"follow-link\" class=\"field\" readonly aria-label=\"Link for followers\"> <button id=\"copy-follow-link\" class=\"button primary\" autofocus>Copy link</button></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"muted\">Whoever opens this link sees the step, view and selection of this tab, in any session or lesson that you open in it. They can look around and rejoin, and cannot steer.</p><div class=\"row\"><input id=\"follow-link\" class=\"field\" readonly aria-label=\"Link for followers\"> <button id=\"copy-follow-link\" class=\"button primary\" autofocus>Copy link</button></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -104,7 +99,7 @@ func (site Site) Follow(id string) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `classroom.templ`, Line: 27, Col: 56}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `classroom.templ`, Line: 22, Col: 56}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {

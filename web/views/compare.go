@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -29,7 +30,8 @@ func (c Comparison) Labels() [2]string {
 // View lays the comparison out.
 func (c Comparison) View() View {
 	if c.Other.ID == "" || c.Error != "" {
-		return View{body: nothingToCompare(c.Error)}
+		const advice = "Pick Compare in the list of forks, or drop two traces or logs on the page at once."
+		return View{body: empty("Nothing to compare with", cmp.Or(c.Error, advice))}
 	}
 	if c.Result.Results == nil {
 		return View{body: c.render(nil)}

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/irexplorer/irexplorer/snapshots"
@@ -19,43 +20,27 @@ const (
 type flowGraph struct {
 	*Frame
 	function string
-	blocks   []block
-	omitted  int
-	slot     string // being promoted, if the blocks carry its facts
-}
-
-type block struct {
-	flow.Block
-	drawn bool
-	facts []string
+	blocks   []flow.Block
+	first    int        // of the blocks that are drawn
+	slot     *slotFacts // if one is being promoted
 }
 
 // Graph is the view of a function's control flow, or of why that could not be read.
 func Graph(f *Frame, read flow.Graph, failure string) View {
 	if len(read.Blocks) == 0 {
-		return View{body: noGraph(cmp.Or(failure, "This snapshot has no function with a body."))}
+		return View{body: empty("No function to draw", cmp.Or(failure, "This snapshot has no function with a body."))}
 	}
-	g := flowGraph{Frame: f, function: opLabel(read.Head.Text)}
-	for _, b := range read.Blocks {
-		g.blocks = append(g.blocks, block{Block: b})
-	}
-	g.choose()
-	if step := f.step(); step.Func == read.Function {
-		g.describeSlot(f.Trace, step)
+	changed := slices.IndexFunc(read.Blocks, func(b flow.Block) bool { return b.Changed })
+	g := flowGraph{Frame: f, function: opLabel(read.Head.Text), blocks: read.Blocks}
+	g.first = centred(changed, mostBlocks, len(g.blocks))
+	if f.step().Func == read.Function {
+		g.slot = slotOf(f.Trace, f.step())
 	}
 	overlays := []segment{{"plain", "Branches", ""}, {"dominators", "Dominators", "dominators"}}
 	return View{body: g.render(), options: segments(f.State, "overlay", overlays...)}
 }
 
-// choose marks the blocks to draw: as many as fit, around the first that changed.
-func (g *flowGraph) choose() {
-	centre := max(slices.IndexFunc(g.blocks, func(b block) bool { return b.Changed }), 0)
-	first := max(0, min(centre-mostBlocks/2, len(g.blocks)-mostBlocks))
-	for i := first; i < min(first+mostBlocks, len(g.blocks)); i++ {
-		g.blocks[i].drawn = true
-	}
-	g.omitted = max(len(g.blocks)-mostBlocks, 0)
-}
+func (g flowGraph) drawn(block int) bool { return g.first <= block && block < g.first+mostBlocks }
 
 // slotFacts is the note that mem2reg leaves on the steps of a slot.
 type slotFacts struct {
@@ -65,32 +50,31 @@ type slotFacts struct {
 	Reaching map[string]string `json:"reaching"`
 }
 
-// describeSlot puts on the blocks what mem2reg knows of the slot that the step belongs to.
-func (g *flowGraph) describeSlot(t *snapshots.Trace, step snapshots.Step) {
-	note := noteOf(step, "slot")
-	for earlier := step; note == "" && earlier.Index > 0 && step.Group != "" &&
-		earlier.Group == step.Group; earlier = t.Step(earlier.Index - 1) {
-		note = noteOf(earlier, "slot")
+// slotOf returns what mem2reg knows of the slot that a step belongs to, or nil.
+func slotOf(t *snapshots.Trace, step snapshots.Step) (facts *slotFacts) {
+	note, slot := noteOf(step, "slot"), step.Group
+	for ; note == "" && step.Index > 0 && slot != "" && step.Group == slot; step = t.Step(step.Index - 1) {
+		note = noteOf(step, "slot")
 	}
-	var facts slotFacts
-	if json.Unmarshal([]byte(note), &facts) != nil {
-		return
+	_ = json.Unmarshal([]byte(note), &facts) // without the note there are none
+	return facts
+}
+
+// facts tags a block with its part in the promotion of the slot.
+func (g flowGraph) facts(b flow.Block) (facts []string) {
+	if g.slot == nil {
+		return nil
 	}
-	g.slot = step.Group
-	for i := range g.blocks {
-		b := &g.blocks[i]
-		for fact, names := range map[string][]string{
-			"stores": facts.Defining, "frontier": facts.Frontier, "live in": facts.LiveIn,
-		} {
-			if slices.Contains(names, b.Name) {
-				b.facts = append(b.facts, fact)
-			}
-		}
-		slices.Sort(b.facts)
-		if value := facts.Reaching[b.Name]; value != "" {
-			b.facts = append(b.facts, "holds "+value)
+	blocksWith := map[string][]string{"stores": g.slot.Defining, "frontier": g.slot.Frontier, "live in": g.slot.LiveIn}
+	for _, fact := range slices.Sorted(maps.Keys(blocksWith)) {
+		if slices.Contains(blocksWith[fact], b.Name) {
+			facts = append(facts, fact)
 		}
 	}
+	if value := g.slot.Reaching[b.Name]; value != "" {
+		facts = append(facts, "holds "+value)
+	}
+	return facts
 }
 
 // brief reports whether blocks show only their new lines, so that the shape of a large graph can be seen.
@@ -100,8 +84,8 @@ func (g flowGraph) brief() bool {
 }
 
 // excerpt returns a block's lines, with Folded rows in place of the dull ones if it is long.
-func (b block) excerpt(brief bool) []snapshots.Row {
-	if brief {
+func (g flowGraph) excerpt(b flow.Block) []snapshots.Row {
+	if g.brief() {
 		added := slices.DeleteFunc(slices.Clone(b.Lines), func(row snapshots.Row) bool {
 			return row.Kind != snapshots.Added
 		})
@@ -124,22 +108,23 @@ func (b block) excerpt(brief bool) []snapshots.Row {
 	return rows
 }
 
-// An edge is a branch, or with dominators shown a link of their tree.
-type edge struct{ from, to int }
+// An edge is a branch, or a link of the dominator tree.
+type edge struct {
+	class    string
+	from, to int
+}
 
 func (g flowGraph) edges(dominators bool) []edge {
-	var edges []edge
+	var branches, links []edge
 	for i, b := range g.blocks {
-		if dominators && b.Dominator >= 0 {
-			edges = append(edges, edge{b.Dominator, i})
-		}
 		for _, to := range b.Successors {
-			if !dominators {
-				edges = append(edges, edge{i, to})
-			}
+			branches = append(branches, edge{"branch", i, to})
+		}
+		if dominators {
+			links = append(links, edge{"dominates", b.Dominator, i})
 		}
 	}
-	return slices.DeleteFunc(edges, func(e edge) bool { return !g.blocks[e.from].drawn || !g.blocks[e.to].drawn })
+	return slices.DeleteFunc(append(branches, links...), func(e edge) bool { return !g.drawn(e.from) || !g.drawn(e.to) })
 }
 
 func (g flowGraph) blockName(i int) string { return cmp.Or(g.blocks[i].Name, "entry") }

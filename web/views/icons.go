@@ -20,5 +20,8 @@ const (
 	iconRange    iconShape = "M3 3v10M13 3v10M3 8h10"
 	iconWiden    iconShape = "M5 5 2 8l3 3M11 5l3 3-3 3M2 8h12"
 	iconTheme    iconShape = "M8 2a6 6 0 100 12A6 6 0 008 2zM8 2v12M8 5h4.5M8 8h6M8 11h4.5"
-	iconKeys     iconShape = "M1.5 4h13v8.5h-13zM4.5 7h.01M8 7h.01M11.5 7h.01M5 10h6"
+	iconBook     iconShape = "M8 4.5c-1.5-1.2-3.5-1.5-6-1.5v9.5c2.5 0 4.5.3 6 1.5 1.5-1.2 3.5-1.5 6-1.5V3" +
+		"c-2.5 0-4.5.3-6 1.5zM8 4.5V14"
+	iconPresent iconShape = "M2 2.5h12v8H2zM8 10.5v3M5 13.5h6"
+	iconKeys    iconShape = "M1.5 4h13v8.5h-13zM4.5 7h.01M8 7h.01M11.5 7h.01M5 10h6"
 )

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -56,13 +57,7 @@ type cell struct {
 const everyLane, noLane = -1, -2
 
 func (c cell) label() string {
-	switch c.lane {
-	case everyLane:
-		return "="
-	case noLane:
-		return "×"
-	}
-	return strconv.Itoa(c.lane)
+	return cmp.Or(map[int]string{everyLane: "=", noLane: "×"}[c.lane], strconv.Itoa(c.lane))
 }
 
 // fill steps round the hues by the golden angle, so that neighbouring lanes differ clearly.

@@ -21,7 +21,7 @@ const (
 // A line is a row of IR with what the view says about it.
 type line struct {
 	snapshots.Row
-	counterpart string // the text that it replaced, or that replaced it
+	counterpart string // the text that it replaced, or that replaced it, at its own depth
 	partner     int    // that line's number on the other side of the diff, or 0
 	remark      string // shown at its right
 }
@@ -43,13 +43,6 @@ const deepestHang = 8
 
 func (l line) depth() int {
 	return min(l.Depth+syntax.Span(l.Text, func(c byte) bool { return c == ' ' })/2, deepestHang)
-}
-
-func (l line) indentedCounterpart() string {
-	if l.counterpart == "" {
-		return ""
-	}
-	return strings.Repeat("  ", l.Depth) + l.counterpart
 }
 
 // An entry is a row of a listing. Side by side it has both lines, and otherwise only the right one.
@@ -222,8 +215,8 @@ func pairLines(rows []snapshots.Row) []line {
 }
 
 func pair(removed, added *line) {
-	removed.partner, removed.counterpart = added.New, added.Text
-	added.partner, added.counterpart = removed.Old, removed.Text
+	removed.partner, removed.counterpart = added.New, strings.Repeat("  ", removed.Depth)+added.Text
+	added.partner, added.counterpart = removed.Old, strings.Repeat("  ", added.Depth)+removed.Text
 	if added.Kind == snapshots.MovedTo && added.Flags&snapshots.Head != 0 {
 		removed.remark = "moved to line " + strconv.Itoa(added.New)
 		added.remark = "moved from line " + strconv.Itoa(removed.Old)

@@ -26,20 +26,14 @@ type offlinePage struct {
 
 // Export writes a page that steps through a Trace with no server and no network. It opens at the given step.
 func Export(ctx context.Context, out io.Writer, t *snapshots.Trace, step int) error {
-	script, err := static.Files.ReadFile("offline.js")
-	if err != nil {
-		return err
-	}
-	style, err := static.Files.ReadFile("style.css")
-	if err != nil {
-		return err
-	}
+	script, _ := static.Files.ReadFile("offline.js") // both are embedded
+	style, _ := static.Files.ReadFile("style.css")
 	f := &Frame{Session: Session{Name: t.Header().Name}, Trace: t, offline: true}
 	if failure := t.Status().Failure; failure != nil {
 		f.Session.Failed, f.Session.Error = true, failure.Message
 	}
 	p := offlinePage{Frame: f, outline: NewOutline(""), script: string(script), style: string(style)}.at(step)
-	p.first = max(0, min(p.State.Step-OfflineSteps/2, t.Len()-OfflineSteps))
+	p.first = centred(p.State.Step, OfflineSteps, t.Len())
 	p.last = min(p.first+OfflineSteps, t.Len())
 	return p.page().Render(ctx, out)
 }

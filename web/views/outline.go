@@ -180,8 +180,11 @@ func (s State) windowSize() int { return min(number(s.scroll, "rows", 80), longL
 
 // windowStart centres so many rows on the one that the client is at, or else on the focus.
 func (s State) windowStart(focus, size, total int) int {
-	return max(0, min(number(s.scroll, "around", focus)-size/2, total-size))
+	return centred(number(s.scroll, "around", focus), size, total)
 }
+
+// centred returns where a stretch of some size starts, in a list of a total length, if it is to lie around a place.
+func centred(place, size, total int) int { return max(0, min(place-size/2, total-size)) }
 
 // window returns at most size rows of the tree as the state folds it.
 func (o *Outline) window(t *snapshots.Trace, s State, size int) window[branch] {
@@ -287,14 +290,10 @@ func (s State) chosenFolds() map[int32]bool {
 
 // flip is the patch that opens a shut row or shuts an open one.
 func (s State) flip(b branch) patch {
-	to, from := "open", "shut"
-	if b.open {
-		to, from = from, to
-	}
+	to, from := either(b.open, "shut", "open"), either(b.open, "open", "shut")
+	p := s.toggled(to, b.key())
 	if slices.Contains(s.query[from], b.key()) {
-		p := s.toggled(from, b.key())
-		p[to] = append(slices.Clone(s.query[to]), b.key())
-		return p
+		p[from] = s.toggled(from, b.key())[from]
 	}
-	return s.toggled(to, b.key())
+	return p
 }

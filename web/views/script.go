@@ -126,7 +126,7 @@ func (v *scriptScene) column(rows []snapshots.Row, ops []snapshots.OpID) *sheet 
 
 func (v *scriptScene) window(rows []snapshots.Row, focus int) *sheet {
 	sh := &sheet{Frame: v.Frame}
-	sh.total, sh.offset = len(rows), max(0, min(focus-longListing/2, len(rows)-longListing))
+	sh.total, sh.offset = len(rows), centred(focus, longListing, len(rows))
 	sh.focus = max(focus-sh.offset, 0)
 	for _, l := range pairLines(rows[sh.offset:min(sh.offset+longListing, len(rows))]) {
 		sh.rows = append(sh.rows, entry{right: l, selected: l.key() == v.State.get("lines")})

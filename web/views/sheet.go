@@ -69,17 +69,7 @@ func (f *Frame) cutAtHit(l listing, hits []int, focus string) *sheet {
 
 // classes are those of a line's element.
 func (sh *sheet) classes(e entry, l line) string {
-	s, classes := sh.State, "line"
-	switch l.Kind {
-	case snapshots.Added:
-		classes += " added"
-	case snapshots.Removed:
-		classes += " removed"
-	case snapshots.MovedTo:
-		classes += " moved added"
-	case snapshots.MovedFrom:
-		classes += " moved removed"
-	}
+	s, classes := sh.State, "line"+looks[l.Kind].class
 	starts := sh.input || l.Flags&snapshots.Head != 0
 	if sh.pointed[l.Op] && starts || l.New > 0 && l.New == sh.pointedLine {
 		classes += " pointed"
@@ -90,9 +80,12 @@ func (sh *sheet) classes(e entry, l line) string {
 	return classes
 }
 
-func sign(kind snapshots.RowKind) string {
-	return [...]string{
-		snapshots.Removed: "−", snapshots.Added: "+", snapshots.MovedFrom: "↱", snapshots.MovedTo: "↳",
-		snapshots.Folded: "",
-	}[kind]
+// looks has the sign and the classes of each kind of row.
+var looks = map[snapshots.RowKind]struct{ sign, class string }{
+	snapshots.Added:     {"+", " added"},
+	snapshots.Removed:   {"−", " removed"},
+	snapshots.MovedTo:   {"↳", " moved added"},
+	snapshots.MovedFrom: {"↱", " moved removed"},
 }
+
+func sign(kind snapshots.RowKind) string { return looks[kind].sign }

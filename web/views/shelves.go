@@ -7,14 +7,8 @@ import (
 )
 
 func describeBreakpoint(breakpoint string) string {
-	switch kind, value, _ := strings.Cut(breakpoint, ":"); kind {
-	case "inputLine":
-		return "Input line " + value
-	case "op":
-		return "Any " + value
-	default:
-		return value
-	}
+	kind, value, _ := strings.Cut(breakpoint, ":")
+	return map[string]string{"inputLine": "Input line ", "op": "Any "}[kind] + value
 }
 
 // forkShelf lists the tree of forks that the session is in.

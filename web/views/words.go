@@ -6,8 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/a-h/templ"
+
+	"github.com/irexplorer/irexplorer/internal/lazy"
 	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/web/internal/glossary"
 )
 
 // grouped spells a count with commas between its thousands.
@@ -58,16 +62,8 @@ func opLabel(line string) string {
 	return line[:min(length, len(line))]
 }
 
-// humps cuts a name such as WarpOpBroadcast into its words.
-func humps(name string) (words []string) {
-	start := 0
-	for i := 1; i < len(name); i++ {
-		if 'A' <= name[i] && name[i] <= 'Z' && 'a' <= name[i-1] && name[i-1] <= 'z' {
-			words, start = append(words, name[start:i]), i
-		}
-	}
-	return append(words, name[start:])
-}
+// hump matches each word of a name such as WarpOpBroadcast.
+var hump = lazy.Regexp(`[A-Z]*[^A-Z]*`)
 
 // subject names what a step was about, as briefly as tells it from its neighbours.
 func subject(step snapshots.Step) string {
@@ -136,8 +132,9 @@ func eventCounts(events []snapshots.Event) []string {
 
 // A phrase is part of a sentence: plain words, or a name from the IR.
 type phrase struct {
-	text string
-	code bool
+	text       string
+	code       bool
+	definition string // if it is a term of the glossary
 }
 
 // phrases picks out of a sentence the names of values, blocks and symbols, and what stands in backticks.
@@ -150,19 +147,49 @@ func phrases(sentence string) []phrase {
 		}
 		parts = append(parts, phrase{text: sentence[:i]})
 		if quoted, rest, closed := strings.Cut(sentence[i+1:], "`"); sentence[i] == '`' && closed {
-			parts, sentence = append(parts, phrase{quoted, true}), rest
+			parts, sentence = append(parts, phrase{text: quoted, code: true}), rest
 			continue
 		}
 		name := strings.TrimRight(sentence[i:i+1+syntax.Span(sentence[i+1:], syntax.IsWordByte)], ".")
-		parts, sentence = append(parts, phrase{name, len(name) > 1}), sentence[i+len(name):]
+		parts, sentence = append(parts, phrase{text: name, code: len(name) > 1}), sentence[i+len(name):]
 	}
 }
+
+// withTerms cuts the first mention of each of the glossary's terms out of the plain phrases.
+func withTerms(phrases []phrase) (parts []phrase) {
+	terms := glossary.Finder{}
+	for _, part := range phrases {
+		done := 0
+		if !part.code {
+			for _, m := range terms.Find(part.text) {
+				term := phrase{text: part.text[m.Start:m.End], definition: m.Definition}
+				parts, done = append(parts, phrase{text: part.text[done:m.Start]}, term), m.End
+			}
+		}
+		parts = append(parts, phrase{text: part.text[done:], code: part.code})
+	}
+	return parts
+}
+
+// prose is a sentence with the names from the IR set as code.
+func prose(text string) templ.Component { return sentence(phrases(text)) }
+
+// glossed is prose in which the glossary's terms explain themselves.
+func glossed(text string) templ.Component { return sentence(withTerms(phrases(text))) }
 
 // cutAtLine cuts a sentence around the first line number that it names, if it names one.
 func cutAtLine(sentence string) (before, number, after string) {
 	before, rest, _ := strings.Cut(sentence, " line ")
 	digits := syntax.Span(rest, syntax.IsDigit)
 	return before + " ", rest[:digits], rest[digits:]
+}
+
+// either chooses between two wordings.
+func either(condition bool, then, otherwise string) string {
+	if condition {
+		return then
+	}
+	return otherwise
 }
 
 func noteOf(step snapshots.Step, kind string) string {
@@ -205,8 +232,5 @@ func ruleText(rules, name string) string {
 
 // snapshotName places something in a snapshot.
 func snapshotName(step int) string {
-	if step == 0 {
-		return "in the input"
-	}
-	return "after step " + grouped(step)
+	return either(step == 0, "in the input", "after step "+grouped(step))
 }

@@ -3,8 +3,8 @@ package infer
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/align"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/internal/align"
 )
 
 // After a rewrite, the deep keys of all that depends on it are new, and in repetitive code the few that are left can

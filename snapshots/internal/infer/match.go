@@ -1,8 +1,8 @@
 package infer
 
 import (
+	"github.com/irexplorer/irexplorer/internal/align"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/internal/align"
 )
 
 // gap is a stretch of unmatched lines between two matched ones.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/align"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/internal/align"
 )
 
 // Module is the IR as the dumps so far have shown it.

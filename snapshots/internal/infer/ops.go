@@ -3,8 +3,8 @@ package infer
 import (
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/align"
 	"github.com/irexplorer/irexplorer/snapshots"
-	"github.com/irexplorer/irexplorer/snapshots/internal/align"
 )
 
 // An Op is an op of a dump.

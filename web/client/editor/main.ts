@@ -1,9 +1,8 @@
 // The first page: edits a module and a pipeline, and starts a session with them.
 import { count, debounce, find, make, on, onReturn, report } from "../dom";
 import { acceptDrops, type Content, contentOf, openFiles } from "../files";
-import { fragment, Problem, post, request, root, send } from "../http";
+import { api, fragment, Problem, post, request, root, send } from "../http";
 import { bindCommands } from "../keys";
-import { fetchCatalogue, type PassInfo } from "../passes";
 import { swap } from "../swap";
 import { type Draft, Drafts } from "./drafts";
 import { isLog, type LitFile, type Part, readLitFile, titleOf } from "./lit";
@@ -25,7 +24,6 @@ const offers = find<HTMLSelectElement>("#offers");
 const compiler = find<HTMLSelectElement>("#compiler");
 const fileInput = find<HTMLInputElement>("#file");
 
-let known: PassInfo[] = [];
 let file: LitFile = { source: "", parts: [], pipelines: [] };
 /** Whether the user has changed what the page opened with. Only then is it stored as a draft. */
 let touched = false;
@@ -50,7 +48,7 @@ const source = new SourceEditor(find("#source"), (replaced) => {
   changed();
 });
 const tabs = new Tabs(source, changed);
-const pipeline = new PipelineEditor(() => known, changed);
+const pipeline = new PipelineEditor(changed);
 
 function load(draft: Draft): void {
   tabs.load(draft, draft.rules ?? "", draft.libraries ?? []);
@@ -62,7 +60,7 @@ function load(draft: Draft): void {
   opened = draft.source;
   settle();
   listDrafts();
-  loadPasses().catch(report);
+  pipeline.field.learn(compiler.value).catch(report);
 }
 
 function keepDraft(): boolean {
@@ -149,17 +147,15 @@ function showProblem(error: unknown, jump: boolean): void {
 async function check(): Promise<void> {
   const { text } = currentPart();
   const { rules, libraries } = tabs;
-  let failure: unknown;
+  const failures: unknown[] = [];
+  const noteFailure = (error: unknown) => failures.push(error);
   if (text.trim() && text.length <= longestChecked && !compiler.value) {
     const input = { source: text, pipeline: isLog(text) ? "" : pipeline.entered, rules, libraries };
-    await send(`${root}api/v1/parse`, input).catch((error: unknown) => {
-      failure = error;
-    });
+    await send(`${api}/parse`, input).catch(noteFailure);
   }
-  await checkRules(() => tabs.rules).catch((error: unknown) => {
-    failure ??= error;
-  });
+  await checkRules(() => tabs.rules).catch(noteFailure);
   if (text !== currentPart().text || rules !== tabs.rules) return;
+  const [failure] = failures;
   if (failure instanceof Problem && failure.field) {
     showProblem(failure, false);
   } else if (!failure && (problem.dataset.field !== "pipeline" || pipeline.text === pipeline.entered)) {
@@ -195,8 +191,8 @@ async function run(): Promise<void> {
     const input = { source: text, ...settingsFor({ source: text }) };
     const { forkOf } = main.dataset;
     safe = true;
-    if (forkOf) await start(`${root}api/v1/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") });
-    else await start(`${root}api/v1/sessions`, { ...currentDraft(), ...input });
+    if (forkOf) await start(`${api}/sessions/${forkOf}/continue`, { ...input, step: count(main, "step") });
+    else await start(`${api}/sessions`, { ...currentDraft(), ...input });
   } catch (error) {
     safe = false;
     showProblem(error, true);
@@ -226,27 +222,11 @@ async function open(files: File[]): Promise<void> {
   changed();
 }
 
-async function loadPasses(): Promise<void> {
-  const chosen = compiler.value;
-  known = [];
-  const { passes } = await fetchCatalogue(chosen);
-  if (chosen === compiler.value) known = passes;
-  pipeline.field.update();
-}
-
 async function loadFirstDraft(): Promise<void> {
-  const { name = "", pipeline = "", source = "", compiler, rules } = main.dataset;
-  const libraries = JSON.parse(main.dataset.libraries ?? "null") ?? [];
-  const draft = drafts.opening() ?? {
-    name,
-    pipeline,
-    libraries,
-    compiler,
-    rules,
-    source: await (await request(source)).text(),
-  };
+  const offered: Omit<Draft, "source"> = JSON.parse(main.dataset.draft ?? "");
+  const draft = drafts.opening() ?? { ...offered, source: await (await request(main.dataset.source ?? "")).text() };
   if (!touched) load(draft);
-  else await loadPasses();
+  else await pipeline.field.learn(compiler.value);
   if ("showRules" in main.dataset) tabs.show(rulesTab);
   main.dataset.ready = "";
 }
@@ -256,7 +236,7 @@ on("click", "[data-example]", (button) => {
   keepDraft();
   request(`${root}examples/${example}.mlir`)
     .then(async (text) =>
-      start(`${root}api/v1/sessions`, { name: `${example}.mlir`, source: await text.text(), pipeline }, view),
+      start(`${api}/sessions`, { name: `${example}.mlir`, source: await text.text(), pipeline }, view),
     )
     .catch(report);
 });
@@ -273,7 +253,7 @@ offers.addEventListener("change", () => {
   offers.value = "";
 });
 compiler.addEventListener("change", () => {
-  loadPasses().catch(report);
+  pipeline.field.learn(compiler.value).catch(report);
   changed();
 });
 draftChoice.addEventListener("change", () => {
@@ -306,7 +286,7 @@ bindCommands({
   Editor: [
     { name: "run", keys: ["Mod+Enter"], label: "Run", run },
     { name: "open", keys: ["Mod+o"], label: "Open a file", run: () => fileInput.click() },
-    { keys: ["p"], label: "Go to the passes", run: () => pipeline.focus() },
+    { keys: ["p"], label: "Go to the passes", run: () => pipeline.field.input.focus() },
     { keys: ["e"], label: "Go to the text", run: () => source.focus() },
   ],
 });

@@ -1,5 +1,5 @@
 import { find, make } from "../dom";
-import { PassField, type PassInfo, splitPipeline } from "../passes";
+import { PassField, splitPipeline } from "../passes";
 
 /** Beside other passes, the `builtin.module(…)` around a whole pipeline would mean a module nested in the input's. */
 function withoutAnchor(passes: string[]): string[] {
@@ -14,11 +14,8 @@ export class PipelineEditor {
   /** Where the pass being typed goes, if it was taken out of the middle to be edited. */
   private editing: number | undefined;
 
-  constructor(
-    known: () => PassInfo[],
-    private readonly changed: () => void,
-  ) {
-    this.field = new PassField(find("#pass-field"), known, (text) => {
+  constructor(private readonly changed: () => void) {
+    this.field = new PassField(find("#pass-field"), (text) => {
       this.update(this.withTyped(text));
       this.field.input.value = "";
     });
@@ -42,10 +39,6 @@ export class PipelineEditor {
   set text(text: string) {
     this.field.input.value = "";
     this.update(splitPipeline(text));
-  }
-
-  focus(): void {
-    this.field.input.focus();
   }
 
   private withTyped(text: string): string[] {
@@ -75,7 +68,7 @@ export class PipelineEditor {
     edit.title = `Edit ${pass}`;
     edit.addEventListener("click", (event) => {
       if (event.detail < 2) this.edit(index); // the second of two clicks falls on whichever chip has moved up
-      this.focus();
+      this.field.input.focus();
     });
     const remove = make("button", "", "×");
     remove.ariaLabel = `Remove ${pass}`;

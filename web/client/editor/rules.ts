@@ -1,5 +1,5 @@
 import { find, make } from "../dom";
-import { post, root } from "../http";
+import { api, post } from "../http";
 
 interface RuleVerdict {
   name: string;
@@ -38,7 +38,7 @@ export async function checkRules(text: () => string): Promise<void> {
   const [list, asked] = [find("#rule-verdicts"), text()];
   let rules: RuleVerdict[] = [];
   try {
-    if (asked.trim()) ({ rules } = await post<{ rules: RuleVerdict[] }>(`${root}api/v1/rules`, { rules: asked }));
+    if (asked.trim()) ({ rules } = await post<{ rules: RuleVerdict[] }>(`${api}/rules`, { rules: asked }));
   } finally {
     if (asked === text()) list.replaceChildren(...(rules ?? []).map(describe));
   }

@@ -1,8 +1,8 @@
+import { Channel, ended, heartbeat, isPage, withoutCount } from "../channel";
 import { find, toast } from "../dom";
 import { root } from "../http";
 import { press } from "../swap";
 import type { ViewState } from "../workspace/state";
-import { Channel, ended, heartbeat, isPage, withoutCount } from "./channel";
 import { keep, kept } from "./tab";
 
 interface Following {
@@ -25,7 +25,7 @@ function travel(id: string, view: string): void {
 /** On the page that a presentation's link opens: waits for the presenter's first view, and goes there. */
 export function awaitPresenter(waiting: HTMLElement): void {
   const id = waiting.dataset.presentation ?? "";
-  const channel = new Channel(id, {
+  const channel = new Channel(`presentations/${id}/socket`, {
     view: (view) => {
       if (view === ended) find("h1", waiting).textContent = "This presentation has ended";
       if (!isPage(view)) return;
@@ -58,8 +58,8 @@ export class Follower {
     private readonly state: ViewState,
     private readonly following: Following,
   ) {
-    this.wandering = following.page !== this.page;
-    this.channel = new Channel(following.id, {
+    this.wandering = following.page !== pageOf(this.state.address);
+    this.channel = new Channel(`presentations/${following.id}/socket`, {
       view: (view) => this.received(view),
       connected: (is) => {
         this.connected = is;
@@ -79,10 +79,6 @@ export class Follower {
     this.bar.hidden = false;
     find("#present").hidden = true;
     this.show();
-  }
-
-  private get page(): string {
-    return pageOf(`${location.pathname.slice(root.length)}?${this.state.query}`);
   }
 
   /** The view that the server has stored comes at once, however old it is. Only a newer one is a sign of life. */
@@ -108,7 +104,7 @@ export class Follower {
       toast("The presentation has ended.");
     } else if (this.wandering || !isPage(view)) {
       return;
-    } else if (pageOf(view) !== this.page) {
+    } else if (pageOf(view) !== pageOf(this.state.address)) {
       travel(this.following.id, view);
     } else {
       this.led = true;
@@ -120,7 +116,7 @@ export class Follower {
   private wander(is: boolean): void {
     if (this.bar.hidden) return;
     this.wandering = is;
-    keep<Following>("following", { id: this.following.id, page: is ? "" : this.page });
+    keep<Following>("following", { id: this.following.id, page: is ? "" : pageOf(this.state.address) });
     this.show();
   }
 

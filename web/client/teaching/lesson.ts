@@ -1,5 +1,5 @@
 import { all, count, find, on, report } from "../dom";
-import { send } from "../http";
+import { fragment } from "../http";
 import { recall, remember } from "../storage";
 import { swap } from "../swap";
 import type { ViewState } from "../workspace/state";
@@ -76,10 +76,7 @@ function bindExercises(pane: HTMLElement): void {
 
   const submit = async (exercise: HTMLElement, answer: Answer): Promise<void> => {
     const number = count(exercise, "number");
-    const response = await send(`${location.pathname}/exercises/${number}`, answer);
-    const template = document.createElement("template");
-    template.innerHTML = await response.text();
-    swap(template.content);
+    swap(await fragment(`${location.pathname}/exercises/${number}`, answer));
     exercise.querySelector(".verdict, .rules")?.scrollIntoView({ block: "nearest" });
     pointAtError(exercise);
     // Another tab may have solved others since this page was loaded.

@@ -1,8 +1,8 @@
+import { Channel, ended, heartbeat } from "../channel";
 import { copy, find, report, toast } from "../dom";
-import { coalesce, post, root } from "../http";
+import { api, coalesce, post } from "../http";
 import type { Session } from "../workspace/session";
 import type { ViewState } from "../workspace/state";
-import { Channel, ended, heartbeat } from "./channel";
 import { keep, kept } from "./tab";
 
 interface Presentation {
@@ -20,11 +20,7 @@ export class Presenter {
   private readonly dialog = find<HTMLDialogElement>("#presentation");
   private talk = kept<Presentation | null>("presenting", null);
   private channel: Channel | undefined;
-  private readonly tell = coalesce(async () => {
-    const view = `${location.pathname.slice(root.length)}?${this.state.query}#${Date.now()}`;
-    if (this.talk) this.channel?.present(this.talk.secret, view);
-    await new Promise((resume) => setTimeout(resume, pace));
-  }, report);
+  private readonly tell = coalesce(async () => this.send(`${this.state.address}#${Date.now()}`), report, pace);
 
   constructor(
     private readonly state: ViewState,
@@ -43,7 +39,7 @@ export class Presenter {
   /** Starts presenting, if this tab does not yet, and shows the link. */
   async open(): Promise<void> {
     if (this.channel) return this.dialog.showModal();
-    this.talk ??= await post<Presentation>(`${root}api/v1/presentations`, {});
+    this.talk ??= await post<Presentation>(`${api}/presentations`, {});
     keep("presenting", this.talk);
     keep("announce", true);
     await this.goLive(this.talk);
@@ -52,7 +48,7 @@ export class Presenter {
   private async goLive(talk: Presentation): Promise<void> {
     // A session that a script or the command line made obeys all who know its address, so a copy is shown instead.
     if ("unowned" in this.button.dataset) return this.session.copy();
-    this.channel = new Channel(talk.id, {
+    this.channel = new Channel(`presentations/${talk.id}/socket`, {
       connected: (is) => {
         this.show(is ? "Presenting" : "Reconnecting…");
         if (is) this.tell();
@@ -67,8 +63,12 @@ export class Presenter {
     keep("announce", null);
   }
 
+  private send(view: string): void {
+    if (this.talk) this.channel?.send({ type: "present", secret: this.talk.secret, view });
+  }
+
   private stop(): void {
-    if (this.talk) this.channel?.present(this.talk.secret, ended);
+    this.send(ended);
     this.channel?.close();
     this.channel = undefined;
     this.talk = null;

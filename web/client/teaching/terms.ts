@@ -2,7 +2,7 @@ import { clamp, make, on } from "../dom";
 
 /** Shows a `.term`'s definition while it is pointed at or has the focus. Without scripts its title does that. */
 export function explainTerms(): void {
-  const tip = make("div", "definition");
+  const tip = make("div", "definition floating");
   tip.id = "definition";
   tip.role = "tooltip";
   tip.hidden = true;

@@ -1,6 +1,6 @@
 import { debounce } from "../dom";
-import { coalesce, fragment } from "../http";
-import { swap } from "../swap";
+import { coalesce } from "../http";
+import { swapIfCurrent } from "../swap";
 
 /**
  * Returns a function that has the server check steps, a slice of time to a request, for as long as the page says
@@ -10,9 +10,7 @@ export function backgroundChecks(url: () => string, progressed: () => void): () 
   const ask = coalesce(
     async () => {
       if (document.hidden || !document.querySelector("#verdict[data-more]")) return;
-      const asked = url();
-      const parts = await fragment(asked);
-      if (asked === url()) swap(parts);
+      await swapIfCurrent(url);
       progressed();
       resume();
     },

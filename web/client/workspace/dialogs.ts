@@ -1,6 +1,6 @@
 import { all, copy, find, on, report, toast } from "../dom";
-import { fragment, post, request, root } from "../http";
-import { fetchCatalogue, PassField, type PassInfo } from "../passes";
+import { api, fragment, post, request, root } from "../http";
+import { PassField } from "../passes";
 import { swap } from "../swap";
 import { embedCode } from "../teaching/embed";
 import type { Session } from "./session";
@@ -13,76 +13,68 @@ function complain(dialog: HTMLElement, error?: unknown): void {
   notice.textContent = error instanceof Error ? error.message : "";
 }
 
+/** Closes a dialog once its request has succeeded. */
+function closeAfter(dialog: HTMLDialogElement, done: Promise<void>): void {
+  done.then(
+    () => dialog.close(),
+    (error: unknown) => complain(dialog, error),
+  );
+}
+
 /** Sets up the dialog that adds a pass, and returns the function that opens it. */
 export function addPassDialog(stage: Stage, session: Session): () => void {
   const dialog = find<HTMLDialogElement>("#add-pass");
-  let passes: PassInfo[] = [];
-  const field = new PassField(
-    find(".pass-field", dialog),
-    () => passes,
-    (pipeline) => {
-      const here = find<HTMLInputElement>("[value=here]", dialog).checked;
-      session.goOn(here ? { pipeline, step: stage.step } : { pipeline }).then(
-        () => dialog.close(),
-        (error: unknown) => complain(dialog, error),
-      );
-    },
-  );
-  return async () => {
+  const field = new PassField(find(".pass-field", dialog), (pipeline) => {
+    const here = find<HTMLInputElement>("[value=here]", dialog).checked;
+    closeAfter(dialog, session.goOn(here ? { pipeline, step: stage.step } : { pipeline }));
+  });
+  return () => {
     complain(dialog);
     find("fieldset", dialog).hidden = stage.step === stage.last;
     find<HTMLInputElement>("[value=end]", dialog).checked = true;
     field.input.value = "";
     dialog.showModal();
     field.input.focus();
-    if (passes.length > 0) return;
-    try {
-      passes = (await fetchCatalogue(document.body.dataset.compiler ?? "")).passes;
-      field.update();
-    } catch (error) {
-      complain(dialog, error);
-    }
+    field.learn(document.body.dataset.compiler ?? "").catch((error: unknown) => complain(dialog, error));
+  };
+}
+
+/** Sets up a dialog that asks for one text, and returns the function that opens it with a text to start from. */
+function prompting(id: string, submit: (text: string) => Promise<void>): (text?: string) => void {
+  const dialog = find<HTMLDialogElement>(id);
+  const input = find<HTMLInputElement>("input", dialog);
+  find("form", dialog).addEventListener("submit", (event) => {
+    event.preventDefault();
+    closeAfter(dialog, submit(input.value));
+  });
+  return (text = "") => {
+    input.value = text;
+    complain(dialog);
+    dialog.showModal();
+    input.select();
   };
 }
 
 /** Sets up the dialog that takes a step or a range of steps, and returns the function that opens it. */
 export function goToDialog(stage: Stage): () => void {
-  const dialog = find<HTMLDialogElement>("#go-to");
-  const input = find<HTMLInputElement>("input", dialog);
-  find("form", dialog).addEventListener("submit", (event) => {
-    event.preventDefault();
-    const [first = "", second] = input.value.match(/\d+/g) ?? [];
+  return prompting("#go-to", async (text) => {
+    const [first = "", second] = text.match(/\d+/g) ?? [];
     stage.state.apply(second ? { step: second, from: first } : { step: first });
-    dialog.close();
   });
-  return () => {
-    input.value = "";
-    dialog.showModal();
-  };
 }
 
 /** Lets the forks in the list be named and deleted. */
 export function bindForks(session: Session): void {
-  const dialog = find<HTMLDialogElement>("#name-fork");
-  const input = find<HTMLInputElement>("input", dialog);
   let named = "";
+  const askForName = prompting("#name-fork", (label) => session.label(named, label));
   on("click", "[data-fork-action]", (button) => {
     const { fork = "", label = "" } = button.closest<HTMLElement>("[data-fork]")?.dataset ?? {};
     if (button.dataset.forkAction === "name") {
-      [named, input.value] = [fork, label];
-      complain(dialog);
-      dialog.showModal();
-      input.select();
+      named = fork;
+      askForName(label);
     } else if (confirm(`${button.title}? Its own forks and shares stay.`)) {
       session.remove(fork).catch(report);
     }
-  });
-  find("form", dialog).addEventListener("submit", (event) => {
-    event.preventDefault();
-    session.label(named, input.value).then(
-      () => dialog.close(),
-      (error: unknown) => complain(dialog, error),
-    );
   });
 }
 
@@ -94,7 +86,7 @@ interface Share {
 
 export async function deleteShare(id: string, what: string): Promise<boolean> {
   if (!confirm(`Delete ${what}? It will stop working for everyone who has it.`)) return false;
-  await request(`${root}api/v1/shares/${id}`, { method: "DELETE" });
+  await request(`${api}/shares/${id}`, { method: "DELETE" });
   return true;
 }
 
@@ -109,16 +101,16 @@ export function shareDialog(stage: Stage, session: Session): () => void {
     link.value = share?.url ?? "";
     for (const button of all<HTMLButtonElement>("#copy-link, #copy-markdown, #copy-embed")) button.disabled = !share;
   };
-  const withShare = (id: string, action: (share: Share) => Promise<void>): void =>
-    find(id).addEventListener("click", () => {
+  const copies = (id: string, what: string, textOf: (share: Share) => string): void =>
+    on("click", id, () => {
       const share = made.get(key());
-      if (share) action(share).catch(report);
+      if (share) closeAfter(dialog, copy(textOf(share), what));
     });
 
   link.addEventListener("focus", () => link.select());
-  withShare("#copy-link", (share) => copy(share.url, "Link").then(() => dialog.close()));
-  withShare("#copy-markdown", (share) => copy(share.markdown, "Markdown").then(() => dialog.close()));
-  withShare("#copy-embed", (share) => copy(embedCode(share.url), "HTML").then(() => dialog.close()));
+  copies("#copy-link", "Link", (share) => share.url);
+  copies("#copy-markdown", "Markdown", (share) => share.markdown);
+  copies("#copy-embed", "HTML", (share) => embedCode(share.url));
   const listLinks = async (): Promise<void> => {
     swap(await fragment(`${root}links`));
     const isShown = (row: HTMLElement) => row.dataset.link === made.get(key())?.id;

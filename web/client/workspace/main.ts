@@ -94,7 +94,9 @@ async function deleteThisShare(): Promise<void> {
 
 const noMorePasses = "No pass can be added to a share or a log.";
 const noPassToOpen = "Only a whole pass of another compiler that changed something can be opened into its patterns.";
-const openAddPass = addPassDialog(stage, session);
+const canAddPass = document.querySelector("[data-command=add-pass]");
+const addPass = canAddPass ? addPassDialog(stage, session) : () => toast(noMorePasses);
+const fork = () => session.copy().catch(report);
 
 bindCommands({
   Steps: [
@@ -112,20 +114,20 @@ bindCommands({
   Breakpoints: [
     clicking(["b"], "Break on this pattern", "#break-here"),
     clicking(["B"], "Break on the selected line", '[id^="break-inputLine:"]'),
-    reading(["c"], "Run on to the next hit", () => transport.runToBreakpoint("forward"), "next-hit"),
-    reading(["C"], "Run back to the last hit", () => transport.runToBreakpoint("backward"), "previous-hit"),
+    reading(["c"], "Run on to the next hit", () => transport.runToBreakpoint("forward").catch(report), "next-hit"),
+    reading(
+      ["C"],
+      "Run back to the last hit",
+      () => transport.runToBreakpoint("backward").catch(report),
+      "previous-hit",
+    ),
   ],
   Views: [
     ...all("#tabs a").map((tab, index) => clicking([String(index + 1)], tab.textContent ?? "", `#${tab.id}`)),
     clicking(["v"], "Split; dominators; by op", "#options .segments a:not([aria-current])"),
     clicking(["d"], "Diff of the whole pass", "#whole-pass"),
     clicking(["u"], "Unfold lines, or a graph's ops", "#view a.gap, #block-lines"),
-    {
-      name: "widen",
-      keys: ["w"],
-      label: "Hide or show the side panes",
-      run: () => togglePanes(() => stage.steps.refresh(true)),
-    },
+    { name: "widen", keys: ["w"], label: "Hide or show the side panes", run: () => togglePanes(stage) },
     typingIn(["f"], "Search the IR", "#search"),
     { keys: ["n"], label: "Next match", run: () => nextMatch(stage, 1) },
     { keys: ["N"], label: "Previous match", run: () => nextMatch(stage, -1) },
@@ -141,12 +143,7 @@ bindCommands({
     { keys: ["Escape"], label: "Clear the selection", run: () => state.apply({ op: "", lines: "" }) },
   ],
   "What if": [
-    {
-      name: "add-pass",
-      keys: ["p"],
-      label: "Add a pass",
-      run: () => (document.querySelector("[data-command=add-pass]") ? openAddPass() : toast(noMorePasses)),
-    },
+    { name: "add-pass", keys: ["p"], label: "Add a pass", run: addPass },
     clicking(["P"], "Open a compiler's pass into patterns", "#probe", noPassToOpen),
     clicking(["m"], "Go to the step that changes the meaning", "#first-differing"),
     clicking(["M"], "Check every step of a large run", "#check-all"),
@@ -154,12 +151,7 @@ bindCommands({
     clicking(["e"], "Edit and fork here", "#edit-here"),
     clicking(["E"], "Edit the input", "#edit-input"),
     clicking(["r"], "Reduce a failure or a difference", ".reduce"),
-    reading(
-      ["F"],
-      "Fork and explore",
-      unlessLinkOnly(() => session.copy().catch(report)),
-      "fork",
-    ),
+    reading(["F"], "Fork and explore", unlessLinkOnly(fork), "fork"),
     { name: "cancel", keys: ["X"], label: "Cancel the run", run: () => session.cancel().catch(report) },
   ],
   Page: [

@@ -1,5 +1,6 @@
 import { all, clamp, find } from "../dom";
 import { recall, remember } from "../storage";
+import type { Stage } from "./stage";
 
 /** Lets each `.splitter` resize its pane, by pointer or by arrow keys, and remembers the widths. */
 export function resizablePanes(): void {
@@ -34,8 +35,8 @@ export function resizablePanes(): void {
 }
 
 /** Gives the stage the whole width, as a diff side by side needs on a small screen, or takes that back. */
-export function togglePanes(shown: () => void): void {
+export function togglePanes(stage: Stage): void {
   const button = document.querySelector("[data-command=widen]"); // A lesson's pane stays.
   if (button) button.ariaPressed = String(document.body.classList.toggle("widened"));
-  if (button?.ariaPressed === "false") shown();
+  if (button?.ariaPressed === "false") stage.steps.refresh(true);
 }

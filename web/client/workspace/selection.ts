@@ -1,11 +1,11 @@
 import { all, on, report } from "../dom";
-import { request, root } from "../http";
+import { api, get } from "../http";
 import type { Stage } from "./stage";
 
 async function erasingStep(op: string): Promise<number | undefined> {
-  const response = await request(`${root}api/v1/sessions/${document.body.dataset.id}/history?op=${op}`);
-  const history: { changes: { kind: string; step: number }[] } = await response.json();
-  return history.changes.find(({ kind }) => kind === "erased")?.step;
+  const url = `${api}/sessions/${document.body.dataset.id}/history?op=${op}`;
+  const { changes } = await get<{ changes: { kind: string; step: number }[] }>(url);
+  return changes.find(({ kind }) => kind === "erased")?.step;
 }
 
 /** Selecting lines of the stage, and with them an op. */

@@ -1,5 +1,6 @@
+import { Channel, type Status } from "../channel";
 import { find, report, toast } from "../dom";
-import { coalesce, Problem, post, request, root, send } from "../http";
+import { api, coalesce, get, Problem, post, request, root, send } from "../http";
 import type { Stage } from "./stage";
 
 /** What the API takes to extend or fork a session. */
@@ -9,38 +10,27 @@ interface Change {
   apply?: { line: number; pattern: string };
 }
 
-interface Status {
-  id: string;
-  state: "running" | "done" | "failed";
-  queued: boolean;
-  steps: number;
-  disabled?: string[];
-  parent?: string;
-}
-
 /** The session behind the page: hears of its steps as they are recorded, and asks for more. */
 export class Session {
   readonly id = document.body.dataset.id ?? "";
-  readonly api = `${root}api/v1/sessions/${this.id}`;
+  readonly api = `${api}/sessions/${this.id}`;
   private seen = "";
-  private failures = 0;
-  private socket: WebSocket | undefined;
-  private reconnection = 0;
+  private drops = 0;
+  private channel: Channel | undefined;
   /** Set from a request that makes a session until the page has left, so that a double click makes one. */
   private changing = false;
+  /** It rests, which leaves the server time for the run itself. */
   private readonly showProgress = coalesce(
-    async () => {
-      await this.stage.showProgress();
-      await new Promise((resume) => setTimeout(resume, 150)); // leaves the server time for the run itself
-    },
+    () => this.stage.showProgress(),
     () => this.stage.refresh(),
+    150,
   );
 
   constructor(private readonly stage: Stage) {
     const progress = find("#progress");
     this.seen = `${!progress.hidden} ${"queued" in progress.dataset} ${stage.last}`;
     this.connect();
-    addEventListener("pagehide", () => this.disconnect());
+    addEventListener("pagehide", () => this.channel?.close());
     addEventListener("pageshow", (event) => {
       this.changing = false;
       find("#toasts").replaceChildren();
@@ -56,7 +46,7 @@ export class Session {
   /** Replays the run without one more pattern, and opens the comparison of the two. */
   rerunWithout(pattern: string): Promise<void> {
     const change = async () => {
-      const status: Status = await (await request(this.api)).json();
+      const status = await get<Status>(this.api);
       return { disabled: [...(status.disabled ?? []), pattern] };
     };
     return this.change("continue", change, `step=${this.stage.step}&view=compare&with=${this.id}`);
@@ -80,16 +70,15 @@ export class Session {
 
   /** Names this session or one of its forks. */
   async label(id: string, label: string): Promise<void> {
-    await send(`${root}api/v1/sessions/${id}`, { label }, "PATCH");
+    await send(`${api}/sessions/${id}`, { label }, "PATCH");
     this.stage.refresh();
   }
 
   /** Deletes a fork. If that is this session, the page goes to the one that it was forked from. */
   async remove(id: string): Promise<void> {
-    const api = `${root}api/v1/sessions/${id}`;
-    const { parent }: Status = await (await request(api)).json();
-    if (id === this.id) this.disconnect();
-    await request(api, { method: "DELETE" });
+    const { parent } = await get<Status>(`${api}/sessions/${id}`);
+    if (id === this.id) this.channel?.close();
+    await request(`${api}/sessions/${id}`, { method: "DELETE" });
     const parentLink = document.querySelector<HTMLAnchorElement>(`[data-fork="${parent}"] a`);
     if (id === this.id) location.replace(parentLink?.href ?? root);
     else if (id === this.stage.state.get("with")) this.stage.state.apply({ with: "", view: "" });
@@ -119,37 +108,26 @@ export class Session {
 
   private connect(): void {
     if ("shared" in document.body.dataset) return;
-    const address = new URL(`${this.api}/socket?steps=false`, location.href);
-    address.protocol = address.protocol.replace("http", "ws");
-    this.socket = new WebSocket(address);
-    this.socket.onmessage = (event) => {
-      const message: { type: string; session?: Status } = JSON.parse(event.data);
-      if (message.type === "status" && message.session) this.heard(message.session);
-    };
-    this.socket.onclose = () => {
+    this.channel = new Channel(`sessions/${this.id}/socket?steps=false`, {
+      status: (status) => this.heard(status),
       // The first drop is passed over in silence: leaving the page causes one too.
-      document.body.classList.toggle("disconnected", this.failures > 0);
-      this.reconnection = setTimeout(() => this.reconnect(), Math.min(250 * 2 ** this.failures++, 5000));
-    };
+      connected: (is) => is || document.body.classList.toggle("disconnected", this.drops++ > 0),
+      worthRetrying: () => this.exists(),
+    });
   }
 
   /** A socket does not tell why it was refused, so this asks whether the session is still there. */
-  private async reconnect(): Promise<void> {
+  private async exists(): Promise<boolean> {
     const refusal = await request(this.api).catch((error: unknown) => error);
-    if (!(refusal instanceof Problem && refusal.status === 404)) return this.connect();
+    if (!(refusal instanceof Problem && refusal.status === 404)) return true;
     document.body.classList.remove("disconnected");
     report(new Problem("This session has been deleted."));
-  }
-
-  private disconnect(): void {
-    clearTimeout(this.reconnection);
-    if (this.socket) this.socket.onclose = null;
-    this.socket?.close();
+    return false;
   }
 
   private heard(status: Status): void {
-    if (this.failures > 0) this.stage.refresh();
-    this.failures = 0;
+    if (this.drops > 0) this.stage.refresh();
+    this.drops = 0;
     document.body.classList.remove("disconnected");
     const news = `${status.state === "running"} ${status.queued} ${status.steps}`;
     const looksOver = find("#progress").hidden;

@@ -1,6 +1,6 @@
 import { all, count, debounce, find, onReturn, report } from "../dom";
 import { coalesce, fragment, Problem } from "../http";
-import { swap } from "../swap";
+import { swap, swapIfCurrent } from "../swap";
 import { backgroundChecks } from "./checks";
 import { layOutGraph } from "./graph";
 import { Lookahead } from "./lookahead";
@@ -35,10 +35,8 @@ export class Stage {
     () => this.load(),
     (error) => this.failed(error),
   );
-  /** Parts that cost the server a parse are fetched only once the user pauses. */
-  private readonly loadSlowParts = debounce(120, () => {
-    for (const part of all("[data-load]")) this.loadPart(part).catch((error) => this.failed(error));
-  });
+  /** What costs the server a parse is fetched only once the user pauses. */
+  private readonly loadWhySoon = debounce(120, () => this.loadWhy().catch((error) => this.failed(error)));
   /** A delayed CSS transition would do, but it costs a frame at every step. */
   private readonly dimIfSlow = debounce(300, () => document.body.classList.toggle("slow", this.busy));
   private readonly retitle = debounce(200, () => {
@@ -202,7 +200,7 @@ export class Stage {
     else if (scroll) showFocus(this.view);
     for (const column of all(".columns > section", this.view)) showFocus(column);
     if (this.view.querySelector("[data-waiting]")) this.refreshSoon();
-    this.loadSlowParts();
+    this.loadWhySoon();
     this.check();
   }
 
@@ -225,10 +223,7 @@ export class Stage {
     if (!scrubber.matches(":active")) scrubber.value = String(this.step);
   }
 
-  private async loadPart(placeholder: HTMLElement): Promise<void> {
-    const name = placeholder.dataset.load ?? "";
-    const asked = this.url(name);
-    const parts = await fragment(asked);
-    if (asked === this.url(name)) swap(parts);
+  private async loadWhy(): Promise<void> {
+    if (document.querySelector("#why[data-load]")) await swapIfCurrent(() => this.url("why"));
   }
 }

@@ -1,4 +1,5 @@
 import { find } from "../dom";
+import { root } from "../http";
 
 /** Changes that follow each other faster than this, in milliseconds, make one entry in the browser's history. */
 const burst = 500;
@@ -40,6 +41,11 @@ export class ViewState {
       this.entry = "keep";
       this.askedAt = Number.NEGATIVE_INFINITY;
     });
+  }
+
+  /** The address of what the page shows, relative to the root. */
+  get address(): string {
+    return `${location.pathname.slice(root.length)}?${this.query}`;
   }
 
   get(key: string): string {

@@ -1,5 +1,5 @@
-import { find, report, toast } from "../dom";
-import { request } from "../http";
+import { find, toast } from "../dom";
+import { get } from "../http";
 import type { Session } from "./session";
 import type { Stage } from "./stage";
 
@@ -16,43 +16,26 @@ export class Transport {
   }
 
   togglePlay(): void {
-    if (this.player) this.pause();
-    else this.play();
-  }
-
-  private play(): void {
+    clearInterval(this.player);
+    if (!document.body.classList.toggle("playing")) return;
     if (this.stage.step === this.stage.last) this.stage.state.apply({ step: 0 });
-    document.body.classList.add("playing");
     this.player = setInterval(() => {
       if (this.stage.busy) return;
-      if (find("#next").ariaDisabled === "true") this.pause();
+      if (find("#next").ariaDisabled === "true") this.togglePlay();
       else this.stage.state.apply({ move: 1 });
     }, 700);
   }
 
-  private pause(): void {
-    clearInterval(this.player);
-    this.player = 0;
-    document.body.classList.remove("playing");
-  }
-
-  runToBreakpoint(direction: "forward" | "backward"): void {
+  async runToBreakpoint(direction: "forward" | "backward"): Promise<void> {
     const query = new URLSearchParams({ from: String(this.stage.step), direction });
     const breakpoints = this.stage.state.all("break");
-    if (breakpoints.length === 0) {
-      toast("There is no breakpoint. Press b to set one on this pattern.");
-      return;
-    }
+    if (breakpoints.length === 0) return toast("There is no breakpoint. Press b to set one on this pattern.");
     for (const breakpoint of breakpoints) {
       const colon = breakpoint.indexOf(":");
       query.append(breakpoint.slice(0, colon), breakpoint.slice(colon + 1));
     }
-    request(`${this.session.api}/next?${query}`)
-      .then((response) => response.json())
-      .then(({ step }: { step: number | null }) => {
-        if (step === null) toast(`No breakpoint is hit ${direction === "forward" ? "after" : "before"} this step.`);
-        else this.stage.state.apply({ step });
-      })
-      .catch(report);
+    const { step } = await get<{ step: number | null }>(`${this.session.api}/next?${query}`);
+    if (step === null) toast(`No breakpoint is hit ${direction === "forward" ? "after" : "before"} this step.`);
+    else this.stage.state.apply({ step });
   }
 }

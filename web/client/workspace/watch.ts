@@ -1,4 +1,4 @@
-import { request, root } from "../http";
+import { api, get, root } from "../http";
 import type { Stage } from "./stage";
 
 interface Watched {
@@ -12,7 +12,7 @@ export function followWatchedFile(stage: Stage): void {
   const { id } = document.body.dataset;
   let shownError = "";
   const look = async (): Promise<void> => {
-    const { session, error = "" }: Watched = await (await request(`${root}api/v1/watch`)).json();
+    const { session, error = "" } = await get<Watched>(`${api}/watch`);
     if (session !== id) {
       const change = stage.state.get("with") ? [`with=${id}`] : [];
       location.replace(`${root}sessions/${session}?${stage.state.wanted(...change).query}`);
