@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots/external"
 )
 
@@ -11,5 +12,5 @@ func apiPasses(c *call) (any, error) {
 }
 
 func (s *Server) compilerNames() []string {
-	return convert(s.engine.Config().Compilers, (*external.Compiler).Name)
+	return lists.Map(s.engine.Config().Compilers, (*external.Compiler).Name)
 }

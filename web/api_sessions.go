@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 )
@@ -32,7 +33,7 @@ func (c *call) created(made *session.Session, err error) (any, error) {
 }
 
 func (c *call) sessionList(infos []session.Info, mine bool) object {
-	return object{"sessions": convert(infos, func(info session.Info) sessionJSON { return c.infoJSON(info, mine) })}
+	return object{"sessions": lists.Map(infos, func(info session.Info) sessionJSON { return c.infoJSON(info, mine) })}
 }
 
 func apiParse(c *call) (any, error) {

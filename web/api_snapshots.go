@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/web/views"
 )
@@ -46,7 +47,7 @@ type lineJSON struct {
 func apiLines(c *call) (any, error) {
 	offset, limit := c.paging()
 	rows, total := c.trace.Search(c.step, c.query.Get("q"), offset+limit)
-	lines := convert(pageOf(rows, offset, limit), func(row snapshots.Row) lineJSON {
+	lines := lists.Map(pageOf(rows, offset, limit), func(row snapshots.Row) lineJSON {
 		return lineJSON{Line: row.New, Depth: row.Depth, Text: row.Text, Op: row.Op, Step: row.Birth}
 	})
 	return object{"lines": lines, "total": total}, nil

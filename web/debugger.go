@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/session"
 	"github.com/irexplorer/irexplorer/web/views"
@@ -113,7 +114,7 @@ func (c *call) filledWorkspace() *views.Workspace {
 	ws.View = c.view()
 	// Without the database there is no list of forks, but what is in memory can still be read.
 	family, _ := c.sessions.Family(c.ctx, c.owner, ws.Session.ID)
-	ws.Forks = convert(family, sessionModel)
+	ws.Forks = lists.Map(family, sessionModel)
 	// Dumps come from another program, which takes its time to answer.
 	if ws.Trace.Step(ws.State.Step).Ops <= quickToParse && !ws.Trace.Header().Inferred {
 		ws.Inspector.Why = c.why()

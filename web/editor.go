@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/lit"
 )
 
@@ -20,5 +21,5 @@ func readLitFile(c *call) (any, error) {
 	}
 	part := func(p lit.Part) object { return object{"text": p.Text, "line": p.FirstLine} }
 	flags := func(command lit.Command) []string { return command.Flags }
-	return object{"parts": convert(lit.Split(file.Source, marker), part), "commands": convert(commands, flags)}, nil
+	return object{"parts": lists.Map(lit.Split(file.Source, marker), part), "commands": lists.Map(commands, flags)}, nil
 }

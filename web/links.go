@@ -1,9 +1,11 @@
 package web
 
+import "github.com/irexplorer/irexplorer/internal/lists"
+
 // linkList renders the links that were made in this browser, for the Share dialog.
 func linkList(c *call) (any, error) {
 	shares, err := c.sessions.Links(c.ctx, c.owner)
-	return c.site().Links(convert(shares, sessionModel)), err
+	return c.site().Links(lists.Map(shares, sessionModel)), err
 }
 
 // audience says who can read a share's link.

@@ -17,7 +17,7 @@ import (
 )
 
 type metrics struct {
-	registry *prometheus.Registry
+	page     http.Handler
 	requests *prometheus.HistogramVec
 	sockets  prometheus.Gauge
 }
@@ -27,28 +27,21 @@ func newMetrics(sessions *session.Manager) *metrics {
 	registry.MustRegister(collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(registry)
-	usage := func(name, help string, part func(session.Usage) int) {
-		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
-			return float64(part(sessions.Usage()))
-		})
+	usage := func(name, help string, value func() int) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
-	usage("explorer_sessions", "Sessions and shares in memory.", func(u session.Usage) int { return u.Sessions })
-	usage("explorer_session_bytes", "Estimated memory of those sessions.", func(u session.Usage) int { return u.Bytes })
-	usage("explorer_runs_working", "Runs that have a worker.", func(u session.Usage) int { return u.Working })
-	usage("explorer_runs_queued", "Runs that are being parsed or wait for a worker.", func(u session.Usage) int {
-		return u.Queued
-	})
+	usage("explorer_sessions", "Sessions and shares in memory.", func() int { return sessions.Usage().Sessions })
+	usage("explorer_session_bytes", "Estimated memory of those sessions.", func() int { return sessions.Usage().Bytes })
+	usage("explorer_runs_working", "Runs that have a worker.", func() int { return sessions.Usage().Working })
+	usage("explorer_runs_queued", "Runs that are being parsed or wait for a worker.",
+		func() int { return sessions.Usage().Queued })
 	return &metrics{
-		registry: registry,
+		page: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		requests: factory.NewHistogramVec(
 			prometheus.HistogramOpts{Name: "explorer_http_request_duration_seconds", Help: "Time to answer a request."},
 			[]string{"route", "status"}),
 		sockets: factory.NewGauge(prometheus.GaugeOpts{Name: "explorer_websockets", Help: "Open WebSockets."}),
 	}
-}
-
-func (m *metrics) handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }
 
 // routeOf names a request in logs and metrics. Its path would not do: an id is the key to a session.

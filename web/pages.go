@@ -15,6 +15,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/static"
 	"github.com/irexplorer/irexplorer/web/internal/examples"
@@ -97,14 +98,14 @@ func home(c *call) (any, error) {
 	draft, err := c.draft()
 	// The editor is of use even while the database is away.
 	recent, _ := c.sessions.Recent(c.ctx, c.owner)
-	model := views.Home{Site: c.site(), Recent: convert(recent, sessionModel), Draft: draft}
+	model := views.Home{Site: c.site(), Recent: lists.Map(recent, sessionModel), Draft: draft}
 	model.Compilers = c.compilerNames()
 	return model.Page(), err
 }
 
 func recentList(c *call) (any, error) {
 	recent, err := c.sessions.Recent(c.ctx, c.owner)
-	return views.Home{Site: c.site(), Recent: convert(recent, sessionModel)}.RecentList(), err
+	return views.Home{Site: c.site(), Recent: lists.Map(recent, sessionModel)}.RecentList(), err
 }
 
 // draft returns what the link asks the editor to open: an example, a session's input, or one of its snapshots.

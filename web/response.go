@@ -74,15 +74,6 @@ func orEmpty[E any](list []E) []E {
 	return list
 }
 
-// convert maps a list to the form in which it is written.
-func convert[From, To any](list []From, to func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, element := range list {
-		converted[i] = to(element)
-	}
-	return converted
-}
-
 func writeAs(w http.ResponseWriter, contentType string, status int, body any) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Cache-Control", "no-store")

@@ -102,7 +102,7 @@ func NewServer(sessions *session.Manager, config Config) (*Server, error) {
 	}
 	s.router.Use(s.observe, s.recoverPanic, s.secureHeaders, s.guard, middleware.GetHead)
 	s.router.Get(healthPath, s.endpoint(health))
-	s.router.Method(http.MethodGet, "/metrics", s.metrics.handler())
+	s.router.Method(http.MethodGet, "/metrics", s.metrics.page)
 	s.router.Route("/api/v1", s.apiRoutes)
 	s.router.Group(s.pageRoutes)
 	return s, nil

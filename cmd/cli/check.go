@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -13,81 +12,61 @@ import (
 )
 
 func (a app) checkCommand() *cobra.Command {
-	var options check.Options
-	var list, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check TRACE",
 		Short: "Name the first step that changes what the program does",
 		Long:  "Runs each changed function before and after each step, on seeded inputs. This is testing, not proof.",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if options.Inputs < 1 || options.Fuel < 1 {
-				return usagef("--inputs and --fuel must be at least 1")
-			}
-			// Left alone, they follow the size of the module.
-			if !cmd.Flags().Changed("inputs") {
-				options.Inputs = 0
-			}
-			if !cmd.Flags().Changed("fuel") {
-				options.Fuel = 0
-			}
-			trace, err := openTrace(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			report := checkReport{out: cmd.OutOrStdout(), list: list, asJSON: asJSON, counts: map[check.Kind]int{}}
-			progress := progressReporter(cmd, "checking")
-			checker := check.New(trace, a.passes.Dialects(), options)
-			err = checker.All(cmd.Context(), func(n int, verdict check.Verdict) error {
-				progress(n, trace.Len())
-				return report.add(trace.Step(n), verdict)
-			})
-			if err != nil {
-				return err
-			}
-			return report.finish(trace.Len())
-		},
 	}
-	flags := cmd.Flags()
-	flags.BoolVar(&list, "all", false, "print the verdict on every step")
-	flags.BoolVar(&asJSON, "json", false, "print every verdict as a line of JSON")
+	options, report, flags := check.Options{}, checkReport{cmd: cmd, counts: map[check.Kind]int{}}, cmd.Flags()
+	flags.BoolVar(&report.list, "all", false, "print the verdict on every step")
+	flags.BoolVar(&report.asJSON, "json", false, "print every verdict as a line of JSON")
 	flags.BoolVar(&options.Each, "each", false, "check each step by itself, even in a large module")
 	flags.IntVar(&options.Inputs, "inputs", check.DefaultInputs, "try so many `inputs` on each function")
 	flags.Int64Var(&options.Fuel, "fuel", check.DefaultFuel, "give up a run after so many `operations`")
 	flags.Uint64Var(&options.Seed, "seed", 0, "try other inputs")
-	return cmd
+	options.Inputs, options.Fuel = 0, 0 // Left alone, they follow the size of the module.
+	return takingTrace(cmd, func(trace *snapshots.Trace) error {
+		if flags.Changed("inputs") && options.Inputs < 1 || flags.Changed("fuel") && options.Fuel < 1 {
+			return usagef("--inputs and --fuel must be at least 1")
+		}
+		progress := progressReporter(cmd, "checking")
+		err := check.New(trace, a.passes.Dialects(), options).All(cmd.Context(), func(n int, v check.Verdict) error {
+			progress(n, trace.Len())
+			report.add(trace.Step(n), v)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return report.finish(trace.Len())
+	})
 }
 
 // A checkReport prints verdicts as they come.
 type checkReport struct {
-	out          io.Writer
+	cmd          *cobra.Command
 	list, asJSON bool
 	counts       map[check.Kind]int
 	together     int
 }
 
-func (r *checkReport) add(step snapshots.Step, verdict check.Verdict) error {
+func (r *checkReport) add(step snapshots.Step, verdict check.Verdict) {
 	r.counts[verdict.Kind]++
 	if verdict.Together != nil {
 		r.together++
 	}
+	// Of the steps that differ or are not checked, the first is always told.
+	first := r.counts[verdict.Kind] == 1 && (verdict.Kind == check.Differs || verdict.Kind == check.NotChecked)
 	if r.asJSON {
-		encoder := json.NewEncoder(r.out)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(struct {
+		printJSON(r.cmd.OutOrStdout(), struct {
 			Step int    `json:"step"`
 			Pass string `json:"pass"`
 			Name string `json:"name"`
 			check.Verdict
 		}{step.Index, step.PassName, step.Name, verdict})
+	} else if r.list || first {
+		printVerdict(r.cmd.OutOrStdout(), step, verdict)
 	}
-	// Of the steps that differ or are not checked, the first is always told.
-	first := r.counts[verdict.Kind] == 1 && (verdict.Kind == check.Differs || verdict.Kind == check.NotChecked)
-	if !r.list && !first {
-		return nil
-	}
-	_, err := io.WriteString(r.out, describeVerdict(step, verdict))
-	return err
 }
 
 // statusNothingChecked is the exit status if steps changed the IR and none could be checked.
@@ -106,9 +85,7 @@ func (r *checkReport) finish(steps int) error {
 		summary += "; --each checks them one by one"
 	}
 	if !r.asJSON {
-		if _, err := fmt.Fprintln(r.out, summary); err != nil {
-			return err
-		}
+		fmt.Fprintln(r.cmd.OutOrStdout(), summary)
 	}
 	switch {
 	case r.counts[check.Differs] > 0:
@@ -119,14 +96,13 @@ func (r *checkReport) finish(steps int) error {
 	return nil
 }
 
-func describeVerdict(step snapshots.Step, verdict check.Verdict) string {
-	var text strings.Builder
+func printVerdict(out io.Writer, step snapshots.Step, verdict check.Verdict) {
 	name := strings.Join(strings.Fields(step.Name+" "+step.Op+" "+step.Value), " ")
-	fmt.Fprintf(&text, "step %d (%s: %s) %v\n", step.Index, step.PassName, name, verdict)
+	fmt.Fprintf(out, "step %d (%s: %s) %v\n", step.Index, step.PassName, name, verdict)
 	if verdict.Kind == check.Differs {
 		section := func(title string, lines ...string) {
 			for _, line := range lines {
-				fmt.Fprintf(&text, "  %-9s %s\n", title, line)
+				fmt.Fprintf(out, "  %-9s %s\n", title, line)
 				title = ""
 			}
 		}
@@ -135,5 +111,4 @@ func describeVerdict(step snapshots.Step, verdict check.Verdict) string {
 		section("before:", verdict.Before...)
 		section("after:", verdict.After...)
 	}
-	return text.String()
 }

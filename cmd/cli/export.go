@@ -60,7 +60,11 @@ func (e *exportRun) run(cmd *cobra.Command, path string) error {
 	if err := refuseOverwrite(cmd, e.output, path); err != nil {
 		return err
 	}
-	trace, step, err := openTraceAt(cmd, path, e.step)
+	trace, err := openTrace(cmd, path)
+	if err != nil {
+		return err
+	}
+	step, err := e.step.in(trace)
 	if err != nil {
 		return err
 	}

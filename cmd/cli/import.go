@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,7 +30,12 @@ func (a app) importCommand() *cobra.Command {
 			if err != nil {
 				err = fmt.Errorf("cannot import %s: %w", args[0], err)
 			}
-			return saveTrace(cmd, b, output, err)
+			// A log that ends in a failure keeps its steps so far.
+			if !b.Trace().Status().HasInput {
+				return err
+			}
+			b.Finish(err)
+			return errors.Join(err, writeTrace(cmd, b.Trace(), output))
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the trace file to write")

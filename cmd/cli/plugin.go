@@ -32,10 +32,7 @@ func (a app) pluginCommand() *cobra.Command {
 		Short: "Write the recorder's C++, to include in your compiler or build as its plugin",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dir := "."
-			if len(args) > 0 {
-				dir = args[0]
-			}
+			dir := append(args, ".")[0]
 			if err := os.MkdirAll(dir, 0o750); err != nil {
 				return err
 			}
@@ -45,9 +42,8 @@ func (a app) pluginCommand() *cobra.Command {
 				}
 			}
 			flags := strings.Join(external.PluginFlags("/usr/lib/llvm-22/include"), " ")
-			out := cmd.OutOrStdout()
-			_, err := fmt.Fprintf(out, pluginInstructions, external.HeaderName, external.PluginName, dir, flags)
-			return err
+			fmt.Fprintf(cmd.OutOrStdout(), pluginInstructions, external.HeaderName, external.PluginName, dir, flags)
+			return nil
 		},
 	}
 }

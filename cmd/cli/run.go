@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"io"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,10 +23,14 @@ func (a app) runCommand() *cobra.Command {
 		Short: "Interpret a function, and print its output and its results",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			syntax := asm.Config{Registry: a.passes.Dialects(), AllowUnregistered: true, MaxInput: asm.DefaultMaxInput}
-			src, file, err := parseSource(cmd, paths[0], syntax)
+			src, err := readSource(cmd, paths[0], asm.DefaultMaxInput)
 			if err != nil {
 				return err
+			}
+			syntax := asm.Config{Registry: a.passes.Dialects(), AllowUnregistered: true}
+			file, err := asm.ParseContents(src.name, src.text, syntax)
+			if err != nil {
+				return src.fail(err)
 			}
 			if cmd.Flags().Changed("seed") {
 				config.World = &world
@@ -36,9 +40,7 @@ func (a app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := printExecution(cmd, execution, effects); err != nil {
-				return err
-			}
+			printExecution(cmd, execution, effects)
 			if execution.Failed {
 				return src.fail(&ir.Diagnostic{Line: execution.Line, Column: execution.Column,
 					Message: execution.Reason})
@@ -56,7 +58,7 @@ func (a app) runCommand() *cobra.Command {
 	return cmd
 }
 
-func printExecution(cmd *cobra.Command, execution *check.Execution, effects bool) error {
+func printExecution(cmd *cobra.Command, execution *check.Execution, effects bool) {
 	text, lines := execution.Output, execution.Results
 	if effects {
 		lines = execution.Outcome
@@ -67,9 +69,8 @@ func printExecution(cmd *cobra.Command, execution *check.Execution, effects bool
 		}
 		text += strings.Join(lines, "\n") + "\n"
 	}
-	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	fmt.Fprint(cmd.OutOrStdout(), text)
 	if execution.Warning != "" {
 		cmd.PrintErrln("warning:", execution.Warning)
 	}
-	return err
 }

@@ -60,8 +60,13 @@ func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 		return err
 	}
 	ctx, stop := interruptible(cmd)
+	// The compilers' recorders are built now, so that the first run need not wait for all of that.
+	var builds sync.WaitGroup
+	defer builds.Wait()
 	defer stop()
-	defer o.prepareCompilers(ctx)()
+	for _, compiler := range o.engine.Compilers {
+		builds.Go(func() { _ = compiler.Prepare(ctx) }) // It fails only when it is stopped.
+	}
 	listener, err := net.Listen("tcp", o.addr)
 	if err != nil {
 		return fmt.Errorf("%w: choose another address with --addr", err)
@@ -110,19 +115,6 @@ func (o *serveOptions) serve(cmd *cobra.Command, args passArguments) error {
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), link)
 	return o.serveUntilDone(ctx, listener, handler)
-}
-
-// prepareCompilers starts to build their recorders, so that the first run need not wait for all of that.
-func (o *serveOptions) prepareCompilers(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var builds sync.WaitGroup
-	for _, compiler := range o.engine.Compilers {
-		builds.Go(func() { _ = compiler.Prepare(ctx) }) // It fails only when it is stopped.
-	}
-	return func() {
-		cancel()
-		builds.Wait()
-	}
 }
 
 func (o *serveOptions) serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {

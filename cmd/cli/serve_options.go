@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -123,11 +124,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) (madeToken bool, err error) 
 func readLibraries(paths []string, config engine.Config) ([]engine.Library, error) {
 	syntax := asm.Config{Registry: config.Passes.Dialects(), AllowUnregistered: true, MaxNesting: config.MaxNesting}
 	files, err := passes.ReadLibraries(paths, syntax)
-	var libraries []engine.Library
-	for _, file := range files {
-		libraries = append(libraries, engine.Library{Name: filepath.Base(file.Name), Source: file.Text})
-	}
-	return libraries, err
+	return lists.Map(files, func(file *asm.File) engine.Library {
+		return engine.Library{Name: filepath.Base(file.Name), Source: file.Text}
+	}), err
 }
 
 func userDataDir() (string, error) {

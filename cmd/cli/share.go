@@ -12,63 +12,49 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/irexplorer/irexplorer/snapshots"
 )
 
 const uploadTimeout = 10 * time.Minute
 
 func (a app) shareCommand() *cobra.Command {
-	var server, token string
-	var markdown, showKey bool
-	step := stepFlag{index: 1}
-	cmd := &cobra.Command{
-		Use:   "share TRACE --server URL [--step N]",
-		Short: "Upload a trace, and print its permanent link",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			base, err := url.Parse(server)
-			if err != nil || base.Host == "" {
-				return usagef("--server must be a URL like https://host/prefix, not %q", server)
-			}
-			trace, err := openTrace(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			n, err := step.in(trace)
-			if err != nil && cmd.Flags().Changed("step") {
-				return err
-			}
-			var file bytes.Buffer
-			if err := trace.Write(&file); err != nil {
-				return err
-			}
-			// The address that a server prints may hold its token.
-			token = cmp.Or(token, base.Query().Get("token"), os.Getenv(tokenVariable))
-			target := base.JoinPath("api/v1/shares")
-			target.RawQuery = "step=" + strconv.Itoa(n)
-			reply, err := upload(cmd, target, token, &file)
-			if err != nil {
-				return err
-			}
-			if reply.LocalOnly {
-				cmd.PrintErrln("warning: the server listens on loopback, so this link works on its machine only")
-			}
-			if showKey {
-				cmd.PrintErrln("Delete-Key:", reply.DeleteKey)
-			}
-			output := reply.URL + "\n"
-			if markdown {
-				output = reply.Markdown
-			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), output)
+	cmd := &cobra.Command{Use: "share TRACE --server URL [--step N]", Short: "Upload a trace, and print its permanent link"}
+	step, flags := stepFlag{index: 1}, cmd.Flags()
+	flags.Var(&step, "step", "the step at which the link opens")
+	server := flags.String("server", "", "the server's `URL`")
+	token := flags.String("token", "", "the server's token (default $"+tokenVariable+")")
+	markdown := flags.Bool("markdown", false, "print the step's diff with the link, for a review")
+	showKey := flags.Bool("delete-key", false, "print on stderr the key with which the API deletes the share")
+	return takingTrace(cmd, func(trace *snapshots.Trace) error {
+		base, err := url.Parse(*server)
+		if err != nil || base.Host == "" {
+			return usagef("--server must be a URL like https://host/prefix, not %q", *server)
+		}
+		n, err := step.in(trace)
+		if err != nil && flags.Changed("step") {
 			return err
-		},
-	}
-	cmd.Flags().StringVar(&server, "server", "", "the server's `URL`")
-	cmd.Flags().StringVar(&token, "token", "", "the server's token (default $"+tokenVariable+")")
-	cmd.Flags().Var(&step, "step", "the step at which the link opens")
-	cmd.Flags().BoolVar(&markdown, "markdown", false, "print the step's diff with the link, for a review")
-	cmd.Flags().BoolVar(&showKey, "delete-key", false, "print on stderr the key with which the API deletes the share")
-	return cmd
+		}
+		target := base.JoinPath("api/v1/shares")
+		target.RawQuery = "step=" + strconv.Itoa(min(n, trace.Len()))
+		// The address that a server prints may hold its token.
+		reply, err := upload(cmd, target, cmp.Or(*token, base.Query().Get("token"), os.Getenv(tokenVariable)), trace)
+		if err != nil {
+			return err
+		}
+		if reply.LocalOnly {
+			cmd.PrintErrln("warning: the server listens on loopback, so this link works on its machine only")
+		}
+		if *showKey {
+			cmd.PrintErrln("Delete-Key:", reply.DeleteKey)
+		}
+		if *markdown {
+			fmt.Fprint(cmd.OutOrStdout(), reply.Markdown)
+		} else {
+			fmt.Fprintln(cmd.OutOrStdout(), reply.URL)
+		}
+		return nil
+	})
 }
 
 // shareReply is a new share, or else a problem's Detail.
@@ -77,8 +63,12 @@ type shareReply struct {
 	LocalOnly                        bool
 }
 
-func upload(cmd *cobra.Command, target *url.URL, token string, file *bytes.Buffer) (reply shareReply, err error) {
-	request, err := http.NewRequestWithContext(cmd.Context(), http.MethodPost, target.String(), file)
+func upload(cmd *cobra.Command, target *url.URL, token string, trace *snapshots.Trace) (reply shareReply, err error) {
+	var file bytes.Buffer
+	if err := trace.Write(&file); err != nil {
+		return reply, err
+	}
+	request, err := http.NewRequestWithContext(cmd.Context(), http.MethodPost, target.String(), &file)
 	if err != nil {
 		return reply, err
 	}

@@ -54,16 +54,6 @@ func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
 	return &source{name: name, text: text, stderr: cmd.ErrOrStderr()}, err
 }
 
-// parseSource reads and parses a FILE argument, and reports its faults.
-func parseSource(cmd *cobra.Command, path string, config asm.Config) (*source, *asm.File, error) {
-	src, err := readSource(cmd, path, config.MaxInput)
-	if err != nil {
-		return nil, nil, err
-	}
-	file, err := asm.ParseContents(src.name, src.text, config)
-	return src, file, src.fail(err)
-}
-
 // report prints a diagnostic and its notes, each with its line and a caret.
 func (s *source) report(d *ir.Diagnostic) {
 	d.File = cmp.Or(d.File, s.name)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // openTrace reads a TRACE argument, which may be "-".
@@ -22,27 +23,18 @@ func openTrace(cmd *cobra.Command, path string) (*snapshots.Trace, error) {
 	return trace, err
 }
 
-// openTraceAt is openTrace for a command that also names one of the trace's steps.
-func openTraceAt(cmd *cobra.Command, path string, step stepFlag) (*snapshots.Trace, int, error) {
-	trace, err := openTrace(cmd, path)
-	if err != nil {
-		return nil, 0, err
+// takingTrace completes a command whose one argument is a TRACE. Such a command need not look at the errors of what it
+// prints, since [Main] does.
+func takingTrace(cmd *cobra.Command, run func(*snapshots.Trace) error) *cobra.Command {
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		trace, err := openTrace(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		return run(trace)
 	}
-	n, err := step.in(trace)
-	return trace, n, err
-}
-
-// saveTrace finishes a trace and writes it to a path, which may be "-". A run that failed keeps its
-// steps so far; one that failed before it had an input writes nothing.
-func saveTrace(cmd *cobra.Command, b *snapshots.Builder, path string, runErr error) error {
-	trace := b.Trace()
-	if !trace.Status().HasInput {
-		return runErr
-	}
-	if !trace.Status().Done {
-		b.Finish(runErr)
-	}
-	return errors.Join(runErr, writeTrace(cmd, trace, path))
+	return cmd
 }
 
 // writeTrace prints a trace's warnings, and writes it to a path, which may be "-".
@@ -86,8 +78,5 @@ func (f *stepFlag) in(trace *snapshots.Trace) (int, error) {
 	if f.last {
 		return trace.Len(), nil
 	}
-	if f.index > trace.Len() {
-		return 0, fmt.Errorf("there is no step %d: the last is %d", f.index, trace.Len())
-	}
-	return f.index, nil
+	return f.index, engine.CheckStep(trace, f.index)
 }

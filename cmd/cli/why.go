@@ -81,7 +81,8 @@ func printFate(out io.Writer, trace *snapshots.Trace, id snapshots.OpID) bool {
 		if verbs[change.Step] == nil {
 			steps = append(steps, change.Step)
 		}
-		verbs[change.Step] = slices.Compact(append(verbs[change.Step], verb(change.Kind)))
+		verb := cmp.Or(verbsFor[change.Kind], string(change.Kind))
+		verbs[change.Step] = slices.Compact(append(verbs[change.Step], verb))
 	}
 	for _, n := range steps {
 		step := trace.Step(n)
@@ -91,14 +92,9 @@ func printFate(out io.Writer, trace *snapshots.Trace, id snapshots.OpID) bool {
 	return len(steps) > 0
 }
 
-func verb(kind snapshots.ChangeKind) string {
-	switch kind {
-	case snapshots.ChangeReplaces:
-		return "put in another op's place"
-	case snapshots.ChangeReplacedBy:
-		return "replaced"
-	}
-	return string(kind)
+// verbsFor has the kinds of change whose names do not read as verbs.
+var verbsFor = map[snapshots.ChangeKind]string{
+	snapshots.ChangeReplaces: "put in another op's place", snapshots.ChangeReplacedBy: "replaced",
 }
 
 func printExplanation(out io.Writer, answer engine.Explanation, changed bool) {

@@ -14,7 +14,7 @@ func (e *Exercise) checkEdit(ctx context.Context) error {
 	if len(e.want) == 0 && e.original == "" {
 		return errors.New(`an edit exercise needs want="RULE %value", or same, or both`)
 	}
-	if _, err := e.unchanged(ctx, e.Solution); err != nil {
+	if _, err := e.run(ctx, e.Solution, "", ""); err != nil {
 		return err
 	}
 	return e.checkAnswers(ctx)
@@ -22,7 +22,7 @@ func (e *Exercise) checkEdit(ctx context.Context) error {
 
 func (e *Exercise) judgeEdit(ctx context.Context, answer Answer) (Verdict, error) {
 	v := Verdict{Answer: answer}
-	trace, err := e.run(ctx, answer.Text)
+	trace, err := e.run(ctx, answer.Text, e.Passes, "")
 	if err != nil {
 		return v.unreadable(err), nil
 	}

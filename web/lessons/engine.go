@@ -50,15 +50,9 @@ func storedModule(folder fs.FS, name, file string) (*Module, error) {
 	return &Module{Name: name, Stored: true, Trace: trace}, err
 }
 
-// run applies the exercise's passes to a module.
-func (e *Exercise) run(ctx context.Context, source string) (*snapshots.Trace, error) {
-	run, err := e.engine.Record(ctx, engine.Input{Source: source, Pipeline: e.Passes, IsModule: true})
-	return run.Trace, err
-}
-
-// unchanged returns a Trace with the source as its only snapshot.
-func (e *Exercise) unchanged(ctx context.Context, source string) (*snapshots.Trace, error) {
-	run, err := e.engine.Record(ctx, engine.Input{Source: source, IsModule: true})
+// run applies some passes to a module, with any rules of the student's. With no passes, its only snapshot is the input.
+func (e *Exercise) run(ctx context.Context, source, passes, rules string) (*snapshots.Trace, error) {
+	run, err := e.engine.Record(ctx, engine.Input{Source: source, Pipeline: passes, Rules: rules, IsModule: true})
 	return run.Trace, err
 }
 

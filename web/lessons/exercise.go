@@ -120,7 +120,7 @@ func (e *Exercise) Judge(ctx context.Context, answer Answer) (Verdict, error) {
 
 // setPredict stops the run just before the step that the words describe, or with none before the first.
 func (e *Exercise) setPredict(ctx context.Context, words []string) (err error) {
-	if e.start, err = e.run(ctx, e.Source); err != nil {
+	if e.start, err = e.run(ctx, e.Source, e.Passes, ""); err != nil {
 		return err
 	}
 	next := 1

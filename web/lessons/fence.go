@@ -9,6 +9,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 )
 
@@ -114,16 +115,6 @@ func (r *reader) module(f *fence) (*Module, error) {
 // solutionMark parts an exercise's module from its solution.
 const solutionMark = "// -----\n"
 
-// listed splits a setting at its commas.
-func listed(setting string) (items []string) {
-	for item := range strings.SplitSeq(setting, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
 func (r *reader) exercise(f *fence) (*Exercise, error) {
 	e := &Exercise{Number: len(r.lesson.Exercises) + 1, Kind: f.exerciseKind(), engine: r.engine}
 	r.lesson.Exercises = append(r.lesson.Exercises, e)
@@ -131,13 +122,13 @@ func (r *reader) exercise(f *fence) (*Exercise, error) {
 		Predict: {"predict", "at"}, Reach: {"reach"}, Rule: {"rule"},
 		Edit: {"edit", "want", "same", "same-as-solution", "without"},
 	}
-	var err error
-	if err = r.checkSettings(f, allowed[e.Kind]...); err != nil {
+	err := r.checkSettings(f, allowed[e.Kind]...)
+	if err != nil {
 		return nil, err
 	}
 	e.Passes = f.settings["passes"]
 	e.Source, e.Solution, _ = strings.Cut(f.body, solutionMark)
-	if e.start, err = e.unchanged(r.ctx, e.Source); err != nil {
+	if e.start, err = e.run(r.ctx, e.Source, "", ""); err != nil {
 		return nil, r.errorIn(f, 0, err)
 	}
 	if (e.Kind == Predict) != (e.Solution == "") {
@@ -152,10 +143,9 @@ func (r *reader) exercise(f *fence) (*Exercise, error) {
 	case Rule:
 		err = e.setRule(r.ctx)
 	case Edit:
-		for _, step := range listed(f.settings["want"]) {
-			e.want = append(e.want, strings.Fields(step))
-		}
-		e.without = listed(f.settings["without"])
+		wanted := lists.Map(strings.Split(f.settings["want"], ","), strings.Fields)
+		e.want = lists.Filter(wanted, func(words []string) bool { return len(words) > 0 })
+		e.without = strings.Fields(strings.ReplaceAll(f.settings["without"], ",", " "))
 		switch name := f.settings["same"]; {
 		case r.lesson.Module(name) != nil:
 			e.original = r.lesson.Module(name).Trace.Generic().Text(0)

@@ -124,9 +124,9 @@ func emptied(t *testing.T, text string) string {
 
 // expectedResult is what the passes make of the solution, or the module whose meaning is wanted if there are none.
 func expectedResult(t *testing.T, e *Exercise) string {
-	trace, err := e.run(t.Context(), e.Solution)
+	trace, err := e.run(t.Context(), e.Solution, e.Passes, "")
 	if e.Kind == Rule {
-		trace, err = e.runWith(t.Context(), e.Solution)
+		trace, err = e.run(t.Context(), e.subject, e.Passes, e.Solution)
 	} else if e.Passes == "" {
 		return e.original
 	}

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/check"
-	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
 
 // setRule takes the text to start from out of the solution. Where the solution brings the module is the goal.
@@ -18,7 +16,7 @@ func (e *Exercise) setRule(ctx context.Context) error {
 		return errors.New(
 			"a rule exercise has a module, the rule to start from and the solution, parted by lines '// -----'")
 	}
-	trace, err := e.runWith(ctx, e.Solution)
+	trace, err := e.run(ctx, e.subject, e.Passes, e.Solution)
 	if err != nil {
 		return errors.New("the solution does not run: " + messageOf(err))
 	}
@@ -27,11 +25,6 @@ func (e *Exercise) setRule(ctx context.Context) error {
 		return err
 	}
 	return e.checkAnswers(ctx)
-}
-
-func (e *Exercise) runWith(ctx context.Context, rules string) (*snapshots.Trace, error) {
-	run, err := e.engine.Record(ctx, engine.Input{Source: e.subject, Pipeline: e.Passes, Rules: rules, IsModule: true})
-	return run.Trace, err
 }
 
 func (e *Exercise) judgeRules(ctx context.Context, answer Answer) (Verdict, error) {
@@ -49,7 +42,7 @@ func (e *Exercise) judgeRules(ctx context.Context, answer Answer) (Verdict, erro
 		}
 		findings = append(findings, finding)
 	}
-	trace, err := e.runWith(ctx, answer.Text)
+	trace, err := e.run(ctx, e.subject, e.Passes, answer.Text)
 	if err != nil {
 		return v.wrong("The run stopped: %s", messageOf(err)), nil
 	}

@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/suggest"
+	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -25,13 +27,14 @@ func findStep(trace *snapshots.Trace, words []string) (int, error) {
 	case last:
 		words = words[1:]
 	}
+	missing := func(names []string) int {
+		return slices.IndexFunc(words, func(word string) bool { return !slices.Contains(names, word) })
+	}
 	found, known := 0, []string(nil)
 	for step := range trace.Steps(1, trace.Len()) {
 		names := []string{step.Name, step.PassName, step.Op, step.Value, step.Func, step.Group}
 		known = append(known, names...)
-		if (found == 0 || last) && !slices.ContainsFunc(words, func(w string) bool {
-			return !slices.Contains(names, w)
-		}) {
+		if (found == 0 || last) && missing(names) < 0 {
 			found = step.Index
 		}
 	}
@@ -39,7 +42,7 @@ func findStep(trace *snapshots.Trace, words []string) (int, error) {
 		return found, nil
 	}
 	hint := ""
-	if i := slices.IndexFunc(words, func(w string) bool { return !slices.Contains(known, w) }); i >= 0 {
+	if i := missing(known); i >= 0 {
 		hint = suggest.Hint(words[i], known)
 	}
 	return 0, fmt.Errorf("no step matches '%s'%s", strings.Join(words, " "), hint)
@@ -48,13 +51,9 @@ func findStep(trace *snapshots.Trace, words []string) (int, error) {
 // findOp returns the first line of the first op that defines a value, or that has a name.
 func findOp(trace *snapshots.Trace, step int, name string) (snapshots.Row, bool) {
 	for _, row := range rowsOf(trace, step) {
-		results, rest := "", row.Text
-		if strings.HasPrefix(rest, "%") {
-			results, rest, _ = strings.Cut(rest, " = ")
-		}
-		op, _, _ := strings.Cut(strings.ReplaceAll(rest, "(", " "), " ")
-		if row.Flags&snapshots.Head != 0 && name != "" && (op == name ||
-			slices.Contains(strings.Split(results, ", "), name)) {
+		results, _, _ := strings.Cut(row.Text, " = ")
+		defines := strings.HasPrefix(results, "%") && slices.Contains(strings.Split(results, ", "), name)
+		if row.Flags&snapshots.Head != 0 && name != "" && (defines || syntax.OpName(row.Text) == name) {
 			return row, true
 		}
 	}
@@ -63,20 +62,13 @@ func findOp(trace *snapshots.Trace, step int, name string) (snapshots.Row, bool)
 
 // query turns a step link's target into the debugger's query. Words with = choose how the step is shown.
 func (m *Module) query(target string) (url.Values, error) {
-	var words, settings []string
-	for word := range strings.FieldsSeq(target) {
-		if strings.Contains(word, "=") {
-			settings = append(settings, word)
-		} else {
-			words = append(words, word)
-		}
-	}
-	step, err := findStep(m.Trace, words)
+	isSetting := func(word string) bool { return strings.Contains(word, "=") }
+	step, err := findStep(m.Trace, slices.DeleteFunc(strings.Fields(target), isSetting))
 	if err != nil {
 		return nil, err
 	}
 	query := url.Values{"module": {m.Name}, "step": {strconv.Itoa(step)}}
-	for _, setting := range settings {
+	for _, setting := range lists.Filter(strings.Fields(target), isSetting) {
 		key, value, _ := strings.Cut(setting, "=")
 		if key, value, err = m.parameter(step, key, value); err != nil {
 			return nil, err

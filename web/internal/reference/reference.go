@@ -35,14 +35,15 @@ type Meaning struct {
 type Catalog struct {
 	Passes []*Pass
 	rules  map[string]*Rule
+	passes map[string]*Pass
 }
 
 // New lists a registry.
 func New(registry *pass.Registry) *Catalog {
-	c := &Catalog{rules: map[string]*Rule{}}
+	c := &Catalog{rules: map[string]*Rule{}, passes: map[string]*Pass{}}
 	for _, p := range registry.All() {
 		entry := &Pass{Pass: p}
-		c.Passes = append(c.Passes, entry)
+		c.Passes, c.passes[p.Name] = append(c.Passes, entry), entry
 		if p.Patterns == nil {
 			continue
 		}
@@ -77,12 +78,7 @@ func (r *Rule) add(pattern *rewrite.Pattern) {
 }
 
 // FindPass returns the pass of a name, or nil.
-func (c *Catalog) FindPass(name string) *Pass {
-	if i := slices.IndexFunc(c.Passes, func(p *Pass) bool { return p.Name == name }); i >= 0 {
-		return c.Passes[i]
-	}
-	return nil
-}
+func (c *Catalog) FindPass(name string) *Pass { return c.passes[name] }
 
 // FindRule returns the rule of a name, or nil.
 func (c *Catalog) FindRule(name string) *Rule { return c.rules[name] }
