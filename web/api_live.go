@@ -44,8 +44,8 @@ func (c *call) streamSession(ctx context.Context, to socket, sent int) error {
 }
 
 func (c *call) obeySession(ctx context.Context, to socket, message io.Reader) error {
-	if err := c.spend(c.response, c.request); err != nil {
-		return err
+	if c.overLimit(c.response, c.request) {
+		return c.rateLimitProblem()
 	}
 	command, err := decodeJSON[struct {
 		Type string `json:"type"`

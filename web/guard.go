@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -65,13 +64,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			if !s.servedToReader(w, r) {
 				s.demandToken(w, r)
 			}
+		case r.Method != http.MethodGet && r.Method != http.MethodHead && s.overLimit(w, r):
+			s.fail(w, r, s.rateLimitProblem())
 		default:
-			if r.Method != http.MethodGet && r.Method != http.MethodHead {
-				if err := s.spend(w, r); err != nil {
-					s.fail(w, r, err)
-					return
-				}
-			}
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -106,10 +101,7 @@ func isLoopback(name string) bool {
 // with every WebSocket and every request that changes anything.
 func (s *Server) trustsOrigin(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	if origin == "" {
-		return true
-	}
-	if s.public.Host != "" && (origin == s.public.Scheme+"://"+s.public.Host) {
+	if origin == "" || s.public.Host != "" && origin == s.public.Scheme+"://"+s.public.Host {
 		return true
 	}
 	return r.Host != s.public.Host && strings.EqualFold(origin, "http://"+r.Host)
@@ -157,15 +149,12 @@ func (s *Server) setCookie(w http.ResponseWriter, name, value string) {
 	})
 }
 
-type ownerKey struct{}
-
 // owner returns the id of the browser that asks, or "" for a script.
 func owner(r *http.Request) string {
-	if id, ok := r.Context().Value(ownerKey{}).(string); ok {
-		return id
-	}
-	if cookie, err := r.Cookie(ownerCookie); err == nil && session.IsID(cookie.Value) {
-		return cookie.Value
+	for _, cookie := range r.CookiesNamed(ownerCookie) {
+		if session.IsID(cookie.Value) {
+			return cookie.Value
+		}
 	}
 	return ""
 }
@@ -176,19 +165,20 @@ func (s *Server) assignOwner(next http.Handler) http.Handler {
 		if owner(r) == "" {
 			id := session.NewID()
 			s.setCookie(w, ownerCookie, id)
-			r = r.WithContext(context.WithValue(r.Context(), ownerKey{}, id))
+			r.AddCookie(&http.Cookie{Name: ownerCookie, Value: id})
 		}
 		next.ServeHTTP(w, r)
 	})
 }
 
-// spend counts a change against its client's rate limit, and fails if that is used up.
-func (s *Server) spend(w http.ResponseWriter, r *http.Request) error {
-	if s.limiter.OnLimit(w, r, httprate.CanonicalizeIP(s.clientAddress(r))) {
-		return newProblem(http.StatusTooManyRequests, "you have passed the limit of %d changes a minute (--rate-limit)",
-			s.config.RateLimit)
-	}
-	return nil
+// overLimit counts a change against its client's rate limit, and reports whether that is used up.
+func (s *Server) overLimit(w http.ResponseWriter, r *http.Request) bool {
+	return s.limiter.OnLimit(w, r, httprate.CanonicalizeIP(s.clientAddress(r)))
+}
+
+func (s *Server) rateLimitProblem() error {
+	const detail = "you have passed the limit of %d changes a minute (--rate-limit)"
+	return newProblem(http.StatusTooManyRequests, detail, s.config.RateLimit)
 }
 
 // clientAddress returns who asks, without the port, which changes with each connection.

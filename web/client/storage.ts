@@ -1,31 +1,33 @@
 const prefix = "irexplorer.";
 
-/** How long a value is kept: in this browser, or until its tab closes. */
-type Shelf = "localStorage" | "sessionStorage";
-
-/** Reads what remember stored. A browser may refuse storage altogether; the page then works without. */
-export function recall<T>(key: string, fallback: T, shelf: Shelf = "localStorage"): T {
-  try {
-    const stored = window[shelf].getItem(prefix + key);
-    return stored === null ? fallback : (JSON.parse(stored) as T);
-  } catch {
-    return fallback;
-  }
+/** Values that are kept for later pages. A browser may refuse storage altogether; the page then works without. */
+function shelf(name: "localStorage" | "sessionStorage") {
+  return {
+    recall<T>(key: string, fallback: T): T {
+      try {
+        return (JSON.parse(window[name].getItem(prefix + key) ?? "null") as T | null) ?? fallback;
+      } catch {
+        return fallback;
+      }
+    },
+    /** Stores a value, or with null forgets it, and tells whether there was room for it. */
+    remember<T>(key: string, value: T | null): boolean {
+      try {
+        if (value === null) window[name].removeItem(prefix + key);
+        else window[name].setItem(prefix + key, JSON.stringify(value));
+        return true;
+      } catch {
+        return false;
+      }
+    },
+  };
 }
 
-/** Stores a value, and tells whether there was room for it. */
-export function remember<T>(key: string, value: T, shelf: Shelf = "localStorage"): boolean {
-  try {
-    window[shelf].setItem(prefix + key, JSON.stringify(value));
-    return true;
-  } catch {
-    return false;
-  }
-}
+/** These keep a value in this browser. */
+export const { recall, remember } = shelf("localStorage");
 
-export function forget(key: string): void {
-  localStorage.removeItem(prefix + key);
-}
+/** These keep it for the pages that this tab opens next. */
+export const { recall: kept, remember: keep } = shelf("sessionStorage");
 
 /** Lists the keys that start in some way, of values that are kept in this browser. */
 export function storedKeys(start: string): string[] {

@@ -141,6 +141,7 @@ func TestALinkShowsAComparisonToAReaderWithoutTheToken(t *testing.T) {
 	}
 	reader.press("s")
 	reader.sees("#toasts", "needs the server's token")
+	reader.expectError("404") // Its page may still be fetching when the link goes.
 
 	b.share()
 	evaluate[bool](b, "window.confirm = () => true, true")

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/flow"
 )
@@ -86,9 +87,7 @@ func (g flowGraph) brief() bool {
 // excerpt returns a block's lines, with Folded rows in place of the dull ones if it is long.
 func (g flowGraph) excerpt(b flow.Block) []snapshots.Row {
 	if g.brief() {
-		added := slices.DeleteFunc(slices.Clone(b.Lines), func(row snapshots.Row) bool {
-			return row.Kind != snapshots.Added
-		})
+		added := lists.Filter(b.Lines, func(row snapshots.Row) bool { return row.Kind == snapshots.Added })
 		return added[:min(len(added), 2)]
 	}
 	if len(b.Lines) <= mostBlockLines {

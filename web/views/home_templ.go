@@ -168,7 +168,7 @@ func (h Home) Page() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</main><aside class=\"gallery\" aria-label=\"Recent sessions and examples\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</main><aside class=\"gallery column\" aria-label=\"Recent sessions and examples\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -279,7 +279,7 @@ func (h Home) editor() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div class=\"composer needs-script\"><div class=\"passes actions\" role=\"group\" aria-label=\"Pipeline\"><span class=\"caption\">Passes</span> <span id=\"chips\"></span>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div class=\"composer row needs-script\"><div class=\"passes actions\" role=\"group\" aria-label=\"Pipeline\"><span class=\"caption\">Passes</span> <span id=\"chips\"></span>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -341,7 +341,7 @@ func (h Home) editor() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, " Run</button></div><div class=\"file-bar row needs-script\"><div id=\"files\" role=\"group\" aria-label=\"Files\"></div><button id=\"add-library\" class=\"button quiet small\" title=\"Add a module of transform sequences\" hidden>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, " Run</button></div><div class=\"file-bar row needs-script\"><div id=\"files\" class=\"tabs\" role=\"group\" aria-label=\"Files\"></div><button id=\"add-library\" class=\"button quiet small\" title=\"Add a module of transform sequences\" hidden>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

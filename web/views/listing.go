@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
@@ -186,10 +187,7 @@ func pairLines(rows []snapshots.Row) []line {
 		},
 	}
 
-	lines := make([]line, len(rows))
-	for i, row := range rows {
-		lines[i].Row = row
-	}
+	lines := lists.Map(rows, func(row snapshots.Row) line { return line{Row: row} })
 	for _, measure := range measures {
 		waiting := map[likeness][]int{}
 		for _, wantRemoved := range []bool{true, false} {

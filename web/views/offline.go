@@ -59,23 +59,21 @@ func (p offlinePage) policy() string {
 // tree returns the rows of the page's steps, each below the name of its pass.
 func (p offlinePage) tree() window[branch] {
 	var rows []branch
+	add := func(level int, n node) { rows = append(rows, branch{node: n, id: int32(len(rows)), level: level}) }
 	if p.first == 0 {
-		rows = append(rows, branch{level: 1})
+		add(1, node{})
 	}
 	passes, pass := p.Trace.Passes(), -1
 	for step := range p.Trace.Steps(max(p.first, 1), p.last) {
-		level := 1
-		if step.Kind != snapshots.KindPass {
-			level = 2
-			if step.Pass != pass {
-				pass = step.Pass
-				group := node{
-					kind: passNode, index: int32(pass), steps: int32(passes[pass].Last - passes[pass].First + 1),
-				}
-				rows = append(rows, branch{node: group, id: int32(len(rows)), level: 1})
-			}
+		if step.Kind == snapshots.KindPass {
+			add(1, node{index: int32(step.Index)})
+			continue
 		}
-		rows = append(rows, branch{node: node{index: int32(step.Index)}, id: int32(len(rows)), level: level})
+		if step.Pass != pass {
+			pass = step.Pass
+			add(1, node{kind: passNode, index: int32(pass), steps: int32(passes[pass].Last - passes[pass].First + 1)})
+		}
+		add(2, node{index: int32(step.Index)})
 	}
 	return window[branch]{rows: rows, total: len(rows)}
 }

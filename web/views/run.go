@@ -8,6 +8,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots/check"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
 )
@@ -60,24 +61,18 @@ func valuesText(values []check.Value) string {
 	if len(values) == 1 {
 		return valueText(values[0])
 	}
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = value.Name + " = " + valueText(value)
-	}
-	return strings.Join(texts, "; ")
+	return strings.Join(lists.Map(values, func(v check.Value) string { return v.Name + " = " + valueText(v) }), "; ")
 }
 
 // valueText is the last value computed, with how often it was and on which lanes.
 func valueText(value check.Value) string {
 	lanes := value.Lanes
-	computed := slices.DeleteFunc(slices.Clone(lanes), func(text string) bool { return text == "" })
-	var text string
-	switch {
-	case len(computed) == 0:
+	computed := lists.Filter(lanes, func(text string) bool { return text != "" })
+	if len(computed) == 0 {
 		return ""
-	case len(slices.Compact(computed)) == 1:
-		text = computed[0]
-	default:
+	}
+	text := computed[0]
+	if len(slices.Compact(computed)) > 1 {
 		text = "by lane: " + strings.Join(lanes[:min(len(lanes), 4)], " | ") + " | …"
 	}
 	if value.Count > 1 {

@@ -100,11 +100,7 @@ func (v *scriptScene) showLibrary(running snapshots.Step, libraries []engine.Lib
 	if i < 0 || colon < 0 && len(v.script.rows) > 0 {
 		return
 	}
-	var rows []snapshots.Row
-	for text := range strings.Lines(libraries[i].Source) {
-		rows = append(rows, snapshots.Row{New: len(rows) + 1, Text: strings.TrimRight(text, "\r\n")})
-	}
-	v.library, v.script = libraries[i].Name, v.window(rows, line-1)
+	v.library, v.script = libraries[i].Name, v.window(textRows(libraries[i].Source), line-1)
 	v.script.foreign, v.script.pointedLine = true, line
 }
 

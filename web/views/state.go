@@ -11,6 +11,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/snapshots"
 )
 
@@ -45,9 +46,7 @@ type State struct {
 // any link opens. A change that moves to the next or previous step asks the outline for the filter then in force.
 func ParseState(query url.Values, t *snapshots.Trace, outline func(filter string) *Outline) State {
 	address := maps.Clone(query)
-	for _, key := range []string{"set", "rows", "around", "listing"} {
-		delete(address, key)
-	}
+	drop(address, "set", "rows", "around", "listing")
 	s := stateOf(address, t.Len())
 	for _, text := range query["set"] {
 		change, _ := url.ParseQuery(text) // what does not parse is left out
@@ -74,36 +73,37 @@ func stateOf(query url.Values, last int) State {
 	return s
 }
 
+func drop(query url.Values, keys ...string) {
+	for _, key := range keys {
+		delete(query, key)
+	}
+}
+
 // patched returns the query after a change. What the change makes meaningless goes, unless the change names it too.
 func (s State) patched(p patch) url.Values {
 	query := url.Values{}
 	maps.Copy(query, s.query)
-	drop := func(keys ...string) {
-		for _, key := range keys {
-			delete(query, key)
-		}
-	}
 	change, view := url.Values(p), s.View()
 	if change.Has("step") || change.Has("from") {
-		drop("from", "lines", "expand", "hit", "ask")
+		drop(query, "from", "lines", "expand", "hit", "ask")
 		if view == ViewInput || view == ViewPatterns || view == ViewCompare {
-			drop("view") // these look the same at every step
+			drop(query, "view") // these look the same at every step
 		}
 	}
 	if change.Has("view") && (change.Get("view") == ViewInput) != (view == ViewInput) {
-		drop("lines", "hit") // the input's lines are numbered apart from the snapshot's
+		drop(query, "lines", "hit") // the input's lines are numbered apart from the snapshot's
 	}
 	if change.Has("op") {
-		drop("ask")
+		drop(query, "ask")
 	}
 	if change.Has("filter") && change.Get("filter") != s.Filter() {
-		drop("open", "shut")
+		drop(query, "open", "shut")
 	}
 	if change.Has("fn") {
-		drop("arg", "world")
+		drop(query, "arg", "world")
 	}
 	if change.Has("q") {
-		drop("hit")
+		drop(query, "hit")
 		if change.Get("q") != "" && view != ViewInput {
 			query.Set("view", ViewModule) // a diff hides most lines
 		}
@@ -114,18 +114,10 @@ func (s State) patched(p patch) url.Values {
 	return query
 }
 
-// only spells some of the parameters.
-func (s State) only(keys ...string) string {
-	query := url.Values{}
-	for _, key := range keys {
-		query[key] = s.query[key]
-	}
-	return query.Encode()
-}
-
 // listing names the lines that the stage lists. While it stays the same, so does the scroll position.
 func (s State) listing() string {
-	return fmt.Sprint(s.From, s.Step, s.only("view", "layout", "with", "q", "hit", "overlay", "blocks", "count"))
+	keys := []string{"view", "layout", "with", "q", "hit", "overlay", "blocks", "count"}
+	return fmt.Sprintf("%d %d %q", s.From, s.Step, lists.Map(keys, s.get))
 }
 
 // Shared is the view that a share keeps. A filter would keep the reader from stepping on. The id of another session

@@ -1,4 +1,4 @@
-import { forget, recall, remember, storedKeys } from "../storage";
+import { recall, remember, storedKeys } from "../storage";
 import type { NamedText } from "./tabs";
 
 /** All that the user can edit on the first page. */
@@ -61,9 +61,9 @@ export class Drafts {
     if (!this.key) history.replaceState({ draft: `draft.${saved}.${Math.random().toString(36).slice(2)}` }, "");
     // A copy takes the place of its source, unless that has changed since. A tab that still has it stores it again.
     const { source } = this;
-    if (source && recall<Stored | undefined>(source.key, undefined)?.saved === source.saved) forget(source.key);
+    if (source && recall<Stored | undefined>(source.key, undefined)?.saved === source.saved) remember(source.key, null);
     this.source = undefined;
-    for (const old of this.others().slice(mostDrafts)) forget(old.key);
+    for (const old of this.others().slice(mostDrafts)) remember(old.key, null);
     if (remember(this.key, { ...draft, saved, derived: this.derived })) return true;
     if (source) remember(source.key, source);
     return false;

@@ -287,7 +287,7 @@ bindCommands({
     { name: "run", keys: ["Mod+Enter"], label: "Run", run },
     { name: "open", keys: ["Mod+o"], label: "Open a file", run: () => fileInput.click() },
     { keys: ["p"], label: "Go to the passes", run: () => pipeline.field.input.focus() },
-    { keys: ["e"], label: "Go to the text", run: () => source.focus() },
+    { keys: ["e"], label: "Go to the text", run: () => source.view.focus() },
   ],
 });
 loadFirstDraft().catch(report);

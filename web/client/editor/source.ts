@@ -16,7 +16,7 @@ function typeOverSelection(event: InputEvent, view: EditorView): boolean {
 
 /** A CodeMirror editor for MLIR. Tab is left to the browser, so that the keyboard is never trapped in it. */
 export class SourceEditor {
-  private readonly view: EditorView;
+  readonly view: EditorView;
 
   constructor(
     parent: HTMLElement,
@@ -32,15 +32,6 @@ export class SourceEditor {
       changes: { from: 0, to: this.view.state.doc.length, insert: text },
       selection: { anchor: 0 },
     });
-  }
-
-  /** The document with its cursor and undo history, which a tab keeps while another is shown. */
-  get state(): EditorState {
-    return this.view.state;
-  }
-
-  set state(state: EditorState) {
-    this.view.setState(state);
   }
 
   newState(text: string, hint = "Paste MLIR or a --mlir-print-ir-after-all log, or drop a file here."): EditorState {
@@ -71,10 +62,6 @@ export class SourceEditor {
         mlir,
       ],
     });
-  }
-
-  focus(): void {
-    this.view.focus();
   }
 
   /** Underlines the token at a line and byte column, both from 1, and with `jump` puts the cursor there. */

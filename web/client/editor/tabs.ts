@@ -9,7 +9,7 @@ export interface NamedText {
 
 interface Tab {
   name: string;
-  /** The tab's document while another is shown. */
+  /** The tab's document, with its cursor and undo history, while another is shown. */
   state: EditorState;
 }
 
@@ -30,20 +30,17 @@ export const [inputTab, rulesTab, firstLibrary] = [0, 1, 2];
 /** The input, the user's rules and any transform libraries, which take turns in one editor. */
 export class Tabs {
   current = 0;
-  private tabs: Tab[];
+  private tabs: Tab[] = [];
 
   constructor(
     private readonly editor: SourceEditor,
     private readonly changed: () => void,
   ) {
-    this.tabs = [
-      { name: "", state: editor.state },
-      { name: "Rules", state: editor.newState("", rulesHint) },
-    ];
+    this.load({ name: "", source: "" }, "", []);
     find("#add-library").addEventListener("click", () => {
       this.tabs.push({ name: `library-${this.tabs.length - 1}.mlir`, state: editor.newState(emptyLibrary) });
       this.show(this.tabs.length - 1);
-      editor.focus();
+      editor.view.focus();
       changed();
     });
   }
@@ -63,7 +60,7 @@ export class Tabs {
   private get texts(): NamedText[] {
     return this.tabs.map(({ name, state }, index) => ({
       name,
-      source: (index === this.current ? this.editor.state : state).doc.toString(),
+      source: (index === this.current ? this.editor.view.state : state).doc.toString(),
     }));
   }
 
@@ -72,7 +69,7 @@ export class Tabs {
     this.tabs = [input, ...libraries].map(({ name, source }) => ({ name, state: this.editor.newState(source) }));
     this.tabs.splice(rulesTab, 0, { name: "Rules", state: this.editor.newState(rules, rulesHint) });
     this.current = 0;
-    this.editor.state = this.tabs[0]?.state ?? this.editor.state;
+    if (this.tabs[0]) this.editor.view.setState(this.tabs[0].state);
     this.rename(input.name);
   }
 
@@ -86,9 +83,9 @@ export class Tabs {
   show(index: number): void {
     const [from, to] = [this.tabs[this.current], this.tabs[index]];
     if (!from || !to || from === to) return;
-    from.state = this.editor.state;
+    from.state = this.editor.view.state;
     this.current = index;
-    this.editor.state = to.state;
+    this.editor.view.setState(to.state);
     this.draw();
   }
 
@@ -106,7 +103,7 @@ export class Tabs {
       tab.ariaPressed = String(index === this.current);
       tab.addEventListener("click", () => {
         this.show(index);
-        this.editor.focus();
+        this.editor.view.focus();
       });
       const close = make("button", "close", "×");
       close.ariaLabel = `Remove ${name}`;

@@ -1,11 +1,11 @@
 import { Channel, ended, heartbeat, isPage, withoutCount } from "../channel";
 import { find, toast } from "../dom";
 import { root } from "../http";
+import { keep, kept } from "../storage";
 import { press } from "../swap";
 import type { ViewState } from "../workspace/state";
-import { keep, kept } from "./tab";
 
-interface Following {
+export interface Following {
   id: string;
   /** The page that the presenter last led this tab to. On any other, and with none, the user has wandered off. */
   page: string;
@@ -49,12 +49,7 @@ export class Follower {
   /** Set while a change of the state is the presenter's. */
   private led = false;
 
-  static resume(state: ViewState): Follower | undefined {
-    const following = kept<Following | null>("following", null);
-    return following ? new Follower(state, following) : undefined;
-  }
-
-  private constructor(
+  constructor(
     private readonly state: ViewState,
     private readonly following: Following,
   ) {

@@ -1,9 +1,8 @@
 import { all, count, find, on, report } from "../dom";
 import { fragment } from "../http";
-import { recall, remember } from "../storage";
+import { keep, kept, recall, remember } from "../storage";
 import { swap } from "../swap";
 import type { ViewState } from "../workspace/state";
-import { keep, kept } from "./tab";
 
 interface Move {
   line: number;

@@ -1,10 +1,11 @@
 // What the debugger's page does for a class: the lesson beside it, presenting, following, and being embedded.
 import { report } from "../dom";
 import type { Command } from "../keys";
+import { kept } from "../storage";
 import type { Session } from "../workspace/session";
 import type { ViewState } from "../workspace/state";
 import { fitFrame } from "./embed";
-import { Follower } from "./follow";
+import { Follower, type Following } from "./follow";
 import { bindLesson } from "./lesson";
 import { Presenter } from "./present";
 import { explainTerms } from "./terms";
@@ -16,7 +17,8 @@ export function bindTeaching(state: ViewState, session: Session): Command {
   fitFrame(state);
   const command = { name: "present", keys: ["S"], label: "Present" };
   if (window.self !== window.top || "linkOnly" in document.body.dataset) return { ...command, run: () => {} };
-  Follower.resume(state);
+  const following = kept<Following | null>("following", null);
+  if (following) new Follower(state, following);
   const presenter = new Presenter(state, session);
   return { ...command, run: () => presenter.open().catch(report) };
 }

@@ -1,9 +1,9 @@
 import { Channel, ended, heartbeat } from "../channel";
 import { copy, find, report, toast } from "../dom";
 import { api, coalesce, post } from "../http";
+import { keep, kept } from "../storage";
 import type { Session } from "../workspace/session";
 import type { ViewState } from "../workspace/state";
-import { keep, kept } from "./tab";
 
 interface Presentation {
   id: string;

@@ -148,12 +148,8 @@ func Terms() []Term {
 	}
 }
 
-type index struct {
-	terms   []Term // those with forms, one for each group of the pattern
-	pattern *regexp.Regexp
-}
-
-var marked = sync.OnceValue(func() index {
+// marked returns the terms that have forms, and a pattern with one group for each.
+var marked = sync.OnceValues(func() ([]Term, *regexp.Regexp) {
 	var terms []Term
 	var groups []string
 	for _, term := range Terms() {
@@ -163,7 +159,7 @@ var marked = sync.OnceValue(func() index {
 	}
 	pattern := regexp.MustCompile(`(?i)\b(?:` + strings.Join(groups, "|") + `)\b`)
 	pattern.Longest()
-	return index{terms, pattern}
+	return terms, pattern
 })
 
 // A Mention is a term at text[Start:End].
@@ -178,8 +174,9 @@ type Finder map[string]bool
 // Find returns the mentions of terms that it has not found before.
 func (seen Finder) Find(text string) []Mention {
 	var mentions []Mention
-	for _, match := range marked().pattern.FindAllStringSubmatchIndex(text, -1) {
-		for i, term := range marked().terms {
+	terms, pattern := marked()
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		for i, term := range terms {
 			if match[2*i+2] >= 0 && !seen[term.Name] {
 				seen[term.Name] = true
 				mentions = append(mentions, Mention{term, match[0], match[1]})
