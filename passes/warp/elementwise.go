@@ -21,7 +21,7 @@ var sinkElementwise = rule{
 // softmax twice.
 var copyElementwise = rule{
 	name:    "WarpOpCopyElementwise",
-	summary: "The region still needs an elementwise op that it yields, so each lane applies a copy to its own elements.",
+	summary: "The region still needs an elementwise op that it yields, so each lane applies a copy to its share.",
 	noun:    "an elementwise op that the region still needs",
 	takes:   func(op *ir.Op) bool { return isElementwise(op) && !isOnlyYielded(op) },
 	yielded: applyToShares,

@@ -217,7 +217,8 @@ func TestEachGatheredConstantIsAStep(t *testing.T) {
 			}
 			compile(t, opt, r.Text(step))
 		}
-		r.has("the first merge", r.Unified(1, 2, 0), "-    %c0_0 = arith", "+    scf.for %arg3 = %c0 to %arg1 step %c1_0")
+		r.has("the first merge", r.Unified(1, 2, 0), "-    %c0_0 = arith",
+			"+    scf.for %arg3 = %c0 to %arg1 step %c1_0")
 	}
 	// The constants stay where they are if the driver is told so.
 	r := recordPipeline(t, opt, source, "test-greedy-patterns{cse-constants=false fold=false}")

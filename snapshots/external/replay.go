@@ -94,8 +94,8 @@ func (j *job) replay(ctx context.Context, b *snapshots.Builder, report *report, 
 	r.said = append(r.said, report.said...)
 	err := r.addStep(report.records[last].step(), moduleText(plain.stdout))
 	if len(r.passes) == 0 {
-		b.Warn("No pass ran, as the module does not directly hold an op of the kind that they run on. To reach a nested " +
-			"op, spell out the way to it, as in builtin.module(gpu.module(gpu.func(PASS))).")
+		b.Warn("No pass ran, as the module does not directly hold an op of the kind that they run on. " +
+			"To reach a nested op, spell out the way to it, as in builtin.module(gpu.module(gpu.func(PASS))).")
 	}
 	for _, name := range j.Without {
 		if !slices.Contains(r.disabled, name) {

@@ -64,8 +64,8 @@ func chooseNames(lines []*line, replaced []replacement, outside nameSet) {
 
 var spellsConstant = lazy.Regexp(`^%(c-?\d|(true|false)(_\d+)?$)`)
 
-// suits reports whether a value's name may go to what another line defines. One like %c60_i32 would mislead, unless that
-// is the same constant.
+// suits reports whether a value's name may go to what another line defines. One like %c60_i32 would mislead, unless
+// that is the same constant.
 func suits(old *value, l *line) bool {
 	return old.def == nil || old.def.keys[keyShape] == l.keys[keyShape] ||
 		!strings.HasSuffix(old.def.opName, "constant") || !spellsConstant().MatchString(old.name)
