@@ -189,6 +189,9 @@ func (s *state) applyPass(op *ir.Op) ([]payload, error) {
 		return nil, op.Errorf("cannot set up its pass: %v", err)
 	}
 	targets := s.payloadOf(op.Named("target"))
+	if prepare := stage.Instance.Prepare; prepare != nil {
+		stage.Instance.Run = prepare(s.root)
+	}
 	for _, target := range targets {
 		if target.Op.Erased() {
 			continue
