@@ -21,7 +21,7 @@ func (m Match) canMake(t *Term, want ir.Type) bool {
 	case m.Value(t) != nil:
 		return true
 	case t.Op == nil:
-		return t.Constant.Make(m, want) != nil
+		return t.Constant.certain || t.Constant.Make(m, want) != nil
 	}
 	return !slices.ContainsFunc(t.Op.Operands, func(operand *Term) bool { return !m.canMake(operand, want) })
 }
@@ -81,9 +81,13 @@ const maxFused = 16
 // location is that of new ops: those of all ops that matched.
 func (m Match) location() ir.Loc {
 	locs := append(make([]ir.Loc, 0, 4), m.Root().Loc())
-	for _, op := range m.Ops()[1:] {
-		if fused, ok := op.Loc().(*ir.FusedLoc); !ok || len(fused.Locs) < maxFused {
-			locs = append(locs, op.Loc())
+	for _, b := range m[1:] {
+		if b.term.Op == nil {
+			continue
+		}
+		loc := b.value.Op().Loc()
+		if fused, ok := loc.(*ir.FusedLoc); !ok || len(fused.Locs) < maxFused {
+			locs = append(locs, loc)
 		}
 	}
 	return ir.Fuse(nil, locs...)

@@ -17,6 +17,9 @@ type Constant struct {
 	Is func(ir.Attr) bool
 	// Make, for the right side of a rule, gives the constant of a type, or nil if there is none.
 	Make func(m Match, t ir.Type) ir.Attr
+
+	// certain is set if Make never gives nil, so that it need not be tried first.
+	certain bool
 }
 
 func (c *Constant) String() string { return c.Description }
@@ -59,9 +62,14 @@ func Computed(name string, compute func(m Match, t ir.Type) ir.Attr) *Term {
 	return &Term{Name: name, Constant: &Constant{Make: compute}}
 }
 
+// certain is [Computed] for a constant that always exists.
+func certain(name string, compute func(m Match, t ir.Type) ir.Attr) *Term {
+	return &Term{Name: name, Constant: &Constant{Make: compute, certain: true}}
+}
+
 // Elementwise is [Computed] from the elements of some matched vectors or tensors, position by position.
 func Elementwise(name string, compute func(in []ir.Attr) ir.Attr, operands ...*Term) *Term {
-	return Computed(name, func(m Match, t ir.Type) ir.Attr {
+	return certain(name, func(m Match, t ir.Type) ir.Attr {
 		in, out := make([]ir.Attr, len(operands)), make([]ir.Attr, ir.DimsOf(t).NumElements())
 		for i := range out {
 			for j, operand := range operands {
@@ -86,7 +94,7 @@ func evaluated(t *Term) *Term {
 	if slices.ContainsFunc(operands, func(operand *Term) bool { return operand.Constant == nil }) {
 		return t
 	}
-	return Computed(t.String(), func(m Match, _ ir.Type) ir.Attr {
+	return certain(t.String(), func(m Match, _ ir.Type) ir.Attr {
 		in := make([]ir.Attr, len(operands))
 		for i, operand := range operands {
 			in[i] = m.Constant(operand)

@@ -90,9 +90,9 @@ func (es Equations) find(op *ir.Op, assumed []ir.Attr, explain bool) (*Equation,
 			m, miss := a.op(append(space[:0], binding{term: e.Before, value: op.Result(0)}), e.Before.Op, op, assumed)
 			reason, progress := "", len(m)
 			if miss.format == "" {
-				whole := slices.Clone(m)
-				if reason = e.refusal(whole); reason == "" {
-					return e, whole, ""
+				reason = e.refusal(m)
+				if reason == "" {
+					return e, slices.Clone(m), ""
 				}
 				progress = len(space)
 			} else if explain {
