@@ -36,16 +36,6 @@ func (m Match) Constant(t *Term) ir.Attr {
 // Root returns the op to replace.
 func (m Match) Root() *ir.Op { return m[0].value.Op() }
 
-// Ops returns the ops that matched, the root first.
-func (m Match) Ops() (ops []*ir.Op) {
-	for _, b := range m {
-		if b.term.Op != nil {
-			ops = append(ops, b.value.Op())
-		}
-	}
-	return ops
-}
-
 // Match matches an op of the term's kind and what feeds it, or declines with the first mismatch.
 func (t *Term) Match(rw *rewrite.Rewriter, op *ir.Op) (Match, rewrite.Result) {
 	m, miss := attempt{}.op(Match{{term: t, value: op.Result(0)}}, t.Op, op, nil)
