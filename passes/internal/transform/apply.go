@@ -215,7 +215,7 @@ func joinFailures(first, next error) error {
 		return next
 	}
 	if d := diagnosticOf(first); next != nil && len(d.Notes) < maxNotes {
-		withCause(d, nil, diagnosticOf(next))
+		return silenceable(withCause(d, nil, diagnosticOf(next)))
 	}
 	return first
 }
