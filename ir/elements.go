@@ -50,7 +50,7 @@ type DenseElements struct {
 	AttrBase
 	Type ShapedType
 	data string // little-endian numbers, each padded to whole bytes
-	// digits has those bytes instead if they are many, as they print. So the input's text, the IR and a trace share them.
+	// digits has those bytes instead if they are many, as they print. So the input, the IR and a trace share them.
 	digits  string
 	strings []string
 	splat   bool

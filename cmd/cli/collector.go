@@ -20,7 +20,7 @@ func postponeCollection(cmd *cobra.Command, inputBytes int) {
 	const (
 		baseHeap    = 64 << 20
 		smallInput  = 1 << 18
-		heapPerByte = 36
+		heapPerByte = 34
 		// A larger heap is collected on the way, since its user is likelier to be short of memory than of a second.
 		mostHeap = 3 << 29
 		// Much of the heap is then a trace, which the collector need not scan, so it can run more often than usual.

@@ -9,7 +9,7 @@ import (
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
 
-// manyFunctions is long enough to be read ahead, and has some lines of its own before the functions of the given numbers.
+// manyFunctions is long enough to be read ahead, with some lines of its own before the given functions.
 func manyFunctions(before map[int]string) string {
 	var text strings.Builder
 	for i := range 2000 {

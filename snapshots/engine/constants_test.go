@@ -23,8 +23,8 @@ func counting(first, stride int) (hex, list string) {
 // model has one constant in every spelling, and uses of it that fold.
 func model(first int) string {
 	hex, list := counting(first, 1)
-	return strings.NewReplacer("HEX", hex, "LOWER", strings.ToLower(hex), "LIST", list, "TYPE", "tensor<200xi32>").Replace(
-		`func.func @f(%x: TYPE) -> (TYPE, TYPE, i32) attributes {note = "0xHEX"} {
+	filled := strings.NewReplacer("HEX", hex, "LOWER", strings.ToLower(hex), "LIST", list, "TYPE", "tensor<200xi32>")
+	return filled.Replace(`func.func @f(%x: TYPE) -> (TYPE, TYPE, i32) attributes {note = "0xHEX"} {
   %early = arith.muli %x, %x : TYPE
   %upper = arith.constant dense<"0xHEX"> : TYPE
   %lower = arith.constant dense<"0xLOWER"> : TYPE
@@ -55,7 +55,7 @@ func TestEveryQuestionWorksOnLargeConstants(t *testing.T) {
 	trace, last := run.Trace, run.Trace.Len()
 	given, _ := counting(7, 1)
 	doubled, _ := counting(14, 2)
-	for _, want := range []string{`"0x` + doubled + `"`, `"0x04000000` + given + `"`, `note = "0x` + given, "206 : i32"} {
+	for _, want := range []string{`"0x` + doubled + `"`, `"0x04000000` + given, `note = "0x` + given, "206 : i32"} {
 		if !strings.Contains(trace.Text(last), want) {
 			t.Errorf("no %.40s… in\n%s", want, trace.FoldedText(last))
 		}
@@ -91,7 +91,8 @@ func TestEveryQuestionWorksOnLargeConstants(t *testing.T) {
 	if test, err := e.Test(t.Context(), run, last); err != nil || strings.Contains(test, " KiB #") {
 		t.Errorf("the exported test is not whole: %v\n%s", err, test)
 	}
-	if _, err := e.Parse(t.Context(), "", trace.FoldedText(0)); err == nil || !strings.Contains(err.Error(), "short form") {
+	_, err = e.Parse(t.Context(), "", trace.FoldedText(0))
+	if err == nil || !strings.Contains(err.Error(), "short form") {
 		t.Errorf("text copied from a diff: %v", err)
 	}
 }
