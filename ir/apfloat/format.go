@@ -109,6 +109,12 @@ func (f Format) MinExponent() int {
 func (f Format) HasInf() bool { return layouts[f].specials == ieee }
 
 // hasNaN reports whether the format can hold a NaN.
+// Covers reports whether f has at least the precision and the range of another format.
+func (f Format) Covers(other Format) bool {
+	return f.Precision() >= other.Precision() && f.MaxExponent() >= other.MaxExponent() &&
+		f.MinExponent() <= other.MinExponent()
+}
+
 func (f Format) hasNaN() bool { return layouts[f].specials != finiteOnly }
 
 func (l *layout) topExponent() int { return 1<<l.exponent - 1 }

@@ -65,6 +65,7 @@ func TestErrorsAreLocated(t *testing.T) {
 		{"\"a.b\"() {s = “x”} : () -> ()", "1:14: error: unexpected character '“'"},
 		{"\x1b[1mmodule {}", "1:1: error: this is a terminal's colour code"},
 		{"ML\xefR\x0d", "1:1: error: this is MLIR bytecode"},
+		{"scf.index_switch %n -> default {}", "1:24: error: expected a type"},
 		{"%x = arith.adi", "1:6: error: there is no op 'arith.adi'; did you mean 'arith.addi'?"},
 	} {
 		if _, err := parse(c.text); err == nil || !strings.HasPrefix(err.Error(), "in.mlir:"+c.want) {

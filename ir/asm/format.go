@@ -159,8 +159,10 @@ func (c *formatCompiler) content(token string, qualified bool) element {
 		return c.content(c.next(), true)
 	case "type":
 		c.expect("(")
-		defer c.expect(")")
-		return typesElement(c.values(c.next()))
+		v := c.values(c.next())
+		c.expect(")")
+		isAnchor := len(c.tokens) > 0 && c.tokens[0] == "^"
+		return typesElement(v, !isAnchor)
 	case "functional-type":
 		c.expect("(")
 		inputs := c.values(c.next())
@@ -349,7 +351,7 @@ func (c *formatCompiler) directive() element {
 		case token == "attr-dict":
 			c.hasDict = true
 		case token[0] == '$' && c.def.ResultIndex(token[1:]) >= 0:
-			args, parts = append(args, token[1:]), append(parts, typesElement(c.values(token)))
+			args, parts = append(args, token[1:]), append(parts, typesElement(c.values(token), true))
 		case token[0] == '$':
 			args, parts = append(args, token[1:]), append(parts, c.variable(token, false))
 		}

@@ -116,12 +116,12 @@ func operandsElement(v values) element {
 	}
 }
 
-func typesElement(v values) element {
+func typesElement(v values, mayBeEmpty bool) element {
 	arity := v.arity()
 	return element{
 		parse: func(o *OpParser) {
 			mark := len(o.types)
-			if arity == ir.ZeroOrMore && o.AtType() {
+			if arity == ir.ZeroOrMore && (!mayBeEmpty || o.AtType()) {
 				o.types = o.appendTypes(o.types)
 			} else if arity == ir.Single || o.AtType() {
 				o.types = append(o.types, o.Type())

@@ -109,9 +109,7 @@ func floatToInt(signed bool) scalar.Func {
 
 func losesNothing(op *ir.Op, _ term.Match) string {
 	from, to := formatOf(op.Operand(0).Type()), formatOf(op.Type())
-	holds := from.Precision() <= to.Precision() && from.MaxExponent() <= to.MaxExponent() &&
-		from.MinExponent() >= to.MinExponent()
-	return term.Unless(holds, "%v cannot hold every value of %v", to, from)
+	return term.Unless(to.Covers(from), "%v cannot hold every value of %v", to, from)
 }
 
 func convertDirectly(name string, convert *ir.OpDef) rewrite.Pattern {
