@@ -140,16 +140,6 @@ func (c *call) draft() (draft views.Draft, err error) {
 	return draft, nil
 }
 
-// withRuleFrom adds to a draft the rule that does what a step did. Only the built-in canonicalize takes rules.
-func (c *call) withRuleFrom(d views.Draft, step int) (views.Draft, error) {
-	rule, err := c.export(c.engine.RuleFrom, step)
-	d.Rules, d.ShowRules = strings.TrimLeft(d.Rules+"\n"+rule, "\n"), true
-	if d.Compiler != "" {
-		d.Compiler, d.Pipeline = "", "canonicalize"
-	}
-	return d, err
-}
-
 // passesAfter spells the part of the pipeline that has steps left to take, or at the end its last pass.
 func passesAfter(trace *snapshots.Trace, step int) string {
 	var texts []string

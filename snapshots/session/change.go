@@ -1,10 +1,7 @@
 package session
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -58,27 +55,6 @@ func (m *Manager) Fork(ctx context.Context, owner string, parent *Session, fork 
 		child.root = parent.root
 	}
 	return m.create(ctx, child, fork.Input)
-}
-
-// Reduce forks a session to the smallest input that keeps a fault, or to the best that the time of a run allows.
-func (m *Manager) Reduce(ctx context.Context, owner string, s *Session, goal engine.Goal) (*Session, error) {
-	if s.Info().State == Running {
-		return nil, ErrRunning
-	}
-	best, err := Ask(ctx, m, func(ctx context.Context) (engine.Reduction, error) {
-		return m.engine.Reduce(ctx, s.Run(), goal, nil)
-	})
-	if errors.Is(err, engine.ErrNoFault) {
-		return nil, engine.Invalid("step", "%v", err)
-	}
-	if best.Source == "" || ctx.Err() != nil {
-		return nil, cmp.Or(err, ctx.Err())
-	}
-	origin := fmt.Sprintf("Reduced to %d ops, keeping %s.", best.Ops, best.Keeps)
-	if err != nil {
-		origin += " The time ran out, so reducing it again may give less."
-	}
-	return m.Fork(ctx, owner, s, engine.Fork{Input: best.Stored(), Origin: origin})
 }
 
 // extend runs more passes at the end of a session. It reports false if that session cannot go on.

@@ -1,4 +1,4 @@
-import { all, copy, find, on, report, toast } from "../dom";
+import { all, copy, find, on, toast } from "../dom";
 import { api, fragment, post, request, root } from "../http";
 import { PassField } from "../passes";
 import { swap } from "../swap";
@@ -40,7 +40,7 @@ export function addPassDialog(stage: Stage, session: Session): () => void {
 }
 
 /** Sets up a dialog that asks for one text, and returns the function that opens it with a text to start from. */
-function prompting(id: string, submit: (text: string) => Promise<void>): (text?: string) => void {
+export function prompting(id: string, submit: (text: string) => Promise<void>): (text?: string) => void {
   const dialog = find<HTMLDialogElement>(id);
   const input = find<HTMLInputElement>("input", dialog);
   find("form", dialog).addEventListener("submit", (event) => {
@@ -60,21 +60,6 @@ export function goToDialog(stage: Stage): () => void {
   return prompting("#go-to", async (text) => {
     const [first = "", second] = text.match(/\d+/g) ?? [];
     stage.state.apply(second ? { step: second, from: first } : { step: first });
-  });
-}
-
-/** Lets the forks in the list be named and deleted. */
-export function bindForks(session: Session): void {
-  let named = "";
-  const askForName = prompting("#name-fork", (label) => session.label(named, label));
-  on("click", "[data-fork-action]", (button) => {
-    const { fork = "", label = "" } = button.closest<HTMLElement>("[data-fork]")?.dataset ?? {};
-    if (button.dataset.forkAction === "name") {
-      named = fork;
-      askForName(label);
-    } else if (confirm(`${button.title}? Its own forks and shares stay.`)) {
-      session.remove(fork).catch(report);
-    }
   });
 }
 
