@@ -77,8 +77,9 @@ func startServer(t *testing.T, args ...string) (page *url.URL, stop func()) {
 	return page, stop
 }
 
+// save replaces a file as a linker does, since a program that is running cannot be written to.
 func save(t *testing.T, path, text string) {
-	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+	if err := errors.Join(os.WriteFile(path+".new", []byte(text), 0o700), os.Rename(path+".new", path)); err != nil {
 		t.Fatal(err)
 	}
 }
