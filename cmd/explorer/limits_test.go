@@ -86,6 +86,16 @@ func TestARunPastTheMemoryLimitEndsAndTheServerGoesOn(t *testing.T) {
 	}
 }
 
+func TestTheTimeLimitEndsHeavyRunsAndTheServerGoesOn(t *testing.T) {
+	c, _ := serve(t, "explorer", "--run-time", "1ms")
+	for name, heavy := range map[string][]byte{"wide numbers": wideNumbers(), "unrolling": unrolling()} {
+		if got := c.outcome(t.Context(), heavy); !strings.Contains(got, "limit of 1ms (--run-time)") {
+			t.Errorf("%s ends with %q", name, got)
+		}
+	}
+	c.get("healthz?ready")
+}
+
 // BenchmarkMemoryBound reports the server's peak beyond its idle size, over --memory. It needs Linux.
 func BenchmarkMemoryBound(b *testing.B) {
 	const limit = 256

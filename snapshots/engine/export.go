@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/irexplorer/irexplorer/internal/markdown"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -18,14 +19,21 @@ import (
 const fewOps = 20
 
 // reducedAt returns the run of a reduced input, and its step that stands for the given one. It returns what it was
-// given if that is small already, or cannot be reduced.
+// given if that is small already, or cannot be reduced. Under a deadline, reducing has half of the time, and then the
+// best so far serves.
 func (e *Engine) reducedAt(ctx context.Context, run Run, step int) (Run, int, error) {
 	if step < 1 || step > run.Trace.Len() || run.Trace.Step(0).Ops <= fewOps || !e.Abilities(run).Repeat {
 		return run, step, nil
 	}
 	r := e.newReducer(run, Goal{Step: step}, nil)
-	err := e.shield(func() error { return r.reduce(ctx) })
-	if ctx.Err() != nil || errors.Is(err, ErrNoFault) {
+	reducing := ctx
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		reducing, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	err := e.shield(func() error { return r.reduce(reducing) })
+	if ctx.Err() != nil || errors.Is(err, ErrNoFault) || reducing.Err() != nil && r.best.Source == "" {
 		return run, step, ctx.Err()
 	}
 	if err != nil {

@@ -7,7 +7,10 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes"
@@ -160,4 +163,28 @@ func TestAnInterruptedReductionGivesItsBestSoFar(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || len(told) != 2 || best.Source != told[1].Source || best.Ops >= told[0].Ops {
 		t.Errorf("got %d ops and the error %v, after %d results", best.Ops, err, len(told))
 	}
+}
+
+func TestAnExportTakesTheBestReductionThatItsTimeAllows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := &pass.Pass{Name: "slow", New: func(pass.Settings) (*pass.Instance, error) {
+			return &pass.Instance{Run: func(env *pass.Env, root *ir.Op) error {
+				time.Sleep(20 * time.Second)
+				env.Rewriter.Do(rewrite.Step{Kind: rewrite.KindPattern, Name: "Mark", Op: root}, func() {
+					env.Rewriter.Modify(root, func() { root.SetAttr("test.mark", ir.String("seen")) })
+				})
+				return nil
+			}}, nil
+		}}
+		e := New(Config{Passes: passes.Registry().With(nil, slow)})
+		run, err := e.Record(t.Context(), Input{Source: testenv.AdditionChain(100), Pipeline: "slow"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 70*time.Second)
+		defer cancel()
+		if _, step, err := e.reducedAt(ctx, run, 1); step != 1 || err != nil {
+			t.Errorf("got step %d and %v", step, err)
+		}
+	})
 }
