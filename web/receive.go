@@ -27,7 +27,8 @@ func (c *call) receive(limit int64) (io.Reader, error) {
 	connection := http.NewResponseController(c.response)
 	var pieces []io.Reader
 	for more := c.request.ContentLength != 0; more; {
-		_ = connection.SetReadDeadline(time.Now().Add(min(c.uploadPatience, time.Until(end)))) // Else the server's holds.
+		// If this cannot be set, the server's own deadline holds.
+		_ = connection.SetReadDeadline(time.Now().Add(min(c.uploadPatience, time.Until(end))))
 		piece, err := io.ReadAll(io.LimitReader(body, pieceSize))
 		_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 		switch {

@@ -19,7 +19,9 @@ import (
 const uploadTimeout = 10 * time.Minute
 
 func (a app) shareCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "share TRACE --server URL [--step N]", Short: "Upload a trace, and print its permanent link"}
+	cmd := &cobra.Command{
+		Use: "share TRACE --server URL [--step N]", Short: "Upload a trace, and print its permanent link",
+	}
 	step, flags := stepFlag{index: 1}, cmd.Flags()
 	flags.Var(&step, "step", "the step at which the link opens")
 	server := flags.String("server", "", "the server's `URL`")

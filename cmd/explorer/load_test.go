@@ -111,8 +111,8 @@ func (c loadClient) view(session string, period time.Duration, clients ...[][]by
 	return latencies[len(latencies)/2], latencies[len(latencies)*99/100]
 }
 
-// heavyInputs are past the limits. The files that EXPLORER_BENCH_INPUT matches take their place, each with its passes in
-// a first line like "// FLAGS: --canonicalize".
+// heavyInputs are past the limits. The files that EXPLORER_BENCH_INPUT matches take their place, each with its passes
+// in a first line like "// FLAGS: --canonicalize".
 func heavyInputs(b *testing.B) (requests [][]byte) {
 	paths, _ := filepath.Glob(os.Getenv("EXPLORER_BENCH_INPUT")) // a bad pattern matches nothing
 	if len(paths) == 0 {

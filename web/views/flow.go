@@ -123,7 +123,7 @@ func (g flowGraph) edges(dominators bool) []edge {
 			links = append(links, edge{"dominates", b.Dominator, i})
 		}
 	}
-	return slices.DeleteFunc(append(branches, links...), func(e edge) bool { return !g.drawn(e.from) || !g.drawn(e.to) })
+	return lists.Filter(append(branches, links...), func(e edge) bool { return g.drawn(e.from) && g.drawn(e.to) })
 }
 
 func (g flowGraph) blockName(i int) string { return cmp.Or(g.blocks[i].Name, "entry") }
