@@ -88,6 +88,14 @@ func (p *Parser) divideRest(into *ir.Block, prefix string) {
 			starts = append(starts, pos)
 		}
 	}
+	// Growing a large table of names would take a fifth of the time.
+	names := 0
+	if len(starts) > 0 && !p.nothingInScope() {
+		names = int(starts[0].line - p.tok.pos.line)
+		larger := make(map[string]definition, len(p.values)+names)
+		maps.Copy(larger, p.values)
+		p.values = larger
+	}
 	for i, start := range starts {
 		limit := int32(len(p.src))
 		if i+1 < len(starts) {
@@ -95,14 +103,15 @@ func (p *Parser) divideRest(into *ir.Block, prefix string) {
 		}
 		s := &stretch{start: start.offset, into: into, aliases: len(p.aliases), done: make(chan struct{})}
 		p.stretches = append(p.stretches, s)
-		go s.read(p.fork(), start, limit)
+		go s.read(p.fork(names), start, limit)
 	}
 }
 
 func (p *Parser) nothingInScope() bool { return len(p.values)+len(p.forward) == 0 }
 
-func (p *Parser) fork() *Parser {
+func (p *Parser) fork(names int) *Parser {
 	other := newParser(p.file, p.src, p.config)
+	other.values = make(map[string]definition, names)
 	other.depth, other.aliases, other.dialectStack = p.depth, maps.Clone(p.aliases), slices.Clone(p.dialectStack)
 	other.readAhead = readAhead{isAhead: true, sharedState: p.sharedState}
 	other.keepsEnded = !p.nothingInScope()

@@ -1,8 +1,8 @@
 package record
 
 import (
+	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/irexplorer/irexplorer/internal/parallel"
 	"github.com/irexplorer/irexplorer/ir"
@@ -39,7 +39,6 @@ func (r *Recorder) recordInput() {
 		j.lastLine = j.builder.Insert(j.lastLine, snapshots.Line{Text: strings.TrimSuffix(text, "\n")})
 	}
 	if separate {
-		j.lastLine = outer.shadow(module).first.id
 		j.ops = 1 + r.recordFunctions(outer, module.Body())
 	}
 	j.builder.EndInput(j.ops)
@@ -57,24 +56,51 @@ func hasNoValues(module *ir.Op) bool {
 
 // recordFunctions prints the ops of a module's body, and returns how many ops they are and hold.
 func (r *Recorder) recordFunctions(outer *listener, body *ir.Block) int {
-	// A mark stands on both sides of each op, so that no two goroutines link to the same side of a node.
-	var ops []*ir.Op
-	marks := []*node{&blockShadowOf(body).begin}
-	for op := range body.Ops() {
-		mark := &node{}
-		ops, marks = append(ops, op), append(marks, outer.put(marks[len(marks)-1], mark, mark))
+	const longFunction, opsInRun = 8192, 1024
+	functions := slices.Collect(body.Ops())
+	sizes := make([]int, len(functions))
+	isLong := func(i int) bool {
+		return sizes[i] >= longFunction && len(functions[i].Regions()) == 1 && functions[i].Region(0).HasOneBlock()
 	}
-	var total atomic.Int64
-	r.joiner.restart(len(ops) == 1 && !r.options.Serial)
-	_ = parallel.Each(len(ops), func(i int) error { // Nothing here fails: only steps have a limit.
-		l := r.listener(i, ops[i])
-		total.Add(int64(r.name(l, ops[i])))
+	r.printRuns(outer, body, 1, func(l *listener, i int) {
+		if sizes[i] = r.name(l, functions[i]); isLong(i) {
+			l.bare = functions[i]
+		}
+	})
+	total := 0
+	for i, function := range functions {
+		if total += sizes[i]; isLong(i) && blockShadowOf(function.Body()) != nil {
+			r.printRuns(outer, function.Body(), opsInRun, func(*listener, int) {})
+		}
+	}
+	return total
+}
+
+// printRuns prints the ops of a block that was placed without them, side by side in runs of a length.
+func (r *Recorder) printRuns(outer *listener, block *ir.Block, length int, prepare func(l *listener, run int)) {
+	runs := slices.Collect(slices.Chunk(slices.Collect(block.Ops()), length))
+	// A mark stands on both sides of each run, so that no two goroutines link to the same side of a node.
+	marks := []*node{&blockShadowOf(block).begin}
+	for range runs {
+		mark := &node{}
+		marks = append(marks, outer.put(marks[len(marks)-1], mark, mark))
+	}
+	above := marks[0]
+	for !above.shown {
+		above = above.prev
+	}
+	r.joiner.lastLine = above.id
+	r.joiner.restart(false)
+	_ = parallel.Each(len(runs), func(i int) error { // Nothing here fails: only steps have a limit.
+		l, cursor := r.listener(i, runs[i][0]), marks[i]
+		prepare(l, i)
 		l.drain = func() { _ = r.joiner.offer(i, &l.log) }
-		l.op(ops[i], marks[i])
-		l.drain = nil
+		for _, op := range runs[i] {
+			cursor = l.op(op, cursor)
+		}
+		l.drain, l.bare = nil, nil
 		return r.release(l)
 	})
-	return int(total.Load())
 }
 
 // name gives op a namespace and names all within it. It returns how many ops that covers.

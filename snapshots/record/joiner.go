@@ -93,12 +93,12 @@ func (j *joiner) offer(i int, l *log) error {
 		return nil
 	}
 	// The first steps are played at once, for those who watch.
-	if !j.inBatches || l.dropped < batchSteps && len(l.steps) > 0 {
+	if !j.inBatches || l.dropped < batchSteps {
 		j.playing.Wait()
 		j.play(l)
 		return j.err
 	}
-	if len(l.steps) > 0 && len(l.steps) < batchSteps {
+	if len(l.steps) < batchSteps {
 		return nil
 	}
 	j.playing.Wait()
