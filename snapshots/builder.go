@@ -20,6 +20,8 @@ type Builder struct {
 	nameIDs   map[string]nameID
 	described map[string]bool
 	generic   *Builder // writes the twin, if there is one
+	// packedChunks counts the chunks of text whose compression has begun.
+	packedChunks int
 }
 
 // NewBuilder starts an empty Trace.

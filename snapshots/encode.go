@@ -2,6 +2,7 @@ package snapshots
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 )
 
@@ -82,9 +83,14 @@ func encode(h Header, j *journal, failure *Failure) [][]byte {
 	return parts
 }
 
-// withLength returns the parts of a column after its length.
+// withLength returns the parts of a column after its length. A nil part comes before a long one, to start a frame.
 func withLength(content ...[]byte) [][]byte {
-	return append([][]byte{binary.AppendVarint(nil, int64(totalLength(content)))}, content...)
+	length := totalLength(content)
+	parts := [][]byte{binary.AppendVarint(nil, int64(length))}
+	if length >= usualFrame {
+		parts = append(parts, nil)
+	}
+	return append(parts, slices.DeleteFunc(content, func(part []byte) bool { return len(part) == 0 })...)
 }
 
 func totalLength(parts [][]byte) (length int) {

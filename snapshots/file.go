@@ -9,11 +9,8 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/irexplorer/irexplorer/internal/parallel"
 )
 
 // A file is the magic, a version, the unpacked size and one zstd stream. See docs/trace-format.md.
@@ -45,7 +42,7 @@ func IsTrace(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 // Write stores the steps so far.
 func (t *Trace) Write(w io.Writer) error {
 	t.mu.Lock()
-	h, j, failure := t.header, t.journal, t.failure
+	h, j, failure, p := t.header, t.journal, t.failure, t.packer
 	t.mu.Unlock()
 	parts, version := encode(h, &j, failure), uint64(1)
 	if twin := t.Generic(); twin != t {
@@ -60,47 +57,17 @@ func (t *Trace) Write(w io.Writer) error {
 	if _, err := w.Write(start); err != nil {
 		return err
 	}
-	frames, err := pack(parts, len(j.dumps) > 0 && !h.ByIdentity)
-	for i := 0; err == nil && i < len(frames); i++ {
-		_, err = w.Write(frames[i])
+	if len(j.dumps) > 0 && !h.ByIdentity {
+		p = newPacker(frameOfDumps)
+	} else if p == nil {
+		p = newPacker(usualFrame)
 	}
-	return err
-}
-
-// pack compresses parts side by side, into frames that read as one stream. Dumps repeat each other from far apart,
-// so they get long frames.
-func pack(parts [][]byte, hasDumps bool) ([][]byte, error) {
-	frameSize := 1 << 19
-	if hasDumps {
-		frameSize = 8 * window
-	}
-	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
-		zstd.WithWindowSize(min(frameSize, window)),
-		zstd.WithAllLitEntropyCompression(true)) // Weights never repeat, but a digit of hex needs only half a byte.
-	if err != nil {
-		return nil, err
-	}
-	contents, room := [][][]byte{nil}, frameSize
-	for _, part := range parts {
-		for len(part) > room {
-			contents[len(contents)-1] = append(contents[len(contents)-1], part[:room])
-			contents, part, room = append(contents, nil), part[room:], frameSize
+	for _, frame := range p.pack(parts) {
+		if _, err := w.Write(frame); err != nil {
+			return err
 		}
-		contents[len(contents)-1], room = append(contents[len(contents)-1], part), room-len(part)
 	}
-	frames := make([][]byte, len(contents))
-	buffers := sync.Pool{New: func() any { return new([2][]byte) }}
-	return frames, parallel.Each(len(frames), func(i int) error {
-		buffer := buffers.Get().(*[2][]byte)
-		defer buffers.Put(buffer)
-		buffer[0] = buffer[0][:0]
-		for _, part := range contents[i] {
-			buffer[0] = append(buffer[0], part...)
-		}
-		buffer[1] = packer.EncodeAll(buffer[0], buffer[1][:0])
-		frames[i] = bytes.Clone(buffer[1])
-		return nil
-	})
+	return nil
 }
 
 // WriteFile stores the steps so far in a file.

@@ -129,3 +129,20 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestFramesPackedAheadAreUsedOnlyForTheSameBytes(t *testing.T) {
+	const frame = 1 << 10
+	text := []byte(randomHex(4, 2*frame))
+	for _, parts := range [][][]byte{{text}, {text[:frame+9], make([]byte, 2*frame)}, {{1}, nil, text[:frame-1]}} {
+		early := newPacker(frame)
+		early.begin(text)
+		packed := slices.Concat(early.pack(parts)...)
+		if !bytes.Equal(packed, slices.Concat(newPacker(frame).pack(parts)...)) {
+			t.Error("the file depends on what was packed ahead")
+		}
+		body, err := unpack(bytes.NewReader(packed), totalLength(parts))
+		if !bytes.Equal(body, slices.Concat(parts...)) {
+			t.Errorf("it unpacks to other bytes, with %v", err)
+		}
+	}
+}

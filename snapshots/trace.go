@@ -21,6 +21,7 @@ type Trace struct {
 	generic *Trace
 	// constants are shared with the twin.
 	constants *blob.Table
+	packer    *packer // set by [Builder.PackAhead]
 
 	weaveMu sync.Mutex
 	weave   *weave

@@ -109,6 +109,7 @@ func (j *joiner) offer(i int, l *log) error {
 		if bug := panics.Catch(func() error { j.play(&j.batch); return nil }); bug != nil {
 			j.err = bug
 		}
+		j.builder.PackAhead()
 	})
 	return err
 }

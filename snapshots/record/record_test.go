@@ -215,7 +215,7 @@ func TestAFoldInALongFunctionIsAShortDiff(t *testing.T) {
 }
 
 func TestTracesAreTheSameOnSeveralCores(t *testing.T) {
-	long := strings.ReplaceAll(additions(1, 9000), ", %0 :", ", %zero :")
+	long := strings.ReplaceAll(additions(1, 20_000), ", %0 :", ", %zero :")
 	for name, run := range map[string]struct {
 		text     string
 		maxSteps int
