@@ -91,10 +91,10 @@ func (p *Parser) divideRest(into *ir.Block, prefix string) {
 	// Growing a large table of names would take a fifth of the time.
 	names := 0
 	if len(starts) > 0 && !p.nothingInScope() {
-		names = int(starts[0].line - p.tok.pos.line)
+		names = int(starts[0].line-p.tok.pos.line) * 9 / 8
 		larger := make(map[string]definition, len(p.values)+names)
 		maps.Copy(larger, p.values)
-		p.values = larger
+		p.values, p.defined = larger, slices.Grow(p.defined, names)
 	}
 	for i, start := range starts {
 		limit := int32(len(p.src))
@@ -111,7 +111,7 @@ func (p *Parser) nothingInScope() bool { return len(p.values)+len(p.forward) == 
 
 func (p *Parser) fork(names int) *Parser {
 	other := newParser(p.file, p.src, p.config)
-	other.values = make(map[string]definition, names)
+	other.values, other.defined = make(map[string]definition, names), make([]string, 0, names)
 	other.depth, other.aliases, other.dialectStack = p.depth, maps.Clone(p.aliases), slices.Clone(p.dialectStack)
 	other.readAhead = readAhead{isAhead: true, sharedState: p.sharedState}
 	other.keepsEnded = !p.nothingInScope()

@@ -67,7 +67,7 @@ func (t *aliasTable) PrintAlias(w *ir.Text, x ir.Printable) bool {
 	case t.local:
 		return false
 	case t.named:
-		if aliasName(x) == "" {
+		if len(t.order) == 0 || aliasName(x) == "" {
 			return false
 		}
 		e := t.entries[x]

@@ -78,10 +78,15 @@ func (r *Recorder) recordFunctions(outer *listener, body *ir.Block) int {
 
 // printRuns prints the ops of a block that was placed without them, side by side in runs of a length.
 func (r *Recorder) printRuns(outer *listener, block *ir.Block, length int, prepare func(l *listener, run int)) {
-	runs := slices.Collect(slices.Chunk(slices.Collect(block.Ops()), length))
+	var firsts []*ir.Op
+	for op, n := block.First(), 0; op != nil; op, n = op.Next(), n+1 {
+		if n%length == 0 {
+			firsts = append(firsts, op)
+		}
+	}
 	// A mark stands on both sides of each run, so that no two goroutines link to the same side of a node.
 	marks := []*node{&blockShadowOf(block).begin}
-	for range runs {
+	for range firsts {
 		mark := &node{}
 		marks = append(marks, outer.put(marks[len(marks)-1], mark, mark))
 	}
@@ -91,11 +96,11 @@ func (r *Recorder) printRuns(outer *listener, block *ir.Block, length int, prepa
 	}
 	r.joiner.lastLine = above.id
 	r.joiner.restart(false)
-	_ = parallel.Each(len(runs), func(i int) error { // Nothing here fails: only steps have a limit.
-		l, cursor := r.listener(i, runs[i][0]), marks[i]
+	_ = parallel.Each(len(firsts), func(i int) error { // Nothing here fails: only steps have a limit.
+		l, cursor := r.listener(i, firsts[i]), marks[i]
 		prepare(l, i)
 		l.drain = func() { _ = r.joiner.offer(i, &l.log) }
-		for _, op := range runs[i] {
+		for op, n := firsts[i], 0; op != nil && n < length; op, n = op.Next(), n+1 {
 			cursor = l.op(op, cursor)
 		}
 		l.drain, l.bare = nil, nil

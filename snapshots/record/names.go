@@ -118,7 +118,8 @@ var spelledValue = lazy.Regexp(`^(c-?\d+|true|false|zero|one|two)(_|$)`)
 
 // misleads reports whether v is a constant, and a name spells another one.
 func misleads(name string, v *ir.Value) bool {
-	if v.Op() == nil || v.Op().Def().Constant == nil {
+	// The first letter rules out most names at a fraction of the cost.
+	if v.Op() == nil || v.Op().Def().Constant == nil || name == "" || strings.IndexByte("ctfzo", name[0]) < 0 {
 		return false
 	}
 	spelled := spelledValue().FindStringSubmatch(name)
