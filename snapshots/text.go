@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/irexplorer/irexplorer/ir"
 )
 
 // Text returns snapshot n.
@@ -48,7 +50,7 @@ func (t *Trace) printed(n int, locations bool) iter.Seq[[]byte] {
 		h := t.Header()
 		// The lines of a dump already hold whatever locations it was printed with.
 		locations := locations && !h.Inferred
-		file := quote(h.Name)
+		file := ir.String(h.Name).String()
 		var c cursor
 		var line []byte
 		for _, s := range w.strands {
@@ -85,19 +87,6 @@ func appendLocation(b []byte, file string, loc Location) []byte {
 	default:
 		return append(b, " loc(unknown)"...)
 	}
-}
-
-// quote spells s as an MLIR string, whose escapes are not Go's.
-func quote(s string) string {
-	b := []byte{'"'}
-	for _, c := range []byte(s) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			b = fmt.Appendf(b, `\%02X`, c)
-		} else {
-			b = append(b, c)
-		}
-	}
-	return string(append(b, '"'))
 }
 
 // Lines yields the lines of snapshot n in the order of [Trace.TextWithLocations].
@@ -146,35 +135,25 @@ func (t *Trace) Between(n int, first, last LineID) (lines []string) {
 
 // Rows returns at most limit rows of snapshot n after skipping offset, and how many lines it has in all.
 func (t *Trace) Rows(n, offset, limit int) (rows []Row, total int) {
-	w, step := t.weaveAt(n)
-	var c cursor
-	for _, s := range w.strands {
-		if !s.shownAt(step) {
-			continue
-		}
-		depth := c.advance(s.flags)
-		if c.line > offset && len(rows) < limit {
-			rows = append(rows, w.row(place{s, c.line, c.line, depth}, Context))
-		}
-	}
-	return rows, c.line
+	return t.find(n, offset, limit, nil)
 }
 
 // Search returns the first rows of snapshot n that contain query, at most limit, and how many do.
 func (t *Trace) Search(n int, query string, limit int) (rows []Row, total int) {
-	return t.find(n, limit, func(w *weave, id LineID) bool { return strings.Contains(w.lineText(id), query) })
+	return t.find(n, 0, limit, func(w *weave, id LineID) bool { return strings.Contains(w.lineText(id), query) })
 }
 
 // Locate returns the first row of an op in snapshot n, if it is there.
 func (t *Trace) Locate(n int, op OpID) (Row, bool) {
-	rows, _ := t.find(n, 1, func(w *weave, id LineID) bool { return op != 0 && w.record(id).op == op })
+	rows, _ := t.find(n, 0, 1, func(w *weave, id LineID) bool { return op != 0 && w.record(id).op == op })
 	if len(rows) == 0 {
 		return Row{}, false
 	}
 	return rows[0], true
 }
 
-func (t *Trace) find(n, limit int, matches func(*weave, LineID) bool) (rows []Row, total int) {
+// find returns a page of the rows of snapshot n that match, or of all if matches is nil, and how many there are.
+func (t *Trace) find(n, offset, limit int, matches func(*weave, LineID) bool) (rows []Row, total int) {
 	w, step := t.weaveAt(n)
 	var c cursor
 	for _, s := range w.strands {
@@ -182,8 +161,8 @@ func (t *Trace) find(n, limit int, matches func(*weave, LineID) bool) (rows []Ro
 			continue
 		}
 		depth := c.advance(s.flags)
-		if matches(w, s.id) {
-			if total++; total <= limit {
+		if matches == nil || matches(w, s.id) {
+			if total++; total > offset && len(rows) < limit {
 				rows = append(rows, w.row(place{s, c.line, c.line, depth}, Context))
 			}
 		}
