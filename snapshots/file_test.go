@@ -42,6 +42,20 @@ func TestOpensVersion1(t *testing.T) {
 	checkSample(t, tr)
 }
 
+// Nor is this one, which records mlir-opt folding x + 0.
+func TestOpensVersion2(t *testing.T) {
+	tr, err := Open("testdata/v2.trace")
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "step", tr.Step(1).Name, "arith.addi::fold")
+	for form, text := range map[string]string{"return %": tr.Text(2), `"func.return"(%`: tr.Generic().Text(2)} {
+		if !strings.Contains(text, form) || strings.Contains(text, "arith.") {
+			t.Errorf("the last snapshot is\n%s", text)
+		}
+	}
+}
+
 func TestGenericTwin(t *testing.T) {
 	b := NewBuilder(Header{Name: "in.mlir"})
 	generic := b.KeepGeneric()
