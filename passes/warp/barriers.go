@@ -110,29 +110,6 @@ func isKernel(op *ir.Op) bool {
 	return op.Has(ir.FunctionLike) || op.Is(gpu.Launch) || op.Parent() == nil
 }
 
-// hasCallers reports whether the lanes may run other code before and after a function or a launch.
-func (r *run) hasCallers(op *ir.Op) bool {
-	if r.called == nil {
-		r.called = calledFunctions(op)
-	}
-	return r.called[op] || !op.IsPublic() || gpu.IsDeviceFunction(op)
-}
-
-// calledFunctions returns the functions that are called, or made into a value, anywhere in the module around op.
-func calledFunctions(op *ir.Op) map[*ir.Op]bool {
-	called := map[*ir.Op]bool{}
-	for user := range op.Root().PreOrder() {
-		if call, ok := ir.As[ir.Call](user); ok {
-			called[ir.LookupSymbol(user, call.Callee)] = true
-		} else if constant := user.Def().Constant; constant != nil {
-			if name, ok := constant(user).(ir.SymbolRef); ok {
-				called[ir.LookupSymbol(user, name)] = true
-			}
-		}
-	}
-	return called
-}
-
 // mayRepeat reports whether op may run again, or beside other blocks, before the op around it ends.
 func mayRepeat(op *ir.Op) bool {
 	return ir.Declares[ir.Loop](op.Parent()) || !op.ParentRegion().HasOneBlock()

@@ -128,5 +128,5 @@ func (r region) wrap(old *ir.Block, into *ir.Region, captured, shares []*ir.Valu
 	r.rw.Before(end)
 	r.terminate(gpu.Yield, end.Operands()...)
 	r.rw.Erase(end)
-	hoistFrom(r.rw, warp)
+	hoistFrom(r.rw, r.hoistUniform(), warp)
 }

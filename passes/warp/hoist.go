@@ -7,43 +7,43 @@ import (
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
 
-var hoistUniform = &rewrite.Pattern{
-	Name: "HoistUniform",
-	Summary: "A scalar op that needs nothing from the region gives every lane the same result, so it moves to " +
-		"before it.",
-	Kind: rewrite.KindHoist,
-	Apply: func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		warp := op.Parent()
-		for _, v := range op.Results() {
-			if ir.Is[*ir.VectorType](v.Type()) {
-				return rw.Decline("%v is a vector, which is better dealt out than computed by every lane", v)
-			}
+func (r *run) hoistUniform() *rewrite.Pattern {
+	const summary = "A scalar op that needs nothing from the region gives every lane the same result, so it moves to " +
+		"before it."
+	return &rewrite.Pattern{Name: "HoistUniform", Summary: summary, Kind: rewrite.KindHoist, Apply: r.hoistOp}
+}
+
+func (r *run) hoistOp(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	warp := op.Parent()
+	for _, v := range op.Results() {
+		if ir.Is[*ir.VectorType](v.Type()) {
+			return rw.Decline("%v is a vector, which is better dealt out than computed by every lane", v)
 		}
-		for _, v := range op.Operands() {
-			if warp.Defines(v) {
-				return rw.Decline("%v is defined inside the region", v)
-			}
+	}
+	for _, v := range op.Operands() {
+		if warp.Defines(v) {
+			return rw.Decline("%v is defined inside the region", v)
 		}
-		switch {
-		case len(op.Regions()) > 0:
-			return rw.Decline("it holds a region")
-		case !ir.IsEffectFree(op):
-			return rw.Decline("it may touch memory, which every lane would then do")
+	}
+	switch {
+	case len(op.Regions()) > 0:
+		return rw.Decline("it holds a region")
+	case !ir.IsEffectFree(op):
+		return rw.Decline("it may touch memory, which every lane would then do")
+	}
+	if ir.MayTrap(op) {
+		if safe := r.checkSafeOnAllLanes(rw, op); !safe.OK() {
+			return safe
 		}
-		if ir.MayTrap(op) {
-			if safe := checkSafeOnAllLanes(rw, op); !safe.OK() {
-				return safe
-			}
-		}
-		rw.MoveBefore(op, warp)
-		return rewrite.Applied
-	},
+	}
+	rw.MoveBefore(op, warp)
+	return rewrite.Applied
 }
 
 // checkSafeOnAllLanes declines unless op, which may trap, would do on every lane what lane 0 is sure to do.
-func checkSafeOnAllLanes(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+func (r *run) checkSafeOnAllLanes(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	for _, v := range op.Operands() {
-		if !isUniform(v, op.Parent().Named("laneid")) {
+		if !r.callersAround(op).isUniform(v, op.Parent()) {
 			const reason = "it may trap, and %v may differ from lane to lane; %v"
 			return rw.Decline(reason, v, departure.WarpHoistedTrap.With(v))
 		}
@@ -60,19 +60,20 @@ func checkSafeOnAllLanes(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	return rewrite.Applied
 }
 
-func hoistFromAll(rw *rewrite.Rewriter, function *ir.Op) {
+func (r *run) hoistFromAll(rw *rewrite.Rewriter, function *ir.Op) {
+	hoist := r.hoistUniform()
 	for op := range function.PostOrder() {
 		if op.Is(gpu.Warp) {
-			hoistFrom(rw, op)
+			hoistFrom(rw, hoist, op)
 		}
 	}
 }
 
-func hoistFrom(rw *rewrite.Rewriter, warp *ir.Op) {
+func hoistFrom(rw *rewrite.Rewriter, hoist *rewrite.Pattern, warp *ir.Op) {
 	loc := rw.Loc
 	for op := range warp.Body().Ops() {
 		if !op.Is(gpu.Yield) {
-			rw.Try(hoistUniform, op)
+			rw.Try(hoist, op)
 		}
 	}
 	rw.Loc = loc

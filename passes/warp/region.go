@@ -54,7 +54,7 @@ func (r region) usableOutside(values ...*ir.Value) rewrite.Result {
 		if r.op.Defines(v) {
 			return r.decline("%v is defined inside the region", v)
 		}
-		if !isUniform(v, r.lane()) {
+		if !r.callersAround(r.op).isUniform(v, r.op) {
 			const reason = "%v may differ from lane to lane, and the region sees only lane 0's; %v"
 			return r.decline(reason, v, departure.WarpLaneValue.With(v))
 		}

@@ -103,7 +103,7 @@ func (c *config) rulesFor(op *ir.Op) []*rewrite.Pattern {
 	var patterns []*rewrite.Pattern
 	rules := c.rules()
 	if c.hoist && op.Parent().Is(gpu.Warp) && !op.Is(gpu.Yield) {
-		patterns = append(patterns, hoistUniform)
+		patterns = append(patterns, c.blankRun().hoistUniform())
 	}
 	if len(rules) > 0 && enclosingWarp(op) != nil && !op.Has(ir.Terminator) {
 		patterns = append(patterns, c.waysOut(op, rules)...)

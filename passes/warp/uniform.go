@@ -7,18 +7,26 @@ import (
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 )
 
-// isUniform reports whether v, from outside a warp region, is known to be the same on all lanes. The lanes of a kernel
-// get the same arguments, but for the one that is their number; so it is, unless it depends on that number.
-func isUniform(v, lane *ir.Value) bool {
+// isUniform reports whether v is known to be the same on all lanes when they come to a warp op or a call. The lanes of
+// a kernel get the same arguments, but for the one that is their number; so it is, unless it depends on that number.
+func (c *callers) isUniform(v *ir.Value, at *ir.Op) bool {
+	var lane *ir.Value
+	if at.Is(gpu.Warp) {
+		lane = at.Named("laneid")
+	}
+	launch := at
+	for launch != nil && !launch.Is(gpu.Launch) {
+		launch = launch.Parent()
+	}
 	seen := map[*ir.Value]bool{}
 	for pending := []*ir.Value{v}; len(pending) > 0; pending = pending[1:] {
 		v := pending[0]
-		if seen[v] || ir.ConstantOf(v) != nil {
+		if seen[v] || ir.ConstantOf(v) != nil || launch != nil && !launch.Defines(v) {
 			continue
 		}
 		seen[v] = true
 		sources, known := uniformIf(v)
-		if v == lane || !known || len(seen) > mostSources {
+		if v == lane || c.varying[v] || !known || len(seen) > mostSources {
 			return false
 		}
 		pending = append(pending, sources...)

@@ -59,7 +59,8 @@ func NewPass(name string, target Target) *pass.Pass {
 		Patterns: func(*ir.Registry) []*rewrite.Pattern {
 			all := &config{Target: target, writes: true, propagate: true}
 			r := all.blankRun()
-			return slices.Concat([]*rewrite.Pattern{hoistUniform}, r.patterns(all.rules()...), r.patterns(&lowerToIf))
+			hoist := []*rewrite.Pattern{r.hoistUniform()}
+			return slices.Concat(hoist, r.patterns(all.rules()...), r.patterns(&lowerToIf))
 		},
 		New: func(s pass.Settings) (*pass.Instance, error) {
 			c := read(s, target)
@@ -120,7 +121,7 @@ type run struct {
 	*config
 	symbols Symbols
 	drivers []*rewrite.Greedy
-	called  map[*ir.Op]bool // nil until it is needed, unless other functions are being changed meanwhile
+	callers *callers // nil until it is needed, unless other functions are being changed meanwhile
 	// dealt has the transfers of which each lane now does a box of its own, and buffers the memory of the lowering.
 	dealt   map[*ir.Op]*box
 	buffers map[*ir.Value]bool
@@ -150,15 +151,15 @@ func (c *config) newRun() *run {
 }
 
 func (c *config) prepare(module *ir.Op) func(*pass.Env, *ir.Op) error {
-	called := calledFunctions(module)
-	return func(env *pass.Env, root *ir.Op) error { return c.run(env, root, called) }
+	known := findCallers(module)
+	return func(env *pass.Env, root *ir.Op) error { return c.run(env, root, known) }
 }
 
-func (c *config) run(env *pass.Env, root *ir.Op, called map[*ir.Op]bool) error {
+func (c *config) run(env *pass.Env, root *ir.Op, known *callers) error {
 	r := c.newRun()
-	r.called = called
+	r.callers = known
 	defer func() {
-		r.symbols, r.called = Symbols{}, nil
+		r.symbols, r.callers = Symbols{}, nil
 		clear(r.dealt)
 		clear(r.buffers)
 		clear(r.dependences)
@@ -166,7 +167,7 @@ func (c *config) run(env *pass.Env, root *ir.Op, called map[*ir.Op]bool) error {
 	}()
 	for _, function := range functionsIn(root) {
 		if c.hoist {
-			hoistFromAll(env.Rewriter, function)
+			r.hoistFromAll(env.Rewriter, function)
 		}
 		for _, driver := range r.drivers {
 			if _, err := driver.Run(env.Rewriter, function); err != nil {
