@@ -72,3 +72,17 @@ func Allows(t ir.Type, e Entity) bool {
 	h, ok := t.(Type)
 	return ok && h.Kind() == e.Kind() && h.Allows(e)
 }
+
+// NoteHandles is the kind of note in which a step lists the live handles, as JSON. Stored traces hold it.
+const NoteHandles = "handles"
+
+// A NotedHandle is a row of that note, whichever compiler ran the script.
+type NotedHandle struct {
+	Name       string   `json:"name"`
+	Type       string   `json:"type"`
+	Ops        []int    `json:"ops,omitempty"`
+	Values     []string `json:"values,omitempty"`
+	Params     []string `json:"params,omitempty"`
+	More       int      `json:"more,omitempty"`       // how many are not listed
+	ConsumedAt int      `json:"consumedAt,omitempty"` // the step that invalidated it, or 0
+}

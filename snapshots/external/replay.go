@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/lazy"
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/internal/mirror"
 )
@@ -33,7 +34,7 @@ type replayer struct {
 
 	// For the next step.
 	notes   []snapshots.Note
-	handles []handle
+	handles []script.NotedHandle
 	said    []string
 
 	attempts map[snapshots.OpID][]Attempt // on the op that is watched, and those that a conversion could not rewrite
@@ -263,22 +264,11 @@ func (r *replayer) ruleName(kind snapshots.Kind, full string) string {
 	return name
 }
 
-// A handle is a row of the note "handles", as the built-in interpreter of scripts writes it.
-type handle struct {
-	Name       string   `json:"name"`
-	Type       string   `json:"type"`
-	Ops        []int    `json:"ops,omitempty"`
-	Values     []string `json:"values,omitempty"`
-	Params     []string `json:"params,omitempty"`
-	More       int      `json:"more,omitempty"`
-	ConsumedAt int      `json:"consumedAt,omitempty"`
-}
-
 func (r *replayer) addHandle(f *fields) {
 	list := func() []string {
 		return strings.FieldsFunc(r.withShortForms(f.text()), func(c rune) bool { return c == '\n' })
 	}
-	h := handle{Name: f.text(), Type: f.text(), ConsumedAt: f.number()}
+	h := script.NotedHandle{Name: f.text(), Type: f.text(), ConsumedAt: f.number()}
 	for _, op := range list() {
 		id, _ := strconv.Atoi(op)
 		h.Ops = append(h.Ops, id)
@@ -293,7 +283,7 @@ func (r *replayer) noteHandles() {
 			r.handles[i].ConsumedAt = cmp.Or(r.indexes[h.ConsumedAt], r.builder.Steps()+1)
 		}
 	}
-	text, _ := json.Marshal(append([]handle{}, r.handles...)) // Strings and numbers always encode.
-	r.notes = slices.Insert(r.notes, 0, snapshots.Note{Kind: "handles", Data: string(text)})
+	text, _ := json.Marshal(append([]script.NotedHandle{}, r.handles...)) // It always encodes.
+	r.notes = slices.Insert(r.notes, 0, snapshots.Note{Kind: script.NoteHandles, Data: string(text)})
 	r.handles = nil
 }

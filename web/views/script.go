@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/internal/syntax"
 	"github.com/irexplorer/irexplorer/snapshots"
 	"github.com/irexplorer/irexplorer/snapshots/engine"
@@ -55,7 +56,7 @@ func (v *scriptScene) scriptStep() snapshots.Step {
 func Script(f *Frame, libraries []engine.Library) View {
 	v := &scriptScene{Frame: f, heads: map[snapshots.OpID]snapshots.Row{}}
 	running := v.scriptStep()
-	_ = json.Unmarshal([]byte(noteOf(running, "handles")), &v.handles) // without the note there are none to show
+	_ = json.Unmarshal([]byte(noteOf(running, script.NoteHandles)), &v.handles) // with no note there are none
 
 	var script, payload []snapshots.Row
 	depth := -1 // of the transform op that the rows are in

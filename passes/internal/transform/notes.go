@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/irexplorer/irexplorer/internal/lists"
+	"github.com/irexplorer/irexplorer/internal/script"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -26,18 +27,6 @@ type step struct {
 	lost *ir.Diagnostic
 }
 
-// A notedHandle is a row of the note "handles".
-type notedHandle struct {
-	Name   string   `json:"name"`
-	Type   string   `json:"type"`
-	Ops    []int    `json:"ops,omitempty"`
-	Values []string `json:"values,omitempty"`
-	Params []string `json:"params,omitempty"`
-	// More counts the entities that are not listed.
-	More       int `json:"more,omitempty"`
-	ConsumedAt int `json:"consumedAt,omitempty"`
-}
-
 // noteHandles shows the handles beside the running step.
 func (s *state) noteHandles() {
 	running := s.step
@@ -45,7 +34,7 @@ func (s *state) noteHandles() {
 	if at, ok := ir.FileLocOf(running.op.Loc()); ok {
 		s.rw.Note("script-at", func(rewrite.NoteContext) string { return fmt.Sprintf("%s:%d", at.File, at.Line) })
 	}
-	s.rw.Note("handles", func(c rewrite.NoteContext) string {
+	s.rw.Note(script.NoteHandles, func(c rewrite.NoteContext) string {
 		s.shownVersion = s.version
 		if running.number == 0 {
 			running.number = c.Step
@@ -69,14 +58,14 @@ func (s *state) noteOutcome(err error) {
 	}
 }
 
-func (s *state) notedHandles(c rewrite.NoteContext) []notedHandle {
+func (s *state) notedHandles(c rewrite.NoteContext) []script.NotedHandle {
 	var handles []*handle
 	for _, f := range s.frames {
 		handles = append(handles, f.handles[max(0, len(f.handles)-maxNotedHandles):]...)
 	}
-	rows := []notedHandle{}
+	rows := []script.NotedHandle{}
 	for _, h := range handles[max(0, len(handles)-maxNotedHandles):] {
-		row := notedHandle{Name: h.value.String(), Type: h.value.Type().String()}
+		row := script.NotedHandle{Name: h.value.String(), Type: h.value.Type().String()}
 		if owner := h.frame.current; owner != nil && sequenceOf(owner) != sequenceOf(s.step.op) &&
 			sequenceOf(owner) != nil {
 			row.Name += " in @" + sequenceOf(owner).SymbolName()
@@ -84,7 +73,7 @@ func (s *state) notedHandles(c rewrite.NoteContext) []notedHandle {
 		if h.invalid != nil {
 			row.ConsumedAt = h.invalid.by.number
 		} else {
-			row.list(s.head(h), c)
+			listPayload(&row, s.head(h), c)
 			row.More = max(0, h.size-maxNotedEntities)
 		}
 		rows = append(rows, row)
@@ -103,7 +92,7 @@ func (s *state) head(h *handle) payload {
 
 func sequenceOf(op *ir.Op) *ir.Op { return op.Enclosing(ir.FunctionLike) }
 
-func (row *notedHandle) list(p payload, c rewrite.NoteContext) {
+func listPayload(row *script.NotedHandle, p payload, c rewrite.NoteContext) {
 	for _, e := range p {
 		switch {
 		case e.Op != nil:
