@@ -82,6 +82,8 @@ func Plain(text string) bool {
 	return true
 }
 
+func isBlob(digits string) bool { return len(digits) >= Least && Plain(digits) }
+
 // A Blob is an entry of a [Table].
 type Blob struct {
 	Short, Digits string
@@ -121,7 +123,7 @@ func (t *Table) Add(b Blob) bool {
 // Share enters the blobs of a text that is kept anyway, so that they take no memory of their own.
 func (t *Table) Share(text string) {
 	for start, end := range literals(text) {
-		if digits := text[start:end]; len(digits) >= Least && Plain(digits) {
+		if digits := text[start:end]; isBlob(digits) {
 			t.Add(Blob{Short(digits), digits, start})
 		}
 	}
@@ -154,7 +156,7 @@ func (t *Table) Fold(text string) string {
 	var folded strings.Builder
 	from := 0
 	for start, end := range literals(text) {
-		if digits := text[start:end]; len(digits) >= Least && Plain(digits) {
+		if digits := text[start:end]; isBlob(digits) {
 			folded.WriteString(text[from:start])
 			folded.WriteString(t.shorten(digits, strings.Clone))
 			from = end

@@ -69,14 +69,12 @@ func (rw *Rewriter) simplifyRegion(r *ir.Region, level Simplification) bool {
 // op that is unused.
 func isTidy(r *ir.Region) bool {
 	for op := range r.PreOrder() {
-		if mayHaveCycles(op) || ir.IsTriviallyDead(op) {
+		if !op.Block().IsEntry() || MayBeInCycle(op) || ir.IsTriviallyDead(op) {
 			return false
 		}
 	}
 	return true
 }
-
-func mayHaveCycles(op *ir.Op) bool { return !op.Block().IsEntry() || MayBeInCycle(op) }
 
 // eachGraph simplifies r and the regions within it, if they have several blocks.
 func eachGraph(r *ir.Region, simplify func(*ir.Region) bool) bool {

@@ -55,8 +55,10 @@ func (e *Engine) Fork(run Run, c Change) (Fork, error) {
 	if err := CheckStep(run.Trace, f.Step); err != nil {
 		return f, err
 	}
-	if err := e.checkSize(run.Trace, f.Step); err != nil && c.Source == nil {
-		return f, err
+	if c.Source == nil {
+		if err := e.checkSize(run.Trace, f.Step); err != nil {
+			return f, err
+		}
 	}
 	f.Input = run.Input
 	f.Pipeline, f.Actions, f.Probe = c.Pipeline, nil, nil

@@ -56,9 +56,9 @@ func (e *Engine) snapshot(trace *snapshots.Trace, step int, syntax asm.Config) (
 
 // checkSize fails if a snapshot is too long to be written out as the input of another run.
 func (e *Engine) checkSize(trace *snapshots.Trace, step int) error {
-	if trace.TextSize(step) > e.config.MaxInput || trace.Generic().TextSize(step) > 2*e.config.MaxInput {
-		return Invalid("step", "step %d is larger than the input limit of %d bytes (--max-input)", step,
-			e.config.MaxInput)
+	twin, limit := trace.Generic(), e.config.MaxInput
+	if trace.TextSize(step) > limit || twin != trace && twin.TextSize(step) > 2*limit {
+		return Invalid("step", "step %d is larger than the input limit of %d bytes (--max-input)", step, limit)
 	}
 	return nil
 }
