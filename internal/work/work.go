@@ -5,7 +5,6 @@ package work
 import (
 	"context"
 	"runtime"
-	"sync/atomic"
 
 	"github.com/irexplorer/irexplorer/internal/panics"
 )
@@ -37,21 +36,15 @@ func (m *Meter) settle() {
 	if m.ctx == nil {
 		return
 	}
-	if account, ok := m.ctx.Value(accountKey{}).(*atomic.Int64); ok {
-		account.Add(int64(spent))
+	if account, ok := m.ctx.Value(accountKey{}).(*Account); ok {
+		account.Spent.Add(int64(spent))
+		account.Gate.pass(m.ctx)
 		// Only a server keeps accounts. Its requests would else wait 10 ms behind each computation.
 		runtime.Gosched()
 	}
 	if m.ctx.Err() != nil {
 		Stop(context.Cause(m.ctx))
 	}
-}
-
-type accountKey struct{}
-
-// WithAccount returns a context whose Meters add what they count to an account.
-func WithAccount(ctx context.Context, account *atomic.Int64) context.Context {
-	return context.WithValue(ctx, accountKey{}, account)
 }
 
 type stopped struct{ cause error }

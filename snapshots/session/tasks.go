@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/irexplorer/irexplorer/internal/panics"
@@ -13,13 +12,14 @@ import (
 
 // A task is a piece of the engine's work that is going on: a parse, a run or a question.
 type task struct {
+	work.Account
 	stop  context.CancelCauseFunc
-	spent atomic.Int64 // bytes, by its own count
 	ended chan struct{}
 }
 
 // tasks are those of one Manager.
 type tasks struct {
+	gate   work.Gate
 	mu     sync.Mutex
 	active []*task // oldest first
 }
@@ -39,7 +39,7 @@ func perform[T any](ctx context.Context, m *Manager, done func(), do func(contex
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer context.AfterFunc(m.lifetime, func() { stop(errShutdown) })()
-	t := &task{stop: stop, ended: make(chan struct{})}
+	t := &task{Account: work.Account{Gate: &m.tasks.gate}, stop: stop, ended: make(chan struct{})}
 	m.tasks.add(t)
 	var answer T
 	var err error
@@ -48,7 +48,7 @@ func perform[T any](ctx context.Context, m *Manager, done func(), do func(contex
 		defer done()
 		defer m.tasks.remove(t)
 		err = panics.Catch(func() (err error) {
-			answer, err = do(work.WithAccount(ctx, &t.spent))
+			answer, err = do(work.WithAccount(ctx, &t.Account))
 			return err
 		})
 	}()
@@ -88,7 +88,7 @@ func (ts *tasks) greediest() (found *task) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, t := range ts.active {
-		if found == nil || t.spent.Load() >= found.spent.Load() {
+		if found == nil || t.Spent.Load() >= found.Spent.Load() {
 			found = t
 		}
 	}
