@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -83,14 +82,31 @@ func (talk conversation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	helpers.Go(func() { c.keepAlive(ctx) })
 	helpers.Go(func() {
 		defer cancel()
-		for {
-			_, message, err := conn.Read(ctx)
-			if err != nil {
-				return
-			}
-			tell(panics.Catch(func() error { return talk.command(ctx, c, bytes.NewReader(message)) }))
+		for talk.obeyNext(ctx, c, tell) {
 		}
 	})
 	tell(talk.stream(ctx, c))
 	_ = conn.Close(websocket.StatusGoingAway, "") // It fails only if the client has gone first.
+}
+
+// obeyNext carries out the client's next message, and reports whether there can be another. A message has the room and
+// the time of a request's body.
+func (talk conversation) obeyNext(ctx context.Context, c socket, tell func(error)) bool {
+	reading, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	_, arriving, err := c.conn.Reader(reading)
+	if err != nil {
+		return false
+	}
+	room := talk.sessions.Room()
+	defer room.Release()
+	stalled := time.AfterFunc(talk.uploadPatience, giveUp)
+	message, err := talk.receivePieces(ctx, arriving, room, func(wait time.Duration) { stalled.Reset(wait) })
+	stalled.Stop()
+	if err != nil {
+		tell(err)
+		return false
+	}
+	tell(panics.Catch(func() error { return talk.command(ctx, c, message) }))
+	return true
 }

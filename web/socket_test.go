@@ -13,6 +13,7 @@ import (
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
 	"github.com/irexplorer/irexplorer/snapshots"
+	"github.com/irexplorer/irexplorer/snapshots/session"
 )
 
 type socketClient struct {
@@ -175,5 +176,30 @@ func BenchmarkFollowers(b *testing.B) {
 				b.Fatalf("got %+v, want %s", got, view)
 			}
 		}
+	}
+}
+
+func TestAMessageOnItsWayTakesRoomUntilItStalls(t *testing.T) {
+	const room = 4 << 20
+	c, server := startAPI(t, apiSetup{limits: session.Config{Memory: 8 * room}})
+	server.uploadPatience = 2 * time.Second
+	socket := c.dial(c.created("POST /api/v1/sessions", jsonObject{"source": "module {}"}) + "/socket")
+	socket.next()
+	unfinished, err := socket.conn.Writer(t.Context(), websocket.MessageText)
+	noError(t, err)
+	_, err = unfinished.Write(make([]byte, room))
+	noError(t, err)
+	allIsFree := func(wait time.Duration) bool {
+		all := server.sessions.Room()
+		defer all.Release()
+		return all.Grow(t.Context(), room, wait) == nil
+	}
+	for end := time.Now().Add(time.Minute); allIsFree(10 * time.Millisecond); time.Sleep(time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatal("the message takes no room")
+		}
+	}
+	if !allIsFree(time.Minute) {
+		t.Error("the stalled message keeps its room")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/irexplorer/irexplorer/snapshots/engine"
@@ -30,7 +29,7 @@ type Manager struct {
 	workers    turns // for runs that work
 	questions  turns
 	background turns
-	receiving  *semaphore.Weighted // bytes of requests
+	reception  reception
 	tasks      tasks
 
 	lifetime   context.Context
@@ -46,7 +45,7 @@ func NewManager(st *store.Store, e *engine.Engine, config Config) *Manager {
 		config:     config,
 		store:      st,
 		engine:     e,
-		receiving:  semaphore.NewWeighted(config.receivable()),
+		reception:  newReception(config.Memory),
 		cache:      &cache{budget: config.Memory, sessions: map[string]*Session{}},
 		places:     make(turns, config.Workers+config.Queue),
 		workers:    make(turns, config.Workers),

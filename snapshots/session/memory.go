@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -65,39 +64,3 @@ func readMetric(name string) int64 {
 	metrics.Read(sample)
 	return int64(sample[0].Value.Uint64())
 }
-
-// A Room is the memory that one request's body takes. That is copied a few times before the engine has it.
-type Room struct {
-	m           *Manager
-	size, taken int64
-}
-
-// Room returns an empty Room.
-func (m *Manager) Room() *Room { return &Room{m: m} }
-
-// Grow waits some time for room for more bytes. A small request needs none, and one request can always have all of it.
-func (r *Room) Grow(ctx context.Context, bytes int, wait time.Duration) error {
-	const small = 1 << 20
-	r.size += int64(bytes)
-	more := min(r.size, r.m.config.receivable()) - r.taken
-	if r.size <= small || more == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	if r.m.receiving.Acquire(ctx, more) != nil {
-		return ErrBusy
-	}
-	r.taken += more
-	return nil
-}
-
-// Release gives the room back.
-func (r *Room) Release() {
-	if r.taken > 0 {
-		r.m.receiving.Release(r.taken)
-	}
-}
-
-// receivable is how many bytes of requests may be on their way in at once.
-func (c Config) receivable() int64 { return int64(c.Memory / 8) }
