@@ -11,10 +11,9 @@ import (
 
 // postponeCollection tunes the garbage collector for a command that transforms one input and exits. Nearly all that
 // parsing allocates stays in use, so collecting during it only costs time: the first collection waits until the heap
-// has outgrown what an input of that size needs. Users who set the runtime's own variables keep their settings,
-// and a server keeps the bound on its memory.
+// has outgrown what an input of that size needs. Users who set the runtime's own variables keep their settings.
 func postponeCollection(cmd *cobra.Command, inputBytes int) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || cmd.Name() == "serve" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	const (

@@ -100,7 +100,7 @@ func (o *optRun) run(args passArguments) (err error) {
 	if o.pipeline, err = o.app.pipeline(o.cmd, args.others); err != nil {
 		return err
 	}
-	src, err := readSource(o.cmd, args.file, o.config.MaxInput)
+	src, err := readSoleInput(o.cmd, args.file, o.config.MaxInput)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (a app) runCommand() *cobra.Command {
 		Short: "Interpret a function, and print its output and its results",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			src, err := readSource(cmd, paths[0], asm.DefaultMaxInput)
+			src, err := readSoleInput(cmd, paths[0], asm.DefaultMaxInput)
 			if err != nil {
 				return err
 			}

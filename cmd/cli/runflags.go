@@ -79,7 +79,7 @@ func (f *runFlags) prepare(cmd *cobra.Command, args passArguments) (*job, error)
 			return nil, err
 		}
 	}
-	src, err := readSource(cmd, args.file, config.MaxInput)
+	src, err := readSoleInput(cmd, args.file, config.MaxInput)
 	if err != nil {
 		return nil, err
 	}

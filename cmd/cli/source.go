@@ -29,6 +29,16 @@ func isStdin(path string) bool { return path == "-" || path == "" }
 
 // readSource reads a FILE argument, which may be "-", or one byte more of it than the limit allows.
 func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
+	return readSized(cmd, path, limit, func(int) {})
+}
+
+// readSoleInput is [readSource] for the module of a command that works on it and exits.
+func readSoleInput(cmd *cobra.Command, path string, limit int) (*source, error) {
+	return readSized(cmd, path, limit, func(size int) { postponeCollection(cmd, size) })
+}
+
+// readSized tells the input's size as soon as that is known.
+func readSized(cmd *cobra.Command, path string, limit int, tell func(size int)) (*source, error) {
 	name, in := "<stdin>", cmd.InOrStdin()
 	size := 0
 	if !isStdin(path) {
@@ -43,12 +53,12 @@ func readSource(cmd *cobra.Command, path string, limit int) (*source, error) {
 		name, in = path, file
 	}
 	if size > 0 {
-		postponeCollection(cmd, size) // Before reading, so that the text lies in huge pages too.
+		tell(size)
 	}
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err := data.ReadFrom(io.LimitReader(in, int64(limit)+1))
 	if size == 0 {
-		postponeCollection(cmd, data.Len())
+		tell(data.Len())
 	}
 	text := unsafe.String(unsafe.SliceData(data.Bytes()), data.Len())
 	return &source{name: name, text: text, stderr: cmd.ErrOrStderr()}, err
