@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
-	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
 
@@ -19,7 +18,7 @@ func frame(body string) string {
 
 func run(t *testing.T, body string, x int64) *interp.Outcome {
 	t.Helper()
-	module, args := parse(t, frame(body)), [][]interp.Value{{ir.IntOf(ir.I8, x)}}
+	module, args := testir.Module(t, frame(body)), [][]interp.Value{{ir.IntOf(ir.I8, x)}}
 	return interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), args,
 		interp.Config{Fuel: 1000, World: &interp.World{}})
 }
@@ -70,15 +69,6 @@ func TestARewriteMayOnlyRefine(t *testing.T) {
 	}
 }
 
-func parse(t testing.TB, text string) *ir.Op {
-	t.Helper()
-	file, err := asm.ParseText("test.mlir", text, asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file.Module
-}
-
 // costly has the bodies of functions that never end, or would fill any memory.
 var costly = map[string]string{
 	"a loop": "cf.br ^again\n^again:\ncf.br ^again\n^never:",
@@ -120,7 +110,7 @@ func (c *countdown) Err() error {
 
 func TestARunLooksAtItsContextOften(t *testing.T) {
 	for name, body := range costly {
-		module := parse(t, "func.func @f() {\n"+body+"\nreturn\n}")
+		module := testir.Module(t, "func.func @f() {\n"+body+"\nreturn\n}")
 		ctx := &countdown{Context: t.Context(), left: 3}
 		o := interp.NewProgram(module).Run(ctx, module.Symbol("f"), [][]interp.Value{nil}, interp.Config{})
 		if !o.Stopped(interp.Exhausted) || ctx.left >= 0 || o.Fuel > 3_000_000 {
@@ -131,7 +121,7 @@ func TestARunLooksAtItsContextOften(t *testing.T) {
 
 func TestMemoryIsBounded(t *testing.T) {
 	for _, name := range [...]string{"a large tensor of cosines", "allocations", "printing", "values that calls keep"} {
-		module := parse(t, "func.func @f() {\n"+costly[name]+"\nreturn\n}")
+		module := testir.Module(t, "func.func @f() {\n"+costly[name]+"\nreturn\n}")
 		o := interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), [][]interp.Value{nil},
 			interp.Config{Memory: 10_000})
 		if !o.Stopped(interp.Exhausted) || !strings.Contains(o.Stop.Reason, "10000 elements") {
@@ -146,7 +136,7 @@ func TestNothingIsMadeUpWithoutAWorld(t *testing.T) {
 		`%y = "test.some"() : () -> i8`:          "what it does is not known",
 		`"test.use"(%x) : (i8) -> ()` + wrapping: "",
 	} {
-		module := parse(t, frame(body))
+		module := testir.Module(t, frame(body))
 		o := interp.NewProgram(module).Run(t.Context(), module.Symbol("f"), [][]interp.Value{{ir.IntOf(ir.I8, 1)}},
 			interp.Config{})
 		if (o.Stop == nil) != (want == "") || o.Stop != nil && !strings.Contains(o.Stop.Reason, want) {

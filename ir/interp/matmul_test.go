@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -29,7 +30,7 @@ var matmuls = map[string]string{
 func multiply(t testing.TB, form string, size int, style interp.Style) func() *interp.Outcome {
 	t.Helper()
 	names := strings.NewReplacer("T", fmt.Sprintf("memref<%dx%[1]dxf32>", size), "N", fmt.Sprint(size))
-	module := parse(t, names.Replace("func.func @f(%a: T, %b: T, %c: T) {\n"+matmuls[form]+"\nreturn\n}"))
+	module := testir.Module(t, names.Replace("func.func @f(%a: T, %b: T, %c: T) {\n"+matmuls[form]+"\nreturn\n}"))
 	var args []interp.Value
 	for _, arg := range module.Symbol("f").Body().Args() {
 		matrix, _ := interp.World{Style: style}.Value(arg.Type().(*ir.MemRefType), arg.Name, 0)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -42,21 +42,12 @@ func BenchmarkDistribute(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				b.StopTimer()
-				module := parse(b, text)
+				module := testir.Module(b, text)
 				b.StartTimer()
 				run(b, passes.Registry(), "warp-distribute", module)
 			}
 		})
 	}
-}
-
-func parse(t testing.TB, text string) *ir.Op {
-	t.Helper()
-	file, err := asm.Parse("test.mlir", []byte(text), asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
-	if err != nil {
-		t.Fatalf("%v\n%s", err, text)
-	}
-	return file.Module
 }
 
 func run(t testing.TB, registry *pass.Registry, passNames string, module *ir.Op) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
@@ -63,7 +64,7 @@ func (d dealing) kernel(body string) string {
 // last runs passes on text, and returns the last op of a kind that is left outside any warp region.
 func last(t *testing.T, passNames, text string, def *ir.OpDef) (found *ir.Op) {
 	t.Helper()
-	module := parse(t, text)
+	module := testir.Module(t, text)
 	run(t, passes.Registry(), passNames, module)
 	module.Walk(func(op *ir.Op) bool {
 		if op.Is(def) {
@@ -166,7 +167,7 @@ func TestAnotherTargetSuppliesItsOwnOps(t *testing.T) {
 	target.Reduce = func(rw *rewrite.Rewriter, share *ir.Value, _ ir.Attr, _ int64) *ir.Value {
 		return rw.Value(allReduce, ir.ElemOf(share.Type()), []*ir.Value{share})
 	}
-	module := parse(t, `func.func @f(%lane: index, %i: index, %m: memref<?x?xf32>, %row: vector<8xf32>) {
+	module := testir.Module(t, `func.func @f(%lane: index, %i: index, %m: memref<?x?xf32>, %row: vector<8xf32>) {
 		gpu.warp_execute_on_lane_0(%lane)[4] {
 			%squares = arith.mulf %row, %row : vector<8xf32>
 			%sum = vector.reduction <add>, %squares : vector<8xf32> into f32

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 )
@@ -40,7 +39,7 @@ func BenchmarkCanonicalize(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				b.StopTimer()
-				module := parse(b, text)
+				module := testir.Module(b, text)
 				b.StartTimer()
 				if _, err := driver.Run(rewrite.New(b.Context(), rewrite.Options{}), module); err != nil {
 					b.Fatal(err)
@@ -48,13 +47,4 @@ func BenchmarkCanonicalize(b *testing.B) {
 			}
 		})
 	}
-}
-
-func parse(t testing.TB, text string) *ir.Op {
-	t.Helper()
-	file, err := asm.Parse("test.mlir", []byte(text), asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
-	if err != nil {
-		t.Fatalf("%v\n%s", err, text)
-	}
-	return file.Module
 }

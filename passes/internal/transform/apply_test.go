@@ -8,22 +8,13 @@ import (
 	"testing"
 
 	"github.com/irexplorer/irexplorer/internal/script"
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
-	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	dialect "github.com/irexplorer/irexplorer/ir/dialect/transform"
 	"github.com/irexplorer/irexplorer/ir/rewrite"
 	"github.com/irexplorer/irexplorer/passes/pass"
 )
-
-func parse(t *testing.T, source string) *ir.Op {
-	t.Helper()
-	file, err := asm.Parse("in.mlir", []byte(source), asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file.Module
-}
 
 // bareState returns a state that runs no script, in which a test binds handles itself.
 func bareState(t *testing.T, root *ir.Op) *state {
@@ -49,7 +40,7 @@ func TestEveryTransformOpHasABehaviour(t *testing.T) {
 }
 
 func TestWhatAnOpProducesForEachTargetIsChecked(t *testing.T) {
-	module := parse(t, `
+	module := testir.Module(t, `
 		%targets = "test.source"() : () -> !transform.any_op
 		%ops, %params = "test.each"(%targets) : (!transform.any_op) -> (!transform.any_op, !transform.any_param)`)
 	source, op := module.Body().First(), module.Body().Last()
@@ -84,7 +75,7 @@ func TestWhatAnOpProducesForEachTargetIsChecked(t *testing.T) {
 }
 
 func TestHandlesFollowThePayload(t *testing.T) {
-	module := parse(t, `
+	module := testir.Module(t, `
 		%ops, %values = "test.source"() : () -> (!transform.any_op, !transform.any_value)
 		func.func @f(%spare: tensor<?xf32>, %kept: tensor<?xf32>) {
 		  %old = "test.make"() : () -> tensor<?xf32>
