@@ -61,6 +61,7 @@ func encode(h Header, j *journal, failure *Failure) [][]byte {
 	c[colSource] = bytesView(h.Source)
 	var lines sync.WaitGroup
 	lines.Go(func() { encodeLines(&c, j) })
+	encodeEvents(&c, j)
 	encodeSteps(&c, j)
 	lines.Wait()
 
@@ -138,57 +139,63 @@ func flag(b bool) int {
 	return 0
 }
 
+// The columns of lines and of steps are made side by side. Each grows in a variable of its own, since two cores that
+// write neighbouring ones slow each other down. It starts with the bytes that are usual for it: growing would leave
+// several times its size as garbage.
+
 func encodeLines(c *[columnCount]column, j *journal) {
-	// Growing a column would leave several times its size as garbage, so each starts with the bytes that are usual for
-	// it.
-	for i, usual := range map[int]int{
-		colTextLength: 2, colLocationLength: 1, colAfter: 2, colLineOp: 2, colPosition: 3, colFlags: 1,
-	} {
-		c[i] = make(column, 0, usual*j.lines.len())
-	}
-	c[colErased] = make(column, 0, 2*j.erased.len())
+	usually := func(bytes int) column { return make(column, 0, bytes*j.lines.len()) }
+	textLength, locationLength, after := usually(2), usually(2), usually(2)
+	op, position, flags, erased := usually(2), usually(3), usually(2), usually(2)
 	var last lineRecord
 	for _, l := range j.lines.all() {
-		c[colTextLength].int(l.textEnd - last.textEnd)
-		c[colLocationLength].int(l.locationEnd - last.locationEnd)
-		c[colAfter].int(int(l.after - last.after))
-		c[colLineOp].int(int(l.op - last.op))
-		c[colPosition].ints(l.line-last.line, l.column)
-		c[colFlags].int(int(l.flags))
+		textLength.int(l.textEnd - last.textEnd)
+		locationLength.int(l.locationEnd - last.locationEnd)
+		after.int(int(l.after - last.after))
+		op.int(int(l.op - last.op))
+		position.ints(l.line-last.line, l.column)
+		flags.int(int(l.flags))
 		last = *l
 	}
 	var lastErased LineID
 	for _, id := range j.erased.all() {
-		c[colErased].int(int(*id - lastErased))
+		erased.int(int(*id - lastErased))
 		lastErased = *id
 	}
+	c[colTextLength], c[colLocationLength], c[colAfter] = textLength, locationLength, after
+	c[colLineOp], c[colPosition], c[colFlags], c[colErased] = op, position, flags, erased
+}
+
+func encodeEvents(c *[columnCount]column, j *journal) {
+	kinds, ops := make(column, 0, j.events.len()), make(column, 0, 4*j.events.len())
+	var lastOp OpID
+	for _, e := range j.events.all() {
+		kinds.int(int(e.Kind))
+		ops.ints(int32(e.Op-lastOp), int32(e.Other))
+		lastOp = e.Op
+	}
+	c[colEventKind], c[colEventOps] = kinds, ops
 }
 
 func encodeSteps(c *[columnCount]column, j *journal) {
-	for i, usual := range map[int]int{colStepSizes: 6, colStepNames: 6, colStepOp: 4, colStepCounts: 3} {
-		c[i] = make(column, 0, usual*j.steps.len())
-	}
-	c[colEventKind], c[colEventOps] = make(column, 0, j.events.len()), make(column, 0, 4*j.events.len())
-	var lastOp OpID
-	for _, e := range j.events.all() {
-		c[colEventKind].int(int(e.Kind))
-		c[colEventOps].ints(int32(e.Op-lastOp), int32(e.Other))
-		lastOp = e.Op
-	}
+	usually := func(bytes int) column { return make(column, 0, bytes*j.steps.len()) }
+	sizes, names, op, counts := usually(6), usually(6), usually(4), usually(3)
+	var notes column
 	dataEnd := 0
 	for _, n := range j.notes {
-		c[colNotes].int(int(n.kind))
-		c[colNotes].int(n.dataEnd - dataEnd)
+		notes.int(int(n.kind))
+		notes.int(n.dataEnd - dataEnd)
 		dataEnd = n.dataEnd
 	}
 	var last stepRecord
 	for _, s := range j.steps.all() {
-		c[colStepSizes].int(s.valueEnd - last.valueEnd)
-		c[colStepSizes].ints(s.linesEnd-last.linesEnd, s.erasedEnd-last.erasedEnd, s.eventsEnd-last.eventsEnd,
+		sizes.int(s.valueEnd - last.valueEnd)
+		sizes.ints(s.linesEnd-last.linesEnd, s.erasedEnd-last.erasedEnd, s.eventsEnd-last.eventsEnd,
 			s.notesEnd-last.notesEnd)
-		c[colStepNames].ints(int32(s.kind), int32(s.name), int32(s.op), int32(s.function-last.function), int32(s.group))
-		c[colStepOp].ints(int32(s.opID-last.opID), s.parent-last.parent)
-		c[colStepCounts].ints(s.ops-last.ops, s.dump)
+		names.ints(int32(s.kind), int32(s.name), int32(s.op), int32(s.function-last.function), int32(s.group))
+		op.ints(int32(s.opID-last.opID), s.parent-last.parent)
+		counts.ints(s.ops-last.ops, s.dump)
 		last = *s
 	}
+	c[colStepSizes], c[colStepNames], c[colStepOp], c[colStepCounts], c[colNotes] = sizes, names, op, counts, notes
 }
