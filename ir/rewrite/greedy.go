@@ -260,6 +260,9 @@ func (d *driver) next() *ir.Op {
 
 func (d *driver) applyPattern(set *PatternSet, op *ir.Op) bool {
 	for _, p := range set.rootedAt(op.Def()) {
+		if p.Algebra != nil && !d.rw.Explains() && !p.Algebra.MayMatch(op) {
+			continue
+		}
 		if d.rw.Try(p, op).OK() {
 			d.remember(p.Name)
 			return true

@@ -30,6 +30,8 @@ type Pattern struct {
 type Algebra interface {
 	// Sides spells each equation.
 	Sides() []string
+	// MayMatch is false only if no equation holds for op. It costs far less than an attempt.
+	MayMatch(op *ir.Op) bool
 }
 
 // A Result says whether a pattern applied.

@@ -47,6 +47,9 @@ func (es Equations) Sides() (lines []string) {
 	return lines
 }
 
+// MayMatch is false only if no equation holds for op.
+func (es Equations) MayMatch(op *ir.Op) bool { return es.mayMatch(op, nil) }
+
 // mayMatch looks only at op's own operands, which rules out nearly all attempts at little cost.
 func (es Equations) mayMatch(op *ir.Op, assumed []ir.Attr) bool {
 	for i := range es {
@@ -71,30 +74,27 @@ func (want *Op) fits(op *ir.Op, assumed []ir.Attr, flip int) bool {
 	return true
 }
 
-// spaces hold matches under way. Most fail, and should not allocate.
-var spaces = sync.Pool{New: func() any { return new([8]binding) }}
+// A space holds a match while it is in use, so that matching allocates nothing.
+type space [8]binding
+
+var spaces = sync.Pool{New: func() any { return new(space) }}
 
 // find returns the first equation that holds for op. If none does, and explain is set, it gives the reasons of those
 // that came furthest.
-func (es Equations) find(op *ir.Op, assumed []ir.Attr, explain bool) (*Equation, Match, string) {
-	if !explain && !es.mayMatch(op, assumed) {
-		return nil, nil, ""
-	}
-	space := spaces.Get().(*[8]binding)
-	defer spaces.Put(space)
+func (es Equations) find(room *space, op *ir.Op, assumed []ir.Attr, explain bool) (*Equation, Match, string) {
 	var reasons []string
 	furthest := 0
 	for i := range es {
 		e := &es[i]
 		for _, a := range e.attempts {
-			m, miss := a.op(append(space[:0], binding{term: e.Before, value: op.Result(0)}), e.Before.Op, op, assumed)
+			m, miss := a.op(append(room[:0], binding{term: e.Before, value: op.Result(0)}), e.Before.Op, op, assumed)
 			reason, progress := "", len(m)
 			if miss.format == "" {
 				reason = e.refusal(m)
 				if reason == "" {
-					return e, slices.Clone(m), ""
+					return e, m, ""
 				}
-				progress = len(space)
+				progress = len(room)
 			} else if explain {
 				reason = miss.String()
 			}
@@ -129,14 +129,20 @@ func (e *Equation) refusal(m Match) string {
 // Fold is a rule whose right sides are variables and constants, or the same op on other operands.
 func Fold(name, summary string, equations ...Equation) rewrite.Fold {
 	apply := func(f *rewrite.Folding, op *ir.Op) rewrite.Result {
-		e, m, reason := Equations(equations).find(op, f.Constants, f.Explains())
+		if !f.Explains() && !Equations(equations).mayMatch(op, f.Constants) {
+			return rewrite.Result{}
+		}
+		room := spaces.Get().(*space)
+		defer spaces.Put(room)
+		e, m, reason := Equations(equations).find(room, op, f.Constants, f.Explains())
 		switch {
 		case e == nil && reason == "":
 			return rewrite.Result{}
 		case e == nil:
 			return f.Decline("%s", reason)
 		case e.After[0].Op != nil && m.Value(e.After[0]) == nil:
-			return f.InPlace(func() { m.reshape(op, e.After[0].Op) })
+			kept := slices.Clone(m)
+			return f.InPlace(func() { kept.reshape(op, e.After[0].Op) })
 		}
 		results := make([]rewrite.Folded, len(e.After))
 		for i, after := range e.After {
@@ -152,7 +158,9 @@ func Fold(name, summary string, equations ...Equation) rewrite.Fold {
 // Pattern is a rule whose right sides may be new ops.
 func Pattern(name, summary string, equations ...Equation) rewrite.Pattern {
 	apply := func(rw *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-		e, m, reason := Equations(equations).find(op, nil, rw.Explains())
+		room := spaces.Get().(*space)
+		defer spaces.Put(room)
+		e, m, reason := Equations(equations).find(room, op, nil, rw.Explains())
 		switch {
 		case e == nil && reason == "":
 			return rewrite.Result{}

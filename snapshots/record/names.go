@@ -63,11 +63,14 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 func (n *namespace) nameInput(op *ir.Op) {
 	var values []*ir.Value
 	var blocks []*ir.Block
+	take := func(name string) (wasFree bool) { // No suffix is in use yet, so writing first saves a look-up.
+		taken := len(n.next)
+		n.next[name] = 1
+		return len(n.next) > taken
+	}
 	keep := func(v *ir.Value) {
-		if v.Name == "" || n.next[v.Name] != 0 || strings.IndexByte(v.Name, '#') >= 0 {
+		if v.Name == "" || strings.IndexByte(v.Name, '#') >= 0 || !take(v.Name) {
 			values = append(values, v)
-		} else {
-			n.next[v.Name] = 1
 		}
 	}
 	for each := range op.PreOrder() {
@@ -76,10 +79,8 @@ func (n *namespace) nameInput(op *ir.Op) {
 		}
 		for _, r := range each.Regions() {
 			for b := range r.Blocks() {
-				if label := "^" + b.Name; b.Name == "" || n.next[label] != 0 {
+				if b.Name == "" || !take("^"+b.Name) {
 					blocks = append(blocks, b)
-				} else {
-					n.next[label] = 1
 				}
 				for i := range b.NumArgs() {
 					keep(b.Arg(i))
