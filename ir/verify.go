@@ -22,6 +22,7 @@ func Verify(op *Op, registry *Registry) error {
 type verifier struct {
 	registry  *Registry
 	dominance Dominance
+	verified  verifiedOps
 }
 
 func (v *verifier) op(op *Op) error {
@@ -64,7 +65,7 @@ func (v *verifier) alone(op *Op) error {
 	if op.Has(Unregistered) {
 		return nil
 	}
-	if err := verifyDeclared(op); err != nil || op.def.Verify == nil {
+	if err := v.verified.verifyDeclared(op); err != nil || op.def.Verify == nil {
 		return err
 	}
 	return op.def.Verify(op)
