@@ -30,7 +30,7 @@ func (r *Recorder) recordInput() {
 	if separate {
 		outer.bare, module.Body().Name = module, "bb0"
 	} else {
-		j.ops = r.name(outer, module)
+		j.ops = r.name(outer, module).ops
 	}
 	outer.drain = func() { j.play(&outer.log) }
 	outer.op(module, start)
@@ -55,35 +55,24 @@ func hasNoValues(module *ir.Op) bool {
 }
 
 // recordFunctions prints the ops of a module's body, and returns how many ops they are and hold.
-func (r *Recorder) recordFunctions(outer *listener, body *ir.Block) int {
-	const longFunction, opsInRun = 8192, 1024
+func (r *Recorder) recordFunctions(outer *listener, body *ir.Block) (ops int) {
 	functions := slices.Collect(body.Ops())
-	sizes := make([]int, len(functions))
-	isLong := func(i int) bool {
-		return sizes[i] >= longFunction && len(functions[i].Regions()) == 1 && functions[i].Region(0).HasOneBlock()
-	}
-	r.printRuns(outer, body, 1, func(l *listener, i int) {
-		if sizes[i] = r.name(l, functions[i]); isLong(i) {
+	extents := make([]extent, len(functions))
+	r.printRuns(outer, body, functions, func(l *listener, i int) {
+		if extents[i] = r.name(l, functions[i]); extents[i].runs != nil {
 			l.bare = functions[i]
 		}
 	})
-	total := 0
 	for i, function := range functions {
-		if total += sizes[i]; isLong(i) && blockShadowOf(function.Body()) != nil {
-			r.printRuns(outer, function.Body(), opsInRun, func(*listener, int) {})
+		if ops += extents[i].ops; extents[i].runs != nil && blockShadowOf(function.Body()) != nil {
+			r.printRuns(outer, function.Body(), extents[i].runs, func(*listener, int) {})
 		}
 	}
-	return total
+	return ops
 }
 
-// printRuns prints the ops of a block that was placed without them, side by side in runs of a length.
-func (r *Recorder) printRuns(outer *listener, block *ir.Block, length int, prepare func(l *listener, run int)) {
-	var firsts []*ir.Op
-	for op, n := block.First(), 0; op != nil; op, n = op.Next(), n+1 {
-		if n%length == 0 {
-			firsts = append(firsts, op)
-		}
-	}
+// printRuns prints the ops of a block that was placed without them, side by side in runs that start at some of them.
+func (r *Recorder) printRuns(outer *listener, block *ir.Block, firsts []*ir.Op, prepare func(l *listener, run int)) {
 	// A mark stands on both sides of each run, so that no two goroutines link to the same side of a node.
 	marks := []*node{&blockShadowOf(block).begin}
 	for range firsts {
@@ -100,7 +89,7 @@ func (r *Recorder) printRuns(outer *listener, block *ir.Block, length int, prepa
 		l, cursor := r.listener(i, firsts[i]), marks[i]
 		prepare(l, i)
 		l.drain = func() { _ = r.joiner.offer(i, &l.log) }
-		for op, n := firsts[i], 0; op != nil && n < length; op, n = op.Next(), n+1 {
+		for op := firsts[i]; op != nil && (i+1 == len(firsts) || op != firsts[i+1]); op = op.Next() {
 			cursor = l.op(op, cursor)
 		}
 		l.drain, l.bare = nil, nil
@@ -108,15 +97,30 @@ func (r *Recorder) printRuns(outer *listener, block *ir.Block, length int, prepa
 	})
 }
 
-// name gives op a namespace and names all within it. It returns how many ops that covers.
-func (r *Recorder) name(l *listener, op *ir.Op) (ops int) {
+// An extent is how large an op is, with all that it holds.
+type extent struct {
+	ops int
+	// runs is set for an op with one long block, and has where the runs start in which that is printed.
+	runs []*ir.Op
+}
+
+// name gives op a namespace and names all within it.
+func (r *Recorder) name(l *listener, op *ir.Op) (e extent) {
+	const longFunction, opsInRun = 8192, 1024
+	nextRun := 0
 	for each := range op.PreOrder() {
-		if ops++; each != op && each.Has(ir.IsolatedFromAbove) {
+		if e.ops++; each != op && each.Has(ir.IsolatedFromAbove) {
 			r.sharesNames.Store(true)
 		}
+		if e.ops >= nextRun && each.Parent() == op {
+			e.runs, nextRun = append(e.runs, each), e.ops+opsInRun
+		}
 	}
-	names := newNamespace(ops)
+	if e.ops < longFunction || len(op.Regions()) != 1 || !op.Region(0).HasOneBlock() {
+		e.runs = nil
+	}
+	names := newNamespace(e.ops)
 	names.nameInput(op)
 	l.shadow(op).names = names
-	return ops
+	return e
 }
