@@ -41,6 +41,10 @@ func (l *list[E]) add(elements ...E) {
 		l.full = append(l.full, append(l.tail, elements[:room]...))
 		l.tail, elements = make([]E, 0, chunkLength), elements[room:]
 	}
+	if len(l.tail)+len(elements) > cap(l.tail) {
+		// Append would grow by a quarter, and leave four times the chunk as garbage.
+		l.tail = append(make([]E, 0, min(2*len(l.tail)+len(elements), chunkLength)), l.tail...)
+	}
 	l.tail = append(l.tail, elements...)
 }
 

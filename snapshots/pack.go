@@ -58,11 +58,12 @@ func (p *packer) cut(parts [][]byte) [][][]byte {
 func (p *packer) compress(content [][]byte) []byte {
 	buffer := p.buffers.Get().(*[2][]byte)
 	defer p.buffers.Put(buffer)
-	buffer[0] = buffer[0][:0]
+	length := totalLength(content)
+	buffer[0], buffer[1] = slices.Grow(buffer[0][:0], length), slices.Grow(buffer[1][:0], length/2)
 	for _, part := range content {
 		buffer[0] = append(buffer[0], part...)
 	}
-	buffer[1] = p.encoder.EncodeAll(buffer[0], buffer[1][:0])
+	buffer[1] = p.encoder.EncodeAll(buffer[0], buffer[1])
 	return bytes.Clone(buffer[1])
 }
 
