@@ -14,6 +14,7 @@ import (
 const stepsPerMessage = 500
 
 func apiSessionSocket(c *call) (any, error) {
+	c.session, c.trace = nil, nil // A socket lasts, and must not keep a session in memory.
 	sent := c.number("from", 0, 0, math.MaxInt32)
 	if c.query.Get("steps") == "false" {
 		sent = math.MaxInt

@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"nhooyr.io/websocket"
 	"nhooyr.io/websocket/wsjson"
@@ -201,5 +204,20 @@ func TestAMessageOnItsWayTakesRoomUntilItStalls(t *testing.T) {
 	}
 	if !allIsFree(time.Minute) {
 		t.Error("the stalled message keeps its room")
+	}
+}
+
+func TestAnOpenSocketLetsAnIdleSessionLeaveMemory(t *testing.T) {
+	c, server := startAPI(t, apiSetup{limits: session.Config{Idle: time.Second}})
+	api := c.created("POST /api/v1/sessions", jsonObject{"source": "module {}"})
+	c.dial(api + "/socket").next()
+	found, err := server.sessions.Get(t.Context(), path.Base(api))
+	noError(t, err)
+	trace := weak.Make(found.Trace())
+	for end := time.Now().Add(30 * time.Second); trace.Value() != nil; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatal("the session's trace is still in memory")
+		}
+		runtime.GC()
 	}
 }
