@@ -19,7 +19,11 @@ func apiSnapshot(c *call) (any, error) {
 }
 
 func apiDiff(c *call) (any, error) {
-	return c.trace.Unified(c.from(), c.step, c.number("context", unifiedContext, 0, 1<<30)), nil
+	from, context := c.from(), c.number("context", unifiedContext, 0, 1<<30)
+	if c.fault != nil {
+		return nil, c.fault
+	}
+	return c.trace.Unified(from, c.step, context), nil
 }
 
 // apiConstant gives a large constant in full, by the short form that lines and diffs have in its place.

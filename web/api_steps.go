@@ -15,17 +15,20 @@ import (
 // stepFilter returns the test that a query asks for.
 func stepFilter(query url.Values, trace *snapshots.Trace) func(snapshots.Step) bool {
 	found := survey.Matcher(trace, query.Get("q"))
-	is := func(name, value string) bool { return query.Get(name) == "" || query.Get(name) == value }
+	pass, kind, name := query.Get("pass"), query.Get("kind"), query.Get("name")
+	op, value := query.Get("op"), query.Get("value")
+	is := func(wanted, got string) bool { return wanted == "" || wanted == got }
 	return func(step snapshots.Step) bool {
-		return is("pass", step.PassName) && is("kind", string(step.Kind)) && is("name", step.Name) &&
-			is("op", step.Op) && is("value", step.Value) && found(step)
+		return is(pass, step.PassName) && is(kind, string(step.Kind)) && is(name, step.Name) &&
+			is(op, step.Op) && is(value, step.Value) && found(step)
 	}
 }
 
 func apiSteps(c *call) (any, error) {
 	offset, limit := c.paging()
 	steps, last := []snapshots.Step{}, c.trace.Len()
-	if !slices.ContainsFunc([]string{"pass", "kind", "name", "op", "value", "q"}, c.query.Has) {
+	isGiven := func(name string) bool { return c.query.Get(name) != "" }
+	if !slices.ContainsFunc([]string{"pass", "kind", "name", "op", "value", "q"}, isGiven) {
 		steps = slices.AppendSeq(steps, c.trace.Steps(offset+1, min(offset+limit, last)))
 		return object{"steps": steps, "total": last}, nil
 	}

@@ -17,7 +17,10 @@ import (
 )
 
 // ask puts a question to the engine within the server's budgets.
-func ask[T any](c *call, question func(context.Context) (T, error)) (T, error) {
+func ask[T any](c *call, question func(context.Context) (T, error)) (none T, err error) {
+	if c.fault != nil {
+		return none, c.fault
+	}
 	return session.Ask(c.ctx, c.sessions, question)
 }
 
