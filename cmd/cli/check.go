@@ -25,10 +25,13 @@ func (a app) checkCommand() *cobra.Command {
 	flags.Int64Var(&options.Fuel, "fuel", check.DefaultFuel, "give up a run after so many `operations`")
 	flags.Uint64Var(&options.Seed, "seed", 0, "try other inputs")
 	options.Inputs, options.Fuel = 0, 0 // Left alone, they follow the size of the module.
-	return takingTrace(cmd, func(trace *snapshots.Trace) error {
+	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if flags.Changed("inputs") && options.Inputs < 1 || flags.Changed("fuel") && options.Fuel < 1 {
 			return usagef("--inputs and --fuel must be at least 1")
 		}
+		return nil
+	}
+	return takingTrace(cmd, func(trace *snapshots.Trace) error {
 		progress := progressReporter(cmd, "checking")
 		err := check.New(trace, a.passes.Dialects(), options).All(cmd.Context(), func(n int, v check.Verdict) error {
 			progress(n, trace.Len())

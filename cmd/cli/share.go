@@ -28,11 +28,15 @@ func (a app) shareCommand() *cobra.Command {
 	token := flags.String("token", "", "the server's token (default $"+tokenVariable+")")
 	markdown := flags.Bool("markdown", false, "print the step's diff with the link, for a review")
 	showKey := flags.Bool("delete-key", false, "print on stderr the key with which the API deletes the share")
-	return takingTrace(cmd, func(trace *snapshots.Trace) error {
-		base, err := url.Parse(*server)
+	var base *url.URL
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		base, err = url.Parse(*server)
 		if err != nil || base.Host == "" {
 			return usagef("--server must be a URL like https://host/prefix, not %q", *server)
 		}
+		return nil
+	}
+	return takingTrace(cmd, func(trace *snapshots.Trace) error {
 		n, err := step.in(trace)
 		if err != nil && flags.Changed("step") {
 			return err

@@ -53,7 +53,7 @@ func readSized(cmd *cobra.Command, path string, limit int, tell func(size int)) 
 		name, in = path, file
 	}
 	if size > 0 {
-		tell(size)
+		tell(size) // Before reading, so that the text can lie in huge pages too.
 	}
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err := data.ReadFrom(io.LimitReader(in, int64(limit)+1))
