@@ -74,7 +74,7 @@ func (l *postgresListener) listen(ctx context.Context) {
 	if _, err := conn.Exec(ctx, "LISTEN "+notificationChannel); err != nil {
 		return
 	}
-	l.watchers.wake(everyTopic) // Anything may have changed while nobody listened.
+	l.watchers.wakeAll() // Anything may have changed while nobody listened.
 	for {
 		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {
