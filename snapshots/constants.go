@@ -73,11 +73,8 @@ func (d *decoder) constants(t *Trace, index, digits []byte) {
 
 // foldLines puts the constants of a file from before version 3 in short form.
 func (t *Trace) foldLines() {
-	j, longest := &t.journal, 0
-	for i := range j.lines.len() {
-		longest = max(longest, j.record(LineID(i+1)).textEnd-j.previous(LineID(i+1)).textEnd)
-	}
-	if longest < blob.Least {
+	j := &t.journal
+	if !j.hasWholeConstant() {
 		return
 	}
 	t.constants.Share(t.header.Source)
@@ -88,4 +85,15 @@ func (t *Trace) foldLines() {
 		start, line.textEnd = line.textEnd, folded.store(t.constants.Fold(text))
 	}
 	j.text = folded
+}
+
+func (j *journal) hasWholeConstant() bool {
+	start := 0
+	for _, line := range j.lines.all() {
+		if line.textEnd-start >= blob.Least && blob.In(j.text.text(start, line.textEnd)) {
+			return true
+		}
+		start = line.textEnd
+	}
+	return false
 }

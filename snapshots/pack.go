@@ -28,11 +28,22 @@ type packer struct {
 }
 
 func newPacker(frameSize int) *packer {
+	newBuffers := func() any { return new([2][]byte) }
+	p := &packer{frameSize: frameSize, encoder: usualEncoder(), buffers: sync.Pool{New: newBuffers}}
+	if frameSize != usualFrame {
+		p.encoder = newEncoder(frameSize)
+	}
+	return p
+}
+
+// usualEncoder is shared, since a Trace may keep its packer, and an encoder takes megabytes for each core.
+var usualEncoder = sync.OnceValue(func() *zstd.Encoder { return newEncoder(usualFrame) })
+
+func newEncoder(frameSize int) *zstd.Encoder {
 	encoder, _ := zstd.NewWriter(nil, // It fails only for options that are not valid.
 		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(min(frameSize, window)),
 		zstd.WithAllLitEntropyCompression(true)) // Weights never repeat, but a digit of hex needs only half a byte.
-	newBuffers := func() any { return new([2][]byte) }
-	return &packer{frameSize: frameSize, encoder: encoder, buffers: sync.Pool{New: newBuffers}}
+	return encoder
 }
 
 // cut divides parts into the contents of frames. A nil part ends a frame early.

@@ -84,6 +84,16 @@ func Plain(text string) bool {
 
 func isBlob(digits string) bool { return len(digits) >= Least && Plain(digits) }
 
+// In reports whether a text holds a blob in full.
+func In(text string) bool {
+	for start, end := range literals(text) {
+		if isBlob(text[start:end]) {
+			return true
+		}
+	}
+	return false
+}
+
 // A Blob is an entry of a [Table].
 type Blob struct {
 	Short, Digits string
