@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/affine"
 	"github.com/irexplorer/irexplorer/ir/asm"
@@ -88,7 +89,7 @@ func wrongBound(op *ir.Op) bool {
 // faulty returns each module that has a fault in one place.
 func faulty(t *testing.T, text string, put fault) (modules []string) {
 	t.Helper()
-	ops := len(slices.Collect(parsed(t, text).PreOrder()))
+	ops := len(slices.Collect(testir.Module(t, text).PreOrder()))
 	for place := 0; place < ops; place++ {
 		file, err := asm.ParseText("test.mlir", text, asm.Config{Registry: all.Dialects()})
 		if err != nil {

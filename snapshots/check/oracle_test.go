@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/irexplorer/irexplorer/internal/testenv"
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 	"github.com/irexplorer/irexplorer/passes"
 )
@@ -33,7 +34,7 @@ func pipe(t *testing.T, input, program string, args ...string) string {
 // numbersFrom runs a function and returns its results without their types, or nil unless they are all defined.
 func numbersFrom(t *testing.T, source, name string, args ...string) (numbers []string) {
 	t.Helper()
-	execution, err := NewRunner(parsed(t, source), nil, "").Run(t.Context(), Call{Function: name, Args: args},
+	execution, err := NewRunner(testir.Module(t, source), nil, "").Run(t.Context(), Call{Function: name, Args: args},
 		interp.Config{})
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +86,8 @@ func randomProgram(seed int) string {
 
 func printedBy(t *testing.T, source, function string) []string {
 	t.Helper()
-	execution, err := NewRunner(parsed(t, source), nil, "").Run(t.Context(), Call{Function: function}, interp.Config{})
+	runner := NewRunner(testir.Module(t, source), nil, "")
+	execution, err := runner.Run(t.Context(), Call{Function: function}, interp.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -189,7 +191,7 @@ func TestPrintsWhatTheRealProgramPrints(t *testing.T) {
 				want = address.ReplaceAllString(mlirRunner(t, forms[1]), "")
 			}
 			for _, text := range forms {
-				execution, err := NewRunner(parsed(t, text), nil, "").Run(t.Context(), Call{Function: "main"},
+				execution, err := NewRunner(testir.Module(t, text), nil, "").Run(t.Context(), Call{Function: "main"},
 					interp.Config{})
 				if err != nil || execution.Failed || address.ReplaceAllString(execution.Output, "") != want {
 					t.Errorf("got %v %s\n%s\nwant\n%s", err, execution.Reason, execution.Output, want)

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"testing"
 
-	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/passes"
@@ -34,15 +33,6 @@ func traceOf(t testing.TB, registry *pass.Registry, source, pipelineText string)
 		t.Fatalf("%v\n%s", err, source)
 	}
 	return b.Trace()
-}
-
-func parsed(t testing.TB, source string) *ir.Op {
-	t.Helper()
-	file, err := asm.ParseText("test.mlir", source, asm.Config{Registry: all.Dialects(), AllowUnregistered: true})
-	if err != nil {
-		t.Fatalf("%v\n%s", err, source)
-	}
-	return file.Module
 }
 
 func verdictsOn(t testing.TB, trace *snapshots.Trace, options Options) []Verdict {

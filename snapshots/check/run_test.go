@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir/dialect/all"
 	"github.com/irexplorer/irexplorer/passes"
 	"github.com/irexplorer/irexplorer/passes/pass"
@@ -24,7 +25,7 @@ const warpSum = `func.func @sum(%lane: index, %all: vector<4xi32>) -> i32 {
 func TestRunKeepsTheWarpOfTheInput(t *testing.T) {
 	trace := traceOf(t, passes.Registry(), warpSum,
 		"func.func(warp-distribute{propagate-distribution},warp-distribute{rewrite-warp-ops-to-scf-if})")
-	runner := NewRunner(parsed(t, trace.Text(trace.Len())), parsed(t, trace.Text(0)), "")
+	runner := NewRunner(testir.Module(t, trace.Text(trace.Len())), testir.Module(t, trace.Text(0)), "")
 	functions := runner.Functions()
 	if len(functions) != 1 || functions[0].Lanes != 2 || len(functions[0].Params) != 1 {
 		t.Fatalf("got %v; want one function of one parameter on two lanes", functions)
@@ -117,7 +118,7 @@ func TestAWitnessCanBeRunAgain(t *testing.T) {
 	trace := traceOf(t, pass.NewRegistry(all.Dialects(), plant(swapping)), source, "planted")
 	v := verdictsOn(t, trace, Options{Seed: 3})[0]
 	for step, want := range [...][]string{v.Before, v.After} {
-		runner := NewRunner(parsed(t, trace.Text(step)), parsed(t, source), source)
+		runner := NewRunner(testir.Module(t, trace.Text(step)), testir.Module(t, source), source)
 		execution, err := runner.Watch(t.Context(), Call{Function: v.Function, Args: v.Args, World: v.World})
 		if err != nil || !differs(v) || !slices.Equal(execution.Outcome, want) {
 			t.Errorf("%v: snapshot %d gives %+v, %v; want %v", v, step, execution, err, want)
@@ -142,7 +143,7 @@ func TestAForkOfAnyStepKeepsItsWarp(t *testing.T) {
 	for step := range trace.Len() + 1 {
 		fork := trace.Text(step) + WarpNote(trace, all.Dialects())
 		call := Call{Function: "double", Args: []string{"0", "[1, 2, 3, 4]"}}
-		execution, err := NewRunner(parsed(t, fork), nil, fork).Watch(t.Context(), call)
+		execution, err := NewRunner(testir.Module(t, fork), nil, fork).Watch(t.Context(), call)
 		if err != nil || !slices.Equal(execution.Outcome, []string{"writes %m {0: 2, 1: 4, 2: 6, 3: 8}"}) {
 			t.Errorf("step %d gives %+v, %v", step, execution, err)
 		}

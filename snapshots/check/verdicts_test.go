@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/irexplorer/irexplorer/internal/testir"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/interp"
 )
@@ -30,7 +31,8 @@ func TestVerdicts(t *testing.T) {
 					after.WriteString(strings.TrimPrefix(line, "+"))
 				}
 			}
-			verdict, err := Compare(t.Context(), parsed(t, before.String()), parsed(t, after.String()), Options{})
+			was, is := testir.Module(t, before.String()), testir.Module(t, after.String())
+			verdict, err := Compare(t.Context(), was, is, Options{})
 			kind, reason, _ := strings.Cut(want, ": ")
 			if err != nil || string(verdict.Kind) != kind || !strings.Contains(verdict.Reason, reason) {
 				t.Fatalf("got %v, %v on %v; want %s", verdict, err, verdict.Input, want)
@@ -54,7 +56,7 @@ func TestTwoFunctionsOfSixteenBitsAreComparedOnEveryValue(t *testing.T) {
 			return %r : i8
 		}`
 	compare := func(admit func([]interp.Value) bool) Verdict {
-		module := parsed(t, source)
+		module := testir.Module(t, source)
 		verdict, err := CompareFunctions(t.Context(), module.Symbol("before"), module.Symbol("after"), admit, Options{})
 		if err != nil {
 			t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 )
@@ -17,22 +18,22 @@ func valuesOf(op *ir.Op) []*ir.Value {
 	case op.Is(gpu.Warp):
 		return slices.Concat(op.Results(), op.Group("args"))
 	case op.Has(ir.FunctionLike) && !op.Region(0).Empty():
-		return where(op.Body().Args(), isVector)
+		return lists.Filter(op.Body().Args(), isVector)
 	case op.NumResults() > 0:
 		return op.Results()
 	}
-	return where(op.Operands(), isVector)
+	return lists.Filter(op.Operands(), isVector)
 }
 
 // changedValues picks the values that say most about what happened between two snapshots.
 func changedValues(before, after snapshot) (was, is []*ir.Value) {
 	made, erased := after.valuesNotIn(before), before.valuesNotIn(after)
 	isWarpResult := func(v *ir.Value) bool { return v.DefinedBy(gpu.Warp) != nil }
-	outside := where(made, func(v *ir.Value) bool { return !isWarpResult(v) && !inWarpOp(v) })
+	outside := lists.Filter(made, func(v *ir.Value) bool { return !isWarpResult(v) && !inWarpOp(v) })
 	// A vector that was there before, and that a new op only takes, says less than one that is new.
 	isFresh := func(v *ir.Value) bool { return isVector(v) && before.ops[after.ids[v.Op()]] == nil }
-	is = firstOf(reduced(outside), where(outside, isFresh), where(outside, isVector), where(made, isVector), outside,
-		made)
+	is = firstOf(reduced(outside), lists.Filter(outside, isFresh), lists.Filter(outside, isVector),
+		lists.Filter(made, isVector), outside, made)
 	for _, v := range is[:min(len(is), mostHoldings)] {
 		if source := before.sourceOf(v, after); source != nil && !slices.Contains(was, source) {
 			was = append(was, source)
@@ -40,12 +41,12 @@ func changedValues(before, after snapshot) (was, is []*ir.Value) {
 	}
 	// Of a vector that was yielded, how lane 0 held it says enough.
 	isYielded := func(v *ir.Value) bool { return isWarpResult(v) && slices.Contains(erased, yieldedAs(v)) }
-	was = firstOf(was, slices.DeleteFunc(where(erased, isVector), isYielded))
+	was = firstOf(was, slices.DeleteFunc(lists.Filter(erased, isVector), isYielded))
 	if len(is) == 0 {
 		was = firstOf(was, erased)
 	}
 	// A step that only erases, or only makes scalars, says nothing of the lanes. The function's vectors still do.
-	if len(is) == 0 || len(was) == 0 && len(where(is, isVector)) == 0 {
+	if len(is) == 0 || len(was) == 0 && len(lists.Filter(is, isVector)) == 0 {
 		is = append(after.vectorsBeside(slices.Concat(is, was)), is...)
 	}
 	return was, is
@@ -58,7 +59,7 @@ func (s snapshot) vectorsBeside(values []*ir.Value) (vectors []*ir.Value) {
 		within = cmp.Or(sameFunction(s.module, functionOf(values[0].Block().Parent())), within)
 	}
 	for op := range within.PreOrder() {
-		vectors = append(vectors, where(op.Results(), isVector)...)
+		vectors = append(vectors, lists.Filter(op.Results(), isVector)...)
 	}
 	return vectors
 }
@@ -115,7 +116,7 @@ func (s snapshot) sourceOf(v *ir.Value, later snapshot) *ir.Value {
 
 // reduced returns the last of the values that ends a butterfly, if any does.
 func reduced(values []*ir.Value) []*ir.Value {
-	ends := where(values, func(v *ir.Value) bool { return v.Op() != nil && len(butterfly([]*ir.Value{v})) > 0 })
+	ends := lists.Filter(values, func(v *ir.Value) bool { return v.Op() != nil && len(butterfly([]*ir.Value{v})) > 0 })
 	return ends[max(len(ends)-1, 0):]
 }
 
@@ -135,13 +136,9 @@ func butterfly(values []*ir.Value) []int64 {
 	return offsets
 }
 
-func where(values []*ir.Value, keep func(*ir.Value) bool) []*ir.Value {
-	return slices.DeleteFunc(slices.Clone(values), func(v *ir.Value) bool { return !keep(v) })
-}
-
 // firstOf returns the first list that is not empty.
-func firstOf(lists ...[]*ir.Value) []*ir.Value {
-	for _, list := range lists {
+func firstOf(choices ...[]*ir.Value) []*ir.Value {
+	for _, list := range choices {
 		if len(list) > 0 {
 			return list
 		}
@@ -150,7 +147,7 @@ func firstOf(lists ...[]*ir.Value) []*ir.Value {
 }
 
 func isReduction(v *ir.Value) bool {
-	return !isVector(v) && len(where(v.Op().Operands(), isVector)) > 0
+	return !isVector(v) && len(lists.Filter(v.Op().Operands(), isVector)) > 0
 }
 
 func inWarpOp(v *ir.Value) bool {

@@ -3,6 +3,7 @@ package lanes
 import (
 	"slices"
 
+	"github.com/irexplorer/irexplorer/internal/lists"
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/gpu"
 	"github.com/irexplorer/irexplorer/ir/dialect/vector"
@@ -119,7 +120,8 @@ func (w *warp) boundary() map[string][]*ir.Value {
 		returns := op.Has(ir.ReturnLike) && op.Parent() == w.function
 		if returns || op.Has(ir.Unregistered) || op.Attr("callee") != nil || op.Is(vector.Print) {
 			outside := func(v *ir.Value) bool { return !w.onLaneZero(v) }
-			values[op.Name()] = append(values[op.Name()], where(slices.Concat(op.Operands(), op.Results()), outside)...)
+			exchanged := lists.Filter(slices.Concat(op.Operands(), op.Results()), outside)
+			values[op.Name()] = append(values[op.Name()], exchanged...)
 		}
 		return !op.Is(gpu.Warp)
 	})
@@ -232,7 +234,7 @@ func (w *warp) acrossReshaping(op *ir.Op) (learnt bool) {
 		}
 		learnt = w.learn(to, w.layouts[from].moved(len(target), place)) || learnt
 	}
-	for _, operand := range where(op.Operands(), isVector) {
+	for _, operand := range lists.Filter(op.Operands(), isVector) {
 		carry(operand, op.Result(0))
 		carry(op.Result(0), operand)
 	}
