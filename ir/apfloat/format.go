@@ -108,13 +108,13 @@ func (f Format) MinExponent() int {
 // HasInf reports whether the format can hold an infinity.
 func (f Format) HasInf() bool { return layouts[f].specials == ieee }
 
-// hasNaN reports whether the format can hold a NaN.
 // Covers reports whether f has at least the precision and the range of another format.
 func (f Format) Covers(other Format) bool {
 	return f.Precision() >= other.Precision() && f.MaxExponent() >= other.MaxExponent() &&
 		f.MinExponent() <= other.MinExponent()
 }
 
+// hasNaN reports whether the format can hold a NaN.
 func (f Format) hasNaN() bool { return layouts[f].specials != finiteOnly }
 
 func (l *layout) topExponent() int { return 1<<l.exponent - 1 }

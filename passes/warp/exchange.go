@@ -90,8 +90,7 @@ func (s *raceSearch) dependenceOfResult(op *ir.Op) (d dependence) {
 		d.element = d.whole
 	case op.Is(arith.Select): // It need not compute the value that it does not choose.
 		return s.dependenceOf(op.Named("condition"))
-	case op.Has(ir.Elementwise) && len(op.Regions()) == 0,
-		op.Is(vector.Reduction), op.Is(vector.Broadcast), op.Is(vector.ShapeCast):
+	case isElementwise(op), op.Is(vector.Reduction), op.Is(vector.Broadcast), op.Is(vector.ShapeCast):
 		for i := range op.NumOperands() {
 			operand := s.dependenceOf(op.Operand(i))
 			d = dependence{d.whole | operand.whole, d.element | operand.element}
