@@ -190,7 +190,7 @@ func (s *state) applyPass(op *ir.Op) ([]payload, error) {
 	}
 	targets := s.payloadOf(op.Named("target"))
 	if prepare := stage.Instance.Prepare; prepare != nil {
-		stage.Instance.Run = prepare(s.root)
+		stage.Instance.Run = prepare(s.root.Root())
 	}
 	for _, target := range targets {
 		if target.Op.Erased() {
