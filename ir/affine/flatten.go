@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/irexplorer/irexplorer/internal/lists"
 )
 
 // simplify returns e as a sum with one term for each dimension, then each
 // symbol, then each distinct quotient or product, and last a constant.
 func (e Expr) simplify(dims, symbols int) Expr {
 	f := flattener{dims: dims, symbols: symbols}
-	f.variables = append(Sequence(Dim, 0, dims), Sequence(Symbol, 0, symbols)...)
 	cancelled := e.cancelSymbols()
 	sum := f.flatten(cancelled)
 	if f.undefined {
@@ -27,8 +24,11 @@ func (e Expr) simplify(dims, symbols int) Expr {
 
 // Simplify writes each result as a sum in which like terms are collected.
 func (m Map) Simplify() Map {
-	simplify := func(result Expr) Expr { return result.simplify(m.NumDims(), m.NumSymbols()) }
-	return NewMap(m.NumDims(), m.NumSymbols(), lists.Map(m.Results(), simplify)...)
+	results := m.Results()
+	for i, result := range results {
+		results[i] = result.simplify(m.NumDims(), m.NumSymbols())
+	}
+	return NewMap(m.NumDims(), m.NumSymbols(), results...)
 }
 
 // linear holds the constant, then a coefficient for each dimension, symbol and
@@ -59,16 +59,17 @@ func unit(index int) linear {
 // is not linear a variable of its own, a local.
 type flattener struct {
 	dims, symbols int
-	variables     []Expr // the dimensions, the symbols and the locals
-	undefined     bool   // a divisor is not positive
+	locals        []Expr
+	undefined     bool // a divisor is not positive
 }
 
 func (f *flattener) local(e Expr) linear {
-	inputs := f.dims + f.symbols
-	if !slices.Contains(f.variables[inputs:], e) {
-		f.variables = append(f.variables, e)
+	i := slices.Index(f.locals, e)
+	if i < 0 {
+		i = len(f.locals)
+		f.locals = append(f.locals, e)
 	}
-	return unit(1 + inputs + slices.Index(f.variables[inputs:], e))
+	return unit(1 + f.dims + f.symbols + i)
 }
 
 func (f *flattener) flatten(e Expr) linear {
@@ -123,8 +124,14 @@ func (f *flattener) quotient(kind Kind, dividend linear, divisor int64) linear {
 func (f *flattener) expr(l linear) Expr {
 	sum := Const(0)
 	for i, c := range l[1:] {
-		if c != 0 {
-			sum = sum.Add(f.variables[i].Mul(Const(c)))
+		switch {
+		case c == 0:
+		case i < f.dims:
+			sum = sum.Add(Dim(i).Mul(Const(c)))
+		case i < f.dims+f.symbols:
+			sum = sum.Add(Symbol(i - f.dims).Mul(Const(c)))
+		default:
+			sum = sum.Add(f.locals[i-f.dims-f.symbols].Mul(Const(c)))
 		}
 	}
 	return sum.Add(Const(l[0]))
@@ -132,9 +139,10 @@ func (f *flattener) expr(l linear) Expr {
 
 // lacksRemainder reports whether l is x - x mod divisor, for some x.
 func (f *flattener) lacksRemainder(l linear, divisor Expr) bool {
-	for i, c := range l[1:] {
-		if local := f.variables[i]; c == -1 && local.Kind() == KindMod && local.RHS() == divisor {
-			if rest := l.plus(1, unit(1+i)).plus(-1, f.flatten(local.LHS())); rest.isConstant() && rest[0] == 0 {
+	for i, local := range f.locals {
+		if at := 1 + f.dims + f.symbols + i; at < len(l) && l[at] == -1 && local.Kind() == KindMod &&
+			local.RHS() == divisor {
+			if rest := l.plus(1, unit(at)).plus(-1, f.flatten(local.LHS())); rest.isConstant() && rest[0] == 0 {
 				return true
 			}
 		}
@@ -166,9 +174,9 @@ func (f *flattener) sorted(l linear) Expr {
 		}
 		terms = append(terms, t)
 	}
-	for i := range f.variables { // The dimensions come last.
-		if at := (f.dims + i) % len(f.variables); 1+at < len(l) && l[1+at] != 0 {
-			add(f.variables[at], l[1+at])
+	for i, e := range slices.Concat(Sequence(Symbol, 0, f.symbols), f.locals, Sequence(Dim, 0, f.dims)) {
+		if at := 1 + (f.dims+i)%(f.dims+f.symbols+len(f.locals)); at < len(l) && l[at] != 0 {
+			add(e, l[at])
 		}
 	}
 	slices.SortStableFunc(terms, func(a, b term) int {

@@ -3,7 +3,6 @@ package apint
 import (
 	"math/big"
 	"math/bits"
-	"strings"
 )
 
 // And returns x&y.
@@ -96,8 +95,15 @@ func (x Int) TrailingZeros() int {
 
 // OnesCount counts the set bits.
 func (x Int) OnesCount() int {
-	if x.FitsUint64() {
-		return bits.OnesCount64(x.Uint64())
+	if x.IsNegative() {
+		return x.Width() - x.Not().OnesCount()
 	}
-	return strings.Count(x.Big(false).Text(2), "1")
+	if x.FitsInt64() {
+		return bits.OnesCount64(uint64(x.low))
+	}
+	count := 0
+	for _, b := range []byte(x.magnitude) {
+		count += bits.OnesCount8(b)
+	}
+	return count
 }

@@ -7,8 +7,8 @@ package apint
 
 import (
 	"fmt"
-	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 )
@@ -92,10 +92,17 @@ func powerOfTwo(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)
 
 // lowBits returns the low 64 bits of v in two's complement.
 func lowBits(v *big.Int) int64 {
-	if v.IsInt64() {
-		return v.Int64()
+	var low uint64
+	for i, word := range v.Bits() {
+		if i*bits.UintSize >= 64 {
+			break
+		}
+		low |= uint64(word) << (i * bits.UintSize)
 	}
-	return int64(new(big.Int).And(v, new(big.Int).SetUint64(math.MaxUint64)).Uint64())
+	if v.Sign() < 0 {
+		return -int64(low)
+	}
+	return int64(low)
 }
 
 // Width returns the number of bits.

@@ -165,13 +165,20 @@ func (p *promotion) forward(load *access) {
 	p.rw.Before(load.op)
 	p.rw.Loc = load.op.Loc()
 	load.value = slot.Accessors.Of(load.op.Def()).Forward(p.rw, load.op, p.slot, value)
-	if load.op.NumResults() > 0 && slices.ContainsFunc(load.op.Result(0).Users(), isAccessor) {
+	if load.op.NumResults() > 0 && isStoredBack(load.op.Result(0)) {
 		p.forwarded[load.op.Result(0)] = load.value
 	}
 	p.rw.Replace(load.op, load.value)
 }
 
-func isAccessor(op *ir.Op) bool { return slot.Accessors.Of(op.Def()) != nil }
+func isStoredBack(loaded *ir.Value) bool {
+	for use := range loaded.Uses() {
+		if slot.Accessors.Of(use.Owner().Def()) != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // amendDefinitions shows the slot's definitions to the users that require them.
 func (p *promotion) amendDefinitions() (err error) {

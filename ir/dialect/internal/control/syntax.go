@@ -1,6 +1,8 @@
 package control
 
 import (
+	"slices"
+
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/asm"
 )
@@ -33,10 +35,14 @@ func ParseCounter(p *asm.OpParser, _ []string) {
 
 func parseCounters(p *asm.OpParser, _ []string) { p.List("(", ")", func() { ParseCounter(p, nil) }) }
 
+// printCounters writes the body's leading indices. Asking the op as a loop would count its trips too.
 func printCounters(p *asm.Printer, op *ir.Op, _ []string) {
-	loop, _ := ir.As[ir.Loop](op)
+	counters := op.Body().Args()
+	if n := slices.IndexFunc(counters, func(v *ir.Value) bool { return v.Type() != ir.Index }); n >= 0 {
+		counters = counters[:n]
+	}
 	p.Str("(")
-	p.Values(loop.Counters)
+	p.Values(counters)
 	p.Str(")")
 }
 
