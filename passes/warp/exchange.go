@@ -81,7 +81,7 @@ func (s *raceSearch) dependenceOfResult(op *ir.Op) (d dependence) {
 			d = s.dependenceOf(op.Named("value"))
 		}
 		return dependence{d.whole.seenFrom(offset), d.element.seenFrom(offset)}
-	case op.Name() == "gpu.all_reduce":
+	case op.Is(gpu.AllReduce):
 		if op.Attr("op") != nil && s.isExchange(op, s.lanes()) && s.dependenceOf(op.Operand(0)).whole != 0 {
 			d.whole = s.allLanes()
 		}

@@ -31,7 +31,8 @@ var For = &ir.OpDef{
 		ir.AffineLoop,
 	Terminator: "affine.yield",
 	TypeRules:  []ir.TypeRule{{From: "results", To: "inits"}},
-	Format: "custom<Counter>() `=` custom<Bound>($lower, $lowerBoundMap) `to` custom<Bound>($upper, $upperBoundMap) " +
+	Format: "custom<LocatedCounter>() `=` custom<Bound>($lower, $lowerBoundMap) " +
+		"`to` custom<Bound>($upper, $upperBoundMap) " +
 		"`` custom<Step>($step) (`iter_args` `` custom<Carried>($inits)^)? custom<Body>() attr-dict",
 	Verify: verifyFor,
 	Trap: func(op *ir.Op) string {
@@ -170,11 +171,13 @@ var step = asm.Directive("Step",
 		}
 	})
 
-// locatedCounter takes the place of custom<Counter>, since this loop prints the location of its counter too.
-var locatedCounter = asm.Directive("Counter", control.ParseCounter, func(p *asm.Printer, op *ir.Op, _ []string) {
+// locatedCounter is custom<Counter>, but prints the location of the counter too.
+var locatedCounter = asm.Directive("LocatedCounter", control.ParseCounter, printLocatedCounter)
+
+func printLocatedCounter(p *asm.Printer, op *ir.Op, _ []string) {
 	p.Value(op.Body().Arg(0))
 	p.ArgumentLoc(op.Body().Arg(0))
-})
+}
 
 func registerLoops(d *ir.Dialect) {
 	d.Add(For, locatedCounter, control.Syntax, asm.Directive("Bound", parseBound, printBound), step,

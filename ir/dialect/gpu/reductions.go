@@ -20,18 +20,21 @@ var (
 	uniform = ir.AttrSpec{Name: "uniform", Kind: ir.UnitKind, Optional: true}
 )
 
+// AllReduce is gpu.all_reduce.
+var AllReduce = &ir.OpDef{
+	Name:          "gpu.all_reduce",
+	Summary:       "Combines a value of every thread of a block, and gives each the result.",
+	Operands:      []ir.ValueSpec{ir.One("value", number)},
+	Results:       []ir.ValueSpec{ir.One("result", number)},
+	Attrs:         []ir.AttrSpec{{Name: "op", Kind: reductionKinds.Kind(), Optional: true}, uniform},
+	Regions:       []ir.RegionSpec{{Name: "body"}},
+	Traits:        ir.SameOperandAndResultTypes | ir.IsolatedFromAbove,
+	Format:        "($op^)? $value (`uniform` $uniform^)? $body attr-dict `:` functional-type(operands, results)",
+	VerifyRegions: verifyAllReduce,
+}
+
 func registerReductions(d *ir.Dialect) {
-	d.Add(&ir.OpDef{
-		Name:          "gpu.all_reduce",
-		Summary:       "Combines a value of every thread of a block, and gives each the result.",
-		Operands:      []ir.ValueSpec{ir.One("value", number)},
-		Results:       []ir.ValueSpec{ir.One("result", number)},
-		Attrs:         []ir.AttrSpec{{Name: "op", Kind: reductionKinds.Kind(), Optional: true}, uniform},
-		Regions:       []ir.RegionSpec{{Name: "body"}},
-		Traits:        ir.SameOperandAndResultTypes | ir.IsolatedFromAbove,
-		Format:        "($op^)? $value (`uniform` $uniform^)? $body attr-dict `:` functional-type(operands, results)",
-		VerifyRegions: verifyAllReduce,
-	}, rewrite.Folds(reachedByAll))
+	d.Add(AllReduce, rewrite.Folds(reachedByAll))
 	d.Add(&ir.OpDef{
 		Name:     "gpu.subgroup_reduce",
 		Summary:  "Combines a value of every lane of a warp, or of each cluster of lanes, and gives each the result.",

@@ -1,6 +1,7 @@
 package memref
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,23 +31,26 @@ var dmaWait = &ir.OpDef{
 // perhaps a stride with the number of elements in each. Each memref is followed by its indices.
 func verifyTransfer(op *ir.Op) error {
 	rest := op.OperandTypes()
-	for _, what := range [...]string{"source", "target", "number of elements", "tag", "stride"} {
-		indices := 1
-		switch {
-		case what == "stride":
-			indices = min(2*len(rest), 2)
-		case what == "number of elements":
-		case len(rest) == 0 || !ir.RankedMemRef.Allows(rest[0]):
-			return fmt.Errorf("needs a memref as its %s", what)
-		default:
-			indices, rest = ir.DimsOf(rest[0]).Rank(), rest[1:]
+	indices := func(what string, n int) error {
+		if len(rest) < n || !slices.Equal(rest[:n], slices.Repeat([]ir.Type{ir.Index}, n)) {
+			return fmt.Errorf("needs %d operands of type index for its %s", n, what)
 		}
-		if len(rest) < indices || !slices.Equal(rest[:indices], slices.Repeat([]ir.Type{ir.Index}, indices)) {
-			return fmt.Errorf("needs %d operands of type index for its %s", indices, what)
-		}
-		rest = rest[indices:]
+		rest = rest[n:]
+		return nil
 	}
-	return require.That(len(rest) == 0, "has too many operands")
+	address := func(what string) error {
+		if len(rest) == 0 || !ir.RankedMemRef.Allows(rest[0]) {
+			return fmt.Errorf("needs a memref as its %s", what)
+		}
+		rank := ir.DimsOf(rest[0]).Rank()
+		rest = rest[1:]
+		return indices(what, rank)
+	}
+	err := cmp.Or(address("source"), address("target"), indices("number of elements", 1), address("tag"))
+	if err == nil && len(rest) > 0 {
+		err = indices("stride", 2)
+	}
+	return cmp.Or(err, require.That(len(rest) == 0, "has too many operands"))
 }
 
 func parseTransfer(p *asm.OpParser) {

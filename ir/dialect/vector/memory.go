@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/irexplorer/irexplorer/ir"
 	"github.com/irexplorer/irexplorer/ir/dialect/internal/access"
@@ -47,13 +46,9 @@ var (
 		"Reads the elements whose mask is set, and takes the others from a vector.", maskVector)
 	expandLoad = maskedLoad("vector.expandload", "Reads consecutive elements into the places whose mask is set.",
 		fixedMask)
-	gather = atOffsets(maskedLoad("vector.gather", "Reads each element whose mask is set from its own offset.",
-		maskVector))
 	maskedStoreOp = maskedStore("vector.maskedstore", "Writes the elements whose mask is set.", maskVector)
 	compressStore = maskedStore("vector.compressstore", "Writes the elements whose mask is set to consecutive places.",
 		fixedMask)
-	scatter = atOffsets(maskedStore("vector.scatter", "Writes each element whose mask is set to its own offset.",
-		maskVector))
 )
 
 func maskedLoad(name, summary string, mask ir.TypeKind) *ir.OpDef {
@@ -80,19 +75,33 @@ func maskedStore(name, summary string, mask ir.TypeKind) *ir.OpDef {
 	}
 }
 
-// atOffsets gives a masked access an offset for each element. Its base may then be a tensor, of which a write gives
-// the updated copy.
-func atOffsets(def *ir.OpDef) *ir.OpDef {
-	def.Operands[0].Type = transferBase.Type
-	def.Operands = slices.Insert(def.Operands, def.OperandIndex("mask"), offsetVector)
-	def.Format = strings.Replace(def.Format, "`,` $mask", "`[` $offsets `]` `,` $mask", 1)
-	def.Format = strings.Replace(def.Format, "type($mask)", "type($offsets) `,` type($mask)", 1)
-	if def.Results == nil {
-		def.Results = []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)}
-		def.Format += " (`->` type($result)^)?"
-		def.Verify = func(op *ir.Op) error { return cmp.Or(verifyMaskedAccess(op), verifyUpdatedTensor(op)) }
-	}
-	return def
+var gather = &ir.OpDef{
+	Name:    "vector.gather",
+	Summary: "Reads each element whose mask is set from its own offset.",
+	Operands: []ir.ValueSpec{
+		transferBase.With(ir.Reads), indices, offsetVector, ir.One("mask", maskVector),
+		ir.One("pass_thru", nonZeroRank),
+	},
+	Results:   []ir.ValueSpec{ir.One("result", nonZeroRank)},
+	Attrs:     []ir.AttrSpec{access.Alignment},
+	TypeRules: ir.SameType("result", "pass_thru"),
+	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $pass_thru attr-dict `:` " +
+		"type($base) `,` type($offsets) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+	Verify: verifyMaskedAccess,
+}
+
+var scatter = &ir.OpDef{
+	Name:    "vector.scatter",
+	Summary: "Writes each element whose mask is set to its own offset.",
+	Operands: []ir.ValueSpec{
+		transferBase.With(ir.Writes), indices, offsetVector, ir.One("mask", maskVector),
+		ir.One("valueToStore", nonZeroRank),
+	},
+	Results: []ir.ValueSpec{ir.Optional("result", ir.RankedTensor)},
+	Attrs:   []ir.AttrSpec{access.Alignment},
+	Format: "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $valueToStore attr-dict `:` " +
+		"type($base) `,` type($offsets) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
+	Verify: func(op *ir.Op) error { return cmp.Or(verifyMaskedAccess(op), verifyUpdatedTensor(op)) },
 }
 
 func registerMemory(d *ir.Dialect) {

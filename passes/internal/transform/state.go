@@ -165,7 +165,11 @@ func (s *state) leave() {
 		for _, e := range s.tracker.current(h.payload) {
 			delete(s.holders[e], h)
 		}
-		s.handles[h.value] = h.shadows
+		if h.shadows == nil {
+			delete(s.handles, h.value)
+		} else {
+			s.handles[h.value] = h.shadows
+		}
 	}
 	s.frames = s.frames[:len(s.frames)-1]
 }

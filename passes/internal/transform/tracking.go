@@ -75,7 +75,7 @@ func (t *tracker) BlockErasing(b *ir.Block) {
 func (t *tracker) BlockArgumentsChanged(*ir.Block) {
 	t.changes++
 	for v, h := range t.state.handles {
-		if h == nil || script.KindOf(v.Type()) != script.Values {
+		if script.KindOf(v.Type()) != script.Values {
 			continue
 		}
 		for _, e := range h.payload {
